@@ -1,0 +1,1 @@
+"""Text in, topics out. Plain Python: no Django, no Celery, no database."""

@@ -1,0 +1,1 @@
+"""The Django app: what the library stores and does."""

@@ -1,0 +1,71 @@
+"""A record: one document's catalogue entry, as every reader gives it and every writer takes it."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+
+class FormatError(Exception):
+    """A file or row cannot be read. The message tells a librarian the cause and the remedy."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A document's own file. A reader's attachment can be opened until that reader is closed."""
+
+    name: str
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A topic as a record names it."""
+
+    # A name, a notation, a URI, or a path of names such as "Science > Physics".
+    name: str
+    uri: str = ""
+    notation: str = ""
+
+
+@dataclass(slots=True)
+class Record:
+    id: str | None = None
+    source: str = ""
+    title: str = ""
+    text: str = ""
+    topics: list[Subject] = field(default_factory=list)
+    # How the topics came, where an export says so: "import", "review", "bulk", "spot_check" or "model".
+    label_source: str = ""
+    language: str = ""  # ISO 639-1 where the language has such a code; empty if not stated
+    authors: list[str] = field(default_factory=list)
+    date: str = ""  # ISO 8601, as far as it is known: 2020, 2020-12 or 2020-12-31
+    publisher: str = ""
+    identifiers: list[str] = field(default_factory=list)
+    abstract: str = ""
+    rights: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    file: Attachment | None = None
+    # The whole record as it came, if it came as MARC, so that it can go out with every field.
+    marc: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One entry of a collection: a record, or the reason why it is none."""
+
+    file: str  # the name of the file that holds it, relative to the collection
+    number: int | None  # its line or position there, from 1; None for a whole file
+    record: Record | None = None
+    error: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Extracted:
+    """What a document's file says."""
+
+    text: str
+    media_type: str
+    title: str = ""
+    authors: list[str] = field(default_factory=list)
+    date: str = ""
