@@ -1,0 +1,54 @@
+"""The generic analyser, which the languages refine."""
+
+import re
+import threading
+import unicodedata
+from typing import ClassVar
+
+import Stemmer
+
+_APOSTROPHES = re.compile("[’‘ʼ`´′]")
+# Soft hyphens, zero-width characters and direction marks: unseen, so they must not split a word.
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+# `\w` leaves out combining marks, which Hebrew, Arabic and the Indic scripts write inside words.
+_MARKS = "".join(chr(code) for code in range(0x300, 0x1100) if unicodedata.category(chr(code))[0] == "M")
+# Chinese and Japanese put no spaces between words, so each character stands for one.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_GENERIC_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+")
+
+_stemmers = threading.local()  # a Snowball stemmer must not be shared between threads
+
+
+class Analyser:
+    stop_words: ClassVar[frozenset[str]] = frozenset()
+    # Finds the words of a normalised text.
+    word_pattern: ClassVar[re.Pattern[str]] = _GENERIC_WORD
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+
+    def normalise(self, text: str) -> str:
+        """One spelling for all the ways of typing a text: composed, lower case, with plain apostrophes."""
+        if not text.isascii():
+            # NFKC is NFC that also opens the ligatures of PDFs and narrows full-width letters.
+            text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)))
+        return self._lower(text.replace("`", "'"))
+
+    def words(self, text: str) -> list[str]:
+        """The normalised words of a raw text, in order, with stop words and numbers, not stemmed."""
+        return self.word_pattern.findall(self.normalise(text))
+
+    def stem(self, word: str) -> str:
+        """The stem of a normalised word, by Snowball where it knows the language."""
+        stemmers = vars(_stemmers)
+        if self.code not in stemmers:
+            try:
+                stemmers[self.code] = Stemmer.Stemmer(self.code, 0)
+            except KeyError:
+                stemmers[self.code] = None
+        stemmer = stemmers[self.code]
+        return (stemmer.stemWord(word) or word) if stemmer else word
+
+    def _lower(self, text: str) -> str:
+        # Python lowers İ to an i with a second, combining dot.
+        return text.replace("İ", "i").lower()
