@@ -1,0 +1,7 @@
+"""Collections of records: reading any file or folder, and writing exports."""
+
+from library.formats.records.reading import read_rows
+from library.formats.records.registry import READERS, WRITERS, format_of
+from library.formats.records.source import ReadOptions, Source
+
+__all__ = ["READERS", "WRITERS", "ReadOptions", "Source", "format_of", "read_rows"]

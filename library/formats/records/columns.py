@@ -1,0 +1,96 @@
+"""Which field of a record a column's heading, or a JSON key, stands for."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from library.formats.record import FormatError
+
+# English and Dublin Core, then Turkish, then Vietnamese. Where a file has two columns for one field, the one
+# named earlier here is taken and the other is kept as metadata.
+HEADINGS = {
+    "id": "id, external id, record id, document id, doc id, record number, accession number, "
+    "kimlik, kayıt no, kayıt numarası, belge no, demirbaş no, demirbaş numarası, "
+    "mã, mã số, mã tài liệu, số đăng ký cá biệt",
+    "source": "id source",
+    "title": "title, document title, headline, başlık, başlığı, eser adı, kitap adı, belge adı, makale adı, "
+    "tiêu đề, nhan đề, tựa đề, tên tài liệu, tên sách",
+    "text": "text, full text, content, body, metin, tam metin, içerik, nội dung, văn bản, toàn văn",
+    "topics": "topics, topic, categories, category, subjects, subject, labels, label, class, "
+    "konular, konu, kategoriler, kategori, konu başlıkları, konu başlığı, sınıf, etiketler, etiket, "
+    "chủ đề, chuyên mục, danh mục, thể loại, lĩnh vực, phân loại, nhãn",
+    "label_source": "label source",
+    "language": "language, lang, language iso, language code, dil, dili, yayın dili, ngôn ngữ",
+    "authors": "authors, author, creator, creators, contributor author, yazarlar, yazar, yazarı, yazar adı, "
+    "tác giả",
+    "date": "date, date issued, issued, publication date, date published, published, year, publication year, "
+    "date created, tarih, yayın tarihi, yayım tarihi, yıl, yayın yılı, yayım yılı, basım yılı, "
+    "ngày, ngày xuất bản, ngày đăng, ngày phát hành, năm, năm xuất bản",
+    "publisher": "publisher, yayınevi, yayıncı, yayımcı, yayınlayan, nhà xuất bản, nxb",
+    "identifiers": "identifiers, identifier, isbn, issn, doi, identifier isbn, identifier issn, "
+    "identifier doi, identifier uri, tanımlayıcı, định danh",
+    "abstract": "abstract, description abstract, summary, description, özet, öz, açıklama, tóm tắt, mô tả",
+    "rights": "rights, license, licence, copyright, haklar, telif, telif hakkı, lisans, bản quyền, giấy phép",
+    "file": "file, file name, file path, path, dosya, dosya adı, dosya yolu, tệp, tên tệp, tập tin, "
+    "tên tập tin, tên file, đường dẫn",
+    "metadata": "metadata",
+    "marc": "marc",
+}
+LIST_FIELDS = frozenset({"topics", "authors", "identifiers"})
+IGNORE = "ignore"
+# What a librarian may map a column to.
+TARGETS = (*(field for field in HEADINGS if field != "marc"), IGNORE)
+
+_DECORATION = re.compile(r"^(dc|dcterms)[.:_ ]|\[[^\]]*\]$|\((s|lar|ler)\)$")
+
+
+def fold(heading: str) -> str:
+    """A heading without case, accents, spaces or Dublin Core's prefix and language: BAŞLIK gives baslik."""
+    bare = _DECORATION.sub("", heading.strip().lower())
+    letters = unicodedata.normalize("NFKD", bare).translate({ord("ı"): "i", ord("đ"): "d", ord("ð"): "d"})
+    return "".join(filter(str.isalnum, letters))
+
+
+_KNOWN = {
+    fold(heading): (field, rank)
+    for field, headings in HEADINGS.items()
+    for rank, heading in enumerate(headings.split(", "))
+}
+
+
+def check_mapping(columns: Mapping[str, str]) -> None:
+    for heading, target in columns.items():
+        if target not in TARGETS:
+            raise FormatError(
+                f"The column “{heading}” cannot be mapped to “{target}”. Use one of: {', '.join(TARGETS)}."
+            )
+
+
+def fields_for(headings: Sequence[str], columns: Mapping[str, str]) -> tuple[str | None, ...]:
+    """For each heading its field, IGNORE, or None if it is kept as metadata. `columns` overrides."""
+    return _fields_for(tuple(headings), tuple(columns.items()))
+
+
+@lru_cache(maxsize=256)
+def _fields_for(headings: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> tuple[str | None, ...]:
+    mapped = {fold(heading): (None if target == "metadata" else target, -1) for heading, target in columns}
+    claims = [mapped.get(fold(heading)) or _usual(heading) for heading in headings]
+    best: dict[str | None, int] = {}
+    for field, rank in claims:
+        best[field] = min(rank, best.get(field, rank))
+    fields: list[str | None] = []
+    for field, rank in claims:
+        # "Topic 1" and "Topic 2" add up, as do ISBN and DOI, and all that are mapped to one field by hand.
+        adds_up = field in LIST_FIELDS or rank < 0
+        wins = field == "identifiers" or (rank == best[field] and (adds_up or field not in fields))
+        fields.append(field if wins else None)
+    return tuple(fields)
+
+
+def _usual(heading: str) -> tuple[str | None, int]:
+    folded = fold(heading)
+    if folded in _KNOWN:
+        return _KNOWN[folded]
+    field, rank = _KNOWN.get(folded.rstrip("0123456789"), (None, 0))
+    return (field, rank) if field in LIST_FIELDS else (None, 0)

@@ -1,0 +1,79 @@
+"""Dates as catalogues spell them, turned into ISO 8601 as far as they are known."""
+
+import re
+from datetime import date
+
+from library.formats.record import FormatError
+from library.formats.records.columns import fold
+
+_MONTHS = {
+    name[:length]: number
+    for names in (
+        "january february march april may june july august september october november december",
+        "ocak subat mart nisan mayis haziran temmuz agustos eylul ekim kasim aralik",
+    )
+    for number, name in enumerate(names.split(), 1)
+    for length in (3, 4, None)
+}
+_TIME = re.compile(r"[T ,]+\d{1,2}:\d\d.*$")
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. ]+(\d\d?)(?:[-/. ]+(\d\d?))?)?\.?|(\d{4})(\d\d)(\d\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ]+(\d{4}|\d\d)\.?")
+_MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
+_VIETNAMESE = re.compile(r"(?:(\d\d?))?thang(\d\d?)(?:nam)?(\d{4})$")
+_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+
+
+def order_shown_by(written: str) -> str:
+    """ "dmy" for 31/12/2020, "mdy" for 12/31/2020, and "" for a date that does not tell."""
+    if found := _YEAR_LAST.fullmatch(_TIME.sub("", written.strip())):
+        first, second = int(found[1]), int(found[3])
+        return "dmy" if first > 12 >= second else "mdy" if second > 12 >= first else ""
+    return ""
+
+
+def iso_date(written: str, order: str = "") -> tuple[str, bool]:
+    """The date, and whether it says all that was written: "[c1998?]" gives ("1998", False)."""
+    bare = _TIME.sub("", written)
+    if parts := _parts(bare, order):
+        try:
+            date(*[*parts, 1, 1][:3])
+        except ValueError:
+            pass
+        else:
+            return "-".join([f"{parts[0]:04}", *(f"{part:02}" for part in parts[1:])]), True
+    year = _YEAR.search(bare)
+    return (year[0] if year else ""), False
+
+
+def _parts(written: str, order: str) -> list[int]:
+    if found := _YEAR_FIRST.fullmatch(written):
+        return [int(part) for part in found.groups() if part]
+    if found := _YEAR_LAST.fullmatch(written):
+        first, second = int(found[1]), int(found[3])
+        # Nobody writes the month first with dots.
+        order = order_shown_by(written) or ("dmy" if found[2] == "." or first == second else order)
+        if not order:
+            raise FormatError(
+                f"The date “{written}” may have the day or the month first. "
+                "Set the date order for this import, or write it as year-month-day."
+            )
+        return [_full_year(found[4]), *((second, first) if order == "dmy" else (first, second))]
+    if found := _MONTH_YEAR.fullmatch(written):
+        return [int(found[2]), int(found[1])]
+    if found := _VIETNAMESE.search(fold(written)):
+        return [int(part) for part in reversed(found.groups()) if part]
+    words = [fold(word) for word in re.findall(r"[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", written))]
+    months = [_MONTHS[word] for word in words if word in _MONTHS]
+    numbers = re.findall(r"\d{1,4}", written)
+    if len(months) == 1 and numbers and (len(numbers) == 2 or [len(n) for n in numbers] == [4]):
+        year, *day = numbers if len(numbers[0]) == 4 else numbers[::-1]
+        return [_full_year(year), months[0], *map(int, day)]
+    return []
+
+
+def _full_year(digits: str) -> int:
+    """A two-digit year is the latest one that is not in the future, give or take next year's books."""
+    if len(digits) != 2:
+        return int(digits)
+    latest = date.today().year + 1
+    return latest - (latest - int(digits)) % 100

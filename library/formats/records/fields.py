@@ -1,0 +1,186 @@
+"""A JSON object or a spreadsheet's row as a Record, and back."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import orjson
+
+from classifier.examples import ClassifierError
+from classifier.languages import language_code
+from library.formats.record import Attachment, FormatError, Record, Subject
+from library.formats.records.columns import IGNORE, fields_for, fold
+from library.formats.records.dates import iso_date
+from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
+
+LABEL_SOURCES = ("import", "review", "bulk", "spot_check", "model")
+MAX_ID_LENGTH = 255
+MAX_NESTING = 32
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_DEFAULTS = ReadOptions()
+
+
+def record_from(
+    mapping: Any, options: ReadOptions = _DEFAULTS, beside: Callable[[str], Attachment] = nothing_beside
+) -> Record:
+    """Read one record, or raise FormatError. `beside` finds the file that it names, if it names one."""
+    if not isinstance(mapping, Mapping):
+        raise FormatError('A record must be an object, such as {"title": "…", "text": "…"}.')
+    record = Record()
+    later: dict[str, tuple[str, Any]] = {}
+    for (key, value), field in zip(mapping.items(), fields_for(tuple(mapping), options.columns), strict=True):
+        if field is None or (field == "metadata" and not isinstance(value, Mapping) and value is not None):
+            record.metadata[storable(key)] = _storable_json(value)
+        elif value is None or field == IGNORE:
+            continue
+        elif field == "topics":
+            record.topics += [subject for item in _items(value) if (subject := _subject(item, key))]
+        elif field in ("authors", "identifiers"):
+            getattr(record, field).extend(filter(None, (_name(item, key) for item in _items(value))))
+        elif field == "metadata":
+            record.metadata.update(_storable_json(value))
+        elif field in ("file", "date", "language"):
+            later[field] = key, value
+        else:
+            written = _text(value, key) if field in ("text", "marc") else _text(value, key).strip()
+            earlier = getattr(record, field)
+            setattr(record, field, "\n\n".join(filter(None, (earlier, written))) if earlier else written)
+    # The file comes first: once named, it is not imported by itself even if its record proves bad.
+    if "file" in later:
+        _attach(record, *later["file"], beside)
+    if "language" in later:
+        _set_language(record, *later["language"])
+    if "date" in later:
+        _set_date(record, *later["date"], options.date_order)
+    _check(record)
+    return record
+
+
+def mapping_from(record: Record) -> dict[str, Any]:
+    """What `record_from` reads back as the same record, but for its file. Empty extras are left out."""
+    topics = [
+        {"name": topic.name, "uri": topic.uri, "notation": topic.notation}
+        if topic.uri or topic.notation
+        else topic.name
+        for topic in record.topics
+    ]
+    extras = ("label_source", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata")
+    return {
+        "id": record.id,
+        **({"id_source": record.source} if record.source else {}),
+        "title": record.title,
+        "text": record.text,
+        "topics": topics,
+        "language": record.language,
+        **{field: value for field in (*extras, "marc") if (value := getattr(record, field))},
+    }
+
+
+def storable(text: str) -> str:
+    """Text that PostgreSQL accepts: no NUL, and no half of a surrogate pair."""
+    if "\0" in text:
+        text = text.replace("\0", "")
+    if not text.isascii():
+        try:
+            text.encode("utf-16")  # several times faster than searching
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def _storable_json(value: Any, depth: int = 0) -> Any:
+    if depth > MAX_NESTING:
+        raise FormatError(f"The record is nested more than {MAX_NESTING} levels deep. Flatten it.")
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, Mapping):
+        return {storable(key): _storable_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_storable_json(item, depth + 1) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        return str(value)
+    return value
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _text(value: Any, key: str) -> str:
+    if isinstance(value, str):
+        return storable(value)
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        # Data frames write a missing value as NaN, and 7 as 7.0.
+        return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(value)
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return storable("\n".join(value))
+    kind = "a list" if isinstance(value, list) else "an object" if isinstance(value, Mapping) else repr(value)
+    raise FormatError(f"“{storable(key)}” must be text, but is {kind}.")
+
+
+def _name(value: Any, key: str) -> str:
+    if isinstance(value, Mapping) and "name" in value:
+        value = value["name"]
+    elif isinstance(value, Mapping) and key.lower().startswith(("author", "identifier")):
+        value = orjson.dumps(_storable_json(value)).decode()
+    return _text(value, key).strip()
+
+
+def _subject(value: Any, key: str) -> Subject | None:
+    if not isinstance(value, Mapping):
+        name = _text(value, key).strip()
+        return Subject(name) if name else None
+    name, label, uri, notation = (
+        _text(value.get(part), key).strip() for part in ("name", "label", "uri", "notation")
+    )
+    if not (name := name or label or uri or notation):
+        raise FormatError(f"Each entry of “{storable(key)}” needs a name, a uri or a notation.")
+    return Subject(name, uri, notation)
+
+
+def _attach(record: Record, key: str, value: Any, beside: Callable[[str], Attachment]) -> None:
+    if name := _text(value, key).strip():
+        try:
+            record.file = beside(name)
+        except MissingFile:
+            if not record.text.strip():
+                raise
+            # With its text at hand, the name only says where the record once came from.
+            record.metadata[key] = name
+
+
+def _set_language(record: Record, key: str, value: Any) -> None:
+    try:
+        record.language = language_code(_text(value, key))
+    except ClassifierError as error:
+        raise FormatError(str(error)) from None
+
+
+def _set_date(record: Record, key: str, value: Any, order: str) -> None:
+    if written := _text(value, key).strip():
+        usual = "dmy" if record.language in ("tr", "vi") else ""
+        record.date, whole = iso_date(written, order or usual)
+        if not whole:
+            record.metadata[key] = written
+
+
+def _check(record: Record) -> None:
+    record.id = record.id or None
+    for name, value in (("id", record.id or ""), ("id_source", record.source)):
+        if len(value) > MAX_ID_LENGTH:
+            raise FormatError(f"The {name} is longer than {MAX_ID_LENGTH} characters. Shorten it.")
+    if record.label_source:
+        stated = record.label_source
+        record.label_source = next((known for known in LABEL_SOURCES if fold(known) == fold(stated)), "")
+        if not record.label_source:
+            raise FormatError(f"The label_source “{stated[:50]}” is none of: {', '.join(LABEL_SOURCES)}.")
+    if not (record.title or record.file or (record.text and not record.text.isspace())):
+        raise FormatError("The record has no title, text or file. Give it at least one of them.")

@@ -1,0 +1,41 @@
+"""What a reader is given: a file, wherever it lies, and the librarian's choices."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import IO
+
+from library.formats.record import Attachment, FormatError
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    topics_from_folders: bool = False
+    # A column's heading -> a field of a record, "metadata" or "ignore".
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # Each of these is worked out from the file where it is left empty.
+    topic_separator: str = ""
+    date_order: str = ""  # "dmy" or "mdy", for dates such as 01/02/2024
+    encoding: str = ""
+    # The library's own topic names: they show whether a comma separates topics or belongs to a name.
+    known_topics: frozenset[str] = frozenset()
+
+
+class MissingFile(FormatError):
+    """A record names a file that did not come with it."""
+
+
+def nothing_beside(name: str) -> Attachment:
+    raise MissingFile(
+        f"The file “{name}” did not come with this record. "
+        "Put the list and its files in one folder or ZIP file, and import that."
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file on disk, in a ZIP file or under gzip."""
+
+    name: str  # relative to the collection; what a Row gives as its `file`
+    open: Callable[[], IO[bytes]]  # a new, seekable stream at each call
+    # Finds a file that a record names, in this file's folder or below it.
+    beside: Callable[[str], Attachment] = nothing_beside
