@@ -29,10 +29,14 @@ class Analyser:
 
     def normalise(self, text: str) -> str:
         """One spelling for all the ways of typing a text: composed, lower case, with plain apostrophes."""
+        return self._lower(self.compose(text))
+
+    def compose(self, text: str) -> str:
+        """The same, with its capitals kept."""
         if not text.isascii():
             # NFKC is NFC that also opens the ligatures of PDFs and narrows full-width letters.
             text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)))
-        return self._lower(text.replace("`", "'"))
+        return text.replace("`", "'")
 
     def words(self, text: str) -> list[str]:
         """The normalised words of a raw text, in order, with stop words and numbers, not stemmed."""

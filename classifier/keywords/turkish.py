@@ -1,0 +1,161 @@
+"""Turkish dictionary forms, from zeyrek (a port of Zemberek)."""
+
+import logging
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+# No real word is longer, and the search grows quickly with length.
+LONGEST_WORD = 40
+CONTENT_CLASSES = {"Noun", "Adj"}
+GRAMMAR_CLASSES = {"Pron", "Postp", "Det", "Conj", "Num", "Ques"}
+# "My", "your", "I am": rare in a library's prose, so a reading that needs one is usually an accident.
+PERSONAL_SUFFIXES = {"P1sg", "P2sg", "P1pl", "P2pl", "A1sg", "A2sg", "A1pl", "A2pl"}
+# These make words of their own, which zeyrek's dictionary leaves out: oyun-cu, başkan-lık, uygula-ma.
+WORD_MAKING_SUFFIXES = {"Agt", "Ness", "With", "Without", "Inf2", "Inf3"}
+AUXILIARY_VERBS = {"olmak", "etmek", "yapmak", "almak", "vermek", "gelmek", "bulunmak"}
+# Case endings that a stray space has parted from their name, and titles.
+STOP_WORDS = frozenset(
+    [
+        "nın",
+        "nin",
+        "nun",
+        "nün",
+        "ın",
+        "in",
+        "un",
+        "ün",
+        "nda",
+        "nde",
+        "ndan",
+        "nden",
+        "dan",
+        "den",
+        "tan",
+        "ten",
+        "ta",
+        "te",
+        "ye",
+        "yı",
+        "yi",
+        "yu",
+        "nı",
+        "ni",
+        "na",
+        "daki",
+        "deki",
+        "taki",
+        "teki",
+        "ndaki",
+        "ndeki",
+        "dr",
+        "doç",
+        "prof",
+        "yrd",
+        "vb",
+        "vs",
+        "ilk",
+        "aynı",
+    ]
+)
+
+
+class Lemma(NamedTuple):
+    root: str  # oyuncularından -> oyun
+    text: str  # -> oyuncu
+    head: str  # its form at the end of a compound: (tiyatro) oyuncusundan -> oyuncusu
+    is_content: bool  # a noun, a name or an adjective
+
+
+@lru_cache(maxsize=300_000)
+def lemma_of(word: str) -> Lemma:
+    """The likeliest reading of a normalised word. One that zeyrek does not know is taken for a name."""
+    readings = _readings(word)
+    if not readings:
+        name = "i" + word[1:] if word.startswith("ı") else word  # Intel, lowered by the Turkish rule
+        return Lemma(name, name, name, True)
+    best = min(readings, key=_unlikeliness)
+    # A compound such as zeytinyağı is found through a made-up root, which points to the real entry.
+    entry = getattr(best.dict_item, "reference_item", best.dict_item)
+    root = entry.lemma if entry.primary_pos.value == "Verb" else entry.root
+    derived = None if root in AUXILIARY_VERBS else _derived_word(best)
+    is_content = derived is not None or entry.primary_pos.value in CONTENT_CLASSES
+    return Lemma(root, derived or root, _head(best) or derived or root, is_content)
+
+
+def _readings(word: str) -> list[Any]:
+    if len(word) > LONGEST_WORD:
+        return []
+    try:
+        return _analyser()._parse(word)
+    except ValueError:  # zeyrek cannot attach a suffix to a root that has no vowel
+        return []
+
+
+def _is_name(entry: Any) -> bool:
+    return entry.secondary_pos.value in ("Prop", "Abbrv")
+
+
+def _unlikeliness(reading: Any) -> tuple[Any, ...]:
+    """zeyrek does not disambiguate. The last two items make the order total, whatever order it answers in."""
+    entry = reading.dict_item
+    suffixes = [morpheme.id_ for morpheme, _ in reading.morphemes]
+    return (
+        not PERSONAL_SUFFIXES.isdisjoint(suffixes),
+        _is_name(entry),
+        len(reading.group_boundaries),
+        entry.lemma.endswith("î"),  # merkezi is more often "its centre" than merkezî, "central"
+        -len(reading.stem),
+        entry.primary_pos.value not in GRAMMAR_CLASSES,
+        entry.primary_pos.value not in CONTENT_CLASSES,
+        "P3sg" not in suffixes,
+        entry.id_,
+        suffixes,
+    )
+
+
+def _derived_word(reading: Any) -> str | None:
+    """The word up to its last derivation, if each one makes a word that a dictionary would list."""
+    written, word = "", None
+    for morpheme, surface in reading.morphemes:
+        written += surface
+        if morpheme.derivational and surface:
+            if morpheme.id_ not in WORD_MAKING_SUFFIXES:
+                return None
+            word = written
+    return word[:-1] + "k" if word and word.endswith("ğ") else word
+
+
+def _head(reading: Any) -> str | None:
+    """The word up to its third-person possessive, which is what makes a Turkish compound."""
+    written = ""
+    for morpheme, surface in reading.morphemes:
+        written += surface
+        if morpheme.id_ in ("P3sg", "P3pl"):
+            return written
+    return None
+
+
+@cache
+def _analyser() -> Any:
+    """zeyrek 0.1.3, repaired so that its answers depend neither on earlier words nor on the hash seed."""
+    from zeyrek import MorphAnalyzer, attributes, lexicon, morphotactics, rulebasedanalyzer
+
+    # Its cache hands out sets that the callers then change.
+    uncached = attributes.calculate_phonetic_attributes.__wrapped__
+    morphotactics.calculate_phonetic_attributes = uncached
+    rulebasedanalyzer.calculate_phonetic_attributes = uncached
+    # A search path shares its set with the dictionary and with its siblings, and changes it too.
+    morphotactics.SearchPath.phonetic_attributes = property(
+        lambda path: set(path._sounds), lambda path, sounds: setattr(path, "_sounds", frozenset(sounds))
+    )
+    # Half-ported Java, which raises for any word that has over 30 possible roots.
+    rulebasedanalyzer.RuleBasedAnalyzer.prune_cyclic_paths = lambda _, paths: paths
+    # It logs every word, and spends most of its time describing paths for log lines that nobody sees.
+    logging.getLogger(rulebasedanalyzer.__name__).disabled = True
+    morphotactics.SearchPath.__format__ = morphotactics.SuffixTransition.__format__ = lambda *_: ""
+
+    dictionary = lexicon.RootLexicon.default_text_dictionaries()
+    for entry in dictionary.items:
+        # Sound changes are applied in the order of a set, but ret must be voiced before it is doubled: reddi.
+        entry.attributes = dict.fromkeys(sorted(entry.attributes, key=lambda change: change.value)).keys()
+    return MorphAnalyzer(dictionary)
