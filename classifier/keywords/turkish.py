@@ -14,49 +14,11 @@ PERSONAL_SUFFIXES = {"P1sg", "P2sg", "P1pl", "P2pl", "A1sg", "A2sg", "A1pl", "A2
 WORD_MAKING_SUFFIXES = {"Agt", "Ness", "With", "Without", "Inf2", "Inf3"}
 AUXILIARY_VERBS = {"olmak", "etmek", "yapmak", "almak", "vermek", "gelmek", "bulunmak"}
 # Case endings that a stray space has parted from their name, and titles.
-STOP_WORDS = frozenset(
-    [
-        "nın",
-        "nin",
-        "nun",
-        "nün",
-        "ın",
-        "in",
-        "un",
-        "ün",
-        "nda",
-        "nde",
-        "ndan",
-        "nden",
-        "dan",
-        "den",
-        "tan",
-        "ten",
-        "ta",
-        "te",
-        "ye",
-        "yı",
-        "yi",
-        "yu",
-        "nı",
-        "ni",
-        "na",
-        "daki",
-        "deki",
-        "taki",
-        "teki",
-        "ndaki",
-        "ndeki",
-        "dr",
-        "doç",
-        "prof",
-        "yrd",
-        "vb",
-        "vs",
-        "ilk",
-        "aynı",
-    ]
-)
+_STOP_WORDS = """
+nın nin nun nün ın in un ün nda nde ndan nden dan den tan ten ta te ye yı yi yu nı ni na daki deki taki teki
+ndaki ndeki dr doç prof yrd vb vs ilk aynı
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 
 class Lemma(NamedTuple):

@@ -16,33 +16,8 @@ PAUSE = "."
 _PAUSES = re.compile(r"[.,;:!?()\[\]{}<>\"“”«»…|/•–—]|\s-+\s|\n\s*\n")
 _ADDRESSES = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]{1,64}@\S+")
 # Not stop words to a model, but of no use to a reader.
-_NO_KEYWORDS = {
-    "tr": turkish.STOP_WORDS,
-    "vi": vietnamese.STOP_WORDS,
-    "en": frozenset(
-        [
-            "one",
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "mr",
-            "mrs",
-            "ms",
-            "dr",
-            "vs",
-            "etc",
-            "et",
-            "al",
-            "told",
-        ]
-    ),
-}
+_ENGLISH = "one two three four five six seven eight nine ten mr mrs ms dr vs etc et al told"
+_NO_KEYWORDS = {"tr": turkish.STOP_WORDS, "vi": vietnamese.STOP_WORDS, "en": frozenset(_ENGLISH.split())}
 
 
 class Word(NamedTuple):

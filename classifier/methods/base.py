@@ -4,7 +4,7 @@ A method only scores. Folds, calibration, the choice of topics and the threshold
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -38,6 +38,12 @@ class Method(ABC):
             raise ClassifierError(f"This method has no option {', '.join(unknown)}. Its options: {known}.")
         self.language = language
         self.options = {**self.defaults, **options}
+        # A long fit calls this every second or so. It cancels the fit by raising.
+        self.pulse: Callable[[], None] = lambda: None
+
+    @classmethod  # noqa: B027
+    def check_trainable(cls) -> None:
+        """Raise, before any work is done, if training needs something that is not installed."""
 
     @abstractmethod
     def fit(self, texts: Sequence[Text], labels: csr_array) -> None:
@@ -58,7 +64,9 @@ class Method(ABC):
         return {}
 
     def fresh(self) -> Self:
-        return type(self)(self.language, **self.options)
+        method = type(self)(self.language, **self.options)
+        method.pulse = self.pulse
+        return method
 
     def fit_with_folds(
         self, texts: Sequence[Text], labels: csr_array, folds: Sequence[tuple[Rows, Rows]]
