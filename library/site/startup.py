@@ -1,0 +1,78 @@
+"""From nothing to a library that is ready for use: the data folder, Django, the database, its schema."""
+
+import atexit
+import functools
+import os
+import tempfile
+
+import django
+from django.conf import settings
+from django.core.management import call_command
+from django.db import OperationalError, connection, connections
+from django.db.migrations.executor import MigrationExecutor
+
+from library.site import broker, home
+from library.site.postgres import EmbeddedPostgres
+
+_MIGRATION_LOCK = 0x636C6173736D6B  # any number that no other program uses as an advisory lock
+
+
+def start() -> None:
+    """All that a script needs before it calls the services. The database is released at exit."""
+    set_up_django()
+    open_library()
+
+
+def set_up_django() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "library.site.settings"
+    django.setup()
+
+
+@functools.cache
+def embedded_database() -> EmbeddedPostgres | None:
+    return EmbeddedPostgres(settings.DATA_DIR) if settings.EMBEDDED_DATABASE else None
+
+
+def open_library() -> None:
+    home.prepare(settings.DATA_DIR)
+    settings.SECRET_KEY = os.environ.get("CLASSMARK_SECRET_KEY") or home.read_secret_key(settings.DATA_DIR)
+    # The system's temporary folder is often small, or held in memory, and is shared with other users.
+    tempfile.tempdir = str(settings.SCRATCH_DIR)
+    atexit.register(close_library)
+    if embedded := embedded_database():
+        embedded.open()
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        remedy = "" if embedded else "\nCheck DATABASE_URL, and that the server is running."
+        raise home.StartError(f"Cannot connect to the database: {str(error).strip()}{remedy}") from error
+    _migrate()
+
+
+def close_library() -> None:
+    broker.disconnect()
+    connections.close_all()
+    if embedded := embedded_database():
+        embedded.close()
+
+
+def _migrate() -> None:
+    """Bring the schema up to date, one process at a time on however many machines."""
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW server_encoding")
+        if (encoding := cursor.fetchone()[0]) != "UTF8":
+            raise home.StartError(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+    try:
+        executor = MigrationExecutor(connection)
+        known = executor.loader.disk_migrations
+        if any(key[0] == "library" and key not in known for key in executor.loader.applied_migrations):
+            raise home.StartError(
+                "The database was written by a newer Classmark. Nothing was changed. "
+                "Upgrade Classmark to open it."
+            )
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        broker.install()
+    finally:
+        connection.close()  # which releases the lock

@@ -1,0 +1,93 @@
+"""Every test run has a data folder and a PostgreSQL database of its own, made only if a test needs them.
+
+The database is the embedded one, or a new one on the server that DATABASE_URL names.
+"""
+
+import os
+import secrets
+import shutil
+import tempfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import hypothesis
+import psycopg
+import pytest
+
+hypothesis.settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("repeatable")
+
+EXTERNAL_SERVER = os.environ.get("DATABASE_URL")
+DATABASE_NAME = f"classmark_test_{secrets.token_hex(6)}"
+
+
+def pytest_configure(config):
+    # Not pytest's own temporary folder: root's PostgreSQL runs as another user, who cannot enter that.
+    folder = Path(tempfile.mkdtemp(prefix="classmark-test-"))
+    folder.chmod(0o711)
+    config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+    # Nothing in the developer's environment may point a test at a real library.
+    for name in [name for name in os.environ if name.startswith(("CLASSMARK_", "CELERY_", "AWS_"))]:
+        del os.environ[name]
+    os.environ["CLASSMARK_HOME"] = str(folder / "home")
+    os.environ["CLASSMARK_TIME_ZONE"] = "UTC"
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+    if EXTERNAL_SERVER:
+        server = urlsplit(EXTERNAL_SERVER)
+        os.environ["DATABASE_URL"] = f"{server.scheme}://{server.netloc}/{DATABASE_NAME}?{server.query}"
+
+    from django.conf import settings
+
+    from library.site import home, startup
+
+    startup.set_up_django()
+    home.prepare(settings.DATA_DIR)
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *settings.PASSWORD_HASHERS]
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_blocker):
+    """Open the library as a command does, so that commands run by a test see the same database."""
+    from library.site import postgres, startup
+
+    # This database need not survive a power cut, and waiting for the disk would double the time.
+    postgres.CLUSTER_OPTIONS.append("--no-sync")
+    postgres.SERVER_SETTINGS["fsync"] = "off"
+    if EXTERNAL_SERVER:
+        _on_external_server(f"CREATE DATABASE {DATABASE_NAME} ENCODING 'UTF8' TEMPLATE template0")
+    with django_db_blocker.unblock():
+        startup.open_library()
+    tempfile.tempdir = None
+    yield
+    with django_db_blocker.unblock():
+        startup.close_library()
+    if EXTERNAL_SERVER:
+        _on_external_server(f"DROP DATABASE {DATABASE_NAME} WITH (FORCE)")
+
+
+def _on_external_server(statement):
+    with psycopg.connect(EXTERNAL_SERVER, autocommit=True) as server:
+        server.execute(statement)
+
+
+@pytest.fixture(autouse=True)
+def _empty_storage_afterwards():
+    """The rows of a test are rolled back, so its stored files must go too."""
+    from django.conf import settings
+
+    files = Path(settings.MEDIA_ROOT)
+    before = set(files.rglob("*"))
+    yield
+    for entry in set(files.rglob("*")) - before:
+        if entry.is_file():
+            entry.unlink()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public corpora beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "corpora").is_dir():
+        pytest.skip("the public corpora are not in ../shared")
+    return folder
