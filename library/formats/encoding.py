@@ -11,9 +11,9 @@ _SAMPLE_SIZE = 2**16
 _LINE_SIZE = 2**10
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, declared: str = "") -> str:
     """A whole file as text, in NFC: windows-1258 writes Vietnamese tones as separate marks."""
-    return unicodedata.normalize("NFC", data.decode(detect(io.BytesIO(data)), "replace"))
+    return unicodedata.normalize("NFC", data.decode(detect(io.BytesIO(data), declared), "replace"))
 
 
 def open_text(stream: IO[bytes], errors: str = "replace") -> io.TextIOWrapper:
@@ -24,13 +24,18 @@ def open_text(stream: IO[bytes], errors: str = "replace") -> io.TextIOWrapper:
     return io.TextIOWrapper(stream, detect(stream), errors, newline="")  # type: ignore[type-var]
 
 
-def detect(stream: IO[bytes]) -> str:
-    """The codec that reads a seekable stream, which is left where it was."""
+def detect(stream: IO[bytes], declared: str = "") -> str:
+    """The codec that reads a seekable stream, which is left where it was.
+
+    `declared` is the charset that the file names. UTF-8 wins over it, as files get converted.
+    """
     start = stream.tell()
     sample = _sample(stream)
     stream.seek(start)
     if _is_utf8(sample):
         return "utf-8-sig"
+    if codec := _believable(declared):
+        return codec
 
     import chardet
 
@@ -61,3 +66,14 @@ def _is_utf8(sample: bytes) -> bool:
     text = sample.decode("utf-8", "ignore")
     damaged = len(sample) - len(text.encode())
     return sample.startswith(codecs.BOM_UTF8) or damaged <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _believable(declared: str) -> str:
+    """Editors declare Latin-1 or UTF-8 by default, whatever they write. Other charsets are meant."""
+    try:
+        codec = codecs.lookup(declared).name
+    except LookupError:
+        return ""
+    codec = {"iso8859-9": "cp1254"}.get(codec, codec)  # as browsers read it, with curly quotes
+    is_meant = codec.startswith(("cp", "iso8859", "koi8", "mac", "gb", "big5", "euc", "shift"))
+    return codec if is_meant and codec not in ("cp1252", "iso8859-1") else ""

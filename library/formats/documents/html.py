@@ -1,0 +1,102 @@
+"""A web page's own text, without its scripts, menus and other furniture."""
+
+import re
+
+from lxml import etree
+
+from library.formats import encoding
+from library.formats.documents.markup import flatten
+from library.formats.documents.reading import Content, Reading
+from library.formats.record import FormatError
+from library.formats.xml import Element
+
+_BLOCKS = """address article aside blockquote br caption center dd details div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table tr ul"""
+_MARKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
+_UNSEEN = "title script style template noscript noframes iframe svg select textarea button rt"
+_HIDDEN = etree.XPath(".//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]")
+_FURNITURE = etree.XPath(
+    ".//nav | .//dialog | (.//header | .//footer | .//aside)[not(ancestor::article or ancestor::main)]"
+    " | .//*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='search' or @role='dialog']"
+)
+_FURNITURE_NAME = re.compile(
+    r"(?i)(^|\s)((site|main|top|page)[-_]?)?(nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?"
+    r"|cookie[-_]?(banner|notice|consent))($|\s)"
+)
+_DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s*["']?([\w-]+)""")
+
+
+def read(reading: Reading) -> Content:
+    reading.limits.check("max_markup_size", reading.path.stat().st_size, "The page")
+    root = parse(decode(reading.path.read_bytes()))
+    meta: dict[str, list[str]] = {}
+    for element in root.iter("meta"):
+        name = element.get("name") or element.get("property") or ""
+        meta.setdefault(name.lower(), []).append(element.get("content", ""))
+
+    def stated(*names: str) -> list[str]:
+        return next((meta[name] for name in names if name in meta), [])
+
+    titles = [*stated("citation_title", "dc.title", "og:title"), root.findtext("head/title") or ""]
+    dates = stated("citation_publication_date", "citation_date", "dc.date", "article:published_time", "date")
+    everything = text_of(root)
+    titles += [flatten(heading, _MARKS) for heading in root.xpath("(//h1)[1]")]
+    return Content(
+        _own_text(root) or everything,  # a page that is all links is still a document
+        titles=titles,
+        authors=stated("citation_author", "dc.creator", "author"),
+        date="".join(dates[:1]),
+    )
+
+
+def decode(data: bytes) -> str:
+    declared = _DECLARED.search(data, 0, 8192)
+    return encoding.decode(data, declared[1].decode() if declared else "")
+
+
+def parse(page: str) -> Element:
+    # HTML has no entities of its own to expand, and old pages nest deeply by leaving tags open.
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # Browsers show what follows these end tags; libxml2 would drop it.
+    page = re.sub(r"(?i)</(html|body)\s*>", "", page)
+    root = etree.fromstring(page.encode() or b" ", parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise FormatError("The page is nested too deeply to be read whole. Print it to PDF and upload that.")
+    return etree.Element("html") if root is None else root
+
+
+def text_of(root: Element) -> str:
+    """All that a browser would show. What it would not is removed from the tree."""
+    etree.strip_elements(root, *_UNSEEN.split(), with_tail=False)
+    for element in _HIDDEN(root):
+        if element.tag != "body":  # hidden only until its scripts have run
+            element.clear(keep_tail=True)
+    return flatten(root, _MARKS)
+
+
+def _own_text(root: Element) -> str:
+    """The main part, where the page marks one, less whatever is marked as, or looks like, navigation."""
+    marked = root.xpath("//main | //*[@role='main']")
+    main = marked[0] if len(marked) == 1 else root
+    size = _size(main)
+    named = (
+        element
+        for element in main.iter("div", "ul", "table", "td", "section")
+        if _FURNITURE_NAME.search(f"{element.get('id', '')} {element.get('class', '')}")
+    )
+    for element in [*_FURNITURE(main), *named]:
+        # Names mislead: a "sidebar" that holds the heading or most of the page is its content.
+        if element.tag == "nav" or (element.find(".//h1") is None and _size(element) < size / 2):
+            element.clear(keep_tail=True)
+    for element in [element for element in main.iter("ul", "div", "td") if _is_menu(element)]:
+        element.clear(keep_tail=True)
+    return flatten(main, _MARKS)
+
+
+def _is_menu(element: Element) -> bool:
+    links = element.xpath("a[@href] | li/a[@href]")
+    return len(links) > 2 and sum(map(_size, links)) > 0.85 * _size(element)
+
+
+def _size(element: Element) -> int:
+    return len("".join(element.xpath("string()").split()))

@@ -1,0 +1,79 @@
+"""Read a scanned page with Tesseract."""
+
+import io
+import os
+from dataclasses import dataclass
+from itertools import groupby
+
+from PIL import Image, ImageOps
+
+from library.formats.documents import programs
+from library.formats.documents.reading import NeedsOcr, Reading
+
+RESOLUTION = 300  # dots an inch
+MOST_PIXELS = 50_000_000  # A2 at that resolution, with room to spare; larger pages are scaled down
+_SURE = 70  # mean confidence, of 100. Print scores over 85, a page on its side or a photograph under 50
+_LEGIBLE = 40
+
+
+@dataclass(frozen=True, slots=True)
+class _Page:
+    text: str
+    confidence: float
+
+
+class Scanner:
+    """Reads the pages of one file. Making one raises if OCR is not possible, or not wanted now."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.languages = os.environ.get("CLASSMARK_OCR_LANGUAGES", "").replace(",", "+") or "tur+vie+eng"
+        wanted = self.languages.split("+")
+        self.package = " ".join(["tesseract-ocr", *(f"tesseract-ocr-{code}" for code in wanted)])
+        installed = self._tesseract("--list-langs").split()
+        if absent := [code for code in wanted if code not in installed]:
+            raise programs.missing(f"Tesseract's data for {', '.join(absent)}", "a scan", self.package)
+        if not reading.ocr:
+            raise NeedsOcr
+
+    def read(self, image: Image.Image) -> str:
+        image = _grey(image)
+        darkest, lightest = image.getextrema()
+        if darkest == lightest:
+            return ""
+        best = self._recognise(image)
+        # Tesseract turns a page on its side by itself, but only one way round.
+        for turn in (Image.Transpose.ROTATE_180, Image.Transpose.ROTATE_90):
+            if best.confidence >= _SURE or not best.text:
+                break
+            best = max(best, self._recognise(image.transpose(turn)), key=lambda page: page.confidence)
+        return best.text if best.confidence >= _LEGIBLE else ""
+
+    def _recognise(self, image: Image.Image) -> _Page:
+        bitmap = io.BytesIO()
+        image.save(bitmap, "PPM")
+        options = ("-l", self.languages, "-c", "tessedit_create_tsv=1")
+        table = self._tesseract("stdin", "stdout", *options, given=bitmap.getvalue())
+        # Columns: level, page, block, paragraph, line, word, left, top, width, height, confidence, text.
+        rows = (line.split("\t") for line in table.split("\n")[1:])
+        words = [row for row in rows if len(row) == 12 and row[11].strip()]
+        text = "\n\n".join(
+            "\n".join(" ".join(row[11] for row in line) for _, line in groupby(paragraph, lambda row: row[4]))
+            for _, paragraph in groupby(words, lambda row: row[2:4])
+        )
+        letters = sum(len(row[11]) for row in words)
+        return _Page(text, sum(float(row[10]) * len(row[11]) for row in words) / max(1, letters))
+
+    def _tesseract(self, *arguments: str, given: bytes = b"") -> str:
+        return programs.run(["tesseract", *arguments], needed_for="a scan", package=self.package, given=given)
+
+
+def _grey(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):  # 16 bits or more, which a plain conversion would clip to white
+        image = image.convert("F")
+        lightest = max(image.getextrema())
+        image = image.point(lambda value: value * (255 / (lightest or 1)))
+    elif image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    image = image.convert("L")
+    scale = min((MOST_PIXELS / (image.width * image.height)) ** 0.5, 32_000 / max(image.size))
+    return ImageOps.scale(image, scale) if scale < 1 else image

@@ -1,0 +1,44 @@
+"""The ZIP file that DOCX, ODT and EPUB are packed in."""
+
+import zipfile
+from typing import IO
+
+from library.formats import xml
+from library.formats.documents.reading import Reading, locked
+from library.formats.record import FormatError
+
+
+class Package(zipfile.ZipFile):
+    """Parts are read in memory, never written to disk, and counted against the limit on markup."""
+
+    def __init__(self, reading: Reading) -> None:
+        super().__init__(reading.path)
+        self._limits = reading.limits
+        self._unpacked = 0
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.NameToInfo
+
+    def part(self, name: str) -> IO[bytes]:
+        entry = self.getinfo(name)
+        if entry.flag_bits & 1:
+            raise locked()
+        self._unpacked += entry.file_size  # zipfile never gives more than this stated size
+        self._limits.check("max_markup_size", self._unpacked, "The file's unpacked content")
+        return self.open(entry)
+
+    def tree(self, name: str) -> xml.Element:
+        with self.part(name) as stream:
+            return xml.parse(stream)
+
+    def properties(self, name: str) -> xml.Element:
+        """A part that the text can do without: empty if it is missing or damaged."""
+        try:
+            return self.tree(name)
+        except (KeyError, FormatError):
+            return xml.parse(b"<none/>")
+
+
+def values(root: xml.Element, name: str) -> list[str]:
+    """The text of each element of that name, in any namespace."""
+    return [element.text for element in root.iter(f"{{*}}{name}") if element.text]

@@ -1,0 +1,48 @@
+"""What a format's `read` function is given, what it returns, and the refusals they share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from library.formats.limits import Limits
+from library.formats.record import FormatError
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    path: Path
+    limits: Limits
+    ocr: bool = True
+    # Called after each page. The time limit then starts again, so a long scan is not taken for a hang.
+    page_done: Callable[[], None] = lambda: None
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """A file's text and properties as they stand in it, before they are tidied and judged."""
+
+    text: str
+    titles: Sequence[str] = ()  # the best source first
+    authors: Sequence[str] = ()
+    date: str = ""
+
+
+class NeedsOcr(FormatError):
+    """The file has scanned pages, and the caller asked not to wait for them."""
+
+    def __init__(self, message: str = "The file is a scan. Upload or import it to have it read.") -> None:
+        super().__init__(message)
+
+
+class MissingProgram(FormatError):
+    """An outside program is not installed. The file itself may be sound."""
+
+
+def damaged() -> FormatError:
+    return FormatError(
+        "The file is damaged or incomplete. Get a new copy, or open it, save it again and upload that."
+    )
+
+
+def locked() -> FormatError:
+    return FormatError("The file is protected by a password. Upload a copy saved without the password.")
