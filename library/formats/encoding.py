@@ -9,6 +9,8 @@ from library.formats.record import FormatError
 
 _SAMPLE_SIZE = 2**16
 _LINE_SIZE = 2**10
+# A few words can fit several code pages. Those of the library's languages are the likelier.
+_ODDS: dict[str | None, int] = {"cp1254": 2, "iso8859-9": 2, "cp1258": 2}
 
 
 def decode(data: bytes, declared: str = "") -> str:
@@ -39,7 +41,8 @@ def detect(stream: IO[bytes], declared: str = "") -> str:
 
     import chardet
 
-    found = chardet.detect(sample, prefer_superset=True, compat_names=False)["encoding"]
+    guesses = chardet.detect_all(sample, ignore_threshold=True, prefer_superset=True, compat_names=False)
+    found = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"], 1))["encoding"]
     if found is None:
         raise FormatError("The file does not hold text. Save it again as UTF-8 text.")
     return found

@@ -13,7 +13,7 @@ from library.formats.xml import Element
 _BLOCKS = """address article aside blockquote br caption center dd details div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table tr ul"""
 _MARKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
-_UNSEEN = "title script style template noscript noframes iframe svg select textarea button rt"
+_UNSEEN = "title del script style template noscript noframes iframe svg select textarea button rt"
 _HIDDEN = etree.XPath(".//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]")
 _FURNITURE = etree.XPath(
     ".//nav | .//dialog | (.//header | .//footer | .//aside)[not(ancestor::article or ancestor::main)]"

@@ -20,7 +20,7 @@ _UNWANTED = re.compile(
 _BREAK = "\ufffe"  # PDFium's mark for a hyphen that ends a line
 _BROKEN_WORD = re.compile(rf"\b(\w++){_BREAK}(?=(\w+))")
 _VIETNAMESE = re.compile("[ơưđ\u1ea0-\u1ef9]")
-_LIST_ITEM = re.compile(r"[•▪◦●*\uf0b7]|\(?\d{1,2}[.)]\s")
+_LIST_ITEM = re.compile(r"[•▪◦●*\uf000-\uf0ff]|\(?\d{1,2}[.)]\s")
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*((page|sayfa|trang) )?\d{1,4}( ?(/|of) ?\d{1,4})?[-– ]*")
 
 

@@ -8,6 +8,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from library.formats.documents.lines import rejoin
+from library.formats.documents.pdf_text import text_of
 from library.formats.documents.reading import Content, MissingProgram, Reading, damaged, locked
 
 # What a font without a table of its characters gives: control codes and private characters.
@@ -46,7 +47,7 @@ def _own_text(document: pdfium.PdfDocument, reading: Reading) -> tuple[dict[int,
     pages, scanned, size = {}, [], 0
     for number in range(len(document)):
         with closing(document[number]) as page, closing(page.get_textpage()) as layer:
-            pages[number] = text = layer.get_text_range()
+            pages[number] = text = text_of(layer)
             if _needs_ocr(page, layer, text):
                 scanned.append(number)
         size += len(text)

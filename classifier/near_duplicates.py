@@ -1,0 +1,97 @@
+"""Tell that two texts are nearly the same, without comparing every pair.
+
+A text is the set of its runs of three words, and two texts are as similar as the share of runs that they
+have in common (Broder, "On the resemblance and containment of documents", 1997). MinHash turns the set
+into a few keys, of which similar texts very likely share one; only texts that do are compared.
+
+Keys are stored, so a change to how they are made needs every document to be looked at again.
+"""
+
+import hashlib
+import unicodedata
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+Shingles = NDArray[np.uint64]
+
+THRESHOLD = 0.65  # about one word in fifteen changed, or a third of the text cut
+LONGEST = 500_000  # characters compared, from the start
+_WORDS = 3
+_FEWEST_WORDS = 12  # one word changes the meaning of a shorter text, so it has to be equal
+# Two texts share a key with probability 1 - (1 - similarity ** 4) ** 20: 98% at the threshold, 0.2% at 0.1.
+_KEYS, _HASHES_A_KEY = 20, 4
+_SEPARATOR, _MARK = 0, 1
+_BASE = 0x9E3779B97F4A7C15
+
+
+def shingles(text: str) -> Shingles:
+    """The sorted hashes of the text's runs of words. Case, accents, punctuation and layout do not count."""
+    text = text[:LONGEST]
+    codes = _folding()[np.frombuffer(text.encode("utf-16-le", "ignore"), np.uint16)]
+    codes = codes[codes != _MARK]
+    is_letter = codes != _SEPARATOR
+    starts = np.flatnonzero(np.diff(is_letter, prepend=False)[is_letter])
+    if len(starts) < _FEWEST_WORDS:
+        whole = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+        return _numbers(whole, 1 if whole else 0)
+    # A polynomial hash of each run, as a difference of running sums. Arithmetic wraps at 2**64.
+    powers, inverses = _powers()
+    letters = codes[is_letter]
+    words = np.add.reduceat(letters * powers[: len(letters)], starts)
+    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(words)])
+    hashes = np.sort(_mixed((sums[_WORDS:] - sums[:-_WORDS]) * inverses[starts[: 1 - _WORDS]]))
+    return hashes[np.concatenate([[True], hashes[1:] != hashes[:-1]])]
+
+
+def keys(text: Shingles) -> list[int]:
+    """Signed 64-bit keys; none for an empty text."""
+    if not len(text):
+        return []
+    multipliers, weights = _permutations()
+    least = (multipliers[:, None] * text.astype(np.uint32)).min(axis=1)
+    return (least * weights).reshape(_KEYS, _HASHES_A_KEY).sum(axis=1).view(np.int64).tolist()
+
+
+def similarity(one: Shingles, other: Shingles) -> float:
+    """The exact share of runs in common (Jaccard's index), from 0 to 1."""
+    common = len(np.intersect1d(one, other, assume_unique=True))
+    return common / max(1, len(one) + len(other) - common)
+
+
+@cache
+def _folding() -> NDArray[np.uint16]:
+    """Each character's plain small letter. OCR, tone placement and Turkish capitals all vary the rest."""
+
+    def fold(character: str) -> int:
+        if unicodedata.category(character) in ("Mn", "Cf"):
+            return _MARK
+        plain = unicodedata.normalize("NFD", character.lower())[0]
+        return ord({"ı": "i", "đ": "d", "ð": "d"}.get(plain, plain)) if plain.isalnum() else _SEPARATOR
+
+    return np.array([fold(chr(code)) for code in range(2**16)], np.uint16)
+
+
+@cache
+def _powers() -> tuple[Shingles, Shingles]:
+    forward, backward = (np.full(LONGEST, pow(_BASE, sign, 2**64), np.uint64) for sign in (1, -1))
+    return np.cumprod(forward), np.cumprod(backward)
+
+
+@cache
+def _permutations() -> tuple[NDArray[np.uint32], Shingles]:
+    """Odd numbers, since multiplying by one permutes the integers."""
+    count = _KEYS * _HASHES_A_KEY
+    return _numbers("multipliers", count).astype(np.uint32) | 1, _numbers("weights", count) | 1
+
+
+def _numbers(seed: str, count: int) -> Shingles:
+    """The same on every machine and in every release, which NumPy's generators do not promise."""
+    return np.frombuffer(hashlib.shake_128(seed.encode(errors="ignore")).digest(8 * count), "<u8")
+
+
+def _mixed(hashes: Shingles) -> Shingles:
+    """A polynomial's low bits depend only on the letters' low bits; this spreads the high ones over them."""
+    hashes = (hashes ^ (hashes >> 32)) * _BASE
+    return hashes ^ (hashes >> 29)
