@@ -1,4 +1,4 @@
-"""What the classifier is given: texts, and texts with their topics."""
+"""What the classifier is given, texts with or without topics, and what it answers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,6 +24,21 @@ class Example:
     evidence: bool = True
     # The key of a document known to be a near-duplicate. Equal texts are found without it.
     same_as: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    topics: tuple[int, ...]  # what it would assign; empty only if the text has nothing usable
+    ranking: list[tuple[int, float]]  # topics with the chance that each is right, best first
+    confidence: float  # the chance that all of `topics` are right
+    doubt: str = ""  # "empty", "garbled", "wrong_language" or "off_topic"
+    worth: float = 0.0  # how much a person's answer would teach the model, 0 to 1
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    words: list[tuple[str, float]]  # as they stand in the text, the weightiest first
+    similar: list[tuple[int, float]]  # keys of training documents, with their similarity from 0 to 1
 
 
 class ClassifierError(Exception):

@@ -5,15 +5,16 @@ import re
 from classifier.languages.base import Analyser
 
 _STOP_WORDS = """
-acaba ait ama ancak arada artık aslında ayrıca az bana bazen bazı bazıları belki ben benden beni benim beri
-bile bir biraz birçok biri birkaç biz bizden bize bizi bizim böyle böylece bu buna bunda bundan bunlar bunları
-bunların bunu bunun burada bütün çok çünkü da daha dahi de dedi defa değil diğer diye dolayı dolayısıyla eden
-eder ederek edilen edildi ediyor eğer en etmek etti ettiği fakat gibi göre halde hangi hatta hem henüz hep
-hepsi her herhangi herkes hiç hiçbir için içinde ile ilgili ise işte itibaren kadar karşı kendi kendine kendini
-kendisi kez ki kim kimse mi mı mu mü nasıl ne neden nedenle nerede niçin niye o olan olarak oldu olduğu
-olduğunu olmak olması olmayan olsa olsun olup olur oluyor ona ondan onlar onları onların onu onun orada oysa
-önce öyle pek rağmen sadece sana sanki sen senin siz size sizi sizin sonra şey şeyler şimdi şöyle şu şuna şunu
-tarafından tüm üzere üzerine var vardı ve veya ya yani yerine yine yok yoksa zaten
+acaba ait ama ancak arada artık aslında ayrıca az bana bazen bazı bazıları belki ben benden beni benim
+beri bile bir biraz birçok biri birkaç biz bizden bize bizi bizim böyle böylece bu buna bunda bundan
+bunlar bunları bunların bunu bunun burada bütün çok çünkü da daha dahi de dedi defa değil diğer diye
+dolayı dolayısıyla eden eder ederek edilen edildi ediyor eğer en etmek etti ettiği fakat gibi göre halde
+hangi hatta hem henüz hep hepsi her herhangi herkes hiç hiçbir için içinde ile ilgili ise işte itibaren
+kadar karşı kendi kendine kendini kendisi kez ki kim kimse mi mı mu mü nasıl ne neden nedenle nerede niçin
+niye o olan olarak oldu olduğu olduğunu olmak olması olmayan olsa olsun olup olur oluyor ona ondan onlar
+onları onların onu onun orada oysa önce öyle pek rağmen sadece sana sanki sen senin siz size sizi sizin
+sonra şey şeyler şimdi şöyle şu şuna şunu tarafından tüm üzere üzerine var vardı ve veya ya yani yerine
+yine yok yoksa zaten
 """
 
 

@@ -6,10 +6,10 @@ import unicodedata
 from classifier.languages.base import Analyser
 
 _STOP_WORDS = """
-à ạ ai ấy bị bởi các cái cả càng chỉ chiếc cho chứ chưa có cùng cũng của cứ do dù đã đang đây đấy để đến đều
-đó được gì hay hãy hoặc hơn khi không kia là lại lên lúc mà mình mỗi một nào này nên nếu nhé nhiều như nhưng
-những nữa ở phải qua ra rằng rất rồi sau sẽ sự tại theo thì tôi tới trên trong trước từ từng và vẫn vào vậy về
-vì việc với vừa
+à ạ ai ấy bị bởi các cái cả càng chỉ chiếc cho chứ chưa có cùng cũng của cứ do dù đã đang đây đấy để đến
+đều đó được gì hay hãy hoặc hơn khi không kia là lại lên lúc mà mình mỗi một nào này nên nếu nhé nhiều như
+nhưng những nữa ở phải qua ra rằng rất rồi sau sẽ sự tại theo thì tôi tới trên trong trước từ từng và vẫn
+vào vậy về vì việc với vừa
 """
 _TONES = "\u0300\u0301\u0303\u0309\u0323"
 # Each of oa, oe and uy with a tone on its first vowel, and with it on the second.

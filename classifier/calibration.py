@@ -1,0 +1,123 @@
+"""From a method's raw scores to the chance that each topic is right, and to the topics to assign."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.methods.base import Scores
+
+Floats = NDArray[np.float64]
+
+CANDIDATES = 12  # topics a document that are weighed against each other
+_ASSIGN_FROM = 0.45  # the best F1 comes from assigning at half of that F1
+_PRIOR = (1.0, 0.0, 0.0)  # with no evidence, the softmax is taken at its word
+
+
+def best_first(scores: Scores, count: int = CANDIDATES) -> tuple[NDArray[np.intp], Floats]:
+    """The columns and values of each row's highest scores."""
+    scores = np.nan_to_num(scores, nan=-1e9).clip(-1e9, 1e9)
+    if scores.shape[1] > 4 * count:
+        columns = np.sort(np.argpartition(-scores, count, axis=1)[:, :count], axis=1)
+        order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
+        columns = np.take_along_axis(columns, order, axis=1)
+    else:
+        columns = np.argsort(-scores, axis=1, kind="stable")[:, :count]
+    return columns, np.take_along_axis(scores, columns, axis=1).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Two logistic regressions, for the best topic and for the others, on a topic's lead and its own score."""
+
+    several: bool = False  # whether a document may get more than one topic
+    centre: float = 0.0
+    spread: float = 1.0
+    sharpness: float = 3.0
+    first: tuple[float, ...] = _PRIOR
+    others: tuple[float, ...] = _PRIOR
+
+    @classmethod
+    def fit(cls, values: Floats, right: NDArray[np.bool_], several: bool) -> Self:
+        """Learn from held-out candidates, (documents, candidates) and best first, and which were right."""
+        if not len(values):
+            return cls(several)
+        centre, spread = float(values[:, 0].mean()), float(values[:, :2].std()) or 1.0
+        scaled = (values - centre) / spread
+        sharpness = _sharpness(scaled, right)
+        inputs = _inputs(scaled, sharpness)
+        first = _logistic(inputs[:, 0], right[:, 0])
+        others = _logistic(inputs[:, 1:].reshape(-1, len(_PRIOR)), right[:, 1:].ravel())
+        return cls(several, centre, spread, sharpness, first, others)
+
+    def chances(self, values: Floats) -> Floats:
+        inputs = _inputs((values - self.centre) / self.spread, self.sharpness)
+        odds = (inputs * self.others).sum(axis=2)
+        odds[:, 0] = (inputs[:, 0] * self.first).sum(axis=1)
+        chances = _sigmoid(odds)
+        if not self.several:
+            # One topic is right, so the others share what the best one leaves.
+            chances[:, 1:] *= (1 - chances[:, :1]) / chances[:, 1:].sum(axis=1, keepdims=True)
+        return np.minimum.accumulate(chances, axis=1)
+
+    def assign(self, chances: Floats) -> tuple[NDArray[np.intp], Floats]:
+        """How many of its candidates each document gets, and the chance that all of those are right."""
+        assigned = (chances >= _ASSIGN_FROM) & self.several
+        assigned[:, 0] = True
+        return assigned.sum(axis=1), np.where(assigned, chances, 1).prod(axis=1)
+
+
+def _inputs(scaled: Floats, sharpness: float) -> Floats:
+    """For each candidate: its log-odds under a softmax, its score, and a constant."""
+    logits = np.maximum(sharpness * (scaled - scaled[:, :1]), -30)
+    shares = np.exp(logits)
+    rest = shares[:, 1:].sum(axis=1, keepdims=True)
+    rivals = 1 + rest - shares
+    rivals[:, :1] = rest
+    return np.stack([logits - np.log(rivals), scaled.clip(-8, 8), np.ones_like(scaled)], axis=2)
+
+
+def _sharpness(scaled: Floats, right: NDArray[np.bool_]) -> float:
+    """The softmax's inverse temperature under which the right topics are likeliest."""
+    rows = np.flatnonzero(right.any(axis=1))[:: 1 + len(right) // 20_000]
+    gaps = scaled[rows] - scaled[rows, :1]
+    # A little of each answer is spread over all, or a few flawless cases would claim certainty.
+    smoothing = 1 / (len(rows) + 2)
+
+    def loss(sharpness: float) -> float:
+        shares = np.exp(np.maximum(sharpness * gaps, -30))
+        chance = ((shares * right[rows]).sum(axis=1) / shares.sum(axis=1)).clip(1e-9, 1 - 1e-9)
+        return -float(((1 - smoothing) * np.log(chance) + smoothing * np.log1p(-chance)).sum())
+
+    return float(min(np.geomspace(0.5, 32, 25), key=loss))
+
+
+def _logistic(inputs: Floats, right: NDArray[np.bool_]) -> tuple[float, ...]:
+    """Newton's method with step halving, drawn towards the prior. A higher score never lowers a chance."""
+    prior = np.array(_PRIOR)
+    pull = np.array([4.0, 1.0, 0.5])
+
+    def loss(weights: Floats) -> float:
+        odds = inputs @ weights
+        return float(np.logaddexp(0, odds).sum() - odds[right].sum() + pull @ (weights - prior) ** 2 / 2)
+
+    floor = np.array([0.01, 0.0, -np.inf])
+    weights, lowest = prior, loss(prior)
+    for _ in range(30):
+        chances = _sigmoid(inputs @ weights)
+        gradient = (chances - right) @ inputs + pull * (weights - prior)
+        hessian = (inputs.T * (chances * (1 - chances))) @ inputs + np.diag(pull)
+        free = (weights > floor) | (gradient < 0)
+        step = np.zeros_like(weights)
+        step[free] = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
+        while np.abs(step).max() > 1e-3 and (lower := loss(np.maximum(weights - step, floor))) >= lowest:
+            step /= 2
+        if np.abs(step).max() <= 1e-3:
+            break
+        weights, lowest = np.maximum(weights - step, floor), lower
+    return tuple(weights.tolist())
+
+
+def _sigmoid(odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-odds.clip(-35, 35)))

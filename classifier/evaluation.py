@@ -1,0 +1,169 @@
+"""How right a set of predictions was."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from classifier.statistics import ALPHA, binomial_interval, chance_of_at_most
+
+Topics = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class TopicScore:
+    topic: int
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    documents: int
+    accuracy: float  # exact match
+    accuracy_interval: tuple[float, float]
+    macro_precision: float
+    macro_recall: float
+    macro_f1: float
+    micro_precision: float
+    micro_recall: float
+    micro_f1: float
+    ece: float | None  # expected calibration error
+    topics: list[TopicScore]
+    cells: dict[tuple[int, int], int]  # the confusion matrix without its zeros: (true, predicted) -> count
+
+    def as_json(self, name_of: Callable[[int], Any] | None = None) -> dict[str, Any]:
+        name = name_of or int
+        places = {score.topic: place for place, score in enumerate(self.topics)}
+        matrix = [[0] * len(places) for _ in places]
+        for (true, predicted), count in self.cells.items():
+            matrix[places[true]][places[predicted]] = count
+        return {
+            **{field: value for field, value in vars(self).items() if field != "cells"},
+            "accuracy_interval": list(self.accuracy_interval),
+            "topics": [{**asdict(score), "topic": name(score.topic)} for score in self.topics],
+            "confusion": {"labels": [name(topic) for topic in places], "matrix": matrix},
+        }
+
+
+def evaluate(
+    true: Sequence[Topics], predicted: Sequence[Topics], confidence: ArrayLike | None = None
+) -> Evaluation:
+    """Score predictions. Macro averages run over the topics that are true of, or predicted for, a document."""
+    support: Counter[int] = Counter()
+    assigned: Counter[int] = Counter()
+    cells: Counter[tuple[int, int]] = Counter()
+    exact = 0
+    for (truth, guess), count in Counter(zip(true, predicted, strict=True)).items():
+        exact += count * (set(truth) == set(guess))
+        support.update(dict.fromkeys(truth, count))
+        assigned.update(dict.fromkeys(guess, count))
+        cells.update(dict.fromkeys(_cells(truth, guess), count))
+    topics = [
+        TopicScore(topic, *_scores(cells[topic, topic], assigned[topic], support[topic]), support[topic])
+        for topic in sorted(support | assigned)
+    ]
+    macro = np.mean([(t.precision, t.recall, t.f1) for t in topics] or [(0, 0, 0)], axis=0).tolist()
+    micro = _scores(sum(cells[topic, topic] for topic in support), assigned.total(), support.total())
+    return Evaluation(
+        documents=len(true),
+        accuracy=exact / max(len(true), 1),
+        accuracy_interval=binomial_interval(exact, len(true)),
+        macro_precision=macro[0],
+        macro_recall=macro[1],
+        macro_f1=macro[2],
+        micro_precision=micro[0],
+        micro_recall=micro[1],
+        micro_f1=micro[2],
+        ece=calibration_error(confidence, are_right(true, predicted)) if confidence is not None else None,
+        topics=topics,
+        cells=dict(cells),
+    )
+
+
+def are_right(true: Sequence[Topics], predicted: Sequence[Topics]) -> NDArray[np.bool_]:
+    """A filing is right when it assigned something, and every topic that it assigned is right."""
+    pairs = zip(true, predicted, strict=True)
+    return np.array([bool(guess) and set(guess) <= set(truth) for truth, guess in pairs], dtype=bool)
+
+
+def calibration_error(confidence: ArrayLike, right: NDArray[np.bool_], bins: int = 15) -> float | None:
+    """The mean gap between confidence and the share that was right, over bins of equal width."""
+    if not len(right):
+        return None
+    stated = np.asarray(confidence, dtype=float)
+    gaps = np.bincount(np.minimum(stated * bins, bins - 1).astype(int), weights=stated - right)
+    return float(np.abs(gaps).sum() / len(right))
+
+
+def clearly_worse(new_right: ArrayLike, old_right: ArrayLike) -> bool:
+    """Whether a new model lost to the old one on the same documents by more than chance (exact McNemar)."""
+    new, old = np.asarray(new_right, dtype=bool), np.asarray(old_right, dtype=bool)
+    return bool(chance_of_at_most(np.sum(new & ~old), np.sum(new != old), 0.5) <= ALPHA)
+
+
+class DoubtfulLabel(NamedTuple):
+    key: int
+    suggested: Topics
+    strength: float  # 0 to 1
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """What was predicted for each training document by a model that had not seen it."""
+
+    keys: NDArray[np.int64]
+    true: list[Topics]
+    predicted: list[Topics]
+    confidence: NDArray[np.float64]
+    # False for a bulk acceptance and for all but one of a set of duplicates: no figure counts those.
+    evidence: NDArray[np.bool_]
+    # True where a doubt would have sent the document to review whatever its confidence.
+    doubted: NDArray[np.bool_]
+    # How strongly the prediction speaks against the label, 0 to 1.
+    disagreement: NDArray[np.float64]
+    # All that the model can suggest, since a topic known only by its seed words has no case above.
+    topics: Topics = ()
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def right(self) -> NDArray[np.bool_]:
+        return are_right(self.true, self.predicted)
+
+    def evaluation(self) -> Evaluation:
+        rows = np.flatnonzero(self.evidence).tolist()
+        return evaluate([self.true[r] for r in rows], [self.predicted[r] for r in rows], self.confidence[rows])
+
+    def cell(self, true_topic: int, predicted_topic: int) -> list[int]:
+        """The keys of the documents that one cell of the confusion matrix counts."""
+        return [
+            int(self.keys[row])
+            for row in np.flatnonzero(self.evidence).tolist()
+            if true_topic in self.true[row]
+            and (true_topic, predicted_topic) in _cells(self.true[row], self.predicted[row])
+        ]
+
+    def doubtful(self, limit: int = 100) -> list[DoubtfulLabel]:
+        """The labels that the held-out predictions disagree with, the likeliest mistakes first."""
+        rows = np.flatnonzero(~self.right & (self.disagreement > 0))
+        rows = rows[np.argsort(-self.disagreement[rows], kind="stable")[:limit]]
+        return [DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows]
+
+
+def _cells(true: Topics, predicted: Topics) -> Iterator[tuple[int, int]]:
+    """Each true topic falls in one cell: its own if it was found, else that of the topic taken for it."""
+    if predicted:
+        instead = next((topic for topic in predicted if topic not in true), predicted[0])
+        yield from ((topic, topic if topic in predicted else instead) for topic in true)
+
+
+def _scores(hits: int, assigned: int, support: int) -> tuple[float, float, float]:
+    return hits / max(assigned, 1), hits / max(support, 1), 2 * hits / max(assigned + support, 1)

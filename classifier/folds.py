@@ -1,0 +1,54 @@
+"""Which examples are duplicates of each other, and how the examples are split for held-out predictions."""
+
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from hashlib import sha1
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.examples import Example, Text
+from classifier.methods.base import Rows
+
+_IGNORED = (string.whitespace + string.punctuation).encode()
+
+
+def fingerprint(text: Text) -> bytes:
+    """Equal for texts that differ only in spacing, punctuation, Unicode form or the case of ASCII letters."""
+    whole = unicodedata.normalize("NFC", f"{text.title} {text.body}").encode(errors="replace")
+    return sha1(whole.translate(None, _IGNORED).lower(), usedforsecurity=False).digest()
+
+
+def duplicate_groups(examples: Sequence[Example], fingerprints: Sequence[bytes]) -> NDArray[np.intp]:
+    """For each example, the first row among its duplicates and near-duplicates, however they are chained."""
+    parents = list(range(len(examples)))
+
+    def root(row: int) -> int:
+        while parents[row] != row:
+            parents[row] = parents[parents[row]]
+            row = parents[row]
+        return row
+
+    first_with: dict[bytes | int, int] = {}
+    for row, (example, mark) in enumerate(zip(examples, fingerprints, strict=True)):
+        # Two near-duplicates of a third belong together even if the third is no example.
+        for link in (mark, example.key, example.same_as):
+            if link is not None:
+                one, other = root(row), root(first_with.setdefault(link, row))
+                parents[max(one, other)] = min(one, other)
+    return np.array([root(row) for row in range(len(examples))], dtype=np.intp)
+
+
+def split(examples: Sequence[Example], groups: NDArray[np.intp], folds: int) -> list[tuple[Rows, Rows]]:
+    """The training and held-out rows of each fold. Groups stay whole, and each topic is dealt out evenly."""
+    sizes = Counter(topic for example in examples for topic in example.topics)
+    leaders = np.unique(groups).tolist()
+    leaders.sort(key=lambda row: min((sizes[topic], topic) for topic in examples[row].topics))
+    fold_of = np.zeros(len(examples), dtype=np.intp)
+    fold_of[leaders] = np.arange(len(leaders)) % folds
+    fold_of = fold_of[groups]
+    splits = [(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in np.unique(fold_of)]
+    # A fold whose training part has one topic, or none, has nothing to tell apart.
+    return [fold for fold in splits if len({topic for row in fold[0] for topic in examples[row].topics}) > 1]

@@ -1,0 +1,53 @@
+"""Tests and intervals for a share of successes. SciPy loads on first use: the web process imports this."""
+
+from math import log
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+ALPHA = 0.05  # the chance of error allowed to each test and interval
+
+# The mixture's prior. Any prior is valid; this one is sharpest for precisions above 0.9.
+_PRIOR_RIGHT, _PRIOR_WRONG = 8.0, 0.8
+
+
+def chance_of_at_most(count: ArrayLike, trials: ArrayLike, rate: float) -> Any:
+    """The binomial distribution function."""
+    from scipy.special import bdtr
+
+    return bdtr(count, trials, rate)
+
+
+def binomial_interval(right: int, total: int) -> tuple[float, float]:
+    """The exact (Clopper-Pearson) 95% interval, for one look at a sample of fixed size."""
+    from scipy.special import betaincinv
+
+    low = betaincinv(right, total - right + 1, ALPHA / 2) if right else 0
+    high = betaincinv(right + 1, total - right, 1 - ALPHA / 2) if right < total else 1
+    return float(low), float(high)
+
+
+def precision_interval(right: int, checked: int) -> tuple[float, float]:
+    """A 95% interval that holds at all times at once, however often it is looked at as checks come in.
+
+    Robbins's beta-binomial mixture: it keeps each precision under which the checks are at least ALPHA times
+    as likely as under the mixture.
+    """
+    from scipy.special import betaln
+
+    if not checked:
+        return 0.0, 1.0
+    wrong = checked - right
+    floor = betaln(right + _PRIOR_RIGHT, wrong + _PRIOR_WRONG) - betaln(_PRIOR_RIGHT, _PRIOR_WRONG) + log(ALPHA)
+
+    def edge(outside: float) -> float:
+        inside = right / checked
+        while abs(outside - inside) > 1e-9:
+            middle = (inside + outside) / 2
+            if right * log(middle) + wrong * log(1 - middle) >= floor:
+                inside = middle
+            else:
+                outside = middle
+        return outside
+
+    return edge(0.0), edge(1.0)
