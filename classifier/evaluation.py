@@ -140,7 +140,9 @@ class HeldOut:
 
     def evaluation(self) -> Evaluation:
         rows = np.flatnonzero(self.evidence).tolist()
-        return evaluate([self.true[r] for r in rows], [self.predicted[r] for r in rows], self.confidence[rows])
+        return evaluate(
+            [self.true[r] for r in rows], [self.predicted[r] for r in rows], self.confidence[rows]
+        )
 
     def cell(self, true_topic: int, predicted_topic: int) -> list[int]:
         """The keys of the documents that one cell of the confusion matrix counts."""
@@ -155,7 +157,9 @@ class HeldOut:
         """The labels that the held-out predictions disagree with, the likeliest mistakes first."""
         rows = np.flatnonzero(~self.right & (self.disagreement > 0))
         rows = rows[np.argsort(-self.disagreement[rows], kind="stable")[:limit]]
-        return [DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows]
+        return [
+            DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows
+        ]
 
 
 def _cells(true: Topics, predicted: Topics) -> Iterator[tuple[int, int]]:

@@ -94,7 +94,9 @@ class _Cases:
         topics = set(held_out.topics).union(*held_out.true, *held_out.predicted)
         self.rare = {topic for topic in topics if support[topic] < FEW_CASES}
         self.evidence = len(rows)
-        eligible = [row for row in rows if held_out.predicted[row] and self.rare.isdisjoint(held_out.predicted[row])]
+        eligible = [
+            row for row in rows if held_out.predicted[row] and self.rare.isdisjoint(held_out.predicted[row])
+        ]
         order = np.array(eligible, dtype=np.intp)
         order = order[~held_out.doubted[order]]
         order = order[np.argsort(-held_out.confidence[order], kind="stable")]

@@ -1,0 +1,98 @@
+"""Why a topic was suggested: the words that spoke for it, and the most similar training documents."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+from classifier.examples import Text
+from classifier.features import Counted
+from classifier.methods.linear import Linear
+from classifier.methods.svm import Vector, document_counts
+from classifier.sparse import chunks, keep_largest, largest, row_sums, with_values
+
+WORDS = 8
+SIMILAR = 3
+_TERMS = 32  # that stand for a document
+_POSTINGS = 64  # documents listed under a term, so that a search costs the same in a library of any size
+# A token without the quotation marks and dashes around it.
+_TRIMMED = re.compile(r"\w(?:.*[\w\u0300-\u036f\u0900-\u0963])?")
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """An inverted index of the training documents' weightiest terms."""
+
+    keys: NDArray[np.int64]
+    weights: Vector
+    postings: csr_array  # (terms, documents)
+
+    @classmethod
+    def build(cls, linear: Linear, matrix: csr_array, keys: NDArray[np.int64]) -> Self:
+        """Index the matrix's first rows, one for each key."""
+        rows = np.arange(len(keys))
+        # The very rarest terms link hardly any documents, so they must not crowd out the rest.
+        linking = np.minimum(np.log1p(document_counts(matrix, rows)) / np.float32(np.log(9)), 1)
+        weights = linear.idf * linear.vocabulary.meaningful * linking
+        profiles = vstack([_profiles(chunk, weights) for chunk in chunks(matrix, rows)], format="csr")
+        return cls(keys, weights, keep_largest(profiles.T.tocsr(), _POSTINGS))
+
+    def nearest(self, matrix: csr_array) -> list[list[tuple[int, float]]]:
+        best = keep_largest(_profiles(matrix, self.weights) @ self.postings, SIMILAR)
+        similarity = best.data.astype(float).clip(0, 1).round(4)
+        found = list(zip(self.keys[best.indices].tolist(), similarity.tolist(), strict=True))
+        return [found[start:end] for start, end in pairwise(best.indptr.tolist())]
+
+
+def telling_words(
+    linear: Linear,
+    texts: Sequence[Text],
+    counted: Counted,
+    tokens_at: Callable[[NDArray[np.int64]], list[str]],
+    columns: Sequence[Sequence[int]],
+) -> list[list[tuple[str, float]]]:
+    """For each text, the words and phrases that did most for the topics in its `columns`, and their shares."""
+    matrix, vocabulary = counted.matrix, linear.vocabulary
+    sizes = np.diff(matrix.indptr)
+    support = np.zeros(matrix.nnz, dtype=np.float32)
+    for rank in range(max(map(len, columns), default=0)):
+        topic = np.repeat([own[rank] if rank < len(own) else -1 for own in columns], sizes)
+        asked = np.flatnonzero(topic >= 0)
+        if len(asked):
+            support[asked] += np.maximum(linear.machines.weights[matrix.indices[asked], topic[asked]], 0)
+    support *= matrix.data * vocabulary.meaningful.take(matrix.indices)
+    support /= np.repeat(row_sums(matrix, support) + 1e-12, sizes)
+
+    chosen, starts = largest(with_values(matrix, support), 2 * WORDS)
+    places = counted.places[chosen]
+    is_pair = matrix.indices[chosen] >= len(vocabulary.words)
+    weights = support[chosen].astype(float).round(4).tolist()
+    terms = list(zip(tokens_at(places), tokens_at(places + is_pair), weights, strict=True))
+    return [
+        _as_written(text, terms[a:b]) for text, (a, b) in zip(texts, pairwise(starts.tolist()), strict=True)
+    ]
+
+
+def _as_written(text: Text, terms: list[tuple[str, str, float]]) -> list[tuple[str, float]]:
+    words: dict[str, float] = {}
+    for first, second, weight in terms:
+        written = first if first == second else f"{first} {second}"
+        if not (written[0].isalnum() and written[-1].isalnum()):
+            written = trimmed[0] if (trimmed := _TRIMMED.search(written)) else written
+        # A pair with punctuation or a line break inside is no phrase; its words can speak for themselves.
+        if first == second or written in text.body or written in text.title:
+            words.setdefault(written, weight)
+            if len(words) == WORDS:
+                break
+    return list(words.items())
+
+
+def _profiles(matrix: csr_array, weights: Vector) -> csr_array:
+    best = keep_largest(with_values(matrix, matrix.data * weights.take(matrix.indices)), _TERMS)
+    best.data /= np.repeat(np.sqrt(row_sums(best, best.data**2)), np.diff(best.indptr))
+    return best
