@@ -1,7 +1,7 @@
 """Collections of records: reading any file or folder, and writing exports."""
 
-from library.formats.records.reading import read_rows
+from library.formats.records.reading import is_collection, read_rows
 from library.formats.records.registry import READERS, WRITERS, format_of
 from library.formats.records.source import ReadOptions, Source
 
-__all__ = ["READERS", "WRITERS", "ReadOptions", "Source", "format_of", "read_rows"]
+__all__ = ["READERS", "WRITERS", "ReadOptions", "Source", "format_of", "is_collection", "read_rows"]

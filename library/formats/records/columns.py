@@ -15,7 +15,7 @@ HEADINGS = {
     "mã, mã số, mã tài liệu, số đăng ký cá biệt",
     "source": "id source",
     "title": "title, document title, headline, başlık, başlığı, eser adı, kitap adı, belge adı, makale adı, "
-    "tiêu đề, nhan đề, tựa đề, tên tài liệu, tên sách",
+    "tiêu đề, nhan đề, tựa đề, tên tài liệu, tên sách, name, ad, adı, tên",
     "text": "text, full text, content, body, metin, tam metin, içerik, nội dung, văn bản, toàn văn",
     "topics": "topics, topic, categories, category, subjects, subject, labels, label, class, "
     "konular, konu, kategoriler, kategori, konu başlıkları, konu başlığı, sınıf, etiketler, etiket, "
@@ -35,12 +35,15 @@ HEADINGS = {
     "file": "file, file name, file path, path, dosya, dosya adı, dosya yolu, tệp, tên tệp, tập tin, "
     "tên tập tin, tên file, đường dẫn",
     "metadata": "metadata",
+    # Written by exports.
     "marc": "marc",
+    "text_file": "text file",
+    "original_name": "original file name",
 }
 LIST_FIELDS = frozenset({"topics", "authors", "identifiers"})
 IGNORE = "ignore"
 # What a librarian may map a column to.
-TARGETS = (*(field for field in HEADINGS if field != "marc"), IGNORE)
+TARGETS = (*(field for field in HEADINGS if field not in ("marc", "text_file", "original_name")), IGNORE)
 
 _DECORATION = re.compile(r"^(dc|dcterms)[.:_ ]|\[[^\]]*\]$|\((s|lar|ler)\)$")
 
@@ -57,6 +60,12 @@ _KNOWN = {
     for field, headings in HEADINGS.items()
     for rank, heading in enumerate(headings.split(", "))
 }
+
+
+def is_turkish_or_vietnamese(date_heading: str) -> bool:
+    """Both languages put the day first."""
+    field, rank = _usual(date_heading)
+    return field == "date" and rank >= _KNOWN["tarih"][1]
 
 
 def check_mapping(columns: Mapping[str, str]) -> None:

@@ -24,11 +24,17 @@ _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 
 
 def order_shown_by(written: str) -> str:
-    """ "dmy" for 31/12/2020, "mdy" for 12/31/2020, and "" for a date that does not tell."""
+    """Gives "dmy" for 31/12/2020, "mdy" for 12/31/2020, and nothing for a date that does not tell."""
     if found := _YEAR_LAST.fullmatch(_TIME.sub("", written.strip())):
         first, second = int(found[1]), int(found[3])
         return "dmy" if first > 12 >= second else "mdy" if second > 12 >= first else ""
     return ""
+
+
+def needs_order(written: str) -> bool:
+    """Whether a date reads two ways, like 01/02/2024. Nobody writes the month first with dots."""
+    found = _YEAR_LAST.fullmatch(_TIME.sub("", written))
+    return bool(found and found[2] != "." and int(found[1]) != int(found[3]) and not order_shown_by(written))
 
 
 def iso_date(written: str, order: str = "") -> tuple[str, bool]:
@@ -50,9 +56,9 @@ def _parts(written: str, order: str) -> list[int]:
         return [int(part) for part in found.groups() if part]
     if found := _YEAR_LAST.fullmatch(written):
         first, second = int(found[1]), int(found[3])
-        # Nobody writes the month first with dots.
-        order = order_shown_by(written) or ("dmy" if found[2] == "." or first == second else order)
-        if not order:
+        if not needs_order(written):
+            order = order_shown_by(written) or order or "dmy"
+        elif not order:
             raise FormatError(
                 f"The date “{written}” may have the day or the month first. "
                 "Set the date order for this import, or write it as year-month-day."

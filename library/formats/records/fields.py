@@ -1,14 +1,18 @@
 """A JSON object or a spreadsheet's row as a Record, and back."""
 
+import codecs
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import PureWindowsPath
 from typing import Any
 
 import orjson
 
 from classifier.examples import ClassifierError
 from classifier.languages import language_code
+from library.formats.encoding import decode
+from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError, Record, Subject
 from library.formats.records.columns import IGNORE, fields_for, fold
 from library.formats.records.dates import iso_date
@@ -16,7 +20,6 @@ from library.formats.records.source import MissingFile, ReadOptions, nothing_bes
 
 LABEL_SOURCES = ("import", "review", "bulk", "spot_check", "model")
 MAX_ID_LENGTH = 255
-MAX_NESTING = 32
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DEFAULTS = ReadOptions()
@@ -28,9 +31,17 @@ def record_from(
     """Read one record, or raise FormatError. `beside` finds the file that it names, if it names one."""
     if not isinstance(mapping, Mapping):
         raise FormatError('A record must be an object, such as {"title": "…", "text": "…"}.')
+    fields = fields_for(tuple(mapping), options.columns)
+    return record_of(zip(mapping, mapping.values(), fields, strict=True), options.date_order, beside)
+
+
+def record_of(
+    entries: Iterable[tuple[str, Any, str | None]], date_order: str, beside: Callable[[str], Attachment]
+) -> Record:
+    """The record of (key, value, field) entries. An entry with no field is metadata."""
     record = Record()
     later: dict[str, tuple[str, Any]] = {}
-    for (key, value), field in zip(mapping.items(), fields_for(tuple(mapping), options.columns), strict=True):
+    for key, value, field in entries:
         if field is None or (field == "metadata" and not isinstance(value, Mapping) and value is not None):
             record.metadata[storable(key)] = _storable_json(value)
         elif value is None or field == IGNORE:
@@ -41,7 +52,7 @@ def record_from(
             getattr(record, field).extend(filter(None, (_name(item, key) for item in _items(value))))
         elif field == "metadata":
             record.metadata.update(_storable_json(value))
-        elif field in ("file", "date", "language"):
+        elif field in ("file", "text_file", "original_name", "date", "language"):
             later[field] = key, value
         else:
             written = _text(value, key) if field in ("text", "marc") else _text(value, key).strip()
@@ -50,10 +61,20 @@ def record_from(
     # The file comes first: once named, it is not imported by itself even if its record proves bad.
     if "file" in later:
         _attach(record, *later["file"], beside)
+    if "text_file" in later:
+        record.text = _text_in(*later["text_file"], beside) or record.text
+    if "original_name" in later:
+        key, value = later["original_name"]
+        if record.file:
+            record.file = Attachment(
+                PureWindowsPath(_name(value, key)).name or record.file.name, record.file.open
+            )
+        else:
+            record.metadata[key] = _storable_json(value)
     if "language" in later:
         _set_language(record, *later["language"])
     if "date" in later:
-        _set_date(record, *later["date"], options.date_order)
+        _set_date(record, *later["date"], date_order)
     _check(record)
     return record
 
@@ -91,8 +112,8 @@ def storable(text: str) -> str:
 
 
 def _storable_json(value: Any, depth: int = 0) -> Any:
-    if depth > MAX_NESTING:
-        raise FormatError(f"The record is nested more than {MAX_NESTING} levels deep. Flatten it.")
+    if depth > 2:
+        limits().check("max_nesting", depth, "The record's nesting")
     if isinstance(value, str):
         return storable(value)
     if isinstance(value, Mapping):
@@ -155,6 +176,17 @@ def _attach(record: Record, key: str, value: Any, beside: Callable[[str], Attach
                 raise
             # With its text at hand, the name only says where the record once came from.
             record.metadata[key] = name
+
+
+def _text_in(key: str, value: Any, beside: Callable[[str], Attachment]) -> str:
+    if not (name := _name(value, key)):
+        return ""
+    limit = limits()
+    with beside(name).open() as stream:
+        data = stream.read(limit.max_text_size + 1)
+    limit.check("max_text_size", len(data), f"The file “{name}”")
+    # An export marks its text files as UTF-8, and gets them back unchanged.
+    return storable(data.decode("utf-8-sig", "replace") if data.startswith(codecs.BOM_UTF8) else decode(data))
 
 
 def _set_language(record: Record, key: str, value: Any) -> None:

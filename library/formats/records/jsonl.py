@@ -1,27 +1,66 @@
 """JSON Lines: one record a line."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import orjson
 
+from library.formats.limits import limits
 from library.formats.record import FormatError, Record, Row
+from library.formats.records import text
 from library.formats.records.fields import mapping_from, record_from
 from library.formats.records.source import ReadOptions, Source
 
+_OBJECT_A_LINE = re.compile(rb'\{ *"[^\r\n]*\}\s*[\r\n]\{')
+_RECORD_KEY = re.compile(rb'(\[\s*)?\{\s*(?=").*?"(text|title)"\s*:', re.DOTALL)
+_SPREAD_OVER_LINES = re.compile(rb"\[\s*\{|\{\s*[\r\n]\s+\"")
+
+
+def is_json(name: str, head: bytes) -> bool:
+    return name.endswith((".jsonl", ".ndjson", ".json")) or bool(_RECORD_KEY.match(text.ascii_start(head)))
+
 
 def matches(name: str, head: bytes) -> bool:
-    return name.endswith((".jsonl", ".ndjson"))
+    start = text.ascii_start(head)
+    if name.endswith((".jsonl", ".ndjson")):
+        return not _SPREAD_OVER_LINES.match(start)
+    return is_json(name, head) and bool(_OBJECT_A_LINE.match(start))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
-    with source.open() as stream:
-        for number, line in enumerate(stream, 1):
-            if line.isspace():
-                continue
-            try:
-                yield Row(source.name, number, record_from(orjson.loads(line), options, source.beside))
-            except (FormatError, orjson.JSONDecodeError) as error:
-                yield Row(source.name, number, error=str(error))
+    limit = limits()
+    with text.opened(source, options) as stream:
+        for number, line in enumerate(text.lines(stream, limit.max_record_size), 1):
+            if line is None:
+                yield Row(source.name, number, error=str(limit.exceeded("max_record_size", "The line")))
+            elif line and not line.isspace() and line != "\x1a":
+                yield row_from(line, number, source, options)
+
+
+def row_from(written: str, number: int, source: Source, options: ReadOptions) -> Row:
+    try:
+        return Row(source.name, number, record_from(_parse(written), options, source.beside))
+    except FormatError as error:
+        return Row(source.name, number, error=str(error))
+
+
+def _parse(written: str) -> Any:
+    try:
+        return orjson.loads(written)
+    except orjson.JSONDecodeError:
+        text.check_undamaged(written)
+    # Python and pandas write NaN and lone surrogates, which only the slower parser takes.
+    try:
+        return json.loads(written.rstrip().removesuffix(","), strict=False)
+    except json.JSONDecodeError as error:
+        raise FormatError(
+            f"This is not valid JSON ({error.msg.removesuffix(' at')} at character {error.pos + 1}). "
+            "Correct it and import the file again."
+        ) from None
+    except (RecursionError, ValueError):
+        raise FormatError("The record is nested too deeply, or holds a huge number. Simplify it.") from None
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:

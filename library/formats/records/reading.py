@@ -1,28 +1,164 @@
 """Any file or folder as a stream of rows."""
 
-import gzip
+import posixpath
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from library.formats.record import Attachment, FormatError, Record, Row
-from library.formats.records.registry import HEAD_BYTES, reader_for
-from library.formats.records.source import ReadOptions, Source
+from library.formats.limits import LimitExceeded
+from library.formats.record import Attachment, FormatError, Record, Row, Subject
+from library.formats.records import names
+from library.formats.records.archives import Archive
+from library.formats.records.fields import storable
+from library.formats.records.folders import Entry, Folder, Tree, open_file
+from library.formats.records.registry import HEAD_BYTES, Reader, reader_for
+from library.formats.records.source import MissingFile, ReadOptions, Source
+from library.formats.records.streams import Budget, gunzipped
+
+# Where an export puts the documents that have no topic.
+NO_TOPIC_FOLDER = "(no topic)"
+
+_ARCHIVE_DEPTH = 4
+_DEFAULTS = ReadOptions()
 
 
-def read_rows(path: Path, name: str, options: ReadOptions = ReadOptions()) -> Iterator[Row]:  # noqa: B008
+def read_rows(path: Path, name: str, options: ReadOptions = _DEFAULTS) -> Iterator[Row]:
+    """The rows of a collection, or the one row of a document's file, always in the same order.
+
+    What cannot be read comes as a Row with an error. An attachment can be opened for as long as it is held.
+    """
+    name, reading = storable(name), _Reading(options)
     if path.is_dir():
-        for child in sorted(path.iterdir()):
-            yield from read_rows(child, f"{name}/{child.name}", options)
-        return
+        return reading.tree(Folder(path), name, [])
+    source = Source(name, partial(open_file, path))
+    if options.files_beside:
+        source = replace(source, beside=_Named(Folder(path.parent)).finder(""))
+    return reading.file(source, name.split("/")[:-1])
+
+
+def is_collection(path: Path, name: str) -> bool:
+    """Whether a file holds records or other files, rather than being one document."""
     try:
-        with path.open("rb") as stream:
-            zipped = stream.read(2) == b"\x1f\x8b"
-        source = Source(name, lambda: gzip.open(path) if zipped else path.open("rb"))
-        with source.open() as stream:
-            reader = reader_for(name.removesuffix(".gz"), stream.read(HEAD_BYTES))
-        if reader:
-            yield from reader.read(source, options)
-        else:
-            yield Row(name, None, Record(file=Attachment(Path(name).name, source.open)))
-    except (FormatError, OSError, EOFError) as error:
-        yield Row(name, None, error=str(error))
+        return _Reading(_DEFAULTS).identify(Source(name, partial(open_file, path)))[1] is not None
+    except FormatError:
+        return True  # an import's report is the place to say what is wrong with it
+
+
+@dataclass(slots=True)
+class _Named:
+    """The files of a tree that its lists name. They come with their record, not again by themselves."""
+
+    tree: Tree
+    keys: set[str | int] = field(default_factory=set)
+    latest: Entry | None = None
+
+    def finder(self, folder: str) -> "partial[Attachment]":
+        return partial(self._find, folder)
+
+    def _find(self, folder: str, name: str) -> Attachment:
+        entry = self.tree.find(posixpath.join(folder, names.within_folder(name)))
+        if entry is None:
+            raise MissingFile(f"The file “{name}” is not beside the list. Check its name, or add the file.")
+        self.keys.add(entry.key)
+        self.latest = entry
+        return Attachment(posixpath.basename(entry.path), entry.open)
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    options: ReadOptions
+    budget: Budget = field(default_factory=Budget)
+    depth: int = 0
+
+    def identify(self, source: Source) -> tuple[Source, Reader | Archive | None]:
+        """The file, unpacked if it is gzipped, and what reads it: None for a single document."""
+        name, head = source.name.lower(), _head(source)
+        if head.startswith(b"\x1f\x8b"):
+            source = gunzipped(source, self.budget)
+            name, head = name.removesuffix(".gz"), _head(source)
+        if not name.endswith(".zip") and (reader := reader_for(name, head)):
+            return source, reader
+        if head.startswith(b"PK") or (name.endswith(".zip") and not head.startswith(b"%PDF")):
+            try:
+                archive = Archive(source)
+            except FormatError as error:
+                if name.endswith(".zip") or isinstance(error, LimitExceeded):
+                    raise
+                return source, None  # perhaps a damaged DOCX, which is kept
+            if "xl/workbook.xml" in archive.zip.NameToInfo:
+                return source, reader_for(".xlsx", head)
+            return source, None if archive.is_document() else archive
+        return source, None
+
+    def file(self, source: Source, folders: list[str]) -> Iterator[Row]:
+        for row in self._rows(source, folders):
+            yield self._with_topic(row, folders)
+
+    def _rows(self, source: Source, folders: list[str]) -> Iterator[Row]:
+        last = None
+        try:
+            unpacked, reader = self.identify(source)
+            if reader is None:
+                name = posixpath.basename(source.name)
+                name = name if unpacked is source else name.removesuffix(".gz")
+                yield Row(source.name, None, Record(file=Attachment(name, unpacked.open)))
+            elif isinstance(reader, Archive):
+                if self.depth == _ARCHIVE_DEPTH:
+                    raise FormatError(
+                        f"ZIP files lie more than {_ARCHIVE_DEPTH} deep in each other. Unpack them."
+                    )
+                reader.unpack_within(self.budget)
+                yield from replace(self, depth=self.depth + 1).tree(reader, source.name, folders)
+            else:
+                for row in reader.read(unpacked, self.options):
+                    last = row.number
+                    yield row
+        except (FormatError, UnicodeError) as error:
+            cause = str(error) if isinstance(error, FormatError) else _BAD_TEXT
+            if last:
+                cause += f" Nothing after row {last} was read."
+            yield Row(source.name, None, error=cause)
+
+    def tree(self, tree: Tree, name: str, above: list[str]) -> Iterator[Row]:
+        """Collections first, since they may name other files; then the files that none of them named."""
+        named = _Named(tree)
+        for entry in tree.entries():
+            source = _source(name, entry, named)
+            if entry.key not in named.keys and self._holds_records(source):
+                named.keys.add(entry.key)
+                for row in self._rows(source, above + tree.topic_folders(entry.path)):
+                    # A record takes the topic of the folder that its own file lies in.
+                    path, named.latest = (named.latest or entry).path, None
+                    yield self._with_topic(row, above + tree.topic_folders(path))
+        for entry in tree.entries():
+            if entry.key not in named.keys:
+                yield from self.file(_source(name, entry, named), above + tree.topic_folders(entry.path))
+
+    def _holds_records(self, source: Source) -> bool:
+        try:
+            return reader_for(source.name.lower().removesuffix(".gz"), _head(_plain(source))) is not None
+        except FormatError:
+            return False  # reported in its turn, among the single files
+
+    def _with_topic(self, row: Row, folders: list[str]) -> Row:
+        folders = [folder for folder in map(str.strip, folders) if folder not in ("", ".", NO_TOPIC_FOLDER)]
+        if self.options.topics_from_folders and folders and row.record and not row.record.topics:
+            row.record.topics = [Subject(" > ".join(folders))]
+        return row
+
+
+_BAD_TEXT = "The file's text is damaged, or not in the stated encoding. Save it again as UTF-8."
+
+
+def _source(name: str, entry: Entry, named: _Named) -> Source:
+    return Source(f"{name}/{entry.path}".strip("/"), entry.open, named.finder(posixpath.dirname(entry.path)))
+
+
+def _head(source: Source) -> bytes:
+    with source.open() as stream:
+        return stream.read(HEAD_BYTES)
+
+
+def _plain(source: Source) -> Source:
+    return gunzipped(source, Budget()) if source.name.lower().endswith(".gz") else source

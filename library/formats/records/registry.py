@@ -40,10 +40,20 @@ class Writer:
 # Modules of this package. The first that matches reads the file, so the particular come before the general.
 READERS = [
     "jsonl",
+    "json_array",
+    "xlsx",
+    "delimited",
+    "unsupported",
 ]
 
 WRITERS = {
     "jsonl": Writer("jsonl", ".jsonl", "application/x-ndjson", "JSON Lines"),
+    "jsonl.gz": Writer("jsonl_gz", ".jsonl.gz", "application/gzip", "JSON Lines (gzip)"),
+    "csv": Writer("delimited", ".csv", "text/csv; charset=utf-8", "CSV"),
+    "xlsx": Writer(
+        "xlsx", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "Excel (XLSX)"
+    ),
+    "zip": Writer("originals", ".zip", "application/zip", "ZIP"),
 }
 
 

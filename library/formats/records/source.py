@@ -10,6 +10,8 @@ from library.formats.record import Attachment, FormatError
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
     topics_from_folders: bool = False
+    # Whether a list given by itself may name files in its folder. Never for an upload: its folder is ours.
+    files_beside: bool = False
     # A column's heading -> a field of a record, "metadata" or "ignore".
     columns: Mapping[str, str] = field(default_factory=dict)
     # Each of these is worked out from the file where it is left empty.

@@ -1,0 +1,169 @@
+"""Rows of cells as records: what CSV, TSV and XLSX files have in common."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import orjson
+
+from library.formats.record import FormatError, Record, Row, Subject
+from library.formats.records import cells
+from library.formats.records.columns import LIST_FIELDS, fields_for, fold, is_turkish_or_vietnamese
+from library.formats.records.dates import needs_order, order_shown_by
+from library.formats.records.fields import record_of, storable
+from library.formats.records.source import ReadOptions, Source
+
+# A row of a table, or why it cannot be read. Rows are numbered as a spreadsheet shows them.
+Cells = list[str] | FormatError
+
+ROWS_ABOVE_HEADER = 50
+_LONGEST_HEADING = 200
+_MOST_TOPIC_CELLS = 50_000
+
+
+class NoHeader(FormatError):
+    """No row names a title, text or file column."""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    number: int
+    cells: list[str]
+    recognised: int  # how many of its cells stand for a field
+
+
+def find_header(rows: Iterable[Cells], options: ReadOptions) -> Header:
+    """Of the first rows, the one that names the most fields. Titles and notes may stand above it."""
+    best, widest = None, list[str]()
+    for number, row in enumerate(islice(rows, ROWS_ABOVE_HEADER), 1):
+        if isinstance(row, FormatError):
+            continue
+        filled = [cell.strip()[:_LONGEST_HEADING] for cell in row if cell.strip()]
+        fields = set(fields_for(filled, options.columns)) - {None}
+        if fields & {"title", "text", "file"} and (best is None or len(fields) > best.recognised):
+            best = Header(number, row, len(fields))
+        widest = max(widest, filled, key=len)
+    if best is None:
+        found = ", ".join(f"“{cell[:30]}”" for cell in widest[:12]) or "nothing"
+        raise NoHeader(
+            f"No column is headed title, text or file (found: {found}). "
+            "Add a row of headings, or map a column for this import, as in “Eser=title”."
+        )
+    return best
+
+
+class Table:
+    """`rows` starts the table again at each call, since a doubtful cell is judged by its whole column.
+
+    In an `aligned` table a cell beyond the headings is an unnamed column, not a stray separator.
+    """
+
+    def __init__(
+        self, rows: Callable[[], Iterator[Cells]], source: Source, options: ReadOptions, aligned: bool = False
+    ) -> None:
+        self.rows, self.source, self.options, self.aligned = rows, source, options, aligned
+        self.header = find_header(rows(), options)
+        self.headings = _distinct(self.header.cells)
+        self.fields = fields_for(self.headings, options.columns)
+        present = {fold(heading) for heading in self.headings}
+        if absent := [heading for heading in options.columns if fold(heading) not in present]:
+            raise FormatError(
+                f"There is no column “{absent[0]}” to map. The columns are: {', '.join(self.headings[:30])}."
+            )
+
+    def read(self) -> Iterator[Row]:
+        for number, row in self._body():
+            try:
+                if isinstance(row, FormatError):
+                    raise row
+                yield Row(self.source.name, number, self._record(row))
+            except FormatError as error:
+                yield Row(self.source.name, number, error=str(error))
+
+    def _body(self) -> Iterator[tuple[int, Cells]]:
+        for number, row in islice(enumerate(self.rows(), 1), self.header.number, None):
+            if isinstance(row, FormatError) or (any(map(str.strip, row)) and row != self.header.cells):
+                yield number, row
+
+    def _record(self, row: list[str]) -> Record:
+        beyond = list(enumerate(row[len(self.headings) :], len(self.headings) + 1))
+        if not self.aligned and any(cell.strip() for _, cell in beyond):
+            raise FormatError(
+                f"The row has {len(row)} cells under {len(self.headings)} headings. "
+                "Put quotation marks around text that holds the separator, or give every column a heading."
+            )
+        entries = [
+            (heading, self._value(cell, field), field)
+            for heading, field, cell in zip(self.headings, self.fields, row, strict=False)
+            if cell and (field == "text" or not cell.isspace())
+        ]
+        entries += [(f"column {place}", cell.strip(), None) for place, cell in beyond if cell.strip()]
+        order = self.options.date_order
+        if not order and any(field == "date" and needs_order(value) for _, value, field in entries):
+            order = self._date_order
+        record = record_of(entries, order, self.source.beside)
+        if codes := _json_object(record.metadata.get(cells.TOPIC_CODES, "")):
+            del record.metadata[cells.TOPIC_CODES]
+            record.topics = [_with_codes(topic, codes.get(topic.name)) for topic in record.topics]
+        return record
+
+    def _value(self, cell: str, field: str | None) -> Any:
+        if field == "topics":
+            separator = self.options.topic_separator
+            if not separator and cells.has_bare_comma(cell) and cell.strip() in self._comma_lists:
+                separator = ","
+            return cells.split(cell, field, separator)
+        if field in LIST_FIELDS:
+            return cells.split(cell, field)
+        if field == "metadata":
+            return _json_object(cell) or cell
+        return cell if field in ("text", "marc") else cell.strip()
+
+    def _column(self, field: str) -> Iterator[str]:
+        places = [place for place, own in enumerate(self.fields) if own == field]
+        for _, row in self._body():
+            if not isinstance(row, FormatError):
+                yield from (row[place].strip() for place in places if place < len(row))
+
+    @cached_property
+    def _comma_lists(self) -> set[str]:
+        distinct: set[str] = set()
+        for cell in self._column("topics"):
+            if len(distinct) < _MOST_TOPIC_CELLS:
+                distinct.add(cell)
+        return cells.comma_lists(distinct, self.options.known_topics)
+
+    @cached_property
+    def _date_order(self) -> str:
+        shown = set(map(order_shown_by, self._column("date"))) - {""}
+        if not shown and is_turkish_or_vietnamese(self.headings[self.fields.index("date")]):
+            return "dmy"
+        return shown.pop() if len(shown) == 1 else ""
+
+
+def _distinct(row: Sequence[str]) -> list[str]:
+    """A row as headings, none empty and no two alike."""
+    headings: dict[str, None] = {}
+    for place, cell in enumerate(row, 1):
+        heading = " ".join(cell.split())[:_LONGEST_HEADING] or f"column {place}"
+        while heading in headings:
+            heading += f" {place}"
+        headings[heading] = None
+    return list(headings)
+
+
+def _json_object(cell: Any) -> dict[str, Any]:
+    if isinstance(cell, str) and cell.startswith("{"):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(cell)
+    return {}
+
+
+def _with_codes(topic: Subject, codes: Any) -> Subject:
+    match codes:
+        case [str(uri), str(notation)]:
+            return Subject(topic.name, storable(uri), storable(notation))
+    return topic

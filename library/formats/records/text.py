@@ -1,0 +1,53 @@
+"""A collection file as lines of text, each of bounded length."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from library.formats.encoding import open_text
+from library.formats.record import FormatError
+from library.formats.records.source import ReadOptions, Source
+
+_DAMAGED = re.compile("[\udc80-\udcff]")
+
+
+@contextmanager
+def opened(source: Source, options: ReadOptions) -> Iterator[io.TextIOWrapper]:
+    """A byte that the encoding does not allow comes through as a surrogate, so only its row fails."""
+    with source.open() as stream:
+        if options.encoding:
+            yield io.TextIOWrapper(stream, options.encoding, "surrogateescape", newline="")  # type: ignore[type-var]
+        else:
+            yield open_text(stream, "surrogateescape")
+
+
+def lines(text: io.TextIOWrapper, longest: int) -> Iterator[str | None]:
+    """Each line with its ending, or None in place of one that is too long to hold."""
+    while line := text.readline(longest + 1):
+        if len(line) > longest:
+            while line and not line.endswith(("\n", "\r")):
+                line = text.readline(2**20)
+            yield None
+        else:
+            # Files joined end to end have a byte order mark at each joint.
+            yield composed(line.removeprefix("\ufeff"), text.encoding)
+
+
+def composed(piece: str, encoding: str) -> str:
+    """Unicode files are kept as they are, but windows-1258 has no other way than to write tones apart."""
+    return unicodedata.normalize("NFC", piece) if "1258" in encoding else piece
+
+
+def check_undamaged(piece: str) -> None:
+    if not piece.isascii() and _DAMAGED.search(piece):
+        raise FormatError(
+            "The row holds bytes that do not fit the encoding of the rest of the file. "
+            "Save the file again as UTF-8, or state its encoding for this import."
+        )
+
+
+def ascii_start(head: bytes) -> bytes:
+    """A file's first bytes such that its ASCII reads the same in UTF-8, UTF-16 and UTF-32."""
+    return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
