@@ -35,6 +35,7 @@ def _key(name: str) -> str:
 
 
 _CODES = {_key(name): entry.split()[0] for entry in _LANGUAGES.split(";") for name in entry.split()}
+_MARC_CODES = {names[0]: names[1] for names in map(str.split, _LANGUAGES.split(";")) if len(names[1]) == 3}
 
 
 def language_code(stated: str) -> str:
@@ -51,3 +52,8 @@ def language_code(stated: str) -> str:
     raise ClassifierError(
         f"“{stated[:40]}” is not a known language. Give a code such as tr, vi or en, or leave it empty."
     )
+
+
+def marc_code(code: str) -> str:
+    """The three letters that MARC has for a language, or "und" (undetermined)."""
+    return _MARC_CODES.get(code) or (code if len(code) == 3 else "und")

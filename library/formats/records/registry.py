@@ -41,6 +41,11 @@ class Writer:
 READERS = [
     "jsonl",
     "json_array",
+    "marc21",
+    "oai",
+    "marcxml",
+    "dublin_core",
+    "annif_tsv",
     "xlsx",
     "delimited",
     "unsupported",
@@ -53,6 +58,9 @@ WRITERS = {
     "xlsx": Writer(
         "xlsx", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "Excel (XLSX)"
     ),
+    "marcxml": Writer("marcxml", ".xml", "application/marcxml+xml", "MARCXML"),
+    "marc21": Writer("marc21", ".mrc", "application/marc", "MARC 21"),
+    "dc": Writer("oai", ".dc.xml", "application/xml", "Dublin Core"),
     "zip": Writer("originals", ".zip", "application/zip", "ZIP"),
 }
 

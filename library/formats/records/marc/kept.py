@@ -1,0 +1,51 @@
+"""A whole MARC record as the text in `Record.marc`: MARC-in-JSON, which has no limits of length."""
+
+import orjson
+import pymarc
+from pymarc import Field, Indicators, Subfield
+
+
+def new_record(leader: str, fields: list[Field]) -> pymarc.Record:
+    marc = pymarc.Record()
+    marc.fields = fields
+    # Every position is kept but those that describe the file: it is Unicode now, in MARC 21's structure.
+    leader = leader.encode("ascii", "replace").decode().ljust(24)
+    marc.leader = pymarc.Leader(f"{leader[:9]}a22{leader[12:20]}4500")
+    return marc
+
+
+def control_field(tag: str, data: str) -> Field:
+    """pymarc goes by the tag, and would drop the data of a local control field such as Aleph's FMT."""
+    field = Field(tag)
+    field.control_field, field.data = True, data
+    return field
+
+
+def data_field(tag: str, indicators: str, subfields: list[Subfield]) -> Field:
+    field = Field(tag)
+    field.control_field, field.subfields = False, subfields
+    field.indicators = Indicators(*indicators.ljust(2)[:2])
+    return field
+
+
+def dumps(marc: pymarc.Record) -> str:
+    return orjson.dumps(marc.as_dict()).decode()
+
+
+def loads(text: str) -> pymarc.Record | None:
+    """The record, or None for text that is not one: any JSON record may have a key called "marc"."""
+    try:
+        kept = orjson.loads(text)
+        fields = [_field(tag, content) for entry in kept["fields"] for tag, content in entry.items()]
+        return new_record(kept["leader"], fields)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return None
+
+
+def _field(tag: str, content: str | dict) -> Field:
+    if isinstance(content, str):
+        return control_field(tag, content)
+    subfields = [
+        Subfield(code, str(value)) for entry in content["subfields"] for code, value in entry.items()
+    ]
+    return data_field(tag, content["ind1"] + content["ind2"], subfields)

@@ -1,0 +1,38 @@
+"""A vocabulary, as every reader gives it and every writer takes it."""
+
+import unicodedata
+from dataclasses import dataclass, field
+
+from library.formats.records.fields import storable
+
+
+@dataclass(slots=True)
+class Concept:
+    uri: str
+    # By language code. A name in no stated language is under "".
+    names: dict[str, str] = field(default_factory=dict)
+    alternative_names: dict[str, list[str]] = field(default_factory=dict)
+    notation: str = ""
+    broader: list[str] = field(default_factory=list)  # URIs
+    deprecated: bool = False
+    replaced_by: str = ""  # a URI
+    row: int | None = field(default=None, compare=False)  # its line, in a format that has one a concept
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    row: int | str  # a line's number, or a concept's URI
+    cause: str
+
+
+@dataclass(slots=True)
+class Vocabulary:
+    concepts: list[Concept] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+    # A flat list says nothing of broader topics, so it moves none.
+    flat: bool = False
+
+
+def label(text: str) -> str:
+    """A name or notation on one line, in NFC."""
+    return unicodedata.normalize("NFC", " ".join(storable(text).split()))
