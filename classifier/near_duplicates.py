@@ -22,6 +22,7 @@ _WORDS = 3
 _FEWEST_WORDS = 12  # one word changes the meaning of a shorter text, so it has to be equal
 # Two texts share a key with probability 1 - (1 - similarity ** 4) ** 20: 98% at the threshold, 0.2% at 0.1.
 _KEYS, _HASHES_A_KEY = 20, 4
+_BY_CHANCE = 4  # runs
 _SEPARATOR, _MARK = 0, 1
 _BASE = 0x9E3779B97F4A7C15
 
@@ -60,8 +61,14 @@ def similarity(one: Shingles, other: Shingles) -> float:
     return common / max(1, len(one) + len(other) - common)
 
 
+def are_near(one: Shingles, other: Shingles) -> bool:
+    """Short notices on one pattern are similar by chance, so the shorter two texts are, the more is asked."""
+    share = similarity(one, other)
+    return share == 1 or share >= THRESHOLD * (1 + _BY_CHANCE / max(1, len(one), len(other)))
+
+
 @cache
-def _folding() -> NDArray[np.uint16]:
+def _folding() -> NDArray[np.uint32]:
     """Each character's plain small letter. OCR, tone placement and Turkish capitals all vary the rest."""
 
     def fold(character: str) -> int:
@@ -70,7 +77,7 @@ def _folding() -> NDArray[np.uint16]:
         plain = unicodedata.normalize("NFD", character.lower())[0]
         return ord({"ı": "i", "đ": "d", "ð": "d"}.get(plain, plain)) if plain.isalnum() else _SEPARATOR
 
-    return np.array([fold(chr(code)) for code in range(2**16)], np.uint16)
+    return np.array([fold(chr(code)) for code in range(2**16)], np.uint32)
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 _REPLACEMENTS = {
     **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},  # ﬁ, ﬂ
@@ -90,34 +90,31 @@ def _mend_words(text: str) -> str:
 
 
 def _without_running_heads(pages: list[list[str]]) -> list[list[str]]:
-    """Drop page numbers, and the repeats of a line that heads or foots many pages and stands nowhere else."""
-
-    def pattern(line: str) -> str:
-        return re.sub(r"\d+", "0", line)
-
+    """Drop page numbers, and the repeats of a line that heads or foots many pages."""
     filled = [[number for number, line in enumerate(page) if line] for page in pages]
-    edges = [[*numbers[:2], *numbers[-2:]] if len(numbers) > 5 else [] for numbers in filled]
-    counts = Counter(pattern(page[n]) for page, edge in zip(pages, edges, strict=True) for n in edge)
-    running = {line for line, count in counts.items() if count >= max(3, len(pages) / 3)}
-    if running:
-        for page, numbers in zip(pages, filled, strict=True):
-            running.difference_update(pattern(page[n]) for n in numbers[2:-2])
-    seen = set()
-    for index, (page, edge) in enumerate(zip(pages, edges, strict=True)):
+    edges = [
+        {number: _forms(page[number], index) for number in (*numbers[:2], *numbers[-2:]) if len(numbers) > 5}
+        for index, (page, numbers) in enumerate(zip(pages, filled, strict=True))
+    ]
+    counts = Counter(form for edge in edges for form in set().union(*edge.values()))
+    running = {form for form, count in counts.items() if count >= max(3, len(pages) / 3)}
+    seen: set[str] = set()
+    result = []
+    for index, (page, numbers, edge) in enumerate(zip(pages, filled, edges, strict=True)):
         dropped = set()
-        for number in edge:
-            line = pattern(page[number])
-            is_number = number in (edge[0], edge[-1]) and _is_page_number(
-                page[number], index, line in running
-            )
-            if is_number or (line in running and line in seen):
+        for number, forms in edge.items():
+            # A lone number may be a year or a table's cell, unless it counts the pages.
+            counts_pages = forms & running or str(index + 1) in re.findall(r"\d+", page[number])
+            is_outermost = number in (numbers[0], numbers[-1])
+            if forms & seen or (is_outermost and counts_pages and _PAGE_NUMBER.fullmatch(page[number])):
                 dropped.add(number)
-            seen.add(line)
-        kept = [number for number in filled[index] if number not in dropped]
-        pages[index] = [page[n] for n in range(kept[0], kept[-1] + 1) if n not in dropped] if kept else []
-    return pages
+        seen.update(*(forms & running for forms in edge.values()))
+        kept = [number for number in numbers if number not in dropped]
+        result.append([page[n] for n in range(kept[0], kept[-1] + 1) if n not in dropped] if kept else [])
+    return result
 
 
-def _is_page_number(line: str, index: int, runs: bool) -> bool:
-    """A lone number may be a year or a table's cell, unless it counts the pages or stands on many."""
-    return bool(_PAGE_NUMBER.fullmatch(line)) and (runs or str(index + 1) in re.findall(r"\d+", line))
+def _forms(line: str, page: int) -> set[str]:
+    """What stays the same from page to page: the line itself, or the line with a number that counts pages."""
+    numbers = islice(re.finditer(r"\b\d{1,4}\b", line), 8)
+    return {line} | {f"{line[: n.start()]}\0{int(n[0]) - page}{line[n.end() :]}" for n in numbers}

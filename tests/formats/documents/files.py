@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 ARTICLES = {
     "tr": [
         "Işıklı İzmir gecesinde oynanan şampiyonluk maçını ev sahibi takım iki golle kazandı. Teknik "
-        "direktör, oyuncuların sahada çok iyi mücadele ettiğini ve taraftarın desteğini hissettiğini söyledi.",
+        "direktör, oyuncuların sahada iyi mücadele ettiğini ve taraftarın desteğini hissettiğini söyledi.",
         "Ligin ikinci yarısında genç futbolcuların forma giyeceği, sakatlığı süren kalecinin ise "
         "gelecek hafta antrenmanlara başlayacağı açıklandı.",
     ],
@@ -132,26 +132,26 @@ def doc(paragraphs, footnote="", header="", deleted="", flags=0, version=0xC1):
 
 
 def compound(streams):
-    """An OLE file of up to three streams, in sectors of 4,096 bytes: the table, the directory, the streams."""
-    free, end, size = 0xFFFFFFFF, 0xFFFFFFFE, 4096
+    """An OLE file of up to three streams, in 512-byte sectors: eight of table, one of directory."""
+    free, end, size = 0xFFFFFFFF, 0xFFFFFFFE, 512
 
     def entry(name, kind, right, child, start, length):
         name = f"{name}\0".encode("utf-16-le")
         return struct.pack("<64sH2B3I36xIQ", name, len(name), kind, 1, free, right, child, start, length)
 
-    chain, directory, body = [0xFFFFFFFD, end], entry("Root Entry", 5, free, 1, end, 0), b""
+    chain, directory, body = [0xFFFFFFFD] * 8 + [end], entry("Root Entry", 5, free, 1, end, 0), b""
     for number, (name, data) in enumerate(streams.items(), 1):
-        count = len(data) // size + 1
+        count = len(data) // size + 8  # a shorter stream would be stored another way
         directory += entry(
             name, 2, number + 1 if number < len(streams) else free, free, len(chain), count * size
         )
         chain += [*range(len(chain) + 1, len(chain) + count), end]
         body += data.ljust(count * size, b"\0")
     header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
-        "<16x5H6x10I", 0x3E, 4, 0xFFFE, 12, 6, 1, 1, 1, 0, 4096, end, 0, end, 0, 0
+        "<16x5H6x17I", 0x3E, 3, 0xFFFE, 9, 6, 0, 8, 8, 0, 4096, end, 0, end, 0, *range(8)
     )
-    table = struct.pack(f"<{len(chain)}I", *chain).ljust(size, b"\xff")
-    return header.ljust(512, b"\xff").ljust(size, b"\0") + table + directory.ljust(size, b"\0") + body
+    table = struct.pack(f"<{len(chain)}I", *chain).ljust(8 * size, b"\xff")
+    return header.ljust(size, b"\xff") + table + directory.ljust(size, b"\0") + body
 
 
 def wrapped(paragraphs, width=70):
@@ -159,14 +159,13 @@ def wrapped(paragraphs, width=70):
 
 
 def pdf(pages, info="", trailer="", stamp=""):
-    """A page is a list of lines, or an image. `stamp` is written in the bottom margin of each."""
-    letters = {
-        *stamp,
-        *(letter for page in pages if isinstance(page, list) for line in page for letter in line),
-    }
-    pairs = "".join(
-        f"1 beginbfchar <{ord(letter):04x}> <{ord(letter):04x}> endbfchar\n" for letter in letters
-    )
+    """A page is a list of lines, or an image. `stamp` is written in the bottom margin of each.
+
+    A line is a string, or (column, string) pairs in the order in which they are drawn.
+    """
+    letters = sorted(set(f"{stamp}{[page for page in pages if isinstance(page, list)]}"))
+    codes = {letter: f"{number:04x}" for number, letter in enumerate(letters, 36)}  # glyphs that any font has
+    pairs = "".join(f"1 beginbfchar <{codes[letter]}> <{ord(letter):04x}> endbfchar\n" for letter in letters)
     objects = [b"<</Type/Catalog/Pages 2 0 R>>", b"", f"<<{info}>>".encode()]
 
     def add(dictionary, data=None):
@@ -179,8 +178,11 @@ def pdf(pages, info="", trailer="", stamp=""):
         return f"{len(objects)} 0 R"
 
     def shown(lines, top):
-        strings = "".join(f"<{line.encode('utf-16-be').hex()}> Tj T* " for line in lines)
-        return f"BT /F 10 Tf 14 TL 50 {top} Td {strings}ET "
+        return "".join(
+            f"BT /F 10 Tf {50 + 6 * column} {top - 14 * row} Td <{''.join(map(codes.get, text))}> Tj ET "
+            for row, line in enumerate(lines)
+            for column, text in ([(0, line)] if isinstance(line, str) else line)
+        )
 
     characters = add(
         "", f"begincmap 1 begincodespacerange <0000> <ffff> endcodespacerange {pairs}endcmap".encode()

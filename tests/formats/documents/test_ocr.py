@@ -1,0 +1,83 @@
+import shutil
+
+import pytest
+from PIL import Image, ImageOps
+
+from library.formats.documents import NeedsOcr
+from library.formats.record import FormatError
+from tests.formats.documents import files
+
+LINES = ["Kütüphane bugün yeni okuma salonunu", "öğrenciler için törenle açtı."]
+SENTENCE = " ".join(LINES)
+
+
+@pytest.fixture(scope="module")
+def scan():
+    if not shutil.which("tesseract"):
+        pytest.skip("Tesseract is not installed")
+    try:
+        return files.printed(LINES)
+    except OSError:
+        pytest.skip("the DejaVu fonts are not installed")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("language", "name"), [("tr", "scan.tif"), ("vi", "scan.jpg"), ("vi", "scan.pdf")])
+def test_a_scanned_article_reads_as_its_text_does(read, scan, language, name):
+    article = files.ARTICLES[language]
+    assert read(files.every_scan(article)[name]).text.split() == " ".join(article).split()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["exif", "upside down", "on its side", "transparent", "16 bits"])
+def test_a_page_is_read_however_it_was_saved(read, scan, form):
+    exif = Image.Exif()
+    if form == "exif":
+        exif[0x0112] = 5  # mirrored and turned, which no trying of turns would undo
+    image = {
+        "exif": lambda: scan.transpose(Image.Transpose.TRANSPOSE),
+        "upside down": lambda: scan.rotate(180),
+        "on its side": lambda: scan.rotate(90, expand=True),
+        "transparent": lambda: Image.merge("LA", [Image.new("L", scan.size), ImageOps.invert(scan)]),
+        "16 bits": lambda: scan.convert("I").point(lambda value: value * 200 + 5000).convert("I;16"),
+    }[form]()
+    assert read(files.saved(image, "PNG", exif=exif)).text.split() == SENTENCE.split()
+
+
+@pytest.mark.slow
+def test_only_pages_without_text_are_recognised_and_they_keep_their_place(read, scan):
+    # Ŧ is in none of the OCR languages, so it can only have come from the page's own text.
+    text = read(files.pdf([["Ŧ first."], scan, ["Ŧ last."]])).text
+    assert text.split() == f"Ŧ first. {SENTENCE} Ŧ last.".split()
+
+
+def test_a_caller_in_a_hurry_is_told_that_ocr_is_needed(read, scan):
+    stamped = files.pdf([scan.resize((2480, 3508))], stamp="Scanned with a telephone")
+    for data in (files.saved(scan, "PNG"), files.pdf([["words"], scan]), stamped):
+        with pytest.raises(NeedsOcr):
+            read(data, ocr=False)
+
+
+def test_a_missing_language_is_named_with_its_package(read, scan, monkeypatch):
+    monkeypatch.setenv("CLASSMARK_OCR_LANGUAGES", "eng+zzz")
+    with pytest.raises(FormatError, match=r"data for zzz.*tesseract-ocr-zzz"):
+        read(files.saved(scan, "PNG"))
+
+
+def test_without_tesseract_a_scan_names_the_remedy_and_a_book_with_a_cover_is_read(
+    read, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    picture = Image.linear_gradient("L")
+    for data in (files.saved(picture, "JPEG"), files.pdf([["words"], picture])):
+        with pytest.raises(FormatError, match="apt install tesseract-ocr tesseract-ocr-tur"):
+            read(data)
+    assert read(files.pdf([picture] + [["words"]] * 10)).text.split() == ["words"] * 10
+
+
+def test_an_image_too_large_to_unpack_is_refused_by_its_header(read):
+    data = bytearray(files.saved(Image.new("L", (8, 8)), "JPEG"))
+    start = data.index(b"\xff\xc0") + 5
+    data[start : start + 4] = b"\xf0\x00\xf0\x00"
+    with pytest.raises(FormatError, match="CLASSMARK_MAX_IMAGE_PIXELS"):
+        read(data)

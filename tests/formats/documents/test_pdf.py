@@ -1,0 +1,36 @@
+import pytest
+
+from tests.formats.documents import files
+
+
+def test_a_pdf_gives_its_title_authors_and_date(read):
+    title = "Işık".encode("utf-16-be").hex()
+    info = f"/Title<feff{title}>/Author(Archive; Museum)/CreationDate(D:20190304101112+03'00')"
+    extracted = read(files.pdf([["words"]], info))
+    assert (extracted.title, extracted.authors, extracted.date) == (
+        "Işık",
+        ["Archive", "Museum"],
+        "2019-03-04",
+    )
+
+
+def test_a_word_broken_across_lines_and_pages_is_whole(read):
+    assert read(files.pdf([["kütüp-", "hane ve araş-"], ["tırma"]])).text == "kütüphane ve araştırma"
+
+
+def test_letters_drawn_after_their_line_go_back_into_their_gaps(read):
+    drawn = [(0, "Th"), (3, " vi"), (7, "n qu"), (12, "c gia"), (2, "ư"), (6, "ệ"), (11, "ố")]
+    assert read(files.pdf([[drawn, "mở cửa"]])).text == "Thư viện quốc gia mở cửa"
+
+
+def test_text_printed_over_other_text_is_not_shuffled_into_it(read):
+    assert read(files.pdf([[[(0, "confidential papers"), (1, "DRAFT")]]])).text.count("DRAFT") == 1
+
+
+def test_accents_that_tex_draws_apart_join_their_letters(read):
+    assert read(files.pdf([["˙Izmir’de ¨o˘grenci ¸calı¸sması"]])).text == "İzmir’de öğrenci çalışması"
+
+
+@pytest.mark.parametrize("before", [b"", b"Warning: headers already sent\n"])
+def test_blank_pages_and_leading_junk_need_no_ocr(read, before):
+    assert read(before + files.pdf([[], ["words"], []]), ocr=False).text == "words"

@@ -1,0 +1,51 @@
+import io
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from library.formats.encoding import decode, open_text
+from tests.formats.documents.files import ARTICLES, encoded
+
+TURKISH, VIETNAMESE = ARTICLES["tr"][0], ARTICLES["vi"][0]
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
+def test_valid_utf8_is_never_misread(text):
+    assert decode(text.encode()) == unicodedata.normalize("NFC", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        (TURKISH, "cp1254"),
+        (TURKISH, "cp857"),
+        (TURKISH, "utf-8"),
+        (TURKISH, "utf-16"),
+        (VIETNAMESE, "cp1258"),
+    ],
+    ids=lambda value: value[:6],
+)
+def test_a_stream_whose_first_accent_comes_late_is_read_rightly(text, codec):
+    start = "id,plain words\r\n" * 40_000
+    stream = io.BytesIO(
+        (start + text).encode(codec) if "utf" in codec else start.encode() + encoded(text, codec)
+    )
+    assert unicodedata.normalize("NFC", open_text(stream).read()) == start + text
+
+
+def test_one_damaged_byte_spoils_only_its_own_line():
+    data = TURKISH.encode() + b"\nbad \xfe\n" + TURKISH.encode()
+    assert open_text(io.BytesIO(data), "surrogateescape").read() == f"{TURKISH}\nbad \udcfe\n{TURKISH}"
+
+
+@pytest.mark.parametrize("declared", ["", "iso-8859-1", "utf-8", "iso-8859-9", "rot13", "no-such-charset"])
+def test_a_default_or_unknown_declaration_does_not_garble_turkish(declared):
+    assert decode(f"“{TURKISH}”".encode("cp1254"), declared) == f"“{TURKISH}”"
+
+
+def test_a_declaration_settles_a_short_text_unless_it_is_utf8():
+    assert decode("Łódź".encode("cp1250"), "windows-1250") == "Łódź"
+    assert decode("Łódź".encode(), "windows-1250") == "Łódź"
