@@ -1,3 +1,21 @@
-from django.urls import URLPattern
+from django.urls import path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import DefaultRouter
 
-urlpatterns: list[URLPattern] = []
+from library.api import classify, documents, jobs, topics, trained
+
+router = DefaultRouter()
+router.include_format_suffixes = False
+router.register("documents", documents.DocumentViewSet, "document")
+router.register("topics", topics.TopicViewSet, "topic")
+router.register("models", trained.ModelViewSet, "model")
+router.register("evaluations", trained.EvaluationViewSet, "evaluation")
+router.register("jobs", jobs.JobViewSet, "job")
+
+app_name = "api"
+urlpatterns = [
+    path("classify/", classify.ClassifyView.as_view(), name="classify"),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    *router.urls,
+]

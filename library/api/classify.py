@@ -1,0 +1,36 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import views
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from library.api.conventions import JSONParser
+from library.api.records import RecordSerializer, SuggestionSerializer
+from library.formats.limits import LimitExceeded
+from library.formats.record import FormatError, Row
+from library.formats.records.fields import record_from
+from library.services.suggestions import classify
+
+MAX_RECORDS = 100_000
+
+
+class ClassifyView(views.APIView):
+    parser_classes = [JSONParser]
+
+    @extend_schema(request=RecordSerializer(many=True), responses=SuggestionSerializer(many=True))
+    def post(self, request: Request) -> Response:
+        """Suggest topics for a list of records. Nothing is stored, and a bad record fails alone."""
+        records: object = request.data
+        if not isinstance(records, list):
+            raise FormatError('Send a JSON list of records, such as [{"text": "…"}].')
+        if len(records) > MAX_RECORDS:
+            raise LimitExceeded(f"Send up to {MAX_RECORDS:,} records at a time.")
+        return Response(classify([_row(number, item) for number, item in enumerate(records, 1)]))
+
+
+def _row(number: int, item: object) -> Row:
+    try:
+        return Row("", number, record_from(item))
+    except FormatError as error:
+        # The reply keeps the owner's id if it can, so that the client can tell which record failed.
+        stated = item.get("id") if isinstance(item, dict) else None
+        return Row(str(stated) if isinstance(stated, str | int) else "", None, error=str(error))

@@ -1,0 +1,128 @@
+"""Documents as the API shows and changes them."""
+
+from functools import cached_property
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from classifier.languages import language_code
+from library.api.records import RankedSerializer
+from library.formats.records.dates import iso_date
+from library.models import Document, Label, Reason, Status
+from library.services.topic_tree import TopicTree, current_tree
+
+NAMES = serializers.ListField(child=serializers.CharField())
+
+
+class NamesTopics:
+    """One look at the tree of topics serves a whole page of rows."""
+
+    @cached_property
+    def tree(self) -> TopicTree:
+        return current_tree()
+
+
+class StoredSuggestionSerializer(serializers.Serializer):
+    model = serializers.IntegerField()
+    topics = NAMES
+    confidence = serializers.FloatField()
+    ranking = RankedSerializer(many=True)
+
+
+class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
+    status = serializers.ChoiceField(Status.choices, read_only=True)
+    topics = serializers.SerializerMethodField(help_text="Those it is filed under; none while in review.")
+    suggestion = serializers.SerializerMethodField(help_text="What a model last said of it.")
+    keywords = serializers.SerializerMethodField()
+    cause = serializers.SerializerMethodField(help_text="In words, why it failed or waits for review.")
+    sha256 = serializers.CharField(source="original_id", allow_null=True, read_only=True)
+    id_source = serializers.CharField(source="source", read_only=True, allow_blank=True)
+
+    class Meta:
+        model = Document
+        fields = read_only_fields = (
+            *("id", "external_id", "id_source", "status", "language", "title", "topics", "keywords"),
+            *("processing", "filing", "label_source", "reason", "cause", "suggestion", "revision"),
+            *("authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
+            *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at"),
+        )
+
+    def get_topics(self, document: Document) -> list[str]:
+        return self.tree.names(document.topics, document.language)
+
+    def get_keywords(self, document: Document) -> list[str]:
+        return []
+
+    def get_cause(self, document: Document) -> str:
+        return document.failure or (str(Reason(document.reason).label) if document.reason else "")
+
+    @extend_schema_field(StoredSuggestionSerializer(allow_null=True))
+    def get_suggestion(self, document: Document) -> dict[str, Any] | None:
+        if document.model_id is None:
+            return None
+        tree, language = self.tree, document.language
+        ranking = [(tree.live(topic), score) for topic, score in document.ranking]
+        return {
+            "model": document.model_id,
+            "topics": tree.names(tree.live_ids(document.suggested), language),
+            "confidence": document.confidence,
+            "ranking": [{"topic": tree.name(topic, language), "score": score} for topic, score in ranking if topic],
+        }
+
+
+class FullDocumentSerializer(DocumentSerializer):
+    text = serializers.CharField(source="content.text", read_only=True, allow_blank=True)
+
+    class Meta(DocumentSerializer.Meta):
+        fields = read_only_fields = (*DocumentSerializer.Meta.fields, "text")  # type: ignore[assignment]
+
+
+class AdmittedSerializer(DocumentSerializer):
+    duplicate = serializers.BooleanField(read_only=True)
+    updated = serializers.BooleanField(read_only=True)
+    note = serializers.CharField(read_only=True, allow_blank=True, help_text="What was not taken from the record.")
+
+    class Meta(DocumentSerializer.Meta):
+        fields = (*DocumentSerializer.Meta.fields, "duplicate", "updated", "note")  # type: ignore[assignment]
+
+
+class CorrectionSerializer(serializers.ModelSerializer):
+    topics = serializers.ListField(
+        child=serializers.CharField(), required=False, allow_empty=False, help_text="Names of existing topics."
+    )
+    revision = serializers.IntegerField(
+        required=False, help_text="The revision that was seen. If it is no longer current, the reply is 409."
+    )
+    language = serializers.CharField(required=False)
+    date = serializers.CharField(required=False, allow_blank=True)
+
+    class Meta:
+        model = Document
+        fields = (
+            *("topics", "revision", "title", "language", "authors", "date"),
+            *("publisher", "identifiers", "abstract", "rights"),
+        )
+
+    def validate_language(self, stated: str) -> str:
+        if not (code := language_code(stated)):
+            raise serializers.ValidationError("Name one language, such as tr.")
+        return code
+
+    def validate_date(self, written: str) -> str:
+        date, whole = iso_date(written, "") if written else ("", True)
+        if not whole:
+            raise serializers.ValidationError("Write the date as 2020-12-31, 2020-12 or 2020.")
+        return date
+
+
+class LabelSerializer(NamesTopics, serializers.ModelSerializer):
+    topics = serializers.SerializerMethodField(help_text="None if the label before it was withdrawn.")
+    user = serializers.CharField(source="user.username", allow_null=True, read_only=True)
+
+    class Meta:
+        model = Label
+        fields = read_only_fields = ("topics", "source", "user", "model", "imported", "created_at")
+
+    def get_topics(self, label: Label) -> list[str]:
+        return self.tree.names(label.topics, label.document.language)

@@ -1,0 +1,111 @@
+from typing import Any
+
+from django.db import transaction
+from django.http import FileResponse, QueryDict
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from library.api.conventions import ID_PATTERN, Refusal, user_of
+from library.api.document_serializers import (
+    AdmittedSerializer,
+    CorrectionSerializer,
+    DocumentSerializer,
+    FullDocumentSerializer,
+    LabelSerializer,
+)
+from library.api.records import RecordSerializer, UploadSerializer
+from library.formats.record import FormatError, Record
+from library.formats.records.fields import record_from
+from library.models import Document, Outcome
+from library.services import editing, intake, labels, locks, transfers
+from library.services.browsing import DocumentFilter
+from library.services.topic_tree import current_tree
+
+
+class DocumentViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet):
+    queryset = Document.objects.order_by("-id")
+    filterset_class = DocumentFilter
+    lookup_value_regex = ID_PATTERN
+
+    def get_serializer_class(self) -> type[serializers.BaseSerializer]:
+        return FullDocumentSerializer if self.action == "retrieve" else DocumentSerializer
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return super().filter_queryset(queryset) if self.action == "list" else queryset
+
+    @extend_schema(
+        parameters=[OpenApiParameter("update", bool, description="Replace the document that has this id.")],
+        request={"application/json": RecordSerializer, "multipart/form-data": UploadSerializer},
+        responses={201: AdmittedSerializer, 200: AdmittedSerializer, 409: Refusal},
+    )
+    def create(self, request: Request) -> Response:
+        """Add a record or a file. 200 means that the library already holds it."""
+        update = serializers.BooleanField().run_validation(request.query_params.get("update", False))
+        admission = intake.admit_one(_record_of(request), user_of(request), update=update)
+        if admission.outcome == Outcome.FAILED:
+            code = status.HTTP_409_CONFLICT if admission.conflict else status.HTTP_400_BAD_REQUEST
+            return Response({"detail": admission.message}, code)
+        reply = {
+            **DocumentSerializer(self.get_queryset().get(pk=admission.document_id)).data,
+            "duplicate": admission.outcome == Outcome.DUPLICATE,
+            "updated": admission.outcome == Outcome.UPDATED,
+            "note": admission.message,
+        }
+        return Response(reply, status.HTTP_201_CREATED if admission.outcome == Outcome.CREATED else status.HTTP_200_OK)
+
+    @extend_schema(request=CorrectionSerializer, responses={200: DocumentSerializer, 409: Refusal})
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Confirm or correct a document's topics, or edit its catalogue fields."""
+        document = self.get_object()
+        correction = CorrectionSerializer(data=request.data, partial=True)
+        correction.is_valid(raise_exception=True)
+        values = dict(correction.validated_data)
+        names, revision = values.pop("topics", None), values.pop("revision", None)
+        with transaction.atomic():
+            locks.share(locks.Lock.TOPICS_IN_USE)
+            if values:
+                document = editing.edit(document, values, user_of(request), revision)
+                revision = document.revision
+            if names:
+                tree = current_tree()
+                topics = [tree.get(name, document.language) for name in names]
+                document = labels.confirm(document, topics, user_of(request), revision=revision)
+        return Response(DocumentSerializer(document).data)
+
+    @extend_schema(responses=LabelSerializer(many=True))
+    @action(detail=True, pagination_class=None, filter_backends=[])
+    def labels(self, request: Request, pk: str) -> Response:
+        """Who or what gave the document its topics, oldest first."""
+        history = self.get_object().labels.select_related("user").order_by("id")
+        return Response(LabelSerializer(history, many=True).data)
+
+    @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def original(self, request: Request, pk: str) -> FileResponse:
+        """The file exactly as it came or, for a record, its text."""
+        return transfers.download(self.get_object())
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def retry(self, request: Request, pk: str) -> Response:
+        """Try again to read a file that could not be read."""
+        editing.retry(Document.objects.filter(pk=self.get_object().pk))
+        return Response(DocumentSerializer(self.get_object()).data)
+
+
+def _record_of(request: Request) -> Record:
+    data: object = request.data
+    if isinstance(data, list):
+        raise FormatError("Send one record here, or send the list to imports/.")
+    if not isinstance(data, QueryDict):
+        return record_from(data)
+    files = [file for _name, files in request.FILES.lists() for file in files]
+    if files != request.FILES.getlist("file")[:1]:
+        raise FormatError("Send one document at a time, in the field “file”. Collections go to imports/.")
+    fields = {name: values[0] if len(values) == 1 else values for name, values in request.POST.lists()}
+    fields.pop("csrfmiddlewaretoken", None)
+    return transfers.record_of(files[0], fields) if files else record_from(fields)

@@ -1,0 +1,39 @@
+"""Records and suggestions as the OpenAPI file describes them. `record_from` is what reads a record."""
+
+from rest_framework import serializers
+
+
+class RecordSerializer(serializers.Serializer):
+    """Only a text or a title is required. Other keys are kept as metadata."""
+
+    id = serializers.CharField(required=False, help_text="The owner's identifier.")
+    id_source = serializers.CharField(required=False, help_text="Ids are unique within their source.")
+    title = serializers.CharField(required=False)
+    text = serializers.CharField(required=False)
+    topics = serializers.ListField(child=serializers.CharField(), required=False)
+    language = serializers.CharField(required=False, help_text="Detected if not stated.")
+    authors = serializers.ListField(child=serializers.CharField(), required=False)
+    date = serializers.CharField(required=False)
+    publisher = serializers.CharField(required=False)
+    identifiers = serializers.ListField(child=serializers.CharField(), required=False)
+    abstract = serializers.CharField(required=False)
+    rights = serializers.CharField(required=False)
+
+
+class UploadSerializer(RecordSerializer):
+    file = serializers.FileField()
+
+
+class RankedSerializer(serializers.Serializer):
+    topic = serializers.CharField()
+    score = serializers.FloatField(help_text="The chance that the topic is right.")
+
+
+class SuggestionSerializer(serializers.Serializer):
+    id = serializers.CharField(allow_null=True)
+    language = serializers.CharField(allow_null=True)
+    decision = serializers.ChoiceField(["archive", "review"])
+    reason = serializers.CharField(allow_null=True, help_text="Why it needs review.")
+    topics = serializers.ListField(child=serializers.CharField())
+    ranking = RankedSerializer(many=True)
+    error = serializers.CharField(required=False, help_text="Why the record could not be read.")

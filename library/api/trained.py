@@ -1,0 +1,134 @@
+"""Models, and their evaluations."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from classifier.languages import language_code
+from classifier.methods import METHODS
+from library.api.conventions import ID_PATTERN, user_of
+from library.api.document_serializers import NamesTopics
+from library.api.jobs import JobSerializer
+from library.models import TrainedModel
+from library.services import model_versions, training
+from library.services.promise_text import describe_policy
+
+VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
+
+
+class ModelSerializer(serializers.ModelSerializer):
+    accuracy = serializers.FloatField(source="evaluation.accuracy", read_only=True)
+    macro_f1 = serializers.FloatField(source="evaluation.macro_f1", read_only=True)
+    promise = serializers.SerializerMethodField(help_text="What it archives, or what is missing before it can.")
+
+    class Meta:
+        model = TrainedModel
+        fields = read_only_fields = (
+            *("id", "language", "version", "method", "options", "active", "held", "automatic", "rejected"),
+            *("documents", "accuracy", "macro_f1", "policy", "promise", "details", "seconds", "created_at"),
+        )
+
+    def get_promise(self, trained: TrainedModel) -> str:
+        return describe_policy(trained.policy)
+
+
+class TrainingSerializer(serializers.Serializer):
+    language = serializers.CharField(default="", allow_blank=True, help_text="Default: each that has labels.")
+    method = serializers.ChoiceField(list(METHODS), required=False, help_text="Default: the active model's.")
+    options = serializers.DictField(default=dict)
+    preprocessing = serializers.CharField(required=False, help_text="For the doc2vec methods.")
+
+
+class TrainingStartedSerializer(JobSerializer):
+    jobs = JobSerializer(many=True, read_only=True, help_text="One a language. The other fields are the last one's.")
+
+    class Meta(JobSerializer.Meta):
+        fields = (*JobSerializer.Meta.fields, "jobs")  # type: ignore[assignment]
+
+
+class ModelViewSet(viewsets.ReadOnlyModelViewSet):
+    """Each language's versions, newest first."""
+
+    queryset = VERSIONS
+    serializer_class = ModelSerializer
+    filterset_fields = ["language", "method", "active"]
+    lookup_value_regex = ID_PATTERN
+
+    @extend_schema(request=TrainingSerializer, responses={202: TrainingStartedSerializer})
+    def create(self, request: Request) -> Response:
+        """Train, evaluate and activate a model. Follow it under `jobs/`."""
+        asked = TrainingSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        values = asked.validated_data
+        options = values["options"] | {name: values[name] for name in values.keys() & {"preprocessing"}}
+        started = training.request_training(
+            language_code(values["language"]), values.get("method", ""), options, user_of(request)
+        )
+        jobs = JobSerializer(started, many=True).data
+        return Response({**jobs[-1], "jobs": jobs}, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def activate(self, request: Request, pk: str) -> Response:
+        """Make this version the active one. An older version is held until it is released."""
+        return Response(ModelSerializer(model_versions.activate(self.get_object())).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def release(self, request: Request, pk: str) -> Response:
+        """Let automatic retraining replace a version that was rolled back to."""
+        return Response(ModelSerializer(model_versions.release(self.get_object())).data)
+
+
+class TopicScoreSerializer(serializers.Serializer):
+    topic = serializers.CharField()
+    precision = serializers.FloatField()
+    recall = serializers.FloatField()
+    f1 = serializers.FloatField()
+    support = serializers.IntegerField()
+
+
+class ConfusionSerializer(serializers.Serializer):
+    labels = serializers.ListField(child=serializers.CharField())
+    matrix = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()), help_text="True topics are the rows."
+    )
+
+
+class EvaluationSerializer(NamesTopics, serializers.Serializer):
+    id = serializers.IntegerField(help_text="The same as its model's.")
+    model = serializers.IntegerField()
+    language = serializers.CharField()
+    method = serializers.CharField()
+    active = serializers.BooleanField()
+    documents = serializers.IntegerField()
+    accuracy = serializers.FloatField()
+    accuracy_interval = serializers.ListField(child=serializers.FloatField())
+    macro_f1 = serializers.FloatField()
+    micro_f1 = serializers.FloatField()
+    ece = serializers.FloatField(allow_null=True, help_text="Expected calibration error.")
+    topics = TopicScoreSerializer(many=True)
+    confusion = ConfusionSerializer()
+
+    def to_representation(self, trained: TrainedModel) -> dict[str, Any]:
+        scores, language = trained.evaluation, trained.language
+        return {
+            **{"id": trained.pk, "model": trained.pk, "language": language},
+            **{"method": trained.method, "active": trained.active},
+            **scores,
+            "topics": [{**row, "topic": self.tree.name(row["topic"], language)} for row in scores["topics"]],
+            "confusion": {**scores["confusion"], "labels": self.tree.names(scores["confusion"]["labels"], language)},
+        }
+
+
+class EvaluationViewSet(viewsets.ReadOnlyModelViewSet):
+    """How each model did on documents that it had not seen."""
+
+    queryset = VERSIONS
+    serializer_class = EvaluationSerializer
+    filterset_fields = ["language", "method", "active"]
+    lookup_value_regex = ID_PATTERN

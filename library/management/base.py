@@ -1,0 +1,64 @@
+"""What Classmark's commands share: plain refusals, `--json`, and progress on standard error."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import orjson
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from library.formats.record import Row
+from library.formats.records import ReadOptions, read_rows
+from library.services.errors import REFUSALS
+
+
+class LibraryCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+    _shown_at = 0.0
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except REFUSALS as refusal:
+            raise CommandError(str(refusal)) from refusal
+        finally:
+            self.end_progress()
+
+    def add_json_argument(self, parser: CommandParser) -> None:
+        parser.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
+
+    def print_json(self, value: Any) -> None:
+        self.end_progress()
+        self.stdout.write(orjson.dumps(value).decode())
+
+    def show_progress(self, share: float, step: str) -> None:
+        """One line that is rewritten on a terminal; elsewhere a line now and then, once the work proves long."""
+        now, terminal = time.monotonic(), sys.stderr.isatty()
+        self._shown_at = self._shown_at or now
+        if now - self._shown_at >= (0.2 if terminal else 5):
+            self._shown_at = now
+            line = f"{share:4.0%} {step}"
+            self.stderr.write(f"\r\033[K{line}" if terminal else line, str, "" if terminal else "\n")
+
+    def end_progress(self) -> None:
+        if self._shown_at and sys.stderr.isatty():
+            self.stderr.write("\r\033[K", str, "")
+        self._shown_at = 0.0
+
+
+def rows_of(paths: Iterable[Path], options: ReadOptions | None = None) -> Iterator[Row]:
+    for path in paths:
+        if path.exists():
+            yield from read_rows(path, path.name, options or ReadOptions())
+        else:
+            yield Row(str(path), None, error="There is no such file or folder.")
+
+
+def place_of(row: Row) -> str:
+    return f"{row.file}, row {row.number}" if row.number else row.file

@@ -1,0 +1,56 @@
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from library.formats.record import Row
+from library.management.base import LibraryCommand, place_of, rows_of
+from library.services.suggestions import classify
+
+BATCH_ROWS = 2000
+BATCH_CHARACTERS = 8_000_000
+BATCH_FILES = 20
+
+
+class Command(LibraryCommand):
+    help = "Suggest topics for files or records, without storing anything."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="documents, collections or folders")
+        self.add_json_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        failed = 0
+        for rows in _batches(rows_of(options["paths"])):
+            for row, suggestion in zip(rows, classify(rows), strict=True):
+                if "error" in suggestion:
+                    failed += 1
+                    self.stderr.write(f"{place_of(row)}: {suggestion['error']}")
+                if options["json"]:
+                    self.print_json(suggestion)
+                elif "error" not in suggestion:
+                    self.stdout.write(_line(suggestion["id"] or place_of(row), suggestion))
+        if failed:
+            raise CommandError(f"{failed:,} could not be read.")
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    characters = files = 0
+    for row in rows:
+        batch.append(row)
+        characters += len(row.record.text) if row.record else 0
+        files += bool(row.record and row.record.file)
+        if len(batch) >= BATCH_ROWS or characters >= BATCH_CHARACTERS or files >= BATCH_FILES:
+            yield batch
+            batch, characters, files = [], 0, 0
+    if batch:
+        yield batch
+
+
+def _line(name: str, suggestion: dict[str, Any]) -> str:
+    scores = {entry["topic"]: f" ({entry['score']:.0%})" for entry in suggestion["ranking"]}
+    topics = ", ".join(topic + scores.get(topic, "") for topic in suggestion["topics"]) or "no topic"
+    decision = f"review: {suggestion['reason'].replace('_', ' ')}" if suggestion["reason"] else "archive"
+    return f"{name}\t{suggestion['language']}\t{topics}\t{decision}"

@@ -1,0 +1,71 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from classifier.methods import DEFAULT_METHOD
+from library.management.base import LibraryCommand, rows_of
+from library.management.methods import add_method_arguments, method_options
+from library.models import Preferences
+from library.services.scoring import LabelledFiles, score
+
+
+class Command(LibraryCommand):
+    help = "Score a method on labelled files. It needs no library and changes none."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", nargs="?", type=Path, help="a collection to cross-validate on")
+        parser.add_argument("--folds", type=int, help="how many folds FILE is split into (default: 10)")
+        parser.add_argument("--train", type=Path, metavar="FILE", help="a collection to learn from")
+        parser.add_argument("--test", type=Path, metavar="FILE", help="a collection to score on")
+        target = Preferences().target_precision
+        parser.add_argument("--target", type=float, default=target, help=f"target precision (default: {target})")
+        add_method_arguments(parser, default_is=DEFAULT_METHOD)
+        self.add_json_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        given = {name for name in ("file", "train", "test") if options[name]}
+        if given not in ({"file"}, {"train", "test"}):
+            raise CommandError("Give either FILE, to cross-validate, or both --train and --test.")
+        if options["folds"] is not None and options["folds"] < 2:
+            raise CommandError("--folds must be at least 2.")
+        files = LabelledFiles()
+        training = files.read(rows_of([options["file"] or options["train"]]))
+        test = files.read(rows_of([options["test"]]), training) if options["test"] else None
+        result = score(
+            training,
+            test,
+            files.names,
+            method=options["method"] or DEFAULT_METHOD,
+            options=method_options(options),
+            target=options["target"],
+            folds=options["folds"] or (None if test else 10),
+            progress=self.show_progress,
+        )
+        self.end_progress()
+        if options["json"]:
+            self.print_json({**result, "errors": files.errors})
+        else:
+            self.stdout.write(_report(result))
+        if files.errors:
+            lines = [f"{error['file']}, row {error['row']}: {error['cause']}" for error in files.errors[:20]]
+            raise CommandError("\n".join([f"{len(files.errors):,} rows were left out.", *lines]))
+
+
+def _report(result: dict[str, Any]) -> str:
+    low, high = result["accuracy_interval"]
+    lines = [
+        f"{result['method']} on {result['documents']:,} documents",
+        f"Accuracy {result['accuracy']:.2%} (95% interval {low:.2%} to {high:.2%}), "
+        f"macro-F1 {result['macro_f1']:.2%}, micro-F1 {result['micro_f1']:.2%}",
+    ]
+    if archived := result.get("archived"):
+        precision = f", {archived['precision']:.2%} of them rightly" if archived["share"] else ""
+        lines.append(f"At a target of {archived['target']:.1%}, {archived['share']:.1%} are archived{precision}")
+    width = max(len("Topic"), *(len(topic["topic"]) for topic in result["topics"]))
+    lines += ["", f"{'Topic':<{width}}  Precision  Recall      F1  Documents"]
+    lines += [
+        "{topic:<{width}}  {precision:9.1%}  {recall:6.1%}  {f1:6.1%}  {support:9,}".format(**topic, width=width)
+        for topic in result["topics"]
+    ]
+    return "\n".join(lines)

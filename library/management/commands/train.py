@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from classifier.languages import language_code
+from library.management.base import LibraryCommand
+from library.management.methods import add_method_arguments, method_options
+from library.models import JobStatus, TrainedModel
+from library.services import jobs, training
+from library.services.promise_text import describe_policy
+
+
+class Command(LibraryCommand):
+    help = "Train, evaluate and activate a model for each language that has confirmed documents."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--language", default="", help="only this language, such as tr")
+        add_method_arguments(parser, default_is="the active model's, or linear")
+        self.add_json_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        results, failures = [], []
+        language = language_code(options["language"])
+        for arguments in training.plan(language, options["method"], method_options(options)):
+            job = jobs.run(jobs.create_here("train", arguments), self.show_progress)
+            self.end_progress()
+            if job.status != JobStatus.DONE:
+                failures.append(f"{arguments['language']}: {job.error or job.status}")
+                continue
+            trained = TrainedModel.objects.get(pk=job.result["model"])
+            scores = {name: trained.evaluation[name] for name in ("accuracy", "macro_f1", "micro_f1")}
+            facts = {name: getattr(trained, name) for name in ("id", "language", "version", "method", "documents")}
+            results.append({**facts, **scores, "policy": trained.policy})
+            if not options["json"]:
+                self.stdout.write(
+                    f"{trained} is active: {trained.documents:,} documents, {scores['accuracy']:.1%} right on "
+                    f"held-out ones. {describe_policy(trained.policy)}"
+                )
+        if options["json"]:
+            self.print_json({"models": results, "errors": failures})
+        if failures:
+            raise CommandError("\n".join(failures))

@@ -1,0 +1,20 @@
+"""What the library stores."""
+
+from library.models.documents import (
+    CATALOGUE_FIELDS,
+    Content,
+    Document,
+    Filing,
+    Original,
+    Processing,
+    Reason,
+    Status,
+    Version,
+)
+from library.models.imports import Import, Outcome
+from library.models.labels import LIBRARIAN_SOURCES, Label, LabelChange, LabelSource
+from library.models.preferences import Preferences
+from library.models.tokens import Token
+from library.models.topics import Topic
+from library.models.trained import TrainedModel
+from library.models.work import UNFINISHED, Job, JobStatus, Priority, Stage, Work

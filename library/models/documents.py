@@ -1,0 +1,189 @@
+"""Documents, their texts, their original files and their earlier versions."""
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models import Case, Q, Value, When
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from library.models.labels import LabelSource
+
+ID_LENGTH = 255
+# What a record says about a document, apart from its identity, its text and its topics.
+CATALOGUE_FIELDS = (
+    "title",
+    "language",
+    "authors",
+    "date",
+    "publisher",
+    "identifiers",
+    "abstract",
+    "rights",
+    "metadata",
+)
+
+
+class Processing(models.TextChoices):
+    PENDING = "pending"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Filing(models.TextChoices):
+    UNFILED = "unfiled", _("Not filed yet")
+    REVIEW = "review", _("In review")
+    AUTOMATIC = "automatic", _("Filed by a model")
+    CONFIRMED = "confirmed", _("Filed by a person")
+
+
+class Status(models.TextChoices):
+    PENDING = "pending", _("Pending")
+    REVIEW = "review", _("In review")
+    ARCHIVED = "archived", _("Archived")
+    FAILED = "failed", _("Failed")
+    TRASHED = "trashed", _("In the bin")
+
+
+class Reason(models.TextChoices):
+    """Why a document waits for review."""
+
+    NO_MODEL = "no_model", _("There is no model for its language yet.")
+    NO_EVIDENCE = "no_evidence", _("Too few confirmed documents show that the model reaches the target.")
+    UNSURE = "unsure", _("The model is not sure enough.")
+    FEW_CASES = "few_cases", _("The suggested topic has too few confirmed documents.")
+    IMPRECISE = "imprecise", _("The model is too often wrong about the suggested topic.")
+    RETIRED_TOPIC = "retired_topic", _("The model's choice is a topic that was retired.")
+    EMPTY = "empty", _("It has too little text to judge.")
+    GARBLED = "garbled", _("Its text is garbled.")
+    WRONG_LANGUAGE = "wrong_language", _("Its text is not in its stated language.")
+    OFF_TOPIC = "off_topic", _("It is unlike the documents of every topic.")
+
+
+class Original(models.Model):
+    """A file exactly as it came, stored once under its SHA-256."""
+
+    sha256 = models.CharField(primary_key=True, max_length=64, db_collation="C")
+    size = models.BigIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def path(self) -> str:
+        return f"originals/{self.sha256[:2]}/{self.sha256}"
+
+
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def live(self) -> "DocumentQuerySet":
+        return self.filter(trashed_at=None)
+
+    def confirmed(self) -> "DocumentQuerySet":
+        """What models may learn from: documents that were read and have a person's label."""
+        return self.live().filter(filing=Filing.CONFIRMED, processing=Processing.DONE)
+
+
+class Document(models.Model):
+    # Identity
+    source = models.CharField(_("source"), max_length=ID_LENGTH, blank=True)
+    external_id = models.CharField(_("owner's id"), max_length=ID_LENGTH, null=True, blank=True)  # noqa: DJ001
+    # A digest of its file or, without one, of every field of its record but the id and the topics.
+    fingerprint = models.UUIDField(editable=False)
+
+    # Catalogue
+    title = models.TextField(_("title"), blank=True)
+    language = models.CharField(_("language"), max_length=8, blank=True)
+    language_detected = models.BooleanField(default=False)
+    authors = ArrayField(models.TextField(), default=list, blank=True, verbose_name=_("authors"))
+    date = models.CharField(_("date"), max_length=10, blank=True)  # 2020, 2020-12 or 2020-12-31
+    publisher = models.TextField(_("publisher"), blank=True)
+    identifiers = ArrayField(models.TextField(), default=list, blank=True, verbose_name=_("identifiers"))
+    abstract = models.TextField(_("abstract"), blank=True)
+    rights = models.TextField(_("rights"), blank=True)
+    metadata = models.JSONField(_("other fields"), default=dict, blank=True)
+    # The fields that a librarian changed, which no import may change back.
+    edited_fields = ArrayField(models.TextField(), default=list, editable=False)
+
+    original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="documents")
+    filename = models.TextField(_("file name"), blank=True)
+    media_type = models.TextField(blank=True)
+    size = models.BigIntegerField(default=0)  # bytes of its file, or characters of its record's text
+
+    # State: three things stored apart, and the status derived from them.
+    processing = models.CharField(max_length=8, choices=Processing, default=Processing.PENDING)
+    failure = models.TextField(_("cause"), blank=True)
+    filing = models.CharField(max_length=10, choices=Filing, default=Filing.UNFILED)
+    trashed_at = models.DateTimeField(null=True)
+    status = models.GeneratedField(
+        expression=Case(
+            When(trashed_at__isnull=False, then=Value("trashed")),
+            When(filing__in=["automatic", "confirmed"], then=Value("archived")),
+            When(processing="failed", then=Value("failed")),
+            When(filing="review", then=Value("review")),
+            default=Value("pending"),
+        ),
+        output_field=models.CharField(max_length=8, choices=Status),
+        db_persist=True,
+        verbose_name=_("status"),
+    )
+    # Raised by every change that a person or an import makes, so that a write based on an older state is seen.
+    revision = models.PositiveIntegerField(default=0)
+
+    # Its current label. The history is in `labels`.
+    topics = ArrayField(models.IntegerField(), default=list)
+    label_source = models.CharField(max_length=10, choices=LabelSource, blank=True)
+
+    # What a model last said of it.
+    model = models.ForeignKey("TrainedModel", models.PROTECT, null=True, related_name="+", db_index=False)
+    suggested = ArrayField(models.IntegerField(), default=list)
+    ranking = models.JSONField(default=list)  # [[topic id, score], ...], best first
+    confidence = models.FloatField(null=True)
+    reason = models.CharField(max_length=20, choices=Reason, blank=True)
+
+    # The earlier document that it equals or nearly equals.
+    similar_to = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    similarity = models.FloatField(null=True)
+
+    created_at = models.DateTimeField(_("received"), default=timezone.now)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+
+    objects = DocumentQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("document")
+        verbose_name_plural = _("documents")
+        constraints = [
+            models.UniqueConstraint(fields=["external_id", "source"], name="document_id_within_source"),
+            models.UniqueConstraint(
+                fields=["fingerprint"], condition=Q(external_id=None), name="document_without_id_once"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["fingerprint"], name="document_fingerprint"),
+            models.Index(fields=["status", "id"], name="document_status"),
+            GinIndex(fields=["topics"], name="document_topics"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.filename or self.external_id or f"#{self.pk}"
+
+
+class Content(models.Model):
+    """A document's bulky parts, kept apart so that listing and counting documents reads few pages."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="content")
+    text = models.TextField(blank=True)
+    marc = models.TextField(blank=True)
+
+
+class Version(models.Model):
+    """A document as it was before an update or an edit."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="versions")
+    # The earlier value of each field that changed; `text` and `marc` stand for those of its content.
+    fields = models.JSONField()
+    original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="versions")
+    imported = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="versions")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,43 @@
+"""The history of who gave each document its topics."""
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class LabelSource(models.TextChoices):
+    IMPORT = "import", _("Import")
+    REVIEW = "review", _("Review")
+    BULK = "bulk", _("Bulk acceptance")
+    SPOT_CHECK = "spot_check", _("Spot check")
+    MODEL = "model", _("Model")
+
+
+# Labels that a librarian gave in Classmark itself, which no import may replace.
+LIBRARIAN_SOURCES = (LabelSource.REVIEW, LabelSource.BULK, LabelSource.SPOT_CHECK)
+
+
+class Label(models.Model):
+    """One change of a document's topics. No topics means that the label before it was withdrawn."""
+
+    document = models.ForeignKey("Document", models.CASCADE, related_name="labels")
+    topics = ArrayField(models.IntegerField())
+    source = models.CharField(max_length=10, choices=LabelSource)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    model = models.ForeignKey("TrainedModel", models.PROTECT, null=True, related_name="+", db_index=False)
+    imported = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="labels")
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class LabelChange(models.Model):
+    """A note that what a language's model learns from has changed. A training removes the notes it saw.
+
+    Notes are only ever added, so that writers of labels never wait for each other.
+    """
+
+    language = models.CharField(max_length=8)
+    created_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,21 @@
+"""What the library has chosen for itself, as one row."""
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class Preferences(models.Model):
+    target_precision = models.FloatField(
+        _("target precision"), default=0.98, validators=[MinValueValidator(0.5), MaxValueValidator(0.999)]
+    )
+    retrain_automatically = models.BooleanField(_("retrain automatically"), default=True)
+    demo = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("settings")
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_row_of_preferences")]
+
+    @classmethod
+    def current(cls) -> "Preferences":
+        return cls.objects.filter(pk=1).first() or cls(pk=1)

@@ -1,0 +1,42 @@
+"""Versions of each language's model."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class TrainedModel(models.Model):
+    language = models.CharField(_("language"), max_length=8)
+    version = models.PositiveIntegerField(_("version"))
+    method = models.CharField(_("method"), max_length=30)
+    options = models.JSONField(default=dict)
+    # A pruned version has no file. Its row stays, because labels name it as their source.
+    file = models.TextField(blank=True)
+    sha256 = models.CharField(max_length=64)
+    documents = models.PositiveIntegerField(_("documents"))
+    seconds = models.FloatField()
+    evaluation = models.JSONField(default=dict)  # on held-out documents, with topics by id
+    details = models.JSONField(default=dict)
+    policy = models.JSONField(default=dict)  # what it may archive by itself, for the current target
+    active = models.BooleanField(_("active"), default=False)
+    # Set by a rollback: automatic retraining leaves this model in place until it is released.
+    held = models.BooleanField(_("held"), default=False)
+    automatic = models.BooleanField(default=False)
+    rejected = models.BooleanField(default=False)  # trained automatically, and clearly worse than the active one
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(_("trained"), default=timezone.now)
+    activated_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = _("model")
+        verbose_name_plural = _("models")
+        constraints = [
+            models.UniqueConstraint(fields=["language", "version"], name="model_version"),
+            models.UniqueConstraint(
+                fields=["language"], condition=models.Q(active=True), name="one_active_model_a_language"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.language} v{self.version} ({self.method})"

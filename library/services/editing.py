@@ -1,0 +1,109 @@
+"""Changing a document that the library holds. The earlier version is kept, and it is filed again if need be."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from library.models import (
+    CATALOGUE_FIELDS,
+    Content,
+    Document,
+    Filing,
+    Label,
+    LabelSource,
+    Priority,
+    Processing,
+    Stage,
+    Version,
+    bulk,
+)
+from library.services import work
+from library.services.errors import ChangedMeanwhile
+from library.services.labels import LABEL_FIELDS, labels_changed, locked, set_label
+
+CONTENT_FIELDS = ("text", "marc")
+# What a model judges a document by.
+_JUDGED = {"title", "abstract", "text", "language", "original_id"}
+_WRITTEN = (
+    *CATALOGUE_FIELDS,
+    *LABEL_FIELDS,
+    *("fingerprint", "original", "filename", "media_type", "size", "language_detected", "edited_fields"),
+    *("processing", "failure", "trashed_at", "revision"),
+)
+
+
+def change(document: Document, content: Content, values: Mapping[str, Any]) -> tuple[Version, list[Label]]:
+    """Change a document in memory. Returns its earlier version, and the withdrawal of a model's stale label."""
+    version = Version(document_id=document.pk, fields={}, original_id=document.original_id)
+    for name, value in values.items():
+        holder = content if name in CONTENT_FIELDS else document
+        earlier = getattr(holder, name)
+        version.fields[name] = str(earlier) if name == "fingerprint" else earlier
+        setattr(holder, name, value)
+    if "language" in values:
+        document.language_detected = False
+    elif document.language_detected and values.keys() & {"text", "original_id"}:
+        document.language = ""
+    if not document.original_id:
+        document.size = len(content.text)
+    # It is analysed again: for search, for its keywords and, unless a person filed it, for its topics.
+    document.processing, document.failure = Processing.PENDING, ""
+    return version, withdraw_guess(document) if values.keys() & _JUDGED else []
+
+
+def withdraw_guess(document: Document) -> list[Label]:
+    """Take back, in memory, whatever a model decided about a document."""
+    if document.filing == Filing.CONFIRMED:
+        return []
+    had_label = document.filing == Filing.AUTOMATIC
+    withdrawal = set_label(document, [], LabelSource.MODEL)
+    return [withdrawal] if had_label else []
+
+
+def write(changed: Sequence[tuple[Document, Content]]) -> None:
+    """Store documents that were locked and then changed in memory."""
+    bulk.update([document for document, _content in changed], _WRITTEN)
+    bulk.update([content for _document, content in changed], CONTENT_FIELDS)
+
+
+@transaction.atomic
+def edit(document: Document, values: Mapping[str, Any], user: User | None, revision: int | None = None) -> Document:
+    """A librarian changes catalogue fields. No later import changes those fields back."""
+    [document] = locked(Document.objects.filter(pk=document.pk))
+    if revision is not None and revision != document.revision:
+        raise ChangedMeanwhile(_("Somebody else changed this document in the meantime. Look at it again."))
+    values = {name: value for name, value in values.items() if value != getattr(document, name)}
+    if not values:
+        return document
+    if document.filing == Filing.CONFIRMED and values.keys() & _JUDGED:
+        labels_changed([document.language])
+    version, withdrawn = change(document, document.content, values)
+    version.user = user
+    version.save()
+    document.edited_fields = sorted({*document.edited_fields, *values})
+    document.revision += 1
+    write([(document, document.content)])
+    bulk.insert(withdrawn)
+    work.request_ids([document.pk], Stage.FILING, Priority.EXPRESS)
+    document.refresh_from_db()
+    return document
+
+
+def retry(documents: QuerySet[Document]) -> int:
+    """Try again to read the files that could not be read."""
+    failed = documents.filter(trashed_at=None, processing=Processing.FAILED)
+    with transaction.atomic():
+        ids = [document.pk for document in locked(failed.only("id"))]
+        Document.objects.filter(pk__in=ids).update(processing=Processing.PENDING, failure="")
+        work.request_ids(ids, Stage.FILING, Priority.EXPRESS if len(ids) == 1 else Priority.BULK)
+    return len(ids)
+
+
+def file_again(documents: QuerySet[Document]) -> int:
+    """Have the current models decide anew about these documents, except those that a person filed."""
+    guessed = documents.filter(trashed_at=None, filing__in=[Filing.AUTOMATIC, Filing.REVIEW])
+    return work.request(guessed, Stage.FILING, Priority.AGAIN)

@@ -1,0 +1,19 @@
+"""Refusals that a librarian should read, as opposed to faults."""
+
+from django.db import InterfaceError, OperationalError
+
+from classifier.examples import ClassifierError
+from library.formats.record import FormatError
+
+
+class LibraryError(Exception):
+    """The library will not do this. The message says why, and what to do."""
+
+
+class ChangedMeanwhile(LibraryError):
+    """Somebody else changed the document after it was shown."""
+
+
+REFUSALS = (LibraryError, FormatError, ClassifierError)
+# The database, the disk or the store of files is in trouble. That is no document's fault, so work is tried again.
+OUTAGES = (OperationalError, InterfaceError, OSError)

@@ -1,0 +1,22 @@
+"""The small duties that the schedule asks for every few seconds. Each is quick, or only queues a job."""
+
+import logging
+from collections.abc import Callable
+
+from library.services import model_versions, originals, retraining
+
+logger = logging.getLogger(__name__)
+
+DUTIES: list[Callable[[], object]] = [
+    retraining.request_what_is_due,
+    model_versions.prune,
+    originals.discard_unused,
+]
+
+
+def tick() -> None:
+    for duty in DUTIES:
+        try:
+            duty()
+        except Exception:
+            logger.exception("The duty %s failed.", duty.__name__)

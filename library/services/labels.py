@@ -1,0 +1,89 @@
+"""Giving documents their topics. Every change of a label goes through here, and is kept in its history."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from library.models import Document, Filing, Label, LabelChange, LabelSource, Processing, bulk
+from library.services import locks
+from library.services.errors import ChangedMeanwhile, LibraryError
+from library.services.topic_tree import current_tree
+
+LABEL_FIELDS = ("topics", "label_source", "filing", "reason")
+
+
+def locked(documents: QuerySet[Document]) -> list[Document]:
+    """Lock documents for a change, always in the same order, so that two changes never wait for each other."""
+    return list(documents.order_by("id").select_for_update(no_key=True, of=["self"]))
+
+
+def set_label(document: Document, topics: Sequence[int], source: str) -> Label:
+    """Change a document in memory, and return the entry for its history. No topics withdraws its label."""
+    document.topics, document.reason = list(topics), ""
+    document.label_source = source if topics else ""
+    if not topics:
+        document.filing = Filing.UNFILED
+    else:
+        document.filing = Filing.AUTOMATIC if source == LabelSource.MODEL else Filing.CONFIRMED
+    model = document.model_id if source == LabelSource.MODEL else None
+    return Label(document_id=document.pk, topics=list(topics), source=source, model_id=model)
+
+
+def confirm(
+    document: Document,
+    topics: Sequence[int],
+    user: User | None,
+    *,
+    source: LabelSource = LabelSource.REVIEW,
+    revision: int | None = None,
+) -> Document:
+    """A librarian confirms or corrects one document. With the `revision` they saw, they overwrite nobody."""
+    revisions = {} if revision is None else {document.pk: revision}
+    if not confirm_many({document.pk: topics}, user, source=source, revisions=revisions):
+        document.refresh_from_db()
+        if document.trashed_at:
+            raise LibraryError(_("This document is in the bin. Restore it first."))
+        raise ChangedMeanwhile(_("Somebody else changed this document in the meantime. Look at it again."))
+    document.refresh_from_db()
+    return document
+
+
+@transaction.atomic
+def confirm_many(
+    topics: Mapping[int, Sequence[int]],
+    user: User | None,
+    *,
+    source: LabelSource,
+    revisions: Mapping[int, int] | None = None,
+) -> list[Document]:
+    """Give documents, by id, a person's topics. Returns those changed: not the trashed or the newer ones."""
+    locks.share(locks.Lock.TOPICS_IN_USE)
+    tree = current_tree()
+    documents = [
+        document
+        for document in locked(Document.objects.live().filter(pk__in=topics))
+        if (revisions or {}).get(document.pk, document.revision) == document.revision
+    ]
+    history = []
+    for document in documents:
+        chosen = topics[document.pk]
+        if not chosen:
+            raise LibraryError(_("Choose at least one topic."))
+        if not all(map(tree.live, chosen)):
+            raise LibraryError(_("One of the topics was retired or does not exist. Choose another."))
+        label = set_label(document, tree.live_ids(chosen), source)
+        label.user = user
+        document.revision += 1
+        history.append(label)
+    bulk.update(documents, [*LABEL_FIELDS, "revision"])
+    bulk.insert(history)
+    labels_changed(document.language for document in documents if document.processing == Processing.DONE)
+    return documents
+
+
+def labels_changed(languages: Iterable[str]) -> None:
+    """Note that the confirmed documents of these languages are no longer what their models learned from."""
+    bulk.insert([LabelChange(language=language) for language in set(languages) if language])

@@ -1,0 +1,136 @@
+"""Each language's line of models: adding a version, activating one, rolling back, and pruning."""
+
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F, Max
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classifier.model import Model
+from classifier.promise import find_policy
+from library.models import Document, Filing, Preferences, Priority, Stage, TrainedModel
+from library.services import locks, model_files, work
+from library.services.errors import LibraryError
+from library.services.labels import labels_changed
+
+# Besides the active one: the last that were active, to roll back to, and the newest that never were.
+KEPT_EARLIER = 3
+KEPT_UNUSED = 2
+
+
+@transaction.atomic
+def add_version(
+    model: Model, *, documents: int, seconds: float, user: User | None = None, automatic: bool = False
+) -> TrainedModel:
+    """Store a model as its language's next version, without activating it."""
+    file, sha256 = model_files.store(model)
+    trained = TrainedModel(
+        language=model.language,
+        method=model.method,
+        options=dict(model.options),
+        file=file,
+        sha256=sha256,
+        documents=documents,
+        seconds=seconds,
+        evaluation=model.held_out.evaluation().as_json(),
+        details=model.details,
+        policy=find_policy(model.held_out, Preferences.current().target_precision).as_json(),
+        automatic=automatic,
+        user=user,
+    )
+    locks.take(locks.Lock.MODELS)
+    last = TrainedModel.objects.filter(language=model.language).aggregate(last=Max("version"))["last"]
+    trained.version = (last or 0) + 1
+    trained.save()
+    return trained
+
+
+def active_model(language: str) -> TrainedModel | None:
+    return TrainedModel.objects.filter(language=language, active=True).first()
+
+
+@transaction.atomic
+def activate(trained: TrainedModel) -> TrainedModel:
+    """Make a version the active one. Going back to an older one holds it against automatic retraining."""
+    locks.take(locks.Lock.MODELS)
+    trained.refresh_from_db()
+    if trained.active:
+        return trained
+    if not trained.file:
+        raise LibraryError(_("This version was pruned. Choose a newer one, or train again."))
+    versions = TrainedModel.objects.filter(language=trained.language)
+    trained.held = versions.filter(version__gt=trained.version, activated_at__isnull=False).exists()
+    versions.filter(active=True).update(active=False, held=False)
+    trained.active, trained.activated_at = True, timezone.now()
+    trained.save(update_fields=["active", "held", "activated_at"])
+    _apply_target(trained)
+    return trained
+
+
+@transaction.atomic
+def roll_back(language: str) -> TrainedModel:
+    """Go back to the model that was active before this one."""
+    locks.take(locks.Lock.MODELS)
+    current = active_model(language)
+    earlier = TrainedModel.objects.filter(language=language, active=False, activated_at__isnull=False)
+    if current:
+        earlier = earlier.filter(version__lt=current.version)
+    previous = earlier.exclude(file="").order_by("-activated_at").first()
+    if previous is None:
+        raise LibraryError(_("There is no earlier model to go back to."))
+    return activate(previous)
+
+
+@transaction.atomic
+def release(trained: TrainedModel) -> TrainedModel:
+    """Let automatic retraining replace a model that was rolled back to."""
+    if TrainedModel.objects.filter(pk=trained.pk, held=True).update(held=False):
+        labels_changed([trained.language])
+    trained.refresh_from_db()
+    return trained
+
+
+@transaction.atomic
+def set_target(precision: float) -> None:
+    """Change the target precision, and with it what each active model may archive."""
+    locks.take(locks.Lock.MODELS)
+    Preferences.objects.update_or_create(pk=1, defaults={"target_precision": precision})
+    for trained in TrainedModel.objects.filter(active=True):
+        _apply_target(trained)
+
+
+def _apply_target(trained: TrainedModel) -> None:
+    target = Preferences.current().target_precision
+    if trained.policy["target"] != target:
+        trained.policy = find_policy(model_files.read(trained).held_out, target).as_json()
+        trained.save(update_fields=["policy"])
+    waiting = Document.objects.live().filter(language=trained.language, filing=Filing.REVIEW)
+    work.request(waiting, Stage.FILING, Priority.AGAIN)
+
+
+def prune() -> int:
+    """Remove the files of old versions. Does nothing while files are being added or backed up."""
+    if not _surplus():
+        return 0
+    with transaction.atomic():
+        if not (locks.try_to_take(locks.Lock.FILES) and locks.try_to_take(locks.Lock.MODELS)):
+            return 0
+        surplus = _surplus()
+        for trained in surplus:
+            default_storage.delete(trained.file)
+        return TrainedModel.objects.filter(pk__in=[item.pk for item in surplus]).update(
+            file="", evaluation={}, details={}
+        )
+
+
+def _surplus() -> list[TrainedModel]:
+    kept: dict[tuple[str, bool], int] = {}
+    surplus = []
+    inactive = TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
+    for trained in inactive.order_by(F("activated_at").desc(), "-version"):
+        was_active = trained.activated_at is not None
+        kept[trained.language, was_active] = place = kept.get((trained.language, was_active), 0) + 1
+        if place > (KEPT_EARLIER if was_active else KEPT_UNUSED):
+            surplus.append(trained)
+    return surplus

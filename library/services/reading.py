@@ -1,0 +1,71 @@
+"""From a document's file to its text and language."""
+
+import shutil
+import tempfile
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+
+from django.conf import settings
+
+from classifier.examples import Text
+from classifier.languages import detect_language
+from library.formats.documents import extract
+from library.formats.record import FormatError, Record
+from library.models import Document, TrainedModel
+from library.services import originals
+
+RECENT_DOCUMENTS = 1000
+
+
+def text_of(title: str, abstract: str, text: str) -> Text:
+    """What models judge a document by."""
+    return Text(title, f"{abstract}\n\n{text}" if abstract else text)
+
+
+def document_text(document: Document) -> Text:
+    return text_of(document.title, document.abstract, document.content.text)
+
+
+def needs_reading(document: Document) -> bool:
+    return document.original_id is not None and not document.content.text
+
+
+def read_original(document: Document, *, ocr: bool = True) -> None:
+    """Fill in, in memory, a document's text and the catalogue fields that nobody has given."""
+    try:
+        with originals.local_path(document.original_id or "") as path:
+            extracted = extract(path, document.filename, ocr=ocr)
+    except FileNotFoundError as error:
+        raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
+    document.content.text, document.media_type = extracted.text, extracted.media_type
+    for name in ("title", "authors", "date"):
+        if not getattr(document, name) and name not in document.edited_fields:
+            setattr(document, name, getattr(extracted, name))
+
+
+def record_text(record: Record) -> Text:
+    """The text of a record that is not stored, read as it would be if it were."""
+    if record.file is None or record.text:
+        return text_of(record.title, record.abstract, record.text)
+    scratch = settings.SCRATCH_DIR if Path(settings.SCRATCH_DIR).is_dir() else None
+    with tempfile.NamedTemporaryFile(dir=scratch) as copy:
+        with record.file.open() as stream:
+            shutil.copyfileobj(stream, copy)
+        copy.flush()
+        extracted = extract(Path(copy.name), record.file.name)
+    return text_of(record.title or extracted.title, record.abstract, extracted.text)
+
+
+class LanguageDetector:
+    """Detects the languages of one batch, leaning towards those that the library holds."""
+
+    def detect(self, text: Text) -> str:
+        return detect_language(f"{text.title}\n{text.body}", self._held)
+
+    @cached_property
+    def _held(self) -> list[str]:
+        recent = Document.objects.exclude(language="").order_by("-id")[:RECENT_DOCUMENTS]
+        counts = Counter(recent.values_list("language", flat=True))
+        counts.update(dict(TrainedModel.objects.filter(active=True).values_list("language", "documents")))
+        return [language for language, _count in counts.most_common()]

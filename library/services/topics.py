@@ -1,0 +1,114 @@
+"""Making topics, and changing their names and places."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from library.formats.limits import limits
+from library.formats.record import Subject
+from library.models import Topic
+from library.models.topics import NAME_LENGTH
+from library.services import locks
+from library.services.errors import LibraryError
+from library.services.topic_tree import TopicTree, current_tree, name_key, split_path, tidy
+
+
+@transaction.atomic
+def save_topic(topic: Topic) -> Topic:
+    """Add or change a topic, unless that would make a name ambiguous or a topic its own ancestor."""
+    locks.take(locks.Lock.TOPIC_NAMES)
+    check_topic(topic, current_tree())
+    topic.save()
+    return topic
+
+
+def check_topic(topic: Topic, tree: TopicTree) -> None:
+    """Tidy a topic's names, and refuse it if it does not fit into the tree."""
+    topic.names = {language: tidy(name) for language, name in topic.names.items() if tidy(name)}
+    earlier = tree.topics.get(topic.pk)
+    if earlier:
+        _follow_rename(topic, earlier)
+    topic.name = tidy(topic.name) or next(iter(topic.names.values()), "")
+    topic.key = name_key(topic.name)
+    if not topic.name:
+        raise LibraryError(_("A topic needs a name."))
+    _check_place(topic, tree)
+    for name in {topic.name, *topic.names.values()}:
+        if len(name) > NAME_LENGTH:
+            raise LibraryError(_("A topic's name can have up to %(count)d letters.") % {"count": NAME_LENGTH})
+        siblings = tree.child_named(topic.parent_id, name)
+        if any(other.pk != topic.pk and other.retired_at is None for other in siblings):
+            raise LibraryError(_("There is already a topic “%(name)s” in that place.") % {"name": name})
+    if len(topic.uri) > 1000 or len(topic.notation) > 200:
+        raise LibraryError(_("The URI or notation of “%(name)s” is too long.") % {"name": topic.name})
+    if topic.uri and (other := tree.with_uri(topic.uri)) and other.pk != topic.pk:
+        raise LibraryError(_("The topic “%(name)s” already has that URI.") % {"name": other.name})
+
+
+def _follow_rename(topic: Topic, earlier: Topic) -> None:
+    """The first name is also some language's name. Whichever of the two is rewritten, the other follows."""
+    languages = [code for code, name in earlier.names.items() if name == earlier.name and code in topic.names]
+    if (name := tidy(topic.name)) not in ("", earlier.name):
+        topic.names |= {code: name for code in languages if topic.names[code] == earlier.name}
+    elif languages and earlier.name not in topic.names.values():
+        topic.name = topic.names[languages[0]]
+
+
+def _check_place(topic: Topic, tree: TopicTree) -> None:
+    if topic.parent_id is None:
+        return
+    if tree.live(topic.parent_id) != topic.parent_id:
+        raise LibraryError(_("The broader topic was retired or merged. Choose another."))
+    line = tree.lineage(topic.parent_id)
+    if topic.pk in {ancestor.pk for ancestor in line}:
+        raise LibraryError(_("A topic cannot be placed under itself or one of its subtopics."))
+    limits().check("max_nesting", len(line) + 1, _("The tree of topics"))
+
+
+class TopicFinder:
+    """Finds the topics that one batch of records names, and makes the unknown ones. Use it in a transaction."""
+
+    def __init__(self, *, dry_run: bool = False) -> None:
+        self.tree = current_tree()
+        self._dry_run = dry_run
+        self._own_tree = False
+        self._found: dict[tuple[Subject, str], int] = {}
+
+    def find_or_create(self, subjects: Iterable[Subject], language: str) -> list[int]:
+        subjects = list(subjects)
+        # Every name is looked up before any is made, so that a refused record leaves no topic behind.
+        known = self.find(subjects, language)
+        ids = [found or self._create(subject, language) for subject, found in zip(subjects, known, strict=True)]
+        return list(dict.fromkeys(ids))
+
+    def find(self, subjects: Iterable[Subject], language: str) -> list[int | None]:
+        return [self._find(subject, language) for subject in subjects]
+
+    def _find(self, subject: Subject, language: str) -> int | None:
+        found = self._found.get((subject, language)) or self.tree.find(subject, language)
+        if found:
+            self._found[subject, language] = found
+        return found
+
+    def _create(self, subject: Subject, language: str) -> int:
+        if not self._own_tree:
+            # A dry run's transaction lasts to its end, and must not hold up real imports for so long.
+            if not self._dry_run:
+                locks.take(locks.Lock.TOPIC_NAMES)
+            self.tree, self._own_tree = TopicTree(current_tree().topics.values()), True
+        if found := self._find(subject, language):
+            return found
+        *ancestors, name = split_path(subject.name) or [subject.notation or subject.uri]
+        parent = None
+        for depth, ancestor in enumerate(ancestors, 1):
+            found = self.tree.find("> " + " > ".join(ancestors[:depth]), language)
+            parent = found or self._add(Topic(parent_id=parent, name=ancestor), language)
+        return self._add(Topic(parent_id=parent, name=name, uri=subject.uri, notation=subject.notation), language)
+
+    def _add(self, topic: Topic, language: str) -> int:
+        topic.names = {language: topic.name} if language else {}
+        check_topic(topic, self.tree)
+        topic.save()
+        self.tree.add(topic)
+        return topic.pk

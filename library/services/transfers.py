@@ -1,0 +1,45 @@
+"""Documents' files on their way in from a browser or client, and back out."""
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import FileResponse, Http404
+
+from library.formats.record import Attachment, Record
+from library.formats.records.fields import record_from, storable
+from library.models import Document
+from library.services.originals import open_original
+
+
+def attachment_of(upload: UploadedFile) -> Attachment:
+    @contextmanager
+    def from_start() -> Iterator[IO[bytes]]:
+        upload.seek(0)
+        yield upload
+
+    return Attachment(storable(upload.name or "upload"), from_start)
+
+
+def record_of(upload: UploadedFile, fields: Mapping[str, Any] | None = None) -> Record:
+    attachment = attachment_of(upload)
+    return record_from({**(fields or {}), "file": attachment.name}, beside=lambda _name: attachment)
+
+
+def download(document: Document) -> FileResponse:
+    """Always as an attachment, and sandboxed: an uploaded page must never run as one of this site's own."""
+    stream: IO[bytes]
+    if document.original_id is None:
+        stream, name = io.BytesIO(document.content.text.encode()), f"document-{document.pk}.txt"
+        media_type = "text/plain; charset=utf-8"
+    else:
+        try:
+            stream = open_original(document.original_id)
+        except FileNotFoundError as error:
+            raise Http404("The file is missing from the library's storage.") from error
+        name, media_type = " ".join(document.filename.split()), document.media_type or "application/octet-stream"
+    response = FileResponse(stream, as_attachment=True, filename=name, content_type=media_type)
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    return response

@@ -1,0 +1,69 @@
+"""A small library for tests, from the model-written demo collection."""
+
+import io
+import json
+from functools import cache
+from pathlib import Path
+
+from library.formats.record import Attachment, Record, Subject
+from library.formats.records.fields import record_from
+from library.models import Document, TrainedModel
+from library.services import filing, jobs, model_versions
+from library.services.intake import Terms, admit
+from library.services.topic_tree import current_tree
+
+DEMO = Path(__file__).parents[1] / "library" / "demo"
+
+
+@cache
+def _demo_lines(language):
+    return (DEMO / f"{language}.jsonl").read_text().splitlines()
+
+
+def demo_records(language="en", *, labelled=True):
+    records = [json.loads(line) for line in _demo_lines(language)]
+    return [record for record in records if bool(record.get("topics")) == labelled]
+
+
+def record(text="Some text.", *, topics=(), file=None, **fields):
+    """`file` is a name and its bytes."""
+    if file:
+        text, fields["file"] = "", Attachment(file[0], lambda: io.BytesIO(file[1]))
+    return Record(text=text, topics=[Subject(name) for name in topics], **fields)
+
+
+def take(*records, **terms):
+    """Admit records, and return what became of each."""
+    return admit([item if isinstance(item, Record) else record_from(item) for item in records], Terms(**terms))
+
+
+def file_everything():
+    while filing.file_next_batch():
+        pass
+
+
+def add(item=None, **fields):
+    """Admit and file one record, and return its document."""
+    [admission] = take(item or record(**fields))
+    assert admission.document_id, admission.message
+    file_everything()
+    return Document.objects.get(pk=admission.document_id)
+
+
+def train(language="en", **arguments):
+    job = jobs.run(jobs.create_here("train", {"language": language, **arguments}))
+    assert job.status == "done", job.error
+    return TrainedModel.objects.get(pk=job.result["model"])
+
+
+def trained_library(language="en", target=0.8):
+    """The labelled demo records of one language, filed, and a model that archives the clear arrivals."""
+    model_versions.set_target(target)
+    take(*demo_records(language))
+    file_everything()
+    return train(language)
+
+
+def topic_names(document):
+    document.refresh_from_db()
+    return current_tree().names(document.topics, document.language)
