@@ -34,7 +34,9 @@ def record(text="Some text.", *, topics=(), file=None, **fields):
 
 def take(*records, **terms):
     """Admit records, and return what became of each."""
-    return admit([item if isinstance(item, Record) else record_from(item) for item in records], Terms(**terms))
+    return admit(
+        [item if isinstance(item, Record) else record_from(item) for item in records], Terms(**terms)
+    )
 
 
 def file_everything():

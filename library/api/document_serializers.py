@@ -67,7 +67,9 @@ class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
             "model": document.model_id,
             "topics": tree.names(tree.live_ids(document.suggested), language),
             "confidence": document.confidence,
-            "ranking": [{"topic": tree.name(topic, language), "score": score} for topic, score in ranking if topic],
+            "ranking": [
+                {"topic": tree.name(topic, language), "score": score} for topic, score in ranking if topic
+            ],
         }
 
 
@@ -81,7 +83,9 @@ class FullDocumentSerializer(DocumentSerializer):
 class AdmittedSerializer(DocumentSerializer):
     duplicate = serializers.BooleanField(read_only=True)
     updated = serializers.BooleanField(read_only=True)
-    note = serializers.CharField(read_only=True, allow_blank=True, help_text="What was not taken from the record.")
+    note = serializers.CharField(
+        read_only=True, allow_blank=True, help_text="What was not taken from the record."
+    )
 
     class Meta(DocumentSerializer.Meta):
         fields = (*DocumentSerializer.Meta.fields, "duplicate", "updated", "note")  # type: ignore[assignment]
@@ -89,7 +93,10 @@ class AdmittedSerializer(DocumentSerializer):
 
 class CorrectionSerializer(serializers.ModelSerializer):
     topics = serializers.ListField(
-        child=serializers.CharField(), required=False, allow_empty=False, help_text="Names of existing topics."
+        child=serializers.CharField(),
+        required=False,
+        allow_empty=False,
+        help_text="Names of existing topics.",
     )
     revision = serializers.IntegerField(
         required=False, help_text="The revision that was seen. If it is no longer current, the reply is 409."

@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import ID_PATTERN, Refusal, user_of
+from library.api.conventions import ID_PATTERN, user_of
 from library.api.document_serializers import (
     AdmittedSerializer,
     CorrectionSerializer,
@@ -18,6 +18,7 @@ from library.api.document_serializers import (
     LabelSerializer,
 )
 from library.api.records import RecordSerializer, UploadSerializer
+from library.api.refusals import Refusal
 from library.formats.record import FormatError, Record
 from library.formats.records.fields import record_from
 from library.models import Document, Outcome
@@ -55,7 +56,9 @@ class DocumentViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets
             "updated": admission.outcome == Outcome.UPDATED,
             "note": admission.message,
         }
-        return Response(reply, status.HTTP_201_CREATED if admission.outcome == Outcome.CREATED else status.HTTP_200_OK)
+        return Response(
+            reply, status.HTTP_201_CREATED if admission.outcome == Outcome.CREATED else status.HTTP_200_OK
+        )
 
     @extend_schema(request=CorrectionSerializer, responses={200: DocumentSerializer, 409: Refusal})
     def partial_update(self, request: Request, pk: str) -> Response:

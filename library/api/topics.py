@@ -18,16 +18,30 @@ class ByLanguageField(serializers.DictField):
 
 
 class TopicSerializer(NamesTopics, serializers.ModelSerializer):
-    name = serializers.CharField(required=False, help_text="Shown in the languages that have no name of their own.")
+    name = serializers.CharField(
+        required=False, help_text="Shown in the languages that have no name of their own."
+    )
     names = ByLanguageField(child=serializers.CharField(allow_blank=True), required=False)
-    alternative_names = ByLanguageField(child=serializers.ListField(child=serializers.CharField()), required=False)
+    alternative_names = ByLanguageField(
+        child=serializers.ListField(child=serializers.CharField()), required=False
+    )
     seed_words = ByLanguageField(child=serializers.ListField(child=serializers.CharField()), required=False)
     uri = serializers.CharField(required=False, allow_blank=True)
     path = serializers.SerializerMethodField(help_text="A name that means this topic and no other.")
 
     class Meta:
         model = Topic
-        fields = ("id", "name", "names", "alternative_names", "seed_words", "parent", "path", "uri", "notation")
+        fields = (
+            "id",
+            "name",
+            "names",
+            "alternative_names",
+            "seed_words",
+            "parent",
+            "path",
+            "uri",
+            "notation",
+        )
         validators: list[Any] = []  # `save_topic` checks uniqueness, under a lock
 
     def get_path(self, topic: Topic) -> str:

@@ -23,7 +23,9 @@ VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
 class ModelSerializer(serializers.ModelSerializer):
     accuracy = serializers.FloatField(source="evaluation.accuracy", read_only=True)
     macro_f1 = serializers.FloatField(source="evaluation.macro_f1", read_only=True)
-    promise = serializers.SerializerMethodField(help_text="What it archives, or what is missing before it can.")
+    promise = serializers.SerializerMethodField(
+        help_text="What it archives, or what is missing before it can."
+    )
 
     class Meta:
         model = TrainedModel
@@ -44,7 +46,9 @@ class TrainingSerializer(serializers.Serializer):
 
 
 class TrainingStartedSerializer(JobSerializer):
-    jobs = JobSerializer(many=True, read_only=True, help_text="One a language. The other fields are the last one's.")
+    jobs = JobSerializer(
+        many=True, read_only=True, help_text="One a language. The other fields are the last one's."
+    )
 
     class Meta(JobSerializer.Meta):
         fields = (*JobSerializer.Meta.fields, "jobs")  # type: ignore[assignment]
@@ -121,7 +125,10 @@ class EvaluationSerializer(NamesTopics, serializers.Serializer):
             **{"method": trained.method, "active": trained.active},
             **scores,
             "topics": [{**row, "topic": self.tree.name(row["topic"], language)} for row in scores["topics"]],
-            "confusion": {**scores["confusion"], "labels": self.tree.names(scores["confusion"]["labels"], language)},
+            "confusion": {
+                **scores["confusion"],
+                "labels": self.tree.names(scores["confusion"]["labels"], language),
+            },
         }
 
 

@@ -13,9 +13,16 @@ from classifier.methods import METHODS
 def add_method_arguments(parser: CommandParser, *, default_is: str) -> None:
     parser.add_argument("--method", choices=list(METHODS), default="", help=f"default: {default_is}")
     parser.add_argument("--preprocessing", help="for doc2vec methods: original, clean, lemma or clean-lemma")
-    parser.add_argument("--keywords", type=_value, metavar="T", help="for the keywords method: a number, or all")
     parser.add_argument(
-        "--option", type=_pair, action="append", default=[], metavar="NAME=VALUE", help="another of its settings"
+        "--keywords", type=_value, metavar="T", help="for the keywords method: a number, or all"
+    )
+    parser.add_argument(
+        "--option",
+        type=_pair,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="another of its settings",
     )
 
 

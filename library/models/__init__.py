@@ -18,3 +18,31 @@ from library.models.tokens import Token
 from library.models.topics import Topic
 from library.models.trained import TrainedModel
 from library.models.work import UNFINISHED, Job, JobStatus, Priority, Stage, Work
+
+__all__ = [
+    "CATALOGUE_FIELDS",
+    "LIBRARIAN_SOURCES",
+    "UNFINISHED",
+    "Content",
+    "Document",
+    "Filing",
+    "Import",
+    "Job",
+    "JobStatus",
+    "Label",
+    "LabelChange",
+    "LabelSource",
+    "Original",
+    "Outcome",
+    "Preferences",
+    "Priority",
+    "Processing",
+    "Reason",
+    "Stage",
+    "Status",
+    "Token",
+    "Topic",
+    "TrainedModel",
+    "Version",
+    "Work",
+]

@@ -17,7 +17,12 @@ class Topic(models.Model):
     """Documents and models refer to a topic by its id, so a topic that was ever used is never deleted."""
 
     parent = models.ForeignKey(
-        "self", models.PROTECT, null=True, blank=True, related_name="children", verbose_name=_("broader topic")
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="children",
+        verbose_name=_("broader topic"),
     )
     # The first name: shown in the languages that have none of their own.
     name = models.CharField(_("name"), max_length=NAME_LENGTH)

@@ -23,7 +23,9 @@ class TrainedModel(models.Model):
     # Set by a rollback: automatic retraining leaves this model in place until it is released.
     held = models.BooleanField(_("held"), default=False)
     automatic = models.BooleanField(default=False)
-    rejected = models.BooleanField(default=False)  # trained automatically, and clearly worse than the active one
+    rejected = models.BooleanField(
+        default=False
+    )  # trained automatically, and clearly worse than the active one
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(_("trained"), default=timezone.now)
     activated_at = models.DateTimeField(null=True)

@@ -71,7 +71,9 @@ def write(changed: Sequence[tuple[Document, Content]]) -> None:
 
 
 @transaction.atomic
-def edit(document: Document, values: Mapping[str, Any], user: User | None, revision: int | None = None) -> Document:
+def edit(
+    document: Document, values: Mapping[str, Any], user: User | None, revision: int | None = None
+) -> Document:
     """A librarian changes catalogue fields. No later import changes those fields back."""
     [document] = locked(Document.objects.filter(pk=document.pk))
     if revision is not None and revision != document.revision:

@@ -39,7 +39,16 @@ SECONDS_TO_READ = 3
 _READ_FIELDS = ("title", "authors", "date", "media_type")
 _FILED_FIELDS = (
     *LABEL_FIELDS,
-    *("processing", "failure", "language", "language_detected", "model", "suggested", "ranking", "confidence"),
+    *(
+        "processing",
+        "failure",
+        "language",
+        "language_detected",
+        "model",
+        "suggested",
+        "ranking",
+        "confidence",
+    ),
 )
 
 
@@ -110,7 +119,9 @@ def _decide(batch: work.Batch, documents: list[Document], express: bool) -> _Res
             to_score.append(document)
 
     texts, languages = [document_text(item) for item in to_score], [item.language for item in to_score]
-    for document, suggestion in zip(to_score, suggest(texts, languages, results.models, results.tree), strict=True):
+    for document, suggestion in zip(
+        to_score, suggest(texts, languages, results.models, results.tree), strict=True
+    ):
         results.labels += _follow(document, suggestion)
     return results
 

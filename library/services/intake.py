@@ -79,7 +79,9 @@ def admit(records: Sequence[Record], terms: Terms) -> list[Admission]:
 
 def _receive(record: Record, terms: Terms) -> Arrival:
     if max(len(record.id or ""), len(record.source)) > ID_LENGTH:
-        raise LibraryError(_("An id or its source can have up to %(count)d characters.") % {"count": ID_LENGTH})
+        raise LibraryError(
+            _("An id or its source can have up to %(count)d characters.") % {"count": ID_LENGTH}
+        )
     original = originals.store(record.file, dry_run=terms.dry_run) if record.file else None
     return Arrival.of(record, original)
 

@@ -17,7 +17,6 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-
 from library.models import UNFINISHED, Job, JobStatus
 from library.services.errors import OUTAGES, REFUSALS
 from library.services.leases import LEASE, renewing
@@ -95,7 +94,9 @@ def submit(kind: str, arguments: dict[str, Any], user: User | None = None) -> Jo
 
 def create_here(kind: str, arguments: dict[str, Any], user: User | None = None) -> Job:
     """A job that this process is about to `run`, and that no worker takes unless this process dies."""
-    return Job.objects.create(kind=kind, arguments=arguments, queue=KINDS[kind].queue, user=user, **_leased(0))
+    return Job.objects.create(
+        kind=kind, arguments=arguments, queue=KINDS[kind].queue, user=user, **_leased(0)
+    )
 
 
 def run_next_job(queue: Queue) -> bool:

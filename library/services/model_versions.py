@@ -127,7 +127,9 @@ def prune() -> int:
 def _surplus() -> list[TrainedModel]:
     kept: dict[tuple[str, bool], int] = {}
     surplus = []
-    inactive = TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
+    inactive = (
+        TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
+    )
     for trained in inactive.order_by(F("activated_at").desc(), "-version"):
         was_active = trained.activated_at is not None
         kept[trained.language, was_active] = place = kept.get((trained.language, was_active), 0) + 1

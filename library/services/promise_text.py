@@ -17,7 +17,9 @@ def describe_policy(stored: Mapping[str, Any]) -> str:
         "needed": policy.needed,
     }
     if policy.threshold is not None:
-        message = _("About %(coverage)d%% of new documents are archived automatically, at %(target)s%% precision.")
+        message = _(
+            "About %(coverage)d%% of new documents are archived automatically, at %(target)s%% precision."
+        )
     elif policy.needed:
         message = _(
             "Nothing is archived automatically yet: %(evidence)d confirmed documents cannot show %(target)s%% "

@@ -37,7 +37,9 @@ def read_original(document: Document, *, ocr: bool = True) -> None:
         with originals.local_path(document.original_id or "") as path:
             extracted = extract(path, document.filename, ocr=ocr)
     except FileNotFoundError as error:
-        raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
+        raise FormatError(
+            "Its file is missing from the library's storage. Upload it again and retry."
+        ) from error
     document.content.text, document.media_type = extracted.text, extracted.media_type
     for name in ("title", "authors", "date"):
         if not getattr(document, name) and name not in document.edited_fields:

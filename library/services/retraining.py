@@ -60,12 +60,22 @@ def may_replace(active: TrainedModel, successor: Model, examples: Sequence[Examp
     new = successor.held_out
     cases = {
         key: (set(true), set(predicted))
-        for key, true, predicted, counts in zip(new.keys.tolist(), new.true, new.predicted, new.evidence, strict=True)
+        for key, true, predicted, counts in zip(
+            new.keys.tolist(), new.true, new.predicted, new.evidence, strict=True
+        )
         if counts
     }
-    unseen = [example for example in examples if example.key in cases and example.key not in before][-COMPARED:]
+    unseen = [example for example in examples if example.key in cases and example.key not in before][
+        -COMPARED:
+    ]
     predictions = old.predict([example.text for example in unseen])
-    before |= {example.key: prediction.topics for example, prediction in zip(unseen, predictions, strict=True)}
+    before |= {
+        example.key: prediction.topics for example, prediction in zip(unseen, predictions, strict=True)
+    }
     tree = current_tree()
-    compared = [(true, now, set(tree.live_ids(before[key]))) for key, (true, now) in cases.items() if key in before]
-    return not clearly_worse([now == true for true, now, _ in compared], [then == true for true, _, then in compared])
+    compared = [
+        (true, now, set(tree.live_ids(before[key]))) for key, (true, now) in cases.items() if key in before
+    ]
+    return not clearly_worse(
+        [now == true for true, now, _ in compared], [then == true for true, _, then in compared]
+    )

@@ -51,7 +51,9 @@ class LabelledFiles:
         return dict(examples)
 
     def _number(self, name: str) -> int:
-        if (key := name_key(name)) not in self._numbers or not same_name(self.names[self._numbers[key]], name):
+        if (key := name_key(name)) not in self._numbers or not same_name(
+            self.names[self._numbers[key]], name
+        ):
             matches = (number for number, known in enumerate(self.names) if same_name(known, name))
             self._numbers[key] = next(matches, len(self.names))
             if self._numbers[key] == len(self.names):

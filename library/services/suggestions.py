@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from classifier.examples import ClassifierError, Prediction, Text
-
 from classifier.promise import Policy
 from library.formats.record import FormatError, Row
 from library.models import Reason, TrainedModel
@@ -31,7 +30,10 @@ class Suggestion:
 
 
 def active_models() -> dict[str, TrainedModel]:
-    return {model.language: model for model in TrainedModel.objects.filter(active=True).defer("evaluation", "details")}
+    return {
+        model.language: model
+        for model in TrainedModel.objects.filter(active=True).defer("evaluation", "details")
+    }
 
 
 def suggest(
@@ -59,7 +61,9 @@ def suggest(
     return suggestions
 
 
-def _in_todays_topics(prediction: Prediction, trained: TrainedModel, policy: Policy, tree: TopicTree) -> Suggestion:
+def _in_todays_topics(
+    prediction: Prediction, trained: TrainedModel, policy: Policy, tree: TopicTree
+) -> Suggestion:
     """Topics may have been merged or retired since the model was trained."""
     ranking: dict[int, float] = {}
     for topic_id, score in prediction.ranking:

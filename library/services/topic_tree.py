@@ -101,7 +101,9 @@ class TopicTree:
         """The live topics below one, or all, each with its depth, in the order of a table of contents."""
 
         def below(parent: int | None, depth: int) -> list[tuple[Topic, int]]:
-            children = sorted(self.children(parent), key=lambda t: (t.notation, name_key(t.name_in(language))))
+            children = sorted(
+                self.children(parent), key=lambda t: (t.notation, name_key(t.name_in(language)))
+            )
             return [(child, depth) for child in reversed(children)]
 
         stack = below(topic_id, 0)
@@ -144,7 +146,9 @@ class TopicTree:
         topic_id = self.find(subject, language)
         if topic_id is None:
             name = subject if isinstance(subject, str) else subject.name
-            raise LibraryError(_("There is no topic “%(name)s”. Add it to the topics first.") % {"name": name})
+            raise LibraryError(
+                _("There is no topic “%(name)s”. Add it to the topics first.") % {"name": name}
+            )
         return topic_id
 
     def _at_path(self, path: str) -> list[Topic]:

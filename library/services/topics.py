@@ -79,7 +79,9 @@ class TopicFinder:
         subjects = list(subjects)
         # Every name is looked up before any is made, so that a refused record leaves no topic behind.
         known = self.find(subjects, language)
-        ids = [found or self._create(subject, language) for subject, found in zip(subjects, known, strict=True)]
+        ids = [
+            found or self._create(subject, language) for subject, found in zip(subjects, known, strict=True)
+        ]
         return list(dict.fromkeys(ids))
 
     def find(self, subjects: Iterable[Subject], language: str) -> list[int | None]:
@@ -104,7 +106,9 @@ class TopicFinder:
         for depth, ancestor in enumerate(ancestors, 1):
             found = self.tree.find("> " + " > ".join(ancestors[:depth]), language)
             parent = found or self._add(Topic(parent_id=parent, name=ancestor), language)
-        return self._add(Topic(parent_id=parent, name=name, uri=subject.uri, notation=subject.notation), language)
+        return self._add(
+            Topic(parent_id=parent, name=name, uri=subject.uri, notation=subject.notation), language
+        )
 
     def _add(self, topic: Topic, language: str) -> int:
         topic.names = {language: topic.name} if language else {}

@@ -18,7 +18,6 @@ from library.services.reading import text_of
 from library.services.retraining import may_replace
 
 
-
 def labelled_languages() -> list[str]:
     return sorted(Document.objects.confirmed().values_list("language", flat=True).distinct())
 
@@ -26,14 +25,18 @@ def labelled_languages() -> list[str]:
 def confirmed_examples(language: str) -> list[Example]:
     """Every label that a person gave; never a model's."""
     documents = Document.objects.confirmed().filter(language=language).order_by("id")
-    rows = documents.values_list("id", "title", "abstract", "content__text", "topics", "label_source", "similar_to")
+    rows = documents.values_list(
+        "id", "title", "abstract", "content__text", "topics", "label_source", "similar_to"
+    )
     return [
         Example(key, text_of(title, abstract, text), tuple(topics), source != LabelSource.BULK, same_as)
         for key, title, abstract, text, topics, source, same_as in rows.iterator(chunk_size=2000)
     ]
 
 
-def plan(language: str = "", method: str = "", options: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
+def plan(
+    language: str = "", method: str = "", options: Mapping[str, Any] | None = None
+) -> list[dict[str, Any]]:
     """The arguments of a training job for one language, or for each that has labels. Refuses what cannot work."""
     labelled = labelled_languages()
     if not labelled or (language and language not in labelled):

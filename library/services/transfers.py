@@ -39,7 +39,10 @@ def download(document: Document) -> FileResponse:
             stream = open_original(document.original_id)
         except FileNotFoundError as error:
             raise Http404("The file is missing from the library's storage.") from error
-        name, media_type = " ".join(document.filename.split()), document.media_type or "application/octet-stream"
+        name, media_type = (
+            " ".join(document.filename.split()),
+            document.media_type or "application/octet-stream",
+        )
     response = FileResponse(stream, as_attachment=True, filename=name, content_type=media_type)
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"
     return response

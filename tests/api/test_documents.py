@@ -16,7 +16,12 @@ def test_a_record_is_created_once_then_a_duplicate_then_a_conflict(api):
     first, second = api.post(URL, sent), api.post(URL, sent)
     assert (first.status_code, second.status_code, second.json()["duplicate"]) == (201, 200, True)
     shown = api.get(f"{URL}{first.json()['id']}/").json()
-    assert [shown[key] for key in ("external_id", "status", "language", "topics")] == ["7", "archived", "tr", ["Spor"]]
+    assert [shown[key] for key in ("external_id", "status", "language", "topics")] == [
+        "7",
+        "archived",
+        "tr",
+        ["Spor"],
+    ]
     other = {"id": 7, "title": "Başka", "text": "Başka."}
     assert api.post(URL, other).status_code == 409
     assert api.post(f"{URL}?update=true", other).json()["updated"] is True
@@ -27,12 +32,18 @@ def test_an_uploaded_file_comes_back_exactly_and_never_as_a_page(api):
     created = upload(api, 'ışık "1".html', page, topics=["A", "B"], title="Light").json()
     file_everything()
     response = api.get(f"{URL}{created['id']}/original/")
-    assert (b"".join(response.streaming_content), created["topics"], created["title"]) == (page, ["A", "B"], "Light")
+    assert (b"".join(response.streaming_content), created["topics"], created["title"]) == (
+        page,
+        ["A", "B"],
+        "Light",
+    )
     assert response["Content-Disposition"].startswith("attachment")
     assert upload(api, "again.html", page).json()["duplicate"] is True
 
 
-@pytest.mark.parametrize("body", [{}, [], {"text": " "}, {"text": {"a": 1}}, {"text": "a", "language": "??"}, "x"])
+@pytest.mark.parametrize(
+    "body", [{}, [], {"text": " "}, {"text": {"a": 1}}, {"text": "a", "language": "??"}, "x"]
+)
 def test_a_bad_record_is_refused_with_its_cause(api, body):
     response = api.post(URL, body)
     assert response.status_code == 400
@@ -51,7 +62,9 @@ def test_a_correction_takes_known_topics_only_and_changes_nothing_if_refused(api
     assert api.patch(url, {"topics": []}).status_code == 400
     corrected = api.patch(url, {"topics": ["sport"]}).json()
     assert (corrected["status"], corrected["topics"], corrected["title"]) == ("archived", ["Sport"], "")
-    assert [(label["source"], label["user"]) for label in api.get(f"{url}labels/").json()] == [("review", "tester")]
+    assert [(label["source"], label["user"]) for label in api.get(f"{url}labels/").json()] == [
+        ("review", "tester")
+    ]
     assert Topic.objects.count() == 1
 
 

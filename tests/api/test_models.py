@@ -13,7 +13,12 @@ def test_classify_ranks_topics_stores_nothing_and_lets_a_bad_record_fail_alone(a
     scores = [entry["score"] for entry in turkish["ranking"]]
     assert (scores, turkish["ranking"][0]["topic"]) == (sorted(scores, reverse=True), known["topics"][0])
     assert (bad["id"], bad["decision"], "no title, text or file" in bad["error"]) == ("b", "review", True)
-    assert [english[key] for key in ("decision", "reason", "topics", "ranking")] == ["review", "no_model", [], []]
+    assert [english[key] for key in ("decision", "reason", "topics", "ranking")] == [
+        "review",
+        "no_model",
+        [],
+        [],
+    ]
     assert Document.objects.count() == count
 
 

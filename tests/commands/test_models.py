@@ -16,7 +16,12 @@ def test_evaluate_scores_a_test_file_with_true_topics_as_rows(tmp_path, capsys):
     one, other = sorted({record["topics"][0] for record in records})[:2]
     known = [record for record in records if record["topics"] == [one]]
     test = [*known[:3], {**known[3], "topics": [other]}]
-    call_command("evaluate", train=tmp_path / write(tmp_path / "a.jsonl", records), test=tmp_path / write(tmp_path / "b.jsonl", test), json=True)
+    call_command(
+        "evaluate",
+        train=tmp_path / write(tmp_path / "a.jsonl", records),
+        test=tmp_path / write(tmp_path / "b.jsonl", test),
+        json=True,
+    )
     result = json.loads(capsys.readouterr().out)
     labels, matrix = result["confusion"]["labels"], result["confusion"]["matrix"]
     assert (result["accuracy"], matrix[labels.index(other)][labels.index(one)]) == (0.75, 1)

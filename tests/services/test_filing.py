@@ -7,7 +7,16 @@ from django.utils import timezone
 from library.models import Document, LabelChange, Priority, Stage, Topic, Work
 from library.services import editing, filing, labels, model_versions, work
 from library.services.topic_tree import current_tree
-from tests.samples import add, demo_records, file_everything, record, take, topic_names, train, trained_library
+from tests.samples import (
+    add,
+    demo_records,
+    file_everything,
+    record,
+    take,
+    topic_names,
+    train,
+    trained_library,
+)
 
 pytestmark = pytest.mark.django_db
 
@@ -161,7 +170,10 @@ def test_the_express_worker_takes_only_single_uploads():
 
 def test_a_batch_is_bounded_by_size_but_never_empty():
     take(record("a" * 300), record("b" * 60), record("c" * 30), record("d" * 30))
-    with work.claim(Stage.FILING, count=10, size=100) as first, work.claim(Stage.FILING, count=10, size=100) as second:
+    with (
+        work.claim(Stage.FILING, count=10, size=100) as first,
+        work.claim(Stage.FILING, count=10, size=100) as second,
+    ):
         assert (len(first.ids), len(second.ids)) == (1, 2)
 
 

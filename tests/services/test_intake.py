@@ -30,7 +30,10 @@ def test_without_an_id_a_duplicate_is_equal_in_every_field_but_topics():
 
 
 def test_the_same_file_under_another_name_is_stored_once():
-    assert outcomes(record(file=("a.txt", b"bytes")), record(file=("b.txt", b"bytes"))) == ["created", "duplicate"]
+    assert outcomes(record(file=("a.txt", b"bytes")), record(file=("b.txt", b"bytes"))) == [
+        "created",
+        "duplicate",
+    ]
     original = Original.objects.get()
     assert original.sha256 == hashlib.sha256(b"bytes").hexdigest()
     with originals.open_original(original.sha256) as stored:
@@ -89,7 +92,11 @@ def test_an_import_revises_its_own_label_but_never_a_librarians():
     [admission] = take(record(id="1", topics=["Art"]), update=True)
     assert (topic_names(document), admission.outcome) == (["Sport"], "duplicate")
     assert "keeps its own (Sport)" in admission.message
-    assert list(document.labels.order_by("id").values_list("source", flat=True)) == ["import", "import", "review"]
+    assert list(document.labels.order_by("id").values_list("source", flat=True)) == [
+        "import",
+        "import",
+        "review",
+    ]
 
 
 def test_an_import_never_changes_an_edited_field_back():
@@ -129,7 +136,10 @@ def test_racing_uploads_make_one_document_and_one_topic(fields):
 
 
 RECORDS = st.builds(
-    record, st.sampled_from("abc"), id=st.sampled_from([None, "1", "2"]), title=st.sampled_from(["", "T", "U"])
+    record,
+    st.sampled_from("abc"),
+    id=st.sampled_from([None, "1", "2"]),
+    title=st.sampled_from(["", "T", "U"]),
 )
 
 

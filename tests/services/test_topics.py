@@ -39,7 +39,13 @@ def test_sinir_is_not_confused_with_its_dotless_twin_in_capitals():
 def test_a_topic_is_found_by_any_name_its_uri_its_notation_or_its_path():
     science = save_topic(Topic(names={"en": "Science", "tr": "Bilim"}))
     physics = save_topic(
-        Topic(parent=science, names={"en": "Physics"}, alternative_names={"tr": ["Fizik"]}, uri="urn:p", notation="530")
+        Topic(
+            parent=science,
+            names={"en": "Physics"},
+            alternative_names={"tr": ["Fizik"]},
+            uri="urn:p",
+            notation="530",
+        )
     )
     tree = current_tree()
     for name in ("physics", "FİZİK", "urn:p", "530", "Bilim > Physics", Subject("Anything", uri="urn:p")):

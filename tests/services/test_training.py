@@ -52,7 +52,10 @@ def test_retraining_waits_for_labels_to_settle_and_then_happens_once():
 def test_a_correction_is_learned():
     trained_library(target=0.98)
     words = "Quasar pulsar nebula magnetar {} observed by the interferometer telescope."
-    corrected, waiting = add(text=words.format("flare"), language="en"), add(text=words.format("glow"), language="en")
+    corrected, waiting = (
+        add(text=words.format("flare"), language="en"),
+        add(text=words.format("glow"), language="en"),
+    )
     topic = next(topic for topic in current_tree().topics if topic not in waiting.suggested)
     labels.confirm(corrected, [topic], None)
     retrain_automatically()
@@ -64,7 +67,12 @@ def test_a_clearly_worse_model_is_not_activated_unless_a_person_trains_it():
     good = trained_library()
     texts, names = [item["text"] for item in demo_records()], [item["topics"] for item in demo_records()]
     shuffle = random.Random(0)
-    take(*[record(" ".join(shuffle.sample(text.split(), 15)), topics=shuffle.choice(names), language="en") for text in texts * 4])
+    take(
+        *[
+            record(" ".join(shuffle.sample(text.split(), 15)), topics=shuffle.choice(names), language="en")
+            for text in texts * 4
+        ]
+    )
     file_everything()
     [job] = retrain_automatically()
     assert (job.result["rejected"], model_versions.active_model("en")) == (True, good)
@@ -84,7 +92,9 @@ def test_a_rollback_holds_until_it_is_released():
 def test_a_failed_training_says_why_is_not_repeated_and_leaves_the_old_model():
     old = trained_library()
     topic = Document.objects.first().topics
-    labels.confirm_many(dict.fromkeys(Document.objects.values_list("id", flat=True), topic), None, source="review")
+    labels.confirm_many(
+        dict.fromkeys(Document.objects.values_list("id", flat=True), topic), None, source="review"
+    )
     [job] = retrain_automatically()
     assert (job.status, model_versions.active_model("en"), retrain_automatically()) == ("failed", old, [])
     assert "two topics" in job.error

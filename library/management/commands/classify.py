@@ -17,7 +17,9 @@ class Command(LibraryCommand):
     help = "Suggest topics for files or records, without storing anything."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="documents, collections or folders")
+        parser.add_argument(
+            "paths", nargs="+", type=Path, metavar="PATH", help="documents, collections or folders"
+        )
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -19,7 +19,9 @@ class Command(LibraryCommand):
         parser.add_argument("--train", type=Path, metavar="FILE", help="a collection to learn from")
         parser.add_argument("--test", type=Path, metavar="FILE", help="a collection to score on")
         target = Preferences().target_precision
-        parser.add_argument("--target", type=float, default=target, help=f"target precision (default: {target})")
+        parser.add_argument(
+            "--target", type=float, default=target, help=f"target precision (default: {target})"
+        )
         add_method_arguments(parser, default_is=DEFAULT_METHOD)
         self.add_json_argument(parser)
 
@@ -61,11 +63,15 @@ def _report(result: dict[str, Any]) -> str:
     ]
     if archived := result.get("archived"):
         precision = f", {archived['precision']:.2%} of them rightly" if archived["share"] else ""
-        lines.append(f"At a target of {archived['target']:.1%}, {archived['share']:.1%} are archived{precision}")
+        lines.append(
+            f"At a target of {archived['target']:.1%}, {archived['share']:.1%} are archived{precision}"
+        )
     width = max(len("Topic"), *(len(topic["topic"]) for topic in result["topics"]))
     lines += ["", f"{'Topic':<{width}}  Precision  Recall      F1  Documents"]
     lines += [
-        "{topic:<{width}}  {precision:9.1%}  {recall:6.1%}  {f1:6.1%}  {support:9,}".format(**topic, width=width)
+        "{topic:<{width}}  {precision:9.1%}  {recall:6.1%}  {f1:6.1%}  {support:9,}".format(
+            **topic, width=width
+        )
         for topic in result["topics"]
     ]
     return "\n".join(lines)

@@ -29,7 +29,9 @@ class Command(LibraryCommand):
                 continue
             trained = TrainedModel.objects.get(pk=job.result["model"])
             scores = {name: trained.evaluation[name] for name in ("accuracy", "macro_f1", "micro_f1")}
-            facts = {name: getattr(trained, name) for name in ("id", "language", "version", "method", "documents")}
+            facts = {
+                name: getattr(trained, name) for name in ("id", "language", "version", "method", "documents")
+            }
             results.append({**facts, **scores, "policy": trained.policy})
             if not options["json"]:
                 self.stdout.write(

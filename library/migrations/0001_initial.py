@@ -1,0 +1,301 @@
+import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
+import django.core.validators
+import django.db.models.deletion
+import django.utils.timezone
+import library.models.topics
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Document',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(blank=True, max_length=255, verbose_name='source')),
+                ('external_id', models.CharField(blank=True, max_length=255, null=True, verbose_name="owner's id")),
+                ('fingerprint', models.UUIDField(editable=False)),
+                ('title', models.TextField(blank=True, verbose_name='title')),
+                ('language', models.CharField(blank=True, max_length=8, verbose_name='language')),
+                ('language_detected', models.BooleanField(default=False)),
+                ('authors', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), blank=True, default=list, size=None, verbose_name='authors')),
+                ('date', models.CharField(blank=True, max_length=10, verbose_name='date')),
+                ('publisher', models.TextField(blank=True, verbose_name='publisher')),
+                ('identifiers', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), blank=True, default=list, size=None, verbose_name='identifiers')),
+                ('abstract', models.TextField(blank=True, verbose_name='abstract')),
+                ('rights', models.TextField(blank=True, verbose_name='rights')),
+                ('metadata', models.JSONField(blank=True, default=dict, verbose_name='other fields')),
+                ('edited_fields', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, editable=False, size=None)),
+                ('filename', models.TextField(blank=True, verbose_name='file name')),
+                ('media_type', models.TextField(blank=True)),
+                ('size', models.BigIntegerField(default=0)),
+                ('processing', models.CharField(choices=[('pending', 'Pending'), ('done', 'Done'), ('failed', 'Failed')], default='pending', max_length=8)),
+                ('failure', models.TextField(blank=True, verbose_name='cause')),
+                ('filing', models.CharField(choices=[('unfiled', 'Not filed yet'), ('review', 'In review'), ('automatic', 'Filed by a model'), ('confirmed', 'Filed by a person')], default='unfiled', max_length=10)),
+                ('trashed_at', models.DateTimeField(null=True)),
+                ('status', models.GeneratedField(db_persist=True, expression=models.Case(models.When(then=models.Value('trashed'), trashed_at__isnull=False), models.When(filing__in=['automatic', 'confirmed'], then=models.Value('archived')), models.When(processing='failed', then=models.Value('failed')), models.When(filing='review', then=models.Value('review')), default=models.Value('pending')), output_field=models.CharField(choices=[('pending', 'Pending'), ('review', 'In review'), ('archived', 'Archived'), ('failed', 'Failed'), ('trashed', 'In the bin')], max_length=8), verbose_name='status')),
+                ('revision', models.PositiveIntegerField(default=0)),
+                ('topics', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), default=list, size=None)),
+                ('label_source', models.CharField(blank=True, choices=[('import', 'Import'), ('review', 'Review'), ('bulk', 'Bulk acceptance'), ('spot_check', 'Spot check'), ('model', 'Model')], max_length=10)),
+                ('suggested', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), default=list, size=None)),
+                ('ranking', models.JSONField(default=list)),
+                ('confidence', models.FloatField(null=True)),
+                ('reason', models.CharField(blank=True, choices=[('no_model', 'There is no model for its language yet.'), ('no_evidence', 'Too few confirmed documents show that the model reaches the target.'), ('unsure', 'The model is not sure enough.'), ('few_cases', 'The suggested topic has too few confirmed documents.'), ('imprecise', 'The model is too often wrong about the suggested topic.'), ('retired_topic', "The model's choice is a topic that was retired."), ('empty', 'It has too little text to judge.'), ('garbled', 'Its text is garbled.'), ('wrong_language', 'Its text is not in its stated language.'), ('off_topic', 'It is unlike the documents of every topic.')], max_length=20)),
+                ('similarity', models.FloatField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='received')),
+                ('created_by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('similar_to', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='library.document')),
+            ],
+            options={
+                'verbose_name': 'document',
+                'verbose_name_plural': 'documents',
+            },
+        ),
+        migrations.CreateModel(
+            name='LabelChange',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('language', models.CharField(max_length=8)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Original',
+            fields=[
+                ('sha256', models.CharField(db_collation='C', max_length=64, primary_key=True, serialize=False)),
+                ('size', models.BigIntegerField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Content',
+            fields=[
+                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='content', serialize=False, to='library.document')),
+                ('text', models.TextField(blank=True)),
+                ('marc', models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=30, verbose_name='kind')),
+                ('arguments', models.JSONField(default=dict)),
+                ('queue', models.CharField(max_length=16)),
+                ('status', models.CharField(choices=[('pending', 'Waiting'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='pending', max_length=10, verbose_name='status')),
+                ('progress', models.FloatField(default=0, verbose_name='progress')),
+                ('step', models.TextField(blank=True, verbose_name='step')),
+                ('result', models.JSONField(default=dict)),
+                ('error', models.TextField(blank=True, verbose_name='cause')),
+                ('cancel_requested', models.BooleanField(default=False)),
+                ('attempts', models.SmallIntegerField(default=0)),
+                ('lease', models.UUIDField(null=True)),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='created')),
+                ('started_at', models.DateTimeField(null=True)),
+                ('finished_at', models.DateTimeField(null=True, verbose_name='finished')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'job',
+                'verbose_name_plural': 'jobs',
+            },
+        ),
+        migrations.CreateModel(
+            name='Import',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField(verbose_name='name')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='created')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='library.job')),
+                ('original', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='imports', to='library.original')),
+            ],
+            options={
+                'verbose_name': 'import',
+                'verbose_name_plural': 'imports',
+            },
+        ),
+        migrations.AddField(
+            model_name='document',
+            name='original',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='documents', to='library.original'),
+        ),
+        migrations.CreateModel(
+            name='Preferences',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('target_precision', models.FloatField(default=0.98, validators=[django.core.validators.MinValueValidator(0.5), django.core.validators.MaxValueValidator(0.999)], verbose_name='target precision')),
+                ('retrain_automatically', models.BooleanField(default=True, verbose_name='retrain automatically')),
+                ('demo', models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                'verbose_name': 'settings',
+                'verbose_name_plural': 'settings',
+                'constraints': [models.CheckConstraint(condition=models.Q(('id', 1)), name='one_row_of_preferences')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Token',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(blank=True, max_length=200, verbose_name='name')),
+                ('digest', models.CharField(editable=False, max_length=64, unique=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tokens', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'token',
+                'verbose_name_plural': 'tokens',
+            },
+        ),
+        migrations.CreateModel(
+            name='Topic',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=500, verbose_name='name')),
+                ('key', models.TextField(editable=False)),
+                ('names', models.JSONField(blank=True, default=dict)),
+                ('alternative_names', models.JSONField(blank=True, default=dict)),
+                ('seed_words', models.JSONField(blank=True, default=dict)),
+                ('uri', models.CharField(blank=True, max_length=1000, verbose_name='URI')),
+                ('notation', models.CharField(blank=True, max_length=200, verbose_name='notation')),
+                ('retired_at', models.DateTimeField(blank=True, editable=False, null=True)),
+                ('stamp', models.BigIntegerField(default=library.models.topics.new_stamp, editable=False)),
+                ('merged_into', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='library.topic')),
+                ('parent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='library.topic', verbose_name='broader topic')),
+            ],
+            options={
+                'verbose_name': 'topic',
+                'verbose_name_plural': 'topics',
+            },
+        ),
+        migrations.CreateModel(
+            name='TrainedModel',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('language', models.CharField(max_length=8, verbose_name='language')),
+                ('version', models.PositiveIntegerField(verbose_name='version')),
+                ('method', models.CharField(max_length=30, verbose_name='method')),
+                ('options', models.JSONField(default=dict)),
+                ('file', models.TextField(blank=True)),
+                ('sha256', models.CharField(max_length=64)),
+                ('documents', models.PositiveIntegerField(verbose_name='documents')),
+                ('seconds', models.FloatField()),
+                ('evaluation', models.JSONField(default=dict)),
+                ('details', models.JSONField(default=dict)),
+                ('policy', models.JSONField(default=dict)),
+                ('active', models.BooleanField(default=False, verbose_name='active')),
+                ('held', models.BooleanField(default=False, verbose_name='held')),
+                ('automatic', models.BooleanField(default=False)),
+                ('rejected', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='trained')),
+                ('activated_at', models.DateTimeField(null=True)),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'model',
+                'verbose_name_plural': 'models',
+            },
+        ),
+        migrations.CreateModel(
+            name='Label',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('topics', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), size=None)),
+                ('source', models.CharField(choices=[('import', 'Import'), ('review', 'Review'), ('bulk', 'Bulk acceptance'), ('spot_check', 'Spot check'), ('model', 'Model')], max_length=10)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='labels', to='library.document')),
+                ('imported', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='labels', to='library.import')),
+                ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('model', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='library.trainedmodel')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='document',
+            name='model',
+            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='library.trainedmodel'),
+        ),
+        migrations.CreateModel(
+            name='Version',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('fields', models.JSONField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('document', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='library.document')),
+                ('imported', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='versions', to='library.import')),
+                ('original', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='versions', to='library.original')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Work',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('stage', models.CharField(choices=[('filing', 'Filing'), ('near_duplicates', 'Near Duplicates'), ('keywords', 'Keywords')], max_length=16)),
+                ('priority', models.SmallIntegerField(choices=[(0, 'Express'), (1, 'Bulk'), (2, 'Again')])),
+                ('size', models.BigIntegerField()),
+                ('attempts', models.SmallIntegerField(default=0)),
+                ('lease', models.UUIDField(null=True)),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('document', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='work', to='library.document')),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name='job',
+            index=models.Index(fields=['status', 'id'], name='job_status'),
+        ),
+        migrations.AddConstraint(
+            model_name='topic',
+            constraint=models.UniqueConstraint(condition=models.Q(('retired_at', None)), fields=('parent', 'key'), name='topic_name_among_siblings', nulls_distinct=False),
+        ),
+        migrations.AddConstraint(
+            model_name='topic',
+            constraint=models.UniqueConstraint(condition=models.Q(('uri', ''), _negated=True), fields=('uri',), name='topic_uri'),
+        ),
+        migrations.AddConstraint(
+            model_name='trainedmodel',
+            constraint=models.UniqueConstraint(fields=('language', 'version'), name='model_version'),
+        ),
+        migrations.AddConstraint(
+            model_name='trainedmodel',
+            constraint=models.UniqueConstraint(condition=models.Q(('active', True)), fields=('language',), name='one_active_model_a_language'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=models.Index(fields=['fingerprint'], name='document_fingerprint'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=models.Index(fields=['status', 'id'], name='document_status'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=django.contrib.postgres.indexes.GinIndex(fields=['topics'], name='document_topics'),
+        ),
+        migrations.AddConstraint(
+            model_name='document',
+            constraint=models.UniqueConstraint(fields=('external_id', 'source'), name='document_id_within_source'),
+        ),
+        migrations.AddConstraint(
+            model_name='document',
+            constraint=models.UniqueConstraint(condition=models.Q(('external_id', None)), fields=('fingerprint',), name='document_without_id_once'),
+        ),
+        migrations.AddIndex(
+            model_name='work',
+            index=models.Index(fields=['stage', 'priority', 'document'], name='work_in_order'),
+        ),
+        migrations.AddConstraint(
+            model_name='work',
+            constraint=models.UniqueConstraint(fields=('document', 'stage'), name='work_once_a_stage'),
+        ),
+    ]
