@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -60,7 +61,7 @@ class Holdings:
         documents = locked(Document.objects.filter(wanted))
         self.contents = Content.objects.in_bulk([document.pk for document in documents])
         self._by_id: dict[tuple[str, str], Document] = {}
-        self._by_fingerprint: dict[uuid.UUID, Document] = {}
+        self._by_fingerprint: dict[uuid.UUID, list[Document]] = defaultdict(list)
         # Of several equal documents, one that is not in the bin stands for them all.
         for document in sorted(documents, key=lambda document: document.trashed_at is not None):
             self.add(document, self.contents[document.pk])
@@ -69,9 +70,11 @@ class Holdings:
         self.contents[document.pk] = content
         if document.external_id:
             self._by_id[document.source, document.external_id] = document
-        self._by_fingerprint.setdefault(document.fingerprint, document)
+        self._by_fingerprint[document.fingerprint].append(document)
 
     def find(self, arrival: Arrival) -> Document | None:
         if arrival.record.id:
             return self._by_id.get((arrival.record.source, arrival.record.id))
-        return self._by_fingerprint.get(arrival.fingerprint)
+        # An update earlier in the batch may have changed a fingerprint.
+        equals = self._by_fingerprint[arrival.fingerprint]
+        return next((document for document in equals if document.fingerprint == arrival.fingerprint), None)

@@ -140,7 +140,7 @@ class _Batch:
         record, original = arrival.record, arrival.original
         topics = self.topics.find_or_create(record.topics, record.language)
         document = Document(
-            id=next(self.ids),
+            id=next(self.ids, None) or bulk.reserve_ids(Document, 1)[0],
             source=record.source,
             external_id=record.id or None,
             fingerprint=arrival.fingerprint,
@@ -186,6 +186,7 @@ class _Batch:
             version.imported, version.user = self.terms.imported, self.terms.user
             self.versions.append(version)
             self.labels += withdrawn
+            self.holdings.add(document, content)
         if topics:
             self._label(document, topics, record)
         if restored:
