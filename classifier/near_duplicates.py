@@ -20,8 +20,8 @@ THRESHOLD = 0.65  # about one word in fifteen changed, or a third of the text cu
 LONGEST = 500_000  # characters compared, from the start
 _WORDS = 3
 _FEWEST_WORDS = 12  # one word changes the meaning of a shorter text, so it has to be equal
-# Two texts share a key with probability 1 - (1 - similarity ** 4) ** 20: 98% at the threshold, 0.2% at 0.1.
-_KEYS, _HASHES_A_KEY = 20, 4
+# Two texts share a key with probability 1 - (1 - similarity ** 4) ** 16: 96% at the threshold, 99.8% at 0.75.
+_KEYS, _HASHES_A_KEY = 16, 4
 _BY_CHANCE = 4  # runs
 _SEPARATOR, _MARK = 0, 1
 _BASE = 0x9E3779B97F4A7C15
@@ -47,12 +47,18 @@ def shingles(text: str) -> Shingles:
 
 
 def keys(text: Shingles) -> list[int]:
-    """Signed 64-bit keys; none for an empty text."""
+    """Signed 64-bit keys; none for an empty text. The first is the text's `digest`."""
     if not len(text):
         return []
     multipliers, weights = _permutations()
     least = (multipliers[:, None] * text.astype(np.uint32)).min(axis=1)
-    return (least * weights).reshape(_KEYS, _HASHES_A_KEY).sum(axis=1).view(np.int64).tolist()
+    bands = (least * weights).reshape(_KEYS, _HASHES_A_KEY).sum(axis=1)
+    return [digest(text), *bands.view(np.int64).tolist()]
+
+
+def digest(text: Shingles) -> int:
+    """A key that only equal texts share, so that they find each other however many are merely alike."""
+    return int(text.view(np.int64).sum())
 
 
 def similarity(one: Shingles, other: Shingles) -> float:
