@@ -4,6 +4,7 @@ import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 import library.models.topics
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -168,6 +169,7 @@ class Migration(migrations.Migration):
                 ('alternative_names', models.JSONField(blank=True, default=dict)),
                 ('seed_words', models.JSONField(blank=True, default=dict)),
                 ('uri', models.CharField(blank=True, max_length=1000, verbose_name='URI')),
+                ('uuid', models.UUIDField(default=uuid.uuid4, editable=False)),
                 ('notation', models.CharField(blank=True, max_length=200, verbose_name='notation')),
                 ('retired_at', models.DateTimeField(blank=True, editable=False, null=True)),
                 ('stamp', models.BigIntegerField(default=library.models.topics.new_stamp, editable=False)),

@@ -2,6 +2,7 @@
 
 import secrets
 from typing import Any
+from uuid import uuid4
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -31,6 +32,7 @@ class Topic(models.Model):
     alternative_names = models.JSONField(default=dict, blank=True)  # {language: [names]}
     seed_words = models.JSONField(default=dict, blank=True)  # {language: [words]}
     uri = models.CharField(_("URI"), max_length=1000, blank=True)
+    uuid = models.UUIDField(default=uuid4, editable=False)
     notation = models.CharField(_("notation"), max_length=200, blank=True)
     retired_at = models.DateTimeField(null=True, blank=True, editable=False)
     # A merged topic is retired too, and whatever names it means this one.
@@ -59,6 +61,11 @@ class Topic(models.Model):
         if kwargs.get("update_fields"):
             kwargs["update_fields"] = {*kwargs["update_fields"], "stamp"}
         super().save(*args, **kwargs)
+
+    @property
+    def public_uri(self) -> str:
+        """Other systems know a topic only by URI, so one that has none gets one that no other library has."""
+        return self.uri or self.uuid.urn
 
     def name_in(self, language: str) -> str:
         return self.names.get(language) or self.name

@@ -54,6 +54,7 @@ class TopicTree:
         self.topics[topic.pk] = topic
         if topic.retired_at is None:
             self._children[topic.parent_id].append(topic)
+        self._by_uri[topic.uuid.urn] = topic
         if topic.uri:
             self._by_uri[topic.uri] = topic
         if topic.notation:

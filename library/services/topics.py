@@ -34,16 +34,23 @@ def check_topic(topic: Topic, tree: TopicTree) -> None:
     if not topic.name:
         raise LibraryError(_("A topic needs a name."))
     _check_place(topic, tree)
-    for name in {topic.name, *topic.names.values()}:
-        if len(name) > NAME_LENGTH:
-            raise LibraryError(_("A topic's name can have up to %(count)d letters.") % {"count": NAME_LENGTH})
+    check_lengths(topic)
+    # A vocabulary may have given siblings one word in different languages, which must not block other changes.
+    settled = earlier and (earlier.parent_id, earlier.key, earlier.retired_at) == (topic.parent_id, topic.key, None)
+    known = {earlier.name, *earlier.names.values()} if earlier and settled else set()
+    for name in {topic.name, *topic.names.values()} - known:
         siblings = tree.child_named(topic.parent_id, name)
         if any(other.pk != topic.pk and other.retired_at is None for other in siblings):
             raise LibraryError(_("There is already a topic “%(name)s” in that place.") % {"name": name})
-    if len(topic.uri) > 1000 or len(topic.notation) > 200:
-        raise LibraryError(_("The URI or notation of “%(name)s” is too long.") % {"name": topic.name})
     if topic.uri and (other := tree.with_uri(topic.uri)) and other.pk != topic.pk:
         raise LibraryError(_("The topic “%(name)s” already has that URI.") % {"name": other.name})
+
+
+def check_lengths(topic: Topic) -> None:
+    if max(map(len, [topic.name, *topic.names.values()])) > NAME_LENGTH:
+        raise LibraryError(_("A topic's name can have up to %(count)d letters.") % {"count": NAME_LENGTH})
+    if len(topic.uri) > 1000 or len(topic.notation) > 200:
+        raise LibraryError(_("The URI or notation of “%(name)s” is too long.") % {"name": topic.name})
 
 
 def _follow_rename(topic: Topic, earlier: Topic) -> None:
