@@ -13,6 +13,7 @@ from library.models.documents import (
 )
 from library.models.imports import Import, Outcome
 from library.models.labels import LIBRARIAN_SOURCES, Label, LabelChange, LabelSource
+from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.preferences import Preferences
 from library.models.tokens import Token
 from library.models.topics import Topic
@@ -24,6 +25,7 @@ __all__ = [
     "LIBRARIAN_SOURCES",
     "UNFINISHED",
     "Content",
+    "Dismissal",
     "Document",
     "Filing",
     "Import",
@@ -38,6 +40,7 @@ __all__ = [
     "Priority",
     "Processing",
     "Reason",
+    "SimilarityKey",
     "Stage",
     "Status",
     "Token",

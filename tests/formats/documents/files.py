@@ -164,8 +164,7 @@ def pdf(pages, info="", trailer="", stamp=""):
     A line is a string, or (column, string) pairs in the order in which they are drawn.
     """
     letters = sorted(set(f"{stamp}{[page for page in pages if isinstance(page, list)]}"))
-    codes = {letter: f"{number:04x}" for number, letter in enumerate(letters, 36)}  # glyphs that any font has
-    pairs = "".join(f"1 beginbfchar <{codes[letter]}> <{ord(letter):04x}> endbfchar\n" for letter in letters)
+    pairs = "".join(f"1 beginbfchar <{ord(letter):04x}> <{ord(letter):04x}> endbfchar\n" for letter in letters)
     objects = [b"<</Type/Catalog/Pages 2 0 R>>", b"", f"<<{info}>>".encode()]
 
     def add(dictionary, data=None):
@@ -179,7 +178,7 @@ def pdf(pages, info="", trailer="", stamp=""):
 
     def shown(lines, top):
         return "".join(
-            f"BT /F 10 Tf {50 + 6 * column} {top - 14 * row} Td <{''.join(map(codes.get, text))}> Tj ET "
+            f"BT /F 10 Tf {50 + 6 * column} {top - 14 * row} Td <{text.encode('utf-16-be').hex()}> Tj ET "
             for row, line in enumerate(lines)
             for column, text in ([(0, line)] if isinstance(line, str) else line)
         )

@@ -19,8 +19,8 @@ def test_a_word_broken_across_lines_and_pages_is_whole(read):
 
 
 def test_letters_drawn_after_their_line_go_back_into_their_gaps(read):
-    drawn = [(0, "Th"), (3, " vi"), (7, "n qu"), (12, "c gia"), (2, "ư"), (6, "ệ"), (11, "ố")]
-    assert read(files.pdf([[drawn, "mở cửa"]])).text == "Thư viện quốc gia mở cửa"
+    drawn = [(0, "Ng"), (4, "i tr"), (10, "ng thành"), (2, "ườ"), (8, "ưở")]
+    assert read(files.pdf([[drawn, "đọc sách"]])).text == "Người trưởng thành đọc sách"
 
 
 def test_text_printed_over_other_text_is_not_shuffled_into_it(read):
