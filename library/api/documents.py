@@ -22,7 +22,7 @@ from library.api.refusals import Refusal
 from library.formats.record import FormatError, Record
 from library.formats.records.fields import record_from
 from library.models import Document, Outcome
-from library.services import editing, intake, labels, locks, transfers
+from library.services import editing, intake, labels, locks, near_duplicates, transfers
 from library.services.browsing import DocumentFilter
 from library.services.topic_tree import current_tree
 
@@ -97,6 +97,13 @@ class DocumentViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets
     def retry(self, request: Request, pk: str) -> Response:
         """Try again to read a file that could not be read."""
         editing.retry(Document.objects.filter(pk=self.get_object().pk))
+        return Response(DocumentSerializer(self.get_object()).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def dismiss_duplicate(self, request: Request, pk: str) -> Response:
+        """Keep a document flagged as a near-duplicate as one of its own. It is not flagged again."""
+        near_duplicates.dismiss(Document.objects.filter(pk=self.get_object().pk))
         return Response(DocumentSerializer(self.get_object()).data)
 
 

@@ -16,6 +16,10 @@ class DocumentFilter(filters.FilterSet):
     language = filters.CharFilter()
     external_id = filters.CharFilter()
     source = filters.CharFilter()
+    near_duplicate = filters.BooleanFilter(
+        "similar_to", "isnull", exclude=True, help_text="Whether it equals or nearly equals an earlier document."
+    )
+    similar_to = filters.NumberFilter(help_text="The id of the earlier document.")
     q = filters.CharFilter(method="by_words", help_text="Words to search for.")
 
     def filter_queryset(self, queryset: QuerySet[Document]) -> QuerySet[Document]:
