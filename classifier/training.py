@@ -34,8 +34,18 @@ def train(
     progress: Progress | None = None,
 ) -> Model:
     """`seeds` gives topics' names and seed words. They and `unlabelled` help `linear` while labels are few."""
-    report = progress or (lambda share, step: None)
     scorer = method_class(method)(language, **(options or {}))
+    scorer.check_trainable()
+    idle = scorer.pulse
+    latest = (0.0, "")
+
+    def report(share: float, step: str) -> None:
+        nonlocal latest
+        latest = (share, step)
+        if progress:
+            progress(share, step)
+
+    scorer.pulse = lambda: report(*latest)
     linear = scorer if isinstance(scorer, Linear) else Linear(language)
     if folds is not None and folds < 2:
         raise ClassifierError(f"Cross-validation needs at least 2 folds, not {folds}.")
@@ -69,6 +79,7 @@ def train(
         )
     linear.learn(matrix, labels)
 
+    scorer.pulse = idle  # the model outlives this job
     report(0.9, "Calibrating")
     rows = np.concatenate([np.zeros(0, np.intp), *(held for _, held in splits)])
     best, values = (np.vstack(part) for part in zip(*candidates, strict=True))

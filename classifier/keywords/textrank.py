@@ -66,9 +66,7 @@ def pagerank(graph: csr_array) -> NDArray[np.float64]:
     Its eigenvalues are real, so Chebyshev's acceleration applies and saves two thirds of the steps.
     """
     degrees = graph.sum(axis=0)
-    walk = csr_array(
-        (DAMPING * graph.data / degrees[graph.indices], graph.indices, graph.indptr), graph.shape
-    )
+    walk = csr_array((DAMPING * graph.data / degrees[graph.indices], graph.indices, graph.indptr), graph.shape)
     before = np.ones(graph.shape[0])
     scores, stride = walk @ before + (1 - DAMPING), 2.0
     for _ in range(STEPS):

@@ -1,6 +1,7 @@
 """Turkish dictionary forms, from zeyrek (a port of Zemberek)."""
 
 import logging
+import re
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ nın nin nun nün ın in un ün nda nde ndan nden dan den tan ten ta te ye yı y
 ndaki ndeki dr doç prof yrd vb vs ilk aynı
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+# The Turkish rule lowers the I of Intel as it does that of Irak. A foreign name shows by its other letters.
+_FOREIGN_I = re.compile("^ı(?=[^aığş]*$|.*[eo])")
 
 
 class Lemma(NamedTuple):
@@ -33,12 +36,13 @@ def lemma_of(word: str) -> Lemma:
     """The likeliest reading of a normalised word. One that zeyrek does not know is taken for a name."""
     readings = _readings(word)
     if not readings:
-        name = "i" + word[1:] if word.startswith("ı") else word  # Intel, lowered by the Turkish rule
+        name = _FOREIGN_I.sub("i", word)
         return Lemma(name, name, name, True)
     best = min(readings, key=_unlikeliness)
     # A compound such as zeytinyağı is found through a made-up root, which points to the real entry.
     entry = getattr(best.dict_item, "reference_item", best.dict_item)
     root = entry.lemma if entry.primary_pos.value == "Verb" else entry.root
+    root = _FOREIGN_I.sub("i", root) if _is_name(entry) else root
     derived = None if root in AUXILIARY_VERBS else _derived_word(best)
     is_content = derived is not None or entry.primary_pos.value in CONTENT_CLASSES
     return Lemma(root, derived or root, _head(best) or derived or root, is_content)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from classifier.languages import analyser_for
 
 # pyvi's own pattern for e-mail addresses takes quadratic time on an unbroken run of letters.
-_TOKEN = re.compile(r"[^\W_]{1,40}|[^\w\s]")
+_TOKEN = re.compile(r"[^\W_]{1,40}|[^\w\s\ud800-\udfff]")
 _TONE_ON_FIRST_VOWEL = re.compile(
     "(o)([\u0300\u0301\u0303\u0309\u0323])([ae])$|(u)([\u0300\u0301\u0303\u0309\u0323])(y)$"
 )
@@ -38,9 +38,7 @@ def _as_pyvi_spells(syllable: str) -> str:
     """pyvi knows hoà but not hòa, and needs the capitals to find names."""
     parts = unicodedata.normalize("NFD", analyser_for("vi").normalise(syllable))
     spelled = unicodedata.normalize("NFC", _TONE_ON_FIRST_VOWEL.sub(r"\1\3\2\4\6\5", parts))
-    return (
-        spelled.upper() if syllable.isupper() else spelled.capitalize() if syllable[0].isupper() else spelled
-    )
+    return spelled.upper() if syllable.isupper() else spelled.capitalize() if syllable[0].isupper() else spelled
 
 
 @lru_cache(maxsize=100_000)

@@ -1,0 +1,51 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from classifier.keywords.turkish import lemma_of
+
+
+@pytest.mark.parametrize(
+    ("word", "root", "text", "head"),
+    [
+        ("kitaplarımızdan", "kitap", "kitap", "kitap"),
+        ("bankasından", "banka", "banka", "bankası"),
+        ("oyuncularla", "oyun", "oyuncu", "oyuncu"),
+        ("başkanlığı", "başkan", "başkanlık", "başkanlığı"),
+        ("reddi", "ret", "ret", "reddi"),
+        ("obama", "obama", "obama", "obama"),
+        ("ıllinois", "illinois", "illinois", "illinois"),
+    ],
+)
+def test_a_word_gets_its_dictionary_forms(word, root, text, head):
+    assert lemma_of(word) == (root, text, head, True)
+
+
+@pytest.mark.parametrize("word", ["geldi", "yapılması", "ettiğini", "boyunca"])
+def test_verbs_and_function_words_are_no_content(word):
+    assert not lemma_of(word).is_content
+
+
+@pytest.mark.slow
+def test_zeyrek_depends_neither_on_the_order_of_words_nor_on_the_hash_seed(request):
+    # Every reading is compared, not only the chosen one. The words are zeyrek's own list of common ones.
+    program = """
+import sys
+from zeyrek.lexicon import RootLexicon
+from classifier.keywords.turkish import _readings, _unlikeliness, lemma_of
+words = (RootLexicon.RESOURCES_DIR / "tr" / "first-10K").read_text("utf-8").split()[:1200] + ["reddi"]
+found = {w: (lemma_of(w), sorted(map(_unlikeliness, _readings(w)))) for w in words[:: int(sys.argv[1])]}
+print(*map(ascii, sorted(found.items())), sep="\\n")
+"""
+    forwards, backwards = (
+        subprocess.check_output(
+            [sys.executable, "-c", program, step],
+            env=os.environ | {"PYTHONHASHSEED": seed},
+            cwd=request.config.rootpath,
+        ).splitlines()
+        for step, seed in (("1", "1"), ("-1", "2"))
+    )
+    assert len(forwards) > 1000
+    assert forwards == backwards
