@@ -107,6 +107,7 @@ class _Batch:
     terms: Terms
     created: dict[int, Document] = field(default_factory=dict)
     changed: dict[int, Document] = field(default_factory=dict)
+    restored: list[int] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
     languages: set[str] = field(default_factory=set)
@@ -126,6 +127,7 @@ class _Batch:
         bulk.insert(self.labels)
         bulk.insert(self.versions)
         work.request_ids(self.created.keys() | self.changed.keys(), Stage.FILING, self.terms.priority)
+        work.request_ids(self.restored, Stage.NEAR_DUPLICATES)
         labels_changed(self.languages)
         return admissions
 
@@ -191,6 +193,7 @@ class _Batch:
             self._label(document, topics, record)
         if restored:
             document.trashed_at = None
+            self.restored.append(document.pk)
             notes.append(_("It was in the bin, and has been restored."))
         if document.pk not in self.created:
             document.revision += 1
