@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
-from library.api import classify, documents, jobs, topics, trained
+from library.api import classify, documents, jobs, topics, trained, vocabularies
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -15,6 +15,7 @@ router.register("jobs", jobs.JobViewSet, "job")
 app_name = "api"
 urlpatterns = [
     path("classify/", classify.ClassifyView.as_view(), name="classify"),
+    path("vocabulary/", vocabularies.VocabularyView.as_view(), name="vocabulary"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
     *router.urls,

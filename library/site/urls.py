@@ -6,5 +6,6 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("library.api.urls")),
+    path("annif/v1/", include("library.api.annif")),
     path("i18n/", include("django.conf.urls.i18n")),
 ]

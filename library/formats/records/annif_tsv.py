@@ -1,4 +1,4 @@
-"""Annif's corpora: lines of `text<TAB><uri> <uri>`, or text files with their subjects in a file beside each."""
+"""Annif's corpora: lines of `text<TAB><uri> <uri>`, or texts with their subjects in a file beside each."""
 
 import re
 from collections.abc import Iterator
@@ -17,9 +17,7 @@ _URIS = re.compile(rf"{_BRACKETED}|{_BARE}")
 _LABELLED = re.compile(rf'\t[ "]*(?:{_BRACKETED} *)+["\t ]*$')
 _LABELLED_BARE = re.compile(rf"\t *(?:{_BARE} *)+$")
 _SUBJECT_LINE = re.compile(rf"({_BRACKETED})\t([^\t]*)(?:\t([^\t]*))?")
-_HEADER = re.compile(
-    r'"?(?:text|document|title)"?\t"?(?:subjects?|uris?|subject[ _]uris|topics?|labels?)"?', re.I
-)
+_HEADER = re.compile(r'"?(?:text|document|title)"?\t"?(?:subjects?|uris?|subject[ _]uris|topics?|labels?)"?', re.I)
 
 
 def matches(name: str, head: bytes) -> bool:
@@ -54,15 +52,22 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
                     yield Row(source.name, number, error=str(error))
 
 
+def unquoted(cell: str) -> str:
+    """Annif's TSV has no quoting, so a text may begin with a quote. But spreadsheets quote whole cells."""
+    cell = cell.strip()
+    whole = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "")
+    return cell[1:-1].replace('""', '"') if whole else cell
+
+
 def _record(line: str) -> Record:
     text.check_undamaged(line)
     words, tab, subjects = storable(line).rstrip("\r\n").partition("\t")
     if not tab or _URIS.sub("", subjects).strip('\t ,;"'):
         raise FormatError("A line must be a text, one tab, and its subjects as <URI> <URI>. Correct it.")
-    if not words.strip():
+    if not (words := unquoted(words)):
         raise FormatError("The line has subjects but no text. Add the text, or remove the line.")
     uris = dict.fromkeys(uri.strip("<>") for uri in _URIS.findall(subjects))
-    return Record(text=words.strip(), topics=[Subject(uri, uri) for uri in uris])
+    return Record(text=words, topics=[Subject(uri, uri) for uri in uris])
 
 
 def _text_beside(source: Source, lines: list[str]) -> Record:
@@ -71,8 +76,7 @@ def _text_beside(source: Source, lines: list[str]) -> Record:
         record = Record(file=source.beside(name))
     except MissingFile:
         raise FormatError(
-            f"The file lists subjects, but no “{name}” came with it. "
-            "If it is a vocabulary, import it as topics."
+            f"The file lists subjects, but no “{name}” came with it. If it is a vocabulary, import it as topics."
         ) from None
     for line in lines:
         text.check_undamaged(line)

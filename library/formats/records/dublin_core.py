@@ -27,11 +27,7 @@ _OTHERS = ("contributor", "type", "format", "source", "relation", "coverage")
 def matches(name: str, head: bytes) -> bool:
     # Pages, drawings and flat ODT files describe themselves in Dublin Core too, but hold no records.
     text = as_ascii(head)
-    return (
-        root_name(head) not in ("", "html")
-        and "http://purl.org/dc/" in text
-        and bool(_CONTAINER.search(text))
-    )
+    return root_name(head) not in ("", "html") and "http://purl.org/dc/" in text and bool(_CONTAINER.search(text))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
@@ -72,7 +68,7 @@ def record_in(element: xml.Element, options: ReadOptions, identifier: str | None
             "id": identifier,
             "id_source": source,
             "title": title,
-            "text": "\n\n".join(filter(None, [abstract, *take("tableOfContents")])),
+            "text": "\n\n".join(take("tableOfContents")),
             "abstract": abstract,
             "language": language,
             "authors": take("creator"),
@@ -104,10 +100,7 @@ def elements_of(record: Record) -> str:
         **{name: _kept(record, name) for name in _OTHERS},
     }
     return "".join(
-        f"    <dc:{name}>{escaped(text)}</dc:{name}>\n"
-        for name, texts in terms.items()
-        for text in texts
-        if text
+        f"    <dc:{name}>{escaped(text)}</dc:{name}>\n" for name, texts in terms.items() for text in texts if text
     )
 
 
@@ -119,9 +112,7 @@ def _kept(record: Record, key: str) -> list[str]:
 def _tidy(text: str) -> str:
     """Without the line breaks and indents of the XML's layout. A blank line still parts paragraphs."""
     paragraphs = re.split(r"\n[ \t]*\n", text) if "\n" in text else [text]
-    return unicodedata.normalize(
-        "NFC", "\n\n".join(" ".join(part.split()) for part in paragraphs if part.strip())
-    )
+    return unicodedata.normalize("NFC", "\n\n".join(" ".join(part.split()) for part in paragraphs if part.strip()))
 
 
 def _subjects(text: str, uri: str, known: Container[str]) -> list[Subject]:

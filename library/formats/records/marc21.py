@@ -38,6 +38,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     with source.open() as stream:
         records = _records(stream)
         sample = list(islice(records, _SAMPLE_RECORDS))
+        if not sample:
+            raise FormatError("The file is empty. Export the records again.")
         fits_marc8 = characters.could_be_marc8(sample)
         for number, data in enumerate(chain(sample, records), 1):
             try:

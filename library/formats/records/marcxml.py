@@ -40,9 +40,7 @@ def record_in(element: xml.Element, options: ReadOptions, fallback_id: str = "")
         if child.tag.endswith("leader"):
             leader = child.text or ""
         elif len(tag := child.get("tag", "")) != 3 or not tag.isascii():
-            raise FormatError(
-                f"A field has the tag “{tag[:20]}”, but MARC's have three characters. Correct it."
-            )
+            raise FormatError(f"A field has the tag “{tag[:20]}”, but MARC's have three characters. Correct it.")
         elif child.tag.endswith("controlfield"):
             fields.append(kept.control_field(tag, child.text or ""))
         else:

@@ -45,9 +45,7 @@ def _record(element: xml.Element, options: ReadOptions) -> Record | None:
     if metadata is not None and metadata.find(".//{*}datafield") is not None:
         return marcxml.record_in(metadata, options, identifier)
     if metadata is None or next(metadata.iter(*dublin_core.TERMS), None) is None:
-        raise FormatError(
-            "The record holds neither Dublin Core nor MARCXML. Harvest with metadataPrefix=oai_dc."
-        )
+        raise FormatError("The record holds neither Dublin Core nor MARCXML. Harvest with metadataPrefix=oai_dc.")
     filing = element.find(f"{{*}}about/{{{_FILING}}}filing")
     if filing is None:
         return dublin_core.record_in(metadata, options, identifier)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from library.formats.encoding import decode
 from library.formats.record import FormatError
+from library.formats.records.annif_tsv import unquoted
 from library.formats.records.languages import first_language
 from library.formats.vocabularies.concept import Concept, Problem, Vocabulary, label
 
@@ -49,10 +50,9 @@ def _layout(lines: list[str]) -> tuple[int, str, bool]:
 
 def _rows(lines: list[str], start: int, separator: str, has_header: bool) -> Iterator[tuple[int, list[str]]]:
     if separator == "\t" and not has_header:
-        # Annif's TSV has no quoting, so a name may begin with a quote. Spreadsheets quote whole cells.
         for number, line in enumerate(lines[start:], start + 1):
             if line.strip('\t\n "'):
-                yield number, [_unquoted(cell.strip()) for cell in line.split("\t")]
+                yield number, [unquoted(cell) for cell in line.split("\t")]
         return
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     last = start
@@ -62,13 +62,7 @@ def _rows(lines: list[str], start: int, separator: str, has_header: bool) -> Ite
                 yield last + 1, cells
             last = start + reader.line_num
     except csv.Error:
-        raise FormatError(
-            f"The quotation marks from line {last + 1} on do not pair up. Correct them."
-        ) from None
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
+        raise FormatError(f"The quotation marks from line {last + 1} on do not pair up. Correct them.") from None
 
 
 def _languages(columns: list[str]) -> dict[int, str]:
@@ -89,9 +83,7 @@ def _languages(columns: list[str]) -> dict[int, str]:
 def _concept(number: int, cells: list[str], columns: list[str], languages: dict[int, str]) -> Concept:
     cells = [label(cell) for cell in cells]
     if any(cells[len(columns) :]):
-        raise FormatError(
-            f"The line has more than {len(columns)} cells. Quote a name that holds the separator."
-        )
+        raise FormatError(f"The line has more than {len(columns)} cells. Quote a name that holds the separator.")
     cells += [""] * len(columns)
     found = _URI.fullmatch(written := cells[columns.index("uri")])
     if not found:
@@ -99,6 +91,4 @@ def _concept(number: int, cells: list[str], columns: list[str], languages: dict[
     names = {language: cells[place] for place, language in languages.items() if cells[place]}
     notation = cells[columns.index("notation")] if "notation" in columns else ""
     # Annif keeps the line of a subject that has left its vocabulary, and empties the label.
-    return Concept(
-        found[1] or found[2], names, notation=notation, deprecated=not (names or notation), row=number
-    )
+    return Concept(found[1] or found[2], names, notation=notation, deprecated=not (names or notation), row=number)

@@ -40,9 +40,7 @@ def read_vocabulary(stream: IO[bytes], name: str) -> Vocabulary:
     plain = name.lower().removesuffix(".gz")
     module = next((module for ending, module in READERS.items() if plain.endswith(ending)), None)
     if module is None:
-        raise FormatError(
-            f"The ending of “{name}” names no vocabulary format. Use one of: {', '.join(READERS)}."
-        )
+        raise FormatError(f"The ending of “{name}” names no vocabulary format. Use one of: {', '.join(READERS)}.")
     allowed = limits()
     try:
         opened = gzip.GzipFile(fileobj=stream, mode="rb") if name.lower().endswith(".gz") else stream
@@ -52,9 +50,7 @@ def read_vocabulary(stream: IO[bytes], name: str) -> Vocabulary:
     allowed.check("max_markup_size", len(data), "The vocabulary")
     vocabulary: Vocabulary = import_module(f"{__package__}.{module}").read(data)
     if not vocabulary.concepts and not vocabulary.errors:
-        raise FormatError(
-            f"“{name}” holds no concepts. Give a SKOS file, or one of Annif's TSV or CSV lists."
-        )
+        raise FormatError(f"“{name}” holds no concepts. Give a SKOS file, or one of Annif's TSV or CSV lists.")
     return vocabulary
 
 

@@ -91,18 +91,14 @@ def _statements(data: bytes) -> dict[Node, Statements]:
         # Entities are expanded by the parser that is set up to be safe, before rdflib's sees the file.
         syntax, text = "xml", etree.tostring(xml.parse(data), encoding="unicode")
     else:
-        syntax, text = "turtle", decode(data)
+        syntax, text = "turtle", re.sub(r"\r\n?", "\n", decode(data))
     sieve = _Sieve()
     try:
         Graph(sieve, bind_namespaces="none").parse(data=text, format=syntax, publicID=_BASE)
     except BadSyntax as error:
-        raise FormatError(
-            f"The file is not valid Turtle near line {error.lines + 1}. Correct it there."
-        ) from None
+        raise FormatError(f"The file is not valid Turtle near line {error.lines + 1}. Correct it there.") from None
     except (Error, SAXException, ValueError, LookupError, TypeError, AssertionError, RecursionError):
-        raise FormatError(
-            "The file is cut short, or is neither Turtle nor RDF/XML. Export it again."
-        ) from None
+        raise FormatError("The file is cut short, or is neither Turtle nor RDF/XML. Export it again.") from None
     return dict(sieve.about)
 
 

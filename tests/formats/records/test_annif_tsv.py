@@ -21,6 +21,11 @@ def test_each_line_is_a_text_and_its_subjects(tmp_path, data):
     ]
 
 
+def test_a_spreadsheets_quotes_are_not_part_of_the_text(tmp_path):
+    records = records_in(tmp_path, "a.tsv", '"A ""red"" star"\t"<http://x.org/a>"\n"Red" or "blue"\t\n')
+    assert [(record.text, record.topics) for record in records] == [('A "red" star', [A]), ('"Red" or "blue"', [])]
+
+
 def test_a_first_text_of_any_length_is_recognised(tmp_path):
     [record] = records_in(tmp_path, "train.tsv", "word " * 9000 + "\t<http://x.org/a>\n")
     assert record.topics == [A]

@@ -81,9 +81,7 @@ def test_a_record_over_99999_bytes_is_read_and_goes_out_only_as_marcxml(tmp_path
     fields = [(b"001", b"big"), (b"245", b"00\x1faSerial"), *[(b"952", b"  \x1fa" + b"x" * 5000)] * 30]
     directory = b"".join(tag + b"%04d99999" % (len(content) + 1) for tag, content in fields)
     body = b"".join(content + b"\x1e" for _, content in fields)
-    records = records_in(
-        tmp_path, "a.mrc", b"99999nas a2200409 a 4500" + directory + b"\x1e" + body + b"\x1d" + FIRST
-    )
+    records = records_in(tmp_path, "a.mrc", b"99999nas a2200409 a 4500" + directory + b"\x1e" + body + b"\x1d" + FIRST)
     assert [record.id for record in records] == ["big", "1"]
     assert len(as_pymarc_reads("marcxml", written("marcxml", records))[0].get_fields("952")) == 30
     with pytest.raises(FormatError, match=r"“big”.*MARCXML"):
@@ -94,6 +92,10 @@ def test_a_long_abstract_is_spread_over_fields_that_fit():
     abstract = "Việt Nam " * 2000
     [record] = as_pymarc_reads("marc21", written("marc21", [Record(title="T", abstract=abstract)]))
     assert " ".join(field["a"] for field in record.get_fields("520")) == abstract.strip()
+
+
+def test_an_empty_export_is_reported(tmp_path):
+    assert "empty" in rows_in(tmp_path, "a.mrc", b"")[0].error
 
 
 def test_a_file_is_known_by_its_content(tmp_path):

@@ -50,7 +50,7 @@ def test_a_record_is_read_without_its_punctuation(read):
         id="42",
         source="TR-AnMK",
         title="Gökyüzü : bir kılavuz",
-        text="Yıldızları tanıtır.\n\nAy -- Güneş.",
+        text="Ay -- Güneş.",
         abstract="Yıldızları tanıtır.",
         topics=[Subject("Astronomy")],
         language="tr",
@@ -93,7 +93,7 @@ def test_a_machines_subject_never_joins_a_cataloguers(read):
 
 def test_a_summary_alone_is_enough_and_a_placeholder_is_no_language(read):
     record = read("008 " + "|" * 40, "520 __$aOnly this.")
-    assert (record.text, record.language) == ("Only this.", "")
+    assert (record.abstract, record.language) == ("Only this.", "")
 
 
 def test_records_that_describe_no_document_fail_with_the_cause(tmp_path):
@@ -113,9 +113,7 @@ def test_a_models_topic_is_added_with_an_883_and_every_field_stays(read, format)
 
 
 @pytest.mark.parametrize(("source", "back"), [("model", "model"), ("bulk", "bulk"), ("review", "")])
-def test_an_enriched_record_comes_back_as_it_left_and_gains_nothing_twice(
-    read, format, tmp_path, source, back
-):
+def test_an_enriched_record_comes_back_as_it_left_and_gains_nothing_twice(read, format, tmp_path, source, back):
     once = written(format, [replace(read("001 1", "245 00$aT."), topics=[PHYSICS], label_source=source)])
     [record] = records_in(tmp_path, FORMATS[format], once)
     assert (record.topics, record.label_source) == ([PHYSICS], back)
@@ -124,9 +122,7 @@ def test_an_enriched_record_comes_back_as_it_left_and_gains_nothing_twice(
 
 
 def test_a_subject_that_the_record_has_is_not_added_again(read, format):
-    record = replace(
-        read(*BOOK), topics=[Subject("Science > astronomy", "http://x.org/a")], label_source="import"
-    )
+    record = replace(read(*BOOK), topics=[Subject("Science > astronomy", "http://x.org/a")], label_source="import")
     assert lines_of(as_pymarc_reads(format, written(format, [record]))[0]) == lines_of(marc(*BOOK))
 
 
@@ -148,7 +144,7 @@ def test_a_record_that_never_was_marc_gets_a_whole_one(tmp_path, format):
     data = written(format, [record])
     assert len(as_pymarc_reads(format, data)[0]["008"].data) == 40
     [back] = records_in(tmp_path, FORMATS[format], data)
-    assert replace(back, marc=record.marc, text="") == record
+    assert replace(back, marc=record.marc) == record
 
 
 def test_a_text_without_a_title_is_known_by_its_opening(format):
@@ -174,9 +170,7 @@ def test_local_control_fields_and_sru_wrappers_are_no_obstacle(tmp_path):
       <controlfield tag="FMT">BK</controlfield><datafield tag="245" ind1="" ind2="0">
       <subfield code="a">Işık</subfield></datafield></record></recordData></record>
       </records></searchRetrieveResponse>"""
-    records = records_in(
-        tmp_path, "a.xml", ('<?xml version="1.0" encoding="UTF-16"?>' + sru).encode("utf-16")
-    )
+    records = records_in(tmp_path, "a.xml", ('<?xml version="1.0" encoding="UTF-16"?>' + sru).encode("utf-16"))
     assert records[0].title == "Işık"
     assert b'<controlfield tag="FMT">BK</controlfield>' in written("marcxml", records)
 
@@ -196,6 +190,4 @@ def test_real_records_go_out_with_every_field_as_pymarc_read_it(shared, tmp_path
     originals = as_pymarc_reads("marc21" if name.endswith("mrc") else "marcxml", data)
     out = as_pymarc_reads(format, written(format, records_in(tmp_path, name, data)))
     assert len(out) == count
-    assert [record.as_dict()["fields"] for record in out] == [
-        record.as_dict()["fields"] for record in originals
-    ]
+    assert [record.as_dict()["fields"] for record in out] == [record.as_dict()["fields"] for record in originals]

@@ -18,9 +18,7 @@ def listed(*metadata):
         f"<record><header><identifier>oai:x:{n}</identifier></header><metadata>{content}</metadata></record>"
         for n, content in enumerate(metadata, 1)
     )
-    return response(
-        f"<ListRecords>{DELETED}{''.join(records)}<resumptionToken>2</resumptionToken></ListRecords>"
-    )
+    return response(f"<ListRecords>{DELETED}{''.join(records)}<resumptionToken>2</resumptionToken></ListRecords>")
 
 
 def test_a_repositorys_record_is_read_and_a_deleted_one_passed_over(tmp_path):
@@ -33,7 +31,6 @@ def test_a_repositorys_record_is_read_and_a_deleted_one_passed_over(tmp_path):
         Record(
             id="oai:x:1",
             title="Çeltik tarımı",
-            text="Özet.",
             abstract="Özet.",
             topics=[Subject("Tarım"), Subject("Sulama"), Subject("http://x.org/rice", "http://x.org/rice")],
             language="tr",
@@ -71,10 +68,8 @@ def test_the_records_before_a_cut_are_kept(tmp_path):
 
 def test_dublin_core_without_an_envelope_takes_no_shared_identifier_for_an_id(tmp_path):
     item = "<record><dcterms:abstract>{}</dcterms:abstract><dc:identifier>1234-5678</dc:identifier></record>"
-    records = records_in(
-        tmp_path, "a.xml", f"<records {DC}>{item.format('One')}{item.format('Two')}</records>"
-    )
-    assert [(record.id, record.text) for record in records] == [(None, "One"), (None, "Two")]
+    records = records_in(tmp_path, "a.xml", f"<records {DC}>{item.format('One')}{item.format('Two')}</records>")
+    assert [(record.id, record.abstract) for record in records] == [(None, "One"), (None, "Two")]
 
 
 def test_a_page_that_describes_itself_in_dublin_core_is_a_document(tmp_path):
@@ -86,7 +81,6 @@ GUESSED = Record(
     id="7",
     source="DLC",
     title="Đất & <nước>",
-    text="Tóm tắt",
     abstract="Tóm tắt",
     topics=[Subject("Soil; water", "http://x.org/s?a&b", "631"), Subject("Lúa")],
     label_source="model",
@@ -105,9 +99,7 @@ def test_an_export_comes_back_the_same(tmp_path, record):
 
 def test_a_subject_added_to_an_export_does_not_make_the_models_a_persons(tmp_path):
     edited = written("dc", [GUESSED]).replace(b"<dc:date>", b"<dc:subject>Mine</dc:subject><dc:date>")
-    assert records_in(tmp_path, "a.dc.xml", edited) == [
-        replace(GUESSED, topics=[Subject("Mine")], label_source="")
-    ]
+    assert records_in(tmp_path, "a.dc.xml", edited) == [replace(GUESSED, topics=[Subject("Mine")], label_source="")]
 
 
 def test_a_real_response_is_read(shared, tmp_path):

@@ -88,7 +88,4 @@ def test_a_files_own_entities_are_expanded_but_no_other_file_is_read(tmp_path):
 
 
 def test_a_relative_uri_does_not_depend_on_the_working_folder():
-    assert (
-        read(PREFIXES + '<#a> a skos:Concept ; skos:prefLabel "A" .')[0].uri
-        == "https://vocabulary.invalid/#a"
-    )
+    assert read(PREFIXES + '<#a> a skos:Concept ; skos:prefLabel "A" .')[0].uri == "https://vocabulary.invalid/#a"

@@ -22,17 +22,15 @@ Fields = defaultdict[str, list[pymarc.Field]]
 
 def record_of(marc: pymarc.Record, options: ReadOptions, fallback_id: str = "") -> Record:
     if kind := _OTHER_KINDS.get(marc.leader[6]):
-        raise FormatError(
-            f"This is {kind} record, which describes no document. Export bibliographic records."
-        )
+        raise FormatError(f"This is {kind} record, which describes no document. Export bibliographic records.")
     fields: Fields = defaultdict(list)
     for field in marc.fields:
         fields[field.tag].append(field)
     clean = unpunctuated if is_punctuated(marc) else tidy
     title = clean(_title(fields))
     summaries = _joined(fields["520"], "ab")
-    text = "\n\n".join([*summaries, *_joined(fields["505"], "at")])
-    if not title and not text:
+    text = "\n\n".join(_joined(fields["505"], "at"))
+    if not (title or summaries or text):
         raise FormatError(
             "The record has no title (245), summary (520) or contents (505). Add one, or, if it is UNIMARC, "
             "convert it to MARC 21."
@@ -94,7 +92,5 @@ def _authors(fields: Fields) -> list[str]:
 
 def _identifiers(fields: Fields) -> list[str]:
     # An ISBN may be followed by a note such as "(pbk.)".
-    numbers = [
-        number.partition("(")[0].strip(" :;.") for number in _values(fields["020"] + fields["022"], "a")
-    ]
+    numbers = [number.partition("(")[0].strip(" :;.") for number in _values(fields["020"] + fields["022"], "a")]
     return list(dict.fromkeys([*numbers, *_values(fields["024"], "a"), *_values(fields["856"], "u")]))

@@ -45,7 +45,5 @@ def loads(text: str) -> pymarc.Record | None:
 def _field(tag: str, content: str | dict) -> Field:
     if isinstance(content, str):
         return control_field(tag, content)
-    subfields = [
-        Subfield(code, str(value)) for entry in content["subfields"] for code, value in entry.items()
-    ]
+    subfields = [Subfield(code, str(value)) for entry in content["subfields"] for code, value in entry.items()]
     return data_field(tag, content["ind1"] + content["ind2"], subfields)

@@ -54,9 +54,7 @@ def subjects_of(marc: pymarc.Record, known: Container[str]) -> tuple[list[Subjec
 
 
 def headings(marc: pymarc.Record) -> Iterator[Heading]:
-    methods = {
-        link: _METHODS.get(note.indicator1, "") for note in marc.get_fields("883") for link in links(note)
-    }
+    methods = {link: _METHODS.get(note.indicator1, "") for note in marc.get_fields("883") for link in links(note)}
     for field in marc.get_fields(*_HEADINGS, _UNCONTROLLED, *_CLASS_NUMBERS):
         source = next(filter(None, map(methods.get, links(field))), "") if methods else ""
         for subject in _subjects(field, marc):

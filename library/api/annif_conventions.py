@@ -1,0 +1,90 @@
+"""How Annif's API differs from Classmark's own: its credentials, its requests and its errors."""
+
+from collections.abc import Callable, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from django.contrib.auth.models import User
+from rest_framework import authentication, parsers, serializers, views
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from library.api.authentication import TokenAuthentication
+from library.api.conventions import JSONParser
+from library.api.refusals import handle_exception
+from library.formats.records.fields import storable
+
+MAX_DOCUMENTS = 1000  # Annif itself takes 32
+
+
+class TokenAsPassword(authentication.BasicAuthentication):
+    """Annif has no accounts, so its clients can only be given credentials in the URL. The name is not used."""
+
+    www_authenticate_realm = "Classmark: give an API token as the password"
+
+    def authenticate_credentials(self, userid: str, password: str, request: Request | None = None) -> tuple[User, None]:
+        return TokenAuthentication().authenticate_credentials(password)
+
+
+class AnnifView(views.APIView):
+    # No session: a browser that is logged in must not be made to post here by another site.
+    authentication_classes = [TokenAsPassword, TokenAuthentication]
+    parser_classes = [parsers.FormParser, parsers.MultiPartParser, JSONParser]
+    schema = None  # Annif's own OpenAPI file describes these
+
+    def get_exception_handler(self) -> Callable[..., Response | None]:
+        return _problem
+
+
+def _problem(error: Exception, context: Mapping[str, Any]) -> Response | None:
+    """RFC 9457, as Annif gives its errors."""
+    if (response := handle_exception(error, context)) is not None:
+        status = HTTPStatus(response.status_code)
+        detail = " ".join(_causes(response.data, ""))
+        response.data = {"type": "about:blank", "title": status.phrase, "status": status.value, "detail": detail}
+        response.content_type = "application/problem+json"
+    return response
+
+
+def _causes(errors: Any, field: str) -> list[str]:
+    if isinstance(errors, Mapping):
+        return [
+            cause for key, item in errors.items() for cause in _causes(item, key if isinstance(key, str) else field)
+        ]
+    if isinstance(errors, list):
+        return list(dict.fromkeys(cause for item in errors for cause in _causes(item, field)))
+    return [str(errors) if field in ("", "detail", "non_field_errors") else f"{field}: {errors}"]
+
+
+class AnyText(serializers.CharField):
+    """Text taken from a PDF may hold NUL and the like, which are no reason to refuse it."""
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return super().run_validation(storable(data) if isinstance(data, str) else data)
+
+
+class Options(serializers.Serializer):
+    limit = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=10)
+    threshold = serializers.FloatField(min_value=0, max_value=1, default=0)
+    language = serializers.CharField(default="", allow_blank=True)
+
+
+class Document(serializers.Serializer):
+    text = AnyText(allow_blank=True)
+    document_id = AnyText(allow_blank=True, allow_null=True, default=None, trim_whitespace=False)
+    metadata = serializers.DictField(default=dict)
+
+
+class OneText(Options):
+    text = AnyText(allow_blank=True)
+    metadata_title = AnyText(allow_blank=True, default="")
+
+
+class Batch(serializers.Serializer):
+    documents = serializers.ListField(child=Document(), max_length=MAX_DOCUMENTS)
+
+
+def valid(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    checked = serializer(data=data)
+    checked.is_valid(raise_exception=True)
+    return checked.validated_data

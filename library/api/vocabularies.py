@@ -1,0 +1,68 @@
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import parsers, serializers, views
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from library.formats.vocabularies import WRITERS
+from library.services.vocabularies import export_topics, import_topics
+
+
+class VocabularyUpload(serializers.Serializer):
+    file = serializers.FileField(help_text="SKOS as Turtle or RDF/XML, or Annif's TSV or CSV. It may be gzipped.")
+    language = serializers.CharField(default="", allow_blank=True, help_text="Of the names that state none.")
+    dry_run = serializers.BooleanField(default=False)
+
+
+class VocabularyProblem(serializers.Serializer):
+    row = serializers.JSONField(help_text="The line's number, or the concept's URI.")
+    cause = serializers.CharField()
+
+
+class VocabularySummary(serializers.Serializer):
+    created = serializers.IntegerField()
+    updated = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+    deprecated = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    errors = VocabularyProblem(many=True)  # type: ignore[assignment]
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+class VocabularyChoice(serializers.Serializer):
+    syntax = serializers.ChoiceField(list(WRITERS), default="turtle")
+
+
+class VocabularyView(views.APIView):
+    parser_classes = [parsers.MultiPartParser]
+
+    @extend_schema(
+        parameters=[VocabularyChoice],
+        responses={(200, writer.media_type): OpenApiTypes.BINARY for writer in WRITERS.values()},
+    )
+    def get(self, request: Request) -> HttpResponse:
+        """Export the topics as SKOS."""
+        choice = VocabularyChoice(data=request.query_params)
+        choice.is_valid(raise_exception=True)
+        return download(choice.validated_data["syntax"])
+
+    @extend_schema(request=VocabularyUpload, responses=VocabularySummary)
+    def post(self, request: Request) -> Response:
+        """Import a vocabulary, or a newer edition of one, as topics."""
+        upload = VocabularyUpload(data=request.data)
+        upload.is_valid(raise_exception=True)
+        options = dict(upload.validated_data)
+        file = options.pop("file")
+        return Response(import_topics(file, file.name, **options).as_json())
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple:  # type: ignore[override]
+        # An RDF client asks for text/turtle, which no renderer offers.
+        return super().perform_content_negotiation(request, force=True)
+
+
+def download(format: str) -> HttpResponse:
+    writer = WRITERS[format]
+    disposition = content_disposition_header(True, f"topics{writer.endings[0]}") or ""
+    return HttpResponse(export_topics(format), writer.media_type, headers={"Content-Disposition": disposition})

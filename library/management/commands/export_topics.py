@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from library.formats.vocabularies import format_of
+from library.management.base import LibraryCommand
+from library.services.vocabularies import export_topics
+from library.site.durable import write_file
+
+
+class Command(LibraryCommand):
+    help = "Write the topics as a SKOS vocabulary."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, help="ending in .ttl for Turtle, or .rdf for RDF/XML")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        path: Path = options["file"]
+        data = export_topics(format_of(path.name))
+        try:
+            write_file(path, [data], scratch=path.parent)
+        except OSError as error:
+            raise CommandError(f"{path} cannot be written: {error.strerror}.") from error
+        self.stdout.write(f"The topics are in {path}.")

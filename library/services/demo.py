@@ -1,0 +1,63 @@
+"""The demo: a small model-written collection, with models trained on it and new arrivals filed by them."""
+
+import json
+from pathlib import Path
+
+from django.db import transaction
+
+from library.formats.record import Record
+from library.formats.records import read_rows
+from library.formats.vocabularies import Concept, Vocabulary
+from library.models import Document, Preferences, Topic, TrainedModel
+from library.services import filing, locks, model_versions, training
+from library.services.errors import LibraryError
+from library.services.intake import Terms, admit
+from library.services.vocabularies import apply_vocabulary
+
+FOLDER = Path(__file__).parents[1] / "demo"
+# Eighty documents a language cannot prove the usual 98%, however few errors there are.
+TARGET = 0.9
+
+
+def load_demo() -> str:
+    """Load whatever is missing, and return a note for the person who asked. What they changed since stays."""
+    _fill()
+    trained = set(TrainedModel.objects.values_list("language", flat=True))
+    if untrained := sorted({path.stem for path in FOLDER.glob("*.jsonl")} - trained):
+        # Training learns only from documents that have been read.
+        while filing.file_next_batch():
+            pass
+        for language in sorted(set(untrained) & set(training.labelled_languages())):
+            training.request_training(language)
+    target, usual = Preferences.current().target_precision, Preferences().target_precision
+    return (
+        f"The demo holds {Document.objects.live().count()} documents; its own are model-written. "
+        f"Its target precision is {target:.0%}; a real library's starts at {usual:.0%}."
+    )
+
+
+@transaction.atomic
+def _fill() -> None:
+    """All of it or nothing, so that an interrupted load simply starts again."""
+    locks.take(locks.Lock.TOPICS_IN_USE)  # nothing else is taken in meanwhile
+    if Preferences.current().demo:
+        return
+    if Document.objects.exists() or Topic.objects.exists():
+        raise LibraryError(
+            "This library holds documents or topics of its own, so the demo was not loaded. "
+            "Set CLASSMARK_HOME to another folder for it."
+        )
+    apply_vocabulary(Vocabulary(_concepts()))
+    admit(_records(), Terms())
+    model_versions.set_target(TARGET)
+    Preferences.objects.update(demo=True)
+
+
+def _concepts() -> list[Concept]:
+    return [Concept(**topic) for topic in json.loads((FOLDER / "topics.json").read_bytes())]
+
+
+def _records() -> list[Record]:
+    rows = [row for path in sorted(FOLDER.glob("*.jsonl")) for row in read_rows(path, path.name)]
+    # By date, so that the newest documents, which lists show first, are the arrivals in all three languages.
+    return sorted((row.record for row in rows if row.record), key=lambda record: record.date)
