@@ -14,6 +14,8 @@ import hypothesis
 import psycopg
 import pytest
 
+from tests.service import Service, reachable_folder
+
 hypothesis.settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("repeatable")
 
@@ -22,9 +24,7 @@ DATABASE_NAME = f"classmark_test_{secrets.token_hex(6)}"
 
 
 def pytest_configure(config):
-    # Not pytest's own temporary folder: root's PostgreSQL runs as another user, who cannot enter that.
-    folder = Path(tempfile.mkdtemp(prefix="classmark-test-"))
-    folder.chmod(0o711)
+    folder = reachable_folder()
     config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
 
     # Nothing in the developer's environment may point a test at a real library.
@@ -105,3 +105,18 @@ def api(db):
     client.default_format = "json"
     client.credentials(HTTP_AUTHORIZATION=f"Token {create_token(User.objects.create_superuser('tester'))}")
     return client
+
+
+@pytest.fixture(scope="module")
+def service():
+    """The real `serve` on a new, empty library, shared by the tests of one module."""
+    with Service() as running:
+        yield running
+
+
+@pytest.fixture
+def folder():
+    """Like `tmp_path`, but fit to hold a data folder."""
+    made = reachable_folder()
+    yield made
+    shutil.rmtree(made, ignore_errors=True)

@@ -149,7 +149,13 @@ UNFOLD: dict[str, Any] = {"SITE_TITLE": "Classmark", "SITE_HEADER": "Classmark"}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(processName)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "library.site.logs.DiscreetFormatter",
+            "format": "%(asctime)s %(levelname)s %(processName)s: %(message)s",
+            "datefmt": "%Y-%m-%d %H:%M:%S",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},

@@ -1,0 +1,93 @@
+"""Whether the library is working: its database, its workers, its schedule and its disk.
+
+A running worker keeps one named connection open, and speaks on it every few seconds. PostgreSQL's own list of
+connections is then the list of workers: a killed one leaves it at once, and nothing is written to disk.
+"""
+
+import shutil
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import Error, connection
+from django.utils.translation import gettext as _
+
+from library.site.broker import Queue
+
+SCHEDULE = "schedule"
+SECONDS_BETWEEN_BEATS = 2
+# Generous, because one long computation can keep a worker's other threads from running.
+SILENT_SECONDS = 45
+MIN_FREE_BYTES = 32 * 2**20
+
+_PREFIX = "classmark heartbeat "
+_BEATING = """
+    SELECT application_name FROM pg_stat_activity
+    WHERE datname = current_database() AND starts_with(application_name, %s)
+      AND state_change > now() - make_interval(secs => %s)
+"""
+
+
+@dataclass(frozen=True)
+class Health:
+    database: bool
+    workers: dict[str, int]  # how many are running, for each queue
+    schedule: bool
+    disk: bool  # the data folder has room
+
+    @property
+    def running(self) -> bool:
+        return self.database and self.schedule and all(self.workers.values())
+
+    @property
+    def ok(self) -> bool:
+        return self.running and self.disk
+
+    @property
+    def problems(self) -> list[str]:
+        """What is wrong, in sentences for the dashboard."""
+        found = [] if self.disk else [_("The disk is full. Nothing can be added until there is room.")]
+        if not self.database:
+            return [*found, _("The database cannot be reached.")]
+        if idle := [queue for queue, count in self.workers.items() if not count]:
+            found.append(_("No worker is running for: %(queues)s.") % {"queues": ", ".join(idle)})
+        if not self.schedule:
+            found.append(_("The schedule is not running."))
+        return found
+
+
+def beat(role: str) -> None:
+    """Say that a queue's worker, or the schedule, is alive. Call it from a thread that does nothing else."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT set_config('application_name', %s, false)", [_PREFIX + role])
+    except Error:
+        connection.close()
+
+
+def check(patience: float = 0) -> Health:
+    """The present state. `patience` is how many seconds to allow a worker that is just being replaced."""
+    give_up = time.monotonic() + patience
+    health = _look()
+    while health.database and not health.running and time.monotonic() < give_up:
+        time.sleep(0.1)
+        health = _look()
+    return health
+
+
+def _look() -> Health:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute(_BEATING, [_PREFIX, SILENT_SECONDS])
+            roles = Counter(name.removeprefix(_PREFIX) for (name,) in cursor.fetchall())
+        database = True
+    except Error:
+        connection.close()
+        roles, database = Counter(), False
+    return Health(
+        database=database,
+        workers={queue.value: roles[queue] for queue in Queue},
+        schedule=roles[SCHEDULE] > 0,
+        disk=shutil.disk_usage(settings.DATA_DIR).free >= MIN_FREE_BYTES,
+    )

@@ -1,0 +1,49 @@
+"""Log lines that say what failed and where, and never quote a document or a secret."""
+
+import logging
+import os
+import traceback
+from typing import Any
+
+import django.db
+import psycopg
+
+# The messages of these speak of code, files and connections. Any other may quote the data that caused it.
+_SAFE_MESSAGES = (
+    AttributeError,
+    ImportError,
+    NameError,
+    OSError,
+    TypeError,
+    django.db.InterfaceError,
+    django.db.OperationalError,
+    psycopg.InterfaceError,
+    psycopg.OperationalError,
+)
+
+
+def describe(error: BaseException) -> str:
+    name = type(error).__qualname__
+    if os.environ.get("CLASSMARK_LOG_DETAILS") == "1":
+        return f"{name}: {error}"
+    if isinstance(error, _SAFE_MESSAGES):
+        first_line = str(error).partition("\n")[0]  # PostgreSQL quotes the row in the lines that follow
+        return f"{name}: {first_line}"
+    return f"{name} (set CLASSMARK_LOG_DETAILS=1 to log its message, which may quote a document)"
+
+
+class DiscreetFormatter(logging.Formatter):
+    def formatException(self, exc_info: Any) -> str:
+        chain: list[BaseException] = []
+        error = exc_info[1]
+        while error is not None and error not in chain:
+            chain.append(error)
+            error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+        return "\n".join(
+            f"Traceback (most recent call last):\n{''.join(traceback.format_tb(link.__traceback__))}{describe(link)}"
+            for link in reversed(chain)
+        )
+
+    def format(self, record: logging.LogRecord) -> str:
+        record.exc_text = None  # another handler may have left its own rendering here
+        return super().format(record)

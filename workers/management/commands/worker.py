@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from library.site.broker import Queue
+from workers import processes
+
+
+class Command(BaseCommand):
+    help = "Run only workers, for a library on several machines. Each queue named gets a process."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("queues", nargs="+", choices=[queue.value for queue in Queue])
+        processes.add_workers_option(parser)
+
+    def handle(self, *, queues: list[str], workers: int, **options: Any) -> None:
+        processes.supervise(processes.celery_workers(map(Queue, queues), workers))

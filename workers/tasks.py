@@ -1,0 +1,84 @@
+"""The Celery app and its tasks: one for each queue, which works until that queue has nothing left."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from celery import Celery
+from django.db import close_old_connections, connection
+from django.utils.module_loading import import_string
+
+from library.services.errors import OUTAGES
+from library.site import broker, logs
+from library.site.broker import Queue
+
+logger = logging.getLogger(__name__)
+
+
+def service(name: str, *arguments: object) -> Callable[[], Any]:
+    """A call of a service that imports it only when made, so that each process loads only what it uses."""
+    return lambda: import_string(f"library.services.{name}")(*arguments)
+
+
+# Each step claims its own rows and returns how many it did.
+STEPS = {
+    Queue.UPLOADS: service("filing.file_next_batch", True),
+    Queue.FILING: service("filing.file_next_batch", False),
+    Queue.KEYWORDS: service("keywords.find_pending_keywords"),
+    Queue.JOBS: service("jobs.run_next_job", Queue.JOBS),
+    Queue.TRAINING: service("jobs.run_next_job", Queue.TRAINING),
+}
+
+
+class Activity:
+    """What this process is doing, so that it can be ended between two steps and never within one."""
+
+    def __init__(self) -> None:
+        self.working = threading.Lock()
+        self.stopping = threading.Event()
+        self.last_worked_at: float | None = None
+
+
+activity = Activity()
+
+
+def attempt(step: Callable[[], int | None]) -> int:
+    """Take one step. A failure is logged and no more: the work is still in the database."""
+    try:
+        close_old_connections()
+        return step() or 0
+    except OUTAGES as outage:
+        logger.warning("Work has to wait: %s", logs.describe(outage))
+    except Exception:
+        logger.exception("A step failed, and will be tried again.")
+    connection.close()
+    return 0
+
+
+def drain(queue: Queue) -> None:
+    started, total = time.monotonic(), 0
+    with activity.working:
+        while not activity.stopping.is_set() and (done := attempt(STEPS[queue])):
+            if not total:
+                broker.wake(queue)  # there may be enough for one more worker, who does the same
+            total += done
+            activity.last_worked_at = time.monotonic()
+        if total:
+            noun = "job" if queue in (Queue.JOBS, Queue.TRAINING) else "document"
+            logger.info("%d %s%s in %.1f s.", total, noun, "s" * (total != 1), time.monotonic() - started)
+
+
+def make_app() -> Celery:
+    app = Celery("classmark", fixups=[], changes=broker.celery_settings(listening=True))
+    app.conf.update(
+        worker_enable_remote_control=False,  # PostgreSQL's transport does not support it
+        worker_prefetch_multiplier=1,
+        # A worker that loses the broker ends and is replaced, so one that has a heartbeat can be woken.
+        broker_connection_retry=False,
+        broker_connection_retry_on_startup=False,
+    )
+    for queue in Queue:
+        app.task(name=queue.task_name, typing=False)(lambda queue=queue: drain(queue))
+    return app

@@ -1,0 +1,77 @@
+"""The web server: waitress, on a socket that outlives it, so that callers wait while it is replaced."""
+
+import errno
+import ipaddress
+import os
+import signal
+import socket
+import sys
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.core.wsgi import get_wsgi_application
+from django.template.loader import get_template
+from django.urls import reverse
+
+from library.formats.limits import limits
+
+THREADS = 8
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OverflowError:
+        raise CommandError(f"There is no port {port}. Give --port a number up to 65535.") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise CommandError(
+                f"Port {port} is already in use. Stop the program that uses it, or choose another with --port."
+            ) from None
+        raise CommandError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+
+
+def address(listener: socket.socket) -> str:
+    """Where a browser finds the library."""
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = "127.0.0.1" if listener.family == socket.AF_INET else "::1"
+    return f"{settings.PUBLIC_URL}/" if settings.PUBLIC_URL else f"http://{_in_url(host)}:{port}/"
+
+
+def run(listener: socket.socket) -> None:
+    host = listener.getsockname()[0]
+    if not settings.PUBLIC_URL:
+        # Whoever opens the port to the network may be reached by any name. On loopback only its own names
+        # pass, so that a web page cannot reach the library by pointing a name of its own at this machine.
+        settings.ALLOWED_HOSTS.append(_in_url(host) if ipaddress.ip_address(host).is_loopback else "*")
+    application = get_wsgi_application()
+    # Load now what the first visitor would otherwise wait for.
+    reverse("admin:index")
+    get_template("admin/login.html")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # waitress then lets running requests finish
+    waitress.create_server(
+        application,
+        sockets=[listener],
+        threads=THREADS,
+        ident="Classmark",
+        asyncore_use_poll=True,
+        connection_limit=500,
+        recv_bytes=2**18,
+        max_request_body_size=max(limits().max_unpacked_size, limits().max_file_size) + 2**20,
+        **_proxy_settings(),
+    ).run()
+
+
+def _proxy_settings() -> dict[str, Any]:
+    """Behind a proxy, the caller's address and scheme come from that proxy's headers and nobody else's."""
+    proxy = os.environ.get("CLASSMARK_TRUSTED_PROXY") or ("127.0.0.1" if settings.BEHIND_TLS else None)
+    headers = {"x-forwarded-for", "x-forwarded-proto"}
+    return {"trusted_proxy": proxy, "trusted_proxy_headers": headers} if proxy else {}
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
