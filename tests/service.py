@@ -166,9 +166,7 @@ class Service:
 
     def request(self, method, path, **options):
         headers = {"Authorization": f"Token {self.token}", **options.pop("headers", {})}
-        return requests.request(
-            method, f"{self.url}/api/v1/{path}", headers=headers, timeout=PATIENCE, **options
-        )
+        return requests.request(method, f"{self.url}/api/v1/{path}", headers=headers, timeout=PATIENCE, **options)
 
     def get(self, path, **options):
         return self.request("GET", path, **options)

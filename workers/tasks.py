@@ -80,5 +80,11 @@ def make_app() -> Celery:
         broker_connection_retry_on_startup=False,
     )
     for queue in Queue:
-        app.task(name=queue.task_name, typing=False)(lambda queue=queue: drain(queue))
+        _add_task(app, queue)
     return app
+
+
+def _add_task(app: Celery, queue: Queue) -> None:
+    @app.task(name=queue.task_name, shared=False)
+    def task() -> None:
+        drain(queue)

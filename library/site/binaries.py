@@ -42,9 +42,7 @@ def _site_packages() -> Path:
 
 def _can_run(programs: Path, uid: int) -> bool:
     try:
-        subprocess.run(
-            [programs / "postgres", "-V"], check=True, capture_output=True, cwd="/", **as_user(uid)
-        )
+        subprocess.run([programs / "postgres", "-V"], check=True, capture_output=True, cwd="/", **as_user(uid))
     except (OSError, subprocess.CalledProcessError):
         return False
     return True

@@ -36,9 +36,7 @@ def database(data_folder: Path) -> dict[str, Any]:
 def broker_url() -> str:
     url = os.environ.get("CELERY_BROKER_URL")
     if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
-        raise StartError(
-            "CELERY_BROKER_URL must look like redis://host:6379/0. Unset it to use PostgreSQL instead."
-        )
+        raise StartError("CELERY_BROKER_URL must look like redis://host:6379/0. Unset it to use PostgreSQL instead.")
     return url or "pgmq://"
 
 
@@ -53,9 +51,7 @@ def storage() -> dict[str, Any]:
         "secret_key": "SECRET_KEY",
         "location": "PREFIX",
     }
-    options = {
-        option: value for option, name in names.items() if (value := os.getenv(f"CLASSMARK_S3_{name}"))
-    }
+    options = {option: value for option, name in names.items() if (value := os.getenv(f"CLASSMARK_S3_{name}"))}
     # Without a maximum, a file that is read is held in memory whole.
     return {
         "BACKEND": "storages.backends.s3.S3Storage",
@@ -67,9 +63,7 @@ def public_url() -> str:
     url = os.environ.get("CLASSMARK_URL", "").rstrip("/")
     parts = urlsplit(url)
     if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.path):
-        raise StartError(
-            f"CLASSMARK_URL is {url!r}. It must look like https://library.example.org, with no path."
-        )
+        raise StartError(f"CLASSMARK_URL is {url!r}. It must look like https://library.example.org, with no path.")
     return url.lower()
 
 
@@ -79,7 +73,5 @@ def time_zone() -> str:
         return zoneinfo.ZoneInfo(chosen or tzlocal.get_localzone_name() or "UTC").key
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         if chosen:
-            raise StartError(
-                f"CLASSMARK_TIME_ZONE is {chosen!r}. Use a name such as Europe/Istanbul."
-            ) from None
+            raise StartError(f"CLASSMARK_TIME_ZONE is {chosen!r}. Use a name such as Europe/Istanbul.") from None
         return "UTC"

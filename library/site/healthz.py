@@ -13,6 +13,4 @@ from library.services import health
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     state = health.check(patience=1)
-    return JsonResponse(
-        {"status": "ok" if state.ok else "failing", **asdict(state)}, status=200 if state.ok else 503
-    )
+    return JsonResponse({"status": "ok" if state.ok else "failing", **asdict(state)}, status=200 if state.ok else 503)

@@ -136,8 +136,7 @@ class EmbeddedPostgres:
                     stdout=log,
                     stderr=log,
                     cwd="/",
-                    env=_environment()
-                    | {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONSAFEPATH": "1"},
+                    env=_environment() | {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONSAFEPATH": "1"},
                     start_new_session=True,  # Ctrl-C is for the user that got it, not for all users
                 )
 
@@ -178,9 +177,7 @@ class EmbeddedPostgres:
                 os.chown(path, uid, uid, follow_symlinks=False)
 
     def _wait_until_ready(self) -> None:
-        address = psycopg.conninfo.make_conninfo(
-            host=str(self.sockets), port=5432, user=USER, dbname=DATABASE
-        )
+        address = psycopg.conninfo.make_conninfo(host=str(self.sockets), port=5432, user=USER, dbname=DATABASE)
         give_up = time.monotonic() + _FAILED_START_SECONDS
         while (state := psycopg.pq.PGconn.ping(address.encode())) != psycopg.pq.Ping.OK:
             # A server that answers "not yet" is recovering from a crash, which is worth a longer wait.

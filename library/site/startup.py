@@ -68,8 +68,7 @@ def _migrate() -> None:
         known = executor.loader.disk_migrations
         if any(key[0] == "library" and key not in known for key in executor.loader.applied_migrations):
             raise home.StartError(
-                "The database was written by a newer Classmark. Nothing was changed. "
-                "Upgrade Classmark to open it."
+                "The database was written by a newer Classmark. Nothing was changed. Upgrade Classmark to open it."
             )
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
