@@ -30,6 +30,7 @@ STEPS = {
     Queue.JOBS: service("jobs.run_next_job", Queue.JOBS),
     Queue.TRAINING: service("jobs.run_next_job", Queue.TRAINING),
 }
+warm_up = service("warming.warm_up")
 
 
 class Activity:
@@ -68,6 +69,8 @@ def drain(queue: Queue) -> None:
         if total:
             noun = "job" if queue in (Queue.JOBS, Queue.TRAINING) else "document"
             logger.info("%d %s%s in %.1f s.", total, noun, "s" * (total != 1), time.monotonic() - started)
+        elif queue == Queue.UPLOADS:
+            attempt(warm_up)
 
 
 def make_app() -> Celery:

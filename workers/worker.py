@@ -26,6 +26,8 @@ RETIRE_AFTER = {Queue.TRAINING: 0, Queue.JOBS: 30, Queue.FILING: 60, Queue.KEYWO
 
 def run(queue: Queue) -> None:
     def on_ready(_consumer: object) -> None:
+        if queue == Queue.UPLOADS:
+            tasks.attempt(tasks.warm_up)
         heartbeat.start(queue)
         os.nice(NICENESS[queue])
 
