@@ -36,7 +36,7 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers",
         type=int,
-        choices=range(1, 65),
+        choices=range(1, 33),
         metavar="N",
         default=min(_cores(), 4),
         help="processes that file imported documents (default: one a core, up to 4)",

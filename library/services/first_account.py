@@ -9,14 +9,19 @@ from django.db import transaction
 USERNAME = "admin"
 
 
-@transaction.atomic
-def give_first_password() -> str | None:
-    """Give `admin` a password and return it, unless an administrator has one already."""
+def ensure_account() -> None:
+    """In a library without accounts, make `admin`. It has no password until one can be shown to somebody."""
     if not User.objects.exists():
         User.objects.get_or_create(
             username=USERNAME,
             defaults={"is_staff": True, "is_superuser": True, "password": UNUSABLE_PASSWORD_PREFIX},
         )
+
+
+@transaction.atomic
+def give_first_password() -> str | None:
+    """Give `admin` a password and return it, unless an administrator has one already."""
+    ensure_account()
     administrators = list(User.objects.filter(is_superuser=True).order_by("pk").select_for_update())
     admin = next((user for user in administrators if user.username == USERNAME and user.is_active), None)
     if admin is None or any(user.has_usable_password() for user in administrators):

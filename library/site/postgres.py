@@ -28,6 +28,7 @@ _NOBODY = 65534
 CLUSTER_OPTIONS = [f"--username={USER}", "--auth=trust", "--locale=C.UTF-8", "--encoding=UTF8"]
 SERVER_SETTINGS = {
     "listen_addresses": "",  # no TCP: the only way in is the socket, in a private folder
+    "max_connections": "300",  # a worker holds up to six
     "shared_buffers": "256MB",
     "work_mem": "16MB",
     "maintenance_work_mem": "128MB",

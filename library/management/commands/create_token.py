@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, CommandParser
 
 from library.management.base import LibraryCommand
+from library.services.first_account import ensure_account
 from library.services.tokens import create_token
 
 
@@ -15,6 +16,7 @@ class Command(LibraryCommand):
         parser.add_argument("--name", default="", help="what the token is for")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        ensure_account()
         user = User.objects.filter(username=options["username"], is_active=True).first()
         if user is None:
             raise CommandError(
