@@ -1,0 +1,50 @@
+"""The registry of pages. A page is a function marked with `@page`, in a module named in `MODULES`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponseBase
+
+from library.admin.roles import Role
+
+MODULES = [
+    "dashboard",
+]
+
+View = Callable[..., HttpResponseBase]
+
+
+class Request(HttpRequest):
+    """What a page is called with: its user is logged in, and has the page's role."""
+
+    user: User
+
+
+@dataclass(frozen=True)
+class Page:
+    route: str
+    name: str  # reversed as "admin:NAME"
+    role: Role
+    methods: Sequence[str]
+    view: View
+
+
+_marked: dict[str, Page] = {}
+
+
+def page(route: str, name: str, role: Role, methods: Sequence[str] = ("GET",)) -> Callable[[View], View]:
+    def mark(view: View) -> View:
+        _marked[name] = Page(route, name, role, methods, view)
+        return view
+
+    return mark
+
+
+@cache
+def all_pages() -> dict[str, Page]:
+    for module in MODULES:
+        import_module(f"library.admin.{module}")
+    return _marked

@@ -1,0 +1,64 @@
+"""The admin site: the registered pages, each behind its role."""
+
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.contrib.admin import AdminSite
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+from unfold.sites import UnfoldAdminSite
+
+from library.admin import navigation
+from library.admin.pages import Page, View, all_pages
+from library.admin.replies import refuse
+from library.admin.roles import Role, has_role
+from library.services.errors import REFUSALS, LibraryError
+
+ACCOUNT_PAGES = {"login", "logout", "password_change", "password_change_done"}
+
+
+class LibrarySite(UnfoldAdminSite):
+    def has_permission(self, request: HttpRequest) -> bool:
+        return has_role(request.user, Role.READER)
+
+    def get_urls(self) -> list[Any]:
+        pages = [path(page.route, self.admin_view(_guarded(page)), name=page.name) for page in all_pages().values()]
+        # Django's pages that list database tables are left out.
+        return pages + [url for url in AdminSite.get_urls(self) if getattr(url, "name", "") in ACCOUNT_PAGES]
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {
+            **super().each_context(request),
+            "menu": navigation.sidebar(request),
+            "interface_languages": settings.LANGUAGES,
+            "is_librarian": has_role(request.user, Role.LIBRARIAN),
+            "is_administrator": has_role(request.user, Role.ADMINISTRATOR),
+        }
+
+
+def _guarded(page: Page) -> View:
+    @require_http_methods([*page.methods, "HEAD"] if "GET" in page.methods else list(page.methods))
+    @wraps(page.view)
+    def view(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not has_role(request.user, page.role):
+            raise PermissionDenied
+        try:
+            _refuse_null_characters(request)
+            return page.view(request, **arguments)
+        except REFUSALS as refusal:
+            return refuse(request, refusal)
+
+    return view
+
+
+def _refuse_null_characters(request: HttpRequest) -> None:
+    """PostgreSQL cannot store them, or search for them."""
+    if any("\0" in value for data in (request.GET, request.POST) for _name, values in data.lists() for value in values):
+        raise LibraryError(_("The text holds a null character. Remove it and try again."))
+
+
+site = LibrarySite()

@@ -1,0 +1,37 @@
+// Talking to the server from a page.
+
+const shell = () => document.querySelector(".cm-shell").dataset;
+
+export class Refusal extends Error {
+  constructor(message, status = 0) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const headers = () => ({ Accept: "application/json", "X-CSRFToken": shell().csrf });
+
+/** The JSON of a reply. Anything else is thrown as a Refusal that a librarian can read. */
+export function read(status, body) {
+  let data;
+  try {
+    data = JSON.parse(body);
+  } catch {
+    // The login page, or a refused CSRF token.
+    throw new Refusal(status === 200 || status === 403 ? shell().loggedOut : shell().unreachable, status);
+  }
+  if (status >= 400) throw new Refusal(data.detail, status);
+  return data;
+}
+
+async function send(url, options) {
+  const reply = await fetch(url, { headers: headers(), ...options }).catch(() => null);
+  return read(reply?.status ?? 0, await reply?.text());
+}
+
+/** Fields as a form would send them: an array repeats its name. */
+const encode = (fields) =>
+  new URLSearchParams(Object.entries(fields).flatMap(([name, value]) => [value].flat().map((one) => [name, one])));
+
+export const get = (url, fields = {}) => send(`${url}${url.includes("?") ? "&" : "?"}${encode(fields)}`);
+export const post = (url, fields = {}, options = {}) => send(url, { method: "POST", body: encode(fields), ...options });

@@ -1,0 +1,73 @@
+// What every page can ask for with an attribute:
+//   data-confirm="question"   on a form or its button: ask before submitting
+//   data-submit-on-change     on a field, or on a form for all its fields
+//   data-check-all="name"     on a checkbox: ticks every checkbox of that name
+//   data-refresh="seconds"    on an element with an id: keep it up to date, until it comes back without the attribute
+
+const root = document.documentElement;
+const themeSwitch = document.querySelector("[data-theme-switch]");
+themeSwitch?.setAttribute("aria-pressed", root.classList.contains("dark"));
+themeSwitch?.addEventListener("click", () => {
+  const dark = root.classList.toggle("dark");
+  localStorage.setItem("theme", dark ? "dark" : "light");
+  themeSwitch.setAttribute("aria-pressed", dark);
+});
+
+const menuButton = document.querySelector("[data-menu]");
+const menuIsOpen = () => root.classList.contains("cm-menu-open");
+function showMenu(open) {
+  root.classList.toggle("cm-menu-open", open);
+  menuButton.setAttribute("aria-expanded", open);
+  (open ? document.querySelector("#sidebar a") : menuButton).focus();
+}
+addEventListener("click", ({ target }) => {
+  if (target.closest("[data-menu]")) showMenu(!menuIsOpen());
+  else if (menuIsOpen() && !target.closest("#sidebar")) showMenu(false);
+});
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && menuIsOpen()) showMenu(false);
+});
+
+addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+addEventListener("change", ({ target }) => {
+  if (target.dataset.checkAll) {
+    for (const box of document.getElementsByName(target.dataset.checkAll)) box.checked = target.checked;
+  }
+  if (target.closest("[data-submit-on-change]")) target.form.requestSubmit();
+});
+
+const FOCUSABLE = "a, button, summary, input, select, textarea";
+const lastSeen = new Map([...document.querySelectorAll("[data-refresh]")].map((part) => [part.id, part.outerHTML]));
+
+function renew(part, fresh) {
+  if (!fresh || lastSeen.get(part.id) === fresh.outerHTML) return;
+  lastSeen.set(part.id, fresh.outerHTML);
+  const focused = [...part.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+  part.replaceWith(fresh);
+  fresh.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true });
+}
+
+/** Forms differ in their CSRF token at every request, which is no reason to redraw them. */
+function withOurToken(page) {
+  const ours = document.querySelector("[name=csrfmiddlewaretoken]")?.value;
+  for (const token of page.querySelectorAll("[name=csrfmiddlewaretoken]")) token.setAttribute("value", ours);
+  return page;
+}
+
+function refreshLater() {
+  const parts = [...document.querySelectorAll("[data-refresh]")];
+  if (!parts.length) return;
+  setTimeout(async () => {
+    const reply = document.hidden ? null : await fetch(location.href).catch(() => null);
+    if (reply?.ok) {
+      const page = withOurToken(new DOMParser().parseFromString(await reply.text(), "text/html"));
+      for (const part of parts) renew(part, page.getElementById(part.id));
+    }
+    refreshLater();
+  }, 1000 * Math.min(...parts.map((part) => Number(part.dataset.refresh) || 2)));
+}
+refreshLater();
