@@ -1,17 +1,19 @@
 """From a method's raw scores to the chance that each topic is right, and to the topics to assign."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.methods.base import Scores
+from classifier.methods.base import Rows, Scores
 
 Floats = NDArray[np.float64]
 
 CANDIDATES = 12  # topics a document that are weighed against each other
 _ASSIGN_FROM = 0.45  # the best F1 comes from assigning at half of that F1
+_OFFSET_PULL = 10.0
 _PRIOR = (1.0, 0.0, 0.0)  # with no evidence, the softmax is taken at its word
 
 
@@ -29,32 +31,52 @@ def best_first(scores: Scores, count: int = CANDIDATES) -> tuple[NDArray[np.intp
 
 @dataclass(frozen=True)
 class Calibration:
-    """Two logistic regressions, for the best topic and for the others, on a topic's lead and its own score."""
+    """Logistic regressions on a topic's lead and its own score: one for the best topic, one for the others."""
 
-    several: bool = False  # whether a document may get more than one topic
+    several: bool  # whether a document may get more than one topic
+    offsets: list[float]  # for each column: how much more often than the rest it is right when it is best
     centre: float = 0.0
     spread: float = 1.0
-    sharpness: float = 3.0
-    first: tuple[float, ...] = _PRIOR
-    others: tuple[float, ...] = _PRIOR
+    sharpness: float = 2.0
+    first: Sequence[float] = _PRIOR
+    others: Sequence[float] = _PRIOR
 
     @classmethod
-    def fit(cls, values: Floats, right: NDArray[np.bool_], several: bool) -> Self:
-        """Learn from held-out candidates, (documents, candidates) and best first, and which were right."""
-        if not len(values):
-            return cls(several)
-        centre, spread = float(values[:, 0].mean()), float(values[:, :2].std()) or 1.0
-        scaled = (values - centre) / spread
-        sharpness = _sharpness(scaled, right)
-        inputs = _inputs(scaled, sharpness)
-        first = _logistic(inputs[:, 0], right[:, 0])
-        others = _logistic(inputs[:, 1:].reshape(-1, len(_PRIOR)), right[:, 1:].ravel())
-        return cls(several, centre, spread, sharpness, first, others)
+    def fit(
+        cls,
+        columns: Rows,
+        values: Floats,
+        right: NDArray[np.bool_],
+        evidence: NDArray[np.bool_],
+        topics: int,
+        several: bool,
+    ) -> tuple[Self, Floats]:
+        """Learn from held-out candidates, (documents, candidates) and best first; also give their chances."""
+        plain = cls(several, [0.0] * topics)
+        if evidence.any():
+            known, known_right = values[evidence], right[evidence]
+            centre, spread = float(known[:, 0].mean()), float(known[:, :2].std()) or 1.0
+            scaled = (known - centre) / spread
+            sharpness = _sharpness(scaled, known_right)
+            inputs = _inputs(scaled, sharpness)
+            first = _logistic(inputs[:, 0], known_right[:, 0])
+            others = _logistic(inputs[:, 1:].reshape(-1, len(_PRIOR)), known_right[:, 1:].ravel())
+            plain = cls(several, plain.offsets, centre, spread, sharpness, first, others)
+        # One Newton step gives the offsets. A document's own part is left out of the one that it is judged
+        # with, since the promise rests on these chances.
+        best, chance = columns[:, 0], plain.chances(columns, values)[:, 0]
+        slope, curve = evidence * (right[:, 0] - chance), evidence * chance * (1 - chance)
+        slopes, curves = np.bincount(best, slope, topics), np.bincount(best, curve, topics) + _OFFSET_PULL
+        without_own = (slopes[best] - slope) / (curves[best] - curve)
+        return replace(plain, offsets=(slopes / curves).tolist()), plain._chances(values, without_own)
 
-    def chances(self, values: Floats) -> Floats:
+    def chances(self, columns: Rows, values: Floats) -> Floats:
+        return self._chances(values, np.take(self.offsets, columns[:, 0]))
+
+    def _chances(self, values: Floats, offsets: Floats) -> Floats:
         inputs = _inputs((values - self.centre) / self.spread, self.sharpness)
         odds = (inputs * self.others).sum(axis=2)
-        odds[:, 0] = (inputs[:, 0] * self.first).sum(axis=1)
+        odds[:, 0] = (inputs[:, 0] * self.first).sum(axis=1) + offsets
         chances = _sigmoid(odds)
         if not self.several:
             # One topic is right, so the others share what the best one leaves.

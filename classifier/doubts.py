@@ -1,4 +1,4 @@
-"""Texts that no score should be trusted for: empty, garbled, or in another language."""
+"""Texts that no score should be trusted for: empty, garbled, in another language, or on none of the topics."""
 
 import re
 from collections.abc import Sequence
@@ -11,65 +11,71 @@ from scipy.sparse import csr_array
 
 from classifier.examples import Text
 from classifier.languages import contradicts
+from classifier.methods.base import Rows
 from classifier.methods.linear import Linear
-from classifier.sparse import chunks, row_sums
+from classifier.sparse import row_sums
+from classifier.tokens import Stream
 
 _SAMPLE = 2000  # characters
-_ORDINARY = 0.97  # the share of training documents that set what is ordinary
+_UNUSUAL = 0.03  # the share of the training documents that count as unusual
 _ENOUGH_WORDS = 12  # to judge a text by how many are known
-# Replacement, control and private characters, and UTF-8 that was read as a one-byte encoding.
-_DEBRIS = re.compile(
-    "[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]|[ÃÄÅÆ][\xa1-\xbfŸœ‘‡–ž]|á[º»]|\\(cid:\\d+\\)"
-)
+_NO_LIMIT = -1e30
+# Replacement, control and private characters, UTF-8 read as a one-byte encoding, and a PDF's unmapped glyphs.
+_DEBRIS = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]|[ÃÄÅÆ][\xa1-\xbfŸœ‘‡–ž]|á[º»]|\\(cid:\\d+\\)")
+
+
+def off_topic_score(held_out_fit: NDArray[np.float64]) -> float:
+    """The best score under which a text is off topic: unusually low, and one by which no topic claims it."""
+    return min(float(np.quantile(held_out_fit, _UNUSUAL)), 0.0) if len(held_out_fit) else _NO_LIMIT
 
 
 @dataclass(frozen=True)
 class Doubts:
-    """What is ordinary for the library's texts. Only a text whose words are unusual gets a closer look."""
+    """What is ordinary for the library's texts. Only an unusual one gets the slower, closer look."""
 
-    rarity: float  # the mean IDF of a text's words that few training documents exceed
+    rarity: float  # the mean IDF of a text's words beyond which it may not be ordinary prose
     known: float  # the share of a new text's words that the model can expect to know
+    lowest_fit: float
 
     @classmethod
-    def learn(cls, linear: Linear, matrix: csr_array) -> Self:
-        rows = np.arange(matrix.shape[0])[:: 1 + matrix.shape[0] // 5000]
-        rarities = np.concatenate([_rarity(linear, chunk) for chunk in chunks(matrix, rows)])
+    def learn(cls, linear: Linear, matrix: csr_array, rows: Rows, lowest_fit: float) -> Self:
+        sample = matrix[rows[:: 1 + len(rows) // 2000]]
+        if not sample.nnz:
+            return cls(0.0, 0.0, lowest_fit)
         # After Good and Turing: new words come as often as those that only one document has.
         words = linear.idf[: len(linear.vocabulary.words)]
-        uses = np.concatenate([c.indices[c.indices < len(words)] for c in chunks(matrix, rows)])
-        known = float(np.mean(words[uses] < words.max())) if len(uses) else 0.0
-        return cls(float(np.quantile(rarities, _ORDINARY)), known)
+        known = np.mean(words[sample.indices[sample.indices < len(words)]] < words.max())
+        usual, high = np.quantile(_rarity(linear, sample, 0), [0.5, 1 - _UNUSUAL])
+        return cls(float(max(high, usual + (words.max() - usual) / 3)), float(known), lowest_fit)
 
     def find(
-        self,
-        linear: Linear,
-        texts: Sequence[Text],
-        matrix: csr_array,
-        lengths: NDArray[np.int64],
-        unknown: NDArray[np.int64],
+        self, linear: Linear, texts: Sequence[Text], stream: Stream, matrix: csr_array, fit: NDArray[np.float64]
     ) -> list[str]:
-        """The doubt about each text, or "". `unknown` counts the words of each that the model has never met."""
-        usable = row_sums(matrix, linear.vocabulary.meaningful.take(matrix.indices).astype(np.int32)) > 0
+        """The doubt about each text, or "". `fit` is each one's best score."""
+        lengths = stream.lengths
+        unknown = np.diff(np.searchsorted(np.flatnonzero(stream.words == 0), stream.starts[::2]))
+        usable = row_sums(matrix, linear.vocabulary.meaningful.take(matrix.indices))
+        off_topic = ~usable | (fit < self.lowest_fit)
         doubts = [""] * len(texts)
-        unusual = ~usable | (_rarity(linear, matrix, unknown) > self.rarity)
-        for row in np.flatnonzero(unusual).tolist():
+        strange = _rarity(linear, matrix, unknown) > self.rarity
+        for row in np.flatnonzero(off_topic | strange).tolist():
             text = f"{texts[row].title[:_SAMPLE]} {texts[row].body[: 50 * _SAMPLE]}"
-            sample = text[:_SAMPLE]
-            if len(_DEBRIS.findall(sample)) > 0.03 * len(sample):
+            known = 1 - unknown[row] / max(lengths[row], 1)
+            if len(_DEBRIS.findall(text, 0, _SAMPLE)) > 0.03 * min(len(text), _SAMPLE):
                 doubts[row] = "garbled"
             elif not usable[row] and not unknown[row]:
                 doubts[row] = "empty"
-            elif contradicts(text, linear.language):
+            elif strange[row] and contradicts(text, linear.language):
                 doubts[row] = "wrong_language"
-            elif lengths[row] >= _ENOUGH_WORDS and 1 - unknown[row] / lengths[row] < self.known / 3:
+            elif lengths[row] >= _ENOUGH_WORDS and known < self.known / 3:
                 doubts[row] = "garbled"
-            elif not usable[row]:
+            elif off_topic[row]:
                 doubts[row] = "off_topic"
         return doubts
 
 
-def _rarity(linear: Linear, matrix: csr_array, unknown: NDArray[np.int64] | int = 0) -> NDArray[np.float64]:
-    """The mean IDF of each text's words, with the unknown ones as rare as any."""
+def _rarity(linear: Linear, matrix: csr_array, unknown: NDArray[np.int64] | int) -> NDArray[np.float64]:
+    """The mean IDF of each text's words, with the unknown ones as rare as the rarest."""
     words = len(linear.vocabulary.words)
     values = matrix.data * ((matrix.indices < words) & (matrix.indices > 0))
     total = row_sums(matrix, values * linear.idf.take(matrix.indices)) + unknown * linear.idf[words - 1]

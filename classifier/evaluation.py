@@ -52,10 +52,8 @@ class Evaluation:
         }
 
 
-def evaluate(
-    true: Sequence[Topics], predicted: Sequence[Topics], confidence: ArrayLike | None = None
-) -> Evaluation:
-    """Score predictions. Macro averages run over the topics that are true of, or predicted for, a document."""
+def evaluate(true: Sequence[Topics], predicted: Sequence[Topics], confidence: ArrayLike | None = None) -> Evaluation:
+    """Score predictions. Macro averages cover each topic that is true or predicted for some document."""
     support: Counter[int] = Counter()
     assigned: Counter[int] = Counter()
     cells: Counter[tuple[int, int]] = Counter()
@@ -124,8 +122,7 @@ class HeldOut:
     confidence: NDArray[np.float64]
     # False for a bulk acceptance and for all but one of a set of duplicates: no figure counts those.
     evidence: NDArray[np.bool_]
-    # True where a doubt would have sent the document to review whatever its confidence.
-    doubted: NDArray[np.bool_]
+    fit: NDArray[np.float64]  # as in Prediction
     # How strongly the prediction speaks against the label, 0 to 1.
     disagreement: NDArray[np.float64]
     # All that the model can suggest, since a topic known only by its seed words has no case above.
@@ -140,9 +137,7 @@ class HeldOut:
 
     def evaluation(self) -> Evaluation:
         rows = np.flatnonzero(self.evidence).tolist()
-        return evaluate(
-            [self.true[r] for r in rows], [self.predicted[r] for r in rows], self.confidence[rows]
-        )
+        return evaluate([self.true[r] for r in rows], [self.predicted[r] for r in rows], self.confidence[rows])
 
     def cell(self, true_topic: int, predicted_topic: int) -> list[int]:
         """The keys of the documents that one cell of the confusion matrix counts."""
@@ -157,9 +152,7 @@ class HeldOut:
         """The labels that the held-out predictions disagree with, the likeliest mistakes first."""
         rows = np.flatnonzero(~self.right & (self.disagreement > 0))
         rows = rows[np.argsort(-self.disagreement[rows], kind="stable")[:limit]]
-        return [
-            DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows
-        ]
+        return [DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows]
 
 
 def _cells(true: Topics, predicted: Topics) -> Iterator[tuple[int, int]]:

@@ -56,7 +56,7 @@ def telling_words(
     tokens_at: Callable[[NDArray[np.int64]], list[str]],
     columns: Sequence[Sequence[int]],
 ) -> list[list[tuple[str, float]]]:
-    """For each text, the words and phrases that did most for the topics in its `columns`, and their shares."""
+    """For each text, the words and phrases that did most for its `columns`, each with its share."""
     matrix, vocabulary = counted.matrix, linear.vocabulary
     sizes = np.diff(matrix.indptr)
     support = np.zeros(matrix.nnz, dtype=np.float32)
@@ -73,9 +73,7 @@ def telling_words(
     is_pair = matrix.indices[chosen] >= len(vocabulary.words)
     weights = support[chosen].astype(float).round(4).tolist()
     terms = list(zip(tokens_at(places), tokens_at(places + is_pair), weights, strict=True))
-    return [
-        _as_written(text, terms[a:b]) for text, (a, b) in zip(texts, pairwise(starts.tolist()), strict=True)
-    ]
+    return [_as_written(text, terms[a:b]) for text, (a, b) in zip(texts, pairwise(starts.tolist()), strict=True)]
 
 
 def _as_written(text: Text, terms: list[tuple[str, str, float]]) -> list[tuple[str, float]]:

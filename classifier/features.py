@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from classifier.tokens import Stream, Tokeniser, batches
 
 MOST_WORDS = 400_000
 MOST_PAIRS = 600_000
+_MOST_SPELLINGS = 150_000
 _PAIR_SAMPLE = 25_000_000  # words in which pairs are counted
 _TITLE_WEIGHT = 3
 _LEAD_WEIGHT, _LEAD_WORDS = 2, 30  # an opening says what a text is about
@@ -36,16 +37,17 @@ class Counted:
 class Vocabulary:
     """Columns are the words, then the pairs."""
 
-    def __init__(self, language: str, words: list[str], pairs: NDArray[np.uint64]) -> None:
-        self.words, self.pairs = words, pairs
+    def __init__(self, language: str, words: list[str], pairs: NDArray[np.uint64], spellings: dict[str, int]) -> None:
+        """`spellings` maps common tokens to their words, so that a model just loaded need not stem them."""
+        self.words, self.pairs, self.spellings = words, pairs, spellings
         self.size = len(words) + len(pairs)
         numbers = {word: number for number, word in enumerate(words)}
         analyser = analyser_for(language)
-        self.tokeniser = Tokeniser(lambda token: tuple([numbers.get(t, 0) for t in _terms(analyser, token)]))
-        # A table without probing: of two pairs in one slot the commoner stays, which loses a few in a hundred.
-        self._slot_of = partial(_slots, bits=(8 * len(pairs) + 1).bit_length())
-        slots, first = np.unique(self._slot_of(pairs), return_index=True)
-        self._table = np.full(1 << self._slot_of.keywords["bits"], len(pairs), dtype=np.int32)
+        self.tokeniser = Tokeniser(lambda token: [numbers.get(t, 0) for t in _terms(analyser, token)], spellings)
+        # A table without probing: of two pairs in one slot the commoner stays. A few in a hundred are lost.
+        self._bits = (8 * len(pairs) + 1).bit_length()
+        slots, first = np.unique(_slots(pairs, self._bits), return_index=True)
+        self._table = np.full(1 << self._bits, len(pairs), dtype=np.int32)
         self._table[slots] = first
         self._keys = np.append(pairs, ~np.uint64(0))
         content = np.array([not word.startswith(_MARK) for word in words])
@@ -58,7 +60,7 @@ class Vocabulary:
         analyser = analyser_for(language)
         numbers = {_UNKNOWN: 0}
         tokeniser = Tokeniser(
-            lambda token: tuple([numbers.setdefault(term, len(numbers)) for term in _terms(analyser, token)])
+            lambda token: [numbers.setdefault(term, len(numbers)) for term in _terms(analyser, token)]
         )
         streams = [tokeniser.stream(batch) for batch in batches(texts)]
         counts = np.zeros(len(numbers), dtype=np.int64)
@@ -70,8 +72,9 @@ class Vocabulary:
         renumbered[kept] = np.arange(len(kept))
         for stream in streams:
             stream.words[:] = renumbered.take(stream.words)
-        words = list(numbers)
-        vocabulary = cls(language, [words[number] for number in kept.tolist()], _common_pairs(streams))
+        words, new_number = list(numbers), renumbered.tolist()
+        spellings = {token: new_number[n] for token, n in islice(tokeniser.spellings.items(), _MOST_SPELLINGS)}
+        vocabulary = cls(language, [words[n] for n in kept.tolist()], _common_pairs(streams), spellings)
         streams.reverse()
         return vocabulary, _stack([vocabulary.count(streams.pop()).matrix for _ in range(len(streams))])
 
@@ -82,7 +85,7 @@ class Vocabulary:
         texts = np.arange(len(stream) + 1, dtype=np.int64) << (_COLUMN_BITS + _PLACE_BITS)
         occurrences = np.repeat(texts[:-1], stream.lengths) | np.arange(len(stream.words))
         pairs = _pairs(stream)
-        found = self._table.take(self._slot_of(pairs))
+        found = self._table.take(_slots(pairs, self._bits))
         known = np.flatnonzero(self._keys.take(found) == pairs)
         keys = np.concatenate([stream.words, found.take(known) + len(self.words)], dtype=np.int64)
         keys <<= _PLACE_BITS
@@ -145,9 +148,7 @@ def _emphasis(stream: Stream) -> NDArray[np.int32]:
     return np.repeat(weights, np.column_stack([titles, leads, bodies - leads]).ravel())
 
 
-def _damp(
-    counts: NDArray[np.float32], lengths: NDArray[np.int64], terms: NDArray[np.int32]
-) -> NDArray[np.float32]:
+def _damp(counts: NDArray[np.float32], lengths: NDArray[np.int64], terms: NDArray[np.int32]) -> NDArray[np.float32]:
     """1 + log(count). A book is first scaled down to an article, or its every passing word would count."""
     if lengths.max(initial=0) <= _LONG:
         return 1 + np.log(counts)

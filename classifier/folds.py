@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from hashlib import sha1
 
 import numpy as np
-from numpy.typing import NDArray
 
 from classifier.examples import Example, Text
 from classifier.methods.base import Rows
@@ -21,7 +20,25 @@ def fingerprint(text: Text) -> bytes:
     return sha1(whole.translate(None, _IGNORED).lower(), usedforsecurity=False).digest()
 
 
-def duplicate_groups(examples: Sequence[Example], fingerprints: Sequence[bytes]) -> NDArray[np.intp]:
+def distinct(examples: Sequence[Example]) -> tuple[list[Example], Rows]:
+    """The usable examples without repeats, in an order that depends on nothing but them, and their groups.
+
+    Equal texts with different topics both stay, in one group.
+    """
+    nothing = fingerprint(Text("", ""))
+    marked = [(fingerprint(e.text), tuple(sorted(set(e.topics))), e) for e in examples if e.topics]
+    # Evidence comes first, so that it is what stands for a group.
+    marked = sorted((m for m in marked if m[0] != nothing), key=lambda m: (not m[2].evidence, *m[:2], m[2].key))
+    groups = duplicate_groups([example for *_, example in marked], [mark for mark, *_ in marked])
+    kept: dict[tuple[bytes, tuple[int, ...]], int] = {}
+    for row, (mark, topics, _) in enumerate(marked):
+        kept.setdefault((mark, topics), row)
+    rows = list(kept.values())
+    remaining = [Example(e.key, e.text, topics, e.evidence) for _, topics, e in (marked[row] for row in rows)]
+    return remaining, np.searchsorted(rows, groups[rows])
+
+
+def duplicate_groups(examples: Sequence[Example], fingerprints: Sequence[bytes]) -> Rows:
     """For each example, the first row among its duplicates and near-duplicates, however they are chained."""
     parents = list(range(len(examples)))
 
@@ -41,7 +58,7 @@ def duplicate_groups(examples: Sequence[Example], fingerprints: Sequence[bytes])
     return np.array([root(row) for row in range(len(examples))], dtype=np.intp)
 
 
-def split(examples: Sequence[Example], groups: NDArray[np.intp], folds: int) -> list[tuple[Rows, Rows]]:
+def split(examples: Sequence[Example], groups: Rows, folds: int) -> list[tuple[Rows, Rows]]:
     """The training and held-out rows of each fold. Groups stay whole, and each topic is dealt out evenly."""
     sizes = Counter(topic for example in examples for topic in example.topics)
     leaders = np.unique(groups).tolist()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ class Model:
         return [prediction for batch in batches(texts) for prediction in self._predict(batch, limit)]
 
     def explain(self, texts: Sequence[Text], topics: Sequence[Sequence[int]]) -> list[Explanation]:
-        """What speaks for the given topics of each text. Topics that the model does not know are passed over."""
+        """What speaks for the given topics of each text. Topics unknown to the model are passed over."""
         columns = [[self._columns[topic] for topic in own if topic in self._columns] for own in topics]
         explanations: list[Explanation] = []
         for batch in batches(texts):
@@ -61,33 +62,22 @@ class Model:
     def _predict(self, texts: Sequence[Text], limit: int) -> list[Prediction]:
         stream = self.linear.vocabulary.tokeniser.stream(texts)
         matrix = self.linear.vocabulary.count(stream).matrix
-        unknown = np.diff(np.searchsorted(np.flatnonzero(stream.words == 0), stream.starts[::2]))
-        doubts = self.doubts.find(self.linear, texts, matrix, stream.lengths, unknown)
-        scores = (
-            self.linear.machines.score(matrix) if self.scorer is self.linear else self.scorer.score(texts)
-        )
+        scores = self.linear.machines.score(matrix) if self.scorer is self.linear else self.scorer.score(texts)
         columns, values = best_first(scores, max(limit, CANDIDATES))
-        chances = self.calibration.chances(values[:, :CANDIDATES])
+        doubts = self.doubts.find(self.linear, texts, stream, matrix, values[:, 0])
+        chances = self.calibration.chances(columns, values[:, :CANDIDATES])
         counts, confidence = self.calibration.assign(chances)
-        # Topics past the candidates are ranked, but have no chance worth stating.
-        chances = np.pad(chances, ((0, 0), (0, columns.shape[1] - chances.shape[1])))
-        rows = zip(
-            self._ids[columns].tolist(),
-            chances.tolist(),
-            counts.tolist(),
-            confidence.tolist(),
-            doubts,
-            strict=True,
-        )
-        return [
-            Prediction((), [], 0.0, doubt)
-            if doubt == "empty"
-            else Prediction(
-                tuple(ids[:count]),
-                list(zip(ids[: max(limit, count)], shares, strict=False)),
-                sure,
-                doubt,
-                worth=0.0 if doubt in ("garbled", "wrong_language") else 1 - sure,
-            )
-            for ids, shares, count, sure, doubt in rows
-        ]
+        # A narrow lead marks a border between topics, and an answer there moves the border most.
+        worth = 1 / (1 + (values[:, 0] - values[:, 1]) / self.calibration.spread)
+        if self.calibration.several:
+            worth = 1 - confidence
+        predictions = []
+        for row, (ids, shares) in enumerate(zip(self._ids[columns].tolist(), chances.tolist(), strict=True)):
+            count, doubt = int(counts[row]), doubts[row]
+            # Topics past the candidates are ranked, but have no chance worth stating.
+            ranking = list(zip(ids[: max(limit, count)], chain(shares, repeat(0.0)), strict=False))
+            teaches = 0.0 if doubt in ("garbled", "wrong_language") else float(worth[row])
+            sure, fit = float(confidence[row]), float(values[row, 0])
+            usual = Prediction(tuple(ids[:count]), ranking, sure, doubt, teaches, fit)
+            predictions.append(Prediction((), [], 0.0, doubt) if doubt == "empty" else usual)
+        return predictions

@@ -17,6 +17,7 @@ __all__ = ["Policy", "find_policy", "precision_interval", "tighten", "trade_off"
 
 FEW_CASES = 8  # a topic with fewer held-out cases than this goes to review
 TARGETS = (0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995)
+_GIVEN_UP = 0.03  # of the cases that could be archived, to keep off-topic documents out
 _STEPS = 200  # thresholds tried
 _SHARES = (0.25, 0.25, 0.5)  # of ALPHA, for the early, middle and late start
 
@@ -31,6 +32,7 @@ class Policy:
     evidence: int = 0  # held-out cases
     # Without a threshold: about how many more cases would give one; 0 if more of the same would not.
     needed: int = 0
+    lowest_fit: float | None = None  # see _Cases.policy
 
     def reason(self, prediction: Prediction) -> str:
         """Why a document must go to review, or "" if it may be archived."""
@@ -40,6 +42,8 @@ class Policy:
             return "no_evidence"
         if prediction.confidence < self.threshold:
             return "unsure"
+        if self.lowest_fit is not None and prediction.fit < self.lowest_fit:
+            return "off_topic"
         return next((self.withheld[topic] for topic in prediction.topics if topic in self.withheld), "")
 
     def as_json(self) -> dict[str, Any]:
@@ -94,13 +98,11 @@ class _Cases:
         topics = set(held_out.topics).union(*held_out.true, *held_out.predicted)
         self.rare = {topic for topic in topics if support[topic] < FEW_CASES}
         self.evidence = len(rows)
-        eligible = [
-            row for row in rows if held_out.predicted[row] and self.rare.isdisjoint(held_out.predicted[row])
-        ]
+        eligible = [row for row in rows if held_out.predicted[row] and self.rare.isdisjoint(held_out.predicted[row])]
         order = np.array(eligible, dtype=np.intp)
-        order = order[~held_out.doubted[order]]
         order = order[np.argsort(-held_out.confidence[order], kind="stable")]
         self.confidence, self.right = held_out.confidence[order], held_out.right[order]
+        self.fit = held_out.fit[order]
         # One entry for each topic assigned: the case's place, the topic, and whether it was right.
         assignments = [
             (place, topic, topic in held_out.true[row])
@@ -113,27 +115,37 @@ class _Cases:
         if not 0 < target <= 1:
             raise ClassifierError(f"The target precision must be above 0 and at most 1, not {target}.")
         withheld = dict.fromkeys(sorted(self.rare), "few_cases")
-        size = _largest_proven(self.confidence, self.right, target) if target < 1 else 0
-        if not size:
+        archived, lowest_fit = self._proven(np.ones(len(self.right), dtype=bool), target), None
+        if not archived.any():
             return Policy(target, None, withheld, evidence=self.evidence, needed=self._needed(target))
-        imprecise = self._imprecise(size, target)
-        archived = np.arange(len(self.right)) < size
+        # Held-out cases are all on some known topic, so they cannot show the risk from a document that is on
+        # none. Such a document may have a clear best topic, but a weak one: so the weakest fits are given up.
+        floor = float(np.quantile(self.fit[archived], _GIVEN_UP, method="lower"))
+        if (fitting := self._proven(self.fit >= floor, target)).any():
+            archived, lowest_fit = fitting, floor
+        threshold = float(self.confidence[archived].min())
+        imprecise = self._imprecise(archived, target)
         archived[self.assignments[np.isin(self.assignments[:, 1], imprecise), 0]] = False
         return Policy(
             target,
-            float(self.confidence[size - 1]),
+            threshold,
             withheld | dict.fromkeys(imprecise, "imprecise"),
             coverage=float(archived.sum() / self.evidence),
             precision=float(self.right[archived].mean()) if archived.any() else None,
             evidence=self.evidence,
+            lowest_fit=lowest_fit,
         )
 
-    def _imprecise(self, size: int, target: float) -> list[int]:
-        """The topics shown to be well under the target: twice the errors allowed, or ten points more."""
-        _, topic, right = self.assignments[self.assignments[:, 0] < size].T
+    def _proven(self, allowed: NDArray[np.bool_], target: float) -> NDArray[np.bool_]:
+        size = _largest_proven(self.confidence[allowed], self.right[allowed], target) if target < 1 else 0
+        return allowed & (np.cumsum(allowed) <= size)
+
+    def _imprecise(self, archived: NDArray[np.bool_], target: float) -> list[int]:
+        """The topics shown to be well under the target: five times the errors allowed, or ten points more."""
+        _, topic, right = self.assignments[archived[self.assignments[:, 0]]].T
         topics, index, counts = np.unique(topic, return_inverse=True, return_counts=True)
         hits = np.bincount(index, weights=right).astype(np.int64)
-        well_under = max(target - min(1 - target, 0.1), 0)
+        well_under = max(target - min(4 * (1 - target), 0.1), 0)
         return topics[chance_of_at_most(hits, counts, well_under) <= ALPHA].tolist()
 
     def _needed(self, target: float) -> int:

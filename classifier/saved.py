@@ -22,7 +22,7 @@ from classifier.sparse import from_arrays, to_arrays
 FORMAT_VERSION = 1
 
 Arrays = dict[str, NDArray[Any]]
-_HELD_OUT_ARRAYS = ("keys", "confidence", "evidence", "doubted", "disagreement")
+_HELD_OUT_ARRAYS = ("keys", "confidence", "evidence", "fit", "disagreement")
 
 
 def save_model(model: Model, file: IO[bytes]) -> None:
@@ -65,9 +65,7 @@ def load_model(file: IO[bytes]) -> Model:
 
 def _model(head: dict[str, Any], arrays: Arrays) -> Model:
     def under(part: str) -> Arrays:
-        return {
-            name.partition("/")[2]: array for name, array in arrays.items() if name.startswith(f"{part}/")
-        }
+        return {name.partition("/")[2]: array for name, array in arrays.items() if name.startswith(f"{part}/")}
 
     def restore(method: Method, part: str) -> None:
         method.restore(State(under(part), head["states"][part]))

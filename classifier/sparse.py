@@ -15,10 +15,10 @@ def with_values(matrix: csr_array, values: NDArray[Any]) -> csr_array:
 
 
 def row_sums(matrix: csr_array, values: NDArray[Any]) -> NDArray[Any]:
-    """Sum `values`, one for each stored entry of the matrix, by row."""
+    """Sum `values`, one for each stored entry of the matrix, by row. For booleans that is "any"."""
     sums = np.zeros(matrix.shape[0], dtype=values.dtype)
     filled = np.flatnonzero(np.diff(matrix.indptr))
-    sums[filled] = np.add.reduceat(values, matrix.indptr[filled])
+    sums[filled] = np.add.reduceat(values, matrix.indptr[filled], dtype=values.dtype)
     return sums
 
 
@@ -51,9 +51,7 @@ def largest(matrix: csr_array, count: int) -> tuple[NDArray[np.int64], NDArray[n
 
 def keep_largest(matrix: csr_array, count: int) -> csr_array:
     places, starts = largest(matrix, count)
-    return csr_array(
-        (matrix.data[places], matrix.indices[places], starts.astype(np.int32)), shape=matrix.shape
-    )
+    return csr_array((matrix.data[places], matrix.indices[places], starts.astype(np.int32)), shape=matrix.shape)
 
 
 def chunks(matrix: csr_array, rows: NDArray[np.intp]) -> Iterator[csr_array]:
@@ -76,9 +74,7 @@ def to_arrays(name: str, matrix: csr_array) -> dict[str, NDArray[Any]]:
 
 
 def from_arrays(name: str, arrays: dict[str, NDArray[Any]]) -> csr_array:
-    data, indices, indptr, shape = (
-        arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape")
-    )
+    data, indices, indptr, shape = (arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr", "shape"))
     matrix = csr_array((data, indices, indptr), shape=tuple(shape.tolist()))
     matrix.check_format()  # SciPy's products trust the indices
     return matrix

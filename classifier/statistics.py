@@ -38,9 +38,7 @@ def precision_interval(right: int, checked: int) -> tuple[float, float]:
     if not checked:
         return 0.0, 1.0
     wrong = checked - right
-    floor = (
-        betaln(right + _PRIOR_RIGHT, wrong + _PRIOR_WRONG) - betaln(_PRIOR_RIGHT, _PRIOR_WRONG) + log(ALPHA)
-    )
+    floor = betaln(right + _PRIOR_RIGHT, wrong + _PRIOR_WRONG) - betaln(_PRIOR_RIGHT, _PRIOR_WRONG) + log(ALPHA)
 
     def edge(outside: float) -> float:
         inside = right / checked

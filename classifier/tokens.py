@@ -1,9 +1,9 @@
 """From raw texts to a stream of word numbers, in batches. Python sees each distinct token only once."""
 
 import string
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ Ints = NDArray[np.int32]
 LONGEST_TEXT = 4_000_000  # characters read of one text: about 1,500 pages
 _BATCH_CHARACTERS = 1_500_000
 _BATCH_TEXTS = 1024
-_REMEMBERED_TOKENS = 500_000
+_REMEMBERED_TOKENS, _LONGEST_REMEMBERED = 600_000, 60
 _SEPARATORS = bytes(range(32)) + string.punctuation.replace("'", "").replace("`", "").encode()
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 
@@ -48,10 +48,10 @@ def batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
 
 
 class Tokeniser:
-    def __init__(self, number: Callable[[str], tuple[int, ...]]) -> None:
+    def __init__(self, number: Callable[[str], list[int]], spellings: Mapping[str, int] | None = None) -> None:
         """`number` gives the numbers of the words in a token, which is a run without ASCII separators."""
-        self._number = number
-        self._known: dict[str, tuple[int, ...]] = {}
+        self._number, self._given = number, spellings or {}
+        self.spellings = dict(self._given)  # the tokens met so far that are one word, with its number
 
     def stream(self, texts: Sequence[Text]) -> Stream:
         return self.trace(texts)[0]
@@ -66,15 +66,13 @@ class Tokeniser:
         split = pc.ascii_split_whitespace(pa.array(parts, pa.binary()).view(pa.string()))
         encoded = split.values.dictionary_encode()
         distinct, tokens = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-        numbers = self._numbers(distinct)
-        sizes = np.fromiter(map(len, numbers), np.int32, len(numbers))
-        flat = np.fromiter(chain.from_iterable(numbers), np.int32)
+        sizes, firsts, flat = self._look_up(distinct)
 
         # A token is nearly always one word, but may be none or several.
         counts = sizes.take(tokens)
         ends = np.zeros(len(tokens) + 1, dtype=np.int32)
         np.cumsum(counts, out=ends[1:])
-        shifts = (np.cumsum(sizes, dtype=np.int32) - sizes).take(tokens) - ends[:-1]
+        shifts = firsts.take(tokens) - ends[:-1]
         words = flat.take(np.repeat(shifts, counts) + np.arange(ends[-1], dtype=np.int32))
 
         def tokens_at(places: NDArray[np.int64]) -> list[str]:
@@ -82,9 +80,18 @@ class Tokeniser:
 
         return Stream(words, ends[split.offsets.to_numpy()].astype(np.int64)), tokens_at
 
-    def _numbers(self, tokens: list[str]) -> list[tuple[int, ...]]:
-        if len(self._known) > _REMEMBERED_TOKENS:
-            self._known = {}  # replaced, not cleared: another thread may be reading it
-        known = self._known
-        known.update({token: self._number(token) for token in tokens if token not in known})
-        return [known[token] for token in tokens]
+    def _look_up(self, tokens: list[str]) -> tuple[Ints, Ints, Ints]:
+        """For each token, how many words it holds and where their numbers start in the third array."""
+        if len(self.spellings) > _REMEMBERED_TOKENS:
+            self.spellings = dict(self._given)  # replaced, not cleared: another thread may be reading it
+        spellings = self.spellings
+        numbers = np.fromiter(map(spellings.get, tokens, repeat(-1)), np.int32, len(tokens))
+        new = np.flatnonzero(numbers < 0)
+        found = [self._number(tokens[place]) for place in new.tolist()]
+        for place, words in zip(new.tolist(), found, strict=True):
+            if len(words) == 1 and len(tokens[place]) <= _LONGEST_REMEMBERED:
+                spellings[tokens[place]] = words[0]
+        sizes, firsts = np.ones_like(numbers), np.arange(len(tokens), dtype=np.int32)
+        sizes[new] = list(map(len, found))
+        firsts[new] = len(tokens) + np.cumsum(sizes[new]) - sizes[new]
+        return sizes, firsts, np.append(numbers, np.fromiter(chain.from_iterable(found), np.int32))

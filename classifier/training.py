@@ -1,25 +1,29 @@
 """From examples to a model, with the held-out predictions that say how good it is."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.calibration import Calibration, Floats, best_first
-from classifier.doubts import Doubts
+from classifier.doubts import Doubts, off_topic_score
 from classifier.evaluation import HeldOut
 from classifier.examples import ClassifierError, Example, Progress, Text
 from classifier.explanation import Neighbours
-from classifier.folds import duplicate_groups, fingerprint, split
+from classifier.folds import distinct, split
+from classifier.guessing import MOST_UNLABELLED, Guesser, guessing_helps
 from classifier.methods import DEFAULT_METHOD, method_class
+from classifier.methods.base import Rows, Scores
 from classifier.methods.linear import Linear
 from classifier.model import Model
-from classifier.sparse import indicator
+from classifier.sparse import chunks, indicator
 
 _LARGE, _FOLDS_WHEN_LARGE = 20_000, 3  # from this many examples on, more folds tell nothing new
-_SEVERAL = 0.02  # with this share of examples under several topics, the model assigns several too
+_SEVERAL = 0.01  # with this share of examples under several topics, the model assigns several too
+_SEEDED_UNTIL = 5  # labels; then a topic no longer needs its seed words
+_MOST_SEEDED = 1000  # topics without labels; a whole thesaurus of bare names would only drown the rest
 
 
 def train(
@@ -33,99 +37,116 @@ def train(
     folds: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """`seeds` gives topics' names and seed words. They and `unlabelled` help `linear` while labels are few."""
+    """Train and evaluate a model. The result does not depend on the order of the examples.
+
+    `seeds` gives topics' names and seed words. They and `unlabelled` help `linear` while labels are few.
+    """
+    report = progress or (lambda share, step: None)
     scorer = method_class(method)(language, **(options or {}))
-    scorer.check_trainable()
-    idle = scorer.pulse
-    latest = (0.0, "")
-
-    def report(share: float, step: str) -> None:
-        nonlocal latest
-        latest = (share, step)
-        if progress:
-            progress(share, step)
-
-    scorer.pulse = lambda: report(*latest)
     linear = scorer if isinstance(scorer, Linear) else Linear(language)
     if folds is not None and folds < 2:
         raise ClassifierError(f"Cross-validation needs at least 2 folds, not {folds}.")
+
     report(0.0, "Reading the documents")
-    examples, groups = _distinct(examples)
-    seed_texts = {t: Text("", ", ".join(w)) for t, w in (seeds or {}).items() if w and scorer is linear}
-    topics = tuple(sorted({topic for example in examples for topic in example.topics} | seed_texts.keys()))
-    if len(topics) < 2:
-        raise ClassifierError(
-            f"A model needs documents of at least two topics, and those in this language ({language}) have "
-            f"{'only one' if topics else 'none'}. Give topics to more documents, or seed words to the topics."
-        )
-    column_of = {topic: column for column, topic in enumerate(topics)}
-    columns = [[column_of[topic] for topic in example.topics] for example in examples]
-    labels = indicator(columns + [[column_of[topic]] for topic in seed_texts], len(topics))
-    texts = [example.text for example in examples] + list(seed_texts.values())
+    examples, groups = distinct(examples)
+    lessons = examples + (_seed_examples(examples, seeds or {}) if scorer is linear else [])
+    topics, labels = _labels(lessons, language)
+    texts = [lesson.text for lesson in lessons]
+    guessing = scorer is linear and guessing_helps(labels, len(unlabelled))
+    extra = list(unlabelled[:: 1 + len(unlabelled) // (MOST_UNLABELLED + 1)]) if guessing else []
+    matrix = linear.read(texts + extra)
+    guesser = Guesser(linear, matrix, len(lessons)) if guessing else None
+
     usual = min(scorer.folds, _FOLDS_WHEN_LARGE) if len(examples) >= _LARGE else scorer.folds
     splits = split(examples, groups, folds or usual)
-    matrix = linear.read(texts)
+    seed_rows = np.arange(len(examples), len(lessons))
+
+    def fit_linear(rows: Rows, fit: int) -> None:
+        step = f"Testing on part {fit + 1} of {len(splits)}" if fit < len(splits) else "Learning from all"
+        rows = np.append(rows, seed_rows)
+        rows, own = guesser.extend(rows, labels[rows]) if guesser else (rows, labels[rows])
+        linear.machines = linear.machines_for(matrix, rows, own, lambda done: report_fit(fit + done, step))
+
+    def report_fit(fits: float, step: str) -> None:
+        report(0.1 + 0.85 * fits / (len(splits) + 1), step)
+
     if scorer is linear:
-        extra = np.arange(len(examples), len(texts))
-        fold_scores: Any = (linear.score_held_out(matrix, labels, np.append(a, extra), b) for a, b in splits)
+        scores = _linear_folds(linear, matrix, splits, fit_linear)
     else:
-        fold_scores = scorer.fit_with_folds(texts, labels, splits)
+        scores = _reported(scorer.fit_with_folds(texts, labels, splits), len(splits), report_fit)
+    candidates = [best_first(part) for part in scores] or [best_first(np.zeros((0, len(topics)), np.float32))]
+    fit_linear(np.arange(len(examples)), len(splits))
 
-    candidates = [best_first(np.zeros((0, len(topics)), np.float32))]
-    for scores in fold_scores:
-        candidates.append(best_first(scores))
-        report(
-            0.9 * len(candidates) / (len(splits) + 2), f"Tested fold {len(candidates) - 1} of {len(splits)}"
-        )
-    linear.learn(matrix, labels)
-
-    scorer.pulse = idle  # the model outlives this job
-    report(0.9, "Calibrating")
+    report(0.95, "Calibrating")
     rows = np.concatenate([np.zeros(0, np.intp), *(held for _, held in splits)])
     best, values = (np.vstack(part) for part in zip(*candidates, strict=True))
     calibration, held_out = _judge(examples, groups, topics, labels, rows, best, values)
-    keys = np.array([example.key for example in examples], dtype=np.int64)
+    documents = np.delete(np.arange(matrix.shape[0]), seed_rows)
+    counts = {"examples": len(examples), "folds": len(splits), "seeded": len(seed_rows), "unlabelled": len(extra)}
     model = Model(
         language=language,
         method=method,
         options=scorer.options,
         topics=topics,
-        details={"examples": len(examples), "folds": len(splits), **scorer.details()},
+        details=counts | scorer.details(),
         held_out=held_out,
         scorer=scorer,
         linear=linear,
         calibration=calibration,
-        doubts=Doubts.learn(linear, matrix),
-        neighbours=Neighbours.build(linear, matrix, keys),
+        doubts=Doubts.learn(linear, matrix, documents, off_topic_score(held_out.fit)),
+        neighbours=Neighbours.build(linear, matrix, np.array([e.key for e in examples], dtype=np.int64)),
     )
     report(1.0, "Trained")
     return model
 
 
-def _distinct(examples: Sequence[Example]) -> tuple[list[Example], NDArray[np.intp]]:
-    """The labelled examples without repeats, in an order that depends on nothing but them, and their groups."""
-    nothing = fingerprint(Text("", ""))
-    marked = [(fingerprint(e.text), sorted(set(e.topics)), e) for e in examples if e.topics]
-    # Evidence comes first, so that it is what stands for a group.
-    marked = sorted(
-        (m for m in marked if m[0] != nothing), key=lambda m: (not m[2].evidence, *m[:2], m[2].key)
-    )
-    groups = duplicate_groups([example for *_, example in marked], [mark for mark, *_ in marked])
-    kept: dict[tuple[bytes, tuple[int, ...]], int] = {}
-    for row, (mark, topics, _) in enumerate(marked):
-        kept.setdefault((mark, tuple(topics)), row)
-    rows = list(kept.values())
-    distinct = [Example(e.key, e.text, tuple(t), e.evidence) for _, t, e in (marked[row] for row in rows)]
-    return distinct, np.searchsorted(rows, groups[rows])
+def _seed_examples(examples: list[Example], seeds: Mapping[int, Sequence[str]]) -> list[Example]:
+    """A made-up document for each topic that is short of labels. It is never held out, so it is no evidence."""
+    sizes = Counter(topic for example in examples for topic in example.topics)
+    texts = {topic: ", ".join(words) for topic, words in seeds.items() if "".join(words).strip()}
+    if len(texts.keys() - sizes.keys()) > _MOST_SEEDED:
+        texts = {topic: text for topic, text in texts.items() if topic in sizes}
+    return [
+        Example(-1, Text("", text), (topic,), evidence=False)
+        for topic, text in sorted(texts.items())
+        if sizes[topic] < _SEEDED_UNTIL
+    ]
+
+
+def _labels(lessons: list[Example], language: str) -> tuple[tuple[int, ...], csr_array]:
+    """The topics' ids, and the 0/1 matrix with a column for each."""
+    topics = tuple(sorted({topic for lesson in lessons for topic in lesson.topics}))
+    if len(topics) < 2:
+        raise ClassifierError(
+            f"A model needs documents of at least two topics, and those in this language ({language}) have "
+            f"{'only one' if topics else 'none'}. Give topics to more documents, or seed words to the topics."
+        )
+    column = {topic: place for place, topic in enumerate(topics)}
+    return topics, indicator([[column[topic] for topic in lesson.topics] for lesson in lessons], len(topics))
+
+
+def _linear_folds(
+    linear: Linear, matrix: csr_array, splits: list[tuple[Rows, Rows]], fit: Callable[[Rows, int], None]
+) -> Iterator[Scores]:
+    for number, (training, held_out) in enumerate(splits):
+        fit(training, number)
+        yield from map(linear.machines.score, chunks(matrix, held_out))
+
+
+def _reported(scores: Iterator[Scores], folds: int, report: Callable[[float, str], None]) -> Iterator[Scores]:
+    report(0, f"Testing on part 1 of {folds}")
+    for done, part in enumerate(scores, 1):
+        yield part
+        report(done, f"Testing on part {done + 1} of {folds}" if done < folds else "Learning from all")
 
 
 def _judge(
     examples: list[Example],
-    groups: NDArray[np.intp],
+    groups: Rows,
     topics: tuple[int, ...],
     labels: csr_array,
-    rows: NDArray[np.intp],
-    best: NDArray[np.intp],
+    rows: Rows,
+    best: Rows,
     values: Floats,
 ) -> tuple[Calibration, HeldOut]:
     """Calibrate on the held-out `rows`, given the columns and scores of their best topics."""
@@ -133,8 +154,7 @@ def _judge(
     evidence = np.array([example.evidence for example in held], dtype=bool) & (groups[rows] == rows)
     right = labels[rows[:, None], best].toarray() > 0 if held else np.zeros(best.shape, dtype=bool)
     several = sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
-    calibration = Calibration.fit(values[evidence], right[evidence], several)
-    chances = calibration.chances(values)
+    calibration, chances = Calibration.fit(best, values, right, evidence, len(topics), several)
     counts, confidence = calibration.assign(chances)
     ids = np.array(topics)[best].tolist()
     return calibration, HeldOut(
@@ -143,7 +163,7 @@ def _judge(
         predicted=[tuple(own[:count]) for own, count in zip(ids, counts.tolist(), strict=True)],
         confidence=confidence,
         evidence=evidence,
-        doubted=np.zeros(len(held), dtype=bool),
+        fit=values[:, 0].copy(),
         disagreement=(1 + (chances * ~right).max(axis=1) - (chances * right).max(axis=1)) / 2,
         topics=topics,
     )

@@ -37,6 +37,8 @@ def contradicts(text: str, stated: str) -> bool:
     sample = _sample(text)
     if len(sample) < _ENOUGH_LETTERS or _is_plainly(sample, stated):
         return False
+    if stated in ANALYSERS and any(_is_plainly(sample, code) for code in ANALYSERS):
+        return True
     scores = dict(_identifier().rank(sample))
     return stated in scores and bool(_clearly_better(sample, scores, scores[stated]))
 

@@ -1,6 +1,7 @@
 """The default method: weighted stems and pairs of stems, and a linear SVM for each topic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,7 +10,6 @@ from classifier.examples import ClassifierError, Text
 from classifier.features import Vocabulary
 from classifier.methods.base import Method, Rows, Scores, State
 from classifier.methods.svm import Machines, Vector, document_counts, fit_machines
-from classifier.sparse import chunks
 from classifier.tokens import batches
 
 # A Vietnamese word is mostly two syllables, so there a pair weighs as much as a single one.
@@ -23,16 +23,14 @@ class Linear(Method):
     machines: Machines
     idf: Vector
 
-    def fit(self, texts: Sequence[Text], labels: csr_array) -> None:
-        self.learn(self.read(texts), labels)
+    def __init__(self, language: str, **options: Any) -> None:
+        super().__init__(language, **options)
+        cost = self.options["cost"]
+        if not isinstance(cost, int | float) or not 0 < cost < 1e6:
+            raise ClassifierError(f"The option cost must be a number above 0, such as 1, not {cost!r}.")
 
-    def fit_with_folds(
-        self, texts: Sequence[Text], labels: csr_array, folds: Sequence[tuple[Rows, Rows]]
-    ) -> Iterator[Scores]:
-        matrix = self.read(texts)
-        for training, held_out in folds:
-            yield self.score_held_out(matrix, labels, training, held_out)
-        self.learn(matrix, labels)
+    def fit(self, texts: Sequence[Text], labels: csr_array) -> None:
+        self.machines = self.machines_for(self.read(texts), np.arange(len(texts)), labels)
 
     def read(self, texts: Sequence[Text]) -> csr_array:
         """Take the vocabulary from the texts, and give their matrix."""
@@ -40,33 +38,28 @@ class Linear(Method):
         self.idf = self._weigh(document_counts(matrix, np.arange(len(texts))), len(texts))
         return matrix
 
-    def learn(self, matrix: csr_array, labels: csr_array) -> None:
-        self.machines = self._machines(matrix, labels, np.arange(labels.shape[0]))
-
-    def score_held_out(self, matrix: csr_array, labels: csr_array, training: Rows, held_out: Rows) -> Scores:
-        machines = self._machines(matrix, labels, training)
-        return np.vstack([machines.score(chunk) for chunk in chunks(matrix, held_out)])
+    def machines_for(
+        self, matrix: csr_array, rows: Rows, labels: csr_array, tick: Callable[[float], None] | None = None
+    ) -> Machines:
+        """Learn from some rows of the matrix that `read` gave, so that folds share one reading."""
+        return fit_machines(matrix, rows, labels, self._weigh, self.options["cost"], tick)
 
     def score(self, texts: Sequence[Text]) -> Scores:
         scores = [self.machines.score(self.vocabulary.matrix(batch)) for batch in batches(texts)]
         return np.vstack(scores) if scores else np.zeros((0, len(self.machines.bias)), np.float32)
 
     def state(self) -> State:
-        arrays = {"pairs": self.vocabulary.pairs, "idf": self.idf, **self.machines.arrays()}
-        return State(arrays, {"words": self.vocabulary.words})
+        vocabulary = self.vocabulary
+        arrays = {"pairs": vocabulary.pairs, "idf": self.idf, **self.machines.arrays()}
+        return State(arrays, {"words": vocabulary.words, "spellings": vocabulary.spellings})
 
     def restore(self, state: State) -> None:
-        self.vocabulary = Vocabulary(self.language, state.values["words"], state.arrays["pairs"])
+        words, spellings = state.values["words"], state.values["spellings"]
+        self.vocabulary = Vocabulary(self.language, words, state.arrays["pairs"], spellings)
         self.idf, self.machines = state.arrays["idf"], Machines.from_arrays(state.arrays)
 
     def details(self) -> dict[str, int]:
         return {"words": len(self.vocabulary.words) - 1, "pairs": len(self.vocabulary.pairs)}
-
-    def _machines(self, matrix: csr_array, labels: csr_array, rows: Rows) -> Machines:
-        cost = self.options["cost"]
-        if not isinstance(cost, int | float) or not 0 < cost < 1e6:
-            raise ClassifierError(f"The option cost must be a number above 0, such as 1, not {cost!r}.")
-        return fit_machines(matrix, rows, labels[rows], self._weigh, cost)
 
     def _weigh(self, counts: Vector, documents: int) -> Vector:
         """IDF, and zero for the terms that these documents alone would not have put in the vocabulary."""

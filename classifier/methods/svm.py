@@ -49,27 +49,30 @@ class Machines:
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
-        weights, excess = (
-            arrays[n] if n in arrays else from_arrays(n, arrays) for n in ("weights", "excess")
-        )
+        weights, excess = (arrays[n] if n in arrays else from_arrays(n, arrays) for n in ("weights", "excess"))
         return cls(weights, arrays["shared"], excess, arrays["bias"])
 
 
 def document_counts(matrix: csr_array, rows: Rows) -> Vector:
     """In how many of the rows each term stands."""
     return sum(
-        (
-            with_values(c, np.ones_like(c.data)).T @ np.ones(c.shape[0], np.float32)
-            for c in chunks(matrix, rows)
-        ),
+        (with_values(c, np.ones_like(c.data)).T @ np.ones(c.shape[0], np.float32) for c in chunks(matrix, rows)),
         np.zeros(matrix.shape[1], np.float32),
     )
 
 
 def fit_machines(
-    matrix: csr_array, rows: Rows, labels: csr_array, weigh: Callable[[Vector, int], Vector], cost: float
+    matrix: csr_array,
+    rows: Rows,
+    labels: csr_array,
+    weigh: Callable[[Vector, int], Vector],
+    cost: float,
+    tick: Callable[[float], None] | None,
 ) -> Machines:
-    """Learn from some `rows` of the matrix, with one row of `labels` each. `weigh` gives IDFs from counts."""
+    """Learn from some `rows` of the matrix, with one row of `labels` each.
+
+    `weigh` gives IDFs from document counts. `tick` is told the share that is done.
+    """
     terms, topics = matrix.shape[1], labels.shape[1]
     counts = document_counts(matrix, rows)
     idf = weigh(counts, len(rows))
@@ -80,6 +83,8 @@ def fit_machines(
     quota = int(np.clip(_WORK / (2 * topics * per_row), _FEWEST_ROWS, _MOST_ROWS))
     weights, excess, bias = [], [], np.full(topics, _NEVER, dtype=np.float32)
     for topic, (positive, negative) in enumerate(_sides(matrix, rows, labels, idf, quota)):
+        if tick and topic % (1 + topics // 10) == 0:
+            tick(topic / topics)
         slopes, squares = np.zeros_like(idf), shared
         if len(positive) and len(negative):
             squares = _squared_weights(document_counts(matrix, positive), counts, len(positive) / len(rows))
@@ -93,9 +98,7 @@ def fit_machines(
     return Machines(join(weights), shared, join(excess), bias)
 
 
-def _sides(
-    matrix: csr_array, rows: Rows, labels: csr_array, idf: Vector, quota: int
-) -> Iterator[tuple[Rows, Rows]]:
+def _sides(matrix: csr_array, rows: Rows, labels: csr_array, idf: Vector, quota: int) -> Iterator[tuple[Rows, Rows]]:
     """Each topic's rows and the other rows; if those will be sampled, the most like the topic come first."""
     by_topic = labels.tocsc()
     members = np.split(by_topic.indices, by_topic.indptr[1:-1])
@@ -108,9 +111,7 @@ def _sides(
         total = unit_rows(sample, idf).T @ np.ones(sample.shape[0], np.float32)
         return total / (np.linalg.norm(total) + 1e-9)
 
-    lengths = np.sqrt(
-        np.concatenate([with_values(c, c.data**2) @ idf**2 for c in chunks(matrix, rows)]) + 1e-9
-    )
+    lengths = np.sqrt(np.concatenate([with_values(c, c.data**2) @ idf**2 for c in chunks(matrix, rows)]) + 1e-9)
     average = centre(rows)
     for start in range(0, len(members), _BLOCK):
         block = members[start : start + _BLOCK]
@@ -153,9 +154,7 @@ def _prune(values: Vector, use: Vector, keep: int) -> csr_array:
     columns = np.flatnonzero(values).astype(np.int32)
     if len(columns) > keep:
         columns = columns[np.argpartition(-np.abs(values[columns]) * use[columns], keep)[:keep]]
-    return csr_array(
-        (values[columns], columns, np.array([0, len(columns)], np.int32)), shape=(1, len(values))
-    )
+    return csr_array((values[columns], columns, np.array([0, len(columns)], np.int32)), shape=(1, len(values)))
 
 
 def _dense(product: Any) -> Scores:
