@@ -5,13 +5,13 @@ nesting (256 levels) and on one run of text (10 MB) stay on.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 from lxml import etree
 
 from library.formats.record import FormatError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _SAFE: dict[str, Any] = {
     "resolve_entities": "internal",

@@ -9,6 +9,9 @@ from collections.abc import Iterable, Sequence
 import orjson
 from django.db import connection, models
 
+# PostgreSQL may go through the whole list of keys for each row, so a longer statement costs the square of it.
+_UPDATE_ROWS = 1000
+
 
 def reserve_ids(model: type[models.Model], count: int) -> list[int]:
     """Ids for rows that other rows of the same batch must refer to."""
@@ -44,13 +47,13 @@ def update(objects: Sequence[models.Model], fields: Iterable[str]) -> None:
     names = [columns.get(name, name) for name in fields]
     assignments = ", ".join(f'"{name}" = new."{name}"' for name in names)
     # The planner cannot see into the JSON; the list of keys keeps it on the index.
-    _execute(
+    statement = (
         f"UPDATE {meta.db_table} old SET {assignments} FROM {{rows}} new "
-        f"WHERE old.{key} = new.{key} AND old.{key} = ANY(%s)",
-        objects,
-        [key, *names],
-        [item.pk for item in objects],
+        f"WHERE old.{key} = new.{key} AND old.{key} = ANY(%s)"
     )
+    for start in range(0, len(objects), _UPDATE_ROWS):
+        part = objects[start : start + _UPDATE_ROWS]
+        _execute(statement, part, [key, *names], [item.pk for item in part])
 
 
 def _execute(statement: str, objects: Sequence[models.Model], names: list[str], *parameters: object) -> None:

@@ -175,7 +175,7 @@ def test_a_tree_past_the_limit_of_depth_is_refused_whole():
 
 def test_a_vocabulary_of_any_size_takes_a_few_statements(django_assert_max_num_queries):
     for name in ("Old", "New"):
-        with django_assert_max_num_queries(10):
+        with django_assert_max_num_queries(12):
             apply(*(concept(n, f"{name} {n}", *([n // 10] if n else [])) for n in range(2000)))
     assert current_tree().path(topic(1999).pk) == "New 0 > New 1 > New 19 > New 199 > New 1999"
 
