@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 Shingles = NDArray[np.uint64]
 
 THRESHOLD = 0.65  # about one word in fifteen changed, or a third of the text cut
+_THRESHOLD_IN_A_CROWD = 0.85
 LONGEST = 500_000  # characters compared, from the start
 _WORDS = 3
 _FEWEST_WORDS = 12  # one word changes the meaning of a shorter text, so it has to be equal
@@ -67,10 +68,14 @@ def similarity(one: Shingles, other: Shingles) -> float:
     return common / max(1, len(one) + len(other) - common)
 
 
-def are_near(one: Shingles, other: Shingles) -> bool:
-    """Short notices on one pattern are similar by chance, so the shorter two texts are, the more is asked."""
+def are_near(one: Shingles, other: Shingles, crowded: bool = False) -> bool:
+    """Short notices on one pattern are similar by chance, so the shorter two texts are, the more is asked.
+
+    So it is if they are `crowded`: what they share, many other texts have too, and it may be a form or a licence.
+    """
+    threshold = _THRESHOLD_IN_A_CROWD if crowded else THRESHOLD
     share = similarity(one, other)
-    return share == 1 or share >= THRESHOLD * (1 + _BY_CHANCE / max(1, len(one), len(other)))
+    return share == 1 or share >= threshold * (1 + _BY_CHANCE / max(1, len(one), len(other)))
 
 
 @cache

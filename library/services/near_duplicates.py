@@ -31,8 +31,8 @@ _DROP_OTHER_KEYS = """
 """
 # A key that few documents have counts for more. BETWEEN keeps the planner on the primary key's order.
 _CANDIDATES = """
-    SELECT owner, other FROM (
-        SELECT owner, other, row_number() OVER (
+    SELECT owner, other, crowded FROM (
+        SELECT owner, other, min(cardinality(holders)) = %(a_key)s AS crowded, row_number() OVER (
             PARTITION BY owner, other < owner ORDER BY sum(1.0 / cardinality(holders)) DESC, other
         ) AS place
         FROM unnest(%(keys)s::bigint[], %(owners)s::bigint[]) own (key, owner), LATERAL (
@@ -72,7 +72,7 @@ def flag_next_batch() -> int:
             # Keys are committed before the search, so of two workers with a twin each, one sees the other.
             texts, keys = _index(batch.ids)
             pairs = _execute(_CANDIDATES, keys, a_key=_MOST_A_KEY, compared=_MOST_COMPARED)
-            others = {other for _owner, other in pairs} - texts.keys()
+            others = {other for _owner, other, _crowded in pairs} - texts.keys()
             texts |= _texts(Document.objects.filter(pk__in=others))
             _write(batch, texts, _matches(pairs, texts))
         return len(batch.ids)
@@ -129,9 +129,10 @@ def _texts(documents: QuerySet[Document]) -> dict[int, _Text]:
 def _matches(pairs: list[tuple[int, ...]], texts: dict[int, _Text]) -> list[_Match]:
     """The pairs that are near, the closest first and then the earliest."""
     matches = []
-    for earlier, later in {(min(pair), max(pair)) for pair in pairs if pair[1] in texts}:
+    ordered = {(min(owner, other), max(owner, other)): crowded for owner, other, crowded in pairs if other in texts}
+    for (earlier, later), crowded in ordered.items():
         one, other = texts[earlier].shingles, texts[later].shingles
-        if near_duplicates.are_near(one, other):
+        if near_duplicates.are_near(one, other, bool(crowded)):
             matches.append(_Match(later, earlier, near_duplicates.similarity(one, other)))
     return sorted(matches, key=lambda match: (-match.similarity, match.earlier))
 

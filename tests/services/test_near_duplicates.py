@@ -120,7 +120,7 @@ def test_a_deleted_document_takes_its_keys_along():
     assert set(SimilarityKey.objects.values_list("document", flat=True)) == {second}
 
 
-@pytest.mark.parametrize("own_words", [0, 70])
+@pytest.mark.parametrize("own_words", [0, 25, 70])
 def test_a_crowd_that_is_alike_or_shares_boilerplate_costs_few_comparisons(monkeypatch, own_words):
     texts = [f"{TEXT} {words(number, own_words)}" for number in range(300)]
     *crowd, twin = held(*texts, texts[250] + " again")
