@@ -12,6 +12,7 @@ from library.admin.roles import Role
 
 MODULES = [
     "dashboard",
+    "vocabularies",
 ]
 
 View = Callable[..., HttpResponseBase]

@@ -1,5 +1,6 @@
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
+import io
+
+from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers, views
@@ -42,11 +43,13 @@ class VocabularyView(views.APIView):
         parameters=[VocabularyChoice],
         responses={(200, writer.media_type): OpenApiTypes.BINARY for writer in WRITERS.values()},
     )
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: Request) -> FileResponse:
         """Export the topics as SKOS."""
         choice = VocabularyChoice(data=request.query_params)
         choice.is_valid(raise_exception=True)
-        return download(choice.validated_data["syntax"])
+        syntax = choice.validated_data["syntax"]
+        skos, writer = io.BytesIO(export_topics(syntax)), WRITERS[syntax]
+        return FileResponse(skos, as_attachment=True, filename=writer.filename, content_type=writer.media_type)
 
     @extend_schema(request=VocabularyUpload, responses=VocabularySummary)
     def post(self, request: Request) -> Response:
@@ -60,9 +63,3 @@ class VocabularyView(views.APIView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple:  # type: ignore[override]
         # An RDF client asks for text/turtle, which no renderer offers.
         return super().perform_content_negotiation(request, force=True)
-
-
-def download(format: str) -> HttpResponse:
-    writer = WRITERS[format]
-    disposition = content_disposition_header(True, f"topics{writer.endings[0]}") or ""
-    return HttpResponse(export_topics(format), writer.media_type, headers={"Content-Disposition": disposition})

@@ -20,7 +20,7 @@ def test_a_vocabulary_goes_in_and_comes_out_as_skos(api):
     assert not Topic.objects.exists()
     summary = upload(api, "v.tsv", LIST, language="tr").json()
     assert (summary["created"], summary["failed"], summary["errors"][0]["row"]) == (1, 1, 2)
-    assert '"Işık"@tr' in api.get(URL, HTTP_ACCEPT="text/turtle").content.decode()
+    assert '"Işık"@tr' in api.get(URL, HTTP_ACCEPT="text/turtle").getvalue().decode()
     assert api.get(URL, {"syntax": "rdfxml"})["Content-Type"] == "application/rdf+xml"
 
 

@@ -25,6 +25,10 @@ class Writer:
     media_type: str
     label: str
 
+    @property
+    def filename(self) -> str:
+        return f"topics{self.endings[0]}"
+
     def write(self, concepts: Iterable[Concept]) -> bytes:
         return getattr(import_module(f"{__package__}.skos"), self.function)(concepts)
 
