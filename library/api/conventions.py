@@ -4,7 +4,7 @@ from typing import IO, Any
 
 import orjson
 from django.contrib.auth.models import User
-from rest_framework import exceptions, parsers, renderers
+from rest_framework import exceptions, negotiation, parsers, renderers
 from rest_framework.request import Request
 
 from library.formats.encoding import decode
@@ -32,10 +32,15 @@ class JSONRenderer(renderers.BaseRenderer):
     format = "json"
     charset = None
 
-    def render(
-        self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None
-    ) -> bytes:
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
         return b"" if data is None else orjson.dumps(data, default=str, option=orjson.OPT_NON_STR_KEYS)
+
+
+class FileReplies(negotiation.DefaultContentNegotiation):
+    """For views that reply with a file: neither `Accept` nor `?format=` asks for a renderer. Errors are JSON."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 def user_of(request: Request) -> User:

@@ -2,11 +2,12 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
-from library.api import classify, documents, jobs, topics, trained, vocabularies
+from library.api import classify, documents, imports, jobs, topics, trained, vocabularies
 
 router = DefaultRouter()
 router.include_format_suffixes = False
 router.register("documents", documents.DocumentViewSet, "document")
+router.register("imports", imports.ImportViewSet, "import")
 router.register("topics", topics.TopicViewSet, "topic")
 router.register("models", trained.ModelViewSet, "model")
 router.register("evaluations", trained.EvaluationViewSet, "evaluation")
@@ -15,6 +16,7 @@ router.register("jobs", jobs.JobViewSet, "job")
 app_name = "api"
 urlpatterns = [
     path("classify/", classify.ClassifyView.as_view(), name="classify"),
+    path("export/", imports.ExportView.as_view(), name="export"),
     path("vocabulary/", vocabularies.VocabularyView.as_view(), name="vocabulary"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),

@@ -46,6 +46,10 @@ class Record:
     rights: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
     file: Attachment | None = None
+    # From an export: the name of its file, which need not come with it, and, if it has no id, its number in
+    # the library that wrote it.
+    filename: str = ""
+    held_as: int | None = None
     # The whole record as it came, if it came as MARC, so that it can go out with every field.
     marc: str = ""
 

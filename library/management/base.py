@@ -12,6 +12,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from library.formats.record import Row
 from library.formats.records import ReadOptions, read_rows
 from library.services.errors import REFUSALS
+from library.site import durable
 
 
 class LibraryCommand(BaseCommand):
@@ -37,6 +38,17 @@ class LibraryCommand(BaseCommand):
         self.end_progress()
         self.stdout.write(orjson.dumps(value).decode())
 
+    def write_file(self, path: Path, chunks: Iterable[bytes]) -> None:
+        """An earlier file of that name is replaced only by a whole new one."""
+        try:
+            if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
+                with path.open("wb") as stream:
+                    stream.writelines(chunks)
+            else:
+                durable.write_file(path.resolve(), chunks, path.resolve().parent)
+        except OSError as error:
+            raise CommandError(f"{path} cannot be written: {error.strerror or error}.") from error
+
     def show_progress(self, share: float, step: str) -> None:
         """One line that is rewritten on a terminal; elsewhere a line now and then, once the work proves long."""
         now, terminal = time.monotonic(), sys.stderr.isatty()
@@ -55,7 +67,7 @@ class LibraryCommand(BaseCommand):
 def rows_of(paths: Iterable[Path], options: ReadOptions | None = None) -> Iterator[Row]:
     for path in paths:
         if path.exists():
-            yield from read_rows(path, path.name, options or ReadOptions())
+            yield from read_rows(path, path.name, options or ReadOptions(files_beside=True))
         else:
             yield Row(str(path), None, error="There is no such file or folder.")
 

@@ -11,7 +11,7 @@ from library.models.documents import (
     Status,
     Version,
 )
-from library.models.imports import Import, Outcome
+from library.models.imports import Import, ImportRow, Outcome
 from library.models.labels import LIBRARIAN_SOURCES, Label, LabelChange, LabelSource
 from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.preferences import Preferences
@@ -29,6 +29,7 @@ __all__ = [
     "Document",
     "Filing",
     "Import",
+    "ImportRow",
     "Job",
     "JobStatus",
     "Label",

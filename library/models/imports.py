@@ -1,9 +1,11 @@
-"""Imports of collections."""
+"""Imports of collections, and what became of each of their rows."""
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from library.models.work import JobStatus
 
 
 class Outcome(models.TextChoices):
@@ -15,10 +17,30 @@ class Outcome(models.TextChoices):
 
 class Import(models.Model):
     name = models.TextField(_("name"))
-    original = models.ForeignKey("Original", models.PROTECT, null=True, related_name="imports")
-    job = models.OneToOneField("Job", models.PROTECT, null=True, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(_("created"), default=timezone.now)
+
+    # What it reads: an uploaded file, or the paths given to the command with a digest of their sizes and times.
+    original = models.ForeignKey("Original", models.PROTECT, null=True, related_name="imports")
+    paths = models.JSONField(default=list)
+    signature = models.CharField(max_length=64, blank=True)
+    # The uploaded file goes once all of it is in the library. Otherwise it stays until then, or for good.
+    keep_until = models.DateTimeField(null=True)
+
+    options = models.JSONField(default=dict)  # see services.import_options
+    dry_run = models.BooleanField(_("dry run"), default=False)
+
+    # The job only reads. The import is finished when the workers have filed what it read.
+    job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
+    read_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(_("finished"), null=True)
+    undo_job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
+    undone_at = models.DateTimeField(null=True)
+
+    created = models.IntegerField(_("created"), default=0)
+    updated = models.IntegerField(_("updated"), default=0)
+    duplicates = models.IntegerField(_("duplicates"), default=0)
+    failed = models.IntegerField(_("failed"), default=0)
 
     class Meta:
         verbose_name = _("import")
@@ -26,3 +48,41 @@ class Import(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def rows_read(self) -> int:
+        """Also the place at which an interrupted import goes on."""
+        return self.created + self.updated + self.duplicates + self.failed
+
+    @property
+    def status(self) -> JobStatus:
+        if self.finished_at:
+            return JobStatus.DONE
+        if self.read_at:
+            return JobStatus.RUNNING
+        if self.job is None or self.job.status in (JobStatus.FAILED, JobStatus.CANCELLED):
+            return JobStatus.FAILED
+        return JobStatus.PENDING if self.job.status == JobStatus.PENDING else JobStatus.RUNNING
+
+
+class ImportRow(models.Model):
+    imported = models.ForeignKey(Import, models.CASCADE, related_name="rows", db_index=False)
+    position = models.IntegerField()  # within the whole import, from 1
+    file = models.TextField()
+    number = models.IntegerField(null=True)  # the line or row within its file
+    external_id = models.TextField(blank=True)
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    # Why it failed, or what the library did not take from it.
+    message = models.TextField(blank=True)
+    # What it did to the library: created, updated or nothing. An unreadable file has failed, yet is kept.
+    effect = models.CharField(max_length=10, blank=True)
+    # What undoing did: binned, reverted or spared.
+    undone = models.CharField(max_length=10, blank=True)
+    # No foreign key: the report outlives a purged document.
+    document_id = models.BigIntegerField(null=True, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["imported", "position"], name="import_row_once")]
+        indexes = [
+            models.Index(fields=["imported", "position"], condition=~models.Q(message=""), name="import_row_remarks")
+        ]

@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Callable
 
-from library.services import model_versions, originals, retraining
+from library.services import imports, model_versions, originals, retraining, watch
 
 logger = logging.getLogger(__name__)
 
 DUTIES: list[Callable[[], object]] = [
+    imports.finish_imports,
+    watch.look,
     retraining.request_what_is_due,
     model_versions.prune,
     originals.discard_unused,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import orjson
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from library.formats.record import Record
 from library.models import CATALOGUE_FIELDS, Content, Document, Original
@@ -27,7 +27,7 @@ class Arrival:
     def of(cls, record: Record, original: Original | None) -> "Arrival":
         if original:
             return cls(record, original, uuid.UUID(original.sha256[:32]))
-        fields = [record.text, record.marc, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
+        fields = [record.text, record.marc, record.filename, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
         digest = hashlib.sha256(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)).digest()
         return cls(record, None, uuid.UUID(bytes=digest[:16]))
 
@@ -40,6 +40,14 @@ class Arrival:
             or (record.text and record.text == content.text)
         )
 
+    def is_export_of(self, document: Document, content: Content) -> bool:
+        record = self.record
+        return (
+            self.original is None
+            and (record.text, record.marc, record.filename) == (content.text, content.marc, document.filename)
+            and all(getattr(record, name) == getattr(document, name) for name in CATALOGUE_FIELDS)
+        )
+
     def changes(self, document: Document, content: Content) -> dict[str, Any]:
         """The values that this record would change. What it leaves out stays as it is."""
         held = {name: getattr(document, name) for name in CATALOGUE_FIELDS}
@@ -49,16 +57,22 @@ class Arrival:
         return {name: value for name, value in stated.items() if value and value != held[name]}
 
 
+def candidates(arrivals: list[Arrival]) -> QuerySet[Document]:
+    """Every document that one of the arrivals may be."""
+    ids = {arrival.record.id for arrival in arrivals if arrival.record.id}
+    sources = {arrival.record.source for arrival in arrivals}
+    fingerprints = {arrival.fingerprint for arrival in arrivals if not arrival.record.id}
+    numbers = {arrival.record.held_as for arrival in arrivals if arrival.record.held_as}
+    wanted = Q(external_id__in=ids, source__in=sources) | Q(fingerprint__in=fingerprints) | Q(pk__in=numbers)
+    return Document.objects.filter(wanted)
+
+
 class Holdings:
     """The documents that a batch of arrivals may be, locked until the transaction ends."""
 
     def __init__(self, arrivals: Iterable[Arrival]) -> None:
-        arrivals = list(arrivals)
-        ids = {arrival.record.id for arrival in arrivals if arrival.record.id}
-        sources = {arrival.record.source for arrival in arrivals}
-        fingerprints = {arrival.fingerprint for arrival in arrivals if not arrival.record.id}
-        wanted = Q(external_id__in=ids, source__in=sources) | Q(fingerprint__in=fingerprints)
-        documents = locked(Document.objects.filter(wanted))
+        documents = locked(candidates(list(arrivals)))
+        self._by_number = {document.pk: document for document in documents}
         self.contents = Content.objects.in_bulk([document.pk for document in documents])
         self._by_id: dict[tuple[str, str], Document] = {}
         self._by_fingerprint: dict[uuid.UUID, list[Document]] = defaultdict(list)
@@ -75,6 +89,10 @@ class Holdings:
     def find(self, arrival: Arrival) -> Document | None:
         if arrival.record.id:
             return self._by_id.get((arrival.record.source, arrival.record.id))
+        # Reading fills in a document's language and text, so its export has another fingerprint than it came with.
+        exported = self._by_number.get(arrival.record.held_as or 0)
+        if exported and arrival.is_export_of(exported, self.contents[exported.pk]):
+            return exported
         # An update earlier in the batch may have changed a fingerprint.
         equals = self._by_fingerprint[arrival.fingerprint]
         return next((document for document in equals if document.fingerprint == arrival.fingerprint), None)

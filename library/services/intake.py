@@ -54,7 +54,7 @@ class Terms:
     imported: Import | None = None
     update: bool = False  # a known id is updated even if title and text both differ
     priority: Priority = Priority.BULK
-    dry_run: bool = False  # stores no file; the caller rolls the transaction back
+    dry_run: bool = False  # stores no file; see import_trial for the rows
 
 
 def admit_one(record: Record, user: User | None, *, update: bool = False) -> Admission:
@@ -69,7 +69,7 @@ def admit(records: Sequence[Record], terms: Terms) -> list[Admission]:
     admissions: dict[int, Admission] = {}
     for place, record in enumerate(records):
         try:
-            arrivals[place] = _receive(record, terms)
+            arrivals[place] = receive(record, terms)
         except REFUSALS as refusal:
             admissions[place] = Admission(Outcome.FAILED, message=str(refusal))
     originals.register([arrival.original for arrival in arrivals.values() if arrival.original])
@@ -77,11 +77,9 @@ def admit(records: Sequence[Record], terms: Terms) -> list[Admission]:
     return [admissions[place] for place in range(len(records))]
 
 
-def _receive(record: Record, terms: Terms) -> Arrival:
+def receive(record: Record, terms: Terms) -> Arrival:
     if max(len(record.id or ""), len(record.source)) > ID_LENGTH:
-        raise LibraryError(
-            _("An id or its source can have up to %(count)d characters.") % {"count": ID_LENGTH}
-        )
+        raise LibraryError(_("An id or its source can have up to %(count)d characters.") % {"count": ID_LENGTH})
     original = originals.store(record.file, dry_run=terms.dry_run) if record.file else None
     return Arrival.of(record, original)
 
@@ -114,7 +112,7 @@ class _Batch:
 
     def write(self) -> list[Admission]:
         locks.share(locks.Lock.TOPICS_IN_USE)
-        self.topics = TopicFinder(dry_run=self.terms.dry_run)
+        self.topics = TopicFinder()
         self.holdings = Holdings(self.arrivals)
         unknown = sum(self.holdings.find(arrival) is None for arrival in self.arrivals)
         self.ids = iter(bulk.reserve_ids(Document, unknown) if unknown else [])
@@ -147,7 +145,7 @@ class _Batch:
             external_id=record.id or None,
             fingerprint=arrival.fingerprint,
             original_id=original.pk if original else None,
-            filename=record.file.name if record.file else "",
+            filename=record.file.name if record.file else record.filename,
             size=original.size if original else len(record.text),
             created_by_id=self.terms.user.pk if self.terms.user else None,
             **{name: getattr(record, name) for name in CATALOGUE_FIELDS},

@@ -37,6 +37,9 @@ class Kind:
 
 KINDS = {
     "train": Kind(gettext_lazy("Training"), "library.services.training.run_training", Queue.TRAINING),
+    "import": Kind(gettext_lazy("Import"), "library.services.import_reading.run_import"),
+    "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.undo.run_undo"),
+    "watch": Kind(gettext_lazy("Watched folder"), "library.services.watch.run_watch"),
 }
 
 Watcher = Callable[[float, str], None]
@@ -94,9 +97,7 @@ def submit(kind: str, arguments: dict[str, Any], user: User | None = None) -> Jo
 
 def create_here(kind: str, arguments: dict[str, Any], user: User | None = None) -> Job:
     """A job that this process is about to `run`, and that no worker takes unless this process dies."""
-    return Job.objects.create(
-        kind=kind, arguments=arguments, queue=KINDS[kind].queue, user=user, **_leased(0)
-    )
+    return Job.objects.create(kind=kind, arguments=arguments, queue=KINDS[kind].queue, user=user, **_leased(0))
 
 
 def run_next_job(queue: Queue) -> bool:

@@ -37,16 +37,14 @@ def read_original(document: Document, *, ocr: bool = True) -> None:
         with originals.local_path(document.original_id or "") as path:
             extracted = extract(path, document.filename, ocr=ocr)
     except FileNotFoundError as error:
-        raise FormatError(
-            "Its file is missing from the library's storage. Upload it again and retry."
-        ) from error
+        raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
     document.content.text, document.media_type = extracted.text, extracted.media_type
     for name in ("title", "authors", "date"):
         if not getattr(document, name) and name not in document.edited_fields:
             setattr(document, name, getattr(extracted, name))
 
 
-def record_text(record: Record) -> Text:
+def record_text(record: Record, *, ocr: bool = True) -> Text:
     """The text of a record that is not stored, read as it would be if it were."""
     if record.file is None or record.text:
         return text_of(record.title, record.abstract, record.text)
@@ -55,7 +53,7 @@ def record_text(record: Record) -> Text:
         with record.file.open() as stream:
             shutil.copyfileobj(stream, copy)
         copy.flush()
-        extracted = extract(Path(copy.name), record.file.name)
+        extracted = extract(Path(copy.name), record.file.name, ocr=ocr)
     return text_of(record.title or extracted.title, record.abstract, extracted.text)
 
 

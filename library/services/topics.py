@@ -76,9 +76,8 @@ def _check_place(topic: Topic, tree: TopicTree) -> None:
 class TopicFinder:
     """Finds the topics that one batch of records names, and makes the unknown ones. Use it in a transaction."""
 
-    def __init__(self, *, dry_run: bool = False) -> None:
+    def __init__(self) -> None:
         self.tree = current_tree()
-        self._dry_run = dry_run
         self._own_tree = False
         self._found: dict[tuple[Subject, str], int] = {}
 
@@ -86,9 +85,7 @@ class TopicFinder:
         subjects = list(subjects)
         # Every name is looked up before any is made, so that a refused record leaves no topic behind.
         known = self.find(subjects, language)
-        ids = [
-            found or self._create(subject, language) for subject, found in zip(subjects, known, strict=True)
-        ]
+        ids = [found or self._create(subject, language) for subject, found in zip(subjects, known, strict=True)]
         return list(dict.fromkeys(ids))
 
     def find(self, subjects: Iterable[Subject], language: str) -> list[int | None]:
@@ -102,9 +99,7 @@ class TopicFinder:
 
     def _create(self, subject: Subject, language: str) -> int:
         if not self._own_tree:
-            # A dry run's transaction lasts to its end, and must not hold up real imports for so long.
-            if not self._dry_run:
-                locks.take(locks.Lock.TOPIC_NAMES)
+            locks.take(locks.Lock.TOPIC_NAMES)
             self.tree, self._own_tree = TopicTree(current_tree().topics.values()), True
         if found := self._find(subject, language):
             return found
@@ -113,9 +108,7 @@ class TopicFinder:
         for depth, ancestor in enumerate(ancestors, 1):
             found = self.tree.find("> " + " > ".join(ancestors[:depth]), language)
             parent = found or self._add(Topic(parent_id=parent, name=ancestor), language)
-        return self._add(
-            Topic(parent_id=parent, name=name, uri=subject.uri, notation=subject.notation), language
-        )
+        return self._add(Topic(parent_id=parent, name=name, uri=subject.uri, notation=subject.notation), language)
 
     def _add(self, topic: Topic, language: str) -> int:
         topic.names = {language: topic.name} if language else {}

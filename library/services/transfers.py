@@ -1,12 +1,13 @@
 """Documents' files on their way in from a browser or client, and back out."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO, Any
 
 from django.core.files.uploadedfile import UploadedFile
-from django.http import FileResponse, Http404
+from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.utils.http import content_disposition_header
 
 from library.formats.record import Attachment, Record
 from library.formats.records.fields import record_from, storable
@@ -29,7 +30,6 @@ def record_of(upload: UploadedFile, fields: Mapping[str, Any] | None = None) -> 
 
 
 def download(document: Document) -> FileResponse:
-    """Always as an attachment, and sandboxed: an uploaded page must never run as one of this site's own."""
     stream: IO[bytes]
     if document.original_id is None:
         stream, name = io.BytesIO(document.content.text.encode()), f"document-{document.pk}.txt"
@@ -39,10 +39,28 @@ def download(document: Document) -> FileResponse:
             stream = open_original(document.original_id)
         except FileNotFoundError as error:
             raise Http404("The file is missing from the library's storage.") from error
-        name, media_type = (
-            " ".join(document.filename.split()),
-            document.media_type or "application/octet-stream",
-        )
-    response = FileResponse(stream, as_attachment=True, filename=name, content_type=media_type)
+        name, media_type = document.filename, document.media_type or "application/octet-stream"
+    return attachment(stream, name, media_type)
+
+
+def attachment(stream: IO[bytes], name: str, media_type: str = "application/octet-stream") -> FileResponse:
+    """Always as an attachment, and sandboxed: an uploaded page must never run as one of this site's own."""
+    response = FileResponse(stream, as_attachment=True, filename=" ".join(name.split()), content_type=media_type)
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"
     return response
+
+
+def streamed(pieces: Iterable[bytes], name: str, media_type: str) -> StreamingHttpResponse:
+    """A download that is sent as it is written."""
+
+    def blocks() -> Iterator[bytes]:
+        block = bytearray()
+        for piece in pieces:
+            block += piece
+            if len(block) >= 2**16:
+                yield bytes(block)
+                block.clear()
+        yield bytes(block)
+
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return StreamingHttpResponse(blocks(), media_type, headers={"Content-Disposition": disposition})

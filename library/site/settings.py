@@ -80,6 +80,11 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
+# The watched folder is off unless it is named.
+WATCH_FOLDER = os.environ.get("CLASSMARK_WATCH_FOLDER", "")
+WATCH_SECONDS = float(os.environ.get("CLASSMARK_WATCH_SECONDS") or 5)
+WATCH_TOPICS_FROM_FOLDERS = os.environ.get("CLASSMARK_WATCH_TOPICS", "").lower() in ("1", "true", "yes", "folders")
+
 # Static files are served from where they are installed, so there is no collectstatic step.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True

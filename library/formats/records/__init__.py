@@ -2,6 +2,6 @@
 
 from library.formats.records.reading import is_collection, read_rows
 from library.formats.records.registry import READERS, WRITERS, format_of
-from library.formats.records.source import ReadOptions, Source
+from library.formats.records.source import Gauge, ReadOptions, Source
 
-__all__ = ["READERS", "WRITERS", "ReadOptions", "Source", "format_of", "is_collection", "read_rows"]
+__all__ = ["READERS", "WRITERS", "Gauge", "ReadOptions", "Source", "format_of", "is_collection", "read_rows"]

@@ -22,7 +22,8 @@ _IDENTIFIER_SEPARATOR = re.compile(r";\s|[|\r\n]|;(?=97[89]|10\.)")  # a DOI may
 _TEXT_COLUMNS = ("title", "text", "language", "label_source", "date", "publisher", "abstract", "rights")
 _HEADINGS = (
     *("id", "title", "text", "topics", "language", "label_source", "authors", "date", "publisher"),
-    *("identifiers", "abstract", "rights", "id_source", TOPIC_CODES, "marc", "metadata"),
+    *("identifiers", "abstract", "rights", "original_file_name", "id_source", "classmark_id"),
+    *(TOPIC_CODES, "marc", "metadata"),
 )
 _MOST_METADATA_COLUMNS = 200
 
@@ -88,14 +89,14 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
     for record in chain(first, records):
         spread = {key: value for key in own if _plain(value := record.metadata.get(key))}
         rest = {key: value for key, value in record.metadata.items() if key not in spread}
-        codes = {
-            topic.name: [topic.uri, topic.notation] for topic in record.topics if topic.uri or topic.notation
-        }
+        codes = {topic.name: [topic.uri, topic.notation] for topic in record.topics if topic.uri or topic.notation}
         row = {
             **{field: getattr(record, field) for field in _TEXT_COLUMNS},
             "id": record.id or "",
             "id_source": record.source,
             "marc": record.marc,
+            "original_file_name": record.filename,
+            "classmark_id": str(record.held_as or ""),
             "topics": _joined([topic.name for topic in record.topics], "topics"),
             "authors": _joined(record.authors, "authors"),
             "identifiers": _joined(record.identifiers, "identifiers"),

@@ -22,8 +22,7 @@ HEADINGS = {
     "chủ đề, chuyên mục, danh mục, thể loại, lĩnh vực, phân loại, nhãn",
     "label_source": "label source",
     "language": "language, lang, language iso, language code, dil, dili, yayın dili, ngôn ngữ",
-    "authors": "authors, author, creator, creators, contributor author, yazarlar, yazar, yazarı, yazar adı, "
-    "tác giả",
+    "authors": "authors, author, creator, creators, contributor author, yazarlar, yazar, yazarı, yazar adı, tác giả",
     "date": "date, date issued, issued, publication date, date published, published, year, publication year, "
     "date created, tarih, yayın tarihi, yayım tarihi, yıl, yayın yılı, yayım yılı, basım yılı, "
     "ngày, ngày xuất bản, ngày đăng, ngày phát hành, năm, năm xuất bản",
@@ -38,12 +37,13 @@ HEADINGS = {
     # Written by exports.
     "marc": "marc",
     "text_file": "text file",
-    "original_name": "original file name",
+    "filename": "original file name",
+    "held_as": "classmark id",
 }
 LIST_FIELDS = frozenset({"topics", "authors", "identifiers"})
 IGNORE = "ignore"
 # What a librarian may map a column to.
-TARGETS = (*(field for field in HEADINGS if field not in ("marc", "text_file", "original_name")), IGNORE)
+TARGETS = (*(field for field in HEADINGS if field not in ("marc", "text_file", "filename", "held_as")), IGNORE)
 
 _DECORATION = re.compile(r"^(dc|dcterms)[.:_ ]|\[[^\]]*\]$|\((s|lar|ler)\)$")
 

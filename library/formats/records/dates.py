@@ -1,7 +1,7 @@
 """Dates as catalogues spell them, turned into ISO 8601 as far as they are known."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from library.formats.record import FormatError
 from library.formats.records.columns import fold
@@ -54,6 +54,8 @@ def iso_date(written: str, order: str = "") -> tuple[str, bool]:
 def _parts(written: str, order: str) -> list[int]:
     if found := _YEAR_FIRST.fullmatch(written):
         return [int(part) for part in found.groups() if part]
+    if re.fullmatch(r"[2-5]\d{4}", written):  # a spreadsheet's count of days, in a cell that lost its format
+        return list((date(1899, 12, 30) + timedelta(int(written))).timetuple()[:3])
     if found := _YEAR_LAST.fullmatch(written):
         first, second = int(found[1]), int(found[3])
         if not needs_order(written):

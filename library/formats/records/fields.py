@@ -4,7 +4,6 @@ import codecs
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import PureWindowsPath
 from typing import Any
 
 import orjson
@@ -52,7 +51,9 @@ def record_of(
             getattr(record, field).extend(filter(None, (_name(item, key) for item in _items(value))))
         elif field == "metadata":
             record.metadata.update(_storable_json(value))
-        elif field in ("file", "text_file", "original_name", "date", "language"):
+        elif field == "held_as":
+            record.held_as = int(number) if re.fullmatch(r"[0-9]{1,18}", number := _text(value, key)) else None
+        elif field in ("file", "text_file", "date", "language"):
             later[field] = key, value
         else:
             written = _text(value, key) if field in ("text", "marc") else _text(value, key).strip()
@@ -63,14 +64,8 @@ def record_of(
         _attach(record, *later["file"], beside)
     if "text_file" in later:
         record.text = _text_in(*later["text_file"], beside) or record.text
-    if "original_name" in later:
-        key, value = later["original_name"]
-        if record.file:
-            record.file = Attachment(
-                PureWindowsPath(_name(value, key)).name or record.file.name, record.file.open
-            )
-        else:
-            record.metadata[key] = _storable_json(value)
+    if record.file and record.filename:
+        record.file, record.filename = Attachment(record.filename, record.file.open), ""
     if "language" in later:
         _set_language(record, *later["language"])
     if "date" in later:
@@ -96,6 +91,8 @@ def mapping_from(record: Record) -> dict[str, Any]:
         "topics": topics,
         "language": record.language,
         **{field: value for field in (*extras, "marc") if (value := getattr(record, field))},
+        **({"original_file_name": record.filename} if record.filename else {}),
+        **({"classmark_id": record.held_as} if record.held_as else {}),
     }
 
 
@@ -159,9 +156,7 @@ def _subject(value: Any, key: str) -> Subject | None:
     if not isinstance(value, Mapping):
         name = _text(value, key).strip()
         return Subject(name) if name else None
-    name, label, uri, notation = (
-        _text(value.get(part), key).strip() for part in ("name", "label", "uri", "notation")
-    )
+    name, label, uri, notation = (_text(value.get(part), key).strip() for part in ("name", "label", "uri", "notation"))
     if not (name := name or label or uri or notation):
         raise FormatError(f"Each entry of “{storable(key)}” needs a name, a uri or a notation.")
     return Subject(name, uri, notation)
@@ -214,5 +209,5 @@ def _check(record: Record) -> None:
         record.label_source = next((known for known in LABEL_SOURCES if fold(known) == fold(stated)), "")
         if not record.label_source:
             raise FormatError(f"The label_source “{stated[:50]}” is none of: {', '.join(LABEL_SOURCES)}.")
-    if not (record.title or record.abstract or record.file or (record.text and not record.text.isspace())):
+    if not (record.title or record.filename or record.abstract or record.file or (record.text and not record.text.isspace())):
         raise FormatError("The record has no title, text or file. Give it at least one of them.")

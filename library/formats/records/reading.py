@@ -1,10 +1,12 @@
 """Any file or folder as a stream of rows."""
 
+import os
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from library.formats.limits import LimitExceeded
 from library.formats.record import Attachment, FormatError, Record, Row, Subject
@@ -13,7 +15,7 @@ from library.formats.records.archives import Archive
 from library.formats.records.fields import storable
 from library.formats.records.folders import Entry, Folder, Tree, open_file
 from library.formats.records.registry import HEAD_BYTES, Reader, reader_for
-from library.formats.records.source import MissingFile, ReadOptions, Source
+from library.formats.records.source import Gauge, MissingFile, ReadOptions, Source
 from library.formats.records.streams import Budget, gunzipped
 
 # Where an export puts the documents that have no topic.
@@ -23,24 +25,36 @@ _ARCHIVE_DEPTH = 4
 _DEFAULTS = ReadOptions()
 
 
-def read_rows(path: Path, name: str, options: ReadOptions = _DEFAULTS) -> Iterator[Row]:
+def read_rows(path: Path, name: str, options: ReadOptions = _DEFAULTS, gauge: Gauge | None = None) -> Iterator[Row]:
     """The rows of a collection, or the one row of a document's file, always in the same order.
 
     What cannot be read comes as a Row with an error. An attachment can be opened for as long as it is held.
     """
-    name, reading = storable(name), _Reading(options)
-    if path.is_dir():
-        return reading.tree(Folder(path), name, [])
-    source = Source(name, partial(open_file, path))
+    gauge = gauge or Gauge()
+    name, reading = storable(name), _Reading(options, gauge)
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where a parent may not be entered)
+        yield from reading.tree(Folder(path), name, [])
+        return
+    streams: list[IO[bytes]] = []
+
+    def open_gauged() -> IO[bytes]:
+        streams.append(open_file(path))
+        return streams[-1]
+
+    source = Source(name, open_gauged)
     if options.files_beside:
         source = replace(source, beside=_Named(Folder(path.parent)).finder(""))
-    return reading.file(source, name.split("/")[:-1])
+    for count, row in enumerate(reading.file(source, name.split("/")[:-1])):
+        # An archive is not read from start to end; it counts its entries instead.
+        if count % 100 == 0 and not reading.trees and (stream := next((s for s in streams if not s.closed), None)):
+            gauge.share = max(gauge.share, stream.tell() / max(1, os.fstat(stream.fileno()).st_size))
+        yield row
 
 
 def is_collection(path: Path, name: str) -> bool:
     """Whether a file holds records or other files, rather than being one document."""
     try:
-        return _Reading(_DEFAULTS).identify(Source(name, partial(open_file, path)))[1] is not None
+        return _Reading(_DEFAULTS, Gauge()).identify(Source(name, partial(open_file, path)))[1] is not None
     except FormatError:
         return True  # an import's report is the place to say what is wrong with it
 
@@ -68,8 +82,10 @@ class _Named:
 @dataclass(frozen=True, slots=True)
 class _Reading:
     options: ReadOptions
+    gauge: Gauge
     budget: Budget = field(default_factory=Budget)
     depth: int = 0
+    trees: list[str] = field(default_factory=list)  # holds the outermost folder or archive, once it is met
 
     def identify(self, source: Source) -> tuple[Source, Reader | Archive | None]:
         """The file, unpacked if it is gzipped, and what reads it: None for a single document."""
@@ -105,9 +121,7 @@ class _Reading:
                 yield Row(source.name, None, Record(file=Attachment(name, unpacked.open)))
             elif isinstance(reader, Archive):
                 if self.depth == _ARCHIVE_DEPTH:
-                    raise FormatError(
-                        f"ZIP files lie more than {_ARCHIVE_DEPTH} deep in each other. Unpack them."
-                    )
+                    raise FormatError(f"ZIP files lie more than {_ARCHIVE_DEPTH} deep in each other. Unpack them.")
                 reader.unpack_within(self.budget)
                 yield from replace(self, depth=self.depth + 1).tree(reader, source.name, folders)
             else:
@@ -122,7 +136,12 @@ class _Reading:
 
     def tree(self, tree: Tree, name: str, above: list[str]) -> Iterator[Row]:
         """Collections first, since they may name other files; then the files that none of them named."""
-        named = _Named(tree)
+        named, loose = _Named(tree), 0
+        if self.trees:
+            gauge, total = Gauge(), 1
+        else:
+            self.trees.append(name)
+            gauge, total = self.gauge, sum(1 for _entry in tree.entries())
         for entry in tree.entries():
             source = _source(name, entry, named)
             if entry.key not in named.keys and self._holds_records(source):
@@ -130,9 +149,11 @@ class _Reading:
                 for row in self._rows(source, above + tree.topic_folders(entry.path)):
                     # A record takes the topic of the folder that its own file lies in.
                     path, named.latest = (named.latest or entry).path, None
+                    gauge.share = min(1, (len(named.keys) - 1) / total)
                     yield self._with_topic(row, above + tree.topic_folders(path))
         for entry in tree.entries():
             if entry.key not in named.keys:
+                gauge.share, loose = min(1, (len(named.keys) + loose) / total), loose + 1
                 yield from self.file(_source(name, entry, named), above + tree.topic_folders(entry.path))
 
     def _holds_records(self, source: Source) -> bool:

@@ -22,6 +22,13 @@ class ReadOptions:
     known_topics: frozenset[str] = frozenset()
 
 
+@dataclass(slots=True)
+class Gauge:
+    """Roughly how much of a collection has been read, from 0 to 1."""
+
+    share: float = 0.0
+
+
 class MissingFile(FormatError):
     """A record names a file that did not come with it."""
 

@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from library.formats.record import Record
+from library.formats.records import WRITERS, format_of
+from library.management.base import LibraryCommand
+from library.services import export
+from library.services.browsing import DocumentFilter
+
+
+class Command(LibraryCommand):
+    help = "Write the catalogue, or a filtered part of it, to a file. The file's ending picks the format."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        endings = ", ".join(dict.fromkeys(writer.ending for writer in WRITERS.values()))
+        parser.add_argument("file", type=Path, metavar="FILE", help=f"ending in one of: {endings}")
+        parser.add_argument("--format", choices=list(WRITERS), help="default: by the ending")
+        filters = parser.add_argument_group("filters, as in the API's list of documents")
+        for name, definition in DocumentFilter.base_filters.items():
+            hint = ", ".join(str(value) for value, _label in definition.extra.get("choices", ()))
+            filters.add_argument(f"--{name.replace('_', '-')}", help=str(definition.extra.get("help_text", hint)))
+        self.add_json_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        path = options["file"]
+        key = options["format"] or format_of(path.name)
+        filters = {name: options[name] for name in DocumentFilter.base_filters if options[name] is not None}
+        documents = export.chosen(filters)
+        total, count = documents.count(), 0
+
+        def counted() -> Iterator[Record]:
+            nonlocal count
+            for count, record in enumerate(export.records_of(documents), 1):
+                if count % 500 == 0:
+                    self.show_progress(count / max(total, count), f"{count:,} of {total:,} documents")
+                yield record
+
+        self.write_file(path, WRITERS[key].write(counted()))
+        self.end_progress()
+        if options["json"]:
+            self.print_json({"exported": count, "format": key})
+        else:
+            self.stdout.write(f"{count:,} documents written to {path}.")

@@ -1,0 +1,89 @@
+import time
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from library.formats.records.columns import TARGETS
+from library.management.base import LibraryCommand
+from library.models import UNFINISHED, Import, JobStatus
+from library.services import filing, import_report, imports, jobs, near_duplicates
+from library.services.import_options import DATE_ORDERS, ImportOptions, columns_from
+
+MOST_SHOWN = 50
+
+
+class Command(LibraryCommand):
+    help = (
+        "Import files, folders, ZIP files, tables or records. "
+        "It returns when every document is archived, in review or failed. Run it again to resume."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("paths", nargs="+", type=Path, metavar="PATH")
+        add("--dry-run", action="store_true", help="report what would happen, and change nothing")
+        add("--update", action="store_true", help="a known id replaces its document, even if title and text differ")
+        add("--source", default="", help="a name for this collection's numbering: ids are unique within it")
+        add("--topics-from-folders", action="store_true", help="take each file's topic from the folders it lies in")
+        add(
+            "--column",
+            action="append",
+            default=[],
+            metavar="COLUMN=FIELD",
+            help=f"map a column to one of: {', '.join(TARGETS)}",
+        )
+        add("--topic-separator", default="", metavar="TEXT", help="what separates topics in a cell")
+        add("--date-order", choices=DATE_ORDERS, default="", help="how to read a date such as 01/02/2024")
+        add("--encoding", default="", help="such as windows-1254; default: detected")
+        add("--report", type=Path, metavar="FILE", help="write every row's outcome to this CSV file")
+        self.add_json_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        names = ("update", "source", "topics_from_folders", "topic_separator", "date_order", "encoding")
+        choices = ImportOptions(columns=columns_from(options["column"]), **{name: options[name] for name in names})
+        imported = imports.start_here(options["paths"], choices, dry_run=options["dry_run"])
+        if imported.rows_read:
+            self.stderr.write(f"Going on with import {imported.pk}, after row {imported.rows_read:,}.", str)
+        imported = self._see_through(imported)
+        summary = import_report.summary(imported, None if options["json"] else MOST_SHOWN)
+        if options["json"]:
+            self.print_json({"id": imported.pk, "dry_run": imported.dry_run, **summary})
+        else:
+            self._print(imported, summary)
+        if options["report"]:
+            self.write_file(options["report"], import_report.report(imported))
+        if imported.status == JobStatus.FAILED:
+            raise CommandError(imports.cause_of_failure(imported))
+        if imported.failed:
+            raise CommandError(f"{imported.failed:,} of {imported.rows_read:,} rows or files failed.")
+
+    def _see_through(self, imported: Import) -> Import:
+        assert imported.job
+        try:
+            jobs.run(imported.job, lambda share, step: self.show_progress(share / 4, step))
+            while (imported := imports.settle(imported)).status in UNFINISHED:
+                progress = imports.progress_of(imported)
+                self.show_progress(progress.share, progress.step)
+                # With `serve` running this is one more worker; without it, the only one.
+                if not filing.file_next_batch():
+                    time.sleep(0.1)
+            while not imported.dry_run and near_duplicates.flag_next_batch():
+                pass
+        except KeyboardInterrupt:
+            imports.stop(imported)
+            raise CommandError("Stopped. Run the same command again to go on.", returncode=130) from None
+        return imported
+
+    def _print(self, imported: Import, summary: dict[str, Any]) -> None:
+        self.end_progress()
+        for kind, remarks in (("failed", summary["errors"]), ("note", summary["warnings"])):
+            for remark in remarks:
+                place = f"{remark['file']}, row {remark['row']}" if remark["row"] else remark["file"]
+                self.stdout.write(f"{place}: {kind}: {remark['cause']}")
+            if len(remarks) >= MOST_SHOWN:
+                self.stdout.write("Any more are in the import's report: see its page in the admin, or use --report.")
+        counts = ", ".join(f"{summary[counter]:,} {counter}" for counter in imports.COUNTERS.values())
+        self.stdout.write(
+            f"Dry run, nothing changed: {counts}." if imported.dry_run else f"Import {imported.pk}: {counts}."
+        )

@@ -1,0 +1,133 @@
+"""An import's job: read the collection and take it in, a batch a transaction.
+
+A batch's documents, its rows of the report and the count of rows read commit together, so an interrupted import
+goes on where it stopped and doubles nothing.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import islice
+from typing import Any
+
+from django.db import transaction
+from django.db.models.functions import Now
+from django.utils.translation import gettext as _
+
+from library.formats.record import Row
+from library.formats.records import Gauge, read_rows
+from library.formats.records.fields import storable
+from library.models import Import, ImportRow, Outcome, bulk
+from library.services import imports, originals
+from library.services.errors import LibraryError
+from library.services.import_options import ImportOptions
+from library.services.import_trial import Trial
+from library.services.intake import Admission, Terms, admit
+from library.services.jobs import Run
+
+BATCH_ROWS = 1000
+BATCH_FILES = 100
+BATCH_CHARACTERS = 4_000_000
+
+
+def run_import(run: Run, imported: int) -> dict[str, Any]:
+    own = Import.objects.select_related("user").get(pk=imported)
+    if not own.read_at:
+        with ExitStack() as stack:
+            _Reading(run, own, stack).read()
+    imports.settle(own)
+    return {"import": own.pk, "rows": own.rows_read}
+
+
+class _Reading:
+    def __init__(self, run: Run, imported: Import, stack: ExitStack) -> None:
+        self.run, self.imported = run, imported
+        self.options = ImportOptions(**imported.options)
+        self.terms = Terms(imported.user, imported, self.options.update, dry_run=imported.dry_run)
+        self.trial = stack.enter_context(Trial()) if imported.dry_run else None
+        self.share = 0.0
+        if imported.original_id:
+            self.files = [(stack.enter_context(originals.local_path(imported.original_id)), imported.name)]
+        elif imports.signature_of(imported.paths) == imported.signature:
+            self.files = [(path, path.name) for path in imports.paths_of(imported.paths)]
+        else:
+            raise LibraryError(
+                _("The files have changed, or cannot be reached from here. Import them again: nothing will be doubled.")
+            )
+
+    def read(self) -> None:
+        imported = self.imported
+        if self.trial and imported.rows_read:
+            self._start_again()  # its copy of the library went with the interrupted attempt
+        for batch in _batches(islice(self._rows(), imported.rows_read, None)):
+            self._take(batch)
+            self.run.progress(self.share, _("%(rows)d rows read") % {"rows": imported.rows_read})
+        if not imported.rows_read:
+            self._take([Row(imported.name, None, error=_("It holds no records or documents."))])
+        with transaction.atomic():
+            self.run.checkpoint()
+            Import.objects.filter(pk=imported.pk).update(read_at=Now())
+
+    def _rows(self) -> Iterator[Row]:
+        options = self.options.for_reading(files_beside=bool(self.imported.paths))
+        for done, (path, name) in enumerate(self.files):
+            gauge = Gauge()
+            for row in read_rows(path, name, options, gauge):
+                self.share = (done + gauge.share) / len(self.files)
+                if row.record and row.record.id and not row.record.source:
+                    row.record.source = self.options.source
+                yield row
+
+    @transaction.atomic
+    def _take(self, batch: list[Row]) -> None:
+        imported = self.imported
+        records = [row.record for row in batch if row.record]
+        admissions = iter(self.trial.admit(records, self.terms) if self.trial else admit(records, self.terms))
+        report = [
+            self._entry(position, row, next(admissions) if row.record else Admission(Outcome.FAILED, None, row.error))
+            for position, row in enumerate(batch, imported.rows_read + 1)
+        ]
+        # Before the report is written: a worker that has lost the job must not collide with its successor.
+        self.run.checkpoint()
+        bulk.insert(report)
+        for outcome, count in Counter(entry.outcome for entry in report).items():
+            counter = imports.COUNTERS[Outcome(outcome)]
+            setattr(imported, counter, getattr(imported, counter) + count)
+        imported.save(update_fields=imports.COUNTERS.values())
+
+    def _entry(self, position: int, row: Row, admission: Admission) -> ImportRow:
+        changed = admission.outcome in (Outcome.CREATED, Outcome.UPDATED)
+        return ImportRow(
+            imported_id=self.imported.pk,
+            position=position,
+            file=storable(row.file),
+            number=row.number,
+            external_id=(row.record and row.record.id) or "",
+            outcome=admission.outcome,
+            message=storable(admission.message)[:2000],
+            effect=admission.outcome if changed else "",
+            document_id=admission.document_id,
+        )
+
+    @transaction.atomic
+    def _start_again(self) -> None:
+        self.run.checkpoint()
+        self.imported.rows.all().delete()
+        for counter in imports.COUNTERS.values():
+            setattr(self.imported, counter, 0)
+        self.imported.save(update_fields=imports.COUNTERS.values())
+
+
+def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    files = characters = 0
+    for row in rows:
+        batch.append(row)
+        if record := row.record:
+            files += record.file is not None
+            characters += len(record.text) + len(record.marc) + len(record.abstract) + len(record.title)
+        if len(batch) == BATCH_ROWS or files == BATCH_FILES or characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, files, characters = [], 0, 0
+    if batch:
+        yield batch

@@ -1,0 +1,71 @@
+"""What became of each row of an import."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse, Http404, StreamingHttpResponse
+
+from library.formats.records import WRITERS
+from library.formats.records.delimited import csv_of
+from library.models import Import, ImportRow, Outcome
+from library.services import imports, originals, transfers
+
+_COLUMNS = {
+    "file": "file",
+    "row": "number",
+    "id": "external_id",
+    "outcome": "outcome",
+    "message": "message",
+    "document": "document_id",
+    "undone": "undone",
+}
+
+
+def remarks(imported: Import) -> QuerySet[ImportRow]:
+    """The rows that failed, or of which something was not taken."""
+    return imported.rows.exclude(message="").order_by("position")
+
+
+def summary(imported: Import, most: int | None = None) -> dict[str, Any]:
+    """The counts, with up to `most` of the errors and of the warnings."""
+
+    def listed(rows: QuerySet[ImportRow]) -> list[dict[str, Any]]:
+        return [
+            {"file": file, "row": number, "id": external_id or None, "cause": message}
+            for file, number, external_id, message in rows.values_list("file", "number", "external_id", "message")[
+                :most
+            ]
+        ]
+
+    errors = listed(remarks(imported).filter(outcome=Outcome.FAILED))
+    if cause := imports.cause_of_failure(imported):
+        errors.append({"file": imported.name, "row": None, "id": None, "cause": cause})
+    return {
+        **{counter: getattr(imported, counter) for counter in imports.COUNTERS.values()},
+        "errors": errors,
+        "warnings": listed(remarks(imported).exclude(outcome=Outcome.FAILED)),
+    }
+
+
+def report(imported: Import) -> Iterator[bytes]:
+    """Every row's outcome, as CSV."""
+
+    def rows() -> Iterator[list[str]]:
+        yield list(_COLUMNS)
+        for start in range(0, imported.rows_read, 5000):
+            part = imported.rows.filter(position__gt=start, position__lte=start + 5000).order_by("position")
+            for values in part.values_list(*_COLUMNS.values()):
+                yield ["" if value is None else str(value) for value in values]
+
+    return csv_of(rows())
+
+
+def download(imported: Import) -> StreamingHttpResponse:
+    return transfers.streamed(report(imported), f"import-{imported.pk}.csv", WRITERS["csv"].media_type)
+
+
+def download_file(imported: Import) -> FileResponse:
+    if imported.original_id is None:
+        raise Http404("The uploaded file is no longer kept.")
+    return transfers.attachment(originals.open_original(imported.original_id), imported.name)

@@ -1,0 +1,222 @@
+"""An import's life: starting, following, stopping, resuming and finishing it. `import_reading` is its job."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Now
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from library.formats.record import Attachment
+from library.formats.records.fields import storable
+from library.models import (
+    UNFINISHED,
+    Document,
+    Import,
+    Job,
+    JobStatus,
+    Outcome,
+    Priority,
+    Processing,
+    Stage,
+    Work,
+)
+from library.services import jobs, locks, originals
+from library.services.errors import LibraryError
+from library.services.import_options import ImportOptions
+
+KEEP_AFTER_FAILURES = timedelta(days=30)
+KEEP_FOR_REAL_RUN = timedelta(days=1)
+COUNTERS = {
+    Outcome.CREATED: "created",
+    Outcome.UPDATED: "updated",
+    Outcome.DUPLICATE: "duplicates",
+    Outcome.FAILED: "failed",
+}
+
+
+@transaction.atomic
+def start(
+    file: Attachment,
+    options: ImportOptions,
+    user: User | None,
+    *,
+    dry_run: bool = False,
+    keep: timedelta | None = None,
+    only_copy: bool = False,
+) -> Import:
+    """Store an uploaded collection durably, and leave it to the workers.
+
+    `keep` holds a dry run's file for a real run. The `only_copy` of a file stays for good if any of it fails.
+    """
+    keep = (keep or timedelta(0)) if dry_run else KEEP_AFTER_FAILURES
+    imported = Import.objects.create(
+        name=file.name,
+        original=originals.keep(file, limit="max_unpacked_size"),
+        keep_until=None if only_copy else timezone.now() + keep,
+        options=asdict(options),
+        dry_run=dry_run,
+        user=user,
+    )
+    return _give_job(imported)
+
+
+@transaction.atomic
+def start_for_real(trial: Import, user: User | None) -> Import:
+    """Import the file that a dry run read."""
+    locks.share(locks.Lock.FILES)
+    trial = _locked(trial)
+    if not (trial.dry_run and trial.finished_at and trial.original_id):
+        raise LibraryError(_("The file of this dry run is no longer kept. Upload it again."))
+    imported = Import.objects.create(
+        name=trial.name,
+        original_id=trial.original_id,
+        keep_until=timezone.now() + KEEP_AFTER_FAILURES,
+        options=trial.options,
+        user=user,
+    )
+    Import.objects.filter(pk=trial.pk).update(original=None)
+    return _give_job(imported)
+
+
+def start_here(paths: Sequence[Path], options: ImportOptions, *, dry_run: bool = False) -> Import:
+    """An import whose job this process is about to run. It goes on with an interrupted one of the same files."""
+    # As ASCII, since a file's name need not be valid Unicode.
+    places = [os.fsencode(os.path.abspath(path)).decode("latin-1") for path in paths]  # noqa: PTH100
+    same = {"paths": places, "signature": signature_of(places), "options": asdict(options), "dry_run": dry_run}
+    name = storable(", ".join(path.name for path in paths_of(places[:3]))) + (", …" if places[3:] else "")
+    with transaction.atomic():
+        earlier = Import.objects.filter(**same, finished_at=None, undo_job=None).order_by("id").last()
+        if earlier is None or dry_run:
+            return _give_job(Import.objects.create(name=name, **same), here=True)
+        # Whoever may still be reading it loses the lease, and commits nothing more.
+        old_job = Job.objects.filter(pk=earlier.job_id or 0, status__in=UNFINISHED)
+        old_job.update(status=JobStatus.CANCELLED, lease=None, lease_until=None, finished_at=Now())
+        return _give_job(earlier, here=True)
+
+
+def paths_of(places: Sequence[str]) -> list[Path]:
+    return [Path(os.fsdecode(place.encode("latin-1"))) for place in places]
+
+
+def signature_of(places: Sequence[str]) -> str:
+    """Changes when any of the files does: counting rows then no longer says where an import stopped."""
+    digest = hashlib.sha256()
+
+    def add(path: str) -> None:
+        try:
+            found = os.stat(path)  # noqa: PTH116
+            digest.update(ascii((path, found.st_size, found.st_mtime_ns)).encode())
+        except OSError:
+            digest.update(ascii(path).encode())
+
+    for path in paths_of(places):
+        if not path.is_dir():
+            add(str(path))
+        for folder, folders, files in os.walk(path):
+            folders.sort()
+            for name in sorted(files):
+                add(f"{folder}/{name}")
+    return digest.hexdigest()
+
+
+def stop(imported: Import) -> None:
+    """Stop reading. What was read stays, and the import can be resumed or undone."""
+    if imported.job:
+        jobs.cancel(imported.job)
+
+
+def can_resume(imported: Import) -> bool:
+    has_files = bool(imported.original_id or imported.paths)
+    return imported.status == JobStatus.FAILED and has_files and not imported.undo_job_id
+
+
+@transaction.atomic
+def resume(imported: Import) -> Import:
+    imported = _locked(imported)
+    if not can_resume(imported):
+        raise LibraryError(_("Only an import that was stopped, and whose file is still kept, can be resumed."))
+    return _give_job(imported)
+
+
+def _locked(imported: Import) -> Import:
+    return Import.objects.select_for_update(no_key=True).get(pk=imported.pk)
+
+
+def _give_job(imported: Import, *, here: bool = False) -> Import:
+    create = jobs.create_here if here else jobs.submit
+    imported.job = create("import", {"imported": imported.pk}, imported.user)
+    imported.save(update_fields=["job"])
+    return imported
+
+
+@dataclass(frozen=True)
+class Progress:
+    share: float  # of the whole collection, from 0 to 1
+    waiting: int  # documents that are read but not yet filed
+    step: str
+
+
+def progress_of(imported: Import) -> Progress:
+    if imported.finished_at:
+        return Progress(1, 0, "")
+    rows, waiting = imported.rows_read, _waiting(imported).count()
+    read = 1 if imported.read_at else imported.job.progress if imported.job else 0
+    step = _("%(rows)d rows read, %(waiting)d documents waiting to be filed") % {"rows": rows, "waiting": waiting}
+    # Reading is roughly a quarter of the work.
+    return Progress(read * (1 - 0.75 * waiting / max(rows, 1)), waiting, step)
+
+
+def cause_of_failure(imported: Import) -> str:
+    if imported.status != JobStatus.FAILED:
+        return ""
+    return (imported.job and imported.job.error) or _("It was stopped before its end.")
+
+
+def _waiting(imported: Import) -> QuerySet[Work]:
+    unfiled = Work.objects.filter(stage=Stage.FILING, priority__lt=Priority.AGAIN)
+    return unfiled.none() if imported.dry_run else unfiled.filter(document_id__in=imported.rows.values("document_id"))
+
+
+def settle(imported: Import) -> Import:
+    """The import as it is now, and finished if the last of its documents has been filed."""
+    imported = Import.objects.select_related("job").get(pk=imported.pk)
+    if imported.finished_at or not imported.read_at or _waiting(imported).exists():
+        return imported
+    with transaction.atomic():
+        imported = _locked(imported)
+        if not imported.finished_at:
+            _count_unreadable_files(imported)
+            imported.finished_at = timezone.now()
+            expired = imported.keep_until is not None and imported.keep_until <= imported.finished_at
+            if expired or not (imported.dry_run or imported.rows.filter(effect="", outcome=Outcome.FAILED).exists()):
+                imported.original = None
+            imported.save()
+    return imported
+
+
+def _count_unreadable_files(imported: Import) -> None:
+    if imported.dry_run:
+        return
+    unreadable = Document.objects.filter(processing=Processing.FAILED)
+    rows = imported.rows.exclude(effect="").filter(document_id__in=unreadable.values("id"))
+    cause = Subquery(unreadable.filter(pk=OuterRef("document_id")).values("failure"))
+    if rows.update(outcome=Outcome.FAILED, message=cause):
+        counts = {name: Count("id", filter=Q(outcome=outcome)) for outcome, name in COUNTERS.items()}
+        for name, count in imported.rows.aggregate(**counts).items():
+            setattr(imported, name, count)
+
+
+def finish_imports() -> None:
+    """A duty: finish the imports that nobody is watching, and let go of files that were kept long enough."""
+    for imported in Import.objects.filter(finished_at=None, read_at__isnull=False):
+        settle(imported)
+    expired = Import.objects.filter(original__isnull=False, keep_until__lt=Now())
+    expired.exclude(job__status__in=UNFINISHED).update(original=None)
