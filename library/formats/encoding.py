@@ -34,9 +34,7 @@ def detect(stream: IO[bytes], declared: str = "") -> str:
     start = stream.tell()
     sample = _sample(stream)
     stream.seek(start)
-    if _is_utf8(sample):
-        return "utf-8-sig"
-    if codec := _believable(declared):
+    if not _is_wide(sample) and (codec := "utf-8-sig" if _is_utf8(sample) else _believable(declared)):
         return codec
 
     import chardet
@@ -51,8 +49,8 @@ def detect(stream: IO[bytes], declared: str = "") -> str:
 def _sample(stream: IO[bytes]) -> bytes:
     """The lines that are not plain ASCII. Only they tell encodings apart, and they may come late."""
     block = stream.read(_SAMPLE_SIZE)
-    if b"\0" in block or block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return block  # UTF-16 and UTF-32 cannot be cut at a line-feed byte
+    if _is_wide(block):
+        return block  # it cannot be cut at a line-feed byte
     sample = bytearray()
     while block and len(sample) < _SAMPLE_SIZE:
         if not block.isascii():
@@ -62,10 +60,14 @@ def _sample(stream: IO[bytes]) -> bytes:
     return bytes(sample)
 
 
+def _is_wide(data: bytes) -> bool:
+    """UTF-16 or UTF-32, whose zero bytes keep to every other place, as stray ones and padding do not."""
+    lopsided = abs(data[::2].count(0) - data[1::2].count(0)) > 1 + len(data) / 10
+    return lopsided or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
 def _is_utf8(sample: bytes) -> bool:
     """Other encodings almost never form UTF-8's sequences, so a few damaged bytes do not outvote them."""
-    if sample.count(0) > len(sample) // 50 or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return False
     text = sample.decode("utf-8", "ignore")
     damaged = len(sample) - len(text.encode())
     return sample.startswith(codecs.BOM_UTF8) or damaged <= len(text) - len(text.encode("ascii", "ignore"))

@@ -71,7 +71,7 @@ def flag_next_batch() -> int:
         elif batch.ids:
             # Keys are committed before the search, so of two workers with a twin each, one sees the other.
             texts, keys = _index(batch.ids)
-            pairs = _execute(_CANDIDATES, keys, a_key=_MOST_A_KEY, compared=_MOST_COMPARED)
+            pairs = _candidates(keys)
             others = {other for _owner, other, _crowded in pairs} - texts.keys()
             texts |= _texts(Document.objects.filter(pk__in=others))
             _write(batch, texts, _matches(pairs, texts))
@@ -112,6 +112,13 @@ def _index(ids: list[int]) -> tuple[dict[int, _Text], dict[int, list[int]]]:
     if changed:
         work.request(Document.objects.filter(similar_to__in=changed), Stage.NEAR_DUPLICATES)
     return texts, keys
+
+
+@transaction.atomic
+def _candidates(keys: dict[int, list[int]]) -> list[tuple[int, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL jit = off")  # compiling this query would take longer than running it
+    return _execute(_CANDIDATES, keys, a_key=_MOST_A_KEY, compared=_MOST_COMPARED)
 
 
 def _shingled(documents: QuerySet[Document]) -> Iterator[tuple[int, int, Shingles]]:

@@ -30,10 +30,14 @@ def test_valid_utf8_is_never_misread(text):
 )
 def test_a_stream_whose_first_accent_comes_late_is_read_rightly(text, codec):
     start = "id,plain words\r\n" * 40_000
-    stream = io.BytesIO(
-        (start + text).encode(codec) if "utf" in codec else start.encode() + encoded(text, codec)
-    )
+    stream = io.BytesIO((start + text).encode(codec) if "utf" in codec else start.encode() + encoded(text, codec))
     assert unicodedata.normalize("NFC", open_text(stream).read()) == start + text
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "cp1254"])
+@pytest.mark.parametrize("start", ["a\0\n", "a\0\n" + "plain\n" * 20_000, "padded" + "\0" * 99 + "\n"], ids=len)
+def test_stray_zero_bytes_do_not_mislead(codec, start):
+    assert decode((start + TURKISH).encode(codec)) == start + TURKISH
 
 
 def test_one_damaged_byte_spoils_only_its_own_line():

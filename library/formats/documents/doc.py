@@ -16,9 +16,7 @@ _WORD_97 = 0xC0  # the lowest version number
 _ENCRYPTED, _SECOND_TABLE = 0x0100, 0x0200
 _DELETED, _HIDDEN = 0x0800, 0x083C  # character properties
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)  # by a property's top three bits; None: its first byte says
-_CHARACTERS = str.maketrans(
-    dict.fromkeys("\1\2\5\b\x1f") | dict.fromkeys("\r\a\v\f\x0e", "\n") | {"\x1e": "-"}
-)
+_CHARACTERS = str.maketrans(dict.fromkeys("\1\2\5\b\x1f") | dict.fromkeys("\r\a\v\f\x0e", "\n") | {"\x1e": "-"})
 
 
 def read(reading: Reading) -> Content:

@@ -31,9 +31,7 @@ _HEARTBEAT_SECONDS = 5
 _MOST_IDLE = 2
 
 
-def extract(
-    path: Path, name: str, *, ocr: bool = True, heartbeat: Callable[[], object] | None = None
-) -> Extracted:
+def extract(path: Path, name: str, *, ocr: bool = True, heartbeat: Callable[[], object] | None = None) -> Extracted:
     """What a document's file says, or a `FormatError` with the cause and the remedy. Safe in threads.
 
     With `ocr=False` a file with scanned pages raises `NeedsOcr` instead of taking seconds a page.
@@ -85,9 +83,7 @@ class _Parser:
             self.stop()
             raise RuntimeError("The process that reads files did not start; the log says why.") from None
 
-    def ask(
-        self, request: dict[str, Any], allowed: Limits, heartbeat: Callable[[], object] | None
-    ) -> dict[str, Any]:
+    def ask(self, request: dict[str, Any], allowed: Limits, heartbeat: Callable[[], object] | None) -> dict[str, Any]:
         progressed = beaten = time.monotonic()
         try:
             self.connection.send_bytes(json.dumps(request).encode())

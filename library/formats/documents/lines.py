@@ -26,6 +26,7 @@ _PAGE_NUMBER = re.compile(r"(?i)[-– ]*((page|sayfa|trang) )?\d{1,4}( ?(/|of) ?
 
 def tidy(text: str) -> str:
     """NFC, with plain line ends and spaces, no control characters, and at most one empty line in a row."""
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # a terminal's colours
     text = _UNWANTED.sub(lambda match: _REPLACEMENTS.get(match[0], ""), text.replace("\r\n", "\n"))
     text = "\n".join(line.rstrip() for line in text.split("\n"))
     return unicodedata.normalize("NFC", re.sub(r"\n\n\n+", "\n\n", text).strip())
@@ -44,9 +45,7 @@ def rejoin(pages: Sequence[str]) -> str:
         lengths = sorted(len(line) for line in page if line)
         full = 0.8 * lengths[len(lengths) * 3 // 4] if lengths else 0
         # An empty line after a line, as OCR gives, ends a paragraph as a short line does.
-        lines += [
-            (line, len(line) >= full and after != "") for line, after in pairwise([*page, None]) if line
-        ]
+        lines += [(line, len(line) >= full and after != "") for line, after in pairwise([*page, None]) if line]
     parts = []
     for (line, is_full), (following, _) in pairwise([*lines, ("", False)]):
         parts.append(_joined(line, is_full, following))

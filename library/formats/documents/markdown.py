@@ -14,7 +14,7 @@ _RENDERER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "stri
 
 
 def read(reading: Reading) -> Content:
-    front, body = _split(text.read(reading).text)
+    front, body = _split(text.read(reading).text.replace("\0", ""))
     root = html.parse(_RENDERER.render(body))
     content = html.text_of(root)
     return Content(

@@ -22,9 +22,7 @@ def read(reading: Reading) -> Content:
     try:
         document = pdfium.PdfDocument(reading.path)
     except pdfium.PdfiumError as error:
-        raise (
-            locked() if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY) else damaged()
-        ) from None
+        raise (locked() if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY) else damaged()) from None
     with closing(document):
         reading.limits.check("max_pages", len(document), "The file")
         pages, scanned = _own_text(document, reading)

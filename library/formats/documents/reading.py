@@ -39,9 +39,7 @@ class MissingProgram(FormatError):
 
 
 def damaged() -> FormatError:
-    return FormatError(
-        "The file is damaged or incomplete. Get a new copy, or open it, save it again and upload that."
-    )
+    return FormatError("The file is damaged or incomplete. Get a new copy, or open it, save it again and upload that.")
 
 
 def locked() -> FormatError:

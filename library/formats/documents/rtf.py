@@ -16,9 +16,7 @@ _TOKEN = re.compile(
     rb"|(\\[\s\S]|[{}])"  # a control symbol or a brace
 )
 _CHARACTERS = {
-    **dict.fromkeys(
-        ("par", "line", "sect", "page", "column", "row", "cell", "nestcell", "\\\n", "\\\r"), "\n"
-    ),
+    **dict.fromkeys(("par", "line", "sect", "page", "column", "row", "cell", "nestcell", "\\\n", "\\\r"), "\n"),
     **dict.fromkeys(("tab", "emspace", "enspace", "qmspace", "\\~"), " "),
     **{"emdash": "—", "endash": "–", "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"},
     **{"bullet": "•", "\\_": "-", "\\\\": "\\", "\\{": "{", "\\}": "}"},
@@ -72,12 +70,16 @@ class _Reader:
         return "".join(self.parts[destination]).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
     def feed(self, data: bytes) -> None:
+        # The format is ASCII, but scripts write UTF-8 into it whatever code page they declare.
+        is_utf8 = not data.isascii() and len(data.decode(errors="ignore").encode()) == len(data)
         position = data.index(b"{")
         while token := _TOKEN.search(data, position):
             position = token.end()
             word, number, escaped, plain, symbol = token.groups()
-            if plain or escaped:
-                self._bytes(plain or bytes.fromhex(escaped.replace(b"\\'", b"").decode()))
+            if plain:
+                self._bytes(plain, "utf-8" if is_utf8 else "")
+            elif escaped:
+                self._bytes(bytes.fromhex(escaped.replace(b"\\'", b"").decode()))
             elif symbol == b"{":
                 self.outer.append(copy(self.group))
                 self.to_skip = 0
@@ -93,10 +95,10 @@ class _Reader:
         if len(self.outer) > 1 or not data.rstrip(b"\0\r\n ").endswith(b"}"):
             raise damaged()
 
-    def _bytes(self, data: bytes) -> None:
+    def _bytes(self, data: bytes, codec: str = "") -> None:
         data, self.to_skip = data[self.to_skip :], max(0, self.to_skip - len(data))
         if data and self.group.destination:
-            self._write(data.decode(self.fonts.get(self.group.font, self.code_page), "replace"))
+            self._write(data.decode(codec or self.fonts.get(self.group.font, self.code_page), "replace"))
 
     def _write(self, text: str) -> None:
         if self.group.destination and not (self.group.deleted or self.group.hidden):

@@ -27,8 +27,7 @@ ARTICLES = {
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 DUBLIN_CORE = 'xmlns:dc="http://purl.org/dc/elements/1.1/"'
 OFFICE = " ".join(
-    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-    for name in ("office", "text", "table", "meta")
+    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text", "table", "meta")
 )
 
 
@@ -70,9 +69,7 @@ def docx(paragraphs=(), markup="", parts=None):
 def odt(paragraphs=(), markup="", parts=None):
     body = tagged(paragraphs, "<text:p>", "</text:p>") + markup
     content = f"<office:document-content {OFFICE}><office:body>{body}</office:body></office:document-content>"
-    return zipped(
-        {"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content, **(parts or {})}
-    )
+    return zipped({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content, **(parts or {})})
 
 
 def epub(paragraphs, metadata="", parts=None):
@@ -86,10 +83,7 @@ def epub(paragraphs, metadata="", parts=None):
             "mimetype": "application/epub+zip",
             "META-INF/container.xml": '<container><rootfile full-path="book/index.opf"/></container>',
             "book/index.opf": f"<package {DUBLIN_CORE}>{metadata}{items}{spine}</package>",
-            **{
-                f"book/text/part {n}.xhtml": chapter.format(tagged([paragraphs[n]]))
-                for n in reversed(numbers)
-            },
+            **{f"book/text/part {n}.xhtml": chapter.format(tagged([paragraphs[n]])) for n in reversed(numbers)},
             **(parts or {}),
         }
     )
@@ -107,9 +101,7 @@ def rtf(paragraphs, codec=None):
     else:
         units = memoryview(text.encode("utf-16-le")).cast("h")
         body = "".join(chr(unit) if 0 <= unit < 128 else f"\\u{unit}?" for unit in units)
-    return (
-        f"{{\\rtf1\\ansi\\ansicpg{(codec or 'cp1252')[2:]} " + body.replace("\n", "\\par\n") + "}"
-    ).encode()
+    return (f"{{\\rtf1\\ansi\\ansicpg{(codec or 'cp1252')[2:]} " + body.replace("\n", "\\par\n") + "}").encode()
 
 
 def doc(paragraphs, footnote="", header="", deleted="", flags=0, version=0xC1):
@@ -142,9 +134,7 @@ def compound(streams):
     chain, directory, body = [0xFFFFFFFD] * 8 + [end], entry("Root Entry", 5, free, 1, end, 0), b""
     for number, (name, data) in enumerate(streams.items(), 1):
         count = len(data) // size + 8  # a shorter stream would be stored another way
-        directory += entry(
-            name, 2, number + 1 if number < len(streams) else free, free, len(chain), count * size
-        )
+        directory += entry(name, 2, number + 1 if number < len(streams) else free, free, len(chain), count * size)
         chain += [*range(len(chain) + 1, len(chain) + count), end]
         body += data.ljust(count * size, b"\0")
     header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
@@ -183,13 +173,9 @@ def pdf(pages, info="", trailer="", stamp=""):
             for column, text in ([(0, line)] if isinstance(line, str) else line)
         )
 
-    characters = add(
-        "", f"begincmap 1 begincodespacerange <0000> <ffff> endcodespacerange {pairs}endcmap".encode()
-    )
+    characters = add("", f"begincmap 1 begincodespacerange <0000> <ffff> endcodespacerange {pairs}endcmap".encode())
     glyphs = add("/Type/Font/Subtype/CIDFontType2/BaseFont/Arial/DW 600")
-    font = add(
-        f"/Type/Font/Subtype/Type0/Encoding/Identity-H/DescendantFonts[{glyphs}]/ToUnicode {characters}"
-    )
+    font = add(f"/Type/Font/Subtype/Type0/Encoding/Identity-H/DescendantFonts[{glyphs}]/ToUnicode {characters}")
     kids = []
     for content in pages:
         if isinstance(content, list):
@@ -208,9 +194,7 @@ def pdf(pages, info="", trailer="", stamp=""):
     for number, body in enumerate(objects, 1):
         index += f"{len(data):010} 00000 n \n"
         data += b"%d 0 obj\n%s\nendobj\n" % (number, body)
-    closing = (
-        f"trailer<</Size {len(objects) + 1}/Root 1 0 R/Info 3 0 R{trailer}>>\nstartxref\n{len(data)}\n%%EOF"
-    )
+    closing = f"trailer<</Size {len(objects) + 1}/Root 1 0 R/Info 3 0 R{trailer}>>\nstartxref\n{len(data)}\n%%EOF"
     return data + (index + closing).encode()
 
 
@@ -257,8 +241,6 @@ def every_scan(paragraphs):
     return {
         "scan.png": saved(printed(lines), "PNG"),
         "scan.jpg": saved(printed(lines), "JPEG"),
-        "scan.tif": saved(
-            printed(lines[:half]), "TIFF", save_all=True, append_images=[printed(lines[half:])]
-        ),
+        "scan.tif": saved(printed(lines[:half]), "TIFF", save_all=True, append_images=[printed(lines[half:])]),
         "scan.pdf": pdf([printed(lines)]),
     }

@@ -25,9 +25,7 @@ def test_broken_words_are_mended_and_real_hyphens_kept(printed, written):
 
 def test_running_heads_and_page_numbers_do_not_interrupt_a_sentence():
     body = "\n".join(["ing goes on", "and on and", "on and on", "on till a read-"])
-    pages = [
-        f"Annual Report 2020\n{body.replace('on', word)}\n{n}" for n, word in enumerate(["on", "up", "by"], 7)
-    ]
+    pages = [f"Annual Report 2020\n{body.replace('on', word)}\n{n}" for n, word in enumerate(["on", "up", "by"], 7)]
     text = rejoin(pages)
     assert text.count("Annual Report") == 1
     assert text.count("till a reading goes") == 2
@@ -52,5 +50,5 @@ def test_tidy_text_can_be_stored_and_is_not_changed_again(text):
     assert tidy(tidied) == tidied
 
 
-def test_ligatures_and_soft_hyphens_do_not_hide_words():
-    assert tidy("of\xadﬁce\xa0hours\r\n\r\n\r\n\r\nnext") == "office hours\n\nnext"
+def test_ligatures_colours_and_soft_hyphens_do_not_hide_words():
+    assert tidy("\x1b[32mof\xadﬁce\xa0hours\r\n\r\n\r\n\r\nnext") == "office hours\n\nnext"

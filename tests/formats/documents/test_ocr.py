@@ -64,9 +64,7 @@ def test_a_missing_language_is_named_with_its_package(read, scan, monkeypatch):
         read(files.saved(scan, "PNG"))
 
 
-def test_without_tesseract_a_scan_names_the_remedy_and_a_book_with_a_cover_is_read(
-    read, monkeypatch, tmp_path
-):
+def test_without_tesseract_a_scan_names_the_remedy_and_a_book_with_a_cover_is_read(read, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     picture = Image.linear_gradient("L")
     for data in (files.saved(picture, "JPEG"), files.pdf([["words"], picture])):

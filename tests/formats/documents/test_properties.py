@@ -23,9 +23,7 @@ def test_a_programs_title_gives_way_to_the_next(title):
     assert properties.title([title, " A real\ntitle "]) == "A real title"
 
 
-@pytest.mark.parametrize(
-    "title", ["1984", "Documents of the Republic", "Untitled Poems", "Node.js", "Belgeler"]
-)
+@pytest.mark.parametrize("title", ["1984", "Documents of the Republic", "Untitled Poems", "Node.js", "Belgeler"])
 def test_a_persons_title_is_kept(title):
     assert properties.title([title]) == title
 
@@ -50,10 +48,7 @@ def test_account_names_are_not_authors():
         ("2020-12", "2020-12"),
         ("1970", "1970"),
         ("2013-12-23T09:00:00Z", "2013-12-23"),
-        *(
-            (stated, "")
-            for stated in ("2013-12-23T23:15:00Z", "1970-01-01T00:00", "0101-01-01T00:00:00+00:00")
-        ),
+        *((stated, "") for stated in ("2013-12-23T23:15:00Z", "1970-01-01T00:00", "0101-01-01T00:00:00+00:00")),
         *((stated, "") for stated in ("2999-01-01", "2020-13-01", "01/02/2020", "soon", "")),
     ],
 )

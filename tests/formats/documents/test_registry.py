@@ -16,9 +16,7 @@ CONTAINERS = [f"article.{ending}" for ending in ("pdf", "docx", "doc", "odt", "e
 WORDS = st.text("abzçğıİşđơưệầ0<&{\\", min_size=1, max_size=8).map("a{}".format)
 
 
-@pytest.mark.parametrize(
-    ("language", "name"), [(language, name) for language in FILES for name in FILES[language]]
-)
+@pytest.mark.parametrize(("language", "name"), [(language, name) for language in FILES for name in FILES[language]])
 def test_an_article_reads_the_same_in_every_format_and_under_a_wrong_ending(read, language, name):
     for given_name in (name, "wrong.pdf", "WRONG.DOC"):
         assert read(FILES[language][name], given_name).text == "\n\n".join(files.ARTICLES[language])
@@ -66,9 +64,7 @@ def test_random_damage_gives_text_or_a_refusal_but_never_a_crash(read, name):
         (files.compound({"EncryptionInfo": b"1", "EncryptedPackage": b"2"}), "password"),
         (files.odt(parts={"META-INF/manifest.xml": "<m><encryption-data/></m>"}), "password"),
         (
-            files.pdf(
-                [["words"]], trailer=f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O({'o' * 32})/U({'u' * 32})>>"
-            ),
+            files.pdf([["words"]], trailer=f"/Encrypt<</Filter/Standard/V 1/R 2/P -1/O({'o' * 32})/U({'u' * 32})>>"),
             "password",
         ),
         (

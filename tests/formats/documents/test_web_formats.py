@@ -59,9 +59,7 @@ def test_a_page_gives_its_citation_before_its_window_title(read):
 
 
 def test_markdown_is_read_as_rendered_with_its_front_matter(read):
-    source = (
-        "---\ntitle: 'Sử: ký'\nauthor: [Arşiv, Müze]\ndate: 2019-03-04\n---\n# Head\n\n**A** [link](x.org)"
-    )
+    source = "---\ntitle: 'Sử: ký'\nauthor: [Arşiv, Müze]\ndate: 2019-03-04\n---\n# Head\n\n**A** [link](x.org)"
     extracted = read(source.replace("\n", "\r\n"))
     assert (extracted.text, extracted.title) == ("Head\n\nA link", "Sử: ký")
     assert (extracted.authors, extracted.date) == (["Arşiv", "Müze"], "2019-03-04")

@@ -62,6 +62,7 @@ def test_odt_moves_notes_to_the_end_and_drops_deletions_and_comments(read):
         (rb"{\fonttbl{\f0 Arial;}{\f1\fcharset162 Arial Tur;}}{\f1 \'fd\'FE}\'fd", "ışý"),
         (rb"\deff1{\fonttbl{\f1\fcharset162 Arial;}}" + "ığ".encode("cp1254"), "ığ"),
         (rb"\uc2 a\u305\'3f\'3fb{\uc0\u351 c}\u287??d", "aıbşcğd"),
+        ("ığ ệ".encode() + rb" \'e9", "ığ ệ é"),
         (rb"smile \u-10179?\u-8704?", "smile 😀"),
         (rb"a {\deleted old }{\v hidden }b{\*\footnote note} c", "a b c\n\nnote"),
         (rb'{\field{\*\fldinst HYPERLINK "x"}{\fldrslt link}}', "link"),
