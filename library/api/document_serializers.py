@@ -10,6 +10,7 @@ from classifier.languages import language_code
 from library.api.records import RankedSerializer
 from library.formats.records.dates import iso_date
 from library.models import Document, Label, Reason, Status
+from library.services.keywords import keywords_of
 from library.services.topic_tree import TopicTree, current_tree
 
 NAMES = serializers.ListField(child=serializers.CharField())
@@ -52,7 +53,7 @@ class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
         return self.tree.names(document.topics, document.language)
 
     def get_keywords(self, document: Document) -> list[str]:
-        return []
+        return keywords_of(document)
 
     def get_cause(self, document: Document) -> str:
         return document.failure or (str(Reason(document.reason).label) if document.reason else "")
@@ -67,9 +68,7 @@ class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
             "model": document.model_id,
             "topics": tree.names(tree.live_ids(document.suggested), language),
             "confidence": document.confidence,
-            "ranking": [
-                {"topic": tree.name(topic, language), "score": score} for topic, score in ranking if topic
-            ],
+            "ranking": [{"topic": tree.name(topic, language), "score": score} for topic, score in ranking if topic],
         }
 
 
@@ -83,9 +82,7 @@ class FullDocumentSerializer(DocumentSerializer):
 class AdmittedSerializer(DocumentSerializer):
     duplicate = serializers.BooleanField(read_only=True)
     updated = serializers.BooleanField(read_only=True)
-    note = serializers.CharField(
-        read_only=True, allow_blank=True, help_text="What was not taken from the record."
-    )
+    note = serializers.CharField(read_only=True, allow_blank=True, help_text="What was not taken from the record.")
 
     class Meta(DocumentSerializer.Meta):
         fields = (*DocumentSerializer.Meta.fields, "duplicate", "updated", "note")  # type: ignore[assignment]

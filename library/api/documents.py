@@ -28,7 +28,7 @@ from library.services.topic_tree import current_tree
 
 
 class DocumentViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet):
-    queryset = Document.objects.order_by("-id")
+    queryset = Document.objects.prefetch_related("keywords").order_by("-id")
     filterset_class = DocumentFilter
     lookup_value_regex = ID_PATTERN
 
@@ -56,9 +56,7 @@ class DocumentViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets
             "updated": admission.outcome == Outcome.UPDATED,
             "note": admission.message,
         }
-        return Response(
-            reply, status.HTTP_201_CREATED if admission.outcome == Outcome.CREATED else status.HTTP_200_OK
-        )
+        return Response(reply, status.HTTP_201_CREATED if admission.outcome == Outcome.CREATED else status.HTTP_200_OK)
 
     @extend_schema(request=CorrectionSerializer, responses={200: DocumentSerializer, 409: Refusal})
     def partial_update(self, request: Request, pk: str) -> Response:

@@ -5,7 +5,7 @@ from rest_framework import mixins, serializers, viewsets
 from classifier.languages import language_code
 from library.api.conventions import ID_PATTERN
 from library.api.document_serializers import NamesTopics
-from library.models import Topic
+from library.models import Topic, TopicProfile
 from library.services.topics import save_topic
 
 
@@ -17,17 +17,39 @@ class ByLanguageField(serializers.DictField):
         return values
 
 
+class ProfileKeywordSerializer(serializers.Serializer):
+    keyword = serializers.CharField()
+    key = serializers.CharField(help_text="The same for all its forms. `documents/?keyword=` takes either.")
+    count = serializers.IntegerField(help_text="The topic's confirmed documents that have it.")
+    weight = serializers.FloatField(help_text="Their share of the topic, times the topic's part in its use.")
+    exclusive = serializers.BooleanField(help_text="No other topic has it in a larger share of its documents.")
+
+
+class LinkSerializer(serializers.Serializer):
+    source = serializers.CharField()  # type: ignore[assignment]
+    target = serializers.CharField()
+    count = serializers.IntegerField(help_text="The topic's documents that have both keys.")
+    weight = serializers.FloatField(help_text="Their share of those that have either.")
+
+
+class ProfileSerializer(serializers.Serializer):
+    language = serializers.CharField()
+    documents = serializers.IntegerField()
+    keywords = ProfileKeywordSerializer(many=True, help_text="The most typical first.")
+    links = LinkSerializer(many=True, help_text="Which keywords go together.")
+
+    def to_representation(self, profile: TopicProfile) -> dict[str, Any]:
+        return {name: getattr(profile, name) for name in self.fields}  # stored in this very shape
+
+
 class TopicSerializer(NamesTopics, serializers.ModelSerializer):
-    name = serializers.CharField(
-        required=False, help_text="Shown in the languages that have no name of their own."
-    )
+    name = serializers.CharField(required=False, help_text="Shown in the languages that have no name of their own.")
     names = ByLanguageField(child=serializers.CharField(allow_blank=True), required=False)
-    alternative_names = ByLanguageField(
-        child=serializers.ListField(child=serializers.CharField()), required=False
-    )
+    alternative_names = ByLanguageField(child=serializers.ListField(child=serializers.CharField()), required=False)
     seed_words = ByLanguageField(child=serializers.ListField(child=serializers.CharField()), required=False)
     uri = serializers.CharField(required=False, allow_blank=True)
     path = serializers.SerializerMethodField(help_text="A name that means this topic and no other.")
+    keyword_profiles = ProfileSerializer(source="profiles", many=True, read_only=True, help_text="One a language.")
 
     class Meta:
         model = Topic
@@ -41,6 +63,7 @@ class TopicSerializer(NamesTopics, serializers.ModelSerializer):
             "path",
             "uri",
             "notation",
+            "keyword_profiles",
         )
         validators: list[Any] = []  # `save_topic` checks uniqueness, under a lock
 
@@ -66,7 +89,7 @@ class TopicViewSet(
 ):
     """The tree of topics."""
 
-    queryset = Topic.objects.filter(retired_at=None).order_by("id")
+    queryset = Topic.objects.filter(retired_at=None).prefetch_related("profiles").order_by("id")
     serializer_class = TopicSerializer
     filterset_fields = ["parent", "uri", "notation"]
     lookup_value_regex = ID_PATTERN

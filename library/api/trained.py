@@ -16,6 +16,7 @@ from library.api.jobs import JobSerializer
 from library.models import TrainedModel
 from library.services import model_versions, training
 from library.services.promise_text import describe_policy
+from library.services.topic_tree import TopicTree
 
 VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
 
@@ -23,9 +24,7 @@ VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
 class ModelSerializer(serializers.ModelSerializer):
     accuracy = serializers.FloatField(source="evaluation.accuracy", read_only=True)
     macro_f1 = serializers.FloatField(source="evaluation.macro_f1", read_only=True)
-    promise = serializers.SerializerMethodField(
-        help_text="What it archives, or what is missing before it can."
-    )
+    promise = serializers.SerializerMethodField(help_text="What it archives, or what is missing before it can.")
 
     class Meta:
         model = TrainedModel
@@ -46,9 +45,7 @@ class TrainingSerializer(serializers.Serializer):
 
 
 class TrainingStartedSerializer(JobSerializer):
-    jobs = JobSerializer(
-        many=True, read_only=True, help_text="One a language. The other fields are the last one's."
-    )
+    jobs = JobSerializer(many=True, read_only=True, help_text="One a language. The other fields are the last one's.")
 
     class Meta(JobSerializer.Meta):
         fields = (*JobSerializer.Meta.fields, "jobs")  # type: ignore[assignment]
@@ -103,32 +100,41 @@ class ConfusionSerializer(serializers.Serializer):
     )
 
 
-class EvaluationSerializer(NamesTopics, serializers.Serializer):
-    id = serializers.IntegerField(help_text="The same as its model's.")
-    model = serializers.IntegerField()
-    language = serializers.CharField()
-    method = serializers.CharField()
-    active = serializers.BooleanField()
+class ScoresSerializer(serializers.Serializer):
     documents = serializers.IntegerField()
     accuracy = serializers.FloatField()
     accuracy_interval = serializers.ListField(child=serializers.FloatField())
+    macro_precision = serializers.FloatField()
+    macro_recall = serializers.FloatField()
     macro_f1 = serializers.FloatField()
+    micro_precision = serializers.FloatField()
+    micro_recall = serializers.FloatField()
     micro_f1 = serializers.FloatField()
     ece = serializers.FloatField(allow_null=True, help_text="Expected calibration error.")
     topics = TopicScoreSerializer(many=True)
     confusion = ConfusionSerializer()
 
+
+def named_scores(scores: dict[str, Any], tree: TopicTree, language: str) -> dict[str, Any]:
+    return {
+        **scores,
+        "topics": [{**row, "topic": tree.name(row["topic"], language)} for row in scores["topics"]],
+        "confusion": {**scores["confusion"], "labels": tree.names(scores["confusion"]["labels"], language)},
+    }
+
+
+class EvaluationSerializer(NamesTopics, ScoresSerializer):
+    id = serializers.IntegerField(help_text="The same as its model's.")
+    model = serializers.IntegerField()
+    language = serializers.CharField()
+    method = serializers.CharField()
+    active = serializers.BooleanField()
+
     def to_representation(self, trained: TrainedModel) -> dict[str, Any]:
-        scores, language = trained.evaluation, trained.language
         return {
-            **{"id": trained.pk, "model": trained.pk, "language": language},
+            **{"id": trained.pk, "model": trained.pk, "language": trained.language},
             **{"method": trained.method, "active": trained.active},
-            **scores,
-            "topics": [{**row, "topic": self.tree.name(row["topic"], language)} for row in scores["topics"]],
-            "confusion": {
-                **scores["confusion"],
-                "labels": self.tree.names(scores["confusion"]["labels"], language),
-            },
+            **named_scores(trained.evaluation, self.tree, trained.language),
         }
 
 

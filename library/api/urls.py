@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
-from library.api import classify, documents, imports, jobs, topics, trained, vocabularies
+from library.api import classify, comparisons, documents, imports, jobs, topics, trained, vocabularies
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -11,6 +11,7 @@ router.register("imports", imports.ImportViewSet, "import")
 router.register("topics", topics.TopicViewSet, "topic")
 router.register("models", trained.ModelViewSet, "model")
 router.register("evaluations", trained.EvaluationViewSet, "evaluation")
+router.register("comparisons", comparisons.ComparisonViewSet, "comparison")
 router.register("jobs", jobs.JobViewSet, "job")
 
 app_name = "api"

@@ -13,9 +13,11 @@ from classifier.methods import METHODS
 def add_method_arguments(parser: CommandParser, *, default_is: str) -> None:
     parser.add_argument("--method", choices=list(METHODS), default="", help=f"default: {default_is}")
     parser.add_argument("--preprocessing", help="for doc2vec methods: original, clean, lemma or clean-lemma")
-    parser.add_argument(
-        "--keywords", type=_value, metavar="T", help="for the keywords method: a number, or all"
-    )
+    add_option_arguments(parser)
+
+
+def add_option_arguments(parser: CommandParser) -> None:
+    parser.add_argument("--keywords", type=_value, metavar="T", help="for the keywords method: a number, or all")
     parser.add_argument(
         "--option",
         type=_pair,
@@ -27,7 +29,7 @@ def add_method_arguments(parser: CommandParser, *, default_is: str) -> None:
 
 
 def method_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    named = {name: options[name] for name in ("preprocessing", "keywords") if options[name] is not None}
+    named = {name: options[name] for name in ("preprocessing", "keywords") if options.get(name) is not None}
     return named | dict(options["option"])
 
 

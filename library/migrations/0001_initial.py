@@ -78,6 +78,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='ProfileChange',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('language', models.CharField(max_length=8)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Content',
             fields=[
                 ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='content', serialize=False, to='library.document')),
@@ -148,6 +156,22 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'imports',
             },
         ),
+        migrations.CreateModel(
+            name='Comparison',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('language', models.CharField(max_length=8, verbose_name='language')),
+                ('folds', models.PositiveSmallIntegerField(verbose_name='folds')),
+                ('documents', models.PositiveIntegerField(default=0, verbose_name='documents')),
+                ('digest', models.CharField(blank=True, max_length=64)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='created')),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='comparison', to='library.job')),
+            ],
+            options={
+                'verbose_name': 'comparison',
+                'verbose_name_plural': 'comparisons',
+            },
+        ),
         migrations.AddField(
             model_name='document',
             name='original',
@@ -212,6 +236,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='TopicProfile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('language', models.CharField(max_length=8)),
+                ('documents', models.PositiveIntegerField()),
+                ('keywords', models.JSONField()),
+                ('links', models.JSONField()),
+                ('topic', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='profiles', to='library.topic')),
+            ],
+            options={
+                'ordering': ['language'],
+            },
+        ),
+        migrations.CreateModel(
             name='TrainedModel',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -258,6 +296,26 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='library.trainedmodel'),
         ),
         migrations.CreateModel(
+            name='ComparisonResult',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('method', models.CharField(max_length=30)),
+                ('options', models.JSONField(default=dict)),
+                ('error', models.TextField(blank=True)),
+                ('evaluation', models.JSONField(default=dict)),
+                ('details', models.JSONField(default=dict)),
+                ('policy', models.JSONField(default=dict)),
+                ('training_seconds', models.FloatField(null=True)),
+                ('test_seconds', models.FloatField(null=True)),
+                ('test_documents', models.PositiveIntegerField(null=True)),
+                ('comparison', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='results', to='library.comparison')),
+                ('model', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='comparison_result', to='library.trainedmodel')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
             name='Version',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -281,6 +339,17 @@ class Migration(migrations.Migration):
                 ('lease_until', models.DateTimeField(null=True)),
                 ('document', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='work', to='library.document')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Keywords',
+            fields=[
+                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='keywords', serialize=False, to='library.document')),
+                ('texts', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
+                ('keys', django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
+            ],
+            options={
+                'indexes': [django.contrib.postgres.indexes.GinIndex(fields=['keys', 'texts'], name='keywords_documents')],
+            },
         ),
         migrations.CreateModel(
             name='ImportRow',
@@ -313,6 +382,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='topic',
             constraint=models.UniqueConstraint(condition=models.Q(('uri', ''), _negated=True), fields=('uri',), name='topic_uri'),
+        ),
+        migrations.AddConstraint(
+            model_name='topicprofile',
+            constraint=models.UniqueConstraint(fields=('topic', 'language'), name='one_profile_a_language'),
         ),
         migrations.AddConstraint(
             model_name='trainedmodel',

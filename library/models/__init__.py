@@ -1,5 +1,6 @@
 """What the library stores."""
 
+from library.models.comparisons import Comparison, ComparisonResult
 from library.models.documents import (
     CATALOGUE_FIELDS,
     Content,
@@ -12,6 +13,7 @@ from library.models.documents import (
     Version,
 )
 from library.models.imports import Import, ImportRow, Outcome
+from library.models.keywords import Keywords, ProfileChange, TopicProfile
 from library.models.labels import LIBRARIAN_SOURCES, Label, LabelChange, LabelSource
 from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.preferences import Preferences
@@ -24,6 +26,8 @@ __all__ = [
     "CATALOGUE_FIELDS",
     "LIBRARIAN_SOURCES",
     "UNFINISHED",
+    "Comparison",
+    "ComparisonResult",
     "Content",
     "Dismissal",
     "Document",
@@ -32,6 +36,7 @@ __all__ = [
     "ImportRow",
     "Job",
     "JobStatus",
+    "Keywords",
     "Label",
     "LabelChange",
     "LabelSource",
@@ -40,12 +45,14 @@ __all__ = [
     "Preferences",
     "Priority",
     "Processing",
+    "ProfileChange",
     "Reason",
     "SimilarityKey",
     "Stage",
     "Status",
     "Token",
     "Topic",
+    "TopicProfile",
     "TrainedModel",
     "Version",
     "Work",

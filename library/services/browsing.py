@@ -4,6 +4,7 @@ from django.db.models import Q, QuerySet
 from django_filters import rest_framework as filters
 
 from library.models import Document, Filing, Reason, Status
+from library.services.keywords import with_keyword
 from library.services.topic_tree import current_tree
 
 
@@ -14,6 +15,7 @@ class DocumentFilter(filters.FilterSet):
     topic = filters.CharFilter(method="by_topic", help_text="A topic's name, path or URI. Subtopics count.")
     topic_id = filters.NumberFilter(method="by_topic_id")
     language = filters.CharFilter()
+    keyword = filters.CharFilter(method="by_keyword", help_text="A keyword, or its key in a topic's profile.")
     external_id = filters.CharFilter()
     source = filters.CharFilter()
     near_duplicate = filters.BooleanFilter(
@@ -34,6 +36,9 @@ class DocumentFilter(filters.FilterSet):
         tree = current_tree()
         topic_id = tree.live(int(value))
         return queryset.filter(topics__overlap=tree.with_subtopics(topic_id)) if topic_id else queryset.none()
+
+    def by_keyword(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
+        return with_keyword(queryset, value)
 
     def by_words(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
         return queryset.filter(Q(title__icontains=value) | Q(content__text__icontains=value))

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from library.services import imports, model_versions, originals, retraining, watch
+from library.services import imports, model_versions, originals, profiles, retraining, watch
 
 logger = logging.getLogger(__name__)
 
@@ -11,6 +11,7 @@ DUTIES: list[Callable[[], object]] = [
     imports.finish_imports,
     watch.look,
     retraining.request_what_is_due,
+    profiles.request_what_is_due,
     model_versions.prune,
     originals.discard_unused,
 ]

@@ -36,6 +36,7 @@ class Kind:
 
 
 KINDS = {
+    "compare": Kind(gettext_lazy("Comparison"), "library.services.comparisons.run_comparison", Queue.TRAINING),
     "train": Kind(gettext_lazy("Training"), "library.services.training.run_training", Queue.TRAINING),
     "import": Kind(gettext_lazy("Import"), "library.services.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.undo.run_undo"),

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from library.models import Document, Filing, Label, LabelChange, LabelSource, Processing, bulk
-from library.services import locks
+from library.services import locks, profiles
 from library.services.errors import ChangedMeanwhile, LibraryError
 from library.services.topic_tree import current_tree
 
@@ -86,4 +86,6 @@ def confirm_many(
 
 def labels_changed(languages: Iterable[str]) -> None:
     """Note that the confirmed documents of these languages are no longer what their models learned from."""
-    bulk.insert([LabelChange(language=language) for language in set(languages) if language])
+    changed = set(languages)
+    bulk.insert([LabelChange(language=language) for language in changed if language])
+    profiles.note_change(changed)

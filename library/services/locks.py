@@ -17,6 +17,8 @@ class Lock(IntEnum):
     TOPIC_NAMES = 3
     # Exclusive to add, activate or prune a model; shared by workers while they write its decisions.
     MODELS = 4
+    # Exclusive to rebuild keyword profiles.
+    PROFILES = 5
 
 
 def share(lock: Lock) -> None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from classifier.model import Model
 from classifier.promise import find_policy
-from library.models import Document, Filing, Preferences, Priority, Stage, TrainedModel
+from library.models import ComparisonResult, Document, Filing, Preferences, Priority, Stage, TrainedModel
 from library.services import locks, model_files, work
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed
@@ -127,9 +127,11 @@ def prune() -> int:
 def _surplus() -> list[TrainedModel]:
     kept: dict[tuple[str, bool], int] = {}
     surplus = []
-    inactive = (
-        TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
-    )
+    inactive = TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
+    # Each language's last comparison keeps all its results, so that any of them can be activated at once.
+    compared = ComparisonResult.objects.exclude(model=None).values("comparison__language")
+    last = compared.annotate(last=Max("comparison")).values("last")
+    inactive = inactive.exclude(comparison_result__comparison__in=last, activated_at=None)
     for trained in inactive.order_by(F("activated_at").desc(), "-version"):
         was_active = trained.activated_at is not None
         kept[trained.language, was_active] = place = kept.get((trained.language, was_active), 0) + 1

@@ -40,7 +40,7 @@ def _is_due(language: str, first_change: datetime, last_change: datetime) -> boo
     versions = TrainedModel.objects.filter(language=language)
     if versions.filter(held=True).exists() or unfinished.filter(kind="train", arguments__language=language):
         return False
-    last = versions.order_by("-version").values_list("created_at", "seconds").first()
+    last = versions.filter(comparison_result=None).order_by("-version").values_list("created_at", "seconds").first()
     if last and now - last[0] < timedelta(seconds=REST * last[1]):
         return False
     if now - first_change > LONGEST_WAIT:
@@ -60,22 +60,12 @@ def may_replace(active: TrainedModel, successor: Model, examples: Sequence[Examp
     new = successor.held_out
     cases = {
         key: (set(true), set(predicted))
-        for key, true, predicted, counts in zip(
-            new.keys.tolist(), new.true, new.predicted, new.evidence, strict=True
-        )
+        for key, true, predicted, counts in zip(new.keys.tolist(), new.true, new.predicted, new.evidence, strict=True)
         if counts
     }
-    unseen = [example for example in examples if example.key in cases and example.key not in before][
-        -COMPARED:
-    ]
+    unseen = [example for example in examples if example.key in cases and example.key not in before][-COMPARED:]
     predictions = old.predict([example.text for example in unseen])
-    before |= {
-        example.key: prediction.topics for example, prediction in zip(unseen, predictions, strict=True)
-    }
+    before |= {example.key: prediction.topics for example, prediction in zip(unseen, predictions, strict=True)}
     tree = current_tree()
-    compared = [
-        (true, now, set(tree.live_ids(before[key]))) for key, (true, now) in cases.items() if key in before
-    ]
-    return not clearly_worse(
-        [now == true for true, now, _ in compared], [then == true for true, _, then in compared]
-    )
+    compared = [(true, now, set(tree.live_ids(before[key]))) for key, (true, now) in cases.items() if key in before]
+    return not clearly_worse([now == true for true, now, _ in compared], [then == true for true, _, then in compared])

@@ -1,0 +1,151 @@
+"""Comparing methods on the library's own labels, on the same folds, and making one result the active model."""
+
+import hashlib
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from classifier.examples import ClassifierError, Example
+from classifier.methods import METHODS, method_class
+from library.models import Comparison, ComparisonResult, Document, Job, TrainedModel
+from library.services import jobs, model_versions, training
+from library.services.errors import LibraryError
+
+DEFAULT_FOLDS = 5
+MOST_FOLDS = 20
+# What is compared when nobody chooses: one method of each paper, beside the default.
+DEFAULT_METHODS = ("linear", "keywords", "doc2vec-svm", "welm")
+TIMED_DOCUMENTS = 500
+
+
+@transaction.atomic
+def start(
+    language: str = "",
+    methods: Sequence[str] = (),
+    preprocessings: Sequence[str] = (),
+    options: Mapping[str, Any] | None = None,
+    *,
+    folds: int = DEFAULT_FOLDS,
+    user: User | None = None,
+    here: bool = False,
+) -> Comparison:
+    """Queue a comparison, or refuse it at once. With `here`, the caller runs its job instead of a worker."""
+    if not 2 <= folds <= MOST_FOLDS:
+        raise LibraryError(_("Choose from 2 to %(most)d folds.") % {"most": MOST_FOLDS})
+    comparison = Comparison.objects.create(language=_language(language), folds=folds)
+    ComparisonResult.objects.bulk_create(
+        ComparisonResult(comparison=comparison, method=method, options=settings)
+        for method, settings in _trials(comparison.language, methods, preprocessings, dict(options or {}))
+    )
+    comparison.job = (jobs.create_here if here else jobs.submit)("compare", {"comparison": comparison.pk}, user)
+    comparison.save(update_fields=["job"])
+    return comparison
+
+
+def _language(asked: str) -> str:
+    labelled = training.labelled_languages()
+    if not labelled or (asked and asked not in labelled):
+        raise LibraryError(_("There is nothing to learn from yet. Import or confirm documents with topics."))
+    if not asked and len(labelled) > 1:
+        raise LibraryError(_("Choose a language: %(languages)s.") % {"languages": ", ".join(labelled)})
+    language = asked or labelled[0]
+    documents = Document.objects.confirmed().filter(language=language)
+    if documents.values("topics").distinct()[:2].count() < 2:
+        raise LibraryError(_("A comparison needs confirmed documents of at least two topics."))
+    return language
+
+
+def _trials(
+    language: str, methods: Sequence[str], preprocessings: Sequence[str], options: dict[str, Any]
+) -> list[tuple[str, dict[str, Any]]]:
+    """Each method with the options that it has, and once for each preprocessing if it has that."""
+    classes = {name: method_class(name) for name in methods or DEFAULT_METHODS}
+    variants = [options | {"preprocessing": name} for name in preprocessings] or [options]
+    if unused := variants[0].keys() - {name for kind in classes.values() for name in kind.defaults}:
+        message = _("None of the chosen methods has the option %(names)s.")
+        raise LibraryError(message % {"names": ", ".join(sorted(unused))})
+    trials = []
+    for name in sorted(classes, key=list(METHODS).index):
+        kind = classes[name]
+        kind.check_trainable()
+        for variant in variants:
+            settings = {option: value for option, value in variant.items() if option in kind.defaults}
+            kind(language, **settings)
+            if (name, settings) not in trials:
+                trials.append((name, settings))
+    return trials
+
+
+def run_comparison(run: jobs.Run, comparison: int) -> dict[str, Any]:
+    """Results are kept as they come, so cancelling loses only the one in hand, and so does a dead worker."""
+    row = Comparison.objects.get(pk=comparison)
+    run.progress(0, _("Reading the confirmed documents"))
+    examples = training.confirmed_examples(row.language)
+    digest = _digest(examples)
+    if row.digest != digest:
+        with transaction.atomic():
+            Comparison.objects.filter(pk=row.pk).update(digest=digest, documents=len(examples))
+            row.results.update(model=None, error="", evaluation={}, details={}, policy={})
+
+    results = list(row.results.all())
+    for number, result in enumerate(results):
+        if not (result.model_id or result.error):
+            _try(run, result, examples, (number / len(results), 1 / len(results)))
+    if all(result.error for result in results):
+        raise LibraryError(results[0].error)
+    return {"comparison": row.pk}
+
+
+def _digest(examples: Sequence[Example]) -> str:
+    digest = hashlib.sha256()
+    for example in examples:
+        digest.update(repr(example).encode())
+    return digest.hexdigest()
+
+
+def _try(run: jobs.Run, result: ComparisonResult, examples: Sequence[Example], part: tuple[float, float]) -> None:
+    from classifier.training import train
+
+    def progress(share: float, step: str) -> None:
+        run.progress(part[0] + part[1] * share, f"{result}: {step}")
+
+    comparison, started = result.comparison, time.monotonic()
+    try:
+        model = train(
+            examples, comparison.language, result.method, result.options, folds=comparison.folds, progress=progress
+        )
+    except ClassifierError as refusal:
+        result.error = str(refusal)
+        result.save(update_fields=["error"])
+        return
+    result.training_seconds = time.monotonic() - started
+
+    timed = [example.text for example in examples[:: -(-len(examples) // TIMED_DOCUMENTS)]]
+    started = time.monotonic()
+    model.predict(timed)
+    result.test_seconds, result.test_documents = time.monotonic() - started, len(timed)
+
+    with transaction.atomic():
+        result.model = trained = model_versions.add_version(
+            model, documents=len(examples), seconds=result.training_seconds, user=run.job.user
+        )
+        result.evaluation, result.details, result.policy = trained.evaluation, trained.details, trained.policy
+        result.save()
+        run.checkpoint()
+
+
+@transaction.atomic
+def activate(result: ComparisonResult, user: User | None = None, *, here: bool = False) -> TrainedModel | Job:
+    """Make a result the active model. If its file was pruned, that takes a training, whose job is returned."""
+    if result.model is None:
+        raise LibraryError(_("This method has no result to use."))
+    if not result.model.file:
+        [arguments] = training.plan(result.model.language, result.method, result.model.options)
+        return (jobs.create_here if here else jobs.submit)("train", arguments, user)
+    trained = model_versions.activate(result.model)
+    # This chooses a method and is no rollback: labels given since the comparison must still be learned.
+    return model_versions.release(trained)

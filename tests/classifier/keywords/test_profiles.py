@@ -1,0 +1,40 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.keywords.profiles import Labelled, Link, ProfileKeyword, profiles_of
+
+
+def test_a_profile_ranks_what_is_common_in_the_topic_and_rare_elsewhere():
+    profiles = profiles_of(
+        [
+            Labelled([7], ["report", "price"], ["report", "prices"]),
+            Labelled([7], ["price", "wheat"], ["price", "wheat"]),
+            Labelled([9], ["report", "price"], ["report", "prices"]),
+            Labelled([9], ["report"], ["report"]),
+        ]
+    )
+    assert profiles[7].keywords == [
+        ProfileKeyword("prices", "price", 2, 0.6667, exclusive=True),
+        ProfileKeyword("wheat", "wheat", 1, 0.5, exclusive=True),
+        ProfileKeyword("report", "report", 1, 0.1667, exclusive=False),
+    ]
+    assert profiles[7].links == [Link("price", "wheat", 1, 0.5), Link("price", "report", 1, 0.5)]
+
+
+@given(st.lists(st.tuples(st.sets(st.integers(1, 3), min_size=1), st.sets(st.sampled_from("abcdef"))), max_size=12))
+def test_the_counts_are_those_of_the_documents(documents):
+    profiles = profiles_of(Labelled(sorted(topics), sorted(keys), sorted(keys)) for topics, keys in documents)
+    assert profiles.keys() == {topic for topics, _ in documents for topic in topics}
+    for topic, profile in profiles.items():
+        own = [keys for topics, keys in documents if topic in topics]
+        assert profile.documents == len(own)
+        assert {k.key: k.count for k in profile.keywords} == {
+            key: sum(key in keys for keys in own) for key in set().union(*own)
+        }
+        for link in profile.links:
+            pair = {link.source, link.target}
+            assert link.count == sum(pair <= keys for keys in own) > 0
+            assert link.weight == pytest.approx(link.count / sum(bool(pair & keys) for keys in own), abs=1e-4)
+    owned = [k.key for profile in profiles.values() for k in profile.keywords if k.exclusive]
+    assert sorted(owned) == sorted(set().union(*(keys for _, keys in documents)))
