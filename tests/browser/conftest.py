@@ -24,7 +24,7 @@ def demo():
     with Service("--demo") as service:
         settled = """
             SELECT (SELECT count(*) FROM library_trainedmodel WHERE active) = 3
-               AND NOT EXISTS (SELECT FROM library_work)
+               AND NOT EXISTS (SELECT FROM library_work WHERE stage = 'filing')
                AND NOT EXISTS (SELECT FROM library_document WHERE reason = 'no_model')
         """
         wait_for(lambda: service.sql(settled)[0][0], "the demo to be filed", pause=0.5)
