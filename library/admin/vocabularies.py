@@ -10,6 +10,7 @@ from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.admin.roles import Role
 from library.formats.vocabularies import WRITERS
+from library.services import transfers
 from library.services.errors import REFUSALS
 from library.services.vocabularies import export_topics, import_topics
 
@@ -44,5 +45,4 @@ def vocabulary(request: Request) -> HttpResponse:
 def download(request: Request, syntax: str) -> FileResponse:
     if (writer := WRITERS.get(syntax)) is None:
         raise Http404
-    skos = io.BytesIO(export_topics(syntax))
-    return FileResponse(skos, as_attachment=True, filename=writer.filename, content_type=writer.media_type)
+    return transfers.attachment(io.BytesIO(export_topics(syntax)), writer.filename, writer.media_type)

@@ -7,7 +7,9 @@ from rest_framework import parsers, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from library.api.conventions import FileReplies
 from library.formats.vocabularies import WRITERS
+from library.services import transfers
 from library.services.vocabularies import export_topics, import_topics
 
 
@@ -38,6 +40,7 @@ class VocabularyChoice(serializers.Serializer):
 
 class VocabularyView(views.APIView):
     parser_classes = [parsers.MultiPartParser]
+    content_negotiation_class = FileReplies
 
     @extend_schema(
         parameters=[VocabularyChoice],
@@ -49,7 +52,7 @@ class VocabularyView(views.APIView):
         choice.is_valid(raise_exception=True)
         syntax = choice.validated_data["syntax"]
         skos, writer = io.BytesIO(export_topics(syntax)), WRITERS[syntax]
-        return FileResponse(skos, as_attachment=True, filename=writer.filename, content_type=writer.media_type)
+        return transfers.attachment(skos, writer.filename, writer.media_type)
 
     @extend_schema(request=VocabularyUpload, responses=VocabularySummary)
     def post(self, request: Request) -> Response:
@@ -59,7 +62,3 @@ class VocabularyView(views.APIView):
         options = dict(upload.validated_data)
         file = options.pop("file")
         return Response(import_topics(file, file.name, **options).as_json())
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple:  # type: ignore[override]
-        # An RDF client asks for text/turtle, which no renderer offers.
-        return super().perform_content_negotiation(request, force=True)

@@ -26,6 +26,12 @@ class Subject:
     name: str
     uri: str = ""
     notation: str = ""
+    # Where an export gives a path: the topic's own name, if that is enough to tell it. Catalogues want no paths.
+    short_name: str = field(default="", compare=False)
+
+    @property
+    def heading(self) -> str:
+        return self.short_name or self.name
 
 
 @dataclass(slots=True)

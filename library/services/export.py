@@ -61,7 +61,9 @@ class _Subjects(dict[tuple[int, str], Subject]):
 
     def __missing__(self, key: tuple[int, str]) -> Subject:
         topic = self.tree.topics[key[0]]
-        self[key] = Subject(self.tree.path(*key), topic.uri, topic.notation)
+        name = self.tree.name(*key)
+        clear = topic.uri or len(self.tree.named(name)) == 1
+        self[key] = Subject(self.tree.path(*key), topic.uri, topic.notation, name if clear else "")
         return self[key]
 
 

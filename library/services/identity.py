@@ -38,6 +38,8 @@ class Arrival:
             self.fingerprint == document.fingerprint
             or (record.title and record.title == document.title)
             or (record.text and record.text == content.text)
+            # A catalogue record may have nothing but a summary.
+            or (not (record.title or record.text) and record.abstract and record.abstract == document.abstract)
         )
 
     def is_export_of(self, document: Document, content: Content) -> bool:

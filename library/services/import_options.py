@@ -45,7 +45,9 @@ class ImportOptions:
             topic_separator=self.topic_separator,
             date_order=self.date_order,
             encoding=self.encoding,
-            known_topics=frozenset(name for topic in topics for name in (topic.name, *topic.names.values())),
+            known_topics=frozenset(
+                name for topic in topics for name in (topic.name, *topic.names.values(), topic.notation) if name
+            ),
         )
 
 

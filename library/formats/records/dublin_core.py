@@ -90,7 +90,7 @@ def elements_of(record: Record) -> str:
     terms = {
         "title": [title_or_opening(record), *_kept(record, "other_titles")],
         "creator": record.authors,
-        "subject": [topic.name for topic in record.topics],
+        "subject": [topic.heading for topic in record.topics],
         "description": [record.abstract],
         "publisher": [record.publisher],
         "date": [record.date],

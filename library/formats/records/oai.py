@@ -50,7 +50,7 @@ def _record(element: xml.Element, options: ReadOptions) -> Record | None:
     if filing is None:
         return dublin_core.record_in(metadata, options, identifier)
     exported = {
-        topic.text: Subject(topic.text, topic.get("uri", ""), topic.get("notation", ""))
+        topic.text: Subject(topic.get("path") or topic.text, topic.get("uri", ""), topic.get("notation", ""))
         for topic in filing
         if topic.text
     }
@@ -86,7 +86,7 @@ def _about(record: Record) -> str:
     if not (record.topics or record.source):
         return ""
     topics = "".join(
-        f"<topic{_attributes(uri=topic.uri, notation=topic.notation)}>{escaped(topic.name)}</topic>"
+        f"<topic{_attributes(uri=topic.uri, notation=topic.notation, path=topic.name)}>{escaped(topic.heading)}</topic>"
         for topic in record.topics
     )
     attributes = _attributes(xmlns=_FILING, idSource=record.source, labelSource=record.label_source)

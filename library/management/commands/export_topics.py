@@ -1,12 +1,11 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError, CommandParser
+from django.core.management import CommandParser
 
 from library.formats.vocabularies import format_of
 from library.management.base import LibraryCommand
 from library.services.vocabularies import export_topics
-from library.site.durable import write_file
 
 
 class Command(LibraryCommand):
@@ -17,9 +16,5 @@ class Command(LibraryCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         path: Path = options["file"]
-        data = export_topics(format_of(path.name))
-        try:
-            write_file(path, [data], scratch=path.parent)
-        except OSError as error:
-            raise CommandError(f"{path} cannot be written: {error.strerror}.") from error
+        self.write_file(path, [export_topics(format_of(path.name))])
         self.stdout.write(f"The topics are in {path}.")

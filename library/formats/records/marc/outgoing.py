@@ -42,7 +42,7 @@ def _add_topics(marc: pymarc.Record, record: Record) -> None:
     method = _METHODS.get(record.label_source)
     taken = [link for field in marc.fields for link in links(field)] if missing and method else []
     for topic, number in zip(missing, count(max(taken, default=0) + 1)):
-        main, *subdivisions = tidy(topic.name).split(SUBDIVISION)
+        main, *subdivisions = tidy(topic.heading).split(SUBDIVISION)
         link = [Subfield("8", f"{number}\\p")] if method else []
         subfields = [*link, Subfield("a", main), *(Subfield("x", part) for part in subdivisions)]
         if topic.uri:
@@ -53,7 +53,7 @@ def _add_topics(marc: pymarc.Record, record: Record) -> None:
 
 
 def _keys(subject: Subject) -> set[str]:
-    # An export gives a topic's path where its name alone is ambiguous.
+    # An export names a topic by its path.
     names = {unpunctuated(name).casefold() for name in (subject.name, subject.name.rpartition(" > ")[2])}
     return {*names, subject.uri, subject.notation} - {""}
 

@@ -1,0 +1,80 @@
+"""A library sends its catalogue through Classmark, and loads it back."""
+
+import json
+
+import pymarc
+import pytest
+from django.core.management import call_command
+
+from library.models import Document, Topic
+from library.services import model_versions
+from library.services.topic_tree import current_tree
+from tests.formats.records.catalogues import as_pymarc_reads, lines_of, marc
+from tests.samples import add, demo_records, file_everything, train, trained_library
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def take_in(capsys):
+    def take_in(path):
+        capsys.readouterr()
+        call_command("import_documents", path, "--json")
+        return json.loads(capsys.readouterr().out)
+
+    return take_in
+
+
+def catalogue_record(item):
+    subjects = [f"650 _7$a{topic}.$2local" for topic in item["topics"]]
+    title = [f"245 00$a{item['title']} /$c[anonymous]."] if item["topics"] else []
+    return marc(f"001 {item['id']}", "041 0_$avie", *title, f"520 __$a{item['text']}", *subjects, "952 __$aKho")
+
+
+@pytest.mark.parametrize(("format", "name"), [("marc21", "out.mrc"), ("marcxml", "out.xml")])
+def test_a_catalogue_comes_back_enriched_and_no_guess_becomes_a_lesson(tmp_path, take_in, format, name):
+    originals = [catalogue_record(item) for item in demo_records("vi") + demo_records("vi", labelled=False)]
+    (tmp_path / "in.mrc").write_bytes(b"".join(map(pymarc.Record.as_marc, originals)))
+    assert take_in(tmp_path / "in.mrc")["created"] == 92
+    model_versions.set_target(0.8)
+    train("vi")
+    file_everything()
+    guessed = Document.objects.filter(filing="automatic").count()
+    assert guessed >= 6
+
+    call_command("export_documents", tmp_path / name)
+    enriched = as_pymarc_reads(format, (tmp_path / name).read_bytes())
+    assert sum("883" in record for record in enriched) == guessed
+    for original, record in zip(originals, enriched, strict=True):
+        assert [line for line in lines_of(record) if "$81\\p" not in line] == lines_of(original)
+
+    assert take_in(tmp_path / name)["created"] == 0
+    assert (Document.objects.confirmed().count(), Topic.objects.count()) == (80, 4)
+
+
+@pytest.mark.parametrize("name", ["out.mrc", "out.xml", "out.dc.xml"])
+def test_a_subtopic_goes_out_by_its_name_and_loading_it_back_harms_no_text(tmp_path, take_in, name):
+    add(id="1", title="Optics", text="The full text.", abstract="In brief.", topics=["Science > Physics"])
+    add(id="2", title="Two pasts", topics=["Art > History", "Sport > History"])
+    before = list(Document.objects.order_by("id").values_list("content__text", "topics"))
+    call_command("export_documents", tmp_path / name)
+    assert b">Physics<" in (tmp_path / name).read_bytes() or b"\x1faPhysics\x1e" in (tmp_path / name).read_bytes()
+    assert take_in(tmp_path / name)["created"] == 0
+    assert list(Document.objects.order_by("id").values_list("content__text", "topics")) == before
+
+
+def test_a_model_files_under_the_new_names_after_a_new_edition(tmp_path):
+    trained_library("en")
+    for edition in ("Astronomy", "Space science"):
+        (tmp_path / "v.tsv").write_text(f"<urn:x:sky>\t{edition}\n")
+        call_command("import_topics", tmp_path / "v.tsv")
+    document = add(title="A new planet", text="Astronomers with a space telescope saw its orbit around a faint star.")
+    assert (document.filing, current_tree().names(document.topics, "en")) == ("automatic", ["Space science"])
+
+
+def test_a_class_number_is_a_label_once_a_topic_has_it(tmp_path, take_in):
+    (tmp_path / "v.tsv").write_text("<urn:x:sky>\tAstronomy\t520\n")
+    call_command("import_topics", tmp_path / "v.tsv")
+    (tmp_path / "in.mrc").write_bytes(marc("082 04$a520", "084 __$aQB", "245 00$aStars").as_marc())
+    take_in(tmp_path / "in.mrc")
+    assert Document.objects.get().topics == [Topic.objects.get().pk]
