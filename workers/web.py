@@ -15,8 +15,6 @@ from django.core.wsgi import get_wsgi_application
 from django.template.loader import get_template
 from django.urls import reverse
 
-from library.formats.limits import limits
-
 THREADS = 8
 
 
@@ -43,6 +41,8 @@ def address(listener: socket.socket) -> str:
 
 
 def run(listener: socket.socket) -> None:
+    from workers.gate import GatedChannel  # it loads the API, which only this process needs
+
     host = listener.getsockname()[0]
     if not settings.PUBLIC_URL:
         # Whoever opens the port to the network may be reached by any name. On loopback only its own names
@@ -53,7 +53,7 @@ def run(listener: socket.socket) -> None:
     reverse("admin:index")
     get_template("admin/login.html")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # waitress then lets running requests finish
-    waitress.create_server(
+    server = waitress.create_server(
         application,
         sockets=[listener],
         threads=THREADS,
@@ -61,9 +61,11 @@ def run(listener: socket.socket) -> None:
         asyncore_use_poll=True,
         connection_limit=500,
         recv_bytes=2**18,
-        max_request_body_size=max(limits().max_unpacked_size, limits().max_file_size) + 2**20,
+        max_request_body_size=sys.maxsize,  # the gate holds the library's own limits
         **_proxy_settings(),
-    ).run()
+    )
+    server.channel_class = GatedChannel
+    server.run()
 
 
 def _proxy_settings() -> dict[str, Any]:

@@ -4,7 +4,9 @@ A running worker keeps one named connection open, and speaks on it every few sec
 connections is then the list of workers: a killed one leaves it at once, and nothing is written to disk.
 """
 
+import hashlib
 import shutil
+import socket
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -13,9 +15,11 @@ from django.conf import settings
 from django.db import Error, connection
 from django.utils.translation import gettext as _
 
+from library.site import home
 from library.site.broker import Queue
 
 SCHEDULE = "schedule"
+ROLES = (*(queue.value for queue in Queue), SCHEDULE)
 SECONDS_BETWEEN_BEATS = 2
 # Generous, because one long computation can keep a worker's other threads from running.
 SILENT_SECONDS = 45
@@ -30,11 +34,19 @@ _BEATING = """
 
 
 @dataclass(frozen=True)
+class Heartbeat:
+    role: str
+    machine: str
+    store: str
+
+
+@dataclass(frozen=True)
 class Health:
     database: bool
     workers: dict[str, int]  # how many are running, for each queue
     schedule: bool
     disk: bool  # the data folder has room
+    one_store: bool  # every process keeps originals and models in the same place
 
     @property
     def running(self) -> bool:
@@ -42,7 +54,7 @@ class Health:
 
     @property
     def ok(self) -> bool:
-        return self.running and self.disk
+        return self.running and self.disk and self.one_store
 
     @property
     def problems(self) -> list[str]:
@@ -54,15 +66,36 @@ class Health:
             found.append(_("No worker is running for: %(queues)s.") % {"queues": ", ".join(idle)})
         if not self.schedule:
             found.append(_("The schedule is not running."))
+        if not self.one_store:
+            found.append(_("Some workers keep their files in another place than this process does."))
         return found
+
+
+def this_machine() -> str:
+    return _digest(socket.gethostname())
+
+
+def this_store() -> str:
+    """Tells stores of files apart. A folder goes by its generated key, as its path may differ by machine."""
+    options = settings.STORAGES["default"].get("OPTIONS", {})
+    if "bucket_name" in options:
+        return _digest(f"{options['bucket_name']}/{options.get('location', '')}")
+    return _digest(home.read_secret_key(settings.DATA_DIR) or "")
+
+
+def heartbeats() -> list[Heartbeat]:
+    with connection.cursor() as cursor:
+        cursor.execute(_BEATING, [_PREFIX, SILENT_SECONDS])
+        return [Heartbeat(*name.removeprefix(_PREFIX).split()) for (name,) in cursor.fetchall()]
 
 
 def beat(role: str) -> None:
     """Say that a queue's worker, or the schedule, is alive. Call it from a thread that does nothing else."""
     try:
+        name = f"{_PREFIX}{role} {this_machine()} {this_store()}"
         with connection.cursor() as cursor:
-            cursor.execute("SELECT set_config('application_name', %s, false)", [_PREFIX + role])
-    except Error:
+            cursor.execute("SELECT set_config('application_name', %s, false)", [name])
+    except (Error, OSError):
         connection.close()
 
 
@@ -78,16 +111,19 @@ def check(patience: float = 0) -> Health:
 
 def _look() -> Health:
     try:
-        with connection.cursor() as cursor:
-            cursor.execute(_BEATING, [_PREFIX, SILENT_SECONDS])
-            roles = Counter(name.removeprefix(_PREFIX) for (name,) in cursor.fetchall())
-        database = True
+        beats, database = heartbeats(), True
     except Error:
         connection.close()
-        roles, database = Counter(), False
+        beats, database = [], False
+    roles = Counter(beat.role for beat in beats)
     return Health(
         database=database,
         workers={queue.value: roles[queue] for queue in Queue},
         schedule=roles[SCHEDULE] > 0,
         disk=shutil.disk_usage(settings.DATA_DIR).free >= MIN_FREE_BYTES,
+        one_store={beat.store for beat in beats} <= {this_store()},
     )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]  # a connection's name has room for 63 characters

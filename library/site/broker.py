@@ -45,6 +45,10 @@ def celery_settings(*, listening: bool) -> dict[str, Any]:
     # A message that is delivered twice does no harm, so one that a dead worker took comes back soon.
     options: dict[str, Any] = {"visibility_timeout": 10}
     if _in_postgres():
+        from pgmq.base import PGMQConfig
+
+        # pgmq takes the address apart and puts it together again, without `sslmode` and without quoting.
+        PGMQConfig.dsn = property(lambda config: config.conn_string)  # type: ignore[assignment,method-assign]
         options |= {
             "conn_string": _database_address(),
             "init_extension": False,
@@ -54,7 +58,7 @@ def celery_settings(*, listening: bool) -> dict[str, Any]:
             "use_notify": listening,
             "notify_throttle_interval_ms": 0,
             "wait_time_seconds": 0,
-            "polling_interval": 0.25,
+            "polling_interval": 1,
         }
     else:
         options |= {"global_keyprefix": "classmark:", "socket_connect_timeout": 2, "socket_timeout": 5}

@@ -43,7 +43,7 @@ def _run(name: str, arguments: list[str]) -> None:
 
     from django.core.management import get_commands, load_command_class
 
-    from library.site import startup
+    from library.site import logs, outages, startup
 
     needs_library = name not in _STANDALONE and not {"-h", "--help"} & set(arguments)
     if needs_library:
@@ -58,7 +58,12 @@ def _run(name: str, arguments: list[str]) -> None:
         command.create_parser("classmark", name).parse_args(arguments)
         startup.open_library()
     warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
-    command.run_from_argv(["classmark", name, *arguments])
+    try:
+        command.run_from_argv(["classmark", name, *arguments])
+    except Exception as error:
+        if not outages.is_outage(error) or isinstance(error, BrokenPipeError):
+            raise
+        sys.exit(f"{outages.explain(error)} ({logs.describe(error)})")
 
 
 def _choose_library(name: str, arguments: list[str]) -> None:

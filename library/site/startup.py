@@ -46,6 +46,8 @@ def open_library() -> None:
     except OperationalError as error:
         remedy = "" if embedded else "\nCheck DATABASE_URL, and that the server is running."
         raise home.StartError(f"Cannot connect to the database: {str(error).strip()}{remedy}") from error
+    if not embedded:
+        _check_store()
     _migrate()
 
 
@@ -54,6 +56,17 @@ def close_library() -> None:
     connections.close_all()
     if embedded := embedded_database():
         embedded.close()
+
+
+def _check_store() -> None:
+    """A process with a store of its own would keep originals where no other process can find them."""
+    from library.services import health
+
+    if not health.check().one_store:
+        raise home.StartError(
+            "This database's workers keep their files in another place than this process would. Give every "
+            "process the same CLASSMARK_S3_ settings, or one shared folder as CLASSMARK_HOME."
+        )
 
 
 def _migrate() -> None:

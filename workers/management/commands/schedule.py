@@ -1,11 +1,10 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from workers import processes
+from workers.management.base import ProcessCommand
 
 
-class Command(BaseCommand):
+class Command(ProcessCommand):
     help = "Run only the schedule, for a library on several machines."
 
     def handle(self, **options: Any) -> None:

@@ -4,19 +4,20 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.db import Error
 
 from library.services import health
 from library.site import home, locks
 from library.site.broker import Queue
 from workers import processes, web
+from workers.management.base import ProcessCommand
 from workers.supervisor import Child
 
 _LONGEST_WAIT_FOR_WORKERS = 30
 
 
-class Command(BaseCommand):
+class Command(ProcessCommand):
     help = "Run the library: its database, workers, schedule and web server."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

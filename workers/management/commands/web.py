@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from workers import processes, web
+from workers.management.base import ProcessCommand
 
 
-class Command(BaseCommand):
+class Command(ProcessCommand):
     help = "Run only the web server, for a library on several machines."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,13 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from library.site.broker import Queue
 from workers import processes
+from workers.management.base import ProcessCommand
 
 
-class Command(BaseCommand):
+class Command(ProcessCommand):
     help = "Run only workers, for a library on several machines. Each queue named gets a process."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from library.management.base import LibraryCommand
+from library.services import health
+
+
+class Command(LibraryCommand):
+    help = "Say whether the workers, the schedule, the database and the disk are in order."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--here",
+            nargs="+",
+            choices=health.ROLES,
+            metavar="ROLE",
+            help=f"ask only whether these run on this machine: {', '.join(health.ROLES)}",
+        )
+
+    def handle(self, *args: Any, here: list[str] | None, **options: Any) -> None:
+        if here:
+            running = {beat.role for beat in health.heartbeats() if beat.machine == health.this_machine()}
+            problems = [f"Not running on this machine: {role}." for role in here if role not in running]
+        else:
+            problems = health.check(patience=1).problems
+        if problems:
+            raise CommandError(" ".join(problems))
+        self.stdout.write("All is in order.")
