@@ -51,12 +51,12 @@ def django_db_setup(django_db_blocker):
     """Open the library as a command does, so that commands run by a test see the same database."""
     from library.site import postgres, startup
 
-    # This database need not survive a power cut, and waiting for the disk would double the time.
-    postgres.CLUSTER_OPTIONS.append("--no-sync")
-    postgres.SERVER_SETTINGS["fsync"] = "off"
     if EXTERNAL_SERVER:
         _on_external_server(f"CREATE DATABASE {DATABASE_NAME} ENCODING 'UTF8' TEMPLATE template0")
-    with django_db_blocker.unblock():
+    with django_db_blocker.unblock(), pytest.MonkeyPatch.context() as patch:
+        # This database need not survive a power cut, and waiting for the disk would double the time.
+        patch.setattr(postgres, "CLUSTER_OPTIONS", [*postgres.CLUSTER_OPTIONS, "--no-sync"])
+        patch.setitem(postgres.SERVER_SETTINGS, "fsync", "off")
         startup.open_library()
     tempfile.tempdir = None
     yield

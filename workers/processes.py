@@ -12,9 +12,8 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import CommandError, OutputWrapper
+from django.core.management.base import OutputWrapper
 
-from library.formats.limits import limits
 from library.services.first_account import USERNAME, give_first_password
 from library.site import startup
 from library.site.broker import Queue
@@ -74,10 +73,6 @@ def announce(out: OutputWrapper, listener: socket.socket) -> None:
 def supervise(
     children: list[Child], meanwhile: Callable[[], object] = lambda: None, private: list[Any] | None = None
 ) -> None:
-    try:
-        limits()
-    except ValueError as error:
-        raise CommandError(error) from None
     for package in ("library", "workers"):
         logging.getLogger(package).setLevel(logging.INFO)
     next_cleaning = 0.0

@@ -11,6 +11,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
+from library.formats.limits import limits
 from library.site import broker, home
 from library.site.postgres import EmbeddedPostgres
 
@@ -34,6 +35,10 @@ def embedded_database() -> EmbeddedPostgres | None:
 
 
 def open_library() -> None:
+    try:
+        limits()
+    except ValueError as mistyped:
+        raise home.StartError(str(mistyped)) from None
     home.prepare(settings.DATA_DIR)
     settings.SECRET_KEY = os.environ.get("CLASSMARK_SECRET_KEY") or home.read_secret_key(settings.DATA_DIR)
     # The system's temporary folder is often small, or held in memory, and is shared with other users.
