@@ -79,7 +79,8 @@ def score(
     archived: list[bool] = []
     seconds = {"train_seconds": 0.0, "test_seconds": 0.0}
     for language, examples in (test or training).items():
-        if len({example.topics for example in training.get(language, [])}) < 2 < len(test or training) + 1:
+        learnable = len({example.topics for example in training.get(language, [])}) > 1
+        if not learnable and len(test or training) > 1:
             # A few strays in another language cannot be learned. They count as wrong, as in a library.
             true += [example.topics for example in examples]
             predicted += [()] * len(examples)

@@ -1,0 +1,1 @@
+"""Classmark beside its peers, on the same data in the same run: `python -m benchmarks.peers`."""
