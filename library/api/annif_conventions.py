@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
-from typing import Any
+from typing import IO, Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
+from django.http import QueryDict
 from rest_framework import authentication, parsers, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,6 +14,7 @@ from rest_framework.response import Response
 from library.api.authentication import TokenAuthentication
 from library.api.conventions import JSONParser
 from library.api.refusals import handle_exception
+from library.formats.limits import LimitExceeded, limits
 from library.formats.records.fields import storable
 
 MAX_DOCUMENTS = 1000  # Annif itself takes 32
@@ -26,10 +29,22 @@ class TokenAsPassword(authentication.BasicAuthentication):
         return TokenAuthentication().authenticate_credentials(password)
 
 
+class FormParser(parsers.BaseParser):
+    """A form here holds a whole document, which may be past Django's limit for forms."""
+
+    media_type = "application/x-www-form-urlencoded"
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> QueryDict:
+        allowed = limits()
+        body = stream.read(allowed.max_record_size + 1)
+        allowed.check("max_record_size", len(body), "The request")
+        return QueryDict(body)
+
+
 class AnnifView(views.APIView):
     # No session: a browser that is logged in must not be made to post here by another site.
     authentication_classes = [TokenAsPassword, TokenAuthentication]
-    parser_classes = [parsers.FormParser, parsers.MultiPartParser, JSONParser]
+    parser_classes = [FormParser, parsers.MultiPartParser, JSONParser]
     schema = None  # Annif's own OpenAPI file describes these
 
     def get_exception_handler(self) -> Callable[..., Response | None]:
@@ -38,6 +53,8 @@ class AnnifView(views.APIView):
 
 def _problem(error: Exception, context: Mapping[str, Any]) -> Response | None:
     """RFC 9457, as Annif gives its errors."""
+    if isinstance(error, RequestDataTooBig | TooManyFieldsSent):
+        error = LimitExceeded("The form is too large. Send one text, as application/x-www-form-urlencoded.")
     if (response := handle_exception(error, context)) is not None:
         status = HTTPStatus(response.status_code)
         detail = " ".join(_causes(response.data, ""))

@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 import pytest
 import requests
 from annif_client import AnnifClient
@@ -59,6 +61,16 @@ def test_options_and_odd_texts(api, astronomy):
     assert labels(text=SKY, limit=0) == labels(text=" ") == []
     assert len(labels(text=SKY, limit=2**31 - 1)) == 4
     assert api.post(BASE + "projects/tr/suggest-batch", {"documents": []}).json() == []
+
+
+def test_a_whole_book_fits_in_the_form_up_to_the_stated_limit(api, astronomy, monkeypatch):
+    def send():
+        form = urlencode({"text": f"{SKY} " * 25_000, "limit": 1})
+        return api.post(BASE + "projects/tr/suggest", form, content_type="application/x-www-form-urlencoded")
+
+    assert send().json()["results"][0]["label"] == "Gökbilim"
+    monkeypatch.setenv("CLASSMARK_MAX_RECORD_SIZE", "1MB")
+    assert send().status_code == 413
 
 
 def test_errors_are_problem_details(api, astronomy):
