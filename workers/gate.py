@@ -12,7 +12,7 @@ from rest_framework.exceptions import APIException
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 
-from library.api.authentication import TokenAuthentication
+from library.api.authentication import TokenAsPassword, TokenAuthentication
 from library.formats.limits import MB, limits
 from library.site import logs, outages
 
@@ -70,7 +70,8 @@ def _is_signed_in(headers: dict[str, str]) -> bool:
     session_key = parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
     try:
-        return bool(TokenAuthentication().authenticate(request)) or auth.get_user(request).is_authenticated  # type: ignore[arg-type]
+        has_token = any(way().authenticate(request) for way in (TokenAuthentication, TokenAsPassword))  # type: ignore[arg-type]
+        return has_token or auth.get_user(request).is_authenticated
     except APIException:
         return False
     finally:

@@ -4,29 +4,18 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import IO, Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.http import QueryDict
-from rest_framework import authentication, parsers, serializers, views
-from rest_framework.request import Request
+from rest_framework import parsers, serializers, views
 from rest_framework.response import Response
 
-from library.api.authentication import TokenAuthentication
+from library.api.authentication import TokenAsPassword, TokenAuthentication
 from library.api.conventions import JSONParser
 from library.api.refusals import handle_exception
 from library.formats.limits import LimitExceeded, limits
 from library.formats.records.fields import storable
 
 MAX_DOCUMENTS = 1000  # Annif itself takes 32
-
-
-class TokenAsPassword(authentication.BasicAuthentication):
-    """Annif has no accounts, so its clients can only be given credentials in the URL. The name is not used."""
-
-    www_authenticate_realm = "Classmark: give an API token as the password"
-
-    def authenticate_credentials(self, userid: str, password: str, request: Request | None = None) -> tuple[User, None]:
-        return TokenAuthentication().authenticate_credentials(password)
 
 
 class FormParser(parsers.BaseParser):

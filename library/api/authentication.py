@@ -1,6 +1,7 @@
 from django.contrib.auth.models import User
 from drf_spectacular.authentication import TokenScheme
 from rest_framework import authentication, exceptions
+from rest_framework.request import Request
 
 from library.services.tokens import owner_of
 
@@ -13,6 +14,15 @@ class TokenAuthentication(authentication.TokenAuthentication):
         if user is None:
             raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
         return user, None
+
+
+class TokenAsPassword(authentication.BasicAuthentication):
+    """Annif has no accounts, so its clients can only be given credentials in the URL. The name is not used."""
+
+    www_authenticate_realm = "Classmark: give an API token as the password"
+
+    def authenticate_credentials(self, userid: str, password: str, request: Request | None = None) -> tuple[User, None]:
+        return TokenAuthentication().authenticate_credentials(password)
 
 
 class HashedTokenScheme(TokenScheme):
