@@ -1,0 +1,75 @@
+"""The documents that a filter chooses, a page at a time and with their counts."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from django.db.models import QuerySet
+
+from classifier.search_query import Clause
+from library.models import Document, Tally
+from library.services import tallies
+from library.services.browsing import DocumentFilter
+
+if TYPE_CHECKING:
+    from library.services.search import Search
+
+FACETED = 10_000  # the best matches of a search that its facets are counted on
+
+
+class Listing:
+    """Newest first or, for a search, best first. Django's paginator can take it.
+
+    `needed` is how far the caller will read: a search for a phrase looks no further than it has to.
+    """
+
+    def __init__(self, chosen: DocumentFilter, needed: int | None = None) -> None:
+        self._queryset = chosen.queryset
+        self._documents = chosen.narrow(chosen.queryset)
+        self._tallies: QuerySet[Tally] | None = chosen.narrow(Tally.objects.all()) if chosen.is_tallied else None
+        self._search: Search | None = None
+        if query := chosen.form.cleaned_data.get("q"):
+            from library.services import search  # numpy, which commands that list nothing should not load
+
+            self._search = search.Search(query, self._documents, needed)
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return self._search.clauses if self._search else []
+
+    @property
+    def count_is_exact(self) -> bool:
+        return self._search is None or self._search.complete
+
+    def count(self) -> int:
+        return self._count
+
+    @cached_property
+    def _count(self) -> int:
+        if self._search:
+            return len(self._search.ids)
+        return self._documents.count() if self._tallies is None else tallies.total(self._tallies)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, places: slice) -> list[Document]:
+        start, stop, _step = places.indices(self._count)
+        ids = self._search.page(start, stop) if self._search else self._newest(start, stop)
+        documents = {document.pk: document for document in self._queryset.filter(pk__in=ids)}
+        return [documents[key] for key in ids if key in documents]
+
+    def _newest(self, start: int, stop: int) -> list[int]:
+        """Only ids are skipped, and from the nearer end."""
+        ids = self._documents.values_list("id", flat=True)
+        if start > self._count // 2:
+            return list(ids.order_by("id")[self._count - stop : self._count - start])[::-1]
+        return list(ids.order_by("-id")[start:stop])
+
+    def facets(self) -> tallies.Facets:
+        if self._search is None:
+            return tallies.facets(self._documents if self._tallies is None else self._tallies)
+        from library.services.search import with_ids
+
+        counts = tallies.facets(with_ids(Document.objects.all(), self._search.ids[:FACETED]))
+        counts.exact = self._search.complete and self._count <= FACETED
+        return counts

@@ -1,0 +1,157 @@
+"""Finding the documents that answer a query, and putting them in order.
+
+The index gives the id of every match, which is cheap, so counts are exact and every page can be reached. What is dear
+is opening an entry, so that is done for a bounded number of them: to rank them, and to check a phrase.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from classifier import search_ranking
+from classifier.search_query import Clause, as_sequence, parse
+from classifier.search_terms import in_field
+from library.models import Document
+from library.services import tallies
+
+Ids = NDArray[np.int64]
+
+RANKED = 1000  # the matches that are scored; those after them stay newest first
+WORDS_RANKED = 3000  # of each
+CHECKED = 5000  # documents opened at a time to look for a phrase
+_LOOKED_UP = 10_000  # beyond so many matches, listing all that pass the filters is quicker than looking each up
+_PROMINENT = ("title", "author")
+# One value for all the ids: rows would cost ten times as much to fetch.
+_IDS = "SELECT string_agg(int8send(id), '') FROM ({}) chosen (id)"
+_ENTRIES = "SELECT document_id FROM library_searchentry WHERE {}"
+
+
+class Search:
+    """The matches among `documents`: exact accents first, then by title or author, then by how well they answer.
+
+    With a phrase, it stops looking once it has `needed` of them. `complete` then says whether there may be more.
+    """
+
+    def __init__(self, query: str, documents: QuerySet[Document], needed: int | None = None) -> None:
+        self.clauses = parse(query, tallies.languages())
+        self.ids: Ids = np.empty(0, np.int64)
+        self.complete = True
+        if not self.clauses or documents.query.is_empty():
+            return
+        with transaction.atomic():
+            # The planner takes the table for small, not knowing that each row's terms would have to be fetched.
+            _execute("SET LOCAL enable_seqscan = off")
+            found, self._exact, self._prominent = (
+                _ids(_ENTRIES.format(_condition(self.clauses, exact, fields)))
+                for exact, fields in ((False, ()), (True, ()), (False, _PROMINENT))
+            )
+            _execute("SET LOCAL enable_seqscan TO DEFAULT")
+        if len(found):
+            found = np.sort(_among(found, documents))[::-1]
+            found = found[np.argsort(self._tiers(found), kind="stable")]
+            self.ids = self._with_phrases(found, needed)
+
+    def page(self, start: int, stop: int) -> list[int]:
+        head = self._ranked[start:stop].tolist() if start < RANKED else []
+        return [*head, *self.ids[max(start, RANKED) : stop].tolist()]
+
+    def _tiers(self, ids: Ids) -> NDArray[np.int8]:
+        return (2 * ~np.isin(ids, self._exact) + ~np.isin(ids, self._prominent)).astype(np.int8)
+
+    @cached_property
+    def _ranked(self) -> Ids:
+        head = self.ids[:RANKED]
+        if len(head) < 2:
+            return head
+        rows = _execute(
+            "SELECT document_id, substr(sequence, 1, %s), substr(spellings, 1, %s) FROM library_searchentry "
+            "WHERE document_id = ANY(%s::bigint[])",
+            [4 * WORDS_RANKED, WORDS_RANKED, literal(head.tolist())],
+        )
+        if len(rows) < len(head):  # some were deleted this instant
+            return head
+        keys, sequences, spellings = zip(*rows, strict=True)
+        ids = np.array(keys)
+        return ids[np.lexsort((-ids, -search_ranking.scores(sequences, spellings, self.clauses), self._tiers(ids)))]
+
+    def _with_phrases(self, candidates: Ids, needed: int | None) -> Ids:
+        phrases = [clause for clause in self.clauses if clause.phrase]
+        if not phrases:
+            return candidates
+        condition = " AND ".join(map(_phrase_condition, phrases))
+        kept = candidates[:0]
+        for start in range(0, len(candidates), CHECKED):
+            # Never fewer than are ranked, so that the order is the same whichever page is asked for.
+            if needed is not None and len(kept) >= max(needed, RANKED):
+                self.complete = False
+                break
+            chunk = candidates[start : start + CHECKED]
+            chosen = f"document_id = ANY('{literal(chunk.tolist())}'::bigint[]) AND {condition}"
+            kept = np.concatenate([kept, chunk[np.isin(chunk, _ids(_ENTRIES.format(chosen)))]])
+        return kept
+
+
+def literal(numbers: Iterable[int]) -> str:
+    """An array as PostgreSQL writes it. The conditions here hold only numbers and hex digits, never a user's text."""
+    return "{" + ",".join(map(str, numbers)) + "}"
+
+
+def with_ids(documents: QuerySet[Document], ids: Ids) -> QuerySet[Document]:
+    return documents.extra(where=["library_document.id = ANY(%s::bigint[])"], params=[literal(ids.tolist())])
+
+
+def _condition(clauses: Sequence[Clause], exact: bool, fields: Sequence[str]) -> str:
+    return " AND ".join(
+        f"({_clause_condition(clause, exact, [clause.field] if clause.field else fields or [''])})"
+        for clause in clauses
+    )
+
+
+def _clause_condition(clause: Clause, exact: bool, fields: Sequence[str]) -> str:
+    # A term belongs to one language, so the readings of one word can share a look-up.
+    single = [] if clause.field else [clause.identifier]
+    several = []
+    for words in clause.readings.values():
+        terms = [
+            [
+                in_field(term, field)
+                for form in forms
+                for term in ([form.exact] if exact else [form.key, form.accented])
+                for field in fields
+            ]
+            for forms in words
+        ]
+        if len(terms) == 1:
+            single += terms[0]
+        else:
+            several.append(" AND ".join(map(_has_any, terms)))
+    return " OR ".join([*several, *([_has_any(single)] if single else [])])
+
+
+def _has_any(terms: Iterable[int]) -> str:
+    return f"terms && '{literal(terms)}'::bigint[]"
+
+
+def _phrase_condition(clause: Clause) -> str:
+    found = [f"position('\\x{as_sequence(words).hex()}'::bytea IN sequence) > 0" for words in clause.readings.values()]
+    return f"({' OR '.join([*found, _has_any([clause.identifier])])})"
+
+
+def _among(ids: Ids, documents: QuerySet[Document]) -> Ids:
+    chosen = with_ids(documents, ids) if len(ids) <= _LOOKED_UP else documents
+    return ids[np.isin(ids, _ids(*chosen.order_by().values("id").query.sql_with_params()))]
+
+
+def _ids(select: str, parameters: Sequence[object] | None = None) -> Ids:
+    [(packed,)] = _execute(_IDS.format(select), parameters)
+    return np.frombuffer(packed or b"", ">i8").astype(np.int64)
+
+
+def _execute(statement: str, parameters: Sequence[object] | None = None) -> list[tuple]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)  # type: ignore[arg-type]
+        return cursor.fetchall() if cursor.description else []

@@ -1,0 +1,78 @@
+"""Keeping the search index. Filing calls `prepare` before its write transaction, and `write` inside it."""
+
+import struct
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from django.db import connection
+
+from library.models import Document, SearchEntry
+
+if TYPE_CHECKING:
+    from classifier.search_entries import Searchable
+
+# PostgreSQL's binary COPY format, which spares it parsing several hundred numbers a document.
+_COPY = "COPY library_searchentry (document_id, terms, sequence, spellings, passages) FROM STDIN (FORMAT binary)"
+_HEADER, _TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
+_BIGINT = 20
+
+
+def prepare(documents: Iterable[Document], *, with_text: bool = True) -> dict[int, bytes]:
+    """Each document's row of the index, by its id."""
+    from classifier.search_entries import entries
+
+    by_language = defaultdict(list)
+    for document in documents:
+        by_language[document.language].append(document)
+    rows = {}
+    for language, group in by_language.items():
+        searchables = [_searchable(document, document.content.text if with_text else "") for document in group]
+        for document, entry in zip(group, entries(searchables, language), strict=True):
+            values = (
+                struct.pack("!q", document.pk),
+                _array(entry.terms),
+                entry.sequence.tobytes(),
+                entry.spellings.tobytes(),
+                _array(entry.passages),
+            )
+            rows[document.pk] = b"\0\5" + b"".join(struct.pack("!i", len(value)) + value for value in values)
+    return rows
+
+
+def write(rows: Mapping[int, bytes]) -> None:
+    """The caller holds the locks of these documents."""
+    if rows:
+        SearchEntry.objects.filter(pk__in=rows).delete()
+        with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(_COPY) as copy:
+            copy.write(b"".join([_HEADER, *rows.values(), _TRAILER]))
+
+
+def _searchable(document: Document, text: str) -> "Searchable":
+    from classifier.search_entries import Searchable
+
+    identifiers = [*document.identifiers, *filter(None, [document.external_id])]
+    others = [document.abstract, document.date, document.filename, *document.identifiers, *_values(document.metadata)]
+    fields = [
+        ("title", document.title),
+        *(("author", author) for author in document.authors),
+        ("publisher", document.publisher),
+        *(("", value) for value in others),
+    ]
+    return Searchable([field for field in fields if field[1]], identifiers, text)
+
+
+def _values(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _values(item)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)
+
+
+def _array(numbers: Any) -> bytes:
+    import numpy as np
+
+    elements = np.empty(len(numbers), [("size", ">i4"), ("value", ">i8")])
+    elements["size"], elements["value"] = 8, numbers
+    return struct.pack("!5i", 1, 0, _BIGINT, len(numbers), 1) + elements.tobytes()
