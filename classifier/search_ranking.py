@@ -31,5 +31,5 @@ def scores(sequences: Sequence[bytes], spellings: Sequence[bytes], clauses: Sequ
             places = np.concatenate([np.flatnonzero(keys == form.key & 0xFFFFFFFF) for form in forms])
             total += saturated(places, np.where(spelled[places] == forms[0].spelling, 1, _OTHER_SPELLING))
             total += _SIDE_BY_SIDE * saturated(np.intersect1d(places, before + 1, assume_unique=True))
-            before = places
+            before = places[~np.isin(places + 1, ends)]  # a document's last word has no neighbour
     return total

@@ -17,6 +17,7 @@ from library.api.document_serializers import (
     FullDocumentSerializer,
     LabelSerializer,
 )
+from library.api.listing import DocumentPages, FoundSerializer
 from library.api.records import RecordSerializer, UploadSerializer
 from library.api.refusals import Refusal
 from library.formats.record import FormatError, Record
@@ -27,16 +28,25 @@ from library.services.browsing import DocumentFilter
 from library.services.topic_tree import current_tree
 
 
-class DocumentViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet):
+class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     queryset = Document.objects.prefetch_related("keywords").order_by("-id")
     filterset_class = DocumentFilter
+    pagination_class = DocumentPages
     lookup_value_regex = ID_PATTERN
 
     def get_serializer_class(self) -> type[serializers.BaseSerializer]:
         return FullDocumentSerializer if self.action == "retrieve" else DocumentSerializer
 
     def filter_queryset(self, queryset: Any) -> Any:
-        return super().filter_queryset(queryset) if self.action == "list" else queryset
+        return queryset  # only the list is filtered, and it does that itself
+
+    @extend_schema(
+        parameters=[OpenApiParameter("facets", bool, description="Add counts by topic, language, year and status.")],
+        responses=FoundSerializer(many=True),
+    )
+    def list(self, request: Request) -> Response:
+        """Newest first or, with `q`, best first."""
+        return DocumentPages().reply(request, DocumentFilter(request.query_params, self.get_queryset()))
 
     @extend_schema(
         parameters=[OpenApiParameter("update", bool, description="Replace the document that has this id.")],

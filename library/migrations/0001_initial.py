@@ -86,6 +86,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Tally',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('status', models.CharField(max_length=8)),
+                ('filing', models.CharField(max_length=10)),
+                ('reason', models.CharField(max_length=20)),
+                ('language', models.CharField(max_length=8)),
+                ('date', models.CharField(max_length=4)),
+                ('topics', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), size=None)),
+                ('documents', models.BigIntegerField()),
+                ('folded', models.BooleanField(db_default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Content',
             fields=[
                 ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='content', serialize=False, to='library.document')),
@@ -349,6 +363,19 @@ class Migration(migrations.Migration):
             ],
             options={
                 'indexes': [django.contrib.postgres.indexes.GinIndex(fields=['keys', 'texts'], name='keywords_documents')],
+            },
+        ),
+        migrations.CreateModel(
+            name='SearchEntry',
+            fields=[
+                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='library.document')),
+                ('terms', django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
+                ('sequence', models.BinaryField()),
+                ('spellings', models.BinaryField()),
+                ('passages', django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
+            ],
+            options={
+                'indexes': [django.contrib.postgres.indexes.GinIndex(fields=['terms'], name='search_terms')],
             },
         ),
         migrations.CreateModel(

@@ -17,6 +17,7 @@ from library.models.keywords import Keywords, ProfileChange, TopicProfile
 from library.models.labels import LIBRARIAN_SOURCES, Label, LabelChange, LabelSource
 from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.preferences import Preferences
+from library.models.search import SearchEntry, Tally
 from library.models.tokens import Token
 from library.models.topics import Topic
 from library.models.trained import TrainedModel
@@ -47,9 +48,11 @@ __all__ = [
     "Processing",
     "ProfileChange",
     "Reason",
+    "SearchEntry",
     "SimilarityKey",
     "Stage",
     "Status",
+    "Tally",
     "Token",
     "Topic",
     "TopicProfile",

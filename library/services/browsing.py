@@ -1,11 +1,33 @@
 """Choosing documents by what a librarian asks for. The API, the admin and exports all filter here."""
 
-from django.db.models import Q, QuerySet
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
+from library.formats.records.fields import storable
 from library.models import Document, Filing, Reason, Status
 from library.services.keywords import with_keyword
 from library.services.topic_tree import current_tree
+
+# The filters that apply to the tallies too, so that counting needs no look at the documents.
+_TALLIED = {"status", "filing", "reason", "topic", "topic_id", "language", "year"}
+
+
+class QueryField(forms.CharField):
+    """Any string is a query, also one that PostgreSQL could not store."""
+
+    def to_python(self, value: Any) -> str | None:
+        return super().to_python(storable(value) if isinstance(value, str) else value)
+
+
+class QueryFilter(filters.CharFilter):
+    field_class = QueryField
+
+
+class IdFilter(filters.NumberFilter):
+    field_class = forms.IntegerField
 
 
 class DocumentFilter(filters.FilterSet):
@@ -13,32 +35,53 @@ class DocumentFilter(filters.FilterSet):
     filing = filters.ChoiceFilter(choices=Filing.choices)
     reason = filters.ChoiceFilter(choices=Reason.choices)
     topic = filters.CharFilter(method="by_topic", help_text="A topic's name, path or URI. Subtopics count.")
-    topic_id = filters.NumberFilter(method="by_topic_id")
+    topic_id = IdFilter(method="by_topic_id")
     language = filters.CharFilter()
+    year = IdFilter(method="by_year", min_value=1, max_value=9999, help_text="The year of the document's date.")
     keyword = filters.CharFilter(method="by_keyword", help_text="A keyword, or its key in a topic's profile.")
     external_id = filters.CharFilter()
     source = filters.CharFilter()
     near_duplicate = filters.BooleanFilter(
         "similar_to", "isnull", exclude=True, help_text="Whether it equals or nearly equals an earlier document."
     )
-    similar_to = filters.NumberFilter(help_text="The id of the earlier document.")
-    q = filters.CharFilter(method="by_words", help_text="Words to search for.")
+    similar_to = IdFilter(help_text="The id of the earlier document.")
+    q = QueryFilter(help_text='Words, "a phrase", an ISBN or other identifier, title:word, author:name.')
 
     def filter_queryset(self, queryset: QuerySet[Document]) -> QuerySet[Document]:
-        if self.form.cleaned_data.get("status") != Status.TRASHED:
-            queryset = queryset.filter(trashed_at=None)
-        return super().filter_queryset(queryset)
+        queryset = self.narrow(queryset)
+        if query := self.form.cleaned_data.get("q"):
+            from library.services.search import Search, with_ids  # numpy, which most commands do without
+
+            return with_ids(queryset, Search(query, queryset).ids)
+        return queryset
+
+    def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        """Apply every filter but the query. Call `is_valid` first."""
+        if self.chosen.get("status") != Status.TRASHED:
+            rows = rows.exclude(status=Status.TRASHED)
+        for name, value in self.chosen.items():
+            if name != "q":
+                rows = self.filters[name].filter(rows, value)
+        return rows
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return {name: value for name, value in self.form.cleaned_data.items() if value not in ("", None)}
+
+    @property
+    def is_tallied(self) -> bool:
+        return self.chosen.keys() <= _TALLIED and not self.queryset.query.where
 
     def by_topic(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
         return self.by_topic_id(queryset, name, current_tree().find(value) or 0)
 
     def by_topic_id(self, queryset: QuerySet[Document], name: str, value: int) -> QuerySet[Document]:
         tree = current_tree()
-        topic_id = tree.live(int(value))
+        topic_id = tree.live(value)
         return queryset.filter(topics__overlap=tree.with_subtopics(topic_id)) if topic_id else queryset.none()
 
     def by_keyword(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
         return with_keyword(queryset, value)
 
-    def by_words(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
-        return queryset.filter(Q(title__icontains=value) | Q(content__text__icontains=value))
+    def by_year(self, queryset: QuerySet[Document], name: str, value: int) -> QuerySet[Document]:
+        return queryset.filter(date__startswith=f"{value:04}")

@@ -20,7 +20,7 @@ from library.models import (
     TrainedModel,
     bulk,
 )
-from library.services import locks, work
+from library.services import locks, search_index, work
 from library.services.editing import withdraw_guess
 from library.services.errors import OUTAGES
 from library.services.labels import LABEL_FIELDS, labels_changed, set_label
@@ -60,6 +60,7 @@ class _Results:
     read: list[Document] = field(default_factory=list)  # those whose text came from their file just now
     analysed: list[Document] = field(default_factory=list)  # those whose text is new to the library
     labels: list[Label] = field(default_factory=list)
+    search_entries: dict[int, bytes] = field(default_factory=dict)
 
 
 def file_next_batch(express: bool = False) -> int:
@@ -119,10 +120,10 @@ def _decide(batch: work.Batch, documents: list[Document], express: bool) -> _Res
             to_score.append(document)
 
     texts, languages = [document_text(item) for item in to_score], [item.language for item in to_score]
-    for document, suggestion in zip(
-        to_score, suggest(texts, languages, results.models, results.tree), strict=True
-    ):
+    for document, suggestion in zip(to_score, suggest(texts, languages, results.models, results.tree), strict=True):
         results.labels += _follow(document, suggestion)
+    unread = [document for document in results.documents if document.processing == Processing.FAILED]
+    results.search_entries = search_index.prepare([*results.analysed, *unread])
     return results
 
 
@@ -177,6 +178,7 @@ def _write(batch: work.Batch, results: _Results) -> None:
     bulk.update(read, _READ_FIELDS)
     bulk.update([document.content for document in read], ["text"])
     bulk.insert([label for label in results.labels if label.document_id in kept])
+    search_index.write({key: entry for key, entry in results.search_entries.items() if key in kept})
     for stage in (Stage.NEAR_DUPLICATES, Stage.KEYWORDS):
         work.request_ids([document.pk for document in analysed], stage)
     labels_changed(document.language for document in analysed if document.filing == Filing.CONFIRMED)
@@ -186,4 +188,6 @@ def _write(batch: work.Batch, results: _Results) -> None:
 def _fail(batch: work.Batch, document_id: int, cause: str) -> None:
     rows = Document.objects.filter(pk=document_id)
     if rows.select_for_update(no_key=True).exists() and batch.finish([document_id]):
+        # Its text may be the cause, but it can still be found by its title and file name.
+        search_index.write(search_index.prepare(rows.filter(processing=Processing.PENDING), with_text=False))
         rows.update(processing=Processing.FAILED, failure=cause)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from library.services import imports, model_versions, originals, profiles, retraining, watch
+from library.services import imports, model_versions, originals, profiles, retraining, tallies, watch
 
 logger = logging.getLogger(__name__)
 
@@ -14,6 +14,7 @@ DUTIES: list[Callable[[], object]] = [
     profiles.request_what_is_due,
     model_versions.prune,
     originals.discard_unused,
+    tallies.fold,
 ]
 
 

@@ -1,5 +1,6 @@
 """The documents that a filter chooses, a page at a time and with their counts."""
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
     from library.services.search import Search
 
 FACETED = 10_000  # the best matches of a search that its facets are counted on
+
+
+def rows_needed(page: str | None, size: int) -> int | None:
+    """To show a page, and to know whether another follows. None stands for all."""
+    page = page or "1"
+    return int(page) * size + 1 if re.fullmatch("[0-9]{1,9}", page) else None
 
 
 class Listing:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import BooleanField, Func, QuerySet, Value
 from numpy.typing import NDArray
 
 from classifier import search_ranking
@@ -101,7 +101,15 @@ def literal(numbers: Iterable[int]) -> str:
 
 
 def with_ids(documents: QuerySet[Document], ids: Ids) -> QuerySet[Document]:
-    return documents.extra(where=["library_document.id = ANY(%s::bigint[])"], params=[literal(ids.tolist())])
+    """As `pk__in`, whose cost for each id would exceed the database's."""
+    among = Func(
+        "id",
+        Value(literal(ids.tolist())),
+        arg_joiner=" = ANY(",
+        template="%(expressions)s::bigint[])",
+        output_field=BooleanField(),
+    )
+    return documents.filter(among)
 
 
 def _condition(clauses: Sequence[Clause], exact: bool, fields: Sequence[str]) -> str:

@@ -15,7 +15,9 @@ WORDS = 40
 _BEFORE = 8
 _LONGEST_TOKEN = 80
 # A word with its apostrophes and combining marks, or one Chinese or Japanese character.
-_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W_\u3040-\u30ff\u3400-\u9fff]|[\u0300-\u036f\xad]|['’](?=\w))+")
+_TOKEN = re.compile(
+    r"[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W_\u3040-\u30ff\u3400-\u9fff]|[\u0300-\u036f\xad]|['’](?=\w))+"
+)
 
 # The passage in which the whole query first stands or, failing that, the word that takes longest to turn up.
 _PASSAGES = """

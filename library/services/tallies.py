@@ -18,7 +18,8 @@ _FOLD = f"""
     SELECT {_COLUMNS}, sum(documents), true FROM gone GROUP BY {_COLUMNS} HAVING sum(documents) <> 0
 """
 _FACETS = """
-    SELECT status, language, year, topics, sum(weight)::bigint FROM ({}) counted (status, language, topics, year, weight)
+    SELECT status, language, year, topics, sum(weight)::bigint
+    FROM ({}) counted (status, language, topics, year, weight)
     GROUP BY GROUPING SETS (status, language, year, topics) HAVING sum(weight) > 0
 """
 

@@ -1,0 +1,75 @@
+"""The list of documents: searched, counted and paged as in the admin."""
+
+from typing import Any
+
+from django_filters.utils import translate_validation
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from library.api.document_serializers import DocumentSerializer
+from library.api.pages import Pages
+from library.models import Document
+from library.services.browsing import DocumentFilter
+from library.services.listing import Listing, rows_needed
+from library.services.search_snippets import snippets
+from library.services.tallies import Facets
+from library.services.topic_tree import current_tree
+
+
+class SnippetSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    marks = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()),
+        help_text="Where each word of the query starts and ends in `text`, in characters.",
+    )
+
+
+class FoundSerializer(DocumentSerializer):
+    snippet = serializers.SerializerMethodField(help_text="With `q`: the lines where it was found.")
+
+    class Meta(DocumentSerializer.Meta):
+        fields = (*DocumentSerializer.Meta.fields, "snippet")  # type: ignore[assignment]
+
+    @extend_schema_field(SnippetSerializer(allow_null=True))
+    def get_snippet(self, document: Document) -> dict[str, Any] | None:
+        snippet = self.context.get("snippets", {}).get(document.pk)
+        return snippet and vars(snippet)
+
+
+class DocumentPages(Pages):
+    def reply(self, request: Request, chosen: DocumentFilter) -> Response:
+        if not chosen.is_valid():
+            raise translate_validation(chosen.errors)
+        with_facets = serializers.BooleanField().run_validation(request.query_params.get("facets") or False)
+        listing = Listing(chosen, rows_needed(request.query_params.get("page"), self.get_page_size(request) or 1))
+        documents: list[Document] = self.paginate_queryset(listing, request) or []  # type: ignore[arg-type]
+        context = {"snippets": snippets(documents, listing.clauses) if listing.clauses else {}}
+        reply = self.get_paginated_response(FoundSerializer(documents, many=True, context=context).data)
+        reply.data["count_is_exact"] = listing.count_is_exact
+        if with_facets:
+            reply.data["facets"] = _as_json(listing.facets(), chosen.form.cleaned_data["language"])
+        return reply
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        whole = super().get_paginated_response_schema(schema)
+        whole["properties"] |= {
+            "count_is_exact": {"type": "boolean", "description": "If not, `count` is a lower bound."},
+            "facets": {"type": "object", "description": "With `facets=true`: counts by topic, language, year, status."},
+        }
+        return whole
+
+
+def _as_json(facets: Facets, language: str) -> dict[str, Any]:
+    tree = current_tree()
+    return {
+        "exact": facets.exact,
+        "topic": [
+            {"id": key, "value": tree.path(key, language), "count": count} for key, count in facets.topic.most_common()
+        ],
+        **{
+            name: [{"value": value, "count": count} for value, count in getattr(facets, name).most_common()]
+            for name in ("language", "year", "status")
+        },
+    }

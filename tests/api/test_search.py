@@ -1,0 +1,21 @@
+from tests.samples import file_everything, record, take
+
+
+def test_a_search_gives_snippets_counts_and_facets(api):
+    take(
+        record("Eski kitapları okudu.", topics=["Kültür > Kitap"], language="tr", date="2021"),
+        record("Bir kitap daha.", language="tr"),
+        record("Maç bitti.", topics=["Spor"], language="tr"),
+    )
+    file_everything()
+    reply = api.get("/api/v1/documents/", {"q": "kitap", "facets": "true", "page_size": 1, "page": 2}).json()
+    assert (reply["count"], reply["count_is_exact"], reply["next"]) == (2, True, None)
+    assert reply["results"][0]["snippet"] == {"text": "Eski kitapları okudu.", "marks": [[5, 14]]}
+    assert {(row["value"], row["count"]) for row in reply["facets"]["topic"]} == {("Kültür", 1), ("Kültür > Kitap", 1)}
+    assert (reply["facets"]["year"], reply["facets"]["exact"]) == ([{"value": "2021", "count": 1}], True)
+
+
+def test_a_bad_filter_is_refused_but_no_query_is(api):
+    for filters in ({"year": "soon"}, {"topic_id": "1.5"}, {"status": "lost"}, {"facets": "perhaps"}):
+        assert api.get("/api/v1/documents/", filters).status_code == 400
+    assert api.get("/api/v1/documents/", {"q": "\0 ' \" \\ :*"}).json()["count"] == 0
