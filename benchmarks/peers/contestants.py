@@ -153,6 +153,11 @@ def _clocks() -> tuple[float, float]:
     return time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter()
 
 
+def _peak_mb() -> float:
+    # Not `ru_maxrss`, which starts from the parent's peak.
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
 def main(name: str, data: Path, folder: Path) -> None:
     training, test = (json.loads((data / f"{part}.json").read_text()) for part in ("train", "test"))
     fit = CONTESTANTS[name](training, folder)
@@ -169,7 +174,7 @@ def main(name: str, data: Path, folder: Path) -> None:
         "train_wall": trained[1] - start[1],
         "classify_cpu": end[0] - ready[0],
         "classify_wall": end[1] - ready[1],
-        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        "peak_mb": _peak_mb(),
     }
     (folder / "result.json").write_text(json.dumps(result))
 
