@@ -1,0 +1,31 @@
+"""Reading what pages' own forms and scripts send."""
+
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+
+from library.services.errors import LibraryError
+
+_DIGITS = 18  # the most that always fit an id
+
+
+def to_numbers(written: str) -> list[int]:
+    parts = [part for part in written.split(",") if part]
+    if not all(part.isascii() and part.isdigit() and len(part) <= _DIGITS for part in parts):
+        raise incomplete()
+    return list(map(int, parts))
+
+
+def numbers(data: QueryDict, name: str) -> list[int]:
+    """From a repeated field, or from one with commas."""
+    return to_numbers(",".join(data.getlist(name)))
+
+
+def number(data: QueryDict, name: str) -> int:
+    found = numbers(data, name)
+    if len(found) != 1:
+        raise incomplete()
+    return found[0]
+
+
+def incomplete() -> LibraryError:
+    return LibraryError(_("The request was not understood. Reload the page and try again."))

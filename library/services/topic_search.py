@@ -1,0 +1,34 @@
+"""Finding topics by a few typed letters: in any of their names, with or without accents."""
+
+import heapq
+from functools import lru_cache
+
+from classifier.search_terms import fold
+from library.services.topic_tree import TopicTree, name_key
+
+
+def topics_like(typed: str, tree: TopicTree, language: str, limit: int) -> list[int]:
+    """Whole names first, then names that begin so, words that begin so, and names that merely hold it."""
+    exact, plain = name_key(typed), fold(name_key(typed))
+    words = plain.split()
+    best: dict[int, tuple[int, bool, bool, int, str]] = {}
+    for folded, key, name_language, topic_id in _names(tree):
+        if words and (words[0] not in folded or not all(word in folded for word in words)):
+            continue
+        begins_words = all(f" {word}" in f" {folded}" for word in words)
+        closeness = [folded == plain, folded.startswith(plain), begins_words, True].index(True)
+        rank = (closeness, exact not in key, name_language != language, len(key) if words else 0, folded)
+        best[topic_id] = min(rank, best.get(topic_id, rank))
+    return heapq.nsmallest(limit, best, key=best.__getitem__)
+
+
+@lru_cache(maxsize=1)
+def _names(tree: TopicTree) -> list[tuple[str, str, str, int]]:
+    names = []
+    for topic in tree.topics.values():
+        if topic.retired_at is None:
+            own = {topic.name: "", topic.notation: "", **{name: code for code, name in topic.names.items()}}
+            others = {name: "" for listed in topic.alternative_names.values() for name in listed}
+            keys = [(name_key(name), code) for name, code in (others | own).items() if name]
+            names += [(fold(key), key, code, topic.pk) for key, code in keys]
+    return names
