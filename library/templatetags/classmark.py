@@ -1,15 +1,21 @@
 """Small pieces that many pages show."""
 
+import json
+from collections.abc import Sequence
 from typing import Any
 
 from django import template
 from django.conf.locale import LANG_INFO
 from django.core.paginator import Page
 from django.utils.formats import number_format
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
+from django.utils.safestring import mark_safe
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from library.models import JobStatus, Status
+from library.services.excerpts import Pieces
+from library.services.topic_tree import TopicTree, current_tree
 
 register = template.Library()
 
@@ -54,3 +60,32 @@ def bar(value: float | None, label: str = "", maximum: float = 1) -> str:
 def pagination(context: template.Context, page: Page) -> dict[str, Any]:
     numbers = page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1)
     return {"page": page, "numbers": list(numbers), "query": context["request"].GET}
+
+
+@register.filter
+def with_marks(pieces: Pieces) -> str:
+    return mark_safe("".join(f"<mark>{escape(text)}</mark>" if marked else escape(text) for text, marked in pieces))
+
+
+@register.inclusion_tag("library/parts/topics.html", takes_context=True)
+def topic_chips(context: template.Context, topic_ids: Sequence[int]) -> dict[str, Any]:
+    return {"topics": _named(context, topic_ids)}
+
+
+@register.simple_tag(takes_context=True)
+def topic_names(context: template.Context, topic_ids: Sequence[int]) -> str:
+    return ", ".join(name for _id, name in _named(context, topic_ids))
+
+
+@register.simple_tag(takes_context=True)
+def topics_json(context: template.Context, topic_ids: Sequence[int] | None) -> str:
+    return json.dumps([{"id": topic_id, "name": name} for topic_id, name in _named(context, topic_ids or [])])
+
+
+def _named(context: template.Context, topic_ids: Sequence[int]) -> list[tuple[int, str]]:
+    """In the language of the pages. The tree is looked up once a request."""
+    request = context["request"]
+    if not hasattr(request, "topic_tree"):
+        request.topic_tree = current_tree()
+    tree: TopicTree = request.topic_tree
+    return [(topic_id, tree.name(topic_id, get_language())) for topic_id in topic_ids]
