@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 CANDIDATES = 12  # topics a document that are weighed against each other
 _ASSIGN_FROM = 0.45  # the best F1 comes from assigning at half of that F1
 _OFFSET_PULL = 10.0
-_PRIOR = (1.0, 0.0, 0.0)  # with no evidence, the softmax is taken at its word
+_PRIOR = (1.0, 0.0, 0.0, 0.0)  # with no evidence, the softmax is taken at its word
 
 
 def best_first(scores: Scores, count: int = CANDIDATES) -> tuple[NDArray[np.intp], Floats]:
@@ -91,13 +91,15 @@ class Calibration:
 
 
 def _inputs(scaled: Floats, sharpness: float) -> Floats:
-    """For each candidate: its log-odds under a softmax, its score, and a constant."""
+    """For each candidate: its log-odds under a softmax, its score, how low its best rival's is, and a constant."""
     logits = np.maximum(sharpness * (scaled - scaled[:, :1]), -30)
     shares = np.exp(logits)
     rest = shares[:, 1:].sum(axis=1, keepdims=True)
     rivals = 1 + rest - shares
     rivals[:, :1] = rest
-    return np.stack([logits - np.log(rivals), scaled.clip(-8, 8), np.ones_like(scaled)], axis=2)
+    own = scaled.clip(-8, 8)
+    rival = own[:, [1] + [0] * (own.shape[1] - 1)]
+    return np.stack([logits - np.log(rivals), own, -rival, np.ones_like(own)], axis=2)
 
 
 def _sharpness(scaled: Floats, right: NDArray[np.bool_]) -> float:
@@ -118,13 +120,13 @@ def _sharpness(scaled: Floats, right: NDArray[np.bool_]) -> float:
 def _logistic(inputs: Floats, right: NDArray[np.bool_]) -> tuple[float, ...]:
     """Newton's method with step halving, drawn towards the prior. A higher score never lowers a chance."""
     prior = np.array(_PRIOR)
-    pull = np.array([4.0, 1.0, 0.5])
+    pull = np.array([2.0, 0.5, 0.5, 0.5])
 
     def loss(weights: Floats) -> float:
         odds = inputs @ weights
         return float(np.logaddexp(0, odds).sum() - odds[right].sum() + pull @ (weights - prior) ** 2 / 2)
 
-    floor = np.array([0.01, 0.0, -np.inf])
+    floor = np.array([0.01, 0.0, 0.0, -np.inf])
     weights, lowest = prior, loss(prior)
     for _ in range(30):
         chances = _sigmoid(inputs @ weights)

@@ -17,7 +17,6 @@ __all__ = ["Policy", "find_policy", "precision_interval", "tighten", "trade_off"
 
 FEW_CASES = 8  # a topic with fewer held-out cases than this goes to review
 TARGETS = (0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995)
-_GIVEN_UP = 0.03  # of the cases that could be archived, to keep off-topic documents out
 _STEPS = 200  # thresholds tried
 _SHARES = (0.25, 0.25, 0.5)  # of ALPHA, for the early, middle and late start
 
@@ -32,7 +31,7 @@ class Policy:
     evidence: int = 0  # held-out cases
     # Without a threshold: about how many more cases would give one; 0 if more of the same would not.
     needed: int = 0
-    lowest_fit: float | None = None  # see _Cases.policy
+    lowest_fit: float | None = None  # a document that fits its best topic less than this may be on none
 
     def reason(self, prediction: Prediction) -> str:
         """Why a document must go to review, or "" if it may be archived."""
@@ -97,7 +96,7 @@ class _Cases:
         support = Counter(topic for row in rows for topic in held_out.true[row])
         topics = set(held_out.topics).union(*held_out.true, *held_out.predicted)
         self.rare = {topic for topic in topics if support[topic] < FEW_CASES}
-        self.evidence = len(rows)
+        self.evidence, self.topics = len(rows), len(support)
         eligible = [row for row in rows if held_out.predicted[row] and self.rare.isdisjoint(held_out.predicted[row])]
         order = np.array(eligible, dtype=np.intp)
         order = order[np.argsort(-held_out.confidence[order], kind="stable")]
@@ -118,9 +117,7 @@ class _Cases:
         archived, lowest_fit = self._proven(np.ones(len(self.right), dtype=bool), target), None
         if not archived.any():
             return Policy(target, None, withheld, evidence=self.evidence, needed=self._needed(target))
-        # Held-out cases are all on some known topic, so they cannot show the risk from a document that is on
-        # none. Such a document may have a clear best topic, but a weak one: so the weakest fits are given up.
-        floor = float(np.quantile(self.fit[archived], _GIVEN_UP, method="lower"))
+        floor = self._lowest_fit(archived)
         if (fitting := self._proven(self.fit >= floor, target)).any():
             archived, lowest_fit = fitting, floor
         threshold = float(self.confidence[archived].min())
@@ -135,6 +132,16 @@ class _Cases:
             evidence=self.evidence,
             lowest_fit=lowest_fit,
         )
+
+    def _lowest_fit(self, archived: NDArray[np.bool_]) -> float:
+        """The fit under which a document may be on a topic that the library does not have.
+
+        Held-out cases are all on known topics, so they cannot show that risk. Such a document may have a clear
+        best topic but fits it weakly, so the weakest fits are given up: more of them where the topics overlap,
+        and where they are so few that a missing one would be a large part of what arrives.
+        """
+        share = min(0.025 + 2.5 * (1 - archived.mean()) / self.topics, 0.09)
+        return float(np.quantile(self.fit[archived], share, method="lower"))
 
     def _proven(self, allowed: NDArray[np.bool_], target: float) -> NDArray[np.bool_]:
         size = _largest_proven(self.confidence[allowed], self.right[allowed], target) if target < 1 else 0
