@@ -1,0 +1,98 @@
+"""Twenty rounds of arrival, review, spot checks and retraining, with and without drift.
+
+python -m benchmarks.rounds [--quick]
+
+The librarian is simulated by the corpus's labels and sees only what goes to review or to a spot check, so
+the labels that the library gathers are mostly hard cases. The true precision is known only to the simulation.
+"""
+
+import argparse
+import random
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from benchmarks import corpora
+from benchmarks.tables import percent, print_table
+from classifier.evaluation import clearly_worse
+from classifier.examples import Example
+from classifier.folds import distinct
+from classifier.model import Model
+from classifier.promise import find_policy, tighten
+from classifier.training import train
+
+ROUNDS, TARGET = 20, 0.98
+SPOT_CHECKED = 0.05
+CHECKS_COUNT_FOR = 3  # rounds
+NEW_SUBJECT_FROM, NEW_RULE_FROM = 7, 14
+
+
+def arrivals(examples: list[Example], size: int, topics: list[str], drift: bool) -> Iterator[list[Example]]:
+    """The first labelled collection, then each round's documents.
+
+    With drift, a subject that the library has never held starts to arrive; later the library starts to file
+    tennis apart from sport, which no change in the texts reveals.
+    """
+    health, sport, tennis = topics.index("Suc khoe"), topics.index("The thao"), len(topics)
+    pool = iter(examples)
+    for number in range(ROUNDS + 1):
+        batch: list[Example] = []
+        while len(batch) < (size if number else 3 * size):
+            example = next(pool)
+            if drift and number < NEW_SUBJECT_FROM and health in example.topics:
+                continue
+            if drift and number >= NEW_RULE_FROM and sport in example.topics and "vợt" in example.text.body:
+                example = replace(example, topics=(tennis,))
+            batch.append(example)
+        yield batch
+
+
+def simulate(batches: Iterator[list[Example]]) -> Iterator[list[str]]:
+    labelled, chance = next(batches), random.Random(0)
+    model = train(labelled, "vi")
+    checks: deque[list[tuple[float, bool]]] = deque(maxlen=CHECKS_COUNT_FOR)
+    answers: dict[int, bool] = {}  # whether the active model was right on the documents labelled since
+    filed_in_all = right_in_all = arrived = 0
+    for batch in batches:
+        planned = find_policy(model.held_out, TARGET)
+        policy = tighten(planned, [check for of_round in checks for check in of_round])
+        checks.append([])
+        filed = right = 0
+        for example, prediction in zip(batch, model.predict([e.text for e in batch]), strict=True):
+            is_right = prediction.topics == example.topics
+            if not policy.reason(prediction):
+                filed, right = filed + 1, right + is_right
+                if chance.random() >= SPOT_CHECKED:
+                    continue
+                checks[-1].append((prediction.confidence, is_right))
+            labelled.append(example)
+            answers[example.key] = is_right
+        note = "" if policy is planned else " (tightened)"
+        yield [percent(filed / len(batch)) + note, percent(right / filed if filed else None)]
+        filed_in_all, right_in_all, arrived = filed_in_all + filed, right_in_all + right, arrived + len(batch)
+        successor = train(labelled, "vi")
+        if not _loses(successor, model, answers):
+            model, answers = successor, {}
+    yield [percent(filed_in_all / arrived), percent(right_in_all / max(filed_in_all, 1))]
+
+
+def _loses(new: Model, old: Model, answers: dict[int, bool]) -> bool:
+    before = answers | dict(zip(old.held_out.keys.tolist(), old.held_out.right.tolist(), strict=True))
+    return clearly_worse(new.held_out.right, [before[key] for key in new.held_out.keys.tolist()])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="250 documents a round, not 1,000")
+    size = 250 if parser.parse_args().quick else 1000
+    corpus = corpora.load("vntc10", test=None)
+    examples, _ = distinct(corpus.train)
+    random.Random(0).shuffle(examples)
+    steady, drifting = (simulate(arrivals(examples, size, corpus.topics, drift)) for drift in (False, True))
+    rows = ([number, *a, *b] for number, a, b in zip([*range(1, ROUNDS + 1), "all"], steady, drifting, strict=True))
+    columns = ["Round", "Archived", "True precision", "With drift: archived", "With drift: true precision"]
+    print_table(f"{size:,} documents a round, after {3 * size:,} labelled ones", columns, rows)
+
+
+if __name__ == "__main__":
+    main()
