@@ -209,5 +209,7 @@ def _check(record: Record) -> None:
         record.label_source = next((known for known in LABEL_SOURCES if fold(known) == fold(stated)), "")
         if not record.label_source:
             raise FormatError(f"The label_source “{stated[:50]}” is none of: {', '.join(LABEL_SOURCES)}.")
-    if not (record.title or record.filename or record.abstract or record.file or (record.text and not record.text.isspace())):
+    if not (
+        record.title or record.filename or record.abstract or record.file or (record.text and not record.text.isspace())
+    ):
         raise FormatError("The record has no title, text or file. Give it at least one of them.")

@@ -1,7 +1,6 @@
 """Folders and ZIP files, which must behave alike."""
 
 import gc
-import io
 import os
 import unicodedata
 import zipfile
@@ -10,13 +9,7 @@ import pytest
 
 from library.formats.record import FormatError
 from library.formats.records import ReadOptions, is_collection, read_rows
-
-
-def zipped(files, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(saved := io.BytesIO(), "w", method) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return saved.getvalue()
+from tests.importing import zipped
 
 
 def content(row):
@@ -46,9 +39,7 @@ def test_folders_give_topics_only_when_asked_and_junk_is_skipped(tree):
         unicodedata.normalize("NFD", "Thể thao/Bóng đá/trận.txt"): "a",
         "Sağlık/ışık.txt": "b",
         "loose.txt": "c",
-        **dict.fromkeys(
-            ["__MACOSX/Sağlık/._ışık.txt", "Sağlık/.DS_Store", "Thumbs.db", "Sağlık/~$a.docx"], "x"
-        ),
+        **dict.fromkeys(["__MACOSX/Sağlık/._ışık.txt", "Sağlık/.DS_Store", "Thumbs.db", "Sağlık/~$a.docx"], "x"),
     }
     assert summary(tree(files, topics_from_folders=True)) == [
         ("loose.txt", []),
@@ -107,18 +98,14 @@ def test_a_list_by_itself_sees_its_neighbours_only_when_allowed(rows_of, tmp_pat
 def test_names_survive_a_zip_without_the_utf8_flag(rows_of, name, written):
     raw = written if isinstance(written, bytes) else name.encode(written)
     stand_in = "x" * len(raw)
-    [row] = rows_of(
-        "c.zip", zipped({stand_in: "a"}).replace(stand_in.encode(), raw), topics_from_folders=True
-    )
+    [row] = rows_of("c.zip", zipped({stand_in: "a"}).replace(stand_in.encode(), raw), topics_from_folders=True)
     assert summary([row]) == [(name.split("/")[1], [name.split("/")[0]])]
 
 
 def test_unsafe_entries_of_a_zip_fail_alone(rows_of):
     link = zipfile.ZipInfo("link.txt")
     link.external_attr = 0o120777 << 16
-    rows = rows_of(
-        "c.zip", zipped({"../evil.txt": "x", "/abs.txt": "x", link: "/etc/hostname", "ok.txt": "ok"})
-    )
+    rows = rows_of("c.zip", zipped({"../evil.txt": "x", "/abs.txt": "x", link: "/etc/hostname", "ok.txt": "ok"}))
     assert [row.file for row in rows if row.record] == ["c.zip/ok.txt"]
     assert len(rows) == 4
 

@@ -1,0 +1,70 @@
+import pytest
+from django.utils import timezone
+
+from library.formats.records import WRITERS
+from library.models import CATALOGUE_FIELDS, Document, Topic
+from library.services import export
+from library.services.errors import LibraryError
+from library.services.topic_tree import current_tree
+from tests.importing import counts, run_import
+from tests.samples import add
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def library():
+    text = "Işığın hızı boşlukta her gözlemci için aynıdır ve değişmez."
+    fields = {"authors": ["Öz, A."], "date": "2020-12", "metadata": {"raf": "A1", "n": [1]}, "source": "annex"}
+    add(id="1", title="=Işık", text=text, topics=["Bilim > Fizik", "Law, Roman"], **fields)
+    add(id="2", title="Guessed", topics=["Music > Fizik"], label_source="model")
+    add(text="This one has no id, and its language was detected.")
+    add(file=("trận đấu.txt", "Đội tuyển đã thắng trong trận đấu tối qua.".encode()), topics=["Fizik > Optik"])
+    add(file=("broken.pdf", b"%PDF-1.4 x"))
+
+
+def written(key, **filters):
+    return b"".join(WRITERS[key].write(export.records_of(export.chosen(filters))))
+
+
+def catalogue(*extra):
+    tree = current_tree()
+    fields = (*CATALOGUE_FIELDS, "external_id", "source", "filename", "label_source", "content__text", *extra)
+    rows = Document.objects.order_by("id").values("topics", *fields)
+    # The last has no text to tell its language by.
+    return [
+        row | {"topics": [*map(tree.path, row["topics"])], "language": row["content__text"] and row["language"]}
+        for row in rows
+    ]
+
+
+@pytest.mark.parametrize("key", ["jsonl", "csv", "xlsx", "zip"])
+def test_an_export_imports_again_with_nothing_lost(library, key, monkeypatch):
+    monkeypatch.setattr(export, "BATCH_ROWS", 2)
+    extra = ["original"] if key == "zip" else []
+    before, content = catalogue(*extra), written(key)
+    assert counts(run_import(f"e.{key}", content)) == (0, 0, 5, 0)
+
+    Document.objects.all().delete()
+    Topic.objects.update(parent=None, retired_at=timezone.now())
+    Topic.objects.all().delete()
+    run_import(f"e.{key}", content)
+    assert catalogue(*extra) == before
+    assert Document.objects.get(external_id="2").filing == "automatic"
+
+
+def test_an_exported_row_that_was_changed_is_another_document(library):
+    changed = written("jsonl").replace(b"This one has no id", b"That one has no id")
+    assert counts(run_import("e.jsonl", changed)) == (1, 0, 4, 0)
+
+
+def test_filters_choose_a_part_and_the_bin_stays_out(library):
+    def titles(**filters):
+        return [record.title for record in export.records_of(export.chosen(filters))]
+
+    assert titles(topic="Bilim") == ["=Işık"]
+    Document.objects.filter(external_id="1").update(trashed_at=timezone.now())
+    assert (len(titles()), titles(topic="Bilim")) == (4, [])
+    for mistake in ({"status": "lost"}, {"topic": "Bilm"}):
+        with pytest.raises(LibraryError):
+            export.chosen(mistake)

@@ -1,0 +1,87 @@
+import pytest
+
+from library.models import Document
+from library.services import editing, labels, undo
+from library.services.errors import LibraryError
+from library.services.topic_tree import current_tree
+from tests.importing import counts, finish, lines, numbered, run_import, upload, zipped
+from tests.samples import add, demo_records, topic_names, trained_library
+
+pytestmark = pytest.mark.django_db
+
+
+def undone(imported):
+    imported = finish(undo.start(imported, None))
+    assert imported.undone_at, imported.undo_job.error
+    return undo.results_of(imported)
+
+
+def live_ids():
+    return sorted(Document.objects.live().values_list("external_id", flat=True))
+
+
+def state(external_id):
+    document = Document.objects.get(external_id=external_id)
+    return document.title, document.content.text, document.publisher, topic_names(document), document.status
+
+
+def test_only_what_the_import_created_goes_to_the_bin(monkeypatch):
+    monkeypatch.setattr(undo, "BATCH", 2)
+    add(numbered(1)[0])
+    records = lines(*numbered(3), {"id": "1", "title": "Title 1", "text": "Twice."})
+    imported = run_import("c.zip", zipped({"a.jsonl": records, "bad.pdf": b"%PDF-1.4 x"}))
+    assert undone(imported) == {"binned": 3, "reverted": 0, "spared": 0}
+    assert live_ids() == ["0"]
+    assert counts(run_import("a.jsonl", lines(*numbered(3)))) == (2, 0, 1, 0)
+
+
+def test_documents_that_were_worked_on_since_are_spared():
+    imported = run_import("a.jsonl", lines(*numbered(4, topics=["Art", "Law"])))
+    labels.confirm(Document.objects.get(external_id="0"), [current_tree().get("Law")], None)
+    editing.edit(Document.objects.get(external_id="1"), {"title": "Mine"}, None)
+    run_import("b.jsonl", lines({**numbered(3)[2], "publisher": "Later"}))
+    assert undone(imported) == {"binned": 1, "reverted": 0, "spared": 3}
+    assert live_ids() == ["0", "1", "2"]
+
+
+def test_updates_are_reverted_but_for_later_corrections():
+    first = run_import("a.jsonl", lines(*numbered(3, topics=["Art"])))
+    newer = [{"id": n, "title": "New", "text": "New.", "publisher": "P", "topics": ["Law"]} for n in range(3)]
+    second = run_import("b.jsonl", lines(*newer, {"id": 0, "title": "Newer", "text": "New."}), update=True)
+    editing.edit(Document.objects.get(external_id="1"), {"title": "Mine"}, None)
+    labels.confirm(Document.objects.get(external_id="2"), [current_tree().get("Law")], None)
+
+    assert undone(second) == {"binned": 0, "reverted": 3, "spared": 0}
+    assert state("0") == ("Title 0", "Text 0.", "", ["Art"], "archived")
+    assert state("1") == ("Mine", "Text 1.", "", ["Art"], "archived")
+    assert state("2") == ("Title 2", "Text 2.", "", ["Law"], "archived")
+    assert counts(run_import("a.jsonl", lines(*numbered(1, topics=["Art"])))) == (0, 0, 1, 0)
+    assert undone(first) == {"binned": 1, "reverted": 0, "spared": 2}
+
+
+def test_a_replaced_file_comes_back():
+    def with_file(content):
+        return zipped({"list.csv": "id,file\n1,a.txt\n", "a.txt": content})
+
+    run_import("c.zip", with_file("The first edition."))
+    before = Document.objects.values("original", "fingerprint", "size", "content__text").get()
+    undone(run_import("c.zip", with_file("The second, longer edition."), update=True))
+    assert Document.objects.values("original", "fingerprint", "size", "content__text").get() == before
+
+
+def test_a_label_that_the_import_gave_is_left_to_the_model_again():
+    trained_library()
+    arrival = {**demo_records(labelled=False)[0], "id": "x"}
+    guessed = add(arrival)
+    before = (guessed.filing, topic_names(guessed))
+    undone(run_import("a.jsonl", lines({**arrival, "topics": ["Wrong"]})))
+    assert (topic_names(guessed), guessed.filing)[::-1] == before
+
+
+def test_what_cannot_be_undone_is_refused():
+    done = run_import("a.jsonl", lines(*numbered(1)))
+    undone(done)
+    trial = run_import("a.jsonl", lines(*numbered(1)), dry_run=True)
+    for imported, cause in ((done, "already"), (trial, "dry run"), (upload("a.txt", b"a"), "Stop it first")):
+        with pytest.raises(LibraryError, match=cause):
+            undo.start(imported, None)
