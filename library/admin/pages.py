@@ -12,6 +12,8 @@ from library.admin.roles import Role
 
 MODULES = [
     "dashboard",
+    "export",
+    "imports",
     "vocabularies",
 ]
 
