@@ -79,7 +79,7 @@ def drain(queue: Queue) -> None:
 
 
 def make_app() -> Celery:
-    app = Celery("classmark", fixups=[], changes=broker.celery_settings(listening=True))
+    app = broker.celery_app(listening=True)
     app.conf.update(
         worker_enable_remote_control=False,  # PostgreSQL's transport does not support it
         worker_prefetch_multiplier=1,

@@ -41,7 +41,15 @@ def wake(queue: Queue) -> None:
     transaction.on_commit(lambda: _sender.send(queue))
 
 
-def celery_settings(*, listening: bool) -> dict[str, Any]:
+def celery_app(*, listening: bool) -> "Celery":
+    from celery import Celery
+
+    # Celery's support for Django would put the working directory first on the import path, for good.
+    Celery.builtin_fixups = set()
+    return Celery("classmark", set_as_current=listening, changes=_celery_settings(listening))
+
+
+def _celery_settings(listening: bool) -> dict[str, Any]:
     # A message that is delivered twice does no harm, so one that a dead worker took comes back soon.
     options: dict[str, Any] = {"visibility_timeout": 10}
     if _in_postgres():
@@ -136,11 +144,10 @@ class _Sender:
                 closing.release()
 
     def _publish(self, queue: Queue) -> None:
-        from celery import Celery
         from kombu.exceptions import ChannelError
 
         if self._app is None:
-            self._app = Celery(set_as_current=False, changes=celery_settings(listening=False))
+            self._app = celery_app(listening=False)
         if self._connection is None:
             self._connection = self._app.connection_for_write()
         channel = self._connection.default_channel

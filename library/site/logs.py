@@ -32,6 +32,13 @@ def describe(error: BaseException) -> str:
     return f"{name} (set CLASSMARK_LOG_DETAILS=1 to log its message, which may quote a document)"
 
 
+def explain_refused_host(record: logging.LogRecord) -> bool:
+    """Django's own message is a traceback, and names a setting that Classmark's users do not have."""
+    record.msg = "A request for an unknown host name was refused. If that is the library's name, set CLASSMARK_URL."
+    record.args = record.exc_info = None
+    return True
+
+
 class DiscreetFormatter(logging.Formatter):
     def formatException(self, exc_info: Any) -> str:
         chain: list[BaseException] = []

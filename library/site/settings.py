@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from library.site import environment, home
+from library.site import environment, home, logs
 
 LIBRARY_DIR = Path(__file__).parents[1]
 DATA_DIR = home.locate()
@@ -141,6 +141,12 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "TITLE": "Classmark",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "DocumentStatusEnum": "library.models.Status",
+        "JobStatusEnum": "library.models.JobStatus",
+        "LabelSourceEnum": "library.models.LabelSource",
+        "MethodEnum": "classifier.methods.METHODS",
+    },
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
@@ -165,5 +171,9 @@ LOGGING = {
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "django.security.DisallowedHost": {"filters": [logs.explain_refused_host]},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }
