@@ -101,7 +101,7 @@ def _powers() -> tuple[Shingles, Shingles]:
 def _permutations() -> tuple[NDArray[np.uint32], Shingles]:
     """Odd numbers, since multiplying by one permutes the integers."""
     count = _KEYS * _HASHES_A_KEY
-    return _numbers("multipliers", count).astype(np.uint32) | 1, _numbers("weights", count) | 1
+    return _numbers("multipliers", count).astype(np.uint32) | np.uint32(1), _numbers("weights", count) | np.uint64(1)
 
 
 def _numbers(seed: str, count: int) -> Shingles:
@@ -111,5 +111,5 @@ def _numbers(seed: str, count: int) -> Shingles:
 
 def _mixed(hashes: Shingles) -> Shingles:
     """A polynomial's low bits depend only on the letters' low bits; this spreads the high ones over them."""
-    hashes = (hashes ^ (hashes >> 32)) * _BASE
-    return hashes ^ (hashes >> 29)
+    hashes = (hashes ^ (hashes >> np.uint64(32))) * np.uint64(_BASE)
+    return hashes ^ (hashes >> np.uint64(29))

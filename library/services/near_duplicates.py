@@ -5,6 +5,7 @@ A document costs the same however large the library is: a few index look-ups, an
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
@@ -182,12 +183,12 @@ def _locked(ids: Collection[int]) -> QuerySet[Document]:
     return Document.objects.filter(pk__in=ids).order_by("id").select_for_update(no_key=True)
 
 
-def _execute(statement: str, keys: dict[int, list[int]], **parameters: object) -> list[tuple[int, ...]]:
+def _execute(statement: str, keys: dict[int, list[int]], **parameters: Any) -> list[tuple[int, ...]]:
     # As array literals: adapting a list costs more a number than the database's work on it.
     arrays = {
         "keys": "{" + ",".join(str(key) for own in keys.values() for key in own) + "}",
         "owners": "{" + ",".join(str(owner) for owner, own in keys.items() for _key in own) + "}",
     }
     with connection.cursor() as cursor:
-        cursor.execute(statement, {**arrays, **parameters})  # type: ignore[arg-type]
+        cursor.execute(statement, {**arrays, **parameters})
         return cursor.fetchall() if cursor.description else []

@@ -15,10 +15,7 @@ _BLOCKS = """address article aside blockquote br caption center dd details div d
 _MARKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
 _UNSEEN = "title del script style template noscript noframes iframe svg select textarea button rt"
 _HIDDEN = etree.XPath(".//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]")
-_FURNITURE = etree.XPath(
-    ".//nav | .//dialog | (.//header | .//footer | .//aside)[not(ancestor::article or ancestor::main)]"
-    " | .//*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='search' or @role='dialog']"
-)
+_FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "search", "dialog")
 _FURNITURE_NAME = re.compile(
     r"(?i)(^|\s)((site|main|top|page)[-_]?)?(nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?"
     r"|cookie[-_]?(banner|notice|consent))($|\s)"
@@ -76,15 +73,10 @@ def text_of(root: Element) -> str:
 
 def _own_text(root: Element) -> str:
     """The main part, where the page marks one, less whatever is marked as, or looks like, navigation."""
-    marked = root.xpath("//main | //*[@role='main']")
+    marked = root.xpath("//*[self::main or @role='main']")
     main = marked[0] if len(marked) == 1 else root
     size = _size(main)
-    named = (
-        element
-        for element in main.iter("div", "ul", "table", "td", "section")
-        if _FURNITURE_NAME.search(f"{element.get('id', '')} {element.get('class', '')}")
-    )
-    for element in [*_FURNITURE(main), *named]:
+    for element in list(filter(_is_furniture, main.iterdescendants())):
         # Names mislead: a "sidebar" that holds the heading or most of the page is its content.
         if element.tag == "nav" or (element.find(".//h1") is None and _size(element) < size / 2):
             element.clear(keep_tail=True)
@@ -93,10 +85,19 @@ def _own_text(root: Element) -> str:
     return flatten(main, _MARKS)
 
 
+def _is_furniture(element: Element) -> bool:
+    if element.tag in ("nav", "dialog") or element.get("role") in _FURNITURE_ROLES:
+        return True
+    if element.tag in ("header", "footer", "aside"):
+        return next(element.iterancestors("article", "main"), None) is None
+    names = f"{element.get('id', '')} {element.get('class', '')}"
+    return element.tag in ("div", "ul", "table", "td", "section") and bool(_FURNITURE_NAME.search(names))
+
+
 def _is_menu(element: Element) -> bool:
-    links = element.xpath("a[@href] | li/a[@href]")
+    links = element.findall("a[@href]") + element.findall("li/a[@href]")
     return len(links) > 2 and sum(map(_size, links)) > 0.85 * _size(element)
 
 
 def _size(element: Element) -> int:
-    return len("".join(element.xpath("string()").split()))
+    return len("".join(etree.tostring(element, method="text", encoding=str, with_tail=False).split()))

@@ -4,6 +4,7 @@ import io
 import os
 from dataclasses import dataclass
 from itertools import groupby
+from typing import cast
 
 from PIL import Image, ImageOps
 
@@ -12,6 +13,7 @@ from library.formats.documents.reading import NeedsOcr, Reading
 
 RESOLUTION = 300  # dots an inch
 MOST_PIXELS = 50_000_000  # A2 at that resolution, with room to spare; larger pages are scaled down
+_LANGUAGES = "vie+tur+eng"  # the first is favoured, which Vietnamese needs and the others do not
 _SURE = 70  # mean confidence, of 100. Print scores over 85, a page on its side or a photograph under 50
 _LEGIBLE = 40
 
@@ -26,7 +28,7 @@ class Scanner:
     """Reads the pages of one file. Making one raises if OCR is not possible, or not wanted now."""
 
     def __init__(self, reading: Reading) -> None:
-        self.languages = os.environ.get("CLASSMARK_OCR_LANGUAGES", "").replace(",", "+") or "tur+vie+eng"
+        self.languages = os.environ.get("CLASSMARK_OCR_LANGUAGES", "").replace(",", "+") or _LANGUAGES
         wanted = self.languages.split("+")
         self.package = " ".join(["tesseract-ocr", *(f"tesseract-ocr-{code}" for code in wanted)])
         installed = self._tesseract("--list-langs").split()
@@ -70,7 +72,7 @@ class Scanner:
 def _grey(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # 16 bits or more, which a plain conversion would clip to white
         image = image.convert("F")
-        lightest = max(image.getextrema())
+        lightest = cast(float, image.getextrema()[1])
         image = image.point(lambda value: value * (255 / (lightest or 1)))
     elif image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))

@@ -37,7 +37,7 @@ def text_of(layer: pdfium.PdfTextPage) -> str:
 
 
 def _composed(match: re.Match[str]) -> str:
-    accent, letter = match[0] if match[0][0] in _ACCENTS else match[0][::-1]
+    letter, accent = sorted(match[0])  # the letters are ASCII, and so sort first
     return unicodedata.normalize("NFC", letter + _ACCENTS[accent])
 
 

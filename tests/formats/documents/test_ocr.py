@@ -68,7 +68,7 @@ def test_without_tesseract_a_scan_names_the_remedy_and_a_book_with_a_cover_is_re
     monkeypatch.setenv("PATH", str(tmp_path))
     picture = Image.linear_gradient("L")
     for data in (files.saved(picture, "JPEG"), files.pdf([["words"], picture])):
-        with pytest.raises(FormatError, match="apt install tesseract-ocr tesseract-ocr-tur"):
+        with pytest.raises(FormatError, match="apt install tesseract-ocr tesseract-ocr-vie tesseract-ocr-tur"):
             read(data)
     assert read(files.pdf([picture] + [["words"]] * 10)).text.split() == ["words"] * 10
 

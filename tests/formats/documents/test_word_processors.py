@@ -1,5 +1,6 @@
 import io
 import shutil
+import struct
 
 import docx
 import pytest
@@ -99,6 +100,7 @@ def test_word_95_is_read_by_antiword(read):
     head = bytearray(1024)
     text = b"An old caf\xe9 menu.\r"
     head[:4] = b"\xdc\xa5\x68\x00"
-    head[0x18:0x20] = (1024).to_bytes(4, "little") + (1024 + len(text)).to_bytes(4, "little")
-    head[0x34:0x38] = len(text).to_bytes(4, "little")
+    struct.pack_into("<2I20xI", head, 0x18, 1024, 1024 + len(text), len(text))
+    struct.pack_into("<2I", head, 0x60, 700, 16)  # an empty style sheet: antiword crashes without one
+    struct.pack_into("<3H", head, 700, 14, 0, 8)
     assert read(files.compound({"WordDocument": bytes(head) + text})).text == "An old café menu."
