@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, F
+from django.db.models import Count
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
@@ -25,7 +25,7 @@ from library.models import (
     Version,
     bulk,
 )
-from library.services import editing, jobs, locks, near_duplicates, work
+from library.services import bin, editing, jobs, locks, work
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed, locked, set_label
 from library.services.topic_tree import current_tree
@@ -96,7 +96,7 @@ class _Undoing:
         documents = locked(Document.objects.filter(pk__in=effects))
         labels = _by_document(Label.objects.filter(document_id__in=effects).order_by("id"))
         versions = _by_document(Version.objects.filter(document_id__in=effects).order_by("id"))
-        confirmed = {document.language for document in documents if document.filing == Filing.CONFIRMED}
+        confirmed = {document.pk: document.language for document in documents if document.filing == Filing.CONFIRMED}
         updated = [key for key, effect in effects.items() if effect == Outcome.UPDATED]
         contents = Content.objects.in_bulk(updated)
 
@@ -120,10 +120,8 @@ class _Undoing:
         bulk.insert(self.labels)
         bulk.insert(self.versions)
         work.request_ids(results[REVERTED], Stage.FILING)
-        binned = Document.objects.live().filter(pk__in=results[BINNED])
-        binned.update(trashed_at=Now(), revision=F("revision") + 1)
-        near_duplicates.look_again(results[BINNED])
-        labels_changed(confirmed)
+        bin.trash(Document.objects.filter(pk__in=results[BINNED]))
+        labels_changed(confirmed[key] for key in results[REVERTED] if key in confirmed)
         return results
 
     def _is_own(self, entry: Label | Version) -> bool:
