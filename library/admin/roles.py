@@ -4,6 +4,9 @@ from enum import IntEnum
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
+
+from library.models import Document, Status
 
 
 class Role(IntEnum):
@@ -16,3 +19,7 @@ class Role(IntEnum):
 
 def has_role(user: AbstractBaseUser | AnonymousUser, role: Role) -> bool:
     return user.is_active and getattr(user, "is_staff", False)
+
+
+def visible_documents(user: AbstractBaseUser | AnonymousUser) -> QuerySet[Document]:
+    return Document.objects.all() if has_role(user, Role.LIBRARIAN) else Document.objects.filter(status=Status.ARCHIVED)

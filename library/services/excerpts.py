@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from django.db.models.functions import Length, Substr
 
@@ -10,6 +11,7 @@ from library.models import Content
 from library.services.topic_tree import same_name
 
 PAGE = 12_000  # characters
+LONGEST_TITLE = 500
 _LONGEST_WORD = 100
 _AROUND = 160  # characters on each side of a word in a passage
 _SPACE = re.compile(r"\s")
@@ -57,6 +59,18 @@ def marked(text: str, words: Sequence[str]) -> Pieces:
         pieces += [(text[done:start], False), (text[start:stop], True)]
         done = stop
     return [piece for piece in [*pieces, (text[done:], False)] if piece[0]]
+
+
+def differences(one: str, other: str) -> tuple[Pieces, Pieces]:
+    """The first pages of two texts, with the words marked that the other lacks."""
+    sides = [re.findall(r"\S+\s*", text[: _border(text, PAGE)]) for text in (one, other)]
+    changes = SequenceMatcher(None, *([word.strip() for word in side] for side in sides)).get_opcodes()
+    left: Pieces = []
+    right: Pieces = []
+    for kind, start, stop, other_start, other_stop in changes:
+        left.append(("".join(sides[0][start:stop]), kind != "equal"))
+        right.append(("".join(sides[1][other_start:other_stop]), kind != "equal"))
+    return [piece for piece in left if piece[0]], [piece for piece in right if piece[0]]
 
 
 def _places(text: str, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:

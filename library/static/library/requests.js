@@ -35,3 +35,6 @@ const encode = (fields) =>
 
 export const get = (url, fields = {}) => send(`${url}${url.includes("?") ? "&" : "?"}${encode(fields)}`);
 export const post = (url, fields = {}, options = {}) => send(url, { method: "POST", body: encode(fields), ...options });
+
+/** A translated sentence with its {names} filled in. */
+export const fill = (sentence, values) => sentence.replace(/\{(\w+)\}/g, (_, name) => values[name]);

@@ -3,6 +3,7 @@
 //   data-submit-on-change     on a field, or on a form for all its fields
 //   data-check-all="name"     on a checkbox: ticks every checkbox of that name
 //   data-refresh="seconds"    on an element with an id: keep it up to date, until it comes back without the attribute
+//   data-reload-when-gone     with data-refresh: load the page anew once it comes back without this element
 
 const root = document.documentElement;
 const themeSwitch = document.querySelector("[data-theme-switch]");
@@ -44,6 +45,7 @@ const FOCUSABLE = "a, button, summary, input, select, textarea";
 const lastSeen = new Map([...document.querySelectorAll("[data-refresh]")].map((part) => [part.id, part.outerHTML]));
 
 function renew(part, fresh) {
+  if (!fresh && "reloadWhenGone" in part.dataset) location.reload();
   if (!fresh || lastSeen.get(part.id) === fresh.outerHTML) return;
   lastSeen.set(part.id, fresh.outerHTML);
   const focused = [...part.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);

@@ -1,15 +1,13 @@
 // The combobox of parts/topic_picker.html. Its element sends "topics" when the choice changes, and "picked" when an
 // eager picker is given one topic and no other.
 
-import { get, post } from "./requests.js";
+import { fill, get, post } from "./requests.js";
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
 }
-
-const named = (sentence, name) => sentence.replace("{name}", () => name);
 
 class Picker {
   options = [];
@@ -22,6 +20,7 @@ class Picker {
     this.list = root.querySelector("[role=listbox]");
     this.status = root.querySelector("[role=status]");
     this.choose(JSON.parse(root.dataset.chosen));
+    root.addEventListener("topics", () => root.closest("form[data-submit-on-topic]")?.requestSubmit());
     this.input.addEventListener("input", () => this.search());
     this.input.addEventListener("click", () => this.search());
     this.input.addEventListener("blur", () => this.offer([]));
@@ -37,7 +36,7 @@ class Picker {
   choose(topics) {
     this.chosen = topics;
     const chips = topics.map((topic) => {
-      const remove = element("button", { type: "button", ariaLabel: named(this.root.dataset.remove, topic.name) }, "×");
+      const remove = element("button", { type: "button", ariaLabel: fill(this.root.dataset.remove, topic) }, "×");
       remove.addEventListener("click", () => {
         this.toggle(topic);
         if (!this.root.dataset.eager) this.input.focus();
@@ -67,7 +66,7 @@ class Picker {
       (found) => {
         if (!isCurrent()) return;
         const { add, none } = this.root.dataset;
-        const fresh = add && found.new ? [{ name: named(add, found.new), toAdd: found.new }] : [];
+        const fresh = add && found.new ? [{ name: fill(add, { name: found.new }), toAdd: found.new }] : [];
         this.offer([...found.topics, ...fresh]);
         // A slip of the finger must neither make a topic nor, with nothing typed, pick the first of all.
         this.highlight(found.topics.length && typed.trim() ? 0 : -1);

@@ -1,0 +1,115 @@
+"""One document: what it is, where it is filed and why, and changing either."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from library.admin import inputs
+from library.admin.document_form import DocumentForm
+from library.admin.originals import preview_of
+from library.admin.pages import Request, page
+from library.admin.replies import back, show
+from library.admin.roles import Role, has_role, visible_documents
+from library.models import Document, Processing
+from library.services import bin, editing, excerpts, explanations, labels, near_duplicates
+from library.services.errors import ChangedMeanwhile
+from library.services.history import history_of
+from library.services.keywords import keywords_of
+from library.services.reading import text_of
+from library.services.review_queue import live_ranking
+from library.services.topic_tree import current_tree
+
+LONGEST_HEADING = 200
+OTHER_FIELDS = 100
+
+
+@page("documents/<int:pk>/", "document", Role.READER)
+def show_document(request: Request, pk: int) -> HttpResponse:
+    documents = visible_documents(request.user).select_related("model", "similar_to", "created_by", "keywords")
+    document = get_object_or_404(documents.defer("model__evaluation", "model__details"), pk=pk)
+    tree = current_tree()
+    topics = document.topics or tree.live_ids(document.suggested)
+    text = text_of(document.title, document.abstract, excerpts.first_characters([pk], explanations.LONGEST)[pk])
+    [why] = explanations.explain([explanations.Question(text, document.language, topics, pk)])
+    words = [word for word, _weight in why.words]
+    pages = Paginator(range(excerpts.count_pages(pk)), 1).get_page(request.GET.get("page"))
+    context: dict[str, Any] = {
+        "document": document,
+        "topics": topics,
+        "why": why,
+        "keywords": keywords_of(document),
+        "abstract": excerpts.marked(document.abstract[: excerpts.PAGE], words),
+        "text": excerpts.marked(excerpts.read_page(pk, pages.number).strip(), words),
+        "pages": pages,
+        "other_fields": [(name, _as_text(value)) for name, value in list(document.metadata.items())[:OTHER_FIELDS]],
+        "preview": preview_of(document),
+    }
+    if has_role(request.user, Role.LIBRARIAN):
+        ranking = [([topic_id], score) for topic_id, score in live_ranking(document, tree)]
+        context |= {"ranking": ranking, "history": history_of(document)}
+    return show(request, "library/document/page.html", Truncator(str(document)).chars(LONGEST_HEADING), context)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {_as_text(inner)}" for name, inner in value.items())
+    return "; ".join(map(_as_text, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+
+@page("documents/<int:pk>/topics/", "document_topics", Role.LIBRARIAN, methods=["POST"])
+def confirm(request: Request, pk: int) -> HttpResponse:
+    topics, revision = inputs.numbers(request.POST, "topics"), inputs.number(request.POST, "revision")
+    labels.confirm(get_object_or_404(Document, pk=pk), topics, request.user, revision=revision)
+    messages.success(request, _("The topics were saved."))
+    return back(request)
+
+
+@page("documents/<int:pk>/edit/", "document_edit", Role.LIBRARIAN, methods=["GET", "POST"])
+def edit(request: Request, pk: int) -> HttpResponse:
+    document = get_object_or_404(Document, pk=pk)
+    form = DocumentForm(document, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            editing.edit(document, form.changes, request.user, form.cleaned_data["revision"])
+        except ChangedMeanwhile:
+            document.refresh_from_db()
+            form = form.on_top_of(document)
+            notice = _(
+                "Somebody else changed this document in the meantime, so nothing was saved. "
+                "The form now holds their changes, with yours on top. Check it and save again."
+            )
+            messages.warning(request, notice)
+        else:
+            messages.success(request, _("The changes were saved."))
+            return redirect("admin:document", pk)
+    return show(request, "library/document/edit.html", _("Edit the document"), {"document": document, "form": form})
+
+
+@page("documents/<int:pk>/act/", "document_act", Role.LIBRARIAN, methods=["POST"])
+def act(request: Request, pk: int) -> HttpResponse:
+    actions = {
+        "retry": (editing.retry, _("The file is being read again.")),
+        "trash": (bin.trash, _("The document was moved to the bin.")),
+        "restore": (bin.restore, _("The document was restored.")),
+        "dismiss": (near_duplicates.dismiss, _("The document is no longer flagged as a near-duplicate.")),
+    }
+    if request.POST.get("action") not in actions:
+        raise inputs.incomplete()
+    action, done = actions[request.POST.get("action", "")]
+    if action(Document.objects.filter(pk=get_object_or_404(Document, pk=pk).pk)):
+        messages.success(request, done)
+    return redirect("admin:document", pk)
+
+
+@page("documents/retry/", "documents_retry", Role.LIBRARIAN, methods=["POST"])
+def retry_all(request: Request) -> HttpResponse:
+    count = editing.retry(Document.objects.filter(processing=Processing.FAILED))
+    again = ngettext("%(count)d file is being read again.", "%(count)d files are being read again.", count)
+    messages.success(request, again % {"count": count})
+    return back(request)

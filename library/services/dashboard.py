@@ -1,0 +1,99 @@
+"""The figures of the dashboard. None of them reads more than the last two weeks' documents."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+
+from django.db import connection
+from django.db.models import Sum
+from django.db.models.fields.json import KT
+from django.utils import timezone
+
+from library.models import Document, Filing, Reason, Status, Tally, TrainedModel
+
+DAYS = 14
+_ARRIVALS = """
+    SELECT width_bucket(created_at, %(starts)s::timestamptz[]), status, count(*) FROM library_document
+    WHERE created_at >= %(first)s AND status <> 'trashed' GROUP BY 1, 2
+"""
+
+
+@dataclass
+class Stock:
+    """How many documents there are, outside the bin."""
+
+    status: Counter[str] = field(default_factory=Counter)
+    filing: Counter[str] = field(default_factory=Counter)
+    reason: Counter[str] = field(default_factory=Counter)  # of those in review
+    language: Counter[str] = field(default_factory=Counter)
+    confirmed: Counter[str] = field(default_factory=Counter)  # by language
+
+    @property
+    def total(self) -> int:
+        return self.status.total()
+
+    @property
+    def reasons(self) -> list[tuple[Reason, int]]:
+        return [(Reason(reason), count) for reason, count in self.reason.most_common() if reason]
+
+
+@dataclass(frozen=True)
+class Day:
+    date: date
+    status: Counter[str]  # where that day's documents are now
+
+    @property
+    def total(self) -> int:
+        return self.status.total()
+
+
+@dataclass(frozen=True)
+class LanguageState:
+    code: str
+    documents: int
+    confirmed: int
+    model: TrainedModel | None
+    accuracy: float | None
+
+
+def stock() -> Stock:
+    counts = Stock()
+    groups = Tally.objects.exclude(status=Status.TRASHED).values_list("status", "filing", "reason", "language")
+    for status, filing, reason, language, count in groups.annotate(total=Sum("documents")).filter(total__gt=0):
+        counts.status[status] += count
+        counts.filing[filing] += count
+        counts.language[language] += count
+        if status == Status.REVIEW:
+            counts.reason[reason] += count
+        if filing == Filing.CONFIRMED:
+            counts.confirmed[language] += count
+    return counts
+
+
+def arrivals() -> list[Day]:
+    """The last days in the library's time zone, today last."""
+    days = [timezone.localdate() - timedelta(days=ago) for ago in reversed(range(DAYS))]
+    starts = [timezone.make_aware(datetime.combine(day, time())) for day in days]
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    with connection.cursor() as cursor:
+        cursor.execute(_ARRIVALS, {"starts": starts, "first": starts[0]})  # type: ignore[dict-item]
+        for place, status, count in cursor.fetchall():
+            counts[place][status] = count
+    return [Day(day, counts[place]) for place, day in enumerate(days, 1)]
+
+
+def languages(counts: Stock) -> list[LanguageState]:
+    """Each language that has documents or a model, the largest first."""
+    active = TrainedModel.objects.filter(active=True).defer("evaluation", "details")
+    models = {model.language: model for model in active.annotate(accuracy=KT("evaluation__accuracy"))}
+    states = []
+    for code in sorted({*counts.language, *models} - {""}, key=lambda code: (-counts.language[code], code)):
+        model = models.get(code)
+        accuracy = float(model.accuracy) if model and model.accuracy else None
+        states.append(LanguageState(code, counts.language[code], counts.confirmed[code], model, accuracy))
+    return states
+
+
+def latest(status: Status | None = None, count: int = 6) -> list[Document]:
+    documents = Document.objects.filter(status=status) if status else Document.objects.live()
+    return list(documents.order_by("-id")[:count])

@@ -1,0 +1,237 @@
+// The review desk. A decision shows the next document at once; requests follow one after another, in order.
+
+import { fill, post } from "./requests.js";
+import { element, pickers } from "./topic-picker.js";
+
+const RENEW_SECONDS = 45; // well within the time that a hold lasts
+const LOOK_SECONDS = 5; // for new documents, while the desk is empty
+const AWAY_SECONDS = 20 * 60; // after this long without a key or a click, holds are left to run out
+
+const desk = document.getElementById("desk");
+const words = desk.dataset;
+const [picker] = pickers;
+const slot = (name) => desk.querySelector(`[data-slot=${name}]`);
+const skippedKey = `skipped ${new URLSearchParams(location.search).get("queue") ?? "review"}`;
+
+let atHand = []; // the first is on the desk
+let shown = null;
+let skipped = JSON.parse(sessionStorage[skippedKey] ?? "[]");
+let counts = null; // from the last answer that no decision has overtaken
+let unsaved = 0;
+let requests = Promise.resolve();
+let lastAsked = 0;
+let lastTouched = Date.now();
+const steps = []; // what can be undone, the latest last
+const deciding = new Set();
+
+const ask = (name, fields) => post(words[name] + location.search, fields, { keepalive: name !== "next" });
+const inTurn = (request) => (requests = requests.then(request).catch((refusal) => trouble(refusal.message)));
+const ids = (cards) => cards.map(({ id }) => id).join();
+
+function trouble(message, card) {
+  const troubles = document.getElementById("troubles");
+  const link = card ? element("a", { href: card.url, target: "_blank" }, card.title) : "";
+  const text = element("p", {}, ...(card ? [`${words.unsaved} `, link, ". "] : []), message);
+  if ([...troubles.querySelectorAll("p")].some((other) => other.textContent === text.textContent)) return;
+  const close = element("button", { type: "button", className: "cm-button cm-small" }, words.close);
+  const notice = element("div", { className: "cm-notice cm-bad cm-line" }, text, close);
+  close.addEventListener("click", () => notice.remove());
+  troubles.append(notice);
+}
+
+let toastTimer;
+function say(sentence) {
+  const toast = document.getElementById("last-step");
+  toast.textContent = sentence;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (toast.textContent = ""), 5000);
+}
+
+function draw() {
+  const [card = null] = atHand;
+  const idle = !card && counts;
+  const when = {
+    busy: card,
+    idle,
+    skipped: idle && counts.skipped,
+    elsewhere: idle && !counts.skipped && counts.waiting,
+    nothing: idle && !counts.skipped && !counts.waiting,
+  };
+  for (const part of desk.querySelectorAll("[data-when]")) part.hidden = !when[part.dataset.when];
+  for (const button of desk.querySelectorAll("[data-do=undo]")) button.disabled = !steps.length;
+  desk.ariaBusy = Boolean(unsaved || !(card || idle));
+  sessionStorage[skippedKey] = JSON.stringify(skipped);
+  if (card !== shown) lay(card);
+}
+
+function lay(card) {
+  shown = card;
+  const parts = element("template", { innerHTML: card?.html ?? "" }).content;
+  const data = { ...parts.querySelector("[data-part=options]")?.dataset };
+  for (const name of ["reading", "options", "why"]) {
+    slot(name).replaceChildren(...(parts.querySelector(`[data-part=${name}]`)?.children ?? []));
+  }
+  if (!card) return;
+  card.earlier = data.earlier;
+  picker?.clear();
+  picker?.choose(JSON.parse(data.chosen));
+  // The arrow keys and Space then scroll the text, and a screen reader starts at it.
+  slot("reading").querySelector(".cm-prose").focus({ preventScroll: true, focusVisible: false });
+}
+
+function refill() {
+  lastAsked = Date.now();
+  inTurn(async () => {
+    if (unsaved) return; // the last of those decisions asks again
+    const reply = await ask("next", { at_hand: ids(atHand), passed: skipped.join() });
+    const known = new Set([...atHand.map(({ id }) => id), ...skipped, ...deciding]);
+    // The document on the desk is never swapped under the librarian's hands.
+    if (shown && reply.lost.includes(shown.id) && !shown.warned) trouble(fill(words.taken, shown));
+    if (shown && reply.lost.includes(shown.id)) shown.warned = true;
+    atHand = atHand.filter((card) => card === shown || !reply.lost.includes(card.id));
+    atHand.push(...reply.cards.filter(({ id }) => !known.has(id)));
+    counts = unsaved ? null : reply;
+    document.querySelector(".cm-tabs [aria-current] .cm-badge").textContent = reply.waiting.toLocaleString(
+      document.documentElement.lang,
+    );
+    draw();
+  });
+}
+
+/** Runs a request that changes something. The page warns before it is left with any of them unsent. */
+function save(request) {
+  unsaved += 1;
+  counts = null;
+  inTurn(() =>
+    request().finally(() => {
+      unsaved -= 1;
+      draw();
+    }),
+  );
+  refill();
+  draw();
+}
+
+function decide(action, chosen, sentence) {
+  const card = atHand.shift();
+  const step = { card };
+  steps.push(step);
+  deciding.add(card.id);
+  say(sentence);
+  save(async () => {
+    try {
+      step.receipt = (await ask("decide", { document: card.id, revision: card.revision, action, chosen })).receipt;
+    } catch (refusal) {
+      say("");
+      trouble(refusal.message, card);
+      if (steps.includes(step)) steps.splice(steps.indexOf(step), 1);
+    }
+    deciding.delete(card.id);
+  });
+}
+
+function file(topics) {
+  if (!topics.length) return say(words.choose);
+  const names = topics.map(({ name }) => name).join(", ");
+  decide("file", ids(topics), fill(words.filed, { title: shown.title, topics: names }));
+}
+
+const topicOf = (option) => ({ id: Number(option.dataset.id), name: option.dataset.name });
+
+function pick(option, further) {
+  if (option.dataset.action) decide(option.dataset.action, shown.earlier, fill(option.dataset.done, shown));
+  else if (further) picker.toggle(topicOf(option));
+  else file([topicOf(option)]);
+}
+
+function putBack(cards) {
+  atHand = [...cards, ...atHand.filter(({ id }) => !cards.some((card) => card.id === id))];
+}
+
+let undoing = 0; // until an undone document is back, a key would land on the wrong one
+const moves = {
+  accept: () => shown && picker && file(picker.chosen),
+  skip() {
+    if (!shown) return;
+    const card = atHand.shift();
+    skipped.push(card.id);
+    steps.push({ card, skip: true });
+    say(fill(words.skipped, card));
+    counts = null;
+    refill();
+    draw();
+  },
+  undo() {
+    const step = steps.pop();
+    if (!step) return;
+    undoing += 1;
+    save(async () => {
+      try {
+        if (step.skip) skipped = skipped.filter((id) => id !== step.card.id);
+        else if (!step.receipt) return;
+        putBack(step.skip ? [step.card] : (await ask("undo", { receipt: step.receipt })).cards);
+        say(fill(words.undone, step.card));
+      } finally {
+        undoing -= 1;
+      }
+    });
+  },
+  again() {
+    skipped = [];
+    steps.splice(0, steps.length, ...steps.filter((step) => !step.skip));
+    refill();
+  },
+};
+const move = (name) => (name === "undo" || !undoing) && moves[name]();
+
+desk.addEventListener("click", ({ target, shiftKey, detail }) => {
+  // The second half of a double click would decide on a document that nobody has seen.
+  if (detail > 1 && target.closest("[data-digit], [data-do=accept]")) return;
+  const option = target.closest(".cm-option");
+  if (option && !undoing && target.closest("button, input")) pick(option, shiftKey || target.matches("input"));
+  else if (target.closest("[data-do]")) move(target.closest("[data-do]").dataset.do);
+});
+
+picker?.root.addEventListener("picked", () => move("accept"));
+picker?.root.addEventListener("topics", () => {
+  for (const option of slot("options").querySelectorAll(".cm-option")) {
+    option.querySelector("input").checked = picker.has(topicOf(option));
+  }
+});
+
+addEventListener("keydown", (event) => {
+  lastTouched = Date.now();
+  const { key, target } = event;
+  const inPicker = target === picker?.input;
+  if (inPicker && key === "Escape") slot("reading").querySelector(".cm-prose").focus();
+  if (event.defaultPrevented || event.isComposing || target.matches("select") || (inPicker && target.value)) return;
+  const altGraph = event.getModifierState("AltGraph");
+  const command = (event.ctrlKey || event.metaKey || event.altKey) && !altGraph;
+  // By the key's place, since Shift turns digits into other signs. "/" is Shift and 7 on a Turkish keyboard.
+  const digit = /^\d$/.test(key) ? key : key !== "/" && event.shiftKey && event.code.match(/^Digit(\d)$/)?.[1];
+  let act;
+  if (command) act = key === "z" && !event.altKey && (() => move("undo"));
+  else if (key === "ArrowLeft") act = () => move("undo");
+  else if (key === "ArrowRight") act = () => move("skip");
+  else if (key === "Enter" && !target.closest("a, button, summary")) act = () => move("accept");
+  else if (digit && !inPicker) {
+    const option = desk.querySelector(`[data-digit="${digit}"]`)?.parentElement;
+    act = () => option && !undoing && pick(option, digit !== key);
+  } else if (picker && shown && !inPicker && /^(\p{L}|\/|Dead|Process)$/u.test(key)) {
+    picker.input.focus(); // the letter itself then lands in it
+    if (key === "/") event.preventDefault();
+  }
+  if (!act) return;
+  event.preventDefault();
+  if (!event.repeat) act(); // a key held down must not file a row of documents unseen
+});
+
+addEventListener("pointerdown", () => (lastTouched = Date.now()));
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+addEventListener("pagehide", () => atHand.length && ask("leave", { at_hand: ids(atHand) }).catch(() => {}));
+setInterval(() => {
+  const seconds = (since) => (Date.now() - since) / 1000;
+  const due = shown ? seconds(lastAsked) > RENEW_SECONDS : !document.hidden;
+  if (due && seconds(lastTouched) < AWAY_SECONDS) refill();
+}, 1000 * LOOK_SECONDS);
+refill();
