@@ -12,8 +12,15 @@ from library.admin.roles import Role
 
 MODULES = [
     "dashboard",
+    "document",
     "export",
     "imports",
+    "jobs",
+    "originals",
+    "review",
+    "review_many",
+    "topic_picker",
+    "upload",
     "vocabularies",
 ]
 

@@ -108,6 +108,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Hold',
+            fields=[
+                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='hold', serialize=False, to='library.document')),
+                ('seat', models.CharField(max_length=32)),
+                ('until', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='Dismissal',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -429,6 +437,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='document',
             index=models.Index(fields=['status', 'id'], name='document_status'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=models.Index(fields=['created_at'], name='document_received'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=models.Index(models.OrderBy(models.F('confidence'), descending=True, nulls_last=True), models.F('id'), condition=models.Q(('filing', 'review')), name='document_surest'),
         ),
         migrations.AddIndex(
             model_name='document',

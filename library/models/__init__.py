@@ -17,6 +17,7 @@ from library.models.keywords import Keywords, ProfileChange, TopicProfile
 from library.models.labels import LIBRARIAN_SOURCES, Label, LabelChange, LabelSource
 from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.preferences import Preferences
+from library.models.review import Hold
 from library.models.search import SearchEntry, Tally
 from library.models.tokens import Token
 from library.models.topics import Topic
@@ -33,6 +34,7 @@ __all__ = [
     "Dismissal",
     "Document",
     "Filing",
+    "Hold",
     "Import",
     "ImportRow",
     "Job",

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Case, Q, Value, When
+from django.db.models import Case, F, Q, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -162,6 +162,10 @@ class Document(models.Model):
         indexes = [
             models.Index(fields=["fingerprint"], name="document_fingerprint"),
             models.Index(fields=["status", "id"], name="document_status"),
+            models.Index(fields=["created_at"], name="document_received"),
+            models.Index(
+                F("confidence").desc(nulls_last=True), "id", condition=Q(filing="review"), name="document_surest"
+            ),
             GinIndex(fields=["topics"], name="document_topics"),
         ]
 

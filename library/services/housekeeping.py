@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from library.services import imports, model_versions, originals, profiles, retraining, tallies, watch
+from library.services import imports, model_versions, originals, profiles, retraining, review, tallies, watch
 
 logger = logging.getLogger(__name__)
 
@@ -15,6 +15,7 @@ DUTIES: list[Callable[[], object]] = [
     model_versions.prune,
     originals.discard_unused,
     tallies.fold,
+    review.drop_old_holds,
 ]
 
 

@@ -99,7 +99,7 @@ class InReview(ReviewQueue):
     }
 
     def documents(self) -> QuerySet[Document]:
-        return Document.objects.filter(status=Status.REVIEW)
+        return Document.objects.filter(status=Status.REVIEW, filing=Filing.REVIEW)  # an index is partial on `filing`
 
     def count(self, language: str = "") -> int:
         waiting = tallies.live().filter(status=Status.REVIEW)
