@@ -9,8 +9,8 @@ from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.admin.roles import Role
 from library.formats.records import WRITERS
-from library.models import Document, Status
-from library.services import export
+from library.models import Status
+from library.services import export, tallies
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
 from library.services.topic_tree import current_tree
@@ -41,8 +41,7 @@ class FilterForm(forms.Form):
             for place, (topic, depth) in enumerate(tree.walk(language=reader))
             if place < MOST_TOPICS_LISTED or str(topic.pk) == given.get("topic_id")
         ]
-        held = Document.objects.exclude(language="").order_by("language").values_list("language", flat=True)
-        languages = sorted({*held.distinct(), *filter(None, [given.get("language")])})
+        languages = sorted({*tallies.languages(), given.get("language", "")} - {""})
         self.fields["topic_id"].choices = [("", _("Any")), *topics]  # type: ignore[attr-defined]
         self.fields["language"].choices = [("", _("Any")), *((code, language_title(code)) for code in languages)]  # type: ignore[attr-defined]
 

@@ -28,6 +28,8 @@ class Subject:
     notation: str = ""
     # Where an export gives a path: the topic's own name, if that is enough to tell it. Catalogues want no paths.
     short_name: str = field(default="", compare=False)
+    # From an export: (language, path) where the topic has other names; the language of its first names is "".
+    translations: tuple[tuple[str, str], ...] = ()
 
     @property
     def heading(self) -> str:

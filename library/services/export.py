@@ -1,6 +1,7 @@
 """The catalogue, or a filtered part of it, on its way out."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
@@ -63,7 +64,12 @@ class _Subjects(dict[tuple[int, str], Subject]):
         topic = self.tree.topics[key[0]]
         name = self.tree.name(*key)
         clear = topic.uri or len(self.tree.named(name)) == 1
-        self[key] = Subject(self.tree.path(*key), topic.uri, topic.notation, name if clear else "")
+        languages = sorted({"", *(code for above in self.tree.lineage(topic.pk) for code in above.names)})
+        paths = tuple((code, self.tree.path(topic.pk, code)) for code in languages)
+        subject = Subject(self.tree.path(*key), topic.uri, topic.notation, name if clear else "")
+        self[key] = (
+            replace(subject, translations=paths) if any(path != subject.name for _code, path in paths) else subject
+        )
         return self[key]
 
 

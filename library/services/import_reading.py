@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from itertools import islice
 from typing import Any
 
+import orjson
 from django.db import transaction
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
@@ -78,11 +79,15 @@ class _Reading:
                     row.record.source = self.options.source
                 yield row
 
-    @transaction.atomic
     def _take(self, batch: list[Row]) -> None:
-        imported = self.imported
         records = [row.record for row in batch if row.record]
-        admissions = iter(self.trial.admit(records, self.terms) if self.trial else admit(records, self.terms))
+        # A dry run reads the files here and now, which must not happen while it holds locks.
+        predicted = self.trial.admit(records, self.terms) if self.trial else None
+        with transaction.atomic():
+            self._report(batch, iter(admit(records, self.terms) if predicted is None else predicted))
+
+    def _report(self, batch: list[Row], admissions: Iterator[Admission]) -> None:
+        imported = self.imported
         report = [
             self._entry(position, row, next(admissions) if row.record else Admission(Outcome.FAILED, None, row.error))
             for position, row in enumerate(batch, imported.rows_read + 1)
@@ -126,6 +131,7 @@ def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
         if record := row.record:
             files += record.file is not None
             characters += len(record.text) + len(record.marc) + len(record.abstract) + len(record.title)
+            characters += len(orjson.dumps(record.metadata)) if record.metadata else 0
         if len(batch) == BATCH_ROWS or files == BATCH_FILES or characters >= BATCH_CHARACTERS:
             yield batch
             batch, files, characters = [], 0, 0

@@ -47,7 +47,6 @@ class Trial:
     def _drop(self) -> None:
         _execute(f"DROP TABLE IF EXISTS {', '.join(f'pg_temp.trial_{table}' for table in self.tables)}")
 
-    @transaction.atomic
     def admit(self, records: Sequence[Record], terms: Terms) -> list[Admission]:
         arrivals = []
         for record in records:
@@ -56,7 +55,7 @@ class Trial:
         held = list(candidates(arrivals).values_list("id", flat=True))
         _copy(Document.objects.filter(pk__in=[0, *held]))
         _copy(Content.objects.filter(pk__in=[0, *held]))
-        with self._standing_in():
+        with transaction.atomic(), self._standing_in():
             admissions = intake.admit(records, terms)
         return list(map(_predicted, records, admissions))
 

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from library.formats.record import Attachment
@@ -94,9 +95,11 @@ def start_here(paths: Sequence[Path], options: ImportOptions, *, dry_run: bool =
     name = storable(", ".join(path.name for path in paths_of(places[:3]))) + (", …" if places[3:] else "")
     with transaction.atomic():
         earlier = Import.objects.filter(**same, finished_at=None, undo_job=None).order_by("id").last()
-        if earlier is None or dry_run:
-            return _give_job(Import.objects.create(name=name, **same), here=True)
-        # Whoever may still be reading it loses the lease, and commits nothing more.
+        if earlier is None or dry_run or not locks.claim_import(earlier.pk):
+            imported = Import.objects.create(name=name, **same)
+            locks.claim_import(imported.pk)
+            return _give_job(imported, here=True)
+        # A worker that has taken it up loses the lease, and commits nothing more.
         old_job = Job.objects.filter(pk=earlier.job_id or 0, status__in=UNFINISHED)
         old_job.update(status=JobStatus.CANCELLED, lease=None, lease_until=None, finished_at=Now())
         return _give_job(earlier, here=True)
@@ -169,7 +172,10 @@ def progress_of(imported: Import) -> Progress:
         return Progress(1, 0, "")
     rows, waiting = imported.rows_read, _waiting(imported).count()
     read = 1 if imported.read_at else imported.job.progress if imported.job else 0
-    step = _("%(rows)d rows read, %(waiting)d documents waiting to be filed") % {"rows": rows, "waiting": waiting}
+    step = _("Rows read: %(rows)s. Waiting to be filed: %(waiting)s.") % {
+        "rows": number_format(rows, force_grouping=True),
+        "waiting": number_format(waiting, force_grouping=True),
+    }
     # Reading is roughly a quarter of the work.
     return Progress(read * (1 - 0.75 * waiting / max(rows, 1)), waiting, step)
 

@@ -34,6 +34,13 @@ def try_to_take(lock: Lock) -> bool:
     return bool(_call("pg_try_advisory_xact_lock", lock))
 
 
+def claim_import(imported: int) -> bool:
+    """Held until this process's connection ends, so it tells a command that is running from one that was killed."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s, %s)", [_NAMESPACE + 1, imported % 2**31])
+        return bool(cursor.fetchone()[0])
+
+
 def _call(function: str, lock: Lock) -> object:
     if not connection.in_atomic_block:
         raise RuntimeError("A lock outside a transaction would be released at once.")

@@ -93,6 +93,8 @@ class TopicFinder:
 
     def _find(self, subject: Subject, language: str) -> int | None:
         found = self._found.get((subject, language)) or self.tree.find(subject, language)
+        for other_language, path in subject.translations:
+            found = found or self.tree.find(path, other_language)
         if found:
             self._found[subject, language] = found
         return found
@@ -103,15 +105,20 @@ class TopicFinder:
             self.tree, self._own_tree = TopicTree(current_tree().topics.values()), True
         if found := self._find(subject, language):
             return found
-        *ancestors, name = split_path(subject.name) or [subject.notation or subject.uri]
+        *ancestors, name = own = split_path(subject.name) or [subject.notation or subject.uri]
+        translated = {code: names for code, path in subject.translations if len(names := split_path(path)) == len(own)}
+        levels = [{code: names[depth] for code, names in translated.items()} for depth in range(len(own))]
         parent = None
-        for depth, ancestor in enumerate(ancestors, 1):
-            found = self.tree.find("> " + " > ".join(ancestors[:depth]), language)
-            parent = found or self._add(Topic(parent_id=parent, name=ancestor), language)
-        return self._add(Topic(parent_id=parent, name=name, uri=subject.uri, notation=subject.notation), language)
+        for depth, ancestor in enumerate(ancestors):
+            found = self.tree.find("> " + " > ".join(ancestors[: depth + 1]), language)
+            parent = found or self._add(Topic(parent_id=parent, name=ancestor), language, levels[depth])
+        topic = Topic(parent_id=parent, name=name, uri=subject.uri, notation=subject.notation)
+        return self._add(topic, language, levels[-1])
 
-    def _add(self, topic: Topic, language: str) -> int:
-        topic.names = {language: topic.name} if language else {}
+    def _add(self, topic: Topic, language: str, translations: dict[str, str]) -> int:
+        free = {code: name for code, name in translations.items() if not self.tree.child_named(topic.parent_id, name)}
+        topic.names = {code: name for code, name in {**free, language: topic.name}.items() if code}
+        topic.name = free.get("", topic.name)
         check_topic(topic, self.tree)
         topic.save()
         self.tree.add(topic)

@@ -6,6 +6,7 @@ from library.models import CATALOGUE_FIELDS, Document, Topic
 from library.services import export
 from library.services.errors import LibraryError
 from library.services.topic_tree import current_tree
+from library.services.topics import save_topic
 from tests.importing import counts, run_import
 from tests.samples import add
 
@@ -68,3 +69,19 @@ def test_filters_choose_a_part_and_the_bin_stays_out(library):
     for mistake in ({"status": "lost"}, {"topic": "Bilm"}):
         with pytest.raises(LibraryError):
             export.chosen(mistake)
+
+
+@pytest.mark.parametrize("key", ["jsonl", "csv"])
+def test_a_topic_with_a_name_in_each_language_comes_back_as_one(key):
+    science = save_topic(Topic(name="Science", names={"en": "Science", "tr": "Bilim"}))
+    save_topic(Topic(name="Physics", names={"tr": "Fizik", "vi": "Vật lý"}, parent=science))
+    for language in ("tr", "en", "vi"):
+        add(title=language, language=language, topics=["Physics"])
+    content = written(key)
+    Document.objects.all().delete()
+    for topic in Topic.objects.order_by("-id"):
+        topic.delete()
+    run_import(f"e.{key}", content)
+    [[physics]] = {tuple(topics) for topics in Document.objects.values_list("topics", flat=True)}
+    paths = [current_tree().path(physics, language) for language in ("en", "tr", "vi")]
+    assert paths == ["Science > Physics", "Bilim > Fizik", "Science > Vật lý"]

@@ -12,9 +12,8 @@ import orjson
 
 from library.formats.record import Record
 from library.formats.records.columns import fields_for
+from library.formats.records.topic_details import topic_details
 
-# A column that gives the URI and notation of the topics, so that the topics' own column stays readable.
-TOPIC_CODES = "topic_codes"
 CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
 
 _SEPARATOR = re.compile(r"[;|\r\n]")
@@ -23,7 +22,7 @@ _TEXT_COLUMNS = ("title", "text", "language", "label_source", "date", "publisher
 _HEADINGS = (
     *("id", "title", "text", "topics", "language", "label_source", "authors", "date", "publisher"),
     *("identifiers", "abstract", "rights", "original_file_name", "id_source", "classmark_id"),
-    *(TOPIC_CODES, "marc", "metadata"),
+    *("topic_details", "marc", "metadata"),
 )
 _MOST_METADATA_COLUMNS = 200
 
@@ -89,7 +88,7 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
     for record in chain(first, records):
         spread = {key: value for key in own if _plain(value := record.metadata.get(key))}
         rest = {key: value for key, value in record.metadata.items() if key not in spread}
-        codes = {topic.name: [topic.uri, topic.notation] for topic in record.topics if topic.uri or topic.notation}
+        details = topic_details(record.topics)
         row = {
             **{field: getattr(record, field) for field in _TEXT_COLUMNS},
             "id": record.id or "",
@@ -100,7 +99,7 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
             "topics": _joined([topic.name for topic in record.topics], "topics"),
             "authors": _joined(record.authors, "authors"),
             "identifiers": _joined(record.identifiers, "identifiers"),
-            TOPIC_CODES: orjson.dumps(codes).decode() if codes else "",
+            "topic_details": orjson.dumps(details).decode() if details else "",
             "metadata": orjson.dumps(rest).decode() if rest else "",
         }
         yield [*(row[heading] for heading in _HEADINGS), *(spread.get(key, "") for key in own)]
@@ -112,7 +111,7 @@ def _plain(value: Any) -> bool:
 
 def _can_head_a_column(key: str) -> bool:
     tidy = key != "" and key == " ".join(key.split()) and key.isprintable() and len(key) <= 100
-    return tidy and key != TOPIC_CODES and not CONTINUED.fullmatch(key) and fields_for([key], {}) == (None,)
+    return tidy and not CONTINUED.fullmatch(key) and fields_for([key], {}) == (None,)
 
 
 def _joined(values: list[str], field: str) -> str:

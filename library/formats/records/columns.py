@@ -36,6 +36,7 @@ HEADINGS = {
     "metadata": "metadata",
     # Written by exports.
     "marc": "marc",
+    "topic_details": "topic details",
     "text_file": "text file",
     "filename": "original file name",
     "held_as": "classmark id",
@@ -43,7 +44,7 @@ HEADINGS = {
 LIST_FIELDS = frozenset({"topics", "authors", "identifiers"})
 IGNORE = "ignore"
 # What a librarian may map a column to.
-TARGETS = (*(field for field in HEADINGS if field not in ("marc", "text_file", "filename", "held_as")), IGNORE)
+TARGETS = (*list(HEADINGS)[: list(HEADINGS).index("marc")], IGNORE)
 
 _DECORATION = re.compile(r"^(dc|dcterms)[.:_ ]|\[[^\]]*\]$|\((s|lar|ler)\)$")
 

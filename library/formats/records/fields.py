@@ -16,6 +16,7 @@ from library.formats.record import Attachment, FormatError, Record, Subject
 from library.formats.records.columns import IGNORE, fields_for, fold
 from library.formats.records.dates import iso_date
 from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
+from library.formats.records.topic_details import topic_details, with_details
 
 LABEL_SOURCES = ("import", "review", "bulk", "spot_check", "model")
 MAX_ID_LENGTH = 255
@@ -53,7 +54,7 @@ def record_of(
             record.metadata.update(_storable_json(value))
         elif field == "held_as":
             record.held_as = int(number) if re.fullmatch(r"[0-9]{1,18}", number := _text(value, key)) else None
-        elif field in ("file", "text_file", "date", "language"):
+        elif field in ("file", "text_file", "date", "language", "topic_details"):
             later[field] = key, value
         else:
             written = _text(value, key) if field in ("text", "marc") else _text(value, key).strip()
@@ -66,6 +67,8 @@ def record_of(
         record.text = _text_in(*later["text_file"], beside) or record.text
     if record.file and record.filename:
         record.file, record.filename = Attachment(record.filename, record.file.open), ""
+    if "topic_details" in later:
+        record.topics = with_details(record.topics, _storable_json(later["topic_details"][1]))
     if "language" in later:
         _set_language(record, *later["language"])
     if "date" in later:
@@ -76,21 +79,17 @@ def record_of(
 
 def mapping_from(record: Record) -> dict[str, Any]:
     """What `record_from` reads back as the same record, but for its file. Empty extras are left out."""
-    topics = [
-        {"name": topic.name, "uri": topic.uri, "notation": topic.notation}
-        if topic.uri or topic.notation
-        else topic.name
-        for topic in record.topics
-    ]
+    details = topic_details(record.topics)
     extras = ("label_source", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata")
     return {
         "id": record.id,
         **({"id_source": record.source} if record.source else {}),
         "title": record.title,
         "text": record.text,
-        "topics": topics,
+        "topics": [topic.name for topic in record.topics],
         "language": record.language,
         **{field: value for field in (*extras, "marc") if (value := getattr(record, field))},
+        **({"topic_details": details} if details else {}),
         **({"original_file_name": record.filename} if record.filename else {}),
         **({"classmark_id": record.held_as} if record.held_as else {}),
     }

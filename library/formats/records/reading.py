@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -31,7 +32,7 @@ def read_rows(path: Path, name: str, options: ReadOptions = _DEFAULTS, gauge: Ga
     What cannot be read comes as a Row with an error. An attachment can be opened for as long as it is held.
     """
     gauge = gauge or Gauge()
-    name, reading = storable(name), _Reading(options, gauge)
+    name, reading = unicodedata.normalize("NFC", storable(name)), _Reading(options, gauge)
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where a parent may not be entered)
         yield from reading.tree(Folder(path), name, [])
         return

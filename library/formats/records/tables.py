@@ -9,11 +9,11 @@ from typing import Any
 
 import orjson
 
-from library.formats.record import FormatError, Record, Row, Subject
+from library.formats.record import FormatError, Record, Row
 from library.formats.records import cells
 from library.formats.records.columns import LIST_FIELDS, fields_for, fold, is_turkish_or_vietnamese
 from library.formats.records.dates import needs_order, order_shown_by
-from library.formats.records.fields import record_of, storable
+from library.formats.records.fields import record_of
 from library.formats.records.source import ReadOptions, Source
 
 # A row of a table, or why it cannot be read. Rows are numbered as a spreadsheet shows them.
@@ -104,11 +104,7 @@ class Table:
         order = self.options.date_order
         if not order and any(field == "date" and needs_order(value) for _, value, field in entries):
             order = self._date_order
-        record = record_of(entries, order, self.source.beside)
-        if codes := _json_object(record.metadata.get(cells.TOPIC_CODES, "")):
-            del record.metadata[cells.TOPIC_CODES]
-            record.topics = [_with_codes(topic, codes.get(topic.name)) for topic in record.topics]
-        return record
+        return record_of(entries, order, self.source.beside)
 
     def _value(self, cell: str, field: str | None) -> Any:
         if field == "topics":
@@ -118,7 +114,7 @@ class Table:
             return cells.split(cell, field, separator)
         if field in LIST_FIELDS:
             return cells.split(cell, field)
-        if field == "metadata":
+        if field in ("metadata", "topic_details"):
             return _json_object(cell) or cell
         return cell if field in ("text", "marc") else cell.strip()
 
@@ -160,10 +156,3 @@ def _json_object(cell: Any) -> dict[str, Any]:
         with suppress(orjson.JSONDecodeError):
             return orjson.loads(cell)
     return {}
-
-
-def _with_codes(topic: Subject, codes: Any) -> Subject:
-    match codes:
-        case [str(uri), str(notation)]:
-            return Subject(topic.name, storable(uri), storable(notation))
-    return topic

@@ -29,8 +29,7 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 
 def matches(name: str, head: bytes) -> bool:
-    inside = b"xl/workbook.xml" in head or b"xl/worksheets/" in head or b"xl/_rels/" in head
-    return head.startswith(b"PK") and (name.endswith((".xlsx", ".xlsm")) or inside)
+    return head.startswith(b"PK") and name.endswith((".xlsx", ".xlsm"))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
@@ -117,9 +116,7 @@ def _rows(sheet: Any, merged: dict[int, list[tuple[int, int]]]) -> Iterator[Cell
                 row[column] = cell
         if number == 1:
             wholes = [(found := CONTINUED.fullmatch(cell)) and found[1] for cell in row]
-            continues = {
-                place: row.index(whole) for place, whole in enumerate(wholes) if whole and whole in row
-            }
+            continues = {place: row.index(whole) for place, whole in enumerate(wholes) if whole and whole in row}
         elif continues:
             for place, whole_place in continues.items():
                 row[whole_place] += row[place]

@@ -78,7 +78,19 @@ JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["name", "uri", "x"]), inner),
     max_leaves=5,
 )
-KEYS = ["id", "title", "text", "topics", "authors", "date", "language", "file", "text_file", "metadata", "x"]
+KEYS = [
+    "id",
+    "title",
+    "text",
+    "topics",
+    "authors",
+    "date",
+    "language",
+    "file",
+    "text_file",
+    "metadata",
+    "topic_details",
+]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -19,7 +19,10 @@ FULL = Record(
     source="branch",
     title="=SUM(A1)",
     text=" Işık\r\n\x0c_x000D_ 😀" * 9000,
-    topics=[Subject("Bilim > Fizik", "http://example.org/p", "530"), Subject("Law, Roman")],
+    topics=[
+        Subject("Bilim > Fizik", "http://example.org/p", "530", translations=(("en", "Science > Physics"),)),
+        Subject("Law, Roman"),
+    ],
     label_source="model",
     language="tr",
     authors=["Öz, A.; and others", "Şen, B."],
@@ -89,9 +92,7 @@ def test_text_stays_text_in_a_spreadsheet():
 
 def test_originals_lie_in_topic_folders_and_come_back_under_their_names():
     def record(name, data, *topics):
-        return Record(
-            text="t", topics=[*map(Subject, topics)], file=Attachment(name, lambda: io.BytesIO(data))
-        )
+        return Record(text="t", topics=[*map(Subject, topics)], file=Attachment(name, lambda: io.BytesIO(data)))
 
     records = [
         record("a.pdf", b"one", "Bilim > Fizik"),
