@@ -19,6 +19,16 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='CheckRound',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('language', models.CharField(max_length=8)),
+                ('target', models.FloatField()),
+                ('settled', models.BooleanField(default=False)),
+                ('started_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Document',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -50,7 +60,8 @@ class Migration(migrations.Migration):
                 ('suggested', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), default=list, size=None)),
                 ('ranking', models.JSONField(default=list)),
                 ('confidence', models.FloatField(null=True)),
-                ('reason', models.CharField(blank=True, choices=[('no_model', 'There is no model for its language yet.'), ('no_evidence', 'Too few confirmed documents show that the model reaches the target.'), ('unsure', 'The model is not sure enough.'), ('few_cases', 'The suggested topic has too few confirmed documents.'), ('imprecise', 'The model is too often wrong about the suggested topic.'), ('retired_topic', "The model's choice is a topic that was retired."), ('empty', 'It has too little text to judge.'), ('garbled', 'Its text is garbled.'), ('wrong_language', 'Its text is not in its stated language.'), ('off_topic', 'It is unlike the documents of every topic.')], max_length=20)),
+                ('worth', models.FloatField(default=0)),
+                ('reason', models.CharField(blank=True, choices=[('no_model', 'There is no model for its language yet.'), ('no_evidence', 'Too few confirmed documents show that the model reaches the target.'), ('unsure', 'The model is not sure enough.'), ('few_cases', 'The suggested topic has too few confirmed documents.'), ('imprecise', 'The model is too often wrong about the suggested topic.'), ('tightened', 'Filing was tightened, because spot checks showed it to be under the target.'), ('retired_topic', "The model's choice is a topic that was retired."), ('empty', 'It has too little text to judge.'), ('garbled', 'Its text is garbled.'), ('wrong_language', 'Its text is not in its stated language.'), ('off_topic', 'It is unlike the documents of every topic.')], max_length=20)),
                 ('similarity', models.FloatField(null=True)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='received')),
                 ('created_by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
@@ -60,6 +71,14 @@ class Migration(migrations.Migration):
                 'verbose_name': 'document',
                 'verbose_name_plural': 'documents',
             },
+        ),
+        migrations.CreateModel(
+            name='Groundwork',
+            fields=[
+                ('language', models.CharField(max_length=8, primary_key=True, serialize=False)),
+                ('seeds', models.CharField(blank=True, max_length=64)),
+                ('unlabelled', models.PositiveIntegerField(default=0)),
+            ],
         ),
         migrations.CreateModel(
             name='LabelChange',
@@ -105,6 +124,16 @@ class Migration(migrations.Migration):
                 ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='content', serialize=False, to='library.document')),
                 ('text', models.TextField(blank=True)),
                 ('marc', models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='DoubtfulLabel',
+            fields=[
+                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='doubt', serialize=False, to='library.document')),
+                ('topics', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), size=None)),
+                ('suggested', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), size=None)),
+                ('strength', models.FloatField()),
+                ('settled', models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -204,6 +233,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('target_precision', models.FloatField(default=0.98, validators=[django.core.validators.MinValueValidator(0.5), django.core.validators.MaxValueValidator(0.999)], verbose_name='target precision')),
+                ('spot_check_share', models.FloatField(default=0.02, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)], verbose_name='spot checks')),
                 ('retrain_automatically', models.BooleanField(default=True, verbose_name='retrain automatically')),
                 ('demo', models.BooleanField(default=False, editable=False)),
             ],
@@ -219,6 +249,23 @@ class Migration(migrations.Migration):
                 ('pk', models.CompositePrimaryKey('key', 'document', blank=True, editable=False, primary_key=True, serialize=False)),
                 ('key', models.BigIntegerField()),
                 ('document', models.ForeignKey(db_constraint=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='library.document')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Tightening',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('language', models.CharField(max_length=8)),
+                ('floor', models.FloatField(null=True)),
+                ('kept', models.FloatField()),
+                ('target', models.FloatField()),
+                ('checked', models.PositiveIntegerField()),
+                ('right', models.PositiveIntegerField()),
+                ('since', models.DateTimeField()),
+                ('affected', models.PositiveIntegerField(default=0)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('lifted_at', models.DateTimeField(null=True)),
+                ('lifted_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -285,7 +332,9 @@ class Migration(migrations.Migration):
                 ('seconds', models.FloatField()),
                 ('evaluation', models.JSONField(default=dict)),
                 ('details', models.JSONField(default=dict)),
+                ('planned', models.JSONField(default=dict)),
                 ('policy', models.JSONField(default=dict)),
+                ('trade_off', models.JSONField(default=list)),
                 ('active', models.BooleanField(default=False, verbose_name='active')),
                 ('held', models.BooleanField(default=False, verbose_name='held')),
                 ('automatic', models.BooleanField(default=False)),
@@ -387,6 +436,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='SpotCheck',
+            fields=[
+                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='spot_check', serialize=False, to='library.document')),
+                ('topics', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), size=None)),
+                ('confidence', models.FloatField()),
+                ('lot', models.FloatField()),
+                ('round', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='checks', to='library.checkround')),
+            ],
+        ),
+        migrations.CreateModel(
             name='ImportRow',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -409,6 +468,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='job',
             index=models.Index(fields=['status', 'id'], name='job_status'),
+        ),
+        migrations.AddConstraint(
+            model_name='tightening',
+            constraint=models.UniqueConstraint(condition=models.Q(('lifted_at', None)), fields=('language',), name='one_tightening_a_language'),
         ),
         migrations.AddConstraint(
             model_name='topic',
@@ -445,6 +508,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='document',
             index=models.Index(models.OrderBy(models.F('confidence'), descending=True, nulls_last=True), models.F('id'), condition=models.Q(('filing', 'review')), name='document_surest'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=models.Index(condition=models.Q(('status', 'review')), fields=['-worth', 'id'], name='document_worth_in_review'),
         ),
         migrations.AddIndex(
             model_name='document',

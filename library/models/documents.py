@@ -54,6 +54,7 @@ class Reason(models.TextChoices):
     UNSURE = "unsure", _("The model is not sure enough.")
     FEW_CASES = "few_cases", _("The suggested topic has too few confirmed documents.")
     IMPRECISE = "imprecise", _("The model is too often wrong about the suggested topic.")
+    TIGHTENED = "tightened", _("Filing was tightened, because spot checks showed it to be under the target.")
     RETIRED_TOPIC = "retired_topic", _("The model's choice is a topic that was retired.")
     EMPTY = "empty", _("It has too little text to judge.")
     GARBLED = "garbled", _("Its text is garbled.")
@@ -137,6 +138,7 @@ class Document(models.Model):
     suggested = ArrayField(models.IntegerField(), default=list)
     ranking = models.JSONField(default=list)  # [[topic id, score], ...], best first
     confidence = models.FloatField(null=True)
+    worth = models.FloatField(default=0)  # how much a person's answer would teach the model, from 0 to 1
     reason = models.CharField(max_length=20, choices=Reason, blank=True)
 
     # The earlier document that it equals or nearly equals.
@@ -166,6 +168,7 @@ class Document(models.Model):
             models.Index(
                 F("confidence").desc(nulls_last=True), "id", condition=Q(filing="review"), name="document_surest"
             ),
+            models.Index(fields=["-worth", "id"], condition=Q(status="review"), name="document_worth_in_review"),
             GinIndex(fields=["topics"], name="document_topics"),
         ]
 

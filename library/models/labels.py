@@ -41,3 +41,13 @@ class LabelChange(models.Model):
 
     language = models.CharField(max_length=8)
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class DoubtfulLabel(models.Model):
+    """A person's label that a model disagreed with, when it had not trained on the document."""
+
+    document = models.OneToOneField("Document", models.CASCADE, primary_key=True, related_name="doubt")
+    topics = ArrayField(models.IntegerField())  # the label in doubt or, once settled, the one that stands
+    suggested = ArrayField(models.IntegerField())
+    strength = models.FloatField()  # from 0 to 1
+    settled = models.BooleanField(default=False)

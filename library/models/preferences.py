@@ -9,6 +9,9 @@ class Preferences(models.Model):
     target_precision = models.FloatField(
         _("target precision"), default=0.98, validators=[MinValueValidator(0.5), MaxValueValidator(0.999)]
     )
+    spot_check_share = models.FloatField(
+        _("spot checks"), default=0.02, validators=[MinValueValidator(0), MaxValueValidator(1)]
+    )
     retrain_automatically = models.BooleanField(_("retrain automatically"), default=True)
     demo = models.BooleanField(default=False, editable=False)
 

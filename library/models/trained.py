@@ -18,14 +18,14 @@ class TrainedModel(models.Model):
     seconds = models.FloatField()
     evaluation = models.JSONField(default=dict)  # on held-out documents, with topics by id
     details = models.JSONField(default=dict)
-    policy = models.JSONField(default=dict)  # what it may archive by itself, for the current target
+    planned = models.JSONField(default=dict)  # what its held-out cases allow it to archive, for the current target
+    policy = models.JSONField(default=dict)  # what it may archive: the same, unless spot checks tightened it
+    trade_off = models.JSONField(default=list)  # how much it would archive at each of several targets
     active = models.BooleanField(_("active"), default=False)
     # Set by a rollback: automatic retraining leaves this model in place until it is released.
     held = models.BooleanField(_("held"), default=False)
     automatic = models.BooleanField(default=False)
-    rejected = models.BooleanField(
-        default=False
-    )  # trained automatically, and clearly worse than the active one
+    rejected = models.BooleanField(default=False)  # trained automatically, and clearly worse than the active one
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(_("trained"), default=timezone.now)
     activated_at = models.DateTimeField(null=True)
@@ -42,3 +42,11 @@ class TrainedModel(models.Model):
 
     def __str__(self) -> str:
         return f"{self.language} v{self.version} ({self.method})"
+
+
+class Groundwork(models.Model):
+    """What, besides labels, a language's last training had to go on. A change in it calls for another."""
+
+    language = models.CharField(primary_key=True, max_length=8)
+    seeds = models.CharField(max_length=64, blank=True)  # a digest of the topics' names and seed words
+    unlabelled = models.PositiveIntegerField(default=0)

@@ -1,0 +1,51 @@
+"""How the promise is checked in use: spot checks, the rounds they count in, and what they led to."""
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+
+class CheckRound(models.Model):
+    """A stretch of one language's automatic filing that is measured as a whole. The newest is the current one."""
+
+    language = models.CharField(max_length=8)
+    target = models.FloatField()
+    # The librarian has been told what it showed, so it tightens nothing any more.
+    settled = models.BooleanField(default=False)
+    started_at = models.DateTimeField(default=timezone.now)
+
+
+class SpotCheck(models.Model):
+    """An automatic filing that was drawn. Its answer is the label that a person has since given the document."""
+
+    document = models.OneToOneField("Document", models.CASCADE, primary_key=True, related_name="spot_check")
+    round = models.ForeignKey(CheckRound, models.CASCADE, related_name="checks")
+    topics = ArrayField(models.IntegerField())
+    confidence = models.FloatField()
+    lot = models.FloatField()  # from 0 to 1; the lowest are drawn
+
+
+class Tightening(models.Model):
+    """A limit on a language's automatic filing. It outlasts models and targets, until a person lifts it."""
+
+    language = models.CharField(max_length=8)
+    floor = models.FloatField(null=True)  # the least confidence that is archived; None: nothing is
+    kept = models.FloatField()  # about what share of the earlier filings reach the floor
+    # What the spot checks showed.
+    target = models.FloatField()
+    checked = models.PositiveIntegerField()
+    right = models.PositiveIntegerField()
+    # The filings under the floor: since when they were made, and how many have yet to be sent to review.
+    since = models.DateTimeField()
+    affected = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    lifted_at = models.DateTimeField(null=True)
+    lifted_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["language"], condition=models.Q(lifted_at=None), name="one_tightening_a_language"
+            )
+        ]
