@@ -1,0 +1,33 @@
+"""A few faults on small imports. `python -m benchmarks.faults` runs fifty kills on large ones."""
+
+import pytest
+
+from tests import faults
+from tests.service import Service
+
+pytestmark = pytest.mark.slow
+DOCUMENTS = 3000
+
+
+@pytest.fixture(scope="module")
+def library(service):
+    faults.teach(service)
+    return service
+
+
+@pytest.mark.parametrize("victim", ["filing worker", "PostgreSQL", "every process", "training"])
+def test_a_kill_during_an_import_loses_and_doubles_nothing(library, victim):
+    assert faults.Trial(library, victim, DOCUMENTS).run(faults.KILLS[victim], at=0.3).problems == []
+
+
+def test_wiped_messages_lose_nothing(library):
+    assert faults.Trial(library, "wiped", DOCUMENTS).run(faults.wipe_messages, at=0.1).problems == []
+
+
+def test_a_full_disk_loses_nothing_and_work_goes_on_when_there_is_room(folder):
+    with faults.small_disk(folder) as mounted:
+        if not mounted:
+            pytest.skip("a small filesystem cannot be mounted here")
+        with Service(home=folder / "home") as service:
+            faults.teach(service)
+            assert faults.Trial(service, "full", 10_000).run(faults.fill_disk, at=0.05).problems == []
