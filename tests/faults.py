@@ -27,7 +27,9 @@ from tests.service import CHECKOUT, wait_for
 DEMO = CHECKOUT / "library/demo/en.jsonl"
 LABELLED = [record for record in map(json.loads, DEMO.read_text().splitlines()) if record.get("topics")]
 # Who holds what. Work has resumed when none of the leases from the time of the fault is left.
-LEASES = "SELECT lease FROM library_work WHERE lease IS NOT NULL UNION SELECT lease FROM library_job WHERE lease IS NOT NULL"
+LEASES = (
+    "SELECT lease FROM library_work WHERE lease IS NOT NULL UNION SELECT lease FROM library_job WHERE lease IS NOT NULL"
+)
 
 
 def kill(processes):
@@ -73,7 +75,9 @@ def wipe_messages(service):
     try:
         wait_for(lambda: service.sql("SELECT 1 FROM pgmq.q_uploads"), "a message")
         for queue in Queue:
-            service.sql(f"DELETE FROM pgmq.q_{queue} WHERE msg_id IN (SELECT msg_id FROM pgmq.q_{queue} FOR UPDATE SKIP LOCKED)")
+            service.sql(
+                f"DELETE FROM pgmq.q_{queue} WHERE msg_id IN (SELECT msg_id FROM pgmq.q_{queue} FOR UPDATE SKIP LOCKED)"
+            )
     finally:
         for worker in workers:
             worker.resume()

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import boto3
 import psycopg
@@ -93,14 +94,14 @@ def redis(port):
 
 @contextmanager
 def s3_bucket():
-    """Yields the settings for an empty bucket, and a function that lists what it holds."""
+    """Yields an empty bucket: its `settings`, and `names()` of what it holds."""
     port = free_port()
     endpoint, region, key = f"http://127.0.0.1:{port}", "us-east-1", "for-tests-only"
     with running([sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", port], port):
         client = boto3.client("s3", region, endpoint_url=endpoint, aws_access_key_id=key, aws_secret_access_key=key)
         client.create_bucket(Bucket="library")
         values = {"BUCKET": "library", "ENDPOINT": endpoint, "REGION": region, "ACCESS_KEY": key, "SECRET_KEY": key}
-        yield (
-            {f"CLASSMARK_S3_{name}": value for name, value in values.items()},
-            lambda: [entry["Key"] for entry in client.list_objects_v2(Bucket="library").get("Contents", [])],
+        yield SimpleNamespace(
+            settings={f"CLASSMARK_S3_{name}": value for name, value in values.items()},
+            names=lambda: [entry["Key"] for entry in client.list_objects_v2(Bucket="library").get("Contents", [])],
         )

@@ -10,6 +10,7 @@ from celery import Celery
 from django.db import close_old_connections, connection
 from django.utils.module_loading import import_string
 
+from library.services import health
 from library.services.errors import OUTAGES
 from library.site import broker, logs
 from library.site.broker import Queue
@@ -66,7 +67,7 @@ def attempt(step: Callable[[], int | None]) -> int:
 def drain(queue: Queue) -> None:
     started, total = time.monotonic(), 0
     with activity.working:
-        while not activity.stopping.is_set() and (done := attempt(STEPS[queue])):
+        while _may_work(queue) and (done := attempt(STEPS[queue])):
             if not total:
                 broker.wake(queue)  # there may be enough for one more worker, who does the same
             total += done
@@ -76,6 +77,14 @@ def drain(queue: Queue) -> None:
             logger.info("%d %s%s in %.1f s.", total, noun, "s" * (total != 1), time.monotonic() - started)
         elif queue == Queue.UPLOADS:
             attempt(warm_up)
+
+
+def _may_work(queue: Queue) -> bool:
+    # On a full disk every attempt would fail, and might count against its documents. A job may make room.
+    if queue != Queue.JOBS and not health.has_room():
+        logger.warning("Work has to wait: the disk is full.")
+        return False
+    return not activity.stopping.is_set()
 
 
 def make_app() -> Celery:

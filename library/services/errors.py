@@ -1,9 +1,8 @@
 """Refusals that a librarian should read, as opposed to faults."""
 
-from django.db import InterfaceError, OperationalError
-
 from classifier.examples import ClassifierError
 from library.formats.record import FormatError
+from library.site.outages import SERVICE_ERRORS
 
 
 class LibraryError(Exception):
@@ -16,4 +15,4 @@ class ChangedMeanwhile(LibraryError):
 
 REFUSALS = (LibraryError, FormatError, ClassifierError)
 # The database, the disk or the store of files is in trouble. That is no document's fault, so work is tried again.
-OUTAGES = (OperationalError, InterfaceError, OSError)
+OUTAGES = (*SERVICE_ERRORS, OSError)

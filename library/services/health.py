@@ -71,6 +71,10 @@ class Health:
         return found
 
 
+def has_room() -> bool:
+    return shutil.disk_usage(settings.DATA_DIR).free >= MIN_FREE_BYTES
+
+
 def this_machine() -> str:
     return _digest(socket.gethostname())
 
@@ -120,7 +124,7 @@ def _look() -> Health:
         database=database,
         workers={queue.value: roles[queue] for queue in Queue},
         schedule=roles[SCHEDULE] > 0,
-        disk=shutil.disk_usage(settings.DATA_DIR).free >= MIN_FREE_BYTES,
+        disk=has_room(),
         one_store={beat.store for beat in beats} <= {this_store()},
     )
 

@@ -7,10 +7,13 @@ from typing import Any
 
 import django.db
 import psycopg
+from botocore.exceptions import BotoCoreError, ClientError
 
 # The messages of these speak of code, files and connections. Any other may quote the data that caused it.
 _SAFE_MESSAGES = (
     AttributeError,
+    BotoCoreError,
+    ClientError,
     ImportError,
     NameError,
     OSError,
@@ -37,6 +40,27 @@ def explain_refused_host(record: logging.LogRecord) -> bool:
     record.msg = "A request for an unknown host name was refused. If that is the library's name, set CLASSMARK_URL."
     record.args = record.exc_info = None
     return True
+
+
+class NoRepeats(logging.Filter):
+    """During an outage every attempt fails alike. The same warning or error is logged once in a while."""
+
+    SECONDS = 30
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._period = 0
+        self._seen: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+        if (period := int(record.created // self.SECONDS)) != self._period:
+            self._period, self._seen = period, set()
+        line = f"{record.getMessage()} {record.exc_info and record.exc_info[0]}"
+        is_new = line not in self._seen
+        self._seen.add(line)
+        return is_new
 
 
 class DiscreetFormatter(logging.Formatter):

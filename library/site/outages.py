@@ -4,6 +4,7 @@ import errno
 import logging
 
 import psycopg.errors
+from botocore.exceptions import BotoCoreError, ClientError
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
@@ -13,14 +14,24 @@ from library.site import logs
 
 logger = logging.getLogger(__name__)
 
+# Django wraps neither the errors of a COPY nor those of S3.
+SERVICE_ERRORS = (
+    OperationalError,
+    InterfaceError,
+    psycopg.OperationalError,
+    psycopg.InterfaceError,
+    BotoCoreError,
+    ClientError,
+)
+
 
 def is_disk_full(error: BaseException) -> bool:
     no_space = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return no_space or isinstance(error.__cause__, psycopg.errors.DiskFull)
+    return no_space or isinstance(error.__cause__ or error, psycopg.errors.DiskFull)
 
 
 def is_outage(error: BaseException) -> bool:
-    return is_disk_full(error) or isinstance(error, OperationalError | InterfaceError | ConnectionError)
+    return is_disk_full(error) or isinstance(error, (*SERVICE_ERRORS, ConnectionError))
 
 
 def explain(outage: BaseException) -> str:

@@ -1,5 +1,6 @@
 """Django's settings. None is needed; docs/production.md lists the environment variables that change them."""
 
+import logging
 import os
 import secrets
 from pathlib import Path
@@ -169,11 +170,13 @@ LOGGING = {
             "datefmt": "%Y-%m-%d %H:%M:%S",
         }
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": [logs.NoRepeats()]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "django.security.DisallowedHost": {"filters": [logs.explain_refused_host]},
-        "waitress.queue": {"level": "ERROR"},
+        # These only echo, at length, an outage or a queue that Classmark reports itself.
+        **{name: {"level": "ERROR"} for name in ("waitress.queue", "psycopg.pool", "kombu.connection")},
+        "celery.worker.consumer.consumer": {"level": logging.CRITICAL + 1},
     },
 }

@@ -4,7 +4,7 @@ import sys
 import pytest
 from django.db import DataError, connection, transaction
 
-from library.site.logs import DiscreetFormatter
+from library.site.logs import DiscreetFormatter, NoRepeats
 
 SECRET = "a patient's diagnosis"
 
@@ -33,3 +33,10 @@ def test_a_cause_that_quotes_nothing_is_logged_in_full():
         raise OSError(28, "No space left on device")
     except OSError:
         assert "No space left on device" in logged()
+
+
+def test_the_same_warning_is_logged_once_in_a_while():
+    no_repeats = NoRepeats()
+    warnings = [("full", 0), ("full", 1), ("down", 2), ("full", NoRepeats.SECONDS + 1)]
+    records = [logging.makeLogRecord({"msg": text, "created": at, "levelno": logging.WARNING}) for text, at in warnings]
+    assert [no_repeats.filter(record) for record in records] == [True, False, True, True]

@@ -1,11 +1,15 @@
 import errno
 
+import psycopg
 import pytest
+from botocore.exceptions import ClientError, EndpointConnectionError
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 
-from library.models import Document
+from library.models import Document, Work
+from library.services import filing, originals
 from library.site import durable
+from tests.samples import record, take
 
 
 @pytest.mark.parametrize(
@@ -21,3 +25,23 @@ def test_an_upload_during_an_outage_is_answered_with_the_cause_and_not_acknowled
     assert reply.status_code == 503
     assert said in reply.json()["detail"]
     assert not Document.objects.exists()
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    "outage",
+    [
+        EndpointConnectionError(endpoint_url="the store"),
+        ClientError({"Error": {"Code": "SlowDown"}}, "GetObject"),
+        psycopg.OperationalError("the connection was lost during COPY"),
+    ],
+)
+def test_an_outage_of_the_store_or_the_database_fails_no_document(monkeypatch, outage):
+    def fail(*_):
+        raise outage
+
+    take(record(file=("a.txt", b"Words.")))
+    monkeypatch.setattr(originals, "local_path", fail)
+    with pytest.raises(type(outage)):
+        filing.file_next_batch()
+    assert (Document.objects.get().status, Work.objects.get().attempts) == ("pending", 0)
