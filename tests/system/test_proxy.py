@@ -1,0 +1,50 @@
+"""The manual's nginx configuration, in front of the real web server."""
+
+import re
+import subprocess
+
+import pytest
+import requests
+
+from tests import servers
+from tests.service import CHECKOUT, Service
+
+pytestmark = pytest.mark.slow
+
+
+def write_configuration(folder, port, behind):
+    subject = ["-subj", "/CN=library", "-addext", "subjectAltName=IP:127.0.0.1"]
+    files = ["-keyout", folder / "library.key", "-out", folder / "library.pem"]
+    command = [servers.installed("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, *files]
+    subprocess.run(command, check=True, capture_output=True)
+    server = re.search(r"```nginx\n(.*?)```", (CHECKOUT / "docs/production.md").read_text(), re.DOTALL)[1]
+    server = server.replace("/etc/ssl", str(folder)).replace("listen 443", f"listen 127.0.0.1:{port}")
+    server = server.replace("127.0.0.1:8000", f"127.0.0.1:{behind}")
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    own_folders = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
+    (folder / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {own_folders} {server} }}"
+    )
+    return folder / "nginx.conf"
+
+
+def test_behind_the_proxy_one_signs_in_over_tls_and_plain_http_is_redirected(folder):
+    nginx = servers.installed("nginx", "/usr/sbin")
+    port, behind = servers.free_port(), servers.free_port()
+    public = f"https://127.0.0.1:{port}"
+    with (
+        Service("--port", str(behind), command="web", env={"CLASSMARK_URL": public}) as web,
+        servers.running([nginx, "-e", "stderr", "-c", write_configuration(folder, port, behind)], port),
+    ):
+        assert web.url == public
+        browser = requests.Session()
+        browser.verify, browser.trust_env = str(folder / "library.pem"), False
+        login = browser.get(public)
+        form = {"username": "admin", "password": web.password, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+        admin = browser.post(login.url, form, headers={"Origin": public})
+
+        assert (admin.status_code, admin.url) == (200, f"{public}/admin/")
+        assert "max-age=31536000" in admin.headers["Strict-Transport-Security"]
+        assert all(cookie.secure for cookie in browser.cookies)
+        plain = requests.get(f"http://127.0.0.1:{behind}/admin/", allow_redirects=False)
+        assert plain.headers["Location"].startswith("https://")
