@@ -13,7 +13,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import ID_PATTERN, FileReplies, user_of
+from library.api.conventions import ID_PATTERN, FileReplies, JSONParser, user_of
 from library.api.records import RecordSerializer
 from library.api.refusals import Refusal
 from library.formats.limits import limits
@@ -90,7 +90,7 @@ def _full(imported: Import, code: int = status.HTTP_200_OK) -> Response:
     return Response(reply, code)
 
 
-_COMMAND = {"request": None, "responses": {202: FullImportSerializer, 400: Refusal}}
+_COMMAND: dict[str, Any] = {"request": None, "responses": {202: FullImportSerializer, 400: Refusal}}
 
 
 class ImportViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
@@ -166,7 +166,7 @@ def _list_in(request: Request) -> Attachment:
     limits().check("max_unpacked_size", size, "The request")
     if size <= CHECKED_BYTES:
         body = BytesIO(body.read())
-        records: Any = request.parsers[0].parse(body)
+        records: Any = JSONParser().parse(body)
         if not (isinstance(records, list) and records):
             raise FormatError("Send a list of one or more records here, or a single record to documents/.")
         body.seek(0)

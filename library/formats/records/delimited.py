@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Literal
 
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record, Row
@@ -97,7 +98,7 @@ def _rows(source: Source, options: ReadOptions, separator: str, quoted: bool) ->
     csv.field_size_limit(2**31 - 1)  # _Lines holds the limit
     with text.opened(source, options) as stream:
         lines = _Lines(stream)
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
         width, lost = 0, False
         while True:

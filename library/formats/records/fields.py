@@ -63,8 +63,10 @@ def record_of(
     # The file comes first: once named, it is not imported by itself even if its record proves bad.
     if "file" in later:
         _attach(record, *later["file"], beside)
-    if "text_file" in later:
-        record.text = _text_in(*later["text_file"], beside) or record.text
+    if "text_file" in later and record.text:
+        record.metadata[later["text_file"][0]] = _storable_json(later["text_file"][1])
+    elif "text_file" in later:
+        record.text = _text_in(*later["text_file"], beside)
     if record.file and record.filename:
         record.file, record.filename = Attachment(record.filename, record.file.open), ""
     if "topic_details" in later:

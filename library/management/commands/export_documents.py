@@ -42,5 +42,5 @@ class Command(LibraryCommand):
         self.end_progress()
         if options["json"]:
             self.print_json({"exported": count, "format": key})
-        else:
+        elif path.is_file() and path.parent != Path("/dev"):  # else the export itself may be on standard output
             self.stdout.write(f"{count:,} documents written to {path}.")
