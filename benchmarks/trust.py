@@ -72,14 +72,23 @@ def off_topic(every: int) -> Table:
 
 def unreadable(every: int) -> Table:
     """The share of spoiled test documents that get the right reason for review."""
-    yield ["Model", "Another language", "Wrong encoding", "Random letters", "Sound texts given either reason"]
+    yield [
+        "Model",
+        "Another language",
+        "Wrong encoding",
+        "Random letters",
+        "Sound texts given either reason",
+        "Spoiled texts archived",
+    ]
     loaded = [corpora.load(name, every * (10 if name == "vntc10" else 1)) for name in SEEDS]
     letters = random.Random(0)
     for corpus in loaded:
         model = train(corpus.train, corpus.language)
         own = [example.text for example in corpus.test[:2000]]
         foreign = [example.text for other in loaded if other is not corpus for example in other.test[:200]]
-        misread = [Text("", text.body.encode().decode("cp1252", "replace")) for text in own[:200]]
+        accented = [text for text in own[:200] if not text.body.isascii()]
+        misread = [Text("", text.body.encode().decode("cp1252", "replace")) for text in accented]
+        policy = find_policy(model.held_out, 0.98)
         alphabet = string.ascii_lowercase + " " * 5
         noise = [Text("", "".join(letters.choices(alphabet, k=1000))) for _ in range(200)]
 
@@ -89,9 +98,10 @@ def unreadable(every: int) -> Table:
         yield [
             corpus.name,
             share(foreign, "wrong_language"),
-            share([text for text in misread if not text.body.isascii()], "garbled"),
+            share(misread, "garbled"),
             share(noise, "garbled"),
             share(own, "garbled", "wrong_language"),
+            percent(mean(not policy.reason(p) for p in model.predict(foreign + misread + noise))),
         ]
 
 

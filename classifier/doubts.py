@@ -78,5 +78,5 @@ def _rarity(linear: Linear, matrix: csr_array, unknown: NDArray[np.int64] | int)
     """The mean IDF of each text's words, with the unknown ones as rare as the rarest."""
     words = len(linear.vocabulary.words)
     values = matrix.data * ((matrix.indices < words) & (matrix.indices > 0))
-    total = row_sums(matrix, values * linear.idf.take(matrix.indices)) + unknown * linear.idf[words - 1]
+    total = row_sums(matrix, values * linear.idf.take(matrix.indices)) + unknown * linear.idf[:words].max()
     return total / (row_sums(matrix, values) + unknown + 1e-9)

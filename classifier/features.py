@@ -58,7 +58,9 @@ class Vocabulary:
     def learn(cls, language: str, texts: Sequence[Text]) -> tuple[Self, csr_array]:
         """The vocabulary of some texts, and their matrix."""
         analyser = analyser_for(language)
-        numbers = {_UNKNOWN: 0}
+        # Numbers and stop words are always known, so that an unknown word is always a real one.
+        always = [_UNKNOWN, *_terms(analyser, " ".join(["0 00 000 0000", *sorted(analyser.stop_words)]))]
+        numbers = {term: number for number, term in enumerate(always)}
         tokeniser = Tokeniser(
             lambda token: [numbers.setdefault(term, len(numbers)) for term in _terms(analyser, token)]
         )

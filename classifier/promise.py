@@ -162,7 +162,7 @@ class _Cases:
         cases = len(self.right)
         if cases < _flawless_run(target, ALPHA):
             return _flawless_run(target, ALPHA) - cases
-        sizes = np.array([cases // 8, cases // 4, cases // 2, cases]).clip(1)
+        sizes = _with_ties(self.confidence, np.array([cases // 8, cases // 4, cases // 2, cases]).clip(1))
         errors = np.cumsum(~self.right)[sizes - 1]
         for growth in (1.25, 1.5, 2, 3, 5, 10):
             grown_errors, grown = np.ceil(errors * growth), (sizes * growth).astype(np.int64)
@@ -186,8 +186,7 @@ def _largest_proven(confidence: NDArray[np.float64], right: NDArray[np.bool_], t
     late = max(early, cases // 2)
     starts = np.array([early, round((early * late) ** 0.5), late])
     steps = np.linspace(early, cases, _STEPS).astype(np.int64)
-    # A threshold cannot part cases of equal confidence.
-    starts, steps = (np.searchsorted(-confidence, -confidence[s - 1], side="right") for s in (starts, steps))
+    starts, steps = _with_ties(confidence, starts), _with_ties(confidence, steps)
     sizes = np.union1d(starts, steps)
     chances = chance_of_at_most(np.cumsum(~right)[sizes - 1], sizes, 1 - target)
     proven, allowed = 0, 0.0
@@ -198,6 +197,11 @@ def _largest_proven(confidence: NDArray[np.float64], right: NDArray[np.bool_], t
         else:
             allowed = 0.0
     return proven
+
+
+def _with_ties(confidence: NDArray[np.float64], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Sizes of top parts, grown to take in all cases of equal confidence: no threshold can part those."""
+    return np.searchsorted(-confidence, -confidence[sizes - 1], side="right")
 
 
 def _flawless_run(target: float, alpha: float) -> int:

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from classifier.calibration import Calibration, Floats, best_first
+from classifier.calibration import CANDIDATES, Calibration, Floats, best_first
 from classifier.doubts import Doubts, off_topic_score
 from classifier.evaluation import HeldOut
 from classifier.examples import ClassifierError, Example, Progress, Text
@@ -18,6 +20,7 @@ from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.methods.base import Rows, Scores
 from classifier.methods.linear import Linear
 from classifier.model import Model
+from classifier.rare_topics import head_starts
 from classifier.sparse import chunks, indicator
 
 _LARGE, _FOLDS_WHEN_LARGE = 20_000, 3  # from this many examples on, more folds tell nothing new
@@ -55,6 +58,8 @@ def train(
     guessing = scorer is linear and guessing_helps(labels, len(unlabelled))
     extra = list(unlabelled[:: 1 + len(unlabelled) // (MOST_UNLABELLED + 1)]) if guessing else []
     matrix = linear.read(texts + extra)
+    if not matrix.nnz:
+        raise ClassifierError("The documents hold no words to learn from. Check that their text could be read.")
     guesser = Guesser(linear, matrix, len(lessons)) if guessing else None
 
     usual = min(scorer.folds, _FOLDS_WHEN_LARGE) if len(examples) >= _LARGE else scorer.folds
@@ -74,13 +79,22 @@ def train(
         scores = _linear_folds(linear, matrix, splits, fit_linear)
     else:
         scores = _reported(scorer.fit_with_folds(texts, labels, splits), len(splits), report_fit)
-    candidates = [best_first(part) for part in scores] or [best_first(np.zeros((0, len(topics)), np.float32))]
+    rows = np.concatenate([np.zeros(0, np.intp), *(held for _, held in splits)])
+    best, values = _candidates(scores, len(topics))
     fit_linear(np.arange(len(examples)), len(splits))
 
     report(0.95, "Calibrating")
-    rows = np.concatenate([np.zeros(0, np.intp), *(held for _, held in splits)])
-    best, values = (np.vstack(part) for part in zip(*candidates, strict=True))
-    calibration, held_out = _judge(examples, groups, topics, labels, rows, best, values)
+    several = sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
+    if scorer is linear and not guesser:
+        starts = head_starts(labels.sum(axis=0), best, values, _are_true(labels, rows, best), several)
+        linear.machines.bias[:] += starts
+        order, values = best_first(values + starts[best])
+        best = np.take_along_axis(best, order, axis=1)
+    best, values = best[:, :CANDIDATES], values[:, :CANDIDATES]
+    right = _are_true(labels, rows, best)
+    calibration, held_out = _judge(
+        [examples[row] for row in rows], groups[rows] == rows, topics, best, values, right, several
+    )
     documents = np.delete(np.arange(matrix.shape[0]), seed_rows)
     counts = {"examples": len(examples), "folds": len(splits), "seeded": len(seed_rows), "unlabelled": len(extra)}
     model = Model(
@@ -140,20 +154,27 @@ def _reported(scores: Iterator[Scores], folds: int, report: Callable[[float, str
         report(done, f"Testing on part {done + 1} of {folds}" if done < folds else "Learning from all")
 
 
+def _candidates(scores: Iterator[Scores], topics: int) -> tuple[Rows, Floats]:
+    """Only each document's best topics are kept, or many topics would take too much memory."""
+    parts = [best_first(part, 2 * CANDIDATES) for part in chain(scores, [np.zeros((0, topics), np.float32)])]
+    return np.vstack([best for best, _ in parts]), np.vstack([values for _, values in parts])
+
+
+def _are_true(labels: csr_array, rows: Rows, columns: Rows) -> NDArray[np.bool_]:
+    return labels[rows[:, None], columns].toarray() > 0 if len(rows) else np.zeros(columns.shape, dtype=bool)
+
+
 def _judge(
-    examples: list[Example],
-    groups: Rows,
+    held: list[Example],
+    first_of_group: NDArray[np.bool_],
     topics: tuple[int, ...],
-    labels: csr_array,
-    rows: Rows,
     best: Rows,
     values: Floats,
+    right: NDArray[np.bool_],
+    several: bool,
 ) -> tuple[Calibration, HeldOut]:
-    """Calibrate on the held-out `rows`, given the columns and scores of their best topics."""
-    held = [examples[row] for row in rows.tolist()]
-    evidence = np.array([example.evidence for example in held], dtype=bool) & (groups[rows] == rows)
-    right = labels[rows[:, None], best].toarray() > 0 if held else np.zeros(best.shape, dtype=bool)
-    several = sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
+    """Calibrate on the held-out examples, given the columns and scores of their best topics."""
+    evidence = np.array([example.evidence for example in held], dtype=bool) & first_of_group
     calibration, chances = Calibration.fit(best, values, right, evidence, len(topics), several)
     counts, confidence = calibration.assign(chances)
     ids = np.array(topics)[best].tolist()

@@ -44,11 +44,11 @@ def contradicts(text: str, stated: str) -> bool:
 
 
 def _sample(text: str) -> str:
-    """Words from the start and the middle, since a cover page or abstract may be in another language."""
-    if len(text) > 4 * _SAMPLE:
-        middle = len(text) // 2
-        text = f"{text[: _SAMPLE // 3]} {text[middle : middle + _SAMPLE]}"
-    return " ".join(_WORD.findall(analyser_for("").normalise(text[: 4 * _SAMPLE])))[:_SAMPLE]
+    """Words from three places inside a long text, since a cover page or abstract may be in another language."""
+    if len(text) > 2 * _SAMPLE:
+        starts = (len(text) * quarter // 4 for quarter in (1, 2, 3))
+        text = " ".join(text[start : start + _SAMPLE // 3] for start in starts)
+    return " ".join(_WORD.findall(analyser_for("").normalise(text)))[:_SAMPLE]
 
 
 def _is_plainly(sample: str, code: str) -> bool:

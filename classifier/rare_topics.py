@@ -1,0 +1,32 @@
+"""A head start for topics with few documents.
+
+An SVM fits its few examples of a rare topic closely, so new documents on that topic score far lower than
+those did. The shortfall goes roughly as size to the power -1/4 (Cao et al., 2019); held-out scores say how
+much of it to give back.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.calibration import Floats
+from classifier.methods.base import Rows
+
+_STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)
+_USUAL, _PULL = 1.0, 0.001  # where the held-out scores hardly care, the usual strength wins
+_MACRO_WEIGHT = 0.1  # of macro-F1 against micro-F1
+
+
+def head_starts(sizes: Floats, columns: Rows, values: Floats, right: NDArray[np.bool_], several: bool) -> Floats:
+    """What to add to each topic's score, given the topics' sizes and the held-out candidates."""
+    rarity = (sizes + 2) ** -0.25
+    rarity -= rarity.min()
+
+    def merit(strength: float) -> float:
+        scores = values + strength * rarity[columns]
+        assigned = (scores == scores.max(axis=1, keepdims=True)) | (several & (scores > 0))
+        hits = 2 * np.bincount(columns[assigned & right], minlength=len(sizes))
+        totals = np.bincount(columns[assigned], minlength=len(sizes)) + sizes
+        micro, macro = hits.sum() / totals.sum(), np.mean(hits / totals)
+        return float(micro + _MACRO_WEIGHT * macro - _PULL * abs(strength - _USUAL))
+
+    return max(_STRENGTHS, key=merit) * rarity

@@ -1,0 +1,105 @@
+import numpy as np
+import orjson
+import pytest
+
+from classifier.examples import ClassifierError, Prediction
+from classifier.promise import Policy, find_policy, tighten, trade_off
+from tests.classifier.collection import held_out
+
+
+def flawless(size, **fields):
+    return held_out(np.linspace(1, 0.9, size), [True] * size, **fields)
+
+
+def calibrated(size, seed):
+    """Confidence is uniform from 0.9 to 1 and true, so a threshold t has the precision (1 + t) / 2."""
+    chance = np.random.default_rng(seed)
+    confidence = chance.uniform(0.9, 1, size)
+    return held_out(confidence, chance.random(size) < confidence, fit=chance.random(size))
+
+
+def test_the_promise_is_broken_in_at_most_one_library_in_twenty():
+    thresholds = [find_policy(calibrated(3000, seed), 0.98).threshold for seed in range(150)]
+    assert np.mean([t is not None and (1 + t) / 2 < 0.98 for t in thresholds]) <= 0.05
+    assert np.mean([t is not None for t in thresholds]) > 0.4
+
+
+def test_thin_evidence_archives_nothing_and_says_what_is_missing():
+    policy = find_policy(flawless(100), 0.98)
+    assert (policy.threshold, policy.evidence, policy.needed) == (None, 100, 49)
+    assert find_policy(flawless(149), 0.98).coverage == 1
+
+
+def test_bulk_acceptances_prove_nothing():
+    assert find_policy(flawless(1000, evidence=np.arange(1000) < 50), 0.98).threshold is None
+
+
+def test_a_small_library_can_meet_a_modest_target():
+    policy = find_policy(held_out(np.linspace(1, 0.5, 100), [row < 60 or row % 2 == 0 for row in range(100)]), 0.8)
+    assert policy.coverage > 0.6
+
+
+def test_early_errors_do_not_stop_everything():
+    assert find_policy(held_out(np.linspace(1, 0.9, 3000), np.arange(3000) > 4), 0.98).coverage == 1
+
+
+def test_a_hard_collection_still_archives_its_surest_part():
+    rows = np.arange(10_000)
+    assert 0.04 < find_policy(held_out(1 - rows / 20_000, (rows < 500) | (rows % 3 == 0)), 0.98).coverage < 0.06
+
+
+def test_cases_of_equal_confidence_are_judged_together():
+    policy = find_policy(held_out([0.9] * 2000, np.arange(2000) < 1500), 0.98)
+    assert (policy.threshold, policy.needed) == (None, 0)
+
+
+def test_rare_and_imprecise_topics_are_withheld():
+    predicted = [3] * 4 + [4] * 40 + [1, 2] * 2000
+    right = [True] * 4 + [True, False] * 20 + [True] * 4000
+    policy = find_policy(held_out(np.linspace(1, 0.9, 4044), right, predicted, topics=(1, 2, 3, 4, 5)), 0.98)
+    assert policy.withheld == {3: "few_cases", 4: "imprecise", 5: "few_cases"}
+    assert (policy.precision, policy.coverage) == (1, 4000 / 4044)
+
+
+def test_a_higher_target_never_archives_more():
+    coverages = [policy.coverage for policy in trade_off(calibrated(5000, 0), [0.9, 0.96, 0.98, 1.0])]
+    assert coverages[0] > coverages[1] > coverages[2] > coverages[3] == 0
+
+
+@pytest.mark.parametrize("target", [0, 98, float("nan")])
+def test_an_impossible_target_is_refused(target):
+    with pytest.raises(ClassifierError, match="above 0 and at most 1"):
+        find_policy(flawless(10), target)
+
+
+@pytest.mark.parametrize(
+    ("topics", "confidence", "doubt", "fit", "reason"),
+    [
+        ((1,), 0.9, "", 1, ""),
+        ((1,), 0.89, "", 1, "unsure"),
+        ((1,), 0.99, "garbled", 1, "garbled"),
+        ((1,), 0.99, "", 0, "off_topic"),
+        ((1, 7), 0.99, "", 1, "few_cases"),
+        ((), 0.0, "", 0, "empty"),
+    ],
+)
+def test_a_saved_policy_gives_the_reason_for_review(topics, confidence, doubt, fit, reason):
+    policy = Policy(0.98, 0.9, {7: "few_cases"}, lowest_fit=0.2)
+    saved = Policy.from_json(orjson.loads(orjson.dumps(policy.as_json())))
+    assert saved.reason(Prediction(topics, [], confidence, doubt, fit=fit)) == reason
+
+
+def test_a_few_bad_spot_checks_change_nothing():
+    policy = Policy(0.98, 0.8)
+    assert tighten(policy, [(0.9, True)] * 48 + [(0.9, False)] * 2) is policy
+    assert tighten(policy, []) is policy
+
+
+def test_failed_spot_checks_raise_the_threshold_above_the_errors():
+    checks = [(0.99, True)] * 100 + [(0.85, True), (0.85, False)] * 25
+    assert tighten(Policy(0.98, 0.8), checks).threshold == 0.99
+
+
+def test_filing_stops_when_confidence_no_longer_tells_right_from_wrong():
+    checks = [(1 - row / 1000, row % 4 > 0) for row in range(100)]
+    assert tighten(Policy(0.98, 0.8), checks).threshold is None
