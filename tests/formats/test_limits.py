@@ -9,9 +9,7 @@ def test_a_file_may_be_exactly_as_large_as_the_limit():
         limits().check("max_file_size", 2**30 + 1, "The file")
 
 
-@pytest.mark.parametrize(
-    ("written", "size"), [("1500", 1500), ("2GB", 2**31), (" 5 mb ", 5 * 2**20), ("", 2**30)]
-)
+@pytest.mark.parametrize(("written", "size"), [("1500", 1500), ("2GB", 2**31), (" 5 mb ", 5 * 2**20), ("", 2**30)])
 def test_a_limit_is_read_from_the_environment(monkeypatch, written, size):
     monkeypatch.setenv("CLASSMARK_MAX_FILE_SIZE", written)
     assert limits().max_file_size == size
