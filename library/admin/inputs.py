@@ -27,5 +27,10 @@ def number(data: QueryDict, name: str) -> int:
     return found[0]
 
 
+def optional_number(data: QueryDict, name: str) -> int:
+    """0, which is no id, if it is missing."""
+    return number(data, name) if data.get(name) else 0
+
+
 def incomplete() -> LibraryError:
     return LibraryError(_("The request was not understood. Reload the page and try again."))

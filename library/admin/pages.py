@@ -13,13 +13,17 @@ from library.admin.roles import Role
 MODULES = [
     "dashboard",
     "document",
+    "evaluation",
+    "evaluation_cell",
     "export",
     "imports",
     "jobs",
     "originals",
     "review",
     "review_many",
+    "search",
     "topic_picker",
+    "topics",
     "upload",
     "vocabularies",
 ]

@@ -17,7 +17,7 @@ from library.api.document_serializers import (
     FullDocumentSerializer,
     LabelSerializer,
 )
-from library.api.listing import DocumentPages, FoundSerializer
+from library.api.listing import DocumentPages, FiledAgainSerializer, FoundSerializer
 from library.api.records import RecordSerializer, UploadSerializer
 from library.api.refusals import Refusal
 from library.formats.record import FormatError, Record
@@ -86,6 +86,13 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
                 topics = [tree.get(name, document.language) for name in names]
                 document = labels.confirm(document, topics, user_of(request), revision=revision)
         return Response(DocumentSerializer(document).data)
+
+    @extend_schema(request=None, responses={202: FiledAgainSerializer}, filters=True)
+    @action(detail=False, methods=["post"], pagination_class=None)
+    def file_again(self, request: Request) -> Response:
+        """Have the current models decide anew about the documents that the filters choose, but not a person's."""
+        count = editing.file_again(super().filter_queryset(self.get_queryset()))
+        return Response({"documents": count}, status.HTTP_202_ACCEPTED)
 
     @extend_schema(responses=LabelSerializer(many=True))
     @action(detail=True, pagination_class=None, filter_backends=[])

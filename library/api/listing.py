@@ -38,6 +38,10 @@ class FoundSerializer(DocumentSerializer):
         return snippet and vars(snippet)
 
 
+class FiledAgainSerializer(serializers.Serializer):
+    documents = serializers.IntegerField(help_text="How many were queued.")
+
+
 class DocumentPages(Pages):
     def reply(self, request: Request, chosen: DocumentFilter) -> Response:
         if not chosen.is_valid():

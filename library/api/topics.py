@@ -1,11 +1,16 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from classifier.languages import language_code
-from library.api.conventions import ID_PATTERN
+from library.api.conventions import ID_PATTERN, user_of
 from library.api.document_serializers import NamesTopics
 from library.models import Topic, TopicProfile
+from library.services import topic_changes
 from library.services.topics import save_topic
 
 
@@ -80,6 +85,14 @@ class TopicSerializer(NamesTopics, serializers.ModelSerializer):
         return save_topic(instance)
 
 
+class MergeSerializer(serializers.Serializer):
+    into = serializers.IntegerField(help_text="The id of the topic that remains.")
+
+
+class RelabelledSerializer(serializers.Serializer):
+    documents = serializers.IntegerField(help_text="How many documents had the topic.")
+
+
 class TopicViewSet(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
@@ -94,3 +107,17 @@ class TopicViewSet(
     filterset_fields = ["parent", "uri", "notation"]
     lookup_value_regex = ID_PATTERN
     http_method_names = ["get", "post", "patch", "head", "options"]
+
+    @extend_schema(request=MergeSerializer, responses=RelabelledSerializer)
+    @action(detail=True, methods=["post"])
+    def merge(self, request: Request, pk: str) -> Response:
+        """Give its documents and subtopics to another topic, which its names mean from now on."""
+        asked = MergeSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        return Response({"documents": topic_changes.merge(self.get_object().pk, asked.validated_data["into"])})
+
+    @extend_schema(request=None, responses=RelabelledSerializer)
+    @action(detail=True, methods=["post"])
+    def retire(self, request: Request, pk: str) -> Response:
+        """Take it out of use. Documents that have no other topic go to review, and its subtopics move up."""
+        return Response({"documents": topic_changes.retire(self.get_object().pk, user_of(request))})

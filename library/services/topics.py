@@ -18,7 +18,10 @@ from library.services.topic_tree import TopicTree, current_tree, name_key, split
 def save_topic(topic: Topic) -> Topic:
     """Add or change a topic, unless that would make a name ambiguous or a topic its own ancestor."""
     locks.take(locks.Lock.TOPIC_NAMES)
-    check_topic(topic, current_tree())
+    tree = current_tree()
+    if topic.pk in tree.topics and tree.live(topic.pk) != topic.pk:
+        raise LibraryError(_("This topic was retired or merged in the meantime."))
+    check_topic(topic, tree)
     topic.save()
     return topic
 

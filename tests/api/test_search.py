@@ -1,3 +1,4 @@
+from library.models import Work
 from tests.samples import file_everything, record, take
 
 
@@ -19,3 +20,12 @@ def test_a_bad_filter_is_refused_but_no_query_is(api):
     for filters in ({"year": "soon"}, {"topic_id": "1.5"}, {"status": "lost"}, {"facets": "perhaps"}):
         assert api.get("/api/v1/documents/", filters).status_code == 400
     assert api.get("/api/v1/documents/", {"q": "\0 ' \" \\ :*"}).json()["count"] == 0
+
+
+def test_a_filtered_set_is_filed_again_but_for_what_people_filed(api):
+    take(record("rain", topics=["Weather"], language="en"), record("more rain", language="en"), record("sun"))
+    file_everything()
+    reply = api.post("/api/v1/documents/file_again/?q=rain")
+    assert (reply.status_code, reply.json()) == (202, {"documents": 1})
+    assert Work.objects.get(stage="filing").document.content.text == "more rain"
+    assert api.post("/api/v1/documents/file_again/?year=soon").status_code == 400

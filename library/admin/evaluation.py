@@ -1,0 +1,154 @@
+"""How well each language's model does, and its versions."""
+
+import io
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.db.models.fields.json import KeyTransform
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from classifier.examples import ClassifierError
+from classifier.methods import DEFAULT_METHOD, METHODS
+from library.admin.inputs import optional_number
+from library.admin.pages import Request, page
+from library.admin.replies import show
+from library.admin.roles import Role
+from library.formats.records.delimited import csv_of
+from library.models import UNFINISHED, Filing, Job, JobStatus, TrainedModel
+from library.services import model_versions, tallies, training, transfers
+from library.services.confusion import Confusion
+from library.services.coverage import curve
+from library.services.promise_text import describe_policy
+from library.templatetags.charts import coverage_curve, matrix_picture
+
+MISTAKES = 8
+VERSIONS = 25
+_FIGURES = ("accuracy", "macro_f1", "micro_f1")
+
+
+def kept_models() -> QuerySet[TrainedModel]:
+    return TrainedModel.objects.exclude(file="")
+
+
+@page("evaluation/", "evaluation", Role.LIBRARIAN)
+def evaluation(request: Request) -> HttpResponse:
+    labelled = tallies.facets(tallies.live().filter(filing=Filing.CONFIRMED)).language
+    modelled = kept_models().order_by("language").values_list("language", flat=True).distinct()
+    languages = list(dict.fromkeys([*(code for code, _count in labelled.most_common()), *modelled]))
+    if model := optional_number(request.GET, "model"):
+        trained = get_object_or_404(kept_models(), pk=model)
+        language = trained.language
+    else:
+        language = request.GET.get("language") or next(iter(languages), "")
+        trained = kept_models().filter(language=language).order_by("-active", "-version").first()  # type: ignore[assignment]
+    versions = list(_with_figures(TrainedModel.objects.filter(language=language)).order_by("-version")[:VERSIONS])
+    active = next((version for version in [trained, *versions] if version and version.active), None)
+    earlier = [old for old in versions if active and old.version < active.version]
+    latest_first = _with_figures(kept_models().filter(language=language)).order_by("method", "-active", "-version")
+    context = {
+        "languages": languages,
+        "language": language,
+        "labelled": labelled[language],
+        "trained": trained,
+        "active": active,
+        "versions": versions,
+        "can_roll_back": any(old.file and old.activated_at for old in earlier),
+        "by_method": latest_first.distinct("method"),
+        "methods": METHODS,
+        "method": active.method if active else DEFAULT_METHOD,
+        "shares": "shares" in request.GET,
+        **_training(language, versions),
+        **(_charts(trained) if trained else {}),
+    }
+    return show(request, "library/evaluation.html", _("Evaluation"), context)
+
+
+def _with_figures(models: QuerySet[TrainedModel]) -> QuerySet[TrainedModel]:
+    """Without each one's whole matrix."""
+    return models.defer("evaluation", "details").annotate(
+        **{name: KeyTransform(name, "evaluation") for name in _FIGURES}
+    )
+
+
+def _training(language: str, versions: list[TrainedModel]) -> dict[str, Any]:
+    job = Job.objects.filter(kind="train", arguments__language=language).order_by("-id").first()
+    running = job is not None and job.status in UNFINISHED
+    failed = job and job.status == JobStatus.FAILED and not (versions and versions[0].created_at > job.created_at)
+    return {"job": job if running or failed else None, "running": running}
+
+
+def _charts(trained: TrainedModel) -> dict[str, Any]:
+    confusion = Confusion(trained.evaluation, trained.language)
+    names = confusion.names
+    charts: dict[str, Any] = {
+        "confusion": confusion,
+        "mistakes": [(cell, names[cell.true], names[cell.predicted]) for cell in confusion.mistakes[:MISTAKES]],
+        "promise": describe_policy(trained.policy),
+    }
+    try:
+        return charts | {"points": curve(trained, trained.file)}
+    except ClassifierError as error:
+        return charts | {"unreadable": str(error)}
+
+
+@page("evaluation/<int:pk>/files/<str:name>", "evaluation_file", Role.LIBRARIAN)
+def download(request: Request, pk: int, name: str) -> HttpResponseBase:
+    trained = get_object_or_404(kept_models(), pk=pk)
+    confusion, shares = Confusion(trained.evaluation, trained.language), "shares" in request.GET
+    match name:
+        case "confusion.csv":
+            content = b"".join(csv_of(confusion.table(shares=shares)))
+        case "scores.csv":
+            content = b"".join(csv_of(confusion.score_table()))
+        case "coverage.csv":
+            rows = [[f"{value:.4f}" for value in point] for point in curve(trained, trained.file)]
+            content = b"".join(csv_of([["coverage", "precision", "confidence"], *rows]))
+        case "confusion.svg":
+            content = render_to_string("library/charts/matrix.svg", matrix_picture(confusion, shares)).encode()
+        case "coverage.svg":
+            picture = coverage_curve(curve(trained, trained.file), trained.policy)
+            content = render_to_string("library/charts/curve.svg", picture).encode()
+        case _:
+            raise Http404
+    media_type = "image/svg+xml" if name.endswith(".svg") else "text/csv; charset=utf-8"
+    return transfers.attachment(io.BytesIO(content), f"{trained.language}-v{trained.version}-{name}", media_type)
+
+
+@page("evaluation/train/", "evaluation_train", Role.LIBRARIAN, methods=["POST"])
+def train(request: Request) -> HttpResponse:
+    language, method = request.POST.get("language", ""), request.POST.get("method", "")
+    active = model_versions.active_model(language)
+    # Naming the active model's method would drop its settings.
+    training.request_training(language, "" if active and active.method == method else method, user=request.user)
+    return _to_language(language)
+
+
+@page("evaluation/<int:pk>/activate/", "evaluation_activate", Role.LIBRARIAN, methods=["POST"])
+def activate(request: Request, pk: int) -> HttpResponse:
+    return _now_active(request, model_versions.activate(get_object_or_404(TrainedModel, pk=pk)))
+
+
+@page("evaluation/roll-back/", "evaluation_roll_back", Role.LIBRARIAN, methods=["POST"])
+def roll_back(request: Request) -> HttpResponse:
+    return _now_active(request, model_versions.roll_back(request.POST.get("language", "")))
+
+
+@page("evaluation/<int:pk>/release/", "evaluation_release", Role.LIBRARIAN, methods=["POST"])
+def release(request: Request, pk: int) -> HttpResponse:
+    trained = model_versions.release(get_object_or_404(TrainedModel, pk=pk))
+    messages.success(request, _("Automatic retraining may replace this model again."))
+    return _to_language(trained.language)
+
+
+def _now_active(request: Request, trained: TrainedModel) -> HttpResponse:
+    messages.success(request, _("Version %(version)d is now the active model.") % {"version": trained.version})
+    return _to_language(trained.language)
+
+
+def _to_language(language: str) -> HttpResponse:
+    return redirect(reverse("admin:evaluation", query={"language": language}))

@@ -1,0 +1,61 @@
+"""The documents behind one cell of a confusion matrix, ready to be corrected."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+
+from library.admin.evaluation import kept_models
+from library.admin.inputs import incomplete, number
+from library.admin.pages import Request, page
+from library.admin.replies import show
+from library.admin.roles import Role
+from library.models import Document
+from library.services import labels, model_files
+from library.services.search_snippets import snippets
+from library.services.topic_tree import current_tree
+
+PAGE_SIZE = 20
+
+
+@page("evaluation/<int:pk>/cell/", "evaluation_cell", Role.LIBRARIAN, methods=["GET", "POST"])
+def cell(request: Request, pk: int) -> HttpResponse:
+    true, predicted, tree = number(request.GET, "true"), number(request.GET, "predicted"), current_tree()
+    if not {true, predicted} <= tree.topics.keys():
+        raise Http404
+    if request.method == "POST":
+        return _correct(request, tree.live(true), predicted)
+
+    trained = get_object_or_404(kept_models().defer("evaluation", "details"), pk=pk)
+    keys = model_files.load(trained).held_out.cell(true, predicted)
+    current = Paginator(keys, PAGE_SIZE).get_page(request.GET.get("page"))
+    documents = list(Document.objects.live().filter(pk__in=current.object_list).order_by("id"))
+    beginnings = snippets(documents, [])
+    names = {"true": tree.name(true, trained.language), "predicted": tree.name(predicted, trained.language)}
+    context = {
+        "trained": trained,
+        "page_obj": current,
+        "rows": [(document, beginnings[document.pk]) for document in documents],
+        "gone": len(current) - len(documents),
+        "names": names,
+        "true": tree.live(true),
+        "predicted": tree.live(predicted),
+    }
+    title = _("%(true)s, recognised") if true == predicted else _("%(true)s taken for %(predicted)s")
+    return show(request, "library/evaluation_cell.html", title % names, context)
+
+
+def _correct(request: Request, true: int | None, predicted: int) -> HttpResponse:
+    if (action := request.POST.get("action")) not in ("keep", "move", "add"):
+        raise incomplete()
+    document = get_object_or_404(Document, pk=number(request.POST, "document"))
+    topics = [topic for topic in document.topics if action != "move" or topic != true]
+    topics += [] if action == "keep" else [predicted]
+    labels.confirm(document, topics, request.user, revision=number(request.POST, "revision"))
+    names = {
+        "document": str(document)[:100],
+        "topics": ", ".join(current_tree().names(document.topics, document.language)),
+    }
+    messages.success(request, _("“%(document)s” is filed under %(topics)s.") % names)
+    return redirect(f"{request.get_full_path()}#document-{document.pk}")

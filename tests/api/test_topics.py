@@ -1,0 +1,16 @@
+from library.services.topic_tree import current_tree
+from tests.samples import add, topic_names
+
+
+def test_topics_are_renamed_moved_merged_and_retired(api):
+    document = add(text="goal", topics=["Soccer", "Misc"], language="en")
+    add(text="kick", topics=["Sport > Football"], language="en")
+    soccer, misc, football = (current_tree().get(name) for name in ("Soccer", "Misc", "Football"))
+
+    moved = api.patch(f"/api/v1/topics/{football}/", {"name": "Futbol", "parent": None}, format="json")
+    assert moved.json()["path"] == "Futbol"
+    assert api.post(f"/api/v1/topics/{soccer}/merge/", {"into": soccer}, format="json").status_code == 400
+    assert api.post(f"/api/v1/topics/{soccer}/merge/", {"into": football}, format="json").json() == {"documents": 1}
+    assert api.post(f"/api/v1/topics/{misc}/retire/").json() == {"documents": 1}
+    assert topic_names(document) == ["Futbol"]
+    assert api.get(f"/api/v1/topics/{soccer}/").status_code == 404

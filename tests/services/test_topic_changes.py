@@ -1,0 +1,98 @@
+import pytest
+
+from library.models import Document, LabelChange, Topic
+from library.services import filing, tallies, topic_changes, work
+from library.services.errors import LibraryError
+from library.services.topic_tree import current_tree
+from library.services.topics import save_topic
+from tests.samples import add, demo_records, file_everything, record, take, topic_names, train, trained_library
+
+pytestmark = pytest.mark.django_db
+
+
+def key(name):
+    return current_tree().get(name)
+
+
+def test_a_merge_moves_documents_subtopics_and_names():
+    one = add(text="one", topics=["Soccer", "News"], language="en")
+    both = add(text="both", topics=["Soccer", "Football"], language="en")
+    below = add(text="below", topics=["Soccer > Cups"], language="en")
+    Document.objects.filter(pk=both.pk).update(trashed_at=both.created_at)
+    Topic.objects.filter(name="Soccer").update(seed_words={"en": ["goal"]}, stamp=1)
+    LabelChange.objects.all().delete()
+
+    assert topic_changes.merge(key("Soccer"), key("Football")) == 2
+    assert (topic_names(one), topic_names(both), one.filing) == (["Football", "News"], ["Football"], "confirmed")
+    assert current_tree().path(below.topics[0]) == "Football > Cups"
+    assert Topic.objects.get(name="Football").seed_words == {"en": ["goal"]}
+    assert tallies.facets(tallies.live()).topic[key("Football")] == 2
+    assert LabelChange.objects.get().language == "en"
+    assert topic_names(add(text="later", topics=["soccer"], language="en")) == ["Football"]
+
+
+def test_retiring_a_topic_sends_documents_that_have_no_other_to_review(admin_user):
+    only = add(text="only", topics=["Top > Old"], language="en")
+    both = add(text="both", topics=["Top > Old", "News"], language="en")
+    below = add(text="below", topics=["Top > Old > Part"], language="en")
+    old = key("Old")
+
+    assert topic_changes.retire(old, admin_user) == 2
+    assert (topic_names(only), only.status, only.reason, only.label_source) == ([], "review", "retired_topic", "")
+    assert (topic_names(both), both.status) == (["News"], "archived")
+    assert list(only.labels.order_by("id").values_list("topics", "user")) == [([old], None), ([], admin_user.pk)]
+    assert current_tree().path(below.topics[0]) == "Top > Part"
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda: topic_changes.merge(key("A"), key("A")), "itself"),
+        (lambda: topic_changes.merge(key("A"), key("A > X")), "subtopics"),
+        (lambda: topic_changes.merge(key("A"), key("B")), "Two topics named “X”"),
+        (lambda: topic_changes.retire(key("B")), "Two topics named “A”"),
+        (lambda: topic_changes.merge(key("A > X"), 10**12), "does not exist"),
+    ],
+)
+def test_a_change_that_would_spoil_the_tree_is_refused(change, cause):
+    document = add(text="text", topics=["A > X", "B > X"], language="en")
+    if "“A”" in cause:
+        save_topic(Topic(name="A", parent_id=key("B")))
+    with pytest.raises(LibraryError, match=cause):
+        change()
+    assert topic_names(document) == ["X", "X"]
+    assert not Topic.objects.exclude(retired_at=None).exists()
+
+
+def test_saving_an_older_copy_does_not_bring_a_retired_topic_back():
+    stale = save_topic(Topic(name="Old"))
+    topic_changes.retire(stale.pk)
+    with pytest.raises(LibraryError, match="in the meantime"):
+        save_topic(stale)
+
+
+def test_a_worker_that_read_a_document_before_a_merge_does_not_undo_it():
+    take(record("one", topics=["Soccer"], language="en"), record("two", topics=["Football"], language="en"))
+    with work.claim(filing.Stage.FILING, count=10) as batch:
+        results = filing._decide(batch, filing._load(batch.ids), False)
+        topic_changes.merge(key("Soccer"), key("Football"))
+        filing._write(batch, results)
+    file_everything()
+    assert [topic_names(document) for document in Document.objects.all()] == [["Football"]] * 2
+
+
+def test_models_follow_before_and_after_they_are_trained_again():
+    trained_library()
+    take(*demo_records(labelled=False))
+    file_everything()
+    guessed = Document.objects.filter(filing="automatic").order_by("id")
+    first = guessed[0]
+    second = guessed.exclude(topics=first.topics)[0]
+    [merged], [retired] = first.topics, second.topics
+    into = Topic.objects.exclude(pk__in=[merged, retired])[0].pk
+    topic_changes.merge(merged, into)
+    topic_changes.retire(retired)
+
+    again = [add(id=f"again {item.pk}", title=item.title, text=item.content.text) for item in (first, second)]
+    assert (again[0].topics, again[1].status, again[1].reason) == ([into], "review", "retired_topic")
+    assert not {merged, retired} & set(train().evaluation["confusion"]["labels"])
