@@ -21,6 +21,8 @@ from library.site.postgres import EmbeddedPostgres
 
 CHECKOUT = Path(__file__).parents[1]
 PATIENCE = 180  # only a failing test waits this long
+# A test run that is killed must not leave its library running.
+_STOP_WITH_US = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
 
 
 def reachable_folder():
@@ -80,7 +82,7 @@ class Service:
         earlier = len(self.output)
         with (self._folder / "output").open("ab") as output:
             self.process = subprocess.Popen(
-                [*self.program, *self.arguments],
+                [*_STOP_WITH_US, *self.program, *self.arguments],
                 env=self.env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

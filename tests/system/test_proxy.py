@@ -22,9 +22,8 @@ def write_configuration(folder, port, behind):
     server = server.replace("127.0.0.1:8000", f"127.0.0.1:{behind}")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     own_folders = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
-    (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {own_folders} {server} }}"
-    )
+    process = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
+    (folder / "nginx.conf").write_text(f"{process} http {{ access_log off; {own_folders} {server} }}")
     return folder / "nginx.conf"
 
 
