@@ -18,7 +18,6 @@ from library.services.review_queue import Before, ReviewQueue
 
 # An open desk renews its holds well within this time.
 HOLD = timedelta(minutes=3)
-_RACES_TO_LOSE = 3
 _HOLD = """
     INSERT INTO library_hold (document_id, seat, until)
     SELECT id, %(seat)s, now() + %(duration)s FROM library_document WHERE id = ANY(%(ids)s::bigint[]) ORDER BY id
@@ -62,14 +61,13 @@ def hand_out(documents: QuerySet[Document], seat: str, count: int, passed: Itera
     """Hold the first documents that are free, other than those `passed`."""
     handed: list[Document] = []
     passed = set(passed)
-    for _attempt in range(_RACES_TO_LOSE):
+    while True:  # a desk that asked at the same moment may win some of them
         wanted = list(free(documents, seat).exclude(pk__in=passed)[: count - len(handed)])
         won = hold([document.pk for document in wanted], seat)
         handed += [document for document in wanted if document.pk in won]
         passed.update(document.pk for document in wanted)
         if len(won) == len(wanted):
-            break
-    return handed
+            return handed
 
 
 @transaction.atomic

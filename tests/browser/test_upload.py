@@ -1,0 +1,60 @@
+import io
+import zipfile
+
+from playwright.sync_api import expect
+
+from tests.browser.chromium import assert_accessible
+from tests.samples import demo_records
+
+DROP = """async (text) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], "dropped.txt"));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def file(name, content):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+def row(page, name):
+    return page.get_by_role("listitem").filter(has_text=name).last
+
+
+def test_files_and_a_zip_show_their_topics_without_a_reload(page):
+    turkish, vietnamese = demo_records("tr")[0], demo_records("vi")[0]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("inside.txt", vietnamese["text"] + " Hết.")
+    page.goto("/admin/upload/")
+    page.evaluate("window.sameLoad = true")
+    page.locator("[type=file]").set_input_files(
+        [
+            file("<b>haber.txt", f"{turkish['text']} Son.".encode()),
+            file("box.zip", packed.getvalue()),
+            file("broken.pdf", b"%PDF-1.4\nbroken"),
+            file("empty.txt", b""),
+        ]
+    )
+    expect(page.get_by_role("status")).to_have_text("4 of 4 done")
+    for name in ("<b>haber.txt", "inside.txt"):
+        expect(row(page, name)).to_contain_text("Archived")
+        expect(row(page, name).locator(".cm-topic")).to_have_count(1)
+    expect(row(page, "broken.pdf")).to_contain_text("Failed")
+    expect(row(page, "empty.txt")).to_contain_text("it has no bytes")
+    assert "400" in page.errors.pop()
+    assert page.evaluate("window.sameLoad")
+    assert_accessible(page)
+
+    row(page, "<b>haber.txt").get_by_role("link", name="Open").click()
+    expect(page.get_by_role("heading", name="Catalogue entry")).to_be_visible()
+    page.go_back()
+    expect(row(page, "<b>haber.txt")).to_contain_text("Archived")
+
+
+def test_a_file_dropped_twice_is_kept_once(page):
+    page.goto("/admin/upload/")
+    for count in (1, 2):
+        page.evaluate(DROP, "A few words that were dropped on the page.")
+        expect(page.get_by_role("status")).to_have_text(f"{count} of {count} done")
+    expect(row(page, "dropped.txt")).to_contain_text("The library already holds this file.")
