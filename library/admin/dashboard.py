@@ -1,13 +1,110 @@
-"""The first page."""
+"""The first page: what came in, what waits, what failed, and whether the library keeps its promise."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from library.admin.jobs import described
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
+from library.admin.roles import Role, has_role
+from library.models import UNFINISHED, Job, JobStatus, Preferences, Status
+from library.services import dashboard, health
+from library.services.dashboard import Day, Stock
+from library.services.promise_text import describe_policy
+
+Context = dict[str, Any]
+JOBS_SHOWN = 5
+CHART_HEIGHT = 100
+CHARTED = (Status.ARCHIVED, Status.REVIEW, Status.PENDING, Status.FAILED)
+
+
+@dataclass(frozen=True)
+class Card:
+    template: str  # in library/dashboard/
+    context: Callable[[Stock], Context | None]  # None leaves the card out
+    place: str  # "top", "main" or "side"
+    role: Role = Role.LIBRARIAN
+
+
+def _notices(stock: Stock) -> Context:
+    return {"problems": health.check().problems, "preferences": Preferences.current()}
+
+
+def _first_steps(stock: Stock) -> Context | None:
+    return None if any(state.model for state in dashboard.languages(stock)) else {}
+
+
+def _promise(stock: Stock) -> Context | None:
+    states = [(state, state.model and describe_policy(state.model.policy)) for state in dashboard.languages(stock)]
+    return {"languages": states, "target": Preferences.current().target_precision} if states else None
+
+
+def _arrivals(stock: Stock) -> Context | None:
+    if not stock.total:
+        return None
+    days = dashboard.arrivals()
+    most = max(day.total for day in days)
+    return {
+        "days": [(day, _stacked(day, most)) for day in days],
+        "today": days[-1].total,
+        "total": sum(day.total for day in days),
+        "statuses": CHARTED,
+        "documents": dashboard.latest(),
+    }
+
+
+def _stacked(day: Day, most: int) -> list[Context]:
+    """The parts of a day's column. Even one document can be seen."""
+    parts, top = [], CHART_HEIGHT
+    for status in CHARTED:
+        if count := day.status[status]:
+            height = max(2, (CHART_HEIGHT - 6) * count // most)
+            top -= height
+            parts.append({"status": status, "count": count, "top": top, "height": height})
+    return parts
+
+
+def _waiting(stock: Stock) -> Context | None:
+    return {} if stock.status[Status.REVIEW] else None
+
+
+def _failures(stock: Stock) -> Context | None:
+    return {"documents": dashboard.latest(Status.FAILED, 4)} if stock.status[Status.FAILED] else None
+
+
+def _work(stock: Stock) -> Context:
+    jobs = Job.objects.defer("result")
+    shown = list(jobs.filter(status__in=UNFINISHED).order_by("-status", "id")[:JOBS_SHOWN])
+    shown += [job for job in jobs.order_by("-id")[:JOBS_SHOWN] if job.status == JobStatus.FAILED][:2]
+    return {"jobs": described(shown), "health": health.check()}
+
+
+CARDS = [
+    Card("notices.html", _notices, "top"),
+    Card("totals.html", lambda stock: {} if stock.total else None, "top"),
+    Card("first_steps.html", _first_steps, "main"),
+    Card("promise.html", _promise, "main"),
+    Card("arrivals.html", _arrivals, "main"),
+    Card("waiting.html", _waiting, "side"),
+    Card("failures.html", _failures, "side"),
+    Card("work.html", _work, "side"),
+]
 
 
 @page("", "index", Role.READER)
-def dashboard(request: Request) -> HttpResponse:
-    return show(request, "library/base.html", _("Dashboard"))
+def show_dashboard(request: Request) -> HttpResponse:
+    if not has_role(request.user, Role.LIBRARIAN):
+        return redirect("admin:documents")
+    stock = dashboard.stock()
+    places: dict[str, list[str]] = {"top": [], "main": [], "side": []}
+    for card in CARDS:
+        if has_role(request.user, card.role) and (context := card.context(stock)) is not None:
+            html = render_to_string(f"library/dashboard/{card.template}", {"stock": stock, **context}, request)
+            places[card.place].append(html)
+    return show(request, "library/dashboard.html", _("Dashboard"), places)
