@@ -105,6 +105,7 @@ def turkish(cache: Cache, every: int) -> None:
     row, column = np.unravel_index(np.argmax(validated), np.shape(validated))
     chosen = f"Chosen: {names[1 + column]}, {_describe(SETTINGS[row])}"
     rows = [three_splits(chosen, SETTINGS[row], CLASSIFIERS[1 + column], "")]
+    rows.append(three_splits("CNN on the chosen vectors", SETTINGS[row], "cnn", ""))
     pairs = zip(CLASSIFIERS, TURKISH_PAPER["clean-lemma"], strict=True)
     rows += [three_splits(c.upper(), PAPER_SETTING, c, paper) for c, paper in pairs]
     _table(
