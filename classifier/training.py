@@ -44,8 +44,17 @@ def train(
 
     `seeds` gives topics' names and seed words. They and `unlabelled` help `linear` while labels are few.
     """
-    report = progress or (lambda share, step: None)
+    latest = (0.0, "")
+
+    def report(share: float, step: str) -> None:
+        nonlocal latest
+        latest = (share, step)
+        if progress:
+            progress(share, step)
+
     scorer = method_class(method)(language, **(options or {}))
+    scorer.check_trainable()
+    idle, scorer.pulse = scorer.pulse, lambda: report(*latest)
     linear = scorer if isinstance(scorer, Linear) else Linear(language)
     if folds is not None and folds < 2:
         raise ClassifierError(f"Cross-validation needs at least 2 folds, not {folds}.")
@@ -83,6 +92,7 @@ def train(
     best, values = _candidates(scores, len(topics))
     fit_linear(np.arange(len(examples)), len(splits))
 
+    scorer.pulse = idle  # the model outlives this job
     report(0.95, "Calibrating")
     several = sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
     if scorer is linear and not guesser:

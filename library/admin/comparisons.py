@@ -153,6 +153,7 @@ def one_result(request: Request, pk: int) -> HttpResponse:
     context = {
         "result": result,
         "scores": result.evaluation,
+        "stored_model": result.model_id if result.model and result.model.file else None,
         "promise": describe_policy(result.policy),
         "learning": learning_of(result.details),
     }

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponseBase
 from library.admin.roles import Role
 
 MODULES = [
+    "comparisons",
     "dashboard",
     "document",
     "evaluation",

@@ -44,7 +44,7 @@ def plan(
     trainings = []
     for code in [language] if language else labelled:
         name, settings = _settings(model_versions.active_model(code), method, options)
-        method_class(name)(code, **settings)
+        method_class(name)(code, **settings).check_trainable()
         trainings.append({"language": code, "method": name, "options": settings})
     return trainings
 

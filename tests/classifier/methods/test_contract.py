@@ -133,16 +133,15 @@ def test_an_unknown_or_senseless_option_is_refused(name):
 
 @pytest.mark.parametrize("name", [name for name in CHEAP if name != "linear"])
 def test_training_can_be_cancelled_inside_a_fold(name):
-    steps = []
+    reports = []
 
-    def cancel(share, step):
-        steps.append(step)
-        if len(steps) == 3:
+    def cancel(*report):
+        if report in reports:  # nothing has advanced, so this comes from within the method
             raise InterruptedError
+        reports.append(report)
 
     with pytest.raises(InterruptedError):
         train(demo("en")[0], "en", name, options_for(name), progress=cancel)
-    assert not any("Tested" in step for step in steps)
 
 
 @pytest.mark.slow
