@@ -19,6 +19,19 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Backup',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('path', models.TextField()),
+                ('size', models.BigIntegerField()),
+                ('documents', models.BigIntegerField()),
+                ('faulty', models.PositiveIntegerField()),
+                ('rotated', models.BooleanField(default=False)),
+                ('removed', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name='CheckRound',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -73,6 +86,13 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='FaultyFile',
+            fields=[
+                ('name', models.TextField(primary_key=True, serialize=False)),
+                ('fault', models.CharField(choices=[('missing', 'Missing'), ('damaged', 'Damaged'), ('stray', 'Stray')], max_length=8)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Groundwork',
             fields=[
                 ('language', models.CharField(max_length=8, primary_key=True, serialize=False)),
@@ -85,6 +105,15 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('language', models.CharField(max_length=8)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='LoginAttempt',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('account', models.CharField(db_index=True, max_length=64)),
+                ('origin', models.CharField(db_index=True, max_length=64)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
@@ -116,6 +145,14 @@ class Migration(migrations.Migration):
                 ('topics', django.contrib.postgres.fields.ArrayField(base_field=models.IntegerField(), size=None)),
                 ('documents', models.BigIntegerField()),
                 ('folded', models.BooleanField(db_default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Verification',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('files', models.BigIntegerField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
@@ -180,6 +217,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Comparison',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('language', models.CharField(max_length=8, verbose_name='language')),
+                ('folds', models.PositiveSmallIntegerField(verbose_name='folds')),
+                ('documents', models.PositiveIntegerField(default=0, verbose_name='documents')),
+                ('digest', models.CharField(blank=True, max_length=64)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='created')),
+                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='comparison', to='library.job')),
+            ],
+            options={
+                'verbose_name': 'comparison',
+                'verbose_name_plural': 'comparisons',
+            },
+        ),
+        migrations.CreateModel(
             name='Import',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -207,22 +260,6 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'imports',
             },
         ),
-        migrations.CreateModel(
-            name='Comparison',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('language', models.CharField(max_length=8, verbose_name='language')),
-                ('folds', models.PositiveSmallIntegerField(verbose_name='folds')),
-                ('documents', models.PositiveIntegerField(default=0, verbose_name='documents')),
-                ('digest', models.CharField(blank=True, max_length=64)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='created')),
-                ('job', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='comparison', to='library.job')),
-            ],
-            options={
-                'verbose_name': 'comparison',
-                'verbose_name_plural': 'comparisons',
-            },
-        ),
         migrations.AddField(
             model_name='document',
             name='original',
@@ -235,6 +272,9 @@ class Migration(migrations.Migration):
                 ('target_precision', models.FloatField(default=0.98, validators=[django.core.validators.MinValueValidator(0.5), django.core.validators.MaxValueValidator(0.999)], verbose_name='target precision')),
                 ('spot_check_share', models.FloatField(default=0.02, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)], verbose_name='spot checks')),
                 ('retrain_automatically', models.BooleanField(default=True, verbose_name='retrain automatically')),
+                ('backup_days', models.PositiveSmallIntegerField(default=0)),
+                ('backups_kept', models.PositiveSmallIntegerField(default=7, validators=[django.core.validators.MinValueValidator(1)])),
+                ('verify_days', models.PositiveSmallIntegerField(default=7)),
                 ('demo', models.BooleanField(default=False, editable=False)),
             ],
             options={
@@ -410,6 +450,23 @@ class Migration(migrations.Migration):
                 ('lease_until', models.DateTimeField(null=True)),
                 ('document', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='work', to='library.document')),
             ],
+        ),
+        migrations.CreateModel(
+            name='AuditEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('channel', models.CharField(choices=[('admin', 'Admin'), ('api', 'API'), ('command', 'Command'), ('worker', 'Worker')], max_length=8)),
+                ('address', models.TextField(blank=True)),
+                ('action', models.CharField(choices=[('add', 'Added a document'), ('update', 'Updated a document'), ('label', 'Gave topics'), ('undo_review', 'Undid a review'), ('edit', 'Edited a document'), ('dismiss', 'Kept a near-duplicate'), ('file_again', 'Had documents filed again'), ('trash', 'Moved to the bin'), ('restore', 'Restored from the bin'), ('purge', 'Purged'), ('import', 'Started an import'), ('undo_import', 'Undid an import'), ('cancel', 'Stopped a job'), ('topic', 'Saved a topic'), ('merge', 'Merged a topic'), ('retire', 'Retired a topic'), ('vocabulary', 'Imported a vocabulary'), ('train', 'Trained a model'), ('activate', 'Activated a model'), ('release', 'Released a model'), ('lift', 'Lifted a tightening'), ('settings', 'Changed the settings'), ('account', 'Saved an account'), ('password', 'Set a password'), ('login', 'Logged in'), ('token', 'Made a token'), ('revoke', 'Revoked a token'), ('backup', 'Made a backup'), ('restore_backup', 'Restored a backup'), ('mend', 'Mended a file'), ('set_aside', 'Set stray files aside')], max_length=20)),
+                ('subject', models.TextField(blank=True)),
+                ('documents', django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), default=list, size=None)),
+                ('details', models.JSONField(default=dict)),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'indexes': [models.Index(fields=['action', 'id'], name='audit_action'), models.Index(fields=['created_at'], name='audit_time'), django.contrib.postgres.indexes.GinIndex(fields=['documents'], name='audit_documents')],
+            },
         ),
         migrations.CreateModel(
             name='Keywords',

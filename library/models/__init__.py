@@ -1,6 +1,8 @@
 """What the library stores."""
 
+from library.models.audit import Action, AuditEntry, Channel, LoginAttempt
 from library.models.comparisons import Comparison, ComparisonResult
+from library.models.custody import Backup, Fault, FaultyFile, Verification
 from library.models.documents import (
     CATALOGUE_FIELDS,
     Content,
@@ -29,6 +31,10 @@ __all__ = [
     "CATALOGUE_FIELDS",
     "LIBRARIAN_SOURCES",
     "UNFINISHED",
+    "Action",
+    "AuditEntry",
+    "Backup",
+    "Channel",
     "CheckRound",
     "Comparison",
     "ComparisonResult",
@@ -36,6 +42,8 @@ __all__ = [
     "Dismissal",
     "Document",
     "DoubtfulLabel",
+    "Fault",
+    "FaultyFile",
     "Filing",
     "Groundwork",
     "Hold",
@@ -47,6 +55,7 @@ __all__ = [
     "Label",
     "LabelChange",
     "LabelSource",
+    "LoginAttempt",
     "Original",
     "Outcome",
     "Preferences",
@@ -65,6 +74,7 @@ __all__ = [
     "Topic",
     "TopicProfile",
     "TrainedModel",
+    "Verification",
     "Version",
     "Work",
 ]
