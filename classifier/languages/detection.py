@@ -39,6 +39,8 @@ def contradicts(text: str, stated: str) -> bool:
         return False
     if stated in ANALYSERS and any(_is_plainly(sample, code) for code in ANALYSERS):
         return True
+    if _is_plainly(sample, stated, different=3, share=0.04):
+        return False
     scores = dict(_identifier().rank(sample))
     return stated in scores and bool(_clearly_better(sample, scores, scores[stated]))
 
@@ -51,12 +53,12 @@ def _sample(text: str) -> str:
     return " ".join(_WORD.findall(analyser_for("").normalise(text)))[:_SAMPLE]
 
 
-def _is_plainly(sample: str, code: str) -> bool:
+def _is_plainly(sample: str, code: str, different: int = 5, share: float = 0.1) -> bool:
     """Many different stop words settle it, at a fraction of the statistical identifier's cost."""
     stop_words = analyser_for(code).stop_words
     words = sample.split()
     found = [word for word in words if word in stop_words]
-    return len({word for word in found if len(word) > 2}) >= 5 and len(found) >= 0.1 * len(words)
+    return len({word for word in found if len(word) > 2}) >= different and len(found) >= share * len(words)
 
 
 def _clearly_better(sample: str, scores: dict[str, float], to_beat: float) -> str:

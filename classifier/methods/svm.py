@@ -76,6 +76,7 @@ def fit_machines(
     terms, topics = matrix.shape[1], labels.shape[1]
     counts = document_counts(matrix, rows)
     idf = weigh(counts, len(rows))
+    # The squared weight of a term for any topic that lacks it.
     shared = idf * idf * (_FLOOR + np.log1p(counts / _SMOOTHING))
     dense = terms * topics <= _DENSE_CELLS
     keep = max(_FEWEST_TERMS, _DENSE_CELLS // topics)
@@ -87,8 +88,11 @@ def fit_machines(
             tick(topic / topics)
         slopes, squares = np.zeros_like(idf), shared
         if len(positive) and len(negative):
-            squares = _squared_weights(document_counts(matrix, positive), counts, len(positive) / len(rows))
-            squares *= idf * idf
+            inside = document_counts(matrix, positive)
+            used = np.flatnonzero(inside > 0)
+            ratios = _log_ratios(inside[used], counts[used], len(positive) / len(rows))
+            squares = shared.copy()
+            squares[used] = idf[used] ** 2 * (_FLOOR + np.abs(ratios))
             slopes, bias[topic] = _fit_one(matrix, positive, negative, np.sqrt(squares), quota, cost)
         elif len(positive):
             bias[topic] = 1.0  # every document has this topic
@@ -121,10 +125,9 @@ def _sides(matrix: csr_array, rows: Rows, labels: csr_array, idf: Vector, quota:
             yield rows[own], rows[np.argsort(-likeness)[: len(rows) - len(own)]]
 
 
-def _squared_weights(inside: Vector, counts: Vector, share: float) -> Vector:
-    # Left undivided where the topic lacks the term, so that those weights are the same for all topics.
-    outside = np.where(inside > 0, (counts - inside) / (1 - share), counts)
-    return _FLOOR + np.abs(np.log((inside / share + _SMOOTHING) / (outside + _SMOOTHING)))
+def _log_ratios(inside: Vector, counts: Vector, share: float) -> Vector:
+    """How much commoner terms are inside a topic, which has this share of the documents, than outside it."""
+    return np.log((inside / share + _SMOOTHING) / ((counts - inside) / (1 - share) + _SMOOTHING))
 
 
 def _fit_one(
@@ -151,7 +154,7 @@ def _fit_one(
 
 
 def _prune(values: Vector, use: Vector, keep: int) -> csr_array:
-    columns = np.flatnonzero(values).astype(np.int32)
+    columns = np.flatnonzero(values != 0).astype(np.int32)
     if len(columns) > keep:
         columns = columns[np.argpartition(-np.abs(values[columns]) * use[columns], keep)[:keep]]
     return csr_array((values[columns], columns, np.array([0, len(columns)], np.int32)), shape=(1, len(values)))
