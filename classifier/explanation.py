@@ -71,23 +71,32 @@ def telling_words(
     chosen, starts = largest(with_values(matrix, support), 2 * WORDS)
     places = counted.places[chosen]
     is_pair = matrix.indices[chosen] >= len(vocabulary.words)
-    weights = support[chosen].astype(float).round(4).tolist()
+    weights = support[chosen].tolist()
     terms = list(zip(tokens_at(places), tokens_at(places + is_pair), weights, strict=True))
     return [_as_written(text, terms[a:b]) for text, (a, b) in zip(texts, pairwise(starts.tolist()), strict=True)]
 
 
 def _as_written(text: Text, terms: list[tuple[str, str, float]]) -> list[tuple[str, float]]:
-    words: dict[str, float] = {}
+    """A word that is part of a telling phrase adds its weight to the phrase, and is not listed itself."""
+    weights: dict[str, float] = {}
+    phrase_of: dict[str, str] = {}
     for first, second, weight in terms:
-        written = first if first == second else f"{first} {second}"
-        if not (written[0].isalnum() and written[-1].isalnum()):
-            written = trimmed[0] if (trimmed := _TRIMMED.search(written)) else written
         # A pair with punctuation or a line break inside is no phrase; its words can speak for themselves.
-        if first == second or written in text.body or written in text.title:
-            words.setdefault(written, weight)
-            if len(words) == WORDS:
-                break
-    return list(words.items())
+        if first != second and ((pair := f"{first} {second}") in text.body or pair in text.title):
+            phrase = _trim(pair)
+            weights[phrase] = weight
+            phrase_of = {first.lower(): phrase, second.lower(): phrase} | phrase_of
+    for first, second, weight in terms:
+        if first == second:
+            written = phrase_of.get(first.lower()) or _trim(first)
+            weights[written] = weights.get(written, 0) + weight
+    return [(word, round(weights[word], 4)) for word in sorted(weights, key=lambda word: -weights[word])[:WORDS]]
+
+
+def _trim(token: str) -> str:
+    if token[0].isalnum() and token[-1].isalnum():
+        return token
+    return trimmed[0] if (trimmed := _TRIMMED.search(token)) else token
 
 
 def _profiles(matrix: csr_array, weights: Vector) -> csr_array:

@@ -84,7 +84,7 @@ def test_words_are_given_as_they_stand_in_the_text():
     examples = [Example(t * 10 + n, Text("", b), (t,)) for t, own in bodies.items() for n, b in enumerate(own)]
     text = Text("“BORSA’da”", "Bugün ve yarın (Faiz oranı) ile takım")
     for_one, for_two = train(examples, "tr").explain([text, text], [[1], [2, 999]])
-    assert {word for word, _ in for_one.words} == {"BORSA’da", "Faiz", "oranı", "Faiz oranı"}
+    assert {word for word, _ in for_one.words} == {"BORSA’da", "Faiz oranı"}
     assert for_two.words == [("takım", 1.0)]
 
 
