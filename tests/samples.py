@@ -2,15 +2,20 @@
 
 import io
 import json
+import random
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
+from django.db.models import F
+
 from library.formats.record import Attachment, Record, Subject
 from library.formats.records.fields import record_from
-from library.models import Document, TrainedModel
-from library.services import filing, jobs, model_versions
+from library.models import Document, Job, LabelChange, TrainedModel
+from library.services import filing, jobs, preferences, retraining
 from library.services.intake import Terms, admit
 from library.services.topic_tree import current_tree
+from library.site.broker import Queue
 
 DEMO = Path(__file__).parents[1] / "library" / "demo"
 
@@ -34,9 +39,7 @@ def record(text="Some text.", *, topics=(), file=None, **fields):
 
 def take(*records, **terms):
     """Admit records, and return what became of each."""
-    return admit(
-        [item if isinstance(item, Record) else record_from(item) for item in records], Terms(**terms)
-    )
+    return admit([item if isinstance(item, Record) else record_from(item) for item in records], Terms(**terms))
 
 
 def file_everything():
@@ -60,10 +63,30 @@ def train(language="en", **arguments):
 
 def trained_library(language="en", target=0.8):
     """The labelled demo records of one language, filed, and a model that archives the clear arrivals."""
-    model_versions.set_target(target)
+    preferences.change(target_precision=target, spot_check_share=0)
     take(*demo_records(language))
     file_everything()
     return train(language)
+
+
+def retrain_automatically():
+    """Let time pass, and do whatever training is then due. Returns its jobs."""
+    requested = retraining.request_what_is_due()
+    for model in (LabelChange, TrainedModel):
+        model.objects.update(created_at=F("created_at") - timedelta(minutes=5))
+    requested += retraining.request_what_is_due()
+    while jobs.run_next_job(Queue.TRAINING):
+        pass
+    file_everything()
+    return [Job.objects.get(pk=job.pk) for job in requested]
+
+
+def arrive(count, seed=0, language="en"):
+    """File new documents that a `trained_library` is sure of: its own texts, each with its words in a new order."""
+    chance, known = random.Random(seed), demo_records(language)
+    words = [known[place % len(known)]["text"].split() for place in range(count)]
+    take(*[record(" ".join(chance.sample(own, len(own) - 5)), language=language) for own in words])
+    file_everything()
 
 
 def topic_names(document):

@@ -17,7 +17,7 @@ from library.admin.pages import Request, page
 from library.admin.replies import back, show
 from library.admin.roles import Role, has_role, visible_documents
 from library.models import Document, Processing
-from library.services import bin, editing, excerpts, explanations, labels, near_duplicates
+from library.services import bin, editing, excerpts, explanations, labels, near_duplicates, spot_checks
 from library.services.errors import ChangedMeanwhile
 from library.services.history import history_of
 from library.services.keywords import keywords_of
@@ -33,10 +33,17 @@ OTHER_FIELDS = 100
 def show_document(request: Request, pk: int) -> HttpResponse:
     documents = visible_documents(request.user).select_related("model", "similar_to", "created_by", "keywords")
     document = get_object_or_404(documents.defer("model__evaluation", "model__details"), pk=pk)
+    blind = has_role(request.user, Role.LIBRARIAN) and spot_checks.is_open(document)
+    if blind:
+        document.topics, document.suggested, document.ranking = [], [], []
     tree = current_tree()
     topics = document.topics or tree.live_ids(document.suggested)
     text = text_of(document.title, document.abstract, excerpts.first_characters([pk], explanations.LONGEST)[pk])
-    [why] = explanations.explain([explanations.Question(text, document.language, topics, pk)])
+    [why] = (
+        [explanations.Why()]
+        if blind
+        else explanations.explain([explanations.Question(text, document.language, topics, pk)])
+    )
     words = [word for word, _weight in why.words]
     pages = Paginator(range(excerpts.count_pages(pk)), 1).get_page(request.GET.get("page"))
     context: dict[str, Any] = {
@@ -52,7 +59,7 @@ def show_document(request: Request, pk: int) -> HttpResponse:
     }
     if has_role(request.user, Role.LIBRARIAN):
         ranking = [([topic_id], score) for topic_id, score in live_ranking(document, tree)]
-        context |= {"ranking": ranking, "history": history_of(document)}
+        context |= {"ranking": ranking, "history": [] if blind else history_of(document), "blind": blind}
     return show(request, "library/document/page.html", Truncator(str(document)).chars(LONGEST_HEADING), context)
 
 

@@ -20,6 +20,7 @@ MODULES = [
     "imports",
     "jobs",
     "originals",
+    "promise",
     "review",
     "review_many",
     "search",

@@ -1,5 +1,5 @@
-from drf_spectacular.utils import extend_schema
-from rest_framework import views
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -8,7 +8,7 @@ from library.api.records import RecordSerializer, SuggestionSerializer
 from library.formats.limits import LimitExceeded
 from library.formats.record import FormatError, Row
 from library.formats.records.fields import record_from
-from library.services.suggestions import classify
+from library.services.classifying import classify
 
 MAX_RECORDS = 100_000
 
@@ -16,7 +16,13 @@ MAX_RECORDS = 100_000
 class ClassifyView(views.APIView):
     parser_classes = [JSONParser]
 
-    @extend_schema(request=RecordSerializer(many=True), responses=SuggestionSerializer(many=True))
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("explain", bool, default=True, description="`false` leaves out `words` and `similar`.")
+        ],
+        request=RecordSerializer(many=True),
+        responses=SuggestionSerializer(many=True),
+    )
     def post(self, request: Request) -> Response:
         """Suggest topics for a list of records. Nothing is stored, and a bad record fails alone."""
         records: object = request.data
@@ -24,7 +30,8 @@ class ClassifyView(views.APIView):
             raise FormatError('Send a JSON list of records, such as [{"text": "…"}].')
         if len(records) > MAX_RECORDS:
             raise LimitExceeded(f"Send up to {MAX_RECORDS:,} records at a time.")
-        return Response(classify([_row(number, item) for number, item in enumerate(records, 1)]))
+        explain = serializers.BooleanField().run_validation(request.query_params.get("explain", True))
+        return Response(classify([_row(number, item) for number, item in enumerate(records, 1)], explain=explain))
 
 
 def _row(number: int, item: object) -> Row:

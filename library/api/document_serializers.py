@@ -7,10 +7,14 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from classifier.languages import language_code
-from library.api.records import RankedSerializer
+from library.api.records import RankedSerializer, WhySerializer
 from library.formats.records.dates import iso_date
 from library.models import Document, Label, Reason, Status
+from library.services import spot_checks
+from library.services.classifying import why_as_json
+from library.services.explanations import Question, explain
 from library.services.keywords import keywords_of
+from library.services.reading import document_text
 from library.services.topic_tree import TopicTree, current_tree
 
 NAMES = serializers.ListField(child=serializers.CharField())
@@ -24,17 +28,23 @@ class NamesTopics:
         return current_tree()
 
 
-class StoredSuggestionSerializer(serializers.Serializer):
+class StoredSuggestionSerializer(WhySerializer):
+    """`words` and `similar` come only with a single document."""
+
     model = serializers.IntegerField()
     topics = NAMES
     confidence = serializers.FloatField()
+    worth = serializers.FloatField(help_text="How much a review of it would teach the model, from 0 to 1.")
     ranking = RankedSerializer(many=True)
 
 
 class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
     status = serializers.ChoiceField(Status.choices, read_only=True)
     topics = serializers.SerializerMethodField(help_text="Those it is filed under; none while in review.")
-    suggestion = serializers.SerializerMethodField(help_text="What a model last said of it.")
+    suggestion = serializers.SerializerMethodField(
+        help_text="What a model last said of it. Hidden during a spot check."
+    )
+    spot_check = serializers.SerializerMethodField(help_text="Whether it waits for a spot check.")
     keywords = serializers.SerializerMethodField()
     cause = serializers.SerializerMethodField(help_text="In words, why it failed or waits for review.")
     sha256 = serializers.CharField(source="original_id", allow_null=True, read_only=True)
@@ -44,7 +54,7 @@ class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
         model = Document
         fields = read_only_fields = (
             *("id", "external_id", "id_source", "status", "language", "title", "topics", "keywords"),
-            *("processing", "filing", "label_source", "reason", "cause", "suggestion", "revision"),
+            *("processing", "filing", "label_source", "reason", "cause", "suggestion", "spot_check", "revision"),
             *("authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
             *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at"),
         )
@@ -55,12 +65,15 @@ class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
     def get_keywords(self, document: Document) -> list[str]:
         return keywords_of(document)
 
+    def get_spot_check(self, document: Document) -> bool:
+        return spot_checks.is_open(document)
+
     def get_cause(self, document: Document) -> str:
         return document.failure or (str(Reason(document.reason).label) if document.reason else "")
 
     @extend_schema_field(StoredSuggestionSerializer(allow_null=True))
     def get_suggestion(self, document: Document) -> dict[str, Any] | None:
-        if document.model_id is None:
+        if document.model_id is None or spot_checks.is_open(document):
             return None
         tree, language = self.tree, document.language
         ranking = [(tree.live(topic), score) for topic, score in document.ranking]
@@ -68,6 +81,7 @@ class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
             "model": document.model_id,
             "topics": tree.names(tree.live_ids(document.suggested), language),
             "confidence": document.confidence,
+            "worth": document.worth,
             "ranking": [{"topic": tree.name(topic, language), "score": score} for topic, score in ranking if topic],
         }
 
@@ -77,6 +91,13 @@ class FullDocumentSerializer(DocumentSerializer):
 
     class Meta(DocumentSerializer.Meta):
         fields = read_only_fields = (*DocumentSerializer.Meta.fields, "text")  # type: ignore[assignment]
+
+    @extend_schema_field(StoredSuggestionSerializer(allow_null=True))
+    def get_suggestion(self, document: Document) -> dict[str, Any] | None:
+        if (suggestion := super().get_suggestion(document)) is None:
+            return None
+        question = Question(document_text(document), document.language, document.suggested, document.pk)
+        return suggestion | why_as_json(explain([question], tree=self.tree)[0], self.tree)
 
 
 class AdmittedSerializer(DocumentSerializer):

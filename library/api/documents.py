@@ -29,7 +29,7 @@ from library.services.topic_tree import current_tree
 
 
 class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
-    queryset = Document.objects.prefetch_related("keywords").order_by("-id")
+    queryset = Document.objects.prefetch_related("keywords", "spot_check").order_by("-id")
     filterset_class = DocumentFilter
     pagination_class = DocumentPages
     lookup_value_regex = ID_PATTERN

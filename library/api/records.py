@@ -29,7 +29,25 @@ class RankedSerializer(serializers.Serializer):
     score = serializers.FloatField(help_text="The chance that the topic is right.")
 
 
-class SuggestionSerializer(serializers.Serializer):
+class WordSerializer(serializers.Serializer):
+    word = serializers.CharField(help_text="As it stands in the text.")
+    weight = serializers.FloatField(help_text="Its share of all that spoke for the topics.")
+
+
+class SimilarSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    external_id = serializers.CharField(allow_null=True)
+    title = serializers.CharField()
+    topics = serializers.ListField(child=serializers.CharField())
+    similarity = serializers.FloatField()
+
+
+class WhySerializer(serializers.Serializer):
+    words = WordSerializer(many=True, required=False, help_text="What spoke for the topics, the weightiest first.")
+    similar = SimilarSerializer(many=True, required=False, help_text="The most similar confirmed documents.")
+
+
+class SuggestionSerializer(WhySerializer):
     id = serializers.CharField(allow_null=True)
     language = serializers.CharField(allow_null=True)
     decision = serializers.ChoiceField(["archive", "review"])

@@ -15,7 +15,8 @@ from library.api.document_serializers import NamesTopics
 from library.api.jobs import JobSerializer
 from library.models import TrainedModel
 from library.services import model_versions, training
-from library.services.promise_text import describe_policy
+from library.services.promise_text import describe_model
+from library.services.suggestions import active_models
 from library.services.topic_tree import TopicTree
 
 VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
@@ -30,18 +31,32 @@ class ModelSerializer(serializers.ModelSerializer):
         model = TrainedModel
         fields = read_only_fields = (
             *("id", "language", "version", "method", "options", "active", "held", "automatic", "rejected"),
-            *("documents", "accuracy", "macro_f1", "policy", "promise", "details", "seconds", "created_at"),
+            *(
+                "documents",
+                "accuracy",
+                "macro_f1",
+                "policy",
+                "promise",
+                "trade_off",
+                "details",
+                "seconds",
+                "created_at",
+            ),
         )
 
     def get_promise(self, trained: TrainedModel) -> str:
-        return describe_policy(trained.policy)
+        return describe_model(trained)
 
 
 class TrainingSerializer(serializers.Serializer):
-    language = serializers.CharField(default="", allow_blank=True, help_text="Default: each that has labels.")
+    language = serializers.CharField(default="", allow_blank=True, help_text="Default: each that can have a model.")
     method = serializers.ChoiceField(list(METHODS), required=False, help_text="Default: the active model's.")
     options = serializers.DictField(default=dict)
     preprocessing = serializers.CharField(required=False, help_text="For the doc2vec methods.")
+
+
+class RollbackSerializer(serializers.Serializer):
+    language = serializers.CharField(default="", help_text="Needed only if several languages have a model.")
 
 
 class TrainingStartedSerializer(JobSerializer):
@@ -77,6 +92,18 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     def activate(self, request: Request, pk: str) -> Response:
         """Make this version the active one. An older version is held until it is released."""
         return Response(ModelSerializer(model_versions.activate(self.get_object())).data)
+
+    @extend_schema(request=RollbackSerializer)
+    @action(detail=False, methods=["post"])
+    def rollback(self, request: Request) -> Response:
+        """Go back to the model that was active before, and hold it until it is released."""
+        asked = RollbackSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        stated = asked.validated_data["language"]
+        languages = [language_code(stated)] if stated else list(active_models())
+        if len(languages) != 1:
+            raise serializers.ValidationError({"language": "Name the language whose model is to be rolled back."})
+        return Response(ModelSerializer(model_versions.roll_back(languages[0])).data)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

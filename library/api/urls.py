@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
-from library.api import classify, comparisons, documents, imports, jobs, topics, trained, vocabularies
+from library.api import checks, classify, comparisons, documents, imports, jobs, promise, topics, trained, vocabularies
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -12,11 +12,15 @@ router.register("topics", topics.TopicViewSet, "topic")
 router.register("models", trained.ModelViewSet, "model")
 router.register("evaluations", trained.EvaluationViewSet, "evaluation")
 router.register("comparisons", comparisons.ComparisonViewSet, "comparison")
+router.register("promises", promise.PromiseViewSet, "promise")
+router.register("spot_checks", checks.SpotCheckViewSet, "spot_check")
+router.register("doubtful_labels", checks.DoubtfulLabelViewSet, "doubtful_label")
 router.register("jobs", jobs.JobViewSet, "job")
 
 app_name = "api"
 urlpatterns = [
     path("classify/", classify.ClassifyView.as_view(), name="classify"),
+    path("settings/", promise.SettingsView.as_view(), name="settings"),
     path("export/", imports.ExportView.as_view(), name="export"),
     path("vocabulary/", vocabularies.VocabularyView.as_view(), name="vocabulary"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

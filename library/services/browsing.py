@@ -1,9 +1,10 @@
 """Choosing documents by what a librarian asks for. The API, the admin and exports all filter here."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django_filters import rest_framework as filters
 
 from library.formats.records.fields import storable
@@ -13,6 +14,12 @@ from library.services.topic_tree import current_tree
 
 # The filters that apply to the tallies too, so that counting needs no look at the documents.
 _TALLIED = {"status", "filing", "reason", "topic", "topic_id", "language", "year"}
+ORDERS: dict[str, Sequence[Any]] = {
+    "-id": ["-id"],
+    "id": ["id"],
+    "-worth": ["-worth", "id"],
+    "-confidence": [F("confidence").desc(nulls_last=True), "id"],
+}
 
 
 class QueryField(forms.CharField):
@@ -46,6 +53,10 @@ class DocumentFilter(filters.FilterSet):
     )
     similar_to = IdFilter(help_text="The id of the earlier document.")
     q = QueryFilter(help_text='Words, "a phrase", an ISBN or other identifier, title:word, author:name.')
+    ordering = filters.ChoiceFilter(
+        choices=[(name, name) for name in ORDERS],
+        help_text="`-worth` puts first what a review would teach the model most.",
+    )
 
     def filter_queryset(self, queryset: QuerySet[Document]) -> QuerySet[Document]:
         queryset = self.narrow(queryset)
@@ -66,7 +77,13 @@ class DocumentFilter(filters.FilterSet):
 
     @property
     def chosen(self) -> dict[str, Any]:
-        return {name: value for name, value in self.form.cleaned_data.items() if value not in ("", None)}
+        given = self.form.cleaned_data.items()
+        return {name: value for name, value in given if value not in ("", None) and name != "ordering"}
+
+    @property
+    def order(self) -> Sequence[Any]:
+        """As for `order_by`; empty if none was asked for."""
+        return ORDERS.get(self.form.cleaned_data.get("ordering", ""), ())
 
     @property
     def is_tallied(self) -> bool:

@@ -17,6 +17,8 @@ from library.services.vocabularies import apply_vocabulary
 FOLDER = Path(__file__).parents[1] / "demo"
 # Eighty documents a language cannot prove the usual 98%, however few errors there are.
 TARGET = 0.9
+# The usual share of so few arrivals would be none.
+SPOT_CHECKED = 0.15
 
 
 def load_demo() -> str:
@@ -50,7 +52,7 @@ def _fill() -> None:
     apply_vocabulary(Vocabulary(_concepts()))
     admit(_records(), Terms())
     model_versions.set_target(TARGET)
-    Preferences.objects.update(demo=True)
+    Preferences.objects.update(demo=True, spot_check_share=SPOT_CHECKED)
 
 
 def _concepts() -> list[Concept]:

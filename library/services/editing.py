@@ -32,7 +32,7 @@ _WRITTEN = (
     *CATALOGUE_FIELDS,
     *LABEL_FIELDS,
     *("fingerprint", "original", "filename", "media_type", "size", "language_detected", "edited_fields"),
-    *("processing", "failure", "trashed_at", "revision"),
+    *("processing", "failure", "trashed_at", "revision", "model", "suggested", "ranking", "confidence"),
 )
 
 
@@ -71,9 +71,7 @@ def write(changed: Sequence[tuple[Document, Content]]) -> None:
 
 
 @transaction.atomic
-def edit(
-    document: Document, values: Mapping[str, Any], user: User | None, revision: int | None = None
-) -> Document:
+def edit(document: Document, values: Mapping[str, Any], user: User | None, revision: int | None = None) -> Document:
     """A librarian changes catalogue fields. No later import changes those fields back."""
     [document] = locked(Document.objects.filter(pk=document.pk))
     if revision is not None and revision != document.revision:

@@ -1,11 +1,11 @@
 """Why a topic fits a text: the words that speak for it, and the most similar confirmed documents."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from classifier.examples import ClassifierError, Explanation, Text
-from library.models import Document
+from library.models import Document, TrainedModel
 from library.services import model_files
 from library.services.suggestions import active_models
 from library.services.topic_tree import TopicTree, current_tree
@@ -28,12 +28,16 @@ class Why:
     similar: list[tuple[Document, float]] = field(default_factory=list)  # the most similar first
 
 
-def explain(questions: Sequence[Question]) -> list[Why]:
+def explain(
+    questions: Sequence[Question], models: Mapping[str, TrainedModel] | None = None, tree: TopicTree | None = None
+) -> list[Why]:
     """By the active models, in three queries for any number of texts. Without a model, the answer is empty."""
-    explanations = _from_models(questions)
+    explanations = _from_models(questions, active_models() if models is None else models, tree or current_tree())
     keys = {key for explanation in explanations.values() for key, _similarity in explanation.similar}
     # The model's own list is as old as the model.
-    confirmed = Document.objects.confirmed().in_bulk(keys)
+    confirmed = (
+        Document.objects.confirmed().only("title", "filename", "external_id", "language", "topics").in_bulk(keys)
+    )
     answers = [Why() for _question in questions]
     for place, explanation in explanations.items():
         others = [
@@ -45,11 +49,12 @@ def explain(questions: Sequence[Question]) -> list[Why]:
     return answers
 
 
-def _from_models(questions: Sequence[Question]) -> dict[int, Explanation]:
+def _from_models(
+    questions: Sequence[Question], models: Mapping[str, TrainedModel], tree: TopicTree
+) -> dict[int, Explanation]:
     places: dict[str, list[int]] = defaultdict(list)
     for place, question in enumerate(questions):
         places[question.language].append(place)
-    models, tree = active_models(), current_tree()
     explanations: dict[int, Explanation] = {}
     for language in places.keys() & models.keys():
         try:

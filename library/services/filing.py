@@ -20,7 +20,7 @@ from library.models import (
     TrainedModel,
     bulk,
 )
-from library.services import locks, search_index, work
+from library.services import locks, search_index, spot_checks, work
 from library.services.editing import withdraw_guess
 from library.services.errors import OUTAGES
 from library.services.labels import LABEL_FIELDS, labels_changed, set_label
@@ -48,6 +48,7 @@ _FILED_FIELDS = (
         "suggested",
         "ranking",
         "confidence",
+        "worth",
     ),
 )
 
@@ -59,6 +60,7 @@ class _Results:
     documents: list[Document] = field(default_factory=list)
     read: list[Document] = field(default_factory=list)  # those whose text came from their file just now
     analysed: list[Document] = field(default_factory=list)  # those whose text is new to the library
+    scored: list[Document] = field(default_factory=list)  # those that a model decided about
     labels: list[Label] = field(default_factory=list)
     search_entries: dict[int, bytes] = field(default_factory=dict)
 
@@ -106,7 +108,7 @@ def _decide(batch: work.Batch, documents: list[Document], express: bool) -> _Res
                 continue
         results.documents.append(document)
 
-    detector, to_score = LanguageDetector(), []
+    detector, to_score = LanguageDetector(), results.scored
     for document in results.documents:
         new = document.processing == Processing.PENDING
         if new:
@@ -146,7 +148,7 @@ def _follow(document: Document, suggestion: Suggestion) -> list[Label]:
     """Archive a document or send it to review, in memory. Returns the entries for its history."""
     document.model_id = suggestion.model.pk if suggestion.model else None
     document.suggested, document.ranking = suggestion.topics, suggestion.ranking
-    document.confidence = suggestion.confidence
+    document.confidence, document.worth = suggestion.confidence, suggestion.worth
     if not suggestion.reason:
         return [set_label(document, suggestion.topics, LabelSource.MODEL)]
     withdrawn = withdraw_guess(document)
@@ -178,6 +180,7 @@ def _write(batch: work.Batch, results: _Results) -> None:
     bulk.update(read, _READ_FIELDS)
     bulk.update([document.content for document in read], ["text"])
     bulk.insert([label for label in results.labels if label.document_id in kept])
+    spot_checks.draw([document for document in results.scored if document.pk in kept])
     search_index.write({key: entry for key, entry in results.search_entries.items() if key in kept})
     for stage in (Stage.NEAR_DUPLICATES, Stage.KEYWORDS):
         work.request_ids([document.pk for document in analysed], stage)

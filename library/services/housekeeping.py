@@ -3,13 +3,24 @@
 import logging
 from collections.abc import Callable
 
-from library.services import imports, model_versions, originals, profiles, retraining, review, tallies, watch
+from library.services import (
+    imports,
+    model_versions,
+    originals,
+    profiles,
+    retraining,
+    review,
+    tallies,
+    tightening,
+    watch,
+)
 
 logger = logging.getLogger(__name__)
 
 DUTIES: list[Callable[[], object]] = [
     imports.finish_imports,
     watch.look,
+    tightening.watch,
     retraining.request_what_is_due,
     profiles.request_what_is_due,
     model_versions.prune,

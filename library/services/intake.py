@@ -223,6 +223,9 @@ class _Batch:
         label = set_label(document, topics, source)
         label.model_id, label.imported, label.user = None, self.terms.imported, self.terms.user
         self.labels.append(label)
+        if source == LabelSource.MODEL:
+            # Another tool's guess is under no promise of ours, so it must not pass for our model's.
+            document.model_id, document.suggested, document.ranking, document.confidence = None, [], [], None
         if document.processing == Processing.DONE and document.filing == Filing.CONFIRMED:
             self.languages.add(document.language)
 

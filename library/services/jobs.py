@@ -38,6 +38,7 @@ class Kind:
 KINDS = {
     "compare": Kind(gettext_lazy("Comparison"), "library.services.comparisons.run_comparison", Queue.TRAINING),
     "train": Kind(gettext_lazy("Training"), "library.services.training.run_training", Queue.TRAINING),
+    "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.undo.run_undo"),
     "watch": Kind(gettext_lazy("Watched folder"), "library.services.watch.run_watch"),

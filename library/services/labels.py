@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from library.models import Document, Filing, Label, LabelChange, LabelSource, Processing, bulk
+from library.models import Document, DoubtfulLabel, Filing, Label, LabelChange, LabelSource, Processing, bulk
 from library.services import locks, profiles
 from library.services.errors import ChangedMeanwhile, LibraryError
 from library.services.topic_tree import current_tree
@@ -80,6 +80,14 @@ def confirm_many(
         history.append(label)
     bulk.update(documents, [*LABEL_FIELDS, "revision"])
     bulk.insert(history)
+    # A person has now looked at these labels, so a model's doubt about them is answered.
+    bulk.update(
+        [
+            DoubtfulLabel(document_id=key, topics=tree.live_ids(topics[key]), settled=True)
+            for key in DoubtfulLabel.objects.filter(document__in=documents, settled=False).values_list("pk", flat=True)
+        ],
+        ["topics", "settled"],
+    )
     labels_changed(document.language for document in documents if document.processing == Processing.DONE)
     return documents
 

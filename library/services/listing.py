@@ -24,20 +24,20 @@ def rows_needed(page: str | None, size: int) -> int | None:
 
 
 class Listing:
-    """Newest first or, for a search, best first. Django's paginator can take it.
+    """In the order asked for; else newest first or, for a search, best first. Django's paginator can take it.
 
     `needed` is how far the caller will read: a search for a phrase looks no further than it has to.
     """
 
     def __init__(self, chosen: DocumentFilter, needed: int | None = None) -> None:
-        self._queryset = chosen.queryset
+        self._queryset, self._order = chosen.queryset, chosen.order
         self._documents = chosen.narrow(chosen.queryset)
         self._tallies: QuerySet[Tally] | None = chosen.narrow(Tally.objects.all()) if chosen.is_tallied else None
         self._search: Search | None = None
         if query := chosen.form.cleaned_data.get("q"):
             from library.services import search  # numpy, which commands that list nothing should not load
 
-            self._search = search.Search(query, self._documents, needed)
+            self._search = search.Search(query, self._documents, None if self._order else needed)
 
     @property
     def clauses(self) -> list[Clause]:
@@ -61,9 +61,20 @@ class Listing:
 
     def __getitem__(self, places: slice) -> list[Document]:
         start, stop, _step = places.indices(self._count)
-        ids = self._search.page(start, stop) if self._search else self._newest(start, stop)
+        if self._order:
+            ids = self._in_order(start, stop)
+        else:
+            ids = self._search.page(start, stop) if self._search else self._newest(start, stop)
         documents = {document.pk: document for document in self._queryset.filter(pk__in=ids)}
         return [documents[key] for key in ids if key in documents]
+
+    def _in_order(self, start: int, stop: int) -> list[int]:
+        documents = self._documents
+        if self._search:
+            from library.services.search import with_ids
+
+            documents = with_ids(documents, self._search.ids)
+        return list(documents.order_by(*self._order).values_list("id", flat=True)[start:stop])
 
     def _newest(self, start: int, stop: int) -> list[int]:
         """Only ids are skipped, and from the nearer end."""

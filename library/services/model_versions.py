@@ -1,5 +1,7 @@
 """Each language's line of models: adding a version, activating one, rolling back, and pruning."""
 
+from dataclasses import replace
+
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -7,16 +9,18 @@ from django.db.models import F, Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from classifier.evaluation import HeldOut
 from classifier.model import Model
-from classifier.promise import find_policy
-from library.models import ComparisonResult, Document, Filing, Preferences, Priority, Stage, TrainedModel
-from library.services import locks, model_files, work
+from classifier.promise import TARGETS, Policy, find_policy, trade_off
+from library.models import ComparisonResult, Document, Filing, Preferences, Priority, Stage, Tightening, TrainedModel
+from library.services import doubtful_labels, locks, model_files, spot_checks, work
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed
 
 # Besides the active one: the last that were active, to roll back to, and the newest that never were.
 KEPT_EARLIER = 3
 KEPT_UNUSED = 2
+TRADED = ("target", "coverage", "precision", "needed")
 
 
 @transaction.atomic
@@ -25,6 +29,7 @@ def add_version(
 ) -> TrainedModel:
     """Store a model as its language's next version, without activating it."""
     file, sha256 = model_files.store(model)
+    planned, *others = trade_off(model.held_out, [Preferences.current().target_precision, *TARGETS])
     trained = TrainedModel(
         language=model.language,
         method=model.method,
@@ -35,7 +40,9 @@ def add_version(
         seconds=seconds,
         evaluation=model.held_out.evaluation().as_json(),
         details=model.details,
-        policy=find_policy(model.held_out, Preferences.current().target_precision).as_json(),
+        planned=planned.as_json(),
+        policy=planned.as_json(),
+        trade_off=[{name: getattr(policy, name) for name in TRADED} for policy in others],
         automatic=automatic,
         user=user,
     )
@@ -51,7 +58,7 @@ def active_model(language: str) -> TrainedModel | None:
 
 
 @transaction.atomic
-def activate(trained: TrainedModel) -> TrainedModel:
+def activate(trained: TrainedModel, held_out: HeldOut | None = None) -> TrainedModel:
     """Make a version the active one. Going back to an older one holds it against automatic retraining."""
     locks.take(locks.Lock.MODELS)
     trained.refresh_from_db()
@@ -59,12 +66,15 @@ def activate(trained: TrainedModel) -> TrainedModel:
         return trained
     if not trained.file:
         raise LibraryError(_("This version was pruned. Choose a newer one, or train again."))
+    if held_out is None:
+        held_out = model_files.read(trained).held_out  # so a lost or damaged version is refused
     versions = TrainedModel.objects.filter(language=trained.language)
     trained.held = versions.filter(version__gt=trained.version, activated_at__isnull=False).exists()
     versions.filter(active=True).update(active=False, held=False)
     trained.active, trained.activated_at = True, timezone.now()
     trained.save(update_fields=["active", "held", "activated_at"])
-    _apply_target(trained)
+    _apply_target(trained, held_out)
+    doubtful_labels.renew(trained.language, held_out)
     return trained
 
 
@@ -72,14 +82,17 @@ def activate(trained: TrainedModel) -> TrainedModel:
 def roll_back(language: str) -> TrainedModel:
     """Go back to the model that was active before this one."""
     locks.take(locks.Lock.MODELS)
-    current = active_model(language)
-    earlier = TrainedModel.objects.filter(language=language, active=False, activated_at__isnull=False)
-    if current:
-        earlier = earlier.filter(version__lt=current.version)
-    previous = earlier.exclude(file="").order_by("-activated_at").first()
+    previous = before(language, active_model(language))
     if previous is None:
         raise LibraryError(_("There is no earlier model to go back to."))
     return activate(previous)
+
+
+def before(language: str, current: TrainedModel | None) -> TrainedModel | None:
+    earlier = TrainedModel.objects.filter(language=language, active=False, activated_at__isnull=False)
+    if current:
+        earlier = earlier.filter(version__lt=current.version)
+    return earlier.exclude(file="").defer("evaluation", "details").order_by("-activated_at").first()
 
 
 @transaction.atomic
@@ -97,15 +110,36 @@ def set_target(precision: float) -> None:
     locks.take(locks.Lock.MODELS)
     Preferences.objects.update_or_create(pk=1, defaults={"target_precision": precision})
     for trained in TrainedModel.objects.filter(active=True):
-        _apply_target(trained)
+        if trained.planned["target"] != precision:
+            _apply_target(trained, model_files.read(trained).held_out)
 
 
-def _apply_target(trained: TrainedModel) -> None:
+def _apply_target(trained: TrainedModel, held_out: HeldOut) -> None:
     target = Preferences.current().target_precision
-    if trained.policy["target"] != target:
-        trained.policy = find_policy(model_files.read(trained).held_out, target).as_json()
-        trained.save(update_fields=["policy"])
-    waiting = Document.objects.live().filter(language=trained.language, filing=Filing.REVIEW)
+    if trained.planned["target"] != target:
+        trained.planned = find_policy(held_out, target).as_json()
+    # Spot checks test a promise, not a model: they count on through retrainings, but not for another target.
+    if spot_checks.current_round(trained.language).target != target:
+        spot_checks.start_round(trained.language)
+    apply_tightening(trained)
+    decide_again(trained.language)
+
+
+def apply_tightening(trained: TrainedModel) -> None:
+    """The one place that says what an active model may archive, so that nothing gets round a tightening."""
+    policy = Policy.from_json(trained.planned)
+    limit = Tightening.objects.filter(language=trained.language, lifted_at=None).first()
+    if limit and policy.threshold is not None:
+        if limit.floor is None:
+            policy = replace(policy, threshold=None, coverage=0.0, precision=None)
+        elif limit.floor > policy.threshold:
+            policy = replace(policy, threshold=limit.floor, coverage=policy.coverage * limit.kept)
+    trained.policy = policy.as_json()
+    trained.save(update_fields=["planned", "policy"])
+
+
+def decide_again(language: str) -> None:
+    waiting = Document.objects.live().filter(language=language, filing=Filing.REVIEW)
     work.request(waiting, Stage.FILING, Priority.AGAIN)
 
 

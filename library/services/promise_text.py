@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from classifier.promise import Policy
+from library.models import Tightening, TrainedModel
 
 
 def describe_policy(stored: Mapping[str, Any]) -> str:
@@ -17,9 +18,7 @@ def describe_policy(stored: Mapping[str, Any]) -> str:
         "needed": policy.needed,
     }
     if policy.threshold is not None:
-        message = _(
-            "About %(coverage)d%% of new documents are archived automatically, at %(target)s%% precision."
-        )
+        message = _("About %(coverage)d%% of new documents are archived automatically, at %(target)s%% precision.")
     elif policy.needed:
         message = _(
             "Nothing is archived automatically yet: %(evidence)d confirmed documents cannot show %(target)s%% "
@@ -31,3 +30,29 @@ def describe_policy(stored: Mapping[str, Any]) -> str:
             "precision. Check the doubtful labels, merge topics that overlap, or lower the target."
         )
     return message % values
+
+
+def describe_model(trained: TrainedModel) -> str:
+    if trained.policy["threshold"] is None and trained.planned["threshold"] is not None:
+        return _("Nothing is archived automatically, because spot checks showed filing to be under the target.")
+    return describe_policy(trained.policy)
+
+
+def describe_tightening(limit: Tightening) -> str:
+    found = _(
+        "Only %(right)d of %(checked)d spot checks were right, which shows filing to be under its %(target)s%% target."
+    )
+    if limit.floor is None:
+        effect = _("Automatic filing has stopped.")
+    else:
+        effect = _("Filing was tightened: only the surest %(kept)d%% of what was archived before still is.")
+    values = {"right": limit.right, "checked": limit.checked, "target": f"{100 * limit.target:g}"}
+    return f"{found % values} {effect % {'kept': round(100 * limit.kept)}}"
+
+
+def describe_rejection(trained: TrainedModel) -> str:
+    message = _(
+        "Version %(version)d was not put to use: of %(documents)d documents that neither had trained on, it got "
+        "%(right)d right and the active model %(right_before)d. Some recent labels may be wrong."
+    )
+    return message % {"version": trained.version, **trained.details["contest"]}

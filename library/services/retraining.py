@@ -1,6 +1,7 @@
 """Automatic retraining: when it is due, and whether its result may replace the active model."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db.models import Max, Min
@@ -8,9 +9,10 @@ from django.utils import timezone
 
 from classifier.evaluation import clearly_worse
 from classifier.examples import ClassifierError, Example
+from classifier.folds import duplicate_groups, fingerprint
 from classifier.model import Model
-from library.models import UNFINISHED, Job, LabelChange, Preferences, TrainedModel, Work
-from library.services import jobs, model_files
+from library.models import UNFINISHED, Groundwork, Job, LabelChange, Preferences, Priority, Stage, TrainedModel, Work
+from library.services import groundwork, jobs, model_files
 from library.services.topic_tree import current_tree
 
 # Labels have settled when none has changed for this long.
@@ -24,14 +26,37 @@ COMPARED = 20_000
 
 
 def request_what_is_due() -> list[Job]:
-    changes = LabelChange.objects.values_list("language").annotate(Min("created_at"), Max("created_at"))
-    if not (changes and Preferences.current().retrain_automatically):
+    if not Preferences.current().retrain_automatically:
         return []
-    return [
-        jobs.submit("train", {"language": language, "automatic": True})
-        for language, first, last in changes
-        if _is_due(language, first, last)
-    ]
+    _note_new_groundwork()
+    requested = []
+    for language, first, last in LabelChange.objects.values_list("language").annotate(
+        Min("created_at"), Max("created_at")
+    ):
+        if not _is_due(language, first, last):
+            continue
+        if groundwork.material(language).missing:
+            # The dashboard says what is missing. Whatever supplies it is a change of its own.
+            LabelChange.objects.filter(language=language, created_at__lte=last).delete()
+        else:
+            requested.append(jobs.submit("train", {"language": language, "automatic": True}))
+    return requested
+
+
+def _note_new_groundwork() -> None:
+    """Changed seed words count as a change of labels, and so does a doubling of the unlabelled while labels are few."""
+    tree, counts, known = current_tree(), groundwork.unlabelled_counts(), Groundwork.objects.in_bulk()
+    arriving = Work.objects.filter(stage=Stage.FILING, priority=Priority.BULK)
+    for language in {*counts, *known}:
+        before, now = known.get(language) or Groundwork(), counts[language]
+        reworded = before.seeds != groundwork.seeds_digest(tree, language)
+        grown = 2 * before.unlabelled < min(now, groundwork.MOST_UNLABELLED)
+        if not (reworded or grown) or arriving.exists():
+            continue
+        has_model = TrainedModel.objects.filter(language=language, active=True).exists()
+        if reworded or not has_model or groundwork.material(language).wants_unlabelled:
+            LabelChange.objects.create(language=language)
+        groundwork.remember(language, now)
 
 
 def _is_due(language: str, first_change: datetime, last_change: datetime) -> bool:
@@ -50,22 +75,45 @@ def _is_due(language: str, first_change: datetime, last_change: datetime) -> boo
     return now - last_change > QUIET and not arriving.exists()
 
 
-def may_replace(active: TrainedModel, successor: Model, examples: Sequence[Example]) -> bool:
+@dataclass(frozen=True)
+class Contest:
+    """How the active model and its successor did on the same documents."""
+
+    documents: int = 0
+    right_before: int = 0
+    right: int = 0
+    lost: bool = False  # the successor is clearly worse
+
+
+def contest(active: TrainedModel, successor: Model, examples: Sequence[Example]) -> Contest:
     """Compare the two on each document, by predictions that were made without having trained on it."""
     try:
         old = model_files.read(active)
     except ClassifierError:
-        return True
+        return Contest()
     before = dict(zip(old.held_out.keys.tolist(), old.held_out.predicted, strict=True))
     new = successor.held_out
     cases = {
-        key: (set(true), set(predicted))
+        key: (true, predicted)
         for key, true, predicted, counts in zip(new.keys.tolist(), new.true, new.predicted, new.evidence, strict=True)
         if counts
     }
-    unseen = [example for example in examples if example.key in cases and example.key not in before][-COMPARED:]
+    unseen = [example for example in _new_to(old, examples) if example.key in cases][-COMPARED:]
     predictions = old.predict([example.text for example in unseen])
     before |= {example.key: prediction.topics for example, prediction in zip(unseen, predictions, strict=True)}
     tree = current_tree()
-    compared = [(true, now, set(tree.live_ids(before[key]))) for key, (true, now) in cases.items() if key in before]
-    return not clearly_worse([now == true for true, now, _ in compared], [then == true for true, _, then in compared])
+    compared = [
+        [set(tree.live_ids(topics)) for topics in (true, before[key], now)]
+        for key, (true, now) in cases.items()
+        if key in before
+    ]
+    was_right, is_right = [then == true for true, then, _ in compared], [now == true for true, _, now in compared]
+    return Contest(len(compared), sum(was_right), sum(is_right), clearly_worse(is_right, was_right))
+
+
+def _new_to(model: Model, examples: Sequence[Example]) -> list[Example]:
+    """Those that it did not train on, nor on a copy of. Some methods hold out only a part of what they learn."""
+    learned = set(model.neighbours.keys.tolist())
+    groups = duplicate_groups(examples, [fingerprint(example.text) for example in examples]).tolist()
+    known = {group for group, example in zip(groups, examples, strict=True) if example.key in learned}
+    return [example for group, example in zip(groups, examples, strict=True) if group not in known]

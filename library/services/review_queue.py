@@ -17,6 +17,8 @@ from library.services.topic_tree import TopicTree, current_tree
 
 QUEUES = {
     "review": "library.services.review_queue.InReview",
+    "spot_checks": "library.services.review_checks.SpotChecks",
+    "doubtful": "library.services.review_checks.DoubtfulLabels",
     "duplicates": "library.services.review_duplicates.NearDuplicates",
 }
 
@@ -94,6 +96,7 @@ class InReview(ReviewQueue):
     nothing_left = _("Nothing waits for review.")
     orders = {
         **ReviewQueue.orders,
+        "teaching": Order(_("What teaches the model most"), ["-worth", "id"]),
         "newest": Order(_("Newest first"), ["-id"]),
         "surest": Order(_("Surest first"), [F("confidence").desc(nulls_last=True), "id"]),
     }

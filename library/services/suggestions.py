@@ -4,16 +4,13 @@ import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from classifier.examples import ClassifierError, Prediction, Text
 from classifier.promise import Policy
-from library.formats.record import FormatError, Row
 from library.models import Reason, TrainedModel
 from library.services import model_files
 from library.services.labels import labels_changed
-from library.services.reading import LanguageDetector, record_text
-from library.services.topic_tree import TopicTree, current_tree
+from library.services.topic_tree import TopicTree
 
 logger = logging.getLogger(__name__)
 RANKED = 5
@@ -27,12 +24,13 @@ class Suggestion:
     topics: list[int] = field(default_factory=list)
     ranking: list[tuple[int, float]] = field(default_factory=list)
     confidence: float | None = None
+    worth: float = 0.0
 
 
 def active_models() -> dict[str, TrainedModel]:
     return {
         model.language: model
-        for model in TrainedModel.objects.filter(active=True).defer("evaluation", "details")
+        for model in TrainedModel.objects.filter(active=True).defer("evaluation", "details", "trade_off")
     }
 
 
@@ -55,15 +53,20 @@ def suggest(
             _give_up(trained, error)
             continue
         policy = Policy.from_json(trained.policy)
+        planned = policy if trained.planned == trained.policy else Policy.from_json(trained.planned)
         predictions = model.predict([texts[place] for place in places[language]], limit)
         for place, prediction in zip(places[language], predictions, strict=True):
-            suggestions[place] = _in_todays_topics(prediction, trained, policy, tree)
+            suggestions[place] = _in_todays_topics(prediction, trained, _reason(prediction, planned, policy), tree)
     return suggestions
 
 
-def _in_todays_topics(
-    prediction: Prediction, trained: TrainedModel, policy: Policy, tree: TopicTree
-) -> Suggestion:
+def _reason(prediction: Prediction, planned: Policy, policy: Policy) -> str:
+    return planned.reason(prediction) or (
+        Reason.TIGHTENED if policy is not planned and policy.reason(prediction) else ""
+    )
+
+
+def _in_todays_topics(prediction: Prediction, trained: TrainedModel, reason: str, tree: TopicTree) -> Suggestion:
     """Topics may have been merged or retired since the model was trained."""
     ranking: dict[int, float] = {}
     for topic_id, score in prediction.ranking:
@@ -72,11 +75,12 @@ def _in_todays_topics(
     retired = not all(map(tree.live, prediction.topics))
     return Suggestion(
         trained.language,
-        reason=Reason.RETIRED_TOPIC if retired else policy.reason(prediction),
+        reason=Reason.RETIRED_TOPIC if retired else reason,
         model=trained,
         topics=tree.live_ids(prediction.topics) or (list(ranking)[:1] if retired else []),
         ranking=list(ranking.items()),
         confidence=prediction.confidence,
+        worth=prediction.worth,
     )
 
 
@@ -85,43 +89,3 @@ def _give_up(trained: TrainedModel, error: ClassifierError) -> None:
     logger.error("Model %s cannot be loaded: %s", trained, error)
     if TrainedModel.objects.filter(pk=trained.pk, active=True).update(active=False, held=False):
         labels_changed([trained.language])
-
-
-def classify(rows: Sequence[Row]) -> list[dict[str, Any]]:
-    """A suggestion for each row, as the API and the command give it. Nothing is stored."""
-    detector, tree = LanguageDetector(), current_tree()
-    texts: dict[int, Text] = {}
-    languages, replies = [], []
-    for place, row in enumerate(rows):
-        record = row.record
-        reply: dict[str, Any] = {"id": _id_of(row)}
-        try:
-            if record is None:
-                raise FormatError(row.error)
-            texts[place] = record_text(record)
-            languages.append(record.language or detector.detect(texts[place]))
-        except FormatError as error:
-            reply |= {**as_json(Suggestion("", "unreadable"), tree), "language": None, "error": str(error)}
-        replies.append(reply)
-    suggestions = suggest(list(texts.values()), languages, active_models(), tree)
-    for place, suggestion in zip(texts, suggestions, strict=True):
-        replies[place] |= as_json(suggestion, tree)
-    return replies
-
-
-def _id_of(row: Row) -> str | None:
-    """A record goes by its owner's id, and a whole file by its name."""
-    return (row.record and row.record.id) or (row.file if row.number is None else "") or None
-
-
-def as_json(suggestion: Suggestion, tree: TopicTree) -> dict[str, Any]:
-    language = suggestion.language
-    return {
-        "language": language,
-        "decision": "review" if suggestion.reason else "archive",
-        "reason": str(suggestion.reason) or None,
-        "topics": tree.names(suggestion.topics, language),
-        "ranking": [
-            {"topic": tree.name(topic_id, language), "score": score} for topic_id, score in suggestion.ranking
-        ],
-    }

@@ -1,7 +1,8 @@
-"""Training a language's model on the library's confirmed documents."""
+"""Training a language's model on the library's confirmed documents and, while they are few, its groundwork."""
 
 import time
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -12,10 +13,10 @@ from classifier.examples import Example
 from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.training import train
 from library.models import Document, Job, LabelChange, LabelSource, TrainedModel
-from library.services import jobs, locks, model_versions
+from library.services import groundwork, jobs, locks, model_versions, tallies, tightening
 from library.services.errors import LibraryError
 from library.services.reading import text_of
-from library.services.retraining import may_replace
+from library.services.retraining import contest
 
 
 def labelled_languages() -> list[str]:
@@ -25,25 +26,28 @@ def labelled_languages() -> list[str]:
 def confirmed_examples(language: str) -> list[Example]:
     """Every label that a person gave; never a model's."""
     documents = Document.objects.confirmed().filter(language=language).order_by("id")
-    rows = documents.values_list(
-        "id", "title", "abstract", "content__text", "topics", "label_source", "similar_to"
-    )
+    rows = documents.values_list("id", "title", "abstract", "content__text", "topics", "label_source", "similar_to")
     return [
         Example(key, text_of(title, abstract, text), tuple(topics), source != LabelSource.BULK, same_as)
         for key, title, abstract, text, topics, source, same_as in rows.iterator(chunk_size=2000)
     ]
 
 
-def plan(
-    language: str = "", method: str = "", options: Mapping[str, Any] | None = None
-) -> list[dict[str, Any]]:
-    """The arguments of a training job for one language, or for each that has labels. Refuses what cannot work."""
-    labelled = labelled_languages()
-    if not labelled or (language and language not in labelled):
-        raise LibraryError(_("There is nothing to learn from yet. Import or confirm documents with topics."))
+def obstacles() -> dict[str, str]:
+    """For each language that has documents, why it can have no model, or nothing."""
+    return {code: groundwork.material(code).missing for code in tallies.languages() if code}
+
+
+def plan(language: str = "", method: str = "", options: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
+    """The arguments of a training job for one language, or for each that can have a model. Refuses what cannot work."""
+    missing = {language: groundwork.material(language).missing} if language else obstacles()
+    if all(missing.values()):
+        raise LibraryError(
+            " ".join(f"{code}: {cause}" for code, cause in missing.items()) or groundwork.material("").missing
+        )
     trainings = []
-    for code in [language] if language else labelled:
-        name, settings = _settings(model_versions.active_model(code), method, options)
+    for code in (code for code, cause in missing.items() if not cause):
+        name, settings = _settings(code, method, options)
         method_class(name)(code, **settings).check_trainable()
         trainings.append({"language": code, "method": name, "options": settings})
     return trainings
@@ -55,12 +59,11 @@ def request_training(
     return [jobs.submit("train", arguments, user) for arguments in plan(language, method, options)]
 
 
-def _settings(
-    active: TrainedModel | None, method: str, options: Mapping[str, Any] | None
-) -> tuple[str, dict[str, Any]]:
-    """Without a method, the active model's method and settings go on."""
-    if active and not method:
-        return active.method, {**active.options, **(options or {})}
+def _settings(language: str, method: str, options: Mapping[str, Any] | None) -> tuple[str, dict[str, Any]]:
+    """Without a method, those of the model last activated go on, also if its file was lost."""
+    used = TrainedModel.objects.filter(language=language).exclude(activated_at=None).only("method", "options")
+    if not method and (last := used.order_by("-activated_at").first()):
+        return last.method, {**last.options, **(options or {})}
     return method or DEFAULT_METHOD, dict(options or {})
 
 
@@ -73,13 +76,21 @@ def run_training(
 ) -> dict[str, Any]:
     started = time.monotonic()
     active = model_versions.active_model(language)
-    method, options = _settings(active, method, options)
+    method, options = _settings(language, method, options)
+    tightening.watch()
     run.progress(0, _("Reading the confirmed documents"))
     LabelChange.objects.filter(language=language).delete()
-    examples = confirmed_examples(language)
-    model = train(examples, language, method, options, progress=run.progress)
+    groundwork.remember(language, groundwork.unlabelled_counts()[language])
+    material, examples = groundwork.material(language), confirmed_examples(language)
+    unlabelled = groundwork.unlabelled_texts(language) if material.wants_unlabelled else []
+    model = train(
+        examples, language, method, options, unlabelled=unlabelled, seeds=material.seeds, progress=run.progress
+    )
     seconds = time.monotonic() - started
-    rejected = automatic and active is not None and not may_replace(active, model, examples)
+    rejected = False
+    if automatic and active:
+        outcome = contest(active, model, examples)
+        model.details["contest"], rejected = asdict(outcome), outcome.lost
 
     with transaction.atomic():
         trained = model_versions.add_version(
@@ -93,7 +104,7 @@ def run_training(
             trained.rejected = True
             trained.save(update_fields=["rejected"])
         elif not overruled:
-            model_versions.activate(trained)
+            model_versions.activate(trained, model.held_out)
         run.checkpoint()
     model_versions.prune()
     return {"model": trained.pk, "version": trained.version, "active": trained.active, "rejected": rejected}

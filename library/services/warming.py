@@ -3,7 +3,8 @@
 import io
 
 from library.formats.record import Attachment, Record, Row
-from library.services.suggestions import active_models, classify
+from library.services.classifying import classify
+from library.services.suggestions import active_models
 
 _SAMPLE = "A few ordinary words, to be read, recognised and scored."
 _warmed_for: set[int] | None = None

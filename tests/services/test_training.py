@@ -1,31 +1,26 @@
 import random
-from datetime import timedelta
+from dataclasses import replace
 
 import pytest
 from django.core.files.storage import default_storage
-from django.db.models import F
 
-from library.models import Document, Job, LabelChange, LabelSource, TrainedModel
-from library.services import jobs, labels, model_versions, retraining, training
+from classifier.examples import ClassifierError, Example, Text
+from library.models import Document, LabelSource, TrainedModel
+from library.services import labels, model_files, model_versions, retraining, training
+from library.services.promise_state import standings
 from library.services.topic_tree import current_tree
-from library.site.broker import Queue
-from tests.samples import add, demo_records, file_everything, record, take, train, trained_library
+from tests.samples import (
+    add,
+    demo_records,
+    file_everything,
+    record,
+    retrain_automatically,
+    take,
+    train,
+    trained_library,
+)
 
 pytestmark = pytest.mark.django_db
-
-
-def let_time_pass():
-    for model in (LabelChange, TrainedModel):
-        model.objects.update(created_at=F("created_at") - timedelta(minutes=5))
-
-
-def retrain_automatically():
-    let_time_pass()
-    requested = retraining.request_what_is_due()
-    while jobs.run_next_job(Queue.TRAINING):
-        pass
-    file_everything()
-    return [Job.objects.get(pk=job.pk) for job in requested]
 
 
 def test_models_learn_from_people_only_and_bulk_acceptances_are_no_evidence():
@@ -76,7 +71,9 @@ def test_a_clearly_worse_model_is_not_activated_unless_a_person_trains_it():
     file_everything()
     [job] = retrain_automatically()
     assert (job.result["rejected"], model_versions.active_model("en")) == (True, good)
+    assert "Version 2 was not put to use" in standings()[0].rejection
     assert train() == model_versions.active_model("en")
+    assert standings()[0].rejection == ""
 
 
 def test_a_rollback_holds_until_it_is_released():
@@ -91,13 +88,37 @@ def test_a_rollback_holds_until_it_is_released():
 
 def test_a_failed_training_says_why_is_not_repeated_and_leaves_the_old_model():
     old = trained_library()
-    topic = Document.objects.first().topics
-    labels.confirm_many(
-        dict.fromkeys(Document.objects.values_list("id", flat=True), topic), None, source="review"
-    )
+    TrainedModel.objects.update(options={"no_such": 1})
+    add(topics=demo_records()[0]["topics"], language="en")
     [job] = retrain_automatically()
     assert (job.status, model_versions.active_model("en"), retrain_automatically()) == ("failed", old, [])
-    assert "two topics" in job.error
+    assert "no_such" in job.error
+    assert standings()[0].failure == job.error
+    TrainedModel.objects.update(options={})
+    train()
+    assert standings()[0].failure == ""
+
+
+def test_the_gate_does_not_test_the_active_model_on_what_it_learned_or_on_copies_of_that():
+    learned = model_files.read(trained_library())
+    original = training.confirmed_examples("en")[0]
+    copy = replace(original, key=10**9)
+    near = Example(10**9 + 1, Text("", "Nearly the same."), original.topics, same_as=original.key)
+    new = Example(10**9 + 2, Text("", "Something else."), original.topics)
+    assert retraining._new_to(learned, [original, copy, near, new]) == [new]
+
+
+def test_a_lost_model_is_rebuilt_by_its_own_method_and_cannot_be_rolled_back_to():
+    trained_library()
+    lost = train(method="keywords")
+    train(method="linear")
+    default_storage.delete(lost.file)
+    with pytest.raises(ClassifierError, match="gone"):
+        model_versions.roll_back("en")
+    default_storage.delete(train(method="keywords").file)
+    assert add(text=demo_records()[0]["text"], language="en").reason == "no_model"
+    retrain_automatically()
+    assert model_versions.active_model("en").method == "keywords"
 
 
 def test_old_versions_are_pruned_to_a_few():

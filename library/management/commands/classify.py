@@ -6,7 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from library.formats.record import Row
 from library.management.base import LibraryCommand, place_of, rows_of
-from library.services.suggestions import classify
+from library.services.classifying import classify
 
 BATCH_ROWS = 2000
 BATCH_CHARACTERS = 8_000_000
@@ -17,15 +17,14 @@ class Command(LibraryCommand):
     help = "Suggest topics for files or records, without storing anything."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "paths", nargs="+", type=Path, metavar="PATH", help="documents, collections or folders"
-        )
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="documents, collections or folders")
+        parser.add_argument("--no-explain", action="store_true", help="leave out the words and similar documents")
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         failed = 0
         for rows in _batches(rows_of(options["paths"])):
-            for row, suggestion in zip(rows, classify(rows), strict=True):
+            for row, suggestion in zip(rows, classify(rows, explain=not options["no_explain"]), strict=True):
                 if "error" in suggestion:
                     failed += 1
                     self.stderr.write(f"{place_of(row)}: {suggestion['error']}")
@@ -55,4 +54,6 @@ def _line(name: str, suggestion: dict[str, Any]) -> str:
     scores = {entry["topic"]: f" ({entry['score']:.0%})" for entry in suggestion["ranking"]}
     topics = ", ".join(topic + scores.get(topic, "") for topic in suggestion["topics"]) or "no topic"
     decision = f"review: {suggestion['reason'].replace('_', ' ')}" if suggestion["reason"] else "archive"
-    return f"{name}\t{suggestion['language']}\t{topics}\t{decision}"
+    words = ", ".join(entry["word"] for entry in suggestion.get("words", ()))
+    similar = [f"like: {' '.join(other['title'].split())[:80]}" for other in suggestion.get("similar", ())[:1]]
+    return "\t".join([name, suggestion["language"], topics, decision, words, *similar]).rstrip()

@@ -7,11 +7,11 @@ from library.management.base import LibraryCommand
 from library.management.methods import add_method_arguments, method_options
 from library.models import JobStatus, TrainedModel
 from library.services import jobs, training
-from library.services.promise_text import describe_policy
+from library.services.promise_text import describe_model
 
 
 class Command(LibraryCommand):
-    help = "Train, evaluate and activate a model for each language that has confirmed documents."
+    help = "Train, evaluate and activate a model for each language that has something to learn from."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--language", default="", help="only this language, such as tr")
@@ -29,15 +29,16 @@ class Command(LibraryCommand):
                 continue
             trained = TrainedModel.objects.get(pk=job.result["model"])
             scores = {name: trained.evaluation[name] for name in ("accuracy", "macro_f1", "micro_f1")}
-            facts = {
-                name: getattr(trained, name) for name in ("id", "language", "version", "method", "documents")
-            }
+            facts = {name: getattr(trained, name) for name in ("id", "language", "version", "method", "documents")}
             results.append({**facts, **scores, "policy": trained.policy})
             if not options["json"]:
+                right = f", {scores['accuracy']:.1%} right on held-out ones" if trained.evaluation["documents"] else ""
                 self.stdout.write(
-                    f"{trained} is active: {trained.documents:,} documents, {scores['accuracy']:.1%} right on "
-                    f"held-out ones. {describe_policy(trained.policy)}"
+                    f"{trained} is active: {trained.documents:,} documents{right}. {describe_model(trained)}"
                 )
+        for code, cause in training.obstacles().items() if not language else ():
+            if cause:
+                self.stderr.write(f"{code} has no new model. {cause}")
         if options["json"]:
             self.print_json({"models": results, "errors": failures})
         if failures:

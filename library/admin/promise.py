@@ -1,0 +1,121 @@
+"""The settings page, and the steps by which people steer the models and their filing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from library.admin import inputs
+from library.admin.pages import Request, page
+from library.admin.replies import back, show
+from library.admin.roles import Role
+from library.models import Preferences, TrainedModel
+from library.services import model_versions, preferences, spot_checks, tightening, training
+from library.services.promise_state import Standing, standings
+
+
+class PercentField(forms.FloatField):
+    """A share, written as a percentage."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{100 * value:g}" if isinstance(value, float) else value
+
+    def clean(self, value: Any) -> float:
+        return round(super().clean(value) / 100, 8)
+
+
+class SettingsForm(forms.Form):
+    target_precision = PercentField(
+        label=gettext_lazy("Target precision (%)"),
+        min_value=50,
+        max_value=99.9,
+        help_text=gettext_lazy(
+            "How many of the automatic filings must be right. A higher target leaves more to review. "
+            "Documents that are already archived stay where they are."
+        ),
+    )
+    spot_check_share = PercentField(
+        label=gettext_lazy("Spot checks (%)"),
+        min_value=0,
+        max_value=100,
+        help_text=gettext_lazy(
+            "The share of automatic filings that is drawn for a person to check. At most %(most)d wait in a "
+            "language. With 0, nothing tells you if filing gets worse."
+        )
+        % {"most": spot_checks.MOST_OPEN},
+    )
+    retrain_automatically = forms.BooleanField(
+        label=gettext_lazy("Retrain automatically"),
+        required=False,
+        help_text=gettext_lazy("When labels or seed words change. A clearly worse model is not put to use."),
+    )
+
+
+@page("settings/", "settings", Role.ADMINISTRATOR, methods=["GET", "POST"])
+def settings(request: Request) -> HttpResponse:
+    current = Preferences.current()
+    form = SettingsForm(request.POST if request.method == "POST" else None, initial=vars(current))
+    if form.is_valid():
+        preferences.change(**form.cleaned_data)
+        messages.success(request, _("The settings were saved."))
+        return redirect("admin:settings")
+    languages = standings()
+    trained = [standing for standing in languages if standing.model]
+    context = {
+        "form": form,
+        "preferences": current,
+        "usual_target": Preferences().target_precision,
+        "standings": languages,
+        "trained": trained,
+        "trade": _trade(trained),
+    }
+    return show(request, "library/settings.html", _("Settings"), context)
+
+
+def _trade(trained: Sequence[Standing]) -> list[tuple[float, list[dict[str, Any] | None]]]:
+    """A row for each target, the library's own among them, with a cell for each language."""
+    models = [standing.model for standing in trained if standing.model]
+    columns = [{cell["target"]: cell for cell in (*model.trade_off, model.planned)} for model in models]
+    targets = sorted({target for column in columns for target in column})
+    return [(target, [column.get(target) for column in columns]) for target in targets]
+
+
+@page("promise/<slug:language>/recall/", "promise_recall", Role.LIBRARIAN, methods=["POST"])
+def recall(request: Request, language: str) -> HttpResponse:
+    tightening.request_recall(language, request.user)
+    messages.success(request, _("The affected filings are being sent to review."))
+    return back(request)
+
+
+@page("promise/<slug:language>/lift/", "promise_lift", Role.ADMINISTRATOR, methods=["POST"])
+def lift(request: Request, language: str) -> HttpResponse:
+    tightening.lift(language, request.user)
+    messages.success(request, _("The tightening was lifted. Spot checks start a new round."))
+    return back(request)
+
+
+@page("promise/<slug:language>/train/", "promise_train", Role.LIBRARIAN, methods=["POST"])
+def train(request: Request, language: str) -> HttpResponse:
+    training.request_training(language, user=request.user)
+    messages.success(request, _("The training has been queued."))
+    return back(request)
+
+
+@page("promise/models/", "promise_model", Role.LIBRARIAN, methods=["POST"])
+def steer(request: Request) -> HttpResponse:
+    """The form names a version, so that a second click cannot go back a second step."""
+    steps = {"activate": model_versions.activate, "release": model_versions.release}
+    if (step := steps.get(request.POST.get("action", ""))) is None:
+        raise inputs.incomplete()
+    trained = step(get_object_or_404(TrainedModel, pk=inputs.number(request.POST, "model")))
+    if trained.held:
+        done = _("%(model)s is active, and automatic retraining leaves it in place until you release it.")
+    else:
+        done = _("%(model)s is active, and automatic retraining may replace it.")
+    messages.success(request, done % {"model": trained})
+    return back(request)

@@ -1,0 +1,117 @@
+"""The library's settings, and where each language stands with the promise."""
+
+from typing import Any
+
+from django.http import Http404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import permissions, serializers, status, views, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from library.admin.roles import Role, has_role
+from library.api.conventions import user_of
+from library.api.jobs import JobSerializer
+from library.models import Preferences, Tightening
+from library.services import preferences, tightening
+from library.services.promise_state import standings
+
+
+class ChangedByAdministrator(permissions.IsAuthenticated):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        allowed = request.method in permissions.SAFE_METHODS or has_role(request.user, Role.ADMINISTRATOR)
+        return allowed and super().has_permission(request, view)
+
+
+class SettingsSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Preferences
+        fields = ("target_precision", "spot_check_share", "retrain_automatically", "demo")
+
+
+class SettingsView(views.APIView):
+    permission_classes = [ChangedByAdministrator]
+
+    @extend_schema(responses=SettingsSerializer)
+    def get(self, request: Request) -> Response:
+        """Shares are from 0 to 1. What each target would archive is under `promises/`."""
+        return Response(SettingsSerializer(Preferences.current()).data)
+
+    @extend_schema(request=SettingsSerializer, responses=SettingsSerializer)
+    def patch(self, request: Request) -> Response:
+        """A new target applies at once to what waits for review, and leaves archived documents where they are."""
+        asked = SettingsSerializer(data=request.data, partial=True)
+        asked.is_valid(raise_exception=True)
+        if unknown := sorted(set(request.data) - set(asked.fields)):
+            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such setting."))
+        return Response(SettingsSerializer(preferences.change(**asked.validated_data)).data)
+
+
+class TradeSerializer(serializers.Serializer):
+    target = serializers.FloatField()
+    coverage = serializers.FloatField(help_text="The share of held-out documents that it would archive.")
+    precision = serializers.FloatField(allow_null=True, help_text="Among those.")
+    needed = serializers.IntegerField(help_text="About how many more confirmed documents would make it possible.")
+
+
+class MeasureSerializer(serializers.Serializer):
+    since = serializers.DateTimeField(source="round.started_at")
+    target = serializers.FloatField(source="round.target")
+    checked = serializers.IntegerField()
+    right = serializers.IntegerField()
+    precision = serializers.FloatField(allow_null=True)
+    interval = serializers.ListField(child=serializers.FloatField(), help_text="95%, however often it is looked at.")
+    verdict = serializers.ChoiceField(["met", "undecided", "under"])
+
+
+class TighteningSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Tightening
+        fields = read_only_fields = ("floor", "kept", "target", "checked", "right", "since", "affected", "created_at")
+
+
+class PromiseSerializer(serializers.Serializer):
+    language = serializers.CharField()
+    model = serializers.IntegerField(source="model.pk", allow_null=True)
+    promise = serializers.CharField(help_text="What is archived automatically, or what is missing.")
+    coverage = serializers.FloatField(source="model.policy.coverage", allow_null=True)
+    trade_off = TradeSerializer(source="model.trade_off", many=True, allow_null=True)
+    measured = MeasureSerializer(source="measure", allow_null=True, help_text="The current round of spot checks.")
+    measured_before = MeasureSerializer(source="earlier_measure", allow_null=True)
+    open_checks = serializers.IntegerField()
+    tightening = TighteningSerializer(allow_null=True)
+    rejection = serializers.CharField(allow_blank=True, help_text="Why the last training was not put to use.")
+    failure = serializers.CharField(allow_blank=True, help_text="Why the last training failed.")
+
+
+@extend_schema(parameters=[OpenApiParameter("language", str, OpenApiParameter.PATH)])
+class PromiseViewSet(viewsets.ViewSet):
+    """For each language: what is archived automatically, and what spot checks show of it."""
+
+    serializer_class = PromiseSerializer
+    lookup_field = "language"
+    lookup_value_regex = "[a-z]{2,8}"
+
+    @extend_schema(parameters=[OpenApiParameter("language", str, OpenApiParameter.PATH, exclude=True)])
+    def list(self, request: Request) -> Response:
+        return Response(PromiseSerializer(standings(), many=True).data)
+
+    def retrieve(self, request: Request, language: str) -> Response:
+        for standing in standings():
+            if standing.language == language:
+                return Response(PromiseSerializer(standing).data)
+        raise Http404
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def recall(self, request: Request, language: str) -> Response:
+        """Send to review the filings that the tightening would not have let through."""
+        job = tightening.request_recall(language, user_of(request))
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], permission_classes=[ChangedByAdministrator])
+    def lift(self, request: Request, language: str) -> Response:
+        """End the tightening. Spot checks start a new round."""
+        tightening.lift(language, user_of(request))
+        return self.retrieve(request, language)

@@ -1,0 +1,118 @@
+"""What a language has to learn from besides labels: its topics' words, and its unlabelled documents."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
+
+from django.db.models import Sum
+from django.db.models.functions import Left
+from django.utils.translation import gettext as _
+
+from classifier.examples import Text
+from library.models import Document, Filing, Groundwork, Processing, Reason, Status, Topic
+from library.services import tallies
+from library.services.reading import text_of
+from library.services.topic_tree import TopicTree, current_tree
+
+MOST_UNLABELLED = 20_000
+UNLABELLED_CHARACTERS = 10_000  # of each, so that a shelf of books fits in memory
+_UNLABELLED = (Filing.REVIEW, Filing.AUTOMATIC)
+_USELESS = (Reason.EMPTY, Reason.GARBLED, Reason.WRONG_LANGUAGE)
+
+
+@dataclass(frozen=True)
+class Material:
+    language: str
+    labelled: int
+    unlabelled: int
+    labels: Counter[int]  # by topic
+    seeds: dict[int, list[str]]
+
+    @property
+    def topics(self) -> set[int]:
+        return {*self.labels, *self.seeds}
+
+    @property
+    def missing(self) -> str:
+        """Why no model can be trained, or nothing."""
+        if not (self.labelled or self.unlabelled):
+            return _("There is nothing to learn from yet. Import or confirm documents with topics.")
+        if not self.topics:
+            return _(
+                "There is nothing to learn from yet. Give some documents their topics, "
+                "or give at least two topics a name or seed words in this language."
+            )
+        if len(self.topics) == 1:
+            message = _(
+                "A model needs at least two topics, and “%(name)s” is the only one in this language. "
+                "File a document under another topic, or give another a name or seed words in this language."
+            )
+            return message % {"name": current_tree().name(min(self.topics), self.language)}
+        return ""
+
+    @property
+    def wants_unlabelled(self) -> bool:
+        from scipy.sparse import csr_array
+
+        from classifier.guessing import guessing_helps
+
+        return guessing_helps(csr_array((self.labelled, len(self.topics))), min(self.unlabelled, MOST_UNLABELLED))
+
+
+def material(language: str) -> Material:
+    tree = current_tree()
+    labels: Counter[int] = Counter()
+    labelled, used = 0, set()
+    confirmed = tallies.live().filter(filing=Filing.CONFIRMED).values_list("language", "topics")
+    for code, topics, count in confirmed.annotate(total=Sum("documents")).filter(total__gt=0):
+        live = tree.live_ids(topics)
+        used.update(live)
+        if code == language:
+            labels.update(dict.fromkeys(live, count))
+            labelled += count
+    seeds = {}
+    for topic_id, words in _words(tree, language).items():
+        topic = tree.topics[topic_id]
+        wanted = topic_id in labels or bool(topic.seed_words.get(language))
+        # A bare broader topic is a heading. A name in no stated language is in that of the topic's documents.
+        if wanted or not (tree.children(topic_id) or (not topic.names and topic_id in used)):
+            seeds[topic_id] = words
+    return Material(language, labelled, unlabelled_counts()[language], labels, seeds)
+
+
+def unlabelled_counts() -> Counter[str]:
+    rows = tallies.live().filter(filing__in=_UNLABELLED).exclude(status=Status.FAILED)
+    return Counter(dict(rows.values_list("language").annotate(total=Sum("documents")).filter(total__gt=0)))
+
+
+def unlabelled_texts(language: str) -> list[Text]:
+    """An even sample of the documents that no person has labelled. What a model said of them is not read."""
+    documents = Document.objects.live().filter(language=language, processing=Processing.DONE, filing__in=_UNLABELLED)
+    ids = list(documents.exclude(reason__in=_USELESS).order_by("id").values_list("id", flat=True))
+    size = min(len(ids), MOST_UNLABELLED)
+    chosen = Document.objects.filter(pk__in=[ids[place * len(ids) // size] for place in range(size)]).order_by("id")
+    rows = chosen.values_list("title", "abstract", Left("content__text", UNLABELLED_CHARACTERS))
+    return [text_of(*row) for row in rows.iterator(chunk_size=2000)]
+
+
+def remember(language: str, unlabelled: int) -> None:
+    values = {"seeds": seeds_digest(current_tree(), language), "unlabelled": unlabelled}
+    Groundwork.objects.update_or_create(language=language, defaults=values)
+
+
+# The schedule asks every few seconds, and the tree is the same object until a topic changes.
+@lru_cache(maxsize=16)
+def seeds_digest(tree: TopicTree, language: str) -> str:
+    return sha256(repr(_words(tree, language)).encode()).hexdigest()
+
+
+def _words(tree: TopicTree, language: str) -> dict[int, list[str]]:
+    live = (topic for topic in tree.topics.values() if topic.retired_at is None)
+    return {topic.pk: words for topic in live if (words := _words_of(topic, language))}
+
+
+def _words_of(topic: Topic, language: str) -> list[str]:
+    name = topic.names.get(language, "") if topic.names else topic.name
+    words = [name, *topic.alternative_names.get(language, ()), *topic.seed_words.get(language, ())]
+    return [word for word in words if word.strip()]
