@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import psutil
 
 from benchmarks import corpora
+from benchmarks.tables import print_table
 from library.site import startup
 
 BATCH = 1000
@@ -103,7 +104,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o711)  # noqa: PTH101
         os.environ["CLASSMARK_HOME"] = f"{folder}/home"
-        os.environ.pop("DATABASE_URL", None)
+        for setting in ("DATABASE_URL", "CELERY_BROKER_URL"):
+            os.environ.pop(setting, None)
         startup.start()
         from library.services import jobs
 
@@ -116,11 +118,11 @@ def main() -> None:
                 columns.append(list(measure(size, rounds)))
         finally:
             startup.close_library()
-    print(f"| Page, in ms: 95th percentile (CPU) | {' | '.join(f'{size:,}' for size in sizes)} | Ratio |")
-    print("|---|" + "--:|" * (len(sizes) + 1))
-    for row in zip(*columns, strict=True):
-        cells = " | ".join(f"{wall:.0f} ({cpu:.0f})" for _name, wall, cpu in row)
-        print(f"| {row[0][0]} | {cells} | {row[-1][1] / row[0][1]:.1f} |")
+    rows = (
+        [row[0][0], *(f"{wall:.0f} ({cpu:.0f})" for _name, wall, cpu in row), f"{row[-1][1] / row[0][1]:.1f}"]
+        for row in zip(*columns, strict=True)
+    )
+    print_table("Milliseconds: 95th percentile (CPU)", ["Page", *(f"{size:,}" for size in sizes), "Ratio"], rows)
 
 
 if __name__ == "__main__":

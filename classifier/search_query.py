@@ -30,6 +30,7 @@ class Clause:
     identifier: int
     field: str
     phrase: bool
+    has_digit: bool
 
 
 def parse(query: str, languages: Sequence[str]) -> list[Clause]:
@@ -45,7 +46,8 @@ def parse(query: str, languages: Sequence[str]) -> list[Clause]:
         if readings:
             longest = max(map(len, readings.values()))
             phrase = bool(match["phrase"]) and longest > 1
-            clauses.append(Clause(readings, identifier_term(text), (match["field"] or "").lower(), phrase))
+            field, has_digit = (match["field"] or "").lower(), any(map(str.isdigit, text))
+            clauses.append(Clause(readings, identifier_term(text), field, phrase, has_digit))
             room -= longest
     return clauses
 

@@ -1,7 +1,7 @@
 """What a word is searched by. The index and queries both come through here.
 
 Words are stored as 64-bit digests: they compare faster than text, and a `bigint[]` has none of a `tsvector`'s limits
-(1 MB, 16,383 positions, 256 of them a word), all of which one book passes. Changing anything here means indexing again.
+(1 MB, 16,383 positions, 256 of them a word), all of which one book passes. A change here needs `classmark reindex`.
 """
 
 import re

@@ -13,7 +13,7 @@ from library.admin.replies import show
 from library.admin.roles import Role
 from library.models import Document
 from library.services import labels, model_files
-from library.services.search_snippets import snippets
+from library.services.search_snippets import headings, snippets
 from library.services.topic_tree import current_tree
 
 PAGE_SIZE = 20
@@ -28,15 +28,20 @@ def cell(request: Request, pk: int) -> HttpResponse:
         return _correct(request, tree.live(true), predicted)
 
     trained = get_object_or_404(kept_models().defer("evaluation", "details"), pk=pk)
-    keys = model_files.load(trained).held_out.cell(true, predicted)
-    current = Paginator(keys, PAGE_SIZE).get_page(request.GET.get("page"))
+    held_out = model_files.load(trained).held_out
+    current = Paginator(held_out.cell(true, predicted), PAGE_SIZE).get_page(request.GET.get("page"))
     documents = list(Document.objects.live().filter(pk__in=current.object_list).order_by("id"))
-    beginnings = snippets(documents, [])
+    titles, beginnings = headings(documents, []), snippets(documents, [])
+
+    def corrected(document: Document) -> bool:
+        then = held_out.true[int((held_out.keys == document.pk).argmax())]
+        return set(tree.live_ids(then)) != set(document.topics)
+
     names = {"true": tree.name(true, trained.language), "predicted": tree.name(predicted, trained.language)}
     context = {
         "trained": trained,
         "page_obj": current,
-        "rows": [(document, beginnings[document.pk]) for document in documents],
+        "rows": [(item, titles[item.pk].text, beginnings[item.pk].text, corrected(item)) for item in documents],
         "gone": len(current) - len(documents),
         "names": names,
         "true": tree.live(true),

@@ -18,8 +18,8 @@ from library.models import Document, Filing, Reason, Status
 from library.services import editing
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
-from library.services.listing import FACETED, Listing, rows_needed
-from library.services.search_snippets import mark, snippets
+from library.services.listing import Listing, rows_needed
+from library.services.search_snippets import headings, snippets
 from library.services.tallies import Facets
 from library.services.topic_tree import current_tree
 from library.templatetags.classmark import language_title
@@ -42,11 +42,11 @@ def documents(request: Request) -> HttpResponse:
     listing = Listing(chosen, rows_needed(request.GET.get("page"), PAGE_SIZE))
     current = Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type, var-annotated]
     shown, counts = list(current), listing.facets()
-    excerpts = snippets(shown, listing.clauses)
+    titles, excerpts = headings(shown, listing.clauses), snippets(shown, listing.clauses)
     asked = {name: request.GET[name] for name in chosen.chosen if name in request.GET}
     context = {
         "page_obj": current,
-        "rows": [(item, mark(str(item)[:300], listing.clauses, item.language), excerpts[item.pk]) for item in shown],
+        "rows": [(item, titles[item.pk], excerpts[item.pk]) for item in shown],
         "count_is_exact": listing.count_is_exact,
         "query": chosen.chosen.get("q", ""),
         "kept": {name: value for name, value in asked.items() if name != "q"},
@@ -56,7 +56,6 @@ def documents(request: Request) -> HttpResponse:
         ],
         "facets": _facets(counts, chosen, asked),
         "counts": counts,
-        "faceted": FACETED,
     }
     return show(request, "library/search.html", _("Documents"), context)
 

@@ -47,7 +47,13 @@ def topics(request: Request) -> HttpResponse:
         }
         for topic, depth in current
     ]
-    context = {"page_obj": current, "rows": rows, "query": typed, "largest": max(counts.topic.values(), default=1)}
+    context = {
+        "page_obj": current,
+        "rows": rows,
+        "query": typed,
+        "largest": max(counts.topic.values(), default=1),
+        "translated": any(row["others"] for row in rows),
+    }
     return show(request, "library/topics.html", _("Topics"), context)
 
 
@@ -79,7 +85,6 @@ def topic(request: Request, pk: int) -> HttpResponse:
         "count": counts.topic[pk],
         "languages": counts.language.most_common(),
         "language": language,
-        "language_count": counts.language[language],
         "profile": profile,
         **(charts_of(profile) if profile else {}),
         **(_scores(pk, language) if has_role(request.user, Role.LIBRARIAN) else {}),

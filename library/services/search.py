@@ -22,12 +22,19 @@ Ids = NDArray[np.int64]
 
 RANKED = 1000  # the matches that are scored; those after them stay newest first
 WORDS_RANKED = 3000  # of each
-CHECKED = 5000  # documents opened at a time to look for a phrase
+CHECKED = 10_000  # entries opened at a time to look for a phrase
 _LOOKED_UP = 10_000  # beyond so many matches, listing all that pass the filters is quicker than looking each up
 _PROMINENT = ("title", "author")
 # One value for all the ids: rows would cost ten times as much to fetch.
 _IDS = "SELECT string_agg(int8send(id), '') FROM ({}) chosen (id)"
 _ENTRIES = "SELECT document_id FROM library_searchentry WHERE {}"
+# `|| ''` and OFFSET have each sequence fetched once, rather than once for each language that is tried on it.
+_OPENED = """
+    SELECT document_id FROM (
+        SELECT document_id, terms, sequence || '' AS sequence FROM library_searchentry
+        WHERE document_id = ANY('{ids}'::bigint[]) OFFSET 0
+    ) opened WHERE {condition}
+"""
 
 
 class Search:
@@ -40,6 +47,7 @@ class Search:
         self.clauses = parse(query, tallies.languages())
         self.ids: Ids = np.empty(0, np.int64)
         self.complete = True
+        self._head = RANKED
         if not self.clauses or documents.query.is_empty():
             return
         with transaction.atomic():
@@ -56,15 +64,15 @@ class Search:
             self.ids = self._with_phrases(found, needed)
 
     def page(self, start: int, stop: int) -> list[int]:
-        head = self._ranked[start:stop].tolist() if start < RANKED else []
-        return [*head, *self.ids[max(start, RANKED) : stop].tolist()]
+        head = self._ranked[start:stop].tolist() if start < self._head else []
+        return [*head, *self.ids[max(start, self._head) : stop].tolist()]
 
     def _tiers(self, ids: Ids) -> NDArray[np.int8]:
         return (2 * ~np.isin(ids, self._exact) + ~np.isin(ids, self._prominent)).astype(np.int8)
 
     @cached_property
     def _ranked(self) -> Ids:
-        head = self.ids[:RANKED]
+        head = self.ids[: self._head]
         if len(head) < 2:
             return head
         rows = _execute(
@@ -85,13 +93,14 @@ class Search:
         condition = " AND ".join(map(_phrase_condition, phrases))
         kept = candidates[:0]
         for start in range(0, len(candidates), CHECKED):
-            # Never fewer than are ranked, so that the order is the same whichever page is asked for.
-            if needed is not None and len(kept) >= max(needed, RANKED):
+            if start and needed is not None and len(kept) >= needed:
                 self.complete = False
                 break
             chunk = candidates[start : start + CHECKED]
-            chosen = f"document_id = ANY('{literal(chunk.tolist())}'::bigint[]) AND {condition}"
-            kept = np.concatenate([kept, chunk[np.isin(chunk, _ids(_ENTRIES.format(chosen)))]])
+            found = _ids(_OPENED.format(ids=literal(chunk.tolist()), condition=condition))
+            kept = np.concatenate([kept, chunk[np.isin(chunk, found)]])
+            if not start:  # so that the order is the same however far it looks
+                self._head = min(RANKED, len(kept))
         return kept
 
 
@@ -146,7 +155,9 @@ def _has_any(terms: Iterable[int]) -> str:
 
 def _phrase_condition(clause: Clause) -> str:
     found = [f"position('\\x{as_sequence(words).hex()}'::bytea IN sequence) > 0" for words in clause.readings.values()]
-    return f"({' OR '.join([*found, _has_any([clause.identifier])])})"
+    if clause.has_digit:
+        found.append(_has_any([clause.identifier]))
+    return f"({' OR '.join(found)})"
 
 
 def _among(ids: Ids, documents: QuerySet[Document]) -> Ids:

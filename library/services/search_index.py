@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from django.db import connection
+from django.db import connection, transaction
 
-from library.models import Document, SearchEntry
+from classifier.examples import Progress
+from library.models import Document, Processing, SearchEntry
+from library.services.labels import locked
 
 if TYPE_CHECKING:
     from classifier.search_entries import Searchable
@@ -15,7 +17,8 @@ if TYPE_CHECKING:
 # PostgreSQL's binary COPY format, which spares it parsing several hundred numbers a document.
 _COPY = "COPY library_searchentry (document_id, terms, sequence, spellings, passages) FROM STDIN (FORMAT binary)"
 _HEADER, _TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
-_BIGINT = 20
+_BIGINT = 20  # the id of the type
+_BATCH, _BATCH_SIZE = 500, 4_000_000
 
 
 def prepare(documents: Iterable[Document], *, with_text: bool = True) -> dict[int, bytes]:
@@ -46,6 +49,22 @@ def write(rows: Mapping[int, bytes]) -> None:
         SearchEntry.objects.filter(pk__in=rows).delete()
         with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(_COPY) as copy:
             copy.write(b"".join([_HEADER, *rows.values(), _TRAILER]))
+
+
+def rebuild(progress: Progress) -> int:
+    """Index again every document that has been read, or has failed to be. Search goes on working meanwhile."""
+    documents = Document.objects.exclude(processing=Processing.PENDING)
+    sizes = list(documents.order_by("id").values_list("id", "size"))
+    ids, size = [], 0
+    for done, (key, own_size) in enumerate(sizes, 1):
+        ids.append(key)
+        size += own_size
+        if len(ids) == _BATCH or size > _BATCH_SIZE or done == len(sizes):
+            with transaction.atomic():
+                write(prepare(locked(documents.filter(pk__in=ids).select_related("content").defer("content__marc"))))
+            progress(done / len(sizes), "Indexing")
+            ids, size = [], 0
+    return len(sizes)
 
 
 def _searchable(document: Document, text: str) -> "Searchable":

@@ -48,7 +48,7 @@ def test_every_cell_opens_as_many_documents_as_it_counts(admin_client, mislabell
 def test_a_document_is_corrected_from_its_cell(admin_client, mislabelled, action, expected):
     trained, document, *topics = mislabelled
     url = f"{URL}{trained.pk}/cell/?true={topics[0]}&predicted={topics[1]}"
-    assert document in dict(admin_client.get(url).context["rows"])
+    assert document in [row[0] for row in admin_client.get(url).context["rows"]]
     form = {"document": document.pk, "revision": document.revision, "action": action}
     assert ("Corrected since" in admin_client.post(url, form, follow=True).text) == (action != "keep")
     assert "Somebody else changed" in admin_client.post(url, form, follow=True).text

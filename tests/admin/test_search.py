@@ -74,3 +74,9 @@ def test_queries_do_not_grow_with_the_rows(queries_of):
     few = list(map(queries_of, urls))
     stock(25, start=2)
     assert list(map(queries_of, urls)) == few
+
+
+def test_a_document_without_a_title_goes_by_its_first_line(admin_client):
+    take(record("\n First line\r\nSecond line", id="f3a9", language="en"))
+    file_everything()
+    assert html.fromstring(admin_client.get(URL).content).xpath("//ol//h2")[0].text_content() == "First line"

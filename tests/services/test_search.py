@@ -1,6 +1,8 @@
+import io
 import unicodedata
 
 import pytest
+from django.core.management import call_command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -174,6 +176,16 @@ def test_filters_and_the_bin_narrow_a_search(monkeypatch, looked_up):
     assert (set(found("rain")), found("rain", year=2020)) == ({old, new}, [new])
     assert (found("rain", status="trashed"), found("rain", topic="None such")) == ([binned], [])
     assert list(DocumentFilter({"q": "rain", "year": 1999}, Document.objects.all()).qs) == [old]
+
+
+def test_the_index_is_made_again_from_the_documents(monkeypatch):
+    monkeypatch.setattr(search_index, "_BATCH", 2)
+    take(*(record(f"rain {number}", language="en") for number in range(5)))
+    file_everything()
+    SearchEntry.objects.filter(pk__gt=Document.objects.earliest("id").pk).delete()
+    assert len(found("rain")) == 1
+    call_command("reindex", stdout=io.StringIO())
+    assert len(found("rain")) == 5
 
 
 def test_any_string_is_a_query():
