@@ -13,10 +13,9 @@ from library.admin.jobs import described
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.admin.roles import Role, has_role
-from library.models import UNFINISHED, Job, JobStatus, Preferences, Status
+from library.models import UNFINISHED, Filing, Job, JobStatus, Preferences, Status
 from library.services import dashboard, health
 from library.services.dashboard import Day, Stock
-from library.services.promise_text import describe_policy
 
 Context = dict[str, Any]
 JOBS_SHOWN = 5
@@ -41,8 +40,24 @@ def _first_steps(stock: Stock) -> Context | None:
 
 
 def _promise(stock: Stock) -> Context | None:
-    states = [(state, state.model and describe_policy(state.model.policy)) for state in dashboard.languages(stock)]
+    states = [
+        (state, stock.standings[state.code].promise)
+        for state in dashboard.languages(stock)
+        if state.code in stock.standings
+    ]
     return {"languages": states, "target": Preferences.current().target_precision} if states else None
+
+
+def _spot_checks(stock: Stock) -> Context | None:
+    checked = [
+        standing
+        for standing in stock.standings.values()
+        if standing.open_checks or standing.earlier_measure or (standing.measure and standing.measure.checked)
+    ]
+    if not (checked or stock.filing[Filing.AUTOMATIC]):
+        return None
+    waiting = sum(standing.open_checks for standing in checked)
+    return {"standings": checked, "waiting": waiting, "share": Preferences.current().spot_check_share}
 
 
 def _arrivals(stock: Stock) -> Context | None:
@@ -87,9 +102,11 @@ def _work(stock: Stock) -> Context:
 
 CARDS = [
     Card("notices.html", _notices, "top"),
+    Card("trust.html", lambda stock: {"standings": stock.standings.values()}, "top"),
     Card("totals.html", lambda stock: {} if stock.total else None, "top"),
     Card("first_steps.html", _first_steps, "main"),
     Card("promise.html", _promise, "main"),
+    Card("spot_checks.html", _spot_checks, "main"),
     Card("arrivals.html", _arrivals, "main"),
     Card("waiting.html", _waiting, "side"),
     Card("failures.html", _failures, "side"),
@@ -105,6 +122,10 @@ def show_dashboard(request: Request) -> HttpResponse:
     places: dict[str, list[str]] = {"top": [], "main": [], "side": []}
     for card in CARDS:
         if has_role(request.user, card.role) and (context := card.context(stock)) is not None:
-            html = render_to_string(f"library/dashboard/{card.template}", {"stock": stock, **context}, request)
+            html = render_to_string(
+                f"library/dashboard/{card.template}",
+                {"stock": stock, "is_administrator": has_role(request.user, Role.ADMINISTRATOR), **context},
+                request,
+            )
             places[card.place].append(html)
     return show(request, "library/dashboard.html", _("Dashboard"), places)

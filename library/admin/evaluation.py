@@ -23,7 +23,7 @@ from library.models import UNFINISHED, Filing, Job, JobStatus, TrainedModel
 from library.services import model_versions, tallies, training, transfers
 from library.services.confusion import Confusion
 from library.services.coverage import curve
-from library.services.promise_text import describe_policy
+from library.services.promise_text import describe_model
 from library.templatetags.charts import coverage_curve, matrix_picture
 
 MISTAKES = 8
@@ -88,7 +88,7 @@ def _charts(trained: TrainedModel) -> dict[str, Any]:
     charts: dict[str, Any] = {
         "confusion": confusion,
         "mistakes": [(cell, names[cell.true], names[cell.predicted]) for cell in confusion.mistakes[:MISTAKES]],
-        "promise": describe_policy(trained.policy),
+        "promise": describe_model(trained),
     }
     try:
         return charts | {"points": curve(trained, trained.file)}

@@ -1,4 +1,4 @@
-"""The settings page, and the steps by which people steer the models and their filing."""
+"""The settings page, and the two steps that follow a tightening."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,16 +6,15 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
 from library.admin.roles import Role
-from library.models import Preferences, TrainedModel
-from library.services import model_versions, preferences, spot_checks, tightening, training
+from library.models import Preferences
+from library.services import preferences, spot_checks, tightening
 from library.services.promise_state import Standing, standings
 
 
@@ -96,26 +95,4 @@ def recall(request: Request, language: str) -> HttpResponse:
 def lift(request: Request, language: str) -> HttpResponse:
     tightening.lift(language, request.user)
     messages.success(request, _("The tightening was lifted. Spot checks start a new round."))
-    return back(request)
-
-
-@page("promise/<slug:language>/train/", "promise_train", Role.LIBRARIAN, methods=["POST"])
-def train(request: Request, language: str) -> HttpResponse:
-    training.request_training(language, user=request.user)
-    messages.success(request, _("The training has been queued."))
-    return back(request)
-
-
-@page("promise/models/", "promise_model", Role.LIBRARIAN, methods=["POST"])
-def steer(request: Request) -> HttpResponse:
-    """The form names a version, so that a second click cannot go back a second step."""
-    steps = {"activate": model_versions.activate, "release": model_versions.release}
-    if (step := steps.get(request.POST.get("action", ""))) is None:
-        raise inputs.incomplete()
-    trained = step(get_object_or_404(TrainedModel, pk=inputs.number(request.POST, "model")))
-    if trained.held:
-        done = _("%(model)s is active, and automatic retraining leaves it in place until you release it.")
-    else:
-        done = _("%(model)s is active, and automatic retraining may replace it.")
-    messages.success(request, done % {"model": trained})
     return back(request)

@@ -1,26 +1,18 @@
 """The library's settings, and where each language stands with the promise."""
 
-from typing import Any
-
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import permissions, serializers, status, views, viewsets
+from rest_framework import serializers, status, views, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.admin.roles import Role, has_role
 from library.api.conventions import user_of
 from library.api.jobs import JobSerializer
 from library.models import Preferences, Tightening
 from library.services import preferences, tightening
 from library.services.promise_state import standings
-
-
-class ChangedByAdministrator(permissions.IsAuthenticated):
-    def has_permission(self, request: Request, view: Any) -> bool:
-        allowed = request.method in permissions.SAFE_METHODS or has_role(request.user, Role.ADMINISTRATOR)
-        return allowed and super().has_permission(request, view)
+from library.services.roles import Role
 
 
 class SettingsSerializer(serializers.ModelSerializer):
@@ -30,7 +22,7 @@ class SettingsSerializer(serializers.ModelSerializer):
 
 
 class SettingsView(views.APIView):
-    permission_classes = [ChangedByAdministrator]
+    roles = {"patch": Role.ADMINISTRATOR}
 
     @extend_schema(responses=SettingsSerializer)
     def get(self, request: Request) -> Response:
@@ -89,6 +81,7 @@ class PromiseViewSet(viewsets.ViewSet):
     """For each language: what is archived automatically, and what spot checks show of it."""
 
     serializer_class = PromiseSerializer
+    roles = {"lift": Role.ADMINISTRATOR}
     lookup_field = "language"
     lookup_value_regex = "[a-z]{2,8}"
 
@@ -110,7 +103,7 @@ class PromiseViewSet(viewsets.ViewSet):
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(request=None)
-    @action(detail=True, methods=["post"], permission_classes=[ChangedByAdministrator])
+    @action(detail=True, methods=["post"])
     def lift(self, request: Request, language: str) -> Response:
         """End the tightening. Spot checks start a new round."""
         tightening.lift(language, user_of(request))

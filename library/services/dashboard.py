@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 
 from django.db import connection
 from django.db.models import Sum
@@ -10,6 +11,7 @@ from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from library.models import Document, Filing, Reason, Status, Tally, TrainedModel
+from library.services.promise_state import Standing, standings
 
 DAYS = 14
 _ARRIVALS = """
@@ -31,6 +33,10 @@ class Stock:
     @property
     def total(self) -> int:
         return self.status.total()
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        return {standing.language: standing for standing in standings()}
 
     @property
     def reasons(self) -> list[tuple[Reason, int]]:

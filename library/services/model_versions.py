@@ -12,8 +12,18 @@ from django.utils.translation import gettext as _
 from classifier.evaluation import HeldOut
 from classifier.model import Model
 from classifier.promise import TARGETS, Policy, find_policy, trade_off
-from library.models import ComparisonResult, Document, Filing, Preferences, Priority, Stage, Tightening, TrainedModel
-from library.services import doubtful_labels, locks, model_files, spot_checks, work
+from library.models import (
+    Action,
+    ComparisonResult,
+    Document,
+    Filing,
+    Preferences,
+    Priority,
+    Stage,
+    Tightening,
+    TrainedModel,
+)
+from library.services import audit, doubtful_labels, locks, model_files, spot_checks, work
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed
 
@@ -50,6 +60,7 @@ def add_version(
     last = TrainedModel.objects.filter(language=model.language).aggregate(last=Max("version"))["last"]
     trained.version = (last or 0) + 1
     trained.save()
+    audit.record(Action.TRAIN, trained)
     return trained
 
 
@@ -73,6 +84,7 @@ def activate(trained: TrainedModel, held_out: HeldOut | None = None) -> TrainedM
     versions.filter(active=True).update(active=False, held=False)
     trained.active, trained.activated_at = True, timezone.now()
     trained.save(update_fields=["active", "held", "activated_at"])
+    audit.record(Action.ACTIVATE, trained, held=trained.held)
     _apply_target(trained, held_out)
     doubtful_labels.renew(trained.language, held_out)
     return trained
@@ -99,6 +111,7 @@ def before(language: str, current: TrainedModel | None) -> TrainedModel | None:
 def release(trained: TrainedModel) -> TrainedModel:
     """Let automatic retraining replace a model that was rolled back to."""
     if TrainedModel.objects.filter(pk=trained.pk, held=True).update(held=False):
+        audit.record(Action.RELEASE, trained)
         labels_changed([trained.language])
     trained.refresh_from_db()
     return trained

@@ -9,8 +9,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from library.models import CheckRound, Document, Filing, Job, Label, LabelSource, Reason, Tightening, bulk
-from library.services import jobs, labels, locks, model_versions, spot_checks
+from library.models import Action, CheckRound, Document, Filing, Job, Label, LabelSource, Reason, Tightening, bulk
+from library.services import audit, jobs, labels, locks, model_versions, spot_checks
 from library.services.editing import withdraw_guess
 from library.services.errors import LibraryError
 from library.services.spot_checks import Measure
@@ -94,6 +94,7 @@ def run_recall(run: jobs.Run, tightening: int) -> dict[str, Any]:
                 document.revision += 1
             bulk.update(documents, [*labels.LABEL_FIELDS, "revision"])
             bulk.insert(history)
+            audit.record(Action.FILE_AGAIN, limit.language, [document.pk for document in documents], to="review")
             run.checkpoint()
         recalled += len(documents)
     limit.refresh_from_db()
@@ -108,6 +109,7 @@ def lift(language: str, user: User | None) -> None:
     limit = _of(language)
     limit.lifted_at, limit.lifted_by = timezone.now(), user
     limit.save(update_fields=["lifted_at", "lifted_by"])
+    audit.record(Action.LIFT, language)
     _start_afresh(language)
     model_versions.decide_again(language)
 

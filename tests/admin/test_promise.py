@@ -1,12 +1,13 @@
 import pytest
 
-from library.models import Document, Preferences
+from classifier.statistics import precision_interval
+from library.models import Document, Job, Preferences
 from library.services import jobs, model_versions, tightening
 from library.services.demo import load_demo
 from library.services.topic_tree import current_tree
 from library.site.broker import Queue
 from tests.checking import answer, checked_library, drawn, stopped_library
-from tests.samples import train, trained_library
+from tests.samples import add, train, trained_library
 
 pytestmark = pytest.mark.django_db
 
@@ -37,16 +38,16 @@ def test_a_rollback_is_one_step_even_if_clicked_twice_and_can_be_released(admin_
     _first, second, _third = trained_library(), train(), train()
     assert "Roll back to v2" in admin_client.get("/admin/settings/").text
     for _click in range(2):
-        admin_client.post("/admin/promise/models/", {"action": "activate", "model": second.pk})
-    assert "Version 2 is held" in admin_client.get("/admin/settings/").text
-    admin_client.post("/admin/promise/models/", {"action": "release", "model": second.pk})
+        admin_client.post(f"/admin/evaluation/{second.pk}/activate/")
+    assert "Version 2 is held" in admin_client.get("/admin/").text
+    admin_client.post(f"/admin/evaluation/{second.pk}/release/")
     assert (model_versions.active_model("en"), model_versions.active_model("en").held) == (second, False)
 
 
 def test_a_tightening_says_so_and_offers_its_filings_for_review(admin_client):
     stopped_library()
     affected = Document.objects.filter(filing="automatic").count()
-    page = admin_client.get("/admin/settings/").text
+    page = admin_client.get("/admin/").text
     assert ("Only 0 of 10 spot checks" in page, f"Send {affected} affected filings" in page) == (True, True)
     admin_client.post("/admin/promise/en/recall/")
     jobs.run_next_job(Queue.JOBS)
@@ -63,3 +64,18 @@ def test_a_drawn_documents_page_hides_its_topic_until_it_is_answered(admin_clien
     assert (name in page, "drawn for a spot check" in page) == (False, True)
     answer([document], right=True)
     assert name in admin_client.get(path).text
+
+
+def test_the_dashboard_shows_the_measured_precision_with_its_interval(admin_client):
+    checked_library(20)
+    answer(drawn()[:1], right=False)
+    answer(drawn()[:9], right=True)
+    low, high = precision_interval(9, 10)
+    assert f"9 of 10 right: between {low:.1%} and {high:.1%}." in admin_client.get("/admin/").text
+
+
+def test_the_dashboard_says_what_a_language_lacks_and_why_a_training_failed(admin_client):
+    add(topics=["Sky"], language="en")
+    Job.objects.create(kind="train", arguments={"language": "en"}, status="failed", error="Out of ink.")
+    page = admin_client.get("/admin/").text
+    assert ("“Sky” is the only one" in page, "The last training failed. Out of ink." in page) == (True, True)

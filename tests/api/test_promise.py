@@ -34,7 +34,7 @@ def test_only_an_administrator_changes_settings_or_lifts_a_tightening(db):
     client = APIClient()
     for path in ("settings/", "promises/", "spot_checks/", "doubtful_labels/"):
         assert client.get(f"/api/v1/{path}").status_code == 401
-    client.force_authenticate(User.objects.create_user("reader"))
+    client.force_authenticate(User.objects.create_user("librarian", is_staff=True))
     assert client.patch("/api/v1/settings/", {"target_precision": 0.5}, format="json").status_code == 403
     assert client.post("/api/v1/promises/en/lift/").status_code == 403
 
