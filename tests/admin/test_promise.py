@@ -58,7 +58,8 @@ def test_a_tightening_says_so_and_offers_its_filings_for_review(admin_client):
 
 def test_a_drawn_documents_page_hides_its_topic_until_it_is_answered(admin_client):
     checked_library(10)
-    document = drawn()[0]
+    # The page has a heading "History" of its own.
+    document = next(item for item in drawn() if current_tree().names(item.topics) != ["History"])
     name, path = current_tree().name(document.topics[0]), f"/admin/documents/{document.pk}/"
     page = admin_client.get(path).text
     assert (name in page, "drawn for a spot check" in page) == (False, True)
