@@ -43,7 +43,7 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
 
 
 def web_server(listener: socket.socket) -> Child:
-    return Child("web server", partial(web.run, listener))
+    return Child("web server", partial(web.run, listener), listener=listener)
 
 
 def celery_workers(queues: Iterable[Queue], filing_workers: int) -> list[Child]:

@@ -1,7 +1,8 @@
 """The schedule: housekeeping, and the sweep that finds what a lost message or a dead worker left behind."""
 
+import threading
 import time
-from functools import partial
+from collections.abc import Callable
 from typing import NoReturn
 
 from library.services import health
@@ -13,8 +14,17 @@ SECONDS_BETWEEN_TICKS = 5
 
 def run() -> NoReturn:
     heartbeat.start(health.SCHEDULE)
+    # In a thread of its own, so that a slow duty never holds it up.
+    threading.Thread(target=_repeat, args=[_sweep], name="sweep", daemon=True).start()
+    _repeat(tasks.service("housekeeping.tick"))
+
+
+def _sweep() -> None:
+    for queue in broker.Queue:
+        broker.wake(queue)
+
+
+def _repeat(step: Callable[[], None]) -> NoReturn:
     while True:
-        for queue in broker.Queue:
-            tasks.attempt(partial(broker.wake, queue))
-        tasks.attempt(tasks.service("housekeeping.tick"))
+        tasks.attempt(step)
         time.sleep(SECONDS_BETWEEN_TICKS)

@@ -10,6 +10,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import socket
 import sys
 import threading
 import time
@@ -34,6 +35,7 @@ class Child:
     name: str
     run: Callable[[], object]
     once: bool = False
+    listener: socket.socket | None = None  # which its siblings must not hold open
     pid: int | None = None
     started_at: float = 0.0
     due_at: float = 0.0
@@ -73,7 +75,11 @@ class Supervisor:
         connections.close_all()
         broker.disconnect()
         sys.stdout.flush()
-        pid = os.fork()
+        try:
+            pid = os.fork()
+        except OSError as error:
+            logger.warning("The %s cannot be started yet: %s.", child.name, error.strerror)
+            return
         if pid == 0:
             self._become(child)
         with contextlib.suppress(OSError):
@@ -90,7 +96,8 @@ class Supervisor:
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.close(self._lifeline_end)
-            for file in self._private:
+            others = [other.listener for other in self.children if other.listener and other is not child]
+            for file in (*self._private, *others):
                 file.close()
             multiprocessing.current_process().name = child.name  # for the log
             setproctitle(f"classmark {child.name}")

@@ -58,6 +58,7 @@ def _run(name: str, arguments: list[str]) -> None:
         command.create_parser("classmark", name).parse_args(arguments)
         startup.open_library()
     warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
+    warnings.filterwarnings("ignore", category=SyntaxWarning)  # pyvi's source, when it is first compiled
     try:
         command.run_from_argv(["classmark", name, *arguments])
     except Exception as error:
@@ -71,12 +72,18 @@ def _choose_library(name: str, arguments: list[str]) -> None:
     folder = home.locate()
     demo = folder / home.DEMO
     if name == "serve" and "--demo" in arguments:
-        for variable in _EXTERNAL_SERVICES:
-            os.environ.pop(variable, None)
-        os.environ["CLASSMARK_HOME"] = str(demo)
+        _use_demo(demo)
     elif name not in ("serve", "restore") and _is_only_library(demo):
         print(f"Using the running demo in {demo}.", file=sys.stderr)
-        os.environ["CLASSMARK_HOME"] = str(demo)
+        _use_demo(demo)
+
+
+def _use_demo(demo: Path) -> None:
+    # Nor may it take the real library's incoming files, or put its backups among the real ones.
+    for variable in list(os.environ):
+        if variable.startswith((*_EXTERNAL_SERVICES, "CLASSMARK_WATCH_", "CLASSMARK_BACKUP")):
+            del os.environ[variable]
+    os.environ["CLASSMARK_HOME"] = str(demo)
 
 
 def _is_only_library(demo: Path) -> bool:

@@ -17,6 +17,7 @@ SERVE_LOCK = "serve.lock"
 FILES = "files"
 SCRATCH = "scratch"
 DEMO = "demo"
+_PREPARE_LOCK = "prepare.lock"
 
 
 class StartError(Exception):
@@ -34,11 +35,12 @@ def prepare(folder: Path) -> None:
     """Make the folder and its secret key if they are missing; refuse a folder from a newer version."""
     try:
         _check_format(folder)
+        _check_no_clash(folder)
         # Root's database runs as another user, who must be able to pass through. All inside is private.
         durable.make_folder(folder, 0o711 if os.geteuid() == 0 else 0o700)
-        for name in (FILES, SCRATCH):
-            durable.make_folder(folder / name)
-        with locks.acquire(folder / "prepare.lock"):
+        with locks.acquire(folder / _PREPARE_LOCK):
+            for name in (FILES, SCRATCH):
+                durable.make_folder(folder / name)
             if read_secret_key(folder) is None:
                 _write(folder, SECRET_KEY_FILE, secrets.token_urlsafe(50))
             if _read_format(folder) != FORMAT_VERSION:
@@ -71,6 +73,16 @@ def _check_format(folder: Path) -> None:
         raise StartError(
             f"The data folder {folder} was written by a newer Classmark (format {found}; this version reads "
             f"up to {FORMAT_VERSION}). Nothing was changed. Upgrade Classmark to open it."
+        )
+
+
+def _check_no_clash(folder: Path) -> None:
+    """Classmark clears out its own folders, so it must never adopt somebody else's of the same name."""
+    taken = [name for name in (FILES, SCRATCH, "postgres", SECRET_KEY_FILE) if (folder / name).exists()]
+    if taken and not (holds_library(folder) or (folder / _PREPARE_LOCK).exists()):
+        raise StartError(
+            f"{folder} is no Classmark library, yet already holds “{taken[0]}”, a name that Classmark needs. "
+            "Set CLASSMARK_HOME to a new or empty folder."
         )
 
 

@@ -63,7 +63,8 @@ class EmbeddedPostgres:
     def open(self) -> None:
         """Become one of the server's users, and return when it accepts connections."""
         self._check_usable()
-        durable.make_folder(self.folder, 0o711)
+        durable.make_folder(self.folder)
+        self.folder.chmod(0o711)  # for root's server to pass through, also in a copy that lost this
         with self._control():
             self._use = self._use or locks.acquire(self.folder / keeper.USERS_LOCK, shared=True)
             self._ensure_keeper()
@@ -128,8 +129,8 @@ class EmbeddedPostgres:
             self._make_socket_folder()
             if self.log.exists() and self.log.stat().st_size > _MAX_LOG_BYTES:
                 self.log.replace(self.log.with_suffix(".old"))
-            server = [programs / "postgres", "-D", self.cluster, "-k", self.sockets, "-p", "5432"]
-            server += [f"--{name}={value}" for name, value in SERVER_SETTINGS.items()]  # type: ignore[misc]
+            server: list[str | Path] = [programs / "postgres", "-D", self.cluster, "-k", self.sockets, "-p", "5432"]
+            server += [f"--{name}={value}" for name, value in SERVER_SETTINGS.items()]
             with os.fdopen(os.open(self.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as log:
                 self._keeper = subprocess.Popen(
                     [sys.executable, "-S", "-m", keeper.__name__, self.folder, self.sockets, *server],

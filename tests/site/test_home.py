@@ -46,3 +46,10 @@ def test_by_default_root_keeps_its_library_outside_its_home(monkeypatch):
     monkeypatch.delenv("CLASSMARK_HOME")
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     assert str(home.locate()) == "/var/lib/classmark"
+
+
+def test_somebody_elses_scratch_folder_is_never_adopted(tmp_path):
+    (tmp_path / "scratch").mkdir()
+    with pytest.raises(home.StartError, match="new or empty folder"):
+        home.prepare(tmp_path)
+    assert [entry.name for entry in tmp_path.iterdir()] == ["scratch"]

@@ -36,7 +36,11 @@ def test_the_demo_runs_from_a_folder_with_clashing_names_and_stays_apart_from_th
     for name in ("workers.py", "library/__init__.py", "classifier.py", "celeryconfig.py", "numpy.py", "kombu.py"):
         (own / name).write_text("raise SystemExit('somebody else\\'s module was imported')")
 
-    with Service("--demo", program=[sys.executable, wheel / "classmark"], cwd=own, env={"PYTHONPATH": ""}) as demo:
+    (folder / "incoming").mkdir()
+    (folder / "incoming/real.txt").write_text("Meant for the real library.")
+    env = {"PYTHONPATH": "", "CLASSMARK_WATCH_FOLDER": str(folder / "incoming"), "CLASSMARK_WATCH_SECONDS": "1"}
+
+    with Service("--demo", program=[sys.executable, wheel / "classmark"], cwd=own, env=env) as demo:
         login = requests.get(demo.url)
         files = re.findall(r'(?:href|src)="(/static/[^"]+)"', login.text)
         assert {requests.get(demo.url + file).status_code for file in files} == {200}
@@ -45,6 +49,7 @@ def test_the_demo_runs_from_a_folder_with_clashing_names_and_stays_apart_from_th
         wanted = {(language, filing) for language in ("en", "tr", "vi") for filing in ("automatic", "review")}
         wait_for(lambda: set(demo.sql(statuses)) >= wanted, "archiving and review in every language")
         assert "somebody else" not in demo.output
+        assert [entry.name for entry in (folder / "incoming").iterdir()] == ["real.txt"]
 
         demo.data_folder = demo.home  # commands now get the same CLASSMARK_HOME as `serve --demo` got
         count = ["shell", "-v0", "-c", "print(Document.objects.count())"]
