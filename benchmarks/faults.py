@@ -5,6 +5,7 @@ The exit status is 1 if anything was lost, doubled or left behind, or if work to
 """
 
 import argparse
+import math
 import random
 import shutil
 import statistics
@@ -65,10 +66,15 @@ def try_plan(service: Service, plan: Plan, documents: int) -> Results:
     results = []
     for number, name, at in plan:
         trial = faults.Trial(service, f"trial{number}", documents, seed=number)
-        outcome = trial.run((faults.KILLS | OTHER_FAULTS)[name], at)
+        try:
+            outcome = trial.run((faults.KILLS | OTHER_FAULTS)[name], at)
+        except (AssertionError, TimeoutError) as error:
+            outcome = faults.Outcome(0, math.inf, [str(error)])
         if outcome.resumed_after > RESUME_WITHIN:
             outcome.problems.append("work took over a minute to resume")
         print(f"{name} at {at:.0%}: {outcome.resumed_after:.0f} s, {outcome.problems or 'unharmed'}", file=sys.stderr)
+        if outcome.problems:
+            print(service.output[-3000:], file=sys.stderr)
         results.append((name, outcome))
     service.stop()
     if results and (left := service.processes()):

@@ -61,10 +61,12 @@ def kill_everything(service):
 
 
 def kill_training(service):
+    trainer = wait_for(lambda: service.processes("classmark training worker"), "the training worker")
     job = service.post("models/", json={"language": "en"}).json()["id"]
     status = "SELECT status FROM library_job WHERE id = %s"
     wait_for(lambda: service.sql(status, [job]) != [("pending",)], "the training to begin", pause=0.01)
-    kill(service.processes("classmark training worker"))
+    kill(trainer)
+    assert service.sql(status, [job]) == [("running",)], "the training had ended before the kill"
 
 
 def wipe_messages(service):
