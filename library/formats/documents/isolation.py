@@ -37,6 +37,14 @@ def extract(path: Path, name: str, *, ocr: bool = True, heartbeat: Callable[[], 
     With `ocr=False` a file with scanned pages raises `NeedsOcr` instead of taking seconds a page.
     `heartbeat` is called every few seconds of a long read, so that the caller can renew its lease.
     """
+    try:
+        return _extract_once(path, name, ocr, heartbeat)
+    except _Crashed:
+        # The child may have been killed from outside. Only a second crash shows that the file is the cause.
+        return _extract_once(path, name, ocr, heartbeat)
+
+
+def _extract_once(path: Path, name: str, ocr: bool, heartbeat: Callable[[], object] | None) -> Extracted:
     allowed = limits()
     request = {"path": str(path.absolute()), "name": name, "ocr": ocr}
     parser = _take()
@@ -136,8 +144,12 @@ def _take() -> _Parser:
         parser.stop()
 
 
+class _Crashed(FormatError):
+    """The child ended without an answer."""
+
+
 def _crashed() -> FormatError:
-    return FormatError(
+    return _Crashed(
         "The file crashed the program that reads it: it is damaged, or needs too much memory. "
         "Retry, or open it, save it again and upload that."
     )

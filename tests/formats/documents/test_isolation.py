@@ -63,6 +63,11 @@ def test_a_file_that_crashes_its_parser_costs_only_itself(read, tesseract):
     assert read("next").text == "next"
 
 
+def test_a_parser_that_is_killed_from_outside_costs_no_file(read, tesseract, tmp_path):
+    tesseract(f"mkdir {tmp_path}/once 2>/dev/null && kill -s KILL $PPID; {ONE_WORD}")
+    assert read(SCAN).text == "word"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit on memory")
 def test_a_file_that_needs_too_much_memory_costs_only_itself(read, monkeypatch):
     monkeypatch.setenv("CLASSMARK_MAX_PARSER_MEMORY", "100MB")
