@@ -31,7 +31,7 @@ OTHER_FIELDS = 100
 
 @page("documents/<int:pk>/", "document", Role.READER)
 def show_document(request: Request, pk: int) -> HttpResponse:
-    documents = visible_documents(request.user).select_related("model", "similar_to", "created_by", "keywords")
+    documents = visible_documents(request.user).named().select_related("model", "similar_to", "created_by", "keywords")
     document = get_object_or_404(documents.defer("model__evaluation", "model__details"), pk=pk)
     blind = has_role(request.user, Role.LIBRARIAN) and spot_checks.is_open(document)
     if blind:
@@ -79,7 +79,7 @@ def confirm(request: Request, pk: int) -> HttpResponse:
 
 @page("documents/<int:pk>/edit/", "document_edit", Role.LIBRARIAN, methods=["GET", "POST"])
 def edit(request: Request, pk: int) -> HttpResponse:
-    document = get_object_or_404(Document, pk=pk)
+    document = get_object_or_404(Document.objects.named(), pk=pk)
     form = DocumentForm(document, request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:

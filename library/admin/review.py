@@ -44,7 +44,7 @@ class Selection:
         return all_queues()[self.name]
 
     def documents(self) -> QuerySet[Document]:
-        return self.queue.in_language(self.language).order_by(*self.queue.orders[self.order].fields)
+        return self.queue.in_language(self.language).named().order_by(*self.queue.orders[self.order].fields)
 
 
 def seat_of(request: Request) -> str:

@@ -83,7 +83,7 @@ def _options(proposal: Proposal, tree: TopicTree) -> list[dict[str, Any]]:
 
 
 def _pairs(documents: Sequence[Document]) -> list[dict[str, Any]]:
-    earlier = Document.objects.in_bulk([document.similar_to_id for document in documents])
+    earlier = Document.objects.named().in_bulk([document.similar_to_id for document in documents])
     texts = excerpts.first_characters([*earlier, *(document.pk for document in documents)], 2 * excerpts.PAGE)
     contexts = []
     for document in documents:

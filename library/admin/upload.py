@@ -68,7 +68,7 @@ def progress(request: Request) -> JsonResponse:
 
 def _collection(request: Request, imported: Import) -> dict[str, Any]:
     rows = list(imported.rows.order_by("position")[:ROWS_OF_A_COLLECTION])
-    documents = Document.objects.in_bulk([row.document_id for row in rows])
+    documents = Document.objects.named().in_bulk([row.document_id for row in rows])
     context = {
         "imported": imported,
         "progress": imports.progress_of(imported),

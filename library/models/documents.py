@@ -4,13 +4,15 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Case, F, Q, Value, When
+from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
+from django.db.models.functions import Substr
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from library.models.labels import LabelSource
 
 ID_LENGTH = 255
+NAMING_CHARACTERS = 70
 # What a record says about a document, apart from its identity, its text and its topics.
 CATALOGUE_FIELDS = (
     "title",
@@ -81,6 +83,11 @@ class DocumentQuerySet(models.QuerySet["Document"]):
     def confirmed(self) -> "DocumentQuerySet":
         """What models may learn from: documents that were read and have a person's label."""
         return self.live().filter(filing=Filing.CONFIRMED, processing=Processing.DONE)
+
+    def named(self) -> "DocumentQuerySet":
+        """So that a document with neither a title nor a file is shown by its first words, not by its id."""
+        opening = Content.objects.filter(pk=OuterRef("pk")).values(words=Substr("text", 1, NAMING_CHARACTERS))
+        return self.annotate(first_words=Case(When(title="", filename="", then=Subquery(opening))))
 
 
 class Document(models.Model):
@@ -173,6 +180,9 @@ class Document(models.Model):
         ]
 
     def __str__(self) -> str:
+        if opening := (getattr(self, "first_words", None) or "").lstrip():
+            line, *more = opening.splitlines()
+            return line.strip() if more or len(line) < NAMING_CHARACTERS else f"{line.rsplit(maxsplit=1)[0]} …"
         return self.title or self.filename or self.external_id or f"#{self.pk}"
 
 

@@ -102,4 +102,4 @@ def languages(counts: Stock) -> list[LanguageState]:
 
 def latest(status: Status | None = None, count: int = 6) -> list[Document]:
     documents = Document.objects.filter(status=status) if status else Document.objects.live()
-    return list(documents.order_by("-id")[:count])
+    return list(documents.named().order_by("-id")[:count])

@@ -15,6 +15,7 @@ LONGEST_TITLE = 500
 _LONGEST_WORD = 100
 _AROUND = 160  # characters on each side of a word in a passage
 _SPACE = re.compile(r"\s")
+_END_OF_FULL_LINE = re.compile(r"\r?\n(?<=[^\n]{40}\n)(?=(\w))")
 
 Pieces = list[tuple[str, bool]]  # stretches of text, each with whether it is marked
 
@@ -54,7 +55,7 @@ def opening(text: str, words: Sequence[str]) -> Opening:
 
 
 def marked(text: str, words: Sequence[str]) -> Pieces:
-    pieces, done = [], 0
+    text, pieces, done = _unwrapped(text), [], 0
     for start, stop, _word in _places(text, words):
         pieces += [(text[done:start], False), (text[start:stop], True)]
         done = stop
@@ -63,7 +64,7 @@ def marked(text: str, words: Sequence[str]) -> Pieces:
 
 def differences(one: str, other: str) -> tuple[Pieces, Pieces]:
     """The first pages of two texts, with the words marked that the other lacks."""
-    sides = [re.findall(r"\S+\s*", text[: _border(text, PAGE)]) for text in (one, other)]
+    sides = [re.findall(r"\S+\s*", _unwrapped(text[: _border(text, PAGE)])) for text in (one, other)]
     changes = SequenceMatcher(None, *([word.strip() for word in side] for side in sides)).get_opcodes()
     left: Pieces = []
     right: Pieces = []
@@ -84,6 +85,11 @@ def _places(text: str, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
         # To a regular expression, i and ı differ only in case.
         if found[0] == word or same_name(found[0], word):
             yield found.start(), found.end(), word
+
+
+def _unwrapped(text: str) -> str:
+    """Join lines that were broken in mid-sentence to fit some other width."""
+    return _END_OF_FULL_LINE.sub(lambda end: end[0] if end[1].isupper() else " ", text)
 
 
 def _border(text: str, place: int) -> int:

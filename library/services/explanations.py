@@ -36,7 +36,10 @@ def explain(
     keys = {key for explanation in explanations.values() for key, _similarity in explanation.similar}
     # The model's own list is as old as the model.
     confirmed = (
-        Document.objects.confirmed().only("title", "filename", "external_id", "language", "topics").in_bulk(keys)
+        Document.objects.confirmed()
+        .named()
+        .only("title", "filename", "external_id", "language", "topics")
+        .in_bulk(keys)
     )
     answers = [Why() for _question in questions]
     for place, explanation in explanations.items():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet
@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
 from library.models import Document, Filing, Label, LabelSource, Priority, Reason, Stage, Status, bulk
+from library.models.documents import DocumentQuerySet
 from library.services import labels, tallies, work
 from library.services.topic_tree import TopicTree, current_tree
 
@@ -53,8 +54,9 @@ class ReviewQueue:
         """A decision must take its document out of these."""
         raise NotImplementedError
 
-    def in_language(self, language: str) -> QuerySet[Document]:
-        return self.documents().filter(language=language) if language else self.documents()
+    def in_language(self, language: str) -> DocumentQuerySet:
+        documents = cast(DocumentQuerySet, self.documents())
+        return documents.filter(language=language) if language else documents
 
     def count(self, language: str = "") -> int:
         return self.in_language(language).count()

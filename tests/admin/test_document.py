@@ -124,3 +124,15 @@ def test_a_web_page_is_only_ever_downloaded_whatever_its_name(admin_client, name
     reply = admin_client.get(url(document, "_download"))
     assert reply["Content-Disposition"].startswith("attachment")
     assert reply.getvalue().startswith(b"<!doctype")
+
+
+@pytest.mark.parametrize(
+    ("fields", "name"),
+    [
+        ({"text": "A headline\r\nThe story."}, "A headline"),
+        ({"text": "word " * 13 + "straddling the limit"}, "word " * 13 + "…"),
+        ({"text": "The story.", "title": "A title"}, "A title"),
+    ],
+)
+def test_a_document_without_a_title_goes_by_its_first_words(admin_client, fields, name):
+    assert admin_client.get(url(add(id="1e7205", **fields))).context["title"] == name

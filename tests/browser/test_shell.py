@@ -7,7 +7,9 @@ def test_the_login_works_by_keyboard_alone(page, demo):
     page.context.clear_cookies()
     page.goto("/")
     assert_accessible(page)
-    page.keyboard.type(f"admin\t{demo.password}\n")
+    page.keyboard.type("admin")
+    page.keyboard.press("Tab")
+    page.keyboard.type(f"{demo.password}\n")
     expect(page.get_by_role("heading", level=1)).to_have_text("Dashboard")
 
 

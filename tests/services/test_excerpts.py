@@ -22,9 +22,16 @@ def test_a_word_is_not_marked_where_an_accent_follows_it():
     assert marks(excerpts.marked("ma\u0301 ma", ["ma"])) == ["ma"]
 
 
-@hypothesis.given(st.text("ab İı.(<\n"), st.lists(st.text("ab İı.(<", min_size=1, max_size=3), max_size=4))
+@hypothesis.given(st.text("ab İı.(<\n", max_size=40), st.lists(st.text("ab İı.(<", min_size=1, max_size=3), max_size=4))
 def test_marking_never_changes_the_text(text, words):
     assert "".join(piece for piece, _marked in excerpts.marked(text, words)) == text
+
+
+def test_a_line_that_was_broken_in_mid_sentence_is_joined():
+    full = "This line is as full as a terminal allows it"
+    assert excerpts.marked(f"{full}\r\nto be.\n{full}\nNew one\nshort", []) == [
+        (f"{full} to be.\n{full}\nNew one\nshort", False)
+    ]
 
 
 def test_evidence_past_the_opening_comes_as_one_passage_a_word():

@@ -125,6 +125,7 @@ class Picker {
   async pick(option, further) {
     if (!option) return;
     this.clear();
+    const before = this.chosen;
     let topic = option;
     try {
       if (option.toAdd) topic = await post(this.root.dataset.picker, { name: option.toAdd });
@@ -132,6 +133,7 @@ class Picker {
       this.status.textContent = refusal.message;
       return;
     }
+    if (this.chosen !== before) return; // the desk has moved on to another document
     const alone = this.root.dataset.eager && !further;
     if (alone || "single" in this.root.dataset) this.choose([topic]);
     else if (!this.has(topic)) this.toggle(topic);
