@@ -1,6 +1,7 @@
 """What a language has to learn from besides labels: its topics' words, and its unlabelled documents."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
@@ -28,6 +29,7 @@ class Material:
     unlabelled: int
     labels: Counter[int]  # by topic
     seeds: dict[int, list[str]]
+    tree: TopicTree
 
     @property
     def topics(self) -> set[int]:
@@ -48,7 +50,7 @@ class Material:
                 "A model needs at least two topics, and “%(name)s” is the only one in this language. "
                 "File a document under another topic, or give another a name or seed words in this language."
             )
-            return message % {"name": current_tree().name(min(self.topics), self.language)}
+            return message % {"name": self.tree.name(min(self.topics), self.language)}
         return ""
 
     @property
@@ -61,24 +63,32 @@ class Material:
 
 
 def material(language: str) -> Material:
-    tree = current_tree()
-    labels: Counter[int] = Counter()
-    labelled, used = 0, set()
+    return materials([language])[language]
+
+
+def materials(languages: Iterable[str]) -> dict[str, Material]:
+    tree, unlabelled = current_tree(), unlabelled_counts()
+    labelled: Counter[str] = Counter()
+    labels: dict[str, Counter[int]] = defaultdict(Counter)
     confirmed = tallies.live().filter(filing=Filing.CONFIRMED).values_list("language", "topics")
     for code, topics, count in confirmed.annotate(total=Sum("documents")).filter(total__gt=0):
-        live = tree.live_ids(topics)
-        used.update(live)
-        if code == language:
-            labels.update(dict.fromkeys(live, count))
-            labelled += count
-    seeds = {}
-    for topic_id, words in _words(tree, language).items():
-        topic = tree.topics[topic_id]
-        wanted = topic_id in labels or bool(topic.seed_words.get(language))
-        # A bare broader topic is a heading. A name in no stated language is in that of the topic's documents.
-        if wanted or not (tree.children(topic_id) or (not topic.names and topic_id in used)):
-            seeds[topic_id] = words
-    return Material(language, labelled, unlabelled_counts()[language], labels, seeds)
+        labels[code].update(dict.fromkeys(tree.live_ids(topics), count))
+        labelled[code] += count
+    used = set().union(*labels.values())
+
+    def seeds(language: str) -> dict[int, list[str]]:
+        found = {}
+        for topic_id, words in _words(tree, language).items():
+            topic = tree.topics[topic_id]
+            wanted = topic_id in labels[language] or topic.seed_words.get(language)
+            # A bare broader topic is a heading. A name in no stated language is in that of the topic's documents.
+            if wanted or not (tree.children(topic_id) or (not topic.names and topic_id in used)):
+                found[topic_id] = words
+        return found
+
+    return {
+        code: Material(code, labelled[code], unlabelled[code], labels[code], seeds(code), tree) for code in languages
+    }
 
 
 def unlabelled_counts() -> Counter[str]:

@@ -1,8 +1,9 @@
 """Where each language stands with the promise, for the dashboard, the settings page and the API."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from django.db.models import Count
+from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 
 from library.models import Job, JobStatus, Tightening, TrainedModel
@@ -15,7 +16,6 @@ from library.services.spot_checks import Measure
 class Standing:
     language: str
     model: TrainedModel | None
-    earlier_model: TrainedModel | None  # what a rollback would go to
     rejected: TrainedModel | None  # the last training's result, if it lost to the active model
     failure: str  # why the last training failed, if it did
     measure: Measure | None
@@ -23,6 +23,11 @@ class Standing:
     open_checks: int
     tightening: Tightening | None
     promise: str  # what is archived automatically, or what is missing before anything can be
+
+    @cached_property
+    def earlier_model(self) -> TrainedModel | None:
+        """What a rollback would go to."""
+        return model_versions.before(self.language, self.model)
 
     @property
     def rejection(self) -> str:
@@ -43,40 +48,41 @@ def standings() -> list[Standing]:
     models = {model.language: model for model in versions.filter(active=True)}
     limits = {limit.language: limit for limit in tightening.in_force()}
     waiting = dict(spot_checks.open_checks().values_list("round__language").annotate(Count("pk")))
+    languages = sorted({*tallies.languages(), *models} - {""})
+    bare = [language for language in languages if language not in models]
+    materials = groundwork.materials(bare) if bare else {}
+    ended = Job.objects.filter(kind="train", status__in=[JobStatus.DONE, JobStatus.FAILED])
+    latest = ended.values("arguments__language").annotate(last=Max("id")).values("last")
+    trainings = {job.arguments.get("language"): job for job in Job.objects.filter(pk__in=latest)}
     found = []
-    for language in sorted({*tallies.languages(), *models} - {""}):
+    for language in languages:
         model = models.get(language)
-        rejected, failure = _last_training(language, model)
-        measure, earlier_measure = spot_checks.measures(language)
+        rejected, failure = _trouble(trainings.get(language), model)
+        measure, earlier_measure = spot_checks.measures(language) if model else (None, None)
         found.append(
             Standing(
                 language=language,
                 model=model,
-                earlier_model=model_versions.before(language, model),
                 rejected=rejected,
                 failure=failure,
                 measure=measure,
                 earlier_measure=earlier_measure,
                 open_checks=waiting.get(language, 0),
                 tightening=limits.get(language),
-                promise=describe_model(model) if model else _without_model(language),
+                promise=describe_model(model) if model else materials[language].missing or _not_trained(),
             )
         )
     return found
 
 
-def _without_model(language: str) -> str:
-    return groundwork.material(language).missing or _("There is enough to learn from, but no model is trained yet.")
+def _not_trained() -> str:
+    return _("There is enough to learn from, but no model is trained yet.")
 
 
-def _last_training(language: str, model: TrainedModel | None) -> tuple[TrainedModel | None, str]:
-    """Its rejected result, or the cause of its failure. Neither matters once a model has been activated since."""
-    ended = Job.objects.filter(
-        kind="train", arguments__language=language, status__in=[JobStatus.DONE, JobStatus.FAILED]
-    )
-    if model:
-        ended = ended.filter(finished_at__gt=model.activated_at)
-    job = ended.order_by("-id").first()
-    if job is None or not job.result.get("rejected"):
-        return None, job.error if job else ""
+def _trouble(job: Job | None, model: TrainedModel | None) -> tuple[TrainedModel | None, str]:
+    """A training's rejected result, or the cause of its failure. Neither matters once a model is activated after it."""
+    if job is None or (model and model.activated_at and job.finished_at and job.finished_at < model.activated_at):
+        return None, ""
+    if not job.result.get("rejected"):
+        return None, job.error
     return TrainedModel.objects.exclude(file="").defer("evaluation").filter(pk=job.result["model"]).first(), ""

@@ -35,7 +35,9 @@ def confirmed_examples(language: str) -> list[Example]:
 
 def obstacles() -> dict[str, str]:
     """For each language that has documents, why it can have no model, or nothing."""
-    return {code: groundwork.material(code).missing for code in tallies.languages() if code}
+    return {
+        code: material.missing for code, material in groundwork.materials(filter(None, tallies.languages())).items()
+    }
 
 
 def plan(language: str = "", method: str = "", options: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
