@@ -13,7 +13,7 @@ from library.admin.replies import show
 from library.admin.roles import Role
 from library.models import Document
 from library.services import labels, model_files
-from library.services.search_snippets import headings, snippets
+from library.services.search_snippets import snippets
 from library.services.topic_tree import current_tree
 
 PAGE_SIZE = 20
@@ -30,8 +30,8 @@ def cell(request: Request, pk: int) -> HttpResponse:
     trained = get_object_or_404(kept_models().defer("evaluation", "details"), pk=pk)
     held_out = model_files.load(trained).held_out
     current = Paginator(held_out.cell(true, predicted), PAGE_SIZE).get_page(request.GET.get("page"))
-    documents = list(Document.objects.live().filter(pk__in=current.object_list).order_by("id"))
-    titles, beginnings = headings(documents, []), snippets(documents, [])
+    documents = list(Document.objects.live().named().filter(pk__in=current.object_list).order_by("id"))
+    beginnings = snippets(documents, [])
 
     def corrected(document: Document) -> bool:
         then = held_out.true[int((held_out.keys == document.pk).argmax())]
@@ -41,7 +41,7 @@ def cell(request: Request, pk: int) -> HttpResponse:
     context = {
         "trained": trained,
         "page_obj": current,
-        "rows": [(item, titles[item.pk].text, beginnings[item.pk].text, corrected(item)) for item in documents],
+        "rows": [(item, beginnings[item.pk].text, corrected(item)) for item in documents],
         "gone": len(current) - len(documents),
         "names": names,
         "true": tree.live(true),

@@ -19,7 +19,7 @@ from library.services import editing
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
 from library.services.listing import Listing, rows_needed
-from library.services.search_snippets import headings, snippets
+from library.services.search_snippets import mark, snippets
 from library.services.tallies import Facets
 from library.services.topic_tree import current_tree
 from library.templatetags.classmark import language_title
@@ -42,11 +42,11 @@ def documents(request: Request) -> HttpResponse:
     listing = Listing(chosen, rows_needed(request.GET.get("page"), PAGE_SIZE))
     current = Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type, var-annotated]
     shown, counts = list(current), listing.facets()
-    titles, excerpts = headings(shown, listing.clauses), snippets(shown, listing.clauses)
+    excerpts = snippets(shown, listing.clauses)
     asked = {name: request.GET[name] for name in chosen.chosen if name in request.GET}
     context = {
         "page_obj": current,
-        "rows": [(item, titles[item.pk], excerpts[item.pk]) for item in shown],
+        "rows": [(item, mark(str(item)[:300], listing.clauses, item.language), excerpts[item.pk]) for item in shown],
         "count_is_exact": listing.count_is_exact,
         "query": chosen.chosen.get("q", ""),
         "kept": {name: value for name, value in asked.items() if name != "q"},
@@ -82,7 +82,7 @@ def _filter_of(request: Request) -> DocumentFilter:
     data = request.GET.copy()
     if not has_role(request.user, Role.LIBRARIAN):
         data["status"] = Status.ARCHIVED
-    chosen = DocumentFilter(data, Document.objects.all())
+    chosen = DocumentFilter(data, Document.objects.named())
     if not chosen.is_valid():
         name, errors = next(iter(chosen.errors.items()))
         raise LibraryError(_("The filter “%(name)s” is wrong. %(cause)s") % {"name": name, "cause": errors[0]})

@@ -6,17 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from django.db import connection
-from django.db.models.functions import Left
-from django.utils.text import Truncator
 
 from classifier.search_query import Clause, as_sequence, words_in
 from classifier.search_terms import PASSAGE, analyse
-from library.models import Content, Document
+from library.models import Document
 
 WORDS = 40
 _BEFORE = 8
-_OPENING = 80
-_LONGEST_TITLE = 300
 _LONGEST_TOKEN = 80
 # A word with its apostrophes and combining marks, or one Chinese or Japanese character.
 _TOKEN = re.compile(
@@ -54,19 +50,6 @@ class Marked:
 def mark(text: str, clauses: Sequence[Clause], language: str) -> Marked:
     wanted = _wanted(clauses, language)
     return Marked(text, [token.span() for token in _TOKEN.finditer(text) if _keys(token[0], language) & wanted.keys()])
-
-
-def headings(documents: Sequence[Document], clauses: Sequence[Clause]) -> dict[int, Marked]:
-    """Each document's title or file name. One that has neither goes by its first words, not by a bare id."""
-    nameless = [document.pk for document in documents if not (document.title or document.filename)]
-    texts = Content.objects.filter(pk__in=nameless).values_list("pk", Left("text", 3 * _OPENING))
-    openings = {
-        key: Truncator(" ".join(text.strip().partition("\n")[0].split())).chars(_OPENING) for key, text in texts
-    }
-    return {
-        document.pk: mark(openings.get(document.pk) or str(document)[:_LONGEST_TITLE], clauses, document.language)
-        for document in documents
-    }
 
 
 def snippets(documents: Sequence[Document], clauses: Sequence[Clause]) -> dict[int, Marked]:
