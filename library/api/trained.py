@@ -23,8 +23,8 @@ VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
 
 
 class ModelSerializer(serializers.ModelSerializer):
-    accuracy = serializers.FloatField(source="evaluation.accuracy", read_only=True)
-    macro_f1 = serializers.FloatField(source="evaluation.macro_f1", read_only=True)
+    accuracy = serializers.FloatField(source="evaluation.accuracy", read_only=True, allow_null=True)
+    macro_f1 = serializers.FloatField(source="evaluation.macro_f1", read_only=True, allow_null=True)
     promise = serializers.SerializerMethodField(help_text="What it archives, or what is missing before it can.")
 
     class Meta:
@@ -43,6 +43,10 @@ class ModelSerializer(serializers.ModelSerializer):
                 "created_at",
             ),
         )
+
+    def to_representation(self, trained: TrainedModel) -> dict[str, Any]:
+        unmeasured = {} if trained.evaluation["documents"] else {"accuracy": None, "macro_f1": None}
+        return super().to_representation(trained) | unmeasured
 
     def get_promise(self, trained: TrainedModel) -> str:
         return describe_model(trained)

@@ -95,7 +95,7 @@ def languages(counts: Stock) -> list[LanguageState]:
     states = []
     for code in sorted({*counts.language, *models} - {""}, key=lambda code: (-counts.language[code], code)):
         model = models.get(code)
-        accuracy = float(model.accuracy) if model and model.accuracy else None
+        accuracy = float(model.accuracy) if model and model.accuracy and model.policy["evidence"] else None
         states.append(LanguageState(code, counts.language[code], counts.confirmed[code], model, accuracy))
     return states
 

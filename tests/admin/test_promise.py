@@ -1,13 +1,14 @@
 import pytest
 
 from classifier.statistics import precision_interval
-from library.models import Document, Job, Preferences
+from library.models import Document, Job, Preferences, Topic
 from library.services import jobs, model_versions, tightening
 from library.services.demo import load_demo
 from library.services.topic_tree import current_tree
+from library.services.topics import save_topic
 from library.site.broker import Queue
 from tests.checking import answer, checked_library, drawn, stopped_library
-from tests.samples import add, train, trained_library
+from tests.samples import add, file_everything, train, trained_library
 
 pytestmark = pytest.mark.django_db
 
@@ -80,3 +81,15 @@ def test_the_dashboard_says_what_a_language_lacks_and_why_a_training_failed(admi
     Job.objects.create(kind="train", arguments={"language": "en"}, status="failed", error="Out of ink.")
     page = admin_client.get("/admin/").text
     assert ("“Sky” is the only one" in page, "The last training failed. Out of ink." in page) == (True, True)
+
+
+def test_a_model_of_seed_words_alone_claims_no_accuracy_on_any_page(admin_client, api):
+    for name in ("Telescope", "Oven"):
+        save_topic(Topic(name=name))
+    waiting = add(text="The telescope found a planet.", language="en")
+    train()
+    file_everything()
+    for path in ("", "settings/", "evaluation/", "review/", "topics/", f"documents/{waiting.pk}/"):
+        reply = admin_client.get(f"/admin/{path}")
+        assert (path, reply.status_code, ">0.0%" in reply.text) == (path, 200, False)
+    assert api.get("/api/v1/models/").json()["results"][0]["accuracy"] is None
