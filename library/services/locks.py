@@ -1,7 +1,9 @@
 """PostgreSQL advisory locks, held to the end of the transaction. Take them in the order listed here."""
 
 from enum import IntEnum
+from typing import Any
 
+import psycopg
 from django.db import connection
 
 # Sets Classmark's locks apart from those of other programs in the same database.
@@ -32,6 +34,23 @@ def take(lock: Lock) -> None:
 def try_to_take(lock: Lock) -> bool:
     """For work that can wait: queueing for the lock would hold up everyone who comes after."""
     return bool(_call("pg_try_advisory_xact_lock", lock))
+
+
+def share_until_closed(lock: Lock, own: psycopg.Connection[Any]) -> None:
+    """On a connection of the caller's own, for work that outlasts a transaction."""
+    own.execute("SELECT pg_advisory_lock_shared(%s, %s)", [_NAMESPACE, int(lock)])
+
+
+def holders(lock: Lock, *, ignoring: str) -> set[str]:
+    """The transactions that hold it now, apart from those of the application named in `ignoring`."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT virtualtransaction FROM pg_locks JOIN pg_stat_activity USING (pid) "
+            "WHERE locktype = 'advisory' AND (classid, objid) = (%s, %s) AND datname = current_database() "
+            "AND application_name <> %s AND pid <> pg_backend_pid()",
+            [_NAMESPACE, int(lock), ignoring],
+        )
+        return {row[0] for row in cursor.fetchall()}
 
 
 def claim_import(imported: int) -> bool:

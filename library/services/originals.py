@@ -15,8 +15,8 @@ from django.db import transaction
 
 from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError
-from library.models import Original
-from library.services import locks
+from library.models import Action, FaultyFile, Original
+from library.services import audit, locks, stored_files
 
 CHUNK = 1 << 20
 
@@ -37,9 +37,13 @@ def store(file: Attachment, *, limit: str = "max_file_size", dry_run: bool = Fal
         original = Original(digest.hexdigest(), size)
         if not dry_run:
             locks.share(locks.Lock.FILES)
-            if not default_storage.exists(original.path):
+            # A stored copy is read, not trusted, so that sending a file again mends it.
+            if (found := stored_files.checksum(original.path)) != original.sha256:
                 copy.seek(0)
                 default_storage.save(original.path, File(copy))
+                if found or Original.objects.filter(pk=original.pk).exists():
+                    audit.record(Action.MEND, original.path)
+                FaultyFile.objects.filter(name=original.path).delete()
     return original
 
 
@@ -87,8 +91,7 @@ def local_path(sha256: str) -> Iterator[Path]:
 
 def discard_unused() -> int:
     """Remove the originals that nothing refers to. Does nothing while files are being added or backed up."""
-    relations = {relation.name: None for relation in Original._meta.related_objects}
-    unused = Original.objects.filter(**relations)
+    unused = Original.objects.exclude(stored_files.is_referred_to())
     if not unused.exists():
         return 0
     with transaction.atomic():
@@ -99,4 +102,5 @@ def discard_unused() -> int:
         for original in batch:
             default_storage.delete(original.path)
         Original.objects.filter(pk__in=[original.pk for original in batch]).delete()
+        FaultyFile.objects.filter(name__in=[original.path for original in batch]).delete()
     return len(batch)

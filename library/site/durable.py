@@ -2,17 +2,26 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 
 def write_file(path: Path, chunks: Iterable[bytes], scratch: Path) -> None:
     """Write a private file by way of `scratch`, a folder on the same filesystem."""
+    with writing(path, scratch) as file:
+        file.writelines(chunks)
+
+
+@contextmanager
+def writing(path: Path, scratch: Path, prefix: str = "writing-") -> Iterator[IO[bytes]]:
+    """The same for a writer that needs a file. It takes the place of `path` when the block ends well."""
     make_folder(path.parent)
-    descriptor, temporary = tempfile.mkstemp(dir=scratch, prefix="writing-")
+    descriptor, temporary = tempfile.mkstemp(dir=scratch, prefix=prefix)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.writelines(chunks)
+            yield file
             file.flush()
             os.fsync(descriptor)
         Path(temporary).replace(path)

@@ -1,0 +1,66 @@
+"""The files that the storage ought to hold, originals and models alike, and those that it does hold."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.functions import Concat, Left
+
+from library.models import Original, TrainedModel
+
+FOLDERS = ("originals", "models")
+# Every name that the library gives to a file. None can lead out of the storage.
+NAME = re.compile(r"originals/[0-9a-f]{2}/[0-9a-f]{64}|models/[\w-]{1,80}\.npz", re.ASCII)
+
+
+def is_referred_to() -> Q:
+    """The condition on an original that some document, earlier version or import needs it."""
+    referrers = [
+        Exists(relation.related_model._default_manager.filter(**{relation.field.name: OuterRef("pk")}))  # type: ignore[union-attr]
+        for relation in Original._meta.related_objects
+    ]
+    return Q(*referrers, _connector=Q.OR)
+
+
+def originals() -> QuerySet[Any]:
+    """With `name`, which is `Original.path` in SQL."""
+    path = Concat(Value("originals/"), Left("sha256", 2), Value("/"), "sha256", output_field=TextField())
+    return Original.objects.annotate(name=path)
+
+
+def needed() -> list[QuerySet[Any]]:
+    """Queries for the name and SHA-256 of each file that the library cannot do without."""
+    return [
+        originals().filter(is_referred_to()).values_list("name", "sha256"),
+        TrainedModel.objects.exclude(file="").values_list("file", "sha256"),
+    ]
+
+
+def known() -> set[str]:
+    """The names that have a row. This includes originals that are about to be discarded."""
+    return {*originals().values_list("name", flat=True), *TrainedModel.objects.values_list("file", flat=True)}
+
+
+def present(folders: tuple[str, ...] = FOLDERS) -> Iterator[str]:
+    """Only the library's own folders are listed, as a bucket may be shared."""
+    for folder in folders:
+        with suppress(FileNotFoundError):
+            inner, files = default_storage.listdir(folder)
+            yield from (f"{folder}/{name}" for name in files if name)
+            yield from present(tuple(f"{folder}/{name}" for name in inner))
+
+
+def checksum(name: str) -> str | None:
+    """None if there is no such file."""
+    try:
+        with default_storage.open(name) as file:
+            digest = hashlib.sha256()
+            for chunk in file.chunks(1 << 20):
+                digest.update(chunk)
+            return digest.hexdigest()
+    except FileNotFoundError:
+        return None
