@@ -1,0 +1,69 @@
+"""Backups and the checking of files: how they stand, their schedule, and asking for one now."""
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from library.admin import inputs
+from library.admin.jobs import described
+from library.admin.pages import Request, page
+from library.admin.replies import show
+from library.admin.roles import Role
+from library.models import UNFINISHED, Backup, FaultyFile, Job, Preferences
+from library.services import custody, jobs, preferences, verification
+
+KINDS = ("backup", "verify")
+BACKUPS_SHOWN = 10
+FINDINGS_SHOWN = 20
+
+
+class ScheduleForm(forms.Form):
+    backup_days = forms.IntegerField(
+        label=gettext_lazy("Days between backups"), min_value=0, max_value=365, help_text=gettext_lazy("0 is never.")
+    )
+    backups_kept = forms.IntegerField(
+        label=gettext_lazy("Backups to keep"),
+        min_value=1,
+        max_value=1000,
+        help_text=gettext_lazy("Each one holds the whole library."),
+    )
+    verify_days = forms.IntegerField(
+        label=gettext_lazy("Days between checks of the files"),
+        min_value=0,
+        max_value=365,
+        help_text=gettext_lazy("0 is never."),
+    )
+
+
+@page("backups/", "backups", Role.ADMINISTRATOR, methods=["GET", "POST"])
+def show_custody(request: Request) -> HttpResponse:
+    form = ScheduleForm(request.POST if request.method == "POST" else None, initial=vars(Preferences.current()))
+    if form.is_valid():
+        preferences.change(**form.cleaned_data)
+        messages.success(request, _("The settings were saved."))
+        return redirect("admin:backups")
+    rows = Paginator(FaultyFile.objects.order_by("fault", "name"), FINDINGS_SHOWN).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "standing": custody.standing(),
+        "backups": Backup.objects.filter(removed=False).order_by("-id")[:BACKUPS_SHOWN],
+        "folder": settings.BACKUP_DIR,
+        "beside_the_library": settings.BACKUP_DIR.is_relative_to(settings.DATA_DIR),
+        "jobs": described(Job.objects.filter(status__in=UNFINISHED, kind__in=KINDS)),
+        "rows": rows,
+        "findings": [(found, verification.documents_of(found), verification.remedy_for(found)) for found in rows],
+    }
+    return show(request, "library/custody.html", _("Backups"), context)
+
+
+@page("backups/start/", "backups_start", Role.ADMINISTRATOR, methods=["POST"])
+def start(request: Request) -> HttpResponse:
+    if (kind := request.POST.get("kind", "")) not in KINDS:
+        raise inputs.incomplete()
+    jobs.submit(kind, {}, request.user)
+    return redirect("admin:backups")
