@@ -14,6 +14,7 @@ from waitress.parser import HTTPRequestParser
 
 from library.api.authentication import TokenAsPassword, TokenAuthentication
 from library.formats.limits import MB, limits
+from library.services.roles import Role, has_role
 from library.site import logs, outages
 
 logger = logging.getLogger(__name__)
@@ -52,7 +53,7 @@ class GatedParser(HTTPRequestParser):
             return None
         if not self._admitted:
             if not _is_signed_in(self.headers):
-                return Refusal("401 Unauthorized", "Sign in, or send a valid token, to upload this much.")
+                return Refusal("401 Unauthorized", "Sign in as a librarian, or send one's token, to upload this much.")
             self._admitted, self._limits = True, limits()
         limit = max("max_unpacked_size", "max_file_size", key=lambda name: getattr(self._limits, name))
         if size > getattr(self._limits, limit) + _FORM_OVERHEAD:
@@ -70,8 +71,9 @@ def _is_signed_in(headers: dict[str, str]) -> bool:
     session_key = parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
     try:
-        has_token = any(way().authenticate(request) for way in (TokenAuthentication, TokenAsPassword))  # type: ignore[arg-type]
-        return has_token or auth.get_user(request).is_authenticated
+        tokens = (way().authenticate(request) for way in (TokenAuthentication, TokenAsPassword))  # type: ignore[arg-type]
+        user, _token = next(filter(None, tokens), None) or (auth.get_user(request), None)
+        return has_role(user, Role.LIBRARIAN)
     except APIException:
         return False
     finally:

@@ -14,7 +14,7 @@ from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.admin.roles import Role, has_role
 from library.models import UNFINISHED, Filing, Job, JobStatus, Preferences, Status
-from library.services import dashboard, health
+from library.services import custody, dashboard, health
 from library.services.dashboard import Day, Stock
 
 Context = dict[str, Any]
@@ -110,6 +110,7 @@ CARDS = [
     Card("arrivals.html", _arrivals, "main"),
     Card("waiting.html", _waiting, "side"),
     Card("failures.html", _failures, "side"),
+    Card("custody.html", lambda stock: {"standing": custody.standing()} if stock.total else None, "side"),
     Card("work.html", _work, "side"),
 ]
 

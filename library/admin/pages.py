@@ -11,7 +11,11 @@ from django.http import HttpRequest, HttpResponseBase
 from library.admin.roles import Role
 
 MODULES = [
+    "accounts",
+    "audit",
+    "bin",
     "comparisons",
+    "custody",
     "dashboard",
     "document",
     "evaluation",
@@ -19,11 +23,13 @@ MODULES = [
     "export",
     "imports",
     "jobs",
+    "login",
     "originals",
     "promise",
     "review",
     "review_many",
     "search",
+    "tokens",
     "topic_picker",
     "topics",
     "upload",

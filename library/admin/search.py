@@ -8,17 +8,19 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.admin.roles import Role, has_role
+from library.admin.roles import Role
 from library.models import Document, Filing, Reason, Status
-from library.services import editing
+from library.services import bin, editing
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
 from library.services.listing import Listing, rows_needed
+from library.services.roles import visible_filter
 from library.services.search_snippets import mark, snippets
 from library.services.tallies import Facets
 from library.services.topic_tree import current_tree
@@ -78,11 +80,19 @@ def read_again(request: Request) -> HttpResponse:
     return back(request)
 
 
+@page("documents/trash/", "documents_trash", Role.LIBRARIAN, methods=["POST"])
+def trash(request: Request) -> HttpResponse:
+    chosen = _filter_of(request)
+    if not chosen.chosen:
+        raise LibraryError(_("Search or filter first. This would move the whole library to the bin."))
+    count = bin.trash(chosen.qs)
+    message = ngettext("%(count)d document was moved to the bin.", "%(count)d documents were moved to the bin.", count)
+    messages.success(request, message % {"count": count})
+    return redirect("admin:bin")
+
+
 def _filter_of(request: Request) -> DocumentFilter:
-    data = request.GET.copy()
-    if not has_role(request.user, Role.LIBRARIAN):
-        data["status"] = Status.ARCHIVED
-    chosen = DocumentFilter(data, Document.objects.named())
+    chosen = visible_filter(request.user, request.GET, Document.objects.named())
     if not chosen.is_valid():
         name, errors = next(iter(chosen.errors.items()))
         raise LibraryError(_("The filter “%(name)s” is wrong. %(cause)s") % {"name": name, "cause": errors[0]})

@@ -6,22 +6,28 @@ from typing import Any
 from django.conf import settings
 from django.contrib.admin import AdminSite
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 from unfold.sites import UnfoldAdminSite
 
-from library.admin import navigation
+from library.admin import login, navigation
 from library.admin.pages import Page, View, all_pages
 from library.admin.replies import refuse
 from library.admin.roles import Role, has_role
 from library.services.errors import REFUSALS, LibraryError
 
-ACCOUNT_PAGES = {"login", "logout", "password_change", "password_change_done"}
+ACCOUNT_PAGES = {"login", "logout"}
 
 
 class LibrarySite(UnfoldAdminSite):
+    login_form = login.ThrottledForm
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        reply = super().login(request, extra_context)
+        return login.finish(request, reply) if request.method == "POST" else reply
+
     def has_permission(self, request: HttpRequest) -> bool:
         return has_role(request.user, Role.READER)
 

@@ -46,20 +46,10 @@ def _problem(error: Exception, context: Mapping[str, Any]) -> Response | None:
         error = LimitExceeded("The form is too large. Send one text, as application/x-www-form-urlencoded.")
     if (response := handle_exception(error, context)) is not None:
         status = HTTPStatus(response.status_code)
-        detail = " ".join(_causes(response.data, ""))
+        detail = response.data["detail"]
         response.data = {"type": "about:blank", "title": status.phrase, "status": status.value, "detail": detail}
         response.content_type = "application/problem+json"
     return response
-
-
-def _causes(errors: Any, field: str) -> list[str]:
-    if isinstance(errors, Mapping):
-        return [
-            cause for key, item in errors.items() for cause in _causes(item, key if isinstance(key, str) else field)
-        ]
-    if isinstance(errors, list):
-        return list(dict.fromkeys(cause for item in errors for cause in _causes(item, field)))
-    return [str(errors) if field in ("", "detail", "non_field_errors") else f"{field}: {errors}"]
 
 
 class AnyText(serializers.CharField):

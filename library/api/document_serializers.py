@@ -15,6 +15,7 @@ from library.services.classifying import why_as_json
 from library.services.explanations import Question, explain
 from library.services.keywords import keywords_of
 from library.services.reading import document_text
+from library.services.roles import Role, has_role
 from library.services.topic_tree import TopicTree, current_tree
 
 NAMES = serializers.ListField(child=serializers.CharField())
@@ -58,6 +59,13 @@ class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
             *("authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
             *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at"),
         )
+
+    def to_representation(self, document: Document) -> dict[str, Any]:
+        shown = super().to_representation(document)
+        # The views that readers may call give their request.
+        if "request" in self.context and not has_role(self.context["request"].user, Role.LIBRARIAN):
+            shown |= {"suggestion": None, "spot_check": False, "cause": "", "similar_to": None, "similarity": None}
+        return shown
 
     def get_topics(self, document: Document) -> list[str]:
         return self.tree.names(document.topics, document.language)

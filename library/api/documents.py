@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import ID_PATTERN, user_of
+from library.api.conventions import ID_PATTERN, FileReplies, user_of
 from library.api.document_serializers import (
     AdmittedSerializer,
     CorrectionSerializer,
@@ -23,13 +23,15 @@ from library.api.refusals import Refusal
 from library.formats.record import FormatError, Record
 from library.formats.records.fields import record_from
 from library.models import Document, Outcome
-from library.services import editing, intake, labels, locks, near_duplicates, transfers
+from library.services import bin, editing, intake, labels, locks, near_duplicates, transfers
 from library.services.browsing import DocumentFilter
+from library.services.roles import Role, visible_documents, visible_filter
 from library.services.topic_tree import current_tree
 
 
 class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     queryset = Document.objects.prefetch_related("keywords", "spot_check").order_by("-id")
+    roles = {"list": Role.READER, "retrieve": Role.READER, "original": Role.READER, "purge": Role.ADMINISTRATOR}
     filterset_class = DocumentFilter
     pagination_class = DocumentPages
     lookup_value_regex = ID_PATTERN
@@ -38,7 +40,8 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         return FullDocumentSerializer if self.action == "retrieve" else DocumentSerializer
 
     def filter_queryset(self, queryset: Any) -> Any:
-        return queryset  # only the list is filtered, and it does that itself
+        """For one document. The list applies the filters itself."""
+        return queryset & visible_documents(self.request.user)
 
     @extend_schema(
         parameters=[OpenApiParameter("facets", bool, description="Add counts by topic, language, year and status.")],
@@ -46,7 +49,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     )
     def list(self, request: Request) -> Response:
         """Newest first or, with `q`, best first."""
-        return DocumentPages().reply(request, DocumentFilter(request.query_params, self.get_queryset()))
+        return DocumentPages().reply(request, visible_filter(request.user, request.query_params, self.get_queryset()))
 
     @extend_schema(
         parameters=[OpenApiParameter("update", bool, description="Replace the document that has this id.")],
@@ -102,7 +105,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         return Response(LabelSerializer(history, many=True).data)
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
-    @action(detail=True)
+    @action(detail=True, content_negotiation_class=FileReplies)
     def original(self, request: Request, pk: str) -> FileResponse:
         """The file exactly as it came or, for a record, its text."""
         return transfers.download(self.get_object())
@@ -120,6 +123,26 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         """Keep a document flagged as a near-duplicate as one of its own. It is not flagged again."""
         near_duplicates.dismiss(Document.objects.filter(pk=self.get_object().pk))
         return Response(DocumentSerializer(self.get_object()).data)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Move a document to the bin. `?status=trashed` lists what is there."""
+        bin.trash(Document.objects.filter(pk=self.get_object().pk))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def restore(self, request: Request, pk: str) -> Response:
+        """Take a document out of the bin."""
+        bin.restore(Document.objects.filter(pk=self.get_object().pk))
+        return Response(DocumentSerializer(self.get_object()).data)
+
+    @extend_schema(request=None, responses={204: None, 409: Refusal})
+    @action(detail=True, methods=["post"])
+    def purge(self, request: Request, pk: str) -> Response:
+        """Remove a document in the bin for good, with its file and its history. For administrators."""
+        if not bin.purge(Document.objects.filter(pk=self.get_object().pk)):
+            return Response({"detail": "Only a document in the bin can be purged."}, status.HTTP_409_CONFLICT)
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 def _record_of(request: Request) -> Record:

@@ -49,7 +49,7 @@ class DocumentPages(Pages):
         with_facets = serializers.BooleanField().run_validation(request.query_params.get("facets") or False)
         listing = Listing(chosen, rows_needed(request.query_params.get("page"), self.get_page_size(request) or 1))
         documents: list[Document] = self.paginate_queryset(listing, request) or []  # type: ignore[arg-type]
-        context = {"snippets": snippets(documents, listing.clauses) if listing.clauses else {}}
+        context = {"request": request, "snippets": snippets(documents, listing.clauses) if listing.clauses else {}}
         reply = self.get_paginated_response(FoundSerializer(documents, many=True, context=context).data)
         reply.data["count_is_exact"] = listing.count_is_exact
         if with_facets:

@@ -11,6 +11,7 @@ from library.api.conventions import ID_PATTERN, user_of
 from library.api.document_serializers import NamesTopics
 from library.models import Topic, TopicProfile
 from library.services import topic_changes
+from library.services.roles import Role
 from library.services.topics import save_topic
 
 
@@ -104,6 +105,7 @@ class TopicViewSet(
 
     queryset = Topic.objects.filter(retired_at=None).prefetch_related("profiles").order_by("id")
     serializer_class = TopicSerializer
+    roles = {"list": Role.READER, "retrieve": Role.READER}
     filterset_fields = ["parent", "uri", "notation"]
     lookup_value_regex = ID_PATTERN
     http_method_names = ["get", "post", "patch", "head", "options"]

@@ -1,10 +1,17 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
-from rest_framework.routers import DefaultRouter
+from rest_framework.routers import APIRootView, DefaultRouter
 
 from library.api import checks, classify, comparisons, documents, imports, jobs, promise, topics, trained, vocabularies
+from library.services.roles import Role
+
+
+class RootView(APIRootView):
+    roles = {"get": Role.READER}
+
 
 router = DefaultRouter()
+router.APIRootView = RootView
 router.include_format_suffixes = False
 router.register("documents", documents.DocumentViewSet, "document")
 router.register("imports", imports.ImportViewSet, "import")

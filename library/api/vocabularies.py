@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from library.api.conventions import FileReplies
 from library.formats.vocabularies import WRITERS
 from library.services import transfers
+from library.services.roles import Role
 from library.services.vocabularies import export_topics, import_topics
 
 
@@ -41,6 +42,7 @@ class VocabularyChoice(serializers.Serializer):
 class VocabularyView(views.APIView):
     parser_classes = [parsers.MultiPartParser]
     content_negotiation_class = FileReplies
+    roles = {"get": Role.READER}
 
     @extend_schema(
         parameters=[VocabularyChoice],

@@ -11,6 +11,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from library.formats.record import Row
 from library.formats.records import ReadOptions, read_rows
+from library.models import Channel
+from library.services import audit
 from library.services.errors import REFUSALS
 from library.site import durable
 
@@ -25,7 +27,8 @@ class LibraryCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            return super().execute(*args, **options)
+            with audit.acting(Channel.COMMAND):
+                return super().execute(*args, **options)
         except REFUSALS as refusal:
             raise CommandError(str(refusal)) from refusal
         finally:

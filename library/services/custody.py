@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
 
-from library.models import UNFINISHED, Action, Backup, Document, FaultyFile, Job, JobStatus, Preferences, Verification
-from library.services import audit, jobs
+from library.models import UNFINISHED, Backup, Document, FaultyFile, Job, JobStatus, Preferences, Verification
+from library.services import jobs
 
 RETRY_AFTER = timedelta(hours=1)
-SCHEDULE_FIELDS = ("backup_days", "backups_kept", "verify_days")
 
 
 @dataclass(frozen=True)
@@ -48,14 +46,6 @@ def standing() -> Standing:
 def _failure(kind: str, success: Backup | Verification | None) -> str:
     job = Job.objects.filter(status=JobStatus.FAILED, kind=kind).order_by("id").last()
     return job.error if job and not (success and success.created_at > job.created_at) else ""
-
-
-@transaction.atomic
-def set_schedule(**values: int) -> None:
-    before = vars(Preferences.current())
-    Preferences.objects.update_or_create(pk=1, defaults=values)
-    if changes := audit.differences(before, values):
-        audit.record(Action.SETTINGS, **changes)
 
 
 def request_what_is_due() -> None:

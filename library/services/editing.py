@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from library.models import (
     CATALOGUE_FIELDS,
+    Action,
     Content,
     Document,
     Filing,
@@ -21,7 +22,7 @@ from library.models import (
     Version,
     bulk,
 )
-from library.services import work
+from library.services import audit, work
 from library.services.errors import ChangedMeanwhile
 from library.services.labels import LABEL_FIELDS, labels_changed, locked, set_label
 
@@ -89,6 +90,7 @@ def edit(document: Document, values: Mapping[str, Any], user: User | None, revis
     write([(document, document.content)])
     bulk.insert(withdrawn)
     work.request_ids([document.pk], Stage.FILING, Priority.EXPRESS)
+    audit.record(Action.EDIT, documents=[document.pk], fields=sorted(values))
     document.refresh_from_db()
     return document
 
@@ -106,4 +108,7 @@ def retry(documents: QuerySet[Document]) -> int:
 def file_again(documents: QuerySet[Document]) -> int:
     """Have the current models decide anew about these documents, except those that a person filed."""
     guessed = documents.filter(trashed_at=None, filing__in=[Filing.AUTOMATIC, Filing.REVIEW])
-    return work.request(guessed, Stage.FILING, Priority.AGAIN)
+    with transaction.atomic():
+        if count := work.request(guessed, Stage.FILING, Priority.AGAIN):
+            audit.record(Action.FILE_AGAIN, count=count)
+    return count

@@ -26,8 +26,12 @@ def give_first_password() -> str | None:
     admin = next((user for user in administrators if user.username == USERNAME and user.is_active), None)
     if admin is None or any(user.has_usable_password() for user in administrators):
         return None
-    # No look-alike letters, and no punctuation at which a double click would stop selecting.
-    password = "".join(secrets.choice("abcdefghjkmnpqrstuvwxyzACDEFHJKLMNPRTUVWXY345679") for _ in range(20))
+    password = generated_password()
     admin.set_password(password)
     admin.save(update_fields=["password"])
     return password
+
+
+def generated_password() -> str:
+    # No look-alike letters, and no punctuation at which a double click would stop selecting.
+    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyzACDEFHJKLMNPRTUVWXY345679") for _ in range(20))

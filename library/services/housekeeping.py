@@ -4,7 +4,9 @@ import logging
 from collections.abc import Callable
 
 from library.services import (
+    custody,
     imports,
+    logins,
     model_versions,
     originals,
     profiles,
@@ -27,6 +29,8 @@ DUTIES: list[Callable[[], object]] = [
     originals.discard_unused,
     tallies.fold,
     review.drop_old_holds,
+    logins.drop_old_attempts,
+    custody.request_what_is_due,
 ]
 
 

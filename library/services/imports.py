@@ -19,6 +19,7 @@ from library.formats.record import Attachment
 from library.formats.records.fields import storable
 from library.models import (
     UNFINISHED,
+    Action,
     Document,
     Import,
     Job,
@@ -29,7 +30,7 @@ from library.models import (
     Stage,
     Work,
 )
-from library.services import jobs, locks, originals
+from library.services import audit, jobs, locks, originals
 from library.services.errors import LibraryError
 from library.services.import_options import ImportOptions
 
@@ -157,6 +158,8 @@ def _give_job(imported: Import, *, here: bool = False) -> Import:
     create = jobs.create_here if here else jobs.submit
     imported.job = create("import", {"imported": imported.pk}, imported.user)
     imported.save(update_fields=["job"])
+    if not imported.dry_run:
+        audit.record(Action.IMPORT, imported.name, number=imported.pk)
     return imported
 
 

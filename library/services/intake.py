@@ -13,6 +13,7 @@ from library.formats.record import Record
 from library.models import (
     CATALOGUE_FIELDS,
     LIBRARIAN_SOURCES,
+    Action,
     Content,
     Document,
     Filing,
@@ -27,7 +28,7 @@ from library.models import (
     bulk,
 )
 from library.models.documents import ID_LENGTH
-from library.services import editing, locks, originals, work
+from library.services import audit, editing, locks, originals, work
 from library.services.errors import REFUSALS, LibraryError
 from library.services.identity import Arrival, Holdings
 from library.services.labels import labels_changed, set_label
@@ -57,9 +58,14 @@ class Terms:
     dry_run: bool = False  # stores no file; see import_trial for the rows
 
 
+@transaction.atomic
 def admit_one(record: Record, user: User | None, *, update: bool = False) -> Admission:
     """A document that somebody is waiting for."""
-    return admit([record], Terms(user=user, update=update, priority=Priority.EXPRESS))[0]
+    [admission] = admit([record], Terms(user=user, update=update, priority=Priority.EXPRESS))
+    action = {Outcome.CREATED: Action.ADD, Outcome.UPDATED: Action.UPDATE}.get(admission.outcome)
+    if action and admission.document_id:
+        audit.record(action, documents=[admission.document_id])
+    return admission
 
 
 @transaction.atomic

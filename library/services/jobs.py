@@ -17,7 +17,8 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from library.models import UNFINISHED, Job, JobStatus
+from library.models import UNFINISHED, Action, Channel, Job, JobStatus
+from library.services import audit
 from library.services.errors import OUTAGES, REFUSALS
 from library.services.leases import LEASE, renewing
 from library.site.broker import Queue, wake
@@ -41,6 +42,12 @@ KINDS = {
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.undo.run_undo"),
+    "empty_bin": Kind(gettext_lazy("Emptying the bin"), "library.services.bin.run_emptying"),
+    # These read the whole library, and imports should not wait for that.
+    "backup": Kind(gettext_lazy("Backup"), "library.services.backups.rotation.run_backup", Queue.TRAINING),
+    "verify": Kind(
+        gettext_lazy("Checking the files"), "library.services.verification.run_verification", Queue.TRAINING
+    ),
     "watch": Kind(gettext_lazy("Watched folder"), "library.services.watch.run_watch"),
 }
 
@@ -125,7 +132,10 @@ def run(job: Job, watcher: Watcher | None = None) -> Job:
             cause = job.error or _("Its worker was stopped every time. The machine may be short of memory.")
             attempt._end(JobStatus.FAILED, error=cause)
         else:
-            with renewing(lambda: attempt._row().update(lease_until=Now() + LEASE)):
+            with (
+                renewing(lambda: attempt._row().update(lease_until=Now() + LEASE)),
+                audit.acting(Channel.WORKER, lambda: job.user_id),
+            ):
                 result = import_string(KINDS[job.kind].function)(attempt, **job.arguments)
             attempt._end(JobStatus.DONE, progress=1, result=result, error="")
     except LeaseLost:
@@ -152,6 +162,8 @@ def run(job: Job, watcher: Watcher | None = None) -> Job:
 def cancel(job: Job) -> None:
     """A waiting job ends now; a running one at its next report of progress."""
     jobs = Job.objects.filter(pk=job.pk)
+    if jobs.filter(status__in=UNFINISHED, cancel_requested=False).exists():
+        audit.record(Action.CANCEL, job)
     jobs.filter(status=JobStatus.PENDING).update(status=JobStatus.CANCELLED, finished_at=Now())
     jobs.filter(status=JobStatus.RUNNING).update(cancel_requested=True)
     job.refresh_from_db()

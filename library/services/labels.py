@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from library.models import Document, DoubtfulLabel, Filing, Label, LabelChange, LabelSource, Processing, bulk
-from library.services import locks, profiles
+from library.models import Action, Document, DoubtfulLabel, Filing, Label, LabelChange, LabelSource, Processing, bulk
+from library.services import audit, locks, profiles
 from library.services.errors import ChangedMeanwhile, LibraryError
 from library.services.topic_tree import current_tree
 
@@ -80,6 +80,11 @@ def confirm_many(
         history.append(label)
     bulk.update(documents, [*LABEL_FIELDS, "revision"])
     bulk.insert(history)
+    if documents:
+        given = sorted({topic for document in documents for topic in document.topics})
+        audit.record(
+            Action.LABEL, ", ".join(tree.names(given[:20], "")), [document.pk for document in documents], source=source
+        )
     # A person has now looked at these labels, so a model's doubt about them is answered.
     bulk.update(
         [

@@ -13,8 +13,8 @@ from django.db.models.functions import Left
 
 from classifier import near_duplicates
 from classifier.near_duplicates import Shingles
-from library.models import Dismissal, Document, Stage, bulk
-from library.services import work
+from library.models import Action, Dismissal, Document, Stage, bulk
+from library.services import audit, work
 
 BATCH = 500
 # Thousands of documents may share a key, through boilerplate or by being alike. Only the first few are seen.
@@ -98,6 +98,8 @@ def dismiss(documents: QuerySet[Document]) -> int:
         Dismissal(document_id=key, similar_to_id=partners[key], digest=near_duplicates.digest(shingles))
         for key, _revision, shingles in _shingled(chosen)
     )
+    if partners:
+        audit.record(Action.DISMISS, documents=partners)
     return chosen.update(similar_to=None, similarity=None)
 
 

@@ -11,8 +11,8 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
-from library.models import Document, Hold, LabelSource
-from library.services import labels, locks
+from library.models import Action, Document, Hold, LabelSource
+from library.services import audit, labels, locks
 from library.services.errors import ChangedMeanwhile, LibraryError
 from library.services.review_queue import Before, ReviewQueue
 
@@ -110,6 +110,7 @@ def undo(queue: ReviewQueue, receipts: Sequence[Receipt], user: User) -> list[in
         by_action[by_document[document.pk].action].append((document, by_document[document.pk].before))
     for action, decided in by_action.items():
         queue.undo(action, decided, user)
+    audit.record(Action.UNDO_REVIEW, documents=[document.pk for document in documents])
     return [document.pk for document in documents]
 
 

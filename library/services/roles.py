@@ -42,9 +42,8 @@ def visible_documents(user: Visitor) -> QuerySet[Document]:
     return Document.objects.all() if has_role(user, Role.LIBRARIAN) else Document.objects.filter(status=Status.ARCHIVED)
 
 
-def visible_filter(user: Visitor, asked: QueryDict) -> DocumentFilter:
+def visible_filter(user: Visitor, asked: QueryDict, documents: QuerySet[Document]) -> DocumentFilter:
     """The filters that were asked for, within what the user may see."""
-    documents = Document.objects.all()
     if not has_role(user, Role.LIBRARIAN):
         if asked.get("status") not in (None, "", Status.ARCHIVED) or any(map(asked.get, _LIBRARIANS_FILTERS)):
             documents = documents.none()

@@ -4,15 +4,25 @@ import hashlib
 import secrets
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
-from library.models import Token
+from library.models import Action, Token
+from library.services import audit
 
 
+@transaction.atomic
 def create_token(user: User, name: str = "") -> str:
     """Returns the token itself, which is not stored and cannot be shown again."""
     secret = secrets.token_hex(20)
     Token.objects.create(user=user, name=name, digest=_digest(secret))
+    audit.record(Action.TOKEN, name, account=user.username)
     return secret
+
+
+@transaction.atomic
+def revoke(token: Token) -> None:
+    audit.record(Action.REVOKE, token.name, account=token.user.username)
+    token.delete()
 
 
 def owner_of(secret: str) -> User | None:

@@ -7,9 +7,9 @@ from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from library.models import Document, Filing, Priority, Reason, Stage, Topic, TopicProfile
+from library.models import Action, Document, Filing, Priority, Reason, Stage, Topic, TopicProfile
 from library.models.topics import new_stamp
-from library.services import locks, work
+from library.services import audit, locks, work
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed
 from library.services.topic_tree import TopicTree, current_tree
@@ -58,6 +58,7 @@ def merge(topic_id: int, into_id: int) -> int:
     _extend(into.alternative_names, topic.alternative_names)
     _extend(into.seed_words, topic.seed_words)
     into.save(update_fields=["alternative_names", "seed_words"])
+    audit.record(Action.MERGE, topic.name, into=into.name)
     return _relabel(_MERGE, topic, into=into_id)
 
 
@@ -67,6 +68,7 @@ def retire(topic_id: int, user: User | None = None) -> int:
     tree = _locked_tree(topic_id)
     topic = tree.topics[topic_id]
     _withdraw(topic, tree, heir=topic.parent_id)
+    audit.record(Action.RETIRE, topic.name)
     count = _relabel(_RETIRE, topic, user=user.pk if user else None)
     waiting = Document.objects.live().filter(filing=Filing.REVIEW)
     affected = waiting.filter(reason=Reason.RETIRED_TOPIC) | waiting.filter(suggested__contains=[topic_id])

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from library.models import (
     UNFINISHED,
+    Action,
     Content,
     Document,
     Filing,
@@ -25,7 +26,7 @@ from library.models import (
     Version,
     bulk,
 )
-from library.services import bin, editing, jobs, locks, work
+from library.services import audit, bin, editing, jobs, locks, work
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed, locked, set_label
 from library.services.topic_tree import current_tree
@@ -54,6 +55,7 @@ def start(imported: Import, user: User | None) -> Import:
         raise LibraryError(refusal)
     imported.undo_job = jobs.submit("undo_import", {"imported": imported.pk}, user)
     imported.save(update_fields=["undo_job"])
+    audit.record(Action.UNDO_IMPORT, imported.name, number=imported.pk)
     return imported
 
 

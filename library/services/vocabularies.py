@@ -7,9 +7,9 @@ from django.db import transaction
 
 from classifier.languages import language_code
 from library.formats.vocabularies import WRITERS, Concept, Vocabulary, read_vocabulary
-from library.models import Topic, bulk
+from library.models import Action, Topic, bulk
 from library.models.topics import new_stamp
-from library.services import locks
+from library.services import audit, locks
 from library.services.editions import FIELDS, Edition, Summary
 from library.services.topic_tree import current_tree
 
@@ -30,6 +30,7 @@ def apply_vocabulary(vocabulary: Vocabulary, *, language: str = "", dry_run: boo
     created, changed = edition.work_out()
     if not dry_run:
         _store(created, changed)
+        audit.record(Action.VOCABULARY, created=len(created), changed=len(changed))
     return edition.summary
 
 

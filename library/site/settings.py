@@ -152,6 +152,7 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
         "LabelSourceEnum": "library.models.LabelSource",
         "MethodEnum": "classifier.methods.METHODS",
     },
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "library.api.schema.add_refusals"],
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
