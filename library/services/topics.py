@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 
 from library.formats.limits import limits
 from library.formats.record import Subject
-from library.models import Topic
+from library.models import Action, Topic
 from library.models.topics import NAME_LENGTH
-from library.services import locks
+from library.services import audit, locks
 from library.services.errors import LibraryError
 from library.services.topic_tree import TopicTree, current_tree, name_key, split_path, tidy
 
@@ -22,8 +22,17 @@ def save_topic(topic: Topic) -> Topic:
     if topic.pk in tree.topics and tree.live(topic.pk) != topic.pk:
         raise LibraryError(_("This topic was retired or merged in the meantime."))
     check_topic(topic, tree)
+    earlier = Topic.objects.filter(pk=topic.pk or 0).first()
     topic.save()
+    if changes := audit.differences(_described(earlier or Topic(), tree), _described(topic, tree)):
+        audit.record(Action.TOPIC, topic.name, **changes)
     return topic
+
+
+def _described(topic: Topic, tree: TopicTree) -> dict[str, object]:
+    fields = ("name", "names", "alternative_names", "seed_words", "uri", "notation")
+    broader = tree.path(topic.parent_id) if topic.parent_id else None
+    return {name: getattr(topic, name) or None for name in fields} | {"broader": broader}
 
 
 def check_topic(topic: Topic, tree: TopicTree) -> None:

@@ -138,6 +138,7 @@ REST_FRAMEWORK: dict[str, Any] = {
     "DEFAULT_PAGINATION_CLASS": "library.api.pages.Pages",
     "EXCEPTION_HANDLER": "library.api.refusals.handle_exception",
     "DEFAULT_PERMISSION_CLASSES": ["library.api.permissions.HasRole"],
+    "DEFAULT_METADATA_CLASS": None,  # the OpenAPI file describes the API, so OPTIONS need not
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
 }
