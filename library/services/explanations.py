@@ -6,12 +6,16 @@ from dataclasses import dataclass, field
 
 from classifier.examples import ClassifierError, Explanation, Text
 from library.models import Document, TrainedModel
+from library.models.prepared import Prepared
 from library.services import model_files
 from library.services.suggestions import active_models
 from library.services.topic_tree import TopicTree, current_tree
 
 # Somebody is waiting for the answer, so a book is explained by its first hundred pages or so.
 LONGEST = 200_000
+_CONFIRMED = Prepared(
+    lambda: Document.objects.confirmed().named().only("title", "filename", "external_id", "language", "topics")
+)
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,7 @@ def explain(
     explanations = _from_models(questions, active_models() if models is None else models, tree or current_tree())
     keys = {key for explanation in explanations.values() for key, _similarity in explanation.similar}
     # The model's own list is as old as the model.
-    confirmed = (
-        Document.objects.confirmed()
-        .named()
-        .only("title", "filename", "external_id", "language", "topics")
-        .in_bulk(keys)
-    )
+    confirmed = _CONFIRMED.in_bulk(keys)
     answers = [Why() for _question in questions]
     for place, explanation in explanations.items():
         others = [

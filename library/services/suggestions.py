@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from classifier.examples import ClassifierError, Prediction, Text
 from classifier.promise import Policy
 from library.models import Reason, TrainedModel
+from library.models.prepared import Prepared
 from library.services import model_files
 from library.services.labels import labels_changed
 from library.services.topic_tree import TopicTree
 
 logger = logging.getLogger(__name__)
 RANKED = 5
+_ACTIVE = Prepared(lambda: TrainedModel.objects.filter(active=True).defer("evaluation", "details", "trade_off"))
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,7 @@ class Suggestion:
 
 
 def active_models() -> dict[str, TrainedModel]:
-    return {
-        model.language: model
-        for model in TrainedModel.objects.filter(active=True).defer("evaluation", "details", "trade_off")
-    }
+    return {model.language: model for model in _ACTIVE.all()}
 
 
 def suggest(

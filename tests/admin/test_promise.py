@@ -49,7 +49,7 @@ def test_a_tightening_says_so_and_offers_its_filings_for_review(admin_client):
     stopped_library()
     affected = Document.objects.filter(filing="automatic").count()
     page = admin_client.get("/admin/").text
-    assert ("Only 0 of 10 spot checks" in page, f"Send {affected} affected filings" in page) == (True, True)
+    assert ("Only 0 of 10 spot checks" in page, f"to review (up to {affected})" in page) == (True, True)
     admin_client.post("/admin/promise/en/recall/")
     jobs.run_next_job(Queue.JOBS)
     assert Document.objects.filter(reason="tightened").count() == affected
