@@ -58,6 +58,8 @@ def fill(size: int) -> int:
         cursor.execute("VACUUM ANALYZE")
     book = Content.objects.filter(document__status="review").latest("pk")
     Content.objects.filter(pk=book.pk).update(text=Repeat("text", BOOK_CHARACTERS // len(book.text)))
+    last = Document.objects.filter(status="review", pk__lt=book.pk).latest("pk")
+    Document.objects.filter(pk=last.pk).update(language="fi")
     return book.pk
 
 
@@ -90,7 +92,7 @@ def measure(book: int) -> Iterator[tuple[str, int, int]]:
             for name, queue in all_queues().items()
             for order in queue.orders
         },
-        "Three documents of a language that has none": lambda: client.post("/admin/review/next/?language=fi"),
+        "The one document of a rare language": lambda: client.post("/admin/review/next/?language=fi"),
         "One decision": decide,
         "Accept many": lambda: client.get("/admin/review/many/"),
         "An article's page": lambda: client.get(f"/admin/documents/{article.pk}/"),

@@ -84,15 +84,19 @@ def hand_out(request: Request) -> JsonResponse:
     """Renews the holds on the documents `at_hand`, and adds to them. Those that were `passed` are not offered."""
     selection, seat = Selection.of(request.GET), seat_of(request)
     at_hand, passed = inputs.numbers(request.POST, "at_hand"), inputs.numbers(request.POST, "passed")
-    review.release(passed, seat)
     still_waiting = selection.documents().filter(pk__in=at_hand).values_list("pk", flat=True)
     kept = review.hold(list(still_waiting), seat)
-    handed = review.hand_out(selection.documents(), seat, max(0, AT_HAND - len(kept)), [*at_hand, *passed])
+    lost = [key for key in at_hand if key not in kept]
+    review.release([*passed, *lost], seat)
+    waiting = selection.queue.count(selection.language)
+    # An empty desk asks every few seconds, and looking for what is not there reads the whole queue.
+    wanted = max(0, min(AT_HAND, waiting) - len(kept))
+    handed = review.hand_out(selection.documents(), seat, wanted, [*at_hand, *passed])
     return JsonResponse(
         {
             "cards": cards(request, selection.queue, handed),
-            "lost": [key for key in at_hand if key not in kept],
-            "waiting": selection.queue.count(selection.language),
+            "lost": lost,
+            "waiting": waiting,
             "skipped": selection.documents().filter(pk__in=passed).count(),
         }
     )

@@ -4,8 +4,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from library.models import Document, Topic
-from library.services import excerpts, near_duplicates
+from library.models import Document, Hold, Topic
+from library.services import excerpts, labels, near_duplicates
 from library.services.review_queue import InReview, Proposal
 from tests.samples import add, demo_records, file_everything, take, topic_names, trained_library
 
@@ -126,3 +126,11 @@ def test_the_picker_finds_and_adds_topics(admin_client):
     added = admin_client.post(url, {"name": "Şiir"}).json()
     assert admin_client.get(url, {"q": "şiir"}).json() == {"topics": [added], "new": ""}
     assert admin_client.post(url, {"name": "ŞİİR"}, headers={"Accept": "application/json"}).status_code == 400
+
+
+def test_a_document_that_was_filed_elsewhere_is_let_go(admin_client):
+    document = add()
+    ask(admin_client, "next")
+    labels.confirm(document, [Topic.objects.create(name="Art", key="art").pk], None)
+    assert ask(admin_client, "next", at_hand=document.pk).json()["lost"] == [document.pk]
+    assert not Hold.objects.exists()

@@ -28,8 +28,8 @@ def demo():
                AND NOT EXISTS (SELECT FROM library_document WHERE reason = 'no_model')
         """
         wait_for(lambda: service.sql(settled)[0][0], "the demo to be filed", pause=0.5)
-        # A retraining would change suggestions under a test's hands.
-        service.sql("UPDATE library_preferences SET retrain_automatically = false")
+        # A retraining would change suggestions under a test's hands, and a spot check would hide them.
+        service.sql("UPDATE library_preferences SET retrain_automatically = false, spot_check_share = 0")
         yield service
 
 

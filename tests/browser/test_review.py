@@ -116,6 +116,10 @@ def test_two_librarians_get_different_documents_and_a_late_decision_is_not_saved
     expect(one.get_by_role("alert")).to_contain_text("Not saved: Nr 0. Somebody else changed this document")
     assert state(demo, ids[0])["topics"] == theirs
     assert "409" in one.errors.pop()
+    settle(one)
+    one.goto("/admin/jobs/")
+    held = "SELECT document_id FROM library_hold WHERE document_id = ANY(%s)"
+    wait_for(lambda: demo.sql(held, [ids]) == [(ids[3],)], "the desk that was left to let go", seconds=30)
 
 
 def test_on_a_tablet_in_the_dark_a_pdf_lies_beside_its_text(new_page, demo):

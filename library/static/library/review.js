@@ -59,7 +59,7 @@ function draw() {
   };
   for (const part of desk.querySelectorAll("[data-when]")) part.hidden = !when[part.dataset.when];
   for (const button of desk.querySelectorAll("[data-do=undo]")) button.disabled = !steps.length;
-  desk.ariaBusy = Boolean(unsaved || !(card || idle));
+  desk.ariaBusy = Boolean(unsaved || !counts);
   sessionStorage[skippedKey] = JSON.stringify(skipped);
   if (card !== shown) lay(card);
 }
@@ -86,8 +86,10 @@ function refill() {
     const reply = await ask("next", { at_hand: ids(atHand), passed: skipped.join() });
     const known = new Set([...atHand.map(({ id }) => id), ...skipped, ...deciding]);
     // The document on the desk is never swapped under the librarian's hands.
-    if (shown && reply.lost.includes(shown.id) && !shown.warned) trouble(fill(words.taken, shown));
-    if (shown && reply.lost.includes(shown.id)) shown.warned = true;
+    if (shown && reply.lost.includes(shown.id) && !shown.warned) {
+      shown.warned = true;
+      trouble(fill(words.taken, shown));
+    }
     atHand = atHand.filter((card) => card === shown || !reply.lost.includes(card.id));
     atHand.push(...reply.cards.filter(({ id }) => !known.has(id)));
     counts = unsaved ? null : reply;
@@ -125,6 +127,7 @@ function decide(action, chosen, sentence) {
       say("");
       trouble(refusal.message, card);
       if (steps.includes(step)) steps.splice(steps.indexOf(step), 1);
+      await ask("leave", { at_hand: card.id }).catch(() => {});
     }
     deciding.delete(card.id);
   });
