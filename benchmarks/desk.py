@@ -44,7 +44,8 @@ def fill(size: int) -> int:
     values = ", ".join(_COPIED.get(column, column) for column in columns)
     with connection.cursor() as cursor:
         cursor.execute(
-            f"""WITH seed AS (SELECT *, row_number() OVER () - 1 AS place FROM library_document WHERE suggested <> '{{}}')
+            f"""WITH seed AS (SELECT *, row_number() OVER () - 1 AS place FROM library_document
+                WHERE suggested <> '{{}}')
             INSERT INTO library_document ({", ".join(columns)}) SELECT {values}
             FROM generate_series(1, %s) n JOIN seed ON place = n / 3 %% (SELECT count(*) FROM seed)""",
             [size],
