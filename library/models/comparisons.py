@@ -41,9 +41,7 @@ class ComparisonResult(models.Model):
         ordering = ["id"]
 
     def __str__(self) -> str:
-        settings = [
-            str(value) if name == "preprocessing" else f"{name}={value}" for name, value in self.options.items()
-        ]
+        settings = [value if isinstance(value, str) else f"{name}={value}" for name, value in self.options.items()]
         return f"{self.method} ({', '.join(settings)})" if settings else self.method
 
     @property

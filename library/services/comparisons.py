@@ -125,9 +125,10 @@ def _try(run: jobs.Run, result: ComparisonResult, examples: Sequence[Example], p
     result.training_seconds = time.monotonic() - started
 
     timed = [example.text for example in examples[:: -(-len(examples) // TIMED_DOCUMENTS)]]
-    started = time.monotonic()
+    model.predict(timed)  # or the first method would pay for what is loaded on first use
+    started = time.process_time()
     model.predict(timed)
-    result.test_seconds, result.test_documents = time.monotonic() - started, len(timed)
+    result.test_seconds, result.test_documents = time.process_time() - started, len(timed)
 
     with transaction.atomic():
         result.model = trained = model_versions.add_version(
