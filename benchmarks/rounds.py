@@ -1,6 +1,6 @@
 """Twenty rounds of arrival, review, spot checks and retraining, with and without drift.
 
-python -m benchmarks.rounds [--quick]
+python -m benchmarks.rounds [--size DOCUMENTS]
 
 The librarian is simulated by the corpus's labels and sees only what goes to review or to a spot check, so
 the labels that the library gathers are mostly hard cases. The true precision is known only to the simulation.
@@ -22,7 +22,8 @@ from classifier.promise import find_policy, tighten
 from classifier.training import train
 
 ROUNDS, TARGET = 20, 0.98
-SPOT_CHECKED = 0.05
+SPOT_CHECKED = 0.1
+FOLDS = 3  # fewer than the default, for speed; it makes the threshold a little more cautious
 CHECKS_COUNT_FOR = 3  # rounds
 NEW_SUBJECT_FROM, NEW_RULE_FROM = 7, 14
 
@@ -49,7 +50,7 @@ def arrivals(examples: list[Example], size: int, topics: list[str], drift: bool)
 
 def simulate(batches: Iterator[list[Example]]) -> Iterator[list[str]]:
     labelled, chance = next(batches), random.Random(0)
-    model = train(labelled, "vi")
+    model = train(labelled, "vi", folds=FOLDS)
     checks: deque[list[tuple[float, bool]]] = deque(maxlen=CHECKS_COUNT_FOR)
     answers: dict[int, bool] = {}  # whether the active model was right on the documents labelled since
     filed_in_all = right_in_all = arrived = 0
@@ -70,7 +71,7 @@ def simulate(batches: Iterator[list[Example]]) -> Iterator[list[str]]:
         note = "" if policy is planned else " (tightened)"
         yield [percent(filed / len(batch)) + note, percent(right / filed if filed else None)]
         filed_in_all, right_in_all, arrived = filed_in_all + filed, right_in_all + right, arrived + len(batch)
-        successor = train(labelled, "vi")
+        successor = train(labelled, "vi", folds=FOLDS)
         if not _loses(successor, model, answers):
             model, answers = successor, {}
     yield [percent(filed_in_all / arrived), percent(right_in_all / max(filed_in_all, 1))]
@@ -83,8 +84,8 @@ def _loses(new: Model, old: Model, answers: dict[int, bool]) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="250 documents a round, not 1,000")
-    size = 250 if parser.parse_args().quick else 1000
+    parser.add_argument("--size", type=int, default=500, help="documents a round, at most 1,000")
+    size = min(parser.parse_args().size, 1000)
     corpus = corpora.load("vntc10", test=None)
     examples, _ = distinct(corpus.train)
     random.Random(0).shuffle(examples)
