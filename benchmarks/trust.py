@@ -49,7 +49,8 @@ def accuracy(model: Model, examples: Sequence[Example]) -> float:
 def draw(corpus: Corpus, each: int, seed: int) -> tuple[list[Example], list[Example]]:
     """A few examples of each topic, and the rest."""
     taken: Counter[tuple[int, ...]] = Counter()
-    few, rest = [], []
+    few: list[Example] = []
+    rest: list[Example] = []
     for example in random.Random(seed).sample(corpus.train, len(corpus.train)):
         taken[example.topics] += 1
         (few if taken[example.topics] <= each else rest).append(example)

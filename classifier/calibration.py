@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.methods.base import Rows, Scores
+from classifier.methods.base import Rows
 
 Floats = NDArray[np.float64]
 
@@ -17,7 +17,7 @@ _OFFSET_PULL = 10.0
 _PRIOR = (1.0, 0.0, 0.0, 0.0)  # with no evidence, the softmax is taken at its word
 
 
-def best_first(scores: Scores, count: int = CANDIDATES) -> tuple[NDArray[np.intp], Floats]:
+def best_first(scores: NDArray[np.floating], count: int = CANDIDATES) -> tuple[NDArray[np.intp], Floats]:
     """The columns and values of each row's highest scores."""
     scores = np.nan_to_num(scores, nan=-1e9).clip(-1e9, 1e9)
     if scores.shape[1] > 4 * count:

@@ -125,7 +125,7 @@ def _terms(analyser: Analyser, token: str) -> list[str]:
 def _pairs(stream: Stream) -> NDArray[np.uint64]:
     """For each place, its word and the next as one number; 0 at the end of a title or a body."""
     words = stream.words.astype(np.uint64)
-    pairs = words << 32
+    pairs = words << np.uint64(32)
     pairs[:-1] |= words[1:]
     pairs[stream.starts[stream.starts > 0] - 1] = 0
     return pairs

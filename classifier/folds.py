@@ -68,4 +68,4 @@ def split(examples: Sequence[Example], groups: Rows, folds: int) -> list[tuple[R
     fold_of = fold_of[groups]
     splits = [(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in np.unique(fold_of)]
     # A fold whose training part has one topic, or none, has nothing to tell apart.
-    return [fold for fold in splits if len({topic for row in fold[0] for topic in examples[row].topics}) > 1]
+    return [fold for fold in splits if len({topic for row in fold[0].tolist() for topic in examples[row].topics}) > 1]

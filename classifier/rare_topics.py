@@ -6,18 +6,18 @@ much of it to give back.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from classifier.calibration import Floats
-from classifier.methods.base import Rows
+from classifier.judging import Candidates
 
 _STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)
 _USUAL, _PULL = 1.0, 0.001  # where the held-out scores hardly care, the usual strength wins
 _MACRO_WEIGHT = 0.1  # of macro-F1 against micro-F1
 
 
-def head_starts(sizes: Floats, columns: Rows, values: Floats, right: NDArray[np.bool_], several: bool) -> Floats:
+def head_starts(sizes: Floats, candidates: Candidates, several: bool) -> Floats:
     """What to add to each topic's score, given the topics' sizes and the held-out candidates."""
+    columns, values, right = candidates.columns, candidates.values, candidates.right
     rarity = (sizes + 2) ** -0.25
     rarity -= rarity.min()
 

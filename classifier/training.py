@@ -2,20 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from classifier.calibration import CANDIDATES, Calibration, Floats, best_first
 from classifier.doubts import Doubts, off_topic_score
-from classifier.evaluation import HeldOut
 from classifier.examples import ClassifierError, Example, Progress, Text
 from classifier.explanation import Neighbours
 from classifier.folds import distinct, split
 from classifier.guessing import MOST_UNLABELLED, Guesser, guessing_helps
+from classifier.judging import Candidates
 from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.methods.base import Rows, Scores
 from classifier.methods.linear import Linear
@@ -88,23 +85,17 @@ def train(
         scores = _linear_folds(linear, matrix, splits, fit_linear)
     else:
         scores = _reported(scorer.fit_with_folds(texts, labels, splits), len(splits), report_fit)
-    rows = np.concatenate([np.zeros(0, np.intp), *(held for _, held in splits)])
-    best, values = _candidates(scores, len(topics))
+    candidates = Candidates.collect(scores, splits, labels)
     fit_linear(np.arange(len(examples)), len(splits))
 
     scorer.pulse = idle  # the model outlives this job
     report(0.95, "Calibrating")
     several = sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
     if scorer is linear and not guesser:
-        starts = head_starts(labels.sum(axis=0), best, values, _are_true(labels, rows, best), several)
+        starts = head_starts(labels.sum(axis=0), candidates, several)
         linear.machines.bias[:] += starts
-        order, values = best_first(values + starts[best])
-        best = np.take_along_axis(best, order, axis=1)
-    best, values = best[:, :CANDIDATES], values[:, :CANDIDATES]
-    right = _are_true(labels, rows, best)
-    calibration, held_out = _judge(
-        [examples[row] for row in rows], groups[rows] == rows, topics, best, values, right, several
-    )
+        candidates = candidates.shifted(starts)
+    calibration, held_out = candidates.judge(examples, groups, topics, several)
     documents = np.delete(np.arange(matrix.shape[0]), seed_rows)
     counts = {"examples": len(examples), "folds": len(splits), "seeded": len(seed_rows), "unlabelled": len(extra)}
     model = Model(
@@ -162,39 +153,3 @@ def _reported(scores: Iterator[Scores], folds: int, report: Callable[[float, str
     for done, part in enumerate(scores, 1):
         yield part
         report(done, f"Testing on part {done + 1} of {folds}" if done < folds else "Learning from all")
-
-
-def _candidates(scores: Iterator[Scores], topics: int) -> tuple[Rows, Floats]:
-    """Only each document's best topics are kept, or many topics would take too much memory."""
-    parts = [best_first(part, 2 * CANDIDATES) for part in chain(scores, [np.zeros((0, topics), np.float32)])]
-    return np.vstack([best for best, _ in parts]), np.vstack([values for _, values in parts])
-
-
-def _are_true(labels: csr_array, rows: Rows, columns: Rows) -> NDArray[np.bool_]:
-    return labels[rows[:, None], columns].toarray() > 0 if len(rows) else np.zeros(columns.shape, dtype=bool)
-
-
-def _judge(
-    held: list[Example],
-    first_of_group: NDArray[np.bool_],
-    topics: tuple[int, ...],
-    best: Rows,
-    values: Floats,
-    right: NDArray[np.bool_],
-    several: bool,
-) -> tuple[Calibration, HeldOut]:
-    """Calibrate on the held-out examples, given the columns and scores of their best topics."""
-    evidence = np.array([example.evidence for example in held], dtype=bool) & first_of_group
-    calibration, chances = Calibration.fit(best, values, right, evidence, len(topics), several)
-    counts, confidence = calibration.assign(chances)
-    ids = np.array(topics)[best].tolist()
-    return calibration, HeldOut(
-        keys=np.array([example.key for example in held], dtype=np.int64),
-        true=[example.topics for example in held],
-        predicted=[tuple(own[:count]) for own, count in zip(ids, counts.tolist(), strict=True)],
-        confidence=confidence,
-        evidence=evidence,
-        fit=values[:, 0].copy(),
-        disagreement=(1 + (chances * ~right).max(axis=1) - (chances * right).max(axis=1)) / 2,
-        topics=topics,
-    )

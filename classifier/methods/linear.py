@@ -50,7 +50,7 @@ class Linear(Method):
 
     def state(self) -> State:
         vocabulary = self.vocabulary
-        arrays = {"pairs": vocabulary.pairs, "idf": self.idf, **self.machines.arrays()}
+        arrays: dict[str, Any] = {"pairs": vocabulary.pairs, "idf": self.idf, **self.machines.arrays()}
         return State(arrays, {"words": vocabulary.words, "spellings": vocabulary.spellings})
 
     def restore(self, state: State) -> None:
