@@ -1,0 +1,1 @@
+"""The admin's translations. The compiled catalogues are committed, so that installing needs no gettext."""
