@@ -11,10 +11,12 @@ import time
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import orjson
+import psutil
 
 from library.formats.record import Record, Subject
 from library.formats.records import WRITERS, read_rows
@@ -88,19 +90,26 @@ def formats(folder: Path, count: int) -> None:
 
 
 def measured(home: Path, *arguments: object) -> tuple[float, float, float]:
-    """Seconds, CPU seconds without PostgreSQL's, and peak megabytes."""
+    """Seconds, CPU seconds and peak megabytes of the command's own process.
+
+    It is sampled, since the system's totals for a child include the PostgreSQL that the child started.
+    """
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
     start = time.monotonic()
-    process = subprocess.Popen(
+    process = psutil.Popen(
         [sys.executable, *map(str, arguments)],
         cwd=CHECKOUT,
         env=environment | {"CLASSMARK_HOME": str(home)},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    cpu = peak = 0.0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss / 2**20)
+        time.sleep(0.02)
+    assert process.returncode == 0, arguments
+    return time.monotonic() - start, cpu, peak
 
 
 def steps(folder: Path, count: int, exports: list[str]) -> dict[str, tuple[float, float, float]]:
@@ -128,7 +137,6 @@ def main() -> None:
     options = parser.parse_args()
     folder = reachable_folder()
     try:
-        # The commands go first: a child's peak memory starts from its parent's.
         small, large = (steps(folder, options.records * times, options.exports) for times in (1, 10))
         print(
             f"| {options.records:,} / {options.records * 10:,} records of 20 words | Seconds | CPU seconds | Peak MB |"
