@@ -1,0 +1,110 @@
+"""The OpenAPI file is valid, and requests generated from it meet no server error and no reply that it does not describe."""
+
+import os
+from io import StringIO
+
+import hypothesis
+import pytest
+import schemathesis
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.test import Client
+from django.test.client import FakePayload
+from drf_spectacular.generators import SchemaGenerator
+from hypothesis import strategies
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from library.models import Comparison, Document, Import, Job, SpotCheck, Topic, TrainedModel
+from library.services import comparisons, jobs, keywords, preferences, profiles, tokens
+from library.site.broker import Queue
+from tests.importing import lines, run_import
+from tests.samples import add, demo_records, trained_library
+
+EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", 8))  # for each operation
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+
+
+def test_the_file_is_valid_and_generated_without_a_warning():
+    call_command("spectacular", "--validate", "--fail-on-warn", stdout=(written := StringIO()))
+    assert "Refused401" in written.getvalue()
+
+
+def fill_the_library():
+    """Returns the ids that exist under each part of the API, so that not every generated request is a 404."""
+    trained_library()
+    preferences.change(spot_check_share=1)
+    run_import("new.jsonl", lines(*demo_records(labelled=False), {"title": ""}))
+    add(file=("broken.pdf", b"%PDF-1.4"))
+    comparisons.start(language="en", methods=["linear"], preprocessings=[], options={}, folds=2, user=None)
+    jobs.run_next_job(Queue.TRAINING)
+    keywords.find_pending_keywords()
+    profiles.rebuild("en")
+    parts = {"documents": Document, "imports": Import, "topics": Topic, "jobs": Job, "comparisons": Comparison}
+    parts |= {"models": TrainedModel, "evaluations": TrainedModel, "spot_checks": SpotCheck}
+    return {
+        part: list(model.objects.order_by("-pk").values_list("pk", flat=True)[:20]) for part, model in parts.items()
+    }
+
+
+def application_with(token):
+    """Django's test client keeps the test's transaction, and each request is rolled back."""
+    handler = Client().handler
+
+    def application(environ, start_response):
+        environ["wsgi.input"] = FakePayload(environ["wsgi.input"].read())
+        with transaction.atomic():
+            reply = handler({**environ, "HTTP_AUTHORIZATION": f"Token {token}"})
+            body = reply.getvalue()
+            connection.check_constraints()
+            transaction.set_rollback(True)
+        start_response(f"{reply.status_code} {reply.reason_phrase}", list(reply.items()))
+        return [body]
+
+    return application
+
+
+@pytest.mark.slow
+@pytest.mark.django_db
+def test_generated_requests_get_the_replies_that_the_file_describes():
+    ids = fill_the_library()
+    application = application_with(tokens.create_token(User.objects.create_superuser("tester")))
+    schema = schemathesis.openapi.from_dict(SchemaGenerator().get_schema(public=True))
+    schema.app = application
+    failures, succeeded = {}, set()
+    for operation in (result.ok() for result in schema.get_all_operations()):
+        known = ids.get(operation.path.split("/")[3])
+
+        @hypothesis.settings(
+            max_examples=EXAMPLES,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            phases=[hypothesis.Phase.generate],
+        )
+        @hypothesis.given(
+            strategies.one_of([operation.as_strategy(mode) for mode in schemathesis.GenerationMode]),
+            strategies.integers(0, 4),
+            strategies.randoms(),
+        )
+        def send(case, chance, random):
+            if known and chance < 4 and "id" in (case.path_parameters or {}):  # noqa: B023
+                case.path_parameters["id"] = random.choice(known)  # noqa: B023
+            if chance < 4 and "language" in (case.path_parameters or {}):
+                case.path_parameters["language"] = "en"
+            reply = case.call(app=application)
+            if reply.status_code < 300:
+                succeeded.add(case.operation.label)
+            try:
+                case.validate_response(reply, checks=CHECKS)
+            except BaseExceptionGroup as found:
+                failures[case.operation.label] = f"{found.exceptions[0]}\n{case.as_curl_command()[:600]}"
+
+        send()
+    assert not failures, "\n\n".join(f"{label}: {failure}" for label, failure in failures.items())
+    assert len(succeeded) > 30

@@ -1,0 +1,117 @@
+import pytest
+from django.apps import apps
+from django.db import connection
+from django.utils import timezone
+
+from library.models import Document, TopicProfile
+from library.services import bin, editing, keywords, near_duplicates, originals, profiles, stored_files, training
+from library.services.review_queue import all_queues
+from tests.importing import run_import, work, zipped
+from tests.samples import add, demo_records, file_everything, trained_library
+
+pytestmark = pytest.mark.django_db
+
+
+def settle():
+    file_everything()
+    while near_duplicates.flag_next_batch() or keywords.find_pending_keywords():
+        pass
+    profiles.rebuild("en")
+
+
+def only(document):
+    return Document.objects.filter(pk=document.pk)
+
+
+def test_a_document_in_the_bin_takes_part_in_nothing_until_it_is_restored(api):
+    trained_library()
+    first = demo_records()[0]
+    document = Document.objects.get(title=first["title"])
+    twin = add(text=first["text"], id="twin")
+
+    def places():
+        settle()
+        similar = api.get(f"/api/v1/documents/{twin.pk}/").json()["suggestion"]["similar"]
+        found = api.get("/api/v1/documents/", {"q": first["title"]}).json()["results"]
+        return {
+            "search": document.pk in [item["id"] for item in found],
+            "training": document.pk in [example.key for example in training.confirmed_examples("en")],
+            "profiles": sum(TopicProfile.objects.values_list("documents", flat=True)) == 80,
+            "export": first["title"].encode() in api.get("/api/v1/export/").getvalue(),
+            "similar": document.pk in [item["id"] for item in similar],
+            "near-duplicates": near_duplicates.flagged(only(twin)).exists(),
+        }
+
+    assert all(places().values())
+    assert api.delete(f"/api/v1/documents/{document.pk}/").status_code == 204
+    assert not any(places().values())
+    assert api.get("/api/v1/documents/?status=trashed").json()["count"] == 1
+    assert api.post(f"/api/v1/documents/{document.pk}/restore/").json()["status"] == "archived"
+    assert all(places().values())
+
+
+def test_a_document_in_the_bin_leaves_the_review_queues():
+    def waiting():
+        return sum(queue.count() + queue.documents().count() for queue in all_queues().values())
+
+    document = add(text="A text that waits for review.")
+    assert waiting() == 2
+    bin.trash(only(document))
+    assert waiting() == 0
+
+
+def tables_with(word):
+    with connection.cursor() as cursor:
+        for model in apps.get_app_config("library").get_models():
+            cursor.execute(f"SELECT FROM {model._meta.db_table} t WHERE t::text ILIKE %s", [f"%{word}%"])
+            if cursor.rowcount:
+                yield model.__name__
+
+
+def test_purging_leaves_no_word_of_a_document_and_no_file(api):
+    run_import("box.zip", zipped({"zebra.txt": "The zebra grazes on the plain with the other zebras."}))
+    document = editing.edit(Document.objects.get(), {"title": "Zebra crossing"}, None)
+    editing.edit(document, {"title": "Stripes"}, None)
+    settle()
+    assert {"Document", "Content", "Version", "ImportRow", "Keywords"} <= set(tables_with("zebra"))
+    assert api.post(f"/api/v1/documents/{document.pk}/purge/").status_code == 409
+
+    bin.trash(only(document))
+    assert api.post(f"/api/v1/documents/{document.pk}/purge/").status_code == 204
+    originals.discard_unused()
+    connection.check_constraints()
+    assert list(tables_with("zebra")) == []
+    assert list(stored_files.present()) == []
+
+
+def test_purging_keeps_a_file_that_another_document_has():
+    first, second = (
+        add(id=key, file=("a.txt", b"One file with two ids, and enough words to compare.")) for key in "12"
+    )
+    settle()
+    bin.trash(only(first))
+    assert bin.purge(Document.objects.all()) == 1
+    originals.discard_unused()
+    second.refresh_from_db()
+    assert (second.similar_to, second.similarity) == (None, None)
+    assert list(stored_files.present()) == [second.original.path]
+
+
+def test_emptying_the_bin_spares_what_came_after_the_page_was_shown(admin_client):
+    seen, later = add(text="Seen."), add(text="Later.")
+    bin.trash(only(seen))
+    shown = timezone.now()
+    bin.trash(only(later))
+    admin_client.post("/admin/bin/empty/", {"until": shown.isoformat()})
+    work()
+    assert list(Document.objects.all()) == [later]
+
+
+def test_a_list_goes_to_the_bin_and_comes_back_through_the_pages(admin_client):
+    river, _hill = add(text="The river floods."), add(text="The hill stands.")
+    admin_client.post("/admin/documents/trash/")
+    assert not bin.contents().exists()
+    admin_client.post("/admin/documents/trash/?q=river")
+    assert list(admin_client.get("/admin/bin/").context["rows"]) == [river]
+    admin_client.post("/admin/bin/restore/", {"documents": [river.pk]})
+    assert Document.objects.live().count() == 2
