@@ -9,7 +9,7 @@ from rest_framework import serializers
 from classifier.languages import language_code
 from library.api.records import RankedSerializer, WhySerializer
 from library.formats.records.dates import iso_date
-from library.models import Document, Label, Reason, Status
+from library.models import Document, Label, LabelSource, Reason, Status
 from library.services import spot_checks
 from library.services.classifying import why_as_json
 from library.services.explanations import Question, explain
@@ -41,6 +41,8 @@ class StoredSuggestionSerializer(WhySerializer):
 
 class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
     status = serializers.ChoiceField(Status.choices, read_only=True)
+    reason = serializers.ChoiceField(Reason.choices, allow_blank=True, read_only=True)
+    label_source = serializers.ChoiceField(LabelSource.choices, allow_blank=True, read_only=True)
     topics = serializers.SerializerMethodField(help_text="Those it is filed under; none while in review.")
     suggestion = serializers.SerializerMethodField(
         help_text="What a model last said of it. Hidden during a spot check."

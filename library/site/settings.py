@@ -154,6 +154,7 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
         "MethodEnum": "classifier.methods.METHODS",
     },
     "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "library.api.schema.add_refusals"],
+    "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

@@ -1,4 +1,4 @@
-"""The OpenAPI file is valid, and requests generated from it meet no server error and no reply that it does not describe."""
+"""Requests generated from the OpenAPI file meet no server error, and no reply that it does not describe."""
 
 import os
 from io import StringIO
@@ -16,7 +16,7 @@ from hypothesis import strategies
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from library.models import Comparison, Document, Import, Job, SpotCheck, Topic, TrainedModel
+from library.models import Comparison, Document, DoubtfulLabel, Import, Job, SpotCheck, Topic, TrainedModel
 from library.services import comparisons, jobs, keywords, preferences, profiles, tokens
 from library.site.broker import Queue
 from tests.importing import lines, run_import
@@ -45,10 +45,19 @@ def fill_the_library():
     add(file=("broken.pdf", b"%PDF-1.4"))
     comparisons.start(language="en", methods=["linear"], preprocessings=[], options={}, folds=2, user=None)
     jobs.run_next_job(Queue.TRAINING)
+    confirmed = Document.objects.confirmed().first()
+    DoubtfulLabel.objects.get_or_create(
+        document=confirmed, defaults={"topics": confirmed.topics, "suggested": [], "strength": 1}
+    )
     keywords.find_pending_keywords()
     profiles.rebuild("en")
     parts = {"documents": Document, "imports": Import, "topics": Topic, "jobs": Job, "comparisons": Comparison}
-    parts |= {"models": TrainedModel, "evaluations": TrainedModel, "spot_checks": SpotCheck}
+    parts |= {
+        "models": TrainedModel,
+        "evaluations": TrainedModel,
+        "spot_checks": SpotCheck,
+        "doubtful_labels": DoubtfulLabel,
+    }
     return {
         part: list(model.objects.order_by("-pk").values_list("pk", flat=True)[:20]) for part, model in parts.items()
     }
@@ -71,6 +80,24 @@ def application_with(token):
     return application
 
 
+def replies_to(operation, application, known):
+    """Valid and invalid requests, most of them about something that exists."""
+    cases = strategies.one_of([operation.as_strategy(mode) for mode in schemathesis.GenerationMode])
+    replies = []
+
+    @hypothesis.settings(
+        max_examples=EXAMPLES, suppress_health_check=list(hypothesis.HealthCheck), phases=[hypothesis.Phase.generate]
+    )
+    @hypothesis.given(cases, strategies.integers(0, 4), strategies.randoms())
+    def send(case, chance, random):
+        for name in case.path_parameters or {} if chance < 4 else ():
+            case.path_parameters[name] = "en" if name == "language" else random.choice(known or [1])
+        replies.append((case, case.call(app=application)))
+
+    send()
+    return replies
+
+
 @pytest.mark.slow
 @pytest.mark.django_db
 def test_generated_requests_get_the_replies_that_the_file_describes():
@@ -80,31 +107,13 @@ def test_generated_requests_get_the_replies_that_the_file_describes():
     schema.app = application
     failures, succeeded = {}, set()
     for operation in (result.ok() for result in schema.get_all_operations()):
-        known = ids.get(operation.path.split("/")[3])
-
-        @hypothesis.settings(
-            max_examples=EXAMPLES,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            phases=[hypothesis.Phase.generate],
-        )
-        @hypothesis.given(
-            strategies.one_of([operation.as_strategy(mode) for mode in schemathesis.GenerationMode]),
-            strategies.integers(0, 4),
-            strategies.randoms(),
-        )
-        def send(case, chance, random):
-            if known and chance < 4 and "id" in (case.path_parameters or {}):  # noqa: B023
-                case.path_parameters["id"] = random.choice(known)  # noqa: B023
-            if chance < 4 and "language" in (case.path_parameters or {}):
-                case.path_parameters["language"] = "en"
-            reply = case.call(app=application)
+        for case, reply in replies_to(operation, application, ids.get(operation.path.split("/")[3])):
             if reply.status_code < 300:
-                succeeded.add(case.operation.label)
+                succeeded.add(operation.label)
             try:
                 case.validate_response(reply, checks=CHECKS)
             except BaseExceptionGroup as found:
-                failures[case.operation.label] = f"{found.exceptions[0]}\n{case.as_curl_command()[:600]}"
-
-        send()
-    assert not failures, "\n\n".join(f"{label}: {failure}" for label, failure in failures.items())
+                failures[operation.label] = f"{found.exceptions[0]}\n{case.as_curl_command()[:600]}"
+    if failures:
+        pytest.fail("\n\n".join(f"{label}: {failure}" for label, failure in failures.items()))
     assert len(succeeded) > 30
