@@ -36,6 +36,12 @@ def percent(share: float | str | None, decimals: int = 1) -> str:
 
 
 @register.filter
+def translated(message: str) -> str:
+    """A message that a worker stored in English. One that has a name or a number filled in stays English."""
+    return _(message) if message else ""
+
+
+@register.filter
 def language_title(code: str) -> str:
     """The name of a document's language. Django's own filter fails on a code that it does not know."""
     name = LANG_INFO.get(code, {}).get("name")
