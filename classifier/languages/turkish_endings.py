@@ -18,6 +18,11 @@ _DOUBTFUL = re.compile(
 )
 _HARDENED = {"b": "p", "d": "t", "g": "k"}
 _SOFTENED = {"p": "b", "t": "d", "k": "ğ"}
+# These double their last consonant before a vowel: zammı, not zamı. Without it, zam would find zaman, and hat hata.
+_DOUBLED = {"ret": "redd", "tıp": "tıbb", "zıt": "zıdd"} | {
+    word: word + word[-1]
+    for word in ("af", "hac", "had", "hak", "hat", "haz", "his", "sır", "sir", "şık", "üs", "zam", "zan")
+}
 _LONGEST = 60
 
 
@@ -40,4 +45,6 @@ def inflect(word: str) -> list[str]:
     if word[-1] == vowels[-1]:
         return [word + ending for ending in (f"y{narrow}", f"y{wide}", f"s{narrow}", f"n{narrow}n", f"d{wide}")]
     stems = dict.fromkeys([word, word[:-1] + _SOFTENED.get(word[-1], word[-1])])
+    if word in _DOUBLED:
+        stems = dict.fromkeys([_DOUBLED[word]])
     return [stem + ending for stem in stems for ending in (narrow, wide, f"{narrow}n")]

@@ -25,6 +25,8 @@ def finds(query, word):
         "renk rengi renkler",
         "ev evi eve evde evin evler evlerinde evinde",
         "göz gözü gözler gözünde",
+        "zam zammı zamma zammın zamlar",
+        "sır sırrı sırlar",
         "su suyu sular suda suyun",
         "ülke ülkesi ülkeler ülkede ülkemiz ülkenin",
     ],
@@ -34,7 +36,20 @@ def test_a_turkish_noun_finds_its_inflections(forms):
     assert [word for word in inflected if not finds(noun, word)] == []
 
 
-@pytest.mark.parametrize("pair", ["ev evet", "kal kalem", "su sultan", "kitap kitapçı", "para park", "kar karar"])
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "ev evet",
+        "kal kalem",
+        "su sultan",
+        "kitap kitapçı",
+        "para park",
+        "kar karar",
+        "zam zaman",
+        "hat hata",
+        "sır sıra",
+    ],
+)
 def test_a_turkish_noun_does_not_find_a_word_that_only_begins_like_it(pair):
     assert not finds(*pair.split())
 
