@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.text import Truncator
@@ -84,6 +85,7 @@ def _options(proposal: Proposal, tree: TopicTree) -> list[dict[str, Any]]:
 
 def _pairs(documents: Sequence[Document]) -> list[dict[str, Any]]:
     earlier = Document.objects.named().in_bulk([document.similar_to_id for document in documents])
+    prefetch_related_objects([*earlier.values(), *documents], "spot_check")
     texts = excerpts.first_characters([*earlier, *(document.pk for document in documents)], 2 * excerpts.PAGE)
     contexts = []
     for document in documents:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import get_language, ngettext
@@ -44,6 +45,7 @@ def documents(request: Request) -> HttpResponse:
     listing = Listing(chosen, rows_needed(request.GET.get("page"), PAGE_SIZE))
     current = Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type, var-annotated]
     shown, counts = list(current), listing.facets()
+    prefetch_related_objects(shown, "spot_check")
     excerpts = snippets(shown, listing.clauses)
     asked = {name: request.GET[name] for name in chosen.chosen if name in request.GET}
     context = {

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
+from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
@@ -59,16 +60,20 @@ def progress(request: Request) -> JsonResponse:
             "html": render_to_string("library/upload/document.html", {"document": document}, request),
             "done": document.processing != Processing.PENDING,
         }
-        for document in Document.objects.filter(pk__in=inputs.numbers(request.GET, "document"))
+        for document in _documents().filter(pk__in=inputs.numbers(request.GET, "document"))
     }
     for imported in Import.objects.filter(pk__in=inputs.numbers(request.GET, "import")):
         states[f"import-{imported.pk}"] = _collection(request, imports.settle(imported))
     return JsonResponse(states)
 
 
+def _documents() -> QuerySet[Document]:
+    return Document.objects.named().prefetch_related("spot_check")
+
+
 def _collection(request: Request, imported: Import) -> dict[str, Any]:
     rows = list(imported.rows.order_by("position")[:ROWS_OF_A_COLLECTION])
-    documents = Document.objects.named().in_bulk([row.document_id for row in rows])
+    documents = _documents().in_bulk([row.document_id for row in rows])
     context = {
         "imported": imported,
         "progress": imports.progress_of(imported),

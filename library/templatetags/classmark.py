@@ -13,8 +13,10 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from library.models import JobStatus, Status
+from library.models import Document, JobStatus, Status
+from library.services import spot_checks
 from library.services.excerpts import Pieces
+from library.services.roles import Role, has_role
 from library.services.topic_tree import TopicTree, current_tree
 
 register = template.Library()
@@ -76,6 +78,14 @@ def with_marks(pieces: Pieces) -> str:
 @register.inclusion_tag("library/parts/topics.html", takes_context=True)
 def topic_chips(context: template.Context, topic_ids: Sequence[int]) -> dict[str, Any]:
     return {"topics": _named(context, topic_ids)}
+
+
+@register.inclusion_tag("library/parts/topics.html", takes_context=True)
+def filed_under(context: template.Context, document: Document, most: int | None = None) -> dict[str, Any]:
+    """Its topics, unless a librarian may yet have to guess them. For a list, use `prefetch_related("spot_check")`."""
+    if has_role(context["request"].user, Role.LIBRARIAN) and spot_checks.is_open(document):
+        return {"drawn": True}
+    return topic_chips(context, document.topics[:most])
 
 
 @register.simple_tag(takes_context=True)
