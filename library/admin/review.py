@@ -51,6 +51,11 @@ def seat_of(request: Request) -> str:
     return request.session.setdefault("seat", secrets.token_hex(16))
 
 
+def put_back_many(request: Request) -> None:
+    """Let go of the documents that "Accept many" last showed."""
+    review.release(request.session.pop("many", []), seat_of(request))
+
+
 def signed(request: Request, queue: str, receipts: Sequence[Receipt]) -> str:
     """Only the librarian who made a decision can undo it, and only to the state that it replaced."""
     return signing.dumps([queue, list(map(astuple, receipts))], salt=f"undo {request.user.pk}", compress=True)
@@ -75,7 +80,7 @@ def frame(selection: Selection) -> dict[str, Any]:
 
 @page("review/", "review", Role.LIBRARIAN)
 def show_desk(request: Request) -> HttpResponse:
-    seat_of(request)
+    put_back_many(request)
     return show(request, "library/review/desk.html", _("Review desk"), frame(Selection.of(request.GET)))
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.admin.review import Selection, frame, seat_of, signed, undo_signed
+from library.admin.review import Selection, frame, put_back_many, seat_of, signed, undo_signed
 from library.admin.roles import Role
 from library.services import excerpts, review
 from library.services.errors import LibraryError
@@ -26,11 +26,14 @@ def accept_many(request: Request) -> HttpResponse:
         _accept(request)
         return redirect(request.get_full_path())
     selection, tree = Selection("review", request.GET.get("language", ""), "surest"), current_tree()
-    waiting = review.free(selection.documents(), seat_of(request)).exclude(suggested=[])
+    # Asking for a confidence ends the scan of its index before the documents that no model has seen.
+    waiting = selection.documents().filter(confidence__isnull=False).exclude(suggested=[])
     topics = tree.live_ids(inputs.numbers(request.GET, "topic_id"))[:1]
     if topics:
         waiting = waiting.filter(suggested__overlap=topics)
-    documents = list(waiting[:ROWS])
+    put_back_many(request)
+    documents = review.hand_out(waiting, seat_of(request), ROWS)
+    request.session["many"] = [document.pk for document in documents]
     texts = excerpts.first_characters([document.pk for document in documents], OPENING + 1)
     rows = [
         {"document": document, "topics": suggested, "opening": document.abstract or texts.get(document.pk, "")}

@@ -134,3 +134,14 @@ def test_a_document_that_was_filed_elsewhere_is_let_go(admin_client):
     labels.confirm(document, [Topic.objects.create(name="Art", key="art").pk], None)
     assert ask(admin_client, "next", at_hand=document.pk).json()["lost"] == [document.pk]
     assert not Hold.objects.exists()
+
+
+def test_the_list_of_many_is_held_until_its_librarian_moves_on(admin_client, admin_user, suggested):
+    url, colleague = reverse("admin:review_many"), Client()
+    colleague.force_login(admin_user)
+    shown = {row["document"].pk for row in admin_client.get(url).context["rows"]}
+    assert len(shown) > 3
+    assert colleague.get(url).context["rows"] == []
+    assert not shown & {card["id"] for card in ask(colleague, "next").json()["cards"]}
+    admin_client.get(reverse("admin:review"))
+    assert {row["document"].pk for row in colleague.get(url).context["rows"]} == shown
