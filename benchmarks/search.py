@@ -23,6 +23,11 @@ def pages(size: int) -> dict[str, str]:
 
     topic = Topic.objects.order_by("id")[0].pk
     return {
+        "Dashboard": "/admin/",
+        "Review desk": "/admin/review/",
+        "Accept many": "/admin/review/many/",
+        "Document": f"{LIST}{size // 2}/",
+        "Export": "/admin/export/",
         "List": LIST,
         "List, middle page": f"{LIST}?page={size // 40}",
         "List of a topic and year, page 20": f"{LIST}?topic_id={topic}&year=2001&page=20",

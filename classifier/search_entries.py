@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.examples import Text
+from classifier.search_pairs import pair_filter
 from classifier.search_terms import FIELDS, PASSAGE, Word, analyse, identifier_term, in_field
 from classifier.tokens import Tokeniser, batches
 
@@ -33,6 +34,10 @@ class Entry:
     sequence: NDArray[np.uint32]  # the low half of each word's key, in order: the fields, then the text
     spellings: NDArray[np.uint8]  # likewise
     passages: NDArray[np.int64]  # for each, where it starts in `sequence` and in the text
+
+    @property
+    def pairs(self) -> bytes:
+        return pair_filter(self.sequence)
 
 
 def entries(documents: Sequence[Searchable], language: str) -> list[Entry]:

@@ -4,6 +4,7 @@ import io
 from typing import Any
 
 from django.contrib import messages
+from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.db.models.fields.json import KeyTransform
 from django.http import Http404, HttpResponse, HttpResponseBase
@@ -12,7 +13,6 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from classifier.examples import ClassifierError
 from classifier.methods import DEFAULT_METHOD, METHODS
 from library.admin.inputs import optional_number
 from library.admin.pages import Request, page
@@ -85,15 +85,13 @@ def _training(language: str, versions: list[TrainedModel]) -> dict[str, Any]:
 def _charts(trained: TrainedModel) -> dict[str, Any]:
     confusion = Confusion(trained.evaluation, trained.language)
     names = confusion.names
-    charts: dict[str, Any] = {
+    return {
         "confusion": confusion,
         "mistakes": [(cell, names[cell.true], names[cell.predicted]) for cell in confusion.mistakes[:MISTAKES]],
         "promise": describe_model(trained),
+        "points": curve(trained),
+        "file_is_gone": not default_storage.exists(trained.file),
     }
-    try:
-        return charts | {"points": curve(trained, trained.file)}
-    except ClassifierError as error:
-        return charts | {"unreadable": str(error)}
 
 
 @page("evaluation/<int:pk>/files/<str:name>", "evaluation_file", Role.LIBRARIAN)
@@ -106,12 +104,12 @@ def download(request: Request, pk: int, name: str) -> HttpResponseBase:
         case "scores.csv":
             content = b"".join(csv_of(confusion.score_table()))
         case "coverage.csv":
-            rows = [[f"{value:.4f}" for value in point] for point in curve(trained, trained.file)]
+            rows = [[f"{value:.4f}" for value in point] for point in curve(trained)]
             content = b"".join(csv_of([["coverage", "precision", "confidence"], *rows]))
         case "confusion.svg":
             content = render_to_string("library/charts/matrix.svg", matrix_picture(confusion, shares)).encode()
         case "coverage.svg":
-            picture = coverage_curve(curve(trained, trained.file), trained.policy)
+            picture = coverage_curve(curve(trained), trained.policy)
             content = render_to_string("library/charts/curve.svg", picture).encode()
         case _:
             raise Http404

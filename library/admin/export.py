@@ -48,16 +48,15 @@ class FilterForm(forms.Form):
 
 @page("export/", "export", Role.LIBRARIAN)
 def export_page(request: Request) -> HttpResponseBase:
-    documents = export.chosen(request.GET)
     key = request.GET.get("format", "xlsx")
     if key not in WRITERS:
         raise LibraryError(_("Choose one of the formats."))
     if "download" in request.GET:
-        return export.download(documents, key)
+        return export.download(export.chosen(request.GET), key)
     form = FilterForm(request.GET.dict())
     context = {
         "form": form,
-        "count": documents.count(),
+        "count": export.count(request.GET),
         "chosen": key,
         "formats": [(name, WRITERS[name], USES.get(name, "")) for name in dict.fromkeys([*USES, *WRITERS])],
         # Filters that came along from the list of documents.

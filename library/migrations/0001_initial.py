@@ -19,6 +19,15 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='ArrivalTally',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('quarter', models.DateTimeField()),
+                ('status', models.CharField(max_length=8)),
+                ('documents', models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='Backup',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -179,6 +188,13 @@ class Migration(migrations.Migration):
                 ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='hold', serialize=False, to='library.document')),
                 ('seat', models.CharField(max_length=32)),
                 ('until', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='WordPairs',
+            fields=[
+                ('document', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='library.document')),
+                ('bits', models.BinaryField()),
             ],
         ),
         migrations.CreateModel(
@@ -371,6 +387,7 @@ class Migration(migrations.Migration):
                 ('documents', models.PositiveIntegerField(verbose_name='documents')),
                 ('seconds', models.FloatField()),
                 ('evaluation', models.JSONField(default=dict)),
+                ('curve', models.JSONField(default=list)),
                 ('details', models.JSONField(default=dict)),
                 ('planned', models.JSONField(default=dict)),
                 ('policy', models.JSONField(default=dict)),
@@ -569,6 +586,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='document',
             index=models.Index(condition=models.Q(('status', 'review')), fields=['-worth', 'id'], name='document_worth_in_review'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=models.Index(fields=['language', 'id'], name='document_language'),
+        ),
+        migrations.AddIndex(
+            model_name='document',
+            index=django.contrib.postgres.indexes.GinIndex(condition=models.Q(('filing', 'review')), fields=['suggested'], name='document_suggested'),
         ),
         migrations.AddIndex(
             model_name='document',

@@ -13,16 +13,20 @@ STORAGE = """
 """
 
 COLUMNS = "status, filing, reason, language, date, topics"
-ADDED = "SELECT status, filing, reason, language, left(date, 4), topics, 1 FROM new_rows"
-REMOVED = "SELECT status, filing, reason, language, left(date, 4), topics, -1 FROM old_rows"
+ADDED = "SELECT status, filing, reason, language, left(date, 4), topics, created_at, 1 FROM new_rows"
+REMOVED = "SELECT status, filing, reason, language, left(date, 4), topics, created_at, -1 FROM old_rows"
 
 
 def trigger(event, tables, changes):
     return f"""
         CREATE FUNCTION library_tally_{event}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            WITH changes ({COLUMNS}, created_at, change) AS ({changes}), arrivals AS (
+                INSERT INTO library_arrivaltally (quarter, status, documents)
+                SELECT date_bin('15 minutes', created_at, 'epoch'), status, sum(change) FROM changes
+                WHERE created_at > now() - interval '16 days' GROUP BY 1, 2 HAVING sum(change) <> 0
+            )
             INSERT INTO library_tally ({COLUMNS}, documents)
-            SELECT {COLUMNS}, sum(change) FROM ({changes}) changes ({COLUMNS}, change)
-            GROUP BY {COLUMNS} HAVING sum(change) <> 0;
+            SELECT {COLUMNS}, sum(change) FROM changes GROUP BY {COLUMNS} HAVING sum(change) <> 0;
             RETURN NULL;
         END $$;
         CREATE TRIGGER tally_{event} AFTER {event} ON library_document REFERENCING {tables}

@@ -21,7 +21,7 @@ from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.preferences import Preferences
 from library.models.promise import CheckRound, SpotCheck, Tightening
 from library.models.review import Hold
-from library.models.search import SearchEntry, Tally
+from library.models.search import ArrivalTally, SearchEntry, Tally, WordPairs
 from library.models.tokens import Token
 from library.models.topics import Topic
 from library.models.trained import Groundwork, TrainedModel
@@ -32,6 +32,7 @@ __all__ = [
     "LIBRARIAN_SOURCES",
     "UNFINISHED",
     "Action",
+    "ArrivalTally",
     "AuditEntry",
     "Backup",
     "Channel",
@@ -76,5 +77,6 @@ __all__ = [
     "TrainedModel",
     "Verification",
     "Version",
+    "WordPairs",
     "Work",
 ]

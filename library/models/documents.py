@@ -176,13 +176,15 @@ class Document(models.Model):
                 F("confidence").desc(nulls_last=True), "id", condition=Q(filing="review"), name="document_surest"
             ),
             models.Index(fields=["-worth", "id"], condition=Q(status="review"), name="document_worth_in_review"),
+            models.Index(fields=["language", "id"], name="document_language"),
+            GinIndex(fields=["suggested"], condition=Q(filing="review"), name="document_suggested"),
             GinIndex(fields=["topics"], name="document_topics"),
         ]
 
     def __str__(self) -> str:
-        if opening := (getattr(self, "first_words", None) or "").lstrip():
-            line, *more = opening.splitlines()
-            return line.strip() if more or len(line) < NAMING_CHARACTERS else f"{line.rsplit(maxsplit=1)[0]} …"
+        if (opening := getattr(self, "first_words", None) or "").strip():
+            line, *more = opening.lstrip().splitlines()
+            return line.strip() if more or len(opening) < NAMING_CHARACTERS else f"{line.rsplit(maxsplit=1)[0]} …"
         return self.title or self.filename or self.external_id or f"#{self.pk}"
 
 

@@ -18,6 +18,13 @@ class SearchEntry(models.Model):
         indexes = [GinIndex(fields=["terms"], name="search_terms")]
 
 
+class WordPairs(models.Model):
+    """See `classifier.search_pairs`. Kept apart, so that a search for plain words reads no more pages for it."""
+
+    document = models.OneToOneField("Document", models.CASCADE, primary_key=True, related_name="+")
+    bits = models.BinaryField()
+
+
 class Tally(models.Model):
     """How many documents have these values: the sum of `documents` over the rows that have them.
 
@@ -33,3 +40,11 @@ class Tally(models.Model):
     topics = ArrayField(models.IntegerField())
     documents = models.BigIntegerField()
     folded = models.BooleanField(db_default=False)
+
+
+class ArrivalTally(models.Model):
+    """As `Tally`, for when recent documents came. Every time zone's midnight falls on a quarter of an hour."""
+
+    quarter = models.DateTimeField()
+    status = models.CharField(max_length=8)
+    documents = models.BigIntegerField()

@@ -17,6 +17,7 @@ class TrainedModel(models.Model):
     documents = models.PositiveIntegerField(_("documents"))
     seconds = models.FloatField()
     evaluation = models.JSONField(default=dict)  # on held-out documents, with topics by id
+    curve = models.JSONField(default=list)  # [[coverage, precision, confidence], ...], on the same documents
     details = models.JSONField(default=dict)
     planned = models.JSONField(default=dict)  # what its held-out cases allow it to archive, for the current target
     policy = models.JSONField(default=dict)  # what it may archive: the same, unless spot checks tightened it

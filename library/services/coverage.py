@@ -1,10 +1,11 @@
 """How a model's precision falls as it files more of the documents by itself."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from classifier.evaluation import HeldOut
 from library.models import TrainedModel
-from library.services import model_files
 
 POINTS = 100
 
@@ -15,13 +16,11 @@ class Point(NamedTuple):
     confidence: float
 
 
-# A model is known by its id, and its held-out predictions never change.
-@lru_cache(maxsize=32)
-def curve(trained: TrainedModel, file: str) -> list[Point]:
-    """`file` is the model's, which tells it from one that had its id before a backup was restored."""
-    import numpy as np
+def curve(trained: TrainedModel) -> list[Point]:
+    return [Point(*point) for point in trained.curve]
 
-    held_out = model_files.load(trained).held_out
+
+def measure_curve(held_out: HeldOut) -> list[Point]:
     confidence, right = held_out.confidence[held_out.evidence], held_out.right[held_out.evidence]
     if not len(right):
         return []

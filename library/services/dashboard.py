@@ -1,4 +1,4 @@
-"""The figures of the dashboard. None of them reads more than the last two weeks' documents."""
+"""The figures of the dashboard. They come from the tallies, so they cost the same at any size."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -13,10 +13,10 @@ from django.utils import timezone
 from library.models import Document, Filing, Reason, Status, Tally, TrainedModel
 from library.services.promise_state import Standing, standings
 
-DAYS = 14
+DAYS = 14  # the tallies of arrivals go back 16
 _ARRIVALS = """
-    SELECT width_bucket(created_at, %(starts)s::timestamptz[]), status, count(*) FROM library_document
-    WHERE created_at >= %(first)s AND status <> 'trashed' GROUP BY 1, 2
+    SELECT width_bucket(quarter, %(starts)s::timestamptz[]), status, sum(documents)::bigint FROM library_arrivaltally
+    WHERE quarter >= %(first)s AND status <> 'trashed' GROUP BY 1, 2
 """
 
 
@@ -102,4 +102,4 @@ def languages(counts: Stock) -> list[LanguageState]:
 
 def latest(status: Status | None = None, count: int = 6) -> list[Document]:
     documents = Document.objects.filter(status=status) if status else Document.objects.live()
-    return list(documents.named().order_by("-id")[:count])
+    return list(documents.named().prefetch_related("spot_check").order_by("-id")[:count])

@@ -16,6 +16,7 @@ from library.models import CATALOGUE_FIELDS, Document
 from library.services import originals, transfers
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
+from library.services.listing import Listing
 from library.services.topic_tree import TopicTree, current_tree
 
 BATCH_ROWS = 1000
@@ -24,12 +25,20 @@ BATCH_BYTES = 8_000_000
 
 def chosen(filters: Mapping[str, Any]) -> QuerySet[Document]:
     """The documents that the list of documents shows for the same filters."""
+    return _filter_of(filters).qs
+
+
+def count(filters: Mapping[str, Any]) -> int:
+    return Listing(_filter_of(filters)).count()
+
+
+def _filter_of(filters: Mapping[str, Any]) -> DocumentFilter:
     found = DocumentFilter(filters, Document.objects.all())
     if not found.is_valid():
         raise LibraryError(" ".join(f"{name}: {' '.join(map(str, why))}" for name, why in found.errors.items()))
     if topic := found.form.cleaned_data.get("topic"):
         current_tree().get(topic)  # a misspelt topic must not pass for an empty one
-    return found.qs
+    return found
 
 
 def records_of(documents: QuerySet[Document]) -> Iterator[Record]:

@@ -62,7 +62,7 @@ class _Results:
     analysed: list[Document] = field(default_factory=list)  # those whose text is new to the library
     scored: list[Document] = field(default_factory=list)  # those that a model decided about
     labels: list[Label] = field(default_factory=list)
-    search_entries: dict[int, bytes] = field(default_factory=dict)
+    search_entries: dict[int, search_index.Rows] = field(default_factory=dict)
 
 
 def file_next_batch(express: bool = False) -> int:

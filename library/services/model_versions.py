@@ -24,6 +24,7 @@ from library.models import (
     TrainedModel,
 )
 from library.services import audit, doubtful_labels, locks, model_files, spot_checks, work
+from library.services.coverage import measure_curve
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed
 
@@ -49,6 +50,7 @@ def add_version(
         documents=documents,
         seconds=seconds,
         evaluation=model.held_out.evaluation().as_json(),
+        curve=[list(point) for point in measure_curve(model.held_out)],
         details=model.details,
         planned=planned.as_json(),
         policy=planned.as_json(),
@@ -167,7 +169,7 @@ def prune() -> int:
         for trained in surplus:
             default_storage.delete(trained.file)
         return TrainedModel.objects.filter(pk__in=[item.pk for item in surplus]).update(
-            file="", evaluation={}, details={}
+            file="", evaluation={}, curve=[], details={}
         )
 
 

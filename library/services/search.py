@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from django.db.models import BooleanField, Func, QuerySet, Value
 from numpy.typing import NDArray
 
-from classifier import search_ranking
+from classifier import search_pairs, search_ranking
 from classifier.search_query import Clause, as_sequence, parse
 from classifier.search_terms import in_field
 from library.models import Document
@@ -28,6 +28,7 @@ _PROMINENT = ("title", "author")
 # One value for all the ids: rows would cost ten times as much to fetch.
 _IDS = "SELECT string_agg(int8send(id), '') FROM ({}) chosen (id)"
 _ENTRIES = "SELECT document_id FROM library_searchentry WHERE {}"
+_PAIRS = "SELECT document_id FROM library_wordpairs WHERE {}"
 # `|| ''` and OFFSET have each sequence fetched once, rather than once for each language that is tried on it.
 _OPENED = """
     SELECT document_id FROM (
@@ -91,16 +92,20 @@ class Search:
         if not phrases:
             return candidates
         condition = " AND ".join(map(_phrase_condition, phrases))
-        kept = candidates[:0]
-        for start in range(0, len(candidates), CHECKED):
-            if start and needed is not None and len(kept) >= needed:
-                self.complete = False
-                break
-            chunk = candidates[start : start + CHECKED]
-            found = _ids(_OPENED.format(ids=literal(chunk.tolist()), condition=condition))
-            kept = np.concatenate([kept, chunk[np.isin(chunk, found)]])
-            if not start:  # so that the order is the same however far it looks
-                self._head = min(RANKED, len(kept))
+
+        def checked(ids: Ids) -> Ids:
+            return ids[np.isin(ids, _ids(_OPENED.format(ids=literal(ids.tolist()), condition=condition)))]
+
+        def enough() -> bool:
+            return needed is not None and len(kept) >= needed
+
+        kept, left = checked(_with_pairs(candidates[:CHECKED], phrases)), candidates[CHECKED:]
+        self._head = min(RANKED, len(kept))  # so that the order is the same however far it looks
+        if len(left) and not enough():
+            left = _with_pairs(left, phrases)
+        while len(left) and not enough():
+            kept, left = np.concatenate([kept, checked(left[:CHECKED])]), left[CHECKED:]
+        self.complete = not len(left)
         return kept
 
 
@@ -158,6 +163,25 @@ def _phrase_condition(clause: Clause) -> str:
     if clause.has_digit:
         found.append(_has_any([clause.identifier]))
     return f"({' OR '.join(found)})"
+
+
+def _with_pairs(ids: Ids, phrases: Sequence[Clause]) -> Ids:
+    """Without most of those in which the phrases' words are not neighbours."""
+    conditions = [_pairs_condition(clause) for clause in phrases]
+    if len(ids) <= _LOOKED_UP:
+        conditions.append(f"document_id = ANY('{literal(ids.tolist())}'::bigint[])")
+    return ids[np.isin(ids, _ids(_PAIRS.format(" AND ".join(conditions))))]
+
+
+def _pairs_condition(clause: Clause) -> str:
+    readings = []
+    for words in clause.readings.values():
+        places = search_pairs.places(np.frombuffer(as_sequence(words), "<u4")).ravel().tolist()
+        readings.append(" AND ".join(f"get_bit(bits, {place} & (8 * length(bits) - 1)) = 1" for place in places))
+    # An identifier in quotes is in no sequence, so no filter can speak against it.
+    if clause.has_digit:
+        readings.append(f"document_id IN ({_ENTRIES.format(_has_any([clause.identifier]))})")
+    return f"({' OR '.join(reading or 'true' for reading in readings)})"
 
 
 def _among(ids: Ids, documents: QuerySet[Document]) -> Ids:

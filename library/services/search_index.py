@@ -8,21 +8,26 @@ from typing import TYPE_CHECKING, Any
 from django.db import connection, transaction
 
 from classifier.examples import Progress
-from library.models import Document, Processing, SearchEntry
+from library.models import Document, Processing, SearchEntry, WordPairs
 from library.services.labels import locked
 
 if TYPE_CHECKING:
     from classifier.search_entries import Searchable
 
 # PostgreSQL's binary COPY format, which spares it parsing several hundred numbers a document.
-_COPY = "COPY library_searchentry (document_id, terms, sequence, spellings, passages) FROM STDIN (FORMAT binary)"
+_COPIES = {
+    SearchEntry: "COPY library_searchentry (document_id, terms, sequence, spellings, passages) FROM STDIN BINARY",
+    WordPairs: "COPY library_wordpairs (document_id, bits) FROM STDIN BINARY",
+}
 _HEADER, _TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
 _BIGINT = 20  # the id of the type
 _BATCH, _BATCH_SIZE = 500, 4_000_000
 
+Rows = tuple[bytes, bytes]  # one for each of `_COPIES`
 
-def prepare(documents: Iterable[Document], *, with_text: bool = True) -> dict[int, bytes]:
-    """Each document's row of the index, by its id."""
+
+def prepare(documents: Iterable[Document], *, with_text: bool = True) -> dict[int, Rows]:
+    """Each document's rows of the index, by its id."""
     from classifier.search_entries import entries
 
     by_language = defaultdict(list)
@@ -33,22 +38,23 @@ def prepare(documents: Iterable[Document], *, with_text: bool = True) -> dict[in
         searchables = [_searchable(document, document.content.text if with_text else "") for document in group]
         for document, entry in zip(group, entries(searchables, language), strict=True):
             values = (
-                struct.pack("!q", document.pk),
                 _array(entry.terms),
                 entry.sequence.tobytes(),
                 entry.spellings.tobytes(),
                 _array(entry.passages),
             )
-            rows[document.pk] = b"\0\5" + b"".join(struct.pack("!i", len(value)) + value for value in values)
+            rows[document.pk] = _row(document.pk, *values), _row(document.pk, entry.pairs)
     return rows
 
 
-def write(rows: Mapping[int, bytes]) -> None:
+def write(rows: Mapping[int, Rows]) -> None:
     """The caller holds the locks of these documents."""
-    if rows:
-        SearchEntry.objects.filter(pk__in=rows).delete()
-        with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(_COPY) as copy:
-            copy.write(b"".join([_HEADER, *rows.values(), _TRAILER]))
+    if not rows:
+        return
+    for place, (model, statement) in enumerate(_COPIES.items()):
+        model._default_manager.filter(pk__in=rows).delete()
+        with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
+            copy.write(b"".join([_HEADER, *(own[place] for own in rows.values()), _TRAILER]))
 
 
 def rebuild(progress: Progress) -> int:
@@ -87,6 +93,11 @@ def _values(value: object) -> Iterator[str]:
             yield from _values(item)
     elif value is not None and not isinstance(value, bool):
         yield str(value)
+
+
+def _row(key: int, *values: bytes) -> bytes:
+    head = struct.pack("!hiq", 1 + len(values), 8, key)
+    return head + b"".join(struct.pack("!i", len(value)) + value for value in values)
 
 
 def _array(numbers: Any) -> bytes:

@@ -17,6 +17,12 @@ _FOLD = f"""
     INSERT INTO library_tally ({_COLUMNS}, documents, folded)
     SELECT {_COLUMNS}, sum(documents), true FROM gone GROUP BY {_COLUMNS} HAVING sum(documents) <> 0
 """
+_FOLD_ARRIVALS = """
+    WITH gone AS (DELETE FROM library_arrivaltally RETURNING *)
+    INSERT INTO library_arrivaltally (quarter, status, documents)
+    SELECT quarter, status, sum(documents) FROM gone WHERE quarter > now() - interval '16 days'
+    GROUP BY quarter, status HAVING sum(documents) <> 0
+"""
 _FACETS = """
     SELECT status, language, year, topics, sum(weight)::bigint
     FROM ({}) counted (status, language, topics, year, weight)
@@ -74,3 +80,4 @@ def fold() -> None:
     if Tally.objects.filter(folded=False)[_LOOSE_ROWS:].exists():
         with connection.cursor() as cursor:
             cursor.execute(_FOLD)
+            cursor.execute(_FOLD_ARRIVALS)

@@ -3,10 +3,11 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 from django.utils import timezone
+from lxml.html import fromstring
 
-from library.models import Document, Job
-from library.services import bin, dashboard, jobs
-from tests.samples import add, record, trained_library
+from library.models import ArrivalTally, Document, Job
+from library.services import bin, dashboard, jobs, labels, preferences, tallies
+from tests.samples import add, arrive, record, trained_library
 
 pytestmark = pytest.mark.django_db
 HOME = "/admin/"
@@ -63,3 +64,33 @@ def test_a_job_shows_its_progress_and_can_be_cancelled(admin_client):
     reply = admin_client.post(reverse("admin:job_cancel", args=[job.pk]), follow=True)
     assert "Stopping" in reply.text
     assert Job.objects.get().cancel_requested
+
+
+def test_arrivals_follow_their_documents_through_a_folding_of_the_tallies(monkeypatch):
+    monkeypatch.setattr(tallies, "_LOOSE_ROWS", 0)
+    add(text="Filed.", topics=["Art"])
+    waiting = add(text="Waiting.")
+    tallies.fold()
+    assert not ArrivalTally.objects.filter(status="pending").exists()
+    assert +dashboard.arrivals()[-1].status == {"archived": 1, "review": 1}
+    bin.trash(Document.objects.filter(pk=waiting.pk))
+    assert +dashboard.arrivals()[-1].status == {"archived": 1}
+
+
+def test_no_list_gives_away_the_topic_of_a_document_drawn_for_a_spot_check(admin_client):
+    trained_library()
+    preferences.change(spot_check_share=1)
+    arrive(6)
+    drawn = Document.objects.filter(spot_check__isnull=False).latest("id")
+
+    def chips():
+        upload = admin_client.get(reverse("admin:upload_progress"), {"document": drawn.pk}).json()
+        pages = [admin_client.get(HOME).text, admin_client.get(reverse("admin:documents")).text]
+        link = f"a[@href='{reverse('admin:document', args=[drawn.pk])}']"
+        rows = [fromstring(page).xpath(f"//li[.//{link}]")[-1] for page in pages]
+        rows.append(fromstring(upload[f"document-{drawn.pk}"]["html"]))
+        return [len(row.find_class("cm-topic")) for row in rows]
+
+    assert chips() == [0, 0, 0]
+    labels.confirm(drawn, drawn.topics, None)
+    assert chips() == [1, 1, 1]

@@ -70,7 +70,8 @@ def test_downloads_hold_the_figures_and_names_stay_text(admin_client, mislabelle
 
 def test_each_point_of_the_curve_is_the_precision_at_its_threshold(mislabelled):
     held_out = model_files.load(mislabelled[0]).held_out
-    for point in curve(mislabelled[0], mislabelled[0].file):
+    assert len(curve(mislabelled[0])) > 10
+    for point in curve(mislabelled[0]):
         filed = held_out.confidence >= point.confidence
         assert (point.coverage, point.precision) == pytest.approx((filed.mean(), held_out.right[filed].mean()))
 

@@ -1,6 +1,5 @@
 from lxml import html
 
-from library.admin import search
 from library.models import Work
 from library.services.topic_tree import current_tree
 from tests.samples import file_everything, record, take
@@ -49,13 +48,13 @@ def test_a_facet_leads_to_its_documents_and_then_offers_its_subtopics(admin_clie
     assert {"T0 1", "T1 1"} <= facets(admin_client, top["Sky 2"]).keys()
 
 
-def test_a_reader_sees_only_what_is_archived(admin_client, monkeypatch):
+def test_a_reader_sees_only_what_is_archived(client, django_user_model):
     stock(1)
     take(record("Rain in secret", language="en"))
     file_everything()
-    monkeypatch.setattr(search, "has_role", lambda user, role: False)
+    client.force_login(django_user_model.objects.create_user("reader"))
     for filters in ({}, {"q": "rain"}, {"status": "review"}):
-        reply = admin_client.get(URL, filters)
+        reply = client.get(URL, filters)
         assert (reply.context["page_obj"].paginator.count, "secret" in reply.text) == (1, False)
 
 
@@ -80,3 +79,9 @@ def test_a_document_without_a_title_goes_by_its_first_line(admin_client):
     take(record("\n First line\r\nSecond line", id="f3a9", language="en"))
     file_everything()
     assert html.fromstring(admin_client.get(URL).content).xpath("//ol//h2")[0].text_content() == "First line"
+
+
+def test_a_text_without_a_title_is_named_by_whole_words(admin_client):
+    take(record("  " + "seventeen " * 20, language="en"))
+    file_everything()
+    assert html.fromstring(admin_client.get(URL).text).xpath("string(//ol//h2)") == "seventeen " * 6 + "…"

@@ -1,6 +1,7 @@
 import io
 import unicodedata
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 from hypothesis import HealthCheck, given, settings
@@ -103,9 +104,27 @@ def test_a_phrase_stops_early_only_when_it_says_so(monkeypatch):
     take(*(record(f"{'red wine' if number % 2 else 'wine red'} {number}", language="en") for number in range(20)))
     file_everything()
     early, whole = listed('"red wine"', needed=3), listed('"red wine"')
-    assert (early.count(), early.count_is_exact, early.facets().exact) == (4, False, False)
+    assert (early.count(), early.count_is_exact, early.facets().exact) == (6, False, False)
     assert (whole.count(), whole.count_is_exact, whole.facets().exact) == (10, True, True)
     assert early[:4] == whole[:4]
+
+
+@pytest.mark.parametrize("looked_up", [0, 100])
+def test_a_rare_phrase_of_common_words_opens_few_of_their_documents(monkeypatch, looked_up):
+    monkeypatch.setattr(search, "CHECKED", 4)
+    monkeypatch.setattr(search, "_LOOKED_UP", looked_up)
+    right = add(text="Some old red wine.", language="en")
+    take(*(record(f"wine {number} red and old", language="en") for number in range(30)))
+    file_everything()
+    early = listed('"old red wine"', needed=3)
+    assert (early[:3], early.count_is_exact) == ([right], True)
+    ids = np.array(Document.objects.values_list("id", flat=True))
+    assert search._with_pairs(ids, early.clauses).tolist() == [right.pk]
+
+
+def test_an_identifier_in_quotes_is_found():
+    book = add(text="A book.", language="en", identifiers=["978-0-306-40615-7"])
+    assert found('"0-306-40615-2"') == [book]
 
 
 def test_the_last_page_of_a_long_book_is_found_together_with_the_first():
