@@ -26,8 +26,9 @@ STORED = [
     gettext_noop("Its file is missing from the library's storage. Upload it again and retry."),
 ]
 
-# Django's own, which its Vietnamese catalogue lacks.
+# Django's own, which its Vietnamese catalogue lacks or words badly.
 DJANGO = [
+    gettext_noop("Vietnamese"),
     gettext_noop("Null characters are not allowed."),
     gettext_noop("Forbidden"),
     gettext_noop("CSRF verification failed. Request aborted."),

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils.text import format_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -42,11 +43,13 @@ class SettingsForm(forms.Form):
         label=gettext_lazy("Spot checks (%)"),
         min_value=0,
         max_value=100,
-        help_text=gettext_lazy(
-            "The share of automatic filings that is drawn for a person to check. At most %(most)d wait in a "
-            "language. With 0, nothing tells you if filing gets worse."
-        )
-        % {"most": spot_checks.MOST_OPEN},
+        help_text=format_lazy(
+            gettext_lazy(
+                "The share of automatic filings that is drawn for a person to check. At most {most} wait in a "
+                "language. With 0, nothing tells you if filing gets worse."
+            ),
+            most=spot_checks.MOST_OPEN,
+        ),
     )
     retrain_automatically = forms.BooleanField(
         label=gettext_lazy("Retrain automatically"),

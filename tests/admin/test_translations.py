@@ -123,10 +123,13 @@ def test_pages_are_shown_in_each_language(admin_client):
     for name, model in (("document", Document), ("document_edit", Document), ("topic", Topic), ("topic_edit", Topic)):
         urls.append(reverse(f"admin:{name}", args=[model.objects.earliest("pk").pk]))
 
+    # A message that is formatted at import stays English, whatever the catalogue holds.
+    sentences = {words for english, _text in pairs("tr") for words in PLACEHOLDER.split(english) if len(words) > 30}
     for language, desk in (("tr", "İnceleme masası"), ("vi", "Bàn duyệt")):
         for url in urls:
             html = admin_client.get(url, headers={"Accept-Language": language}).text
             assert f'lang="{language}"' in html.partition("<head")[0], url
             assert desk in html, url
+            assert [words for words in sentences if words in html] == [], url
             # A decimal comma belongs in the text, and would break a chart or a field.
             assert not re.findall(r' (?:[cd]?[xy][12]?|r|[\w-]*(?:width|size)|height|value|max)="-?\d+,\d+"', html), url
