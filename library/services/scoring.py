@@ -14,7 +14,7 @@ from library.formats.record import FormatError, Row
 from library.models import LabelSource
 from library.services.errors import LibraryError
 from library.services.reading import record_text
-from library.services.topic_tree import name_key, same_name, tidy
+from library.services.topic_tree import loose_key, same_name, tidy
 
 Examples = dict[str, list[Example]]  # by language
 
@@ -25,7 +25,7 @@ class LabelledFiles:
     def __init__(self) -> None:
         self.names: list[str] = []
         self.errors: list[dict[str, Any]] = []
-        self._numbers: dict[str, int] = {}
+        self._numbers: dict[str, list[int]] = defaultdict(list)
         self._count = 0
 
     def read(self, rows: Iterable[Row], known_languages: Iterable[str] = ()) -> Examples:
@@ -51,14 +51,13 @@ class LabelledFiles:
         return dict(examples)
 
     def _number(self, name: str) -> int:
-        if (key := name_key(name)) not in self._numbers or not same_name(
-            self.names[self._numbers[key]], name
-        ):
-            matches = (number for number, known in enumerate(self.names) if same_name(known, name))
-            self._numbers[key] = next(matches, len(self.names))
-            if self._numbers[key] == len(self.names):
-                self.names.append(tidy(name))
-        return self._numbers[key]
+        alike = self._numbers[loose_key(name)]
+        for number in alike:
+            if same_name(self.names[number], name):
+                return number
+        alike.append(len(self.names))
+        self.names.append(tidy(name))
+        return alike[-1]
 
 
 def score(
@@ -78,14 +77,11 @@ def score(
     confidence: list[float] = []
     archived: list[bool] = []
     seconds = {"train_seconds": 0.0, "test_seconds": 0.0}
+    strays: list[Example] = []
     for language, examples in (test or training).items():
         learnable = len({example.topics for example in training.get(language, [])}) > 1
         if not learnable and len(test or training) > 1:
-            # A few strays in another language cannot be learned. They count as wrong, as in a library.
-            true += [example.topics for example in examples]
-            predicted += [()] * len(examples)
-            confidence += [0.0] * len(examples)
-            archived += [False] * len(examples)
+            strays += examples
             continue
         if language not in training:
             raise LibraryError(f"The test records are in “{language}”, but none of the training records is.")
@@ -98,12 +94,21 @@ def score(
             predicted += [prediction.topics for prediction in predictions]
             confidence += [prediction.confidence for prediction in predictions]
             archived += [not policy.reason(prediction) for prediction in predictions]
+        elif not model.held_out.true:
+            strays += examples
         else:
             true += model.held_out.true
             predicted += model.held_out.predicted
             confidence += model.held_out.confidence.tolist()
         seconds["train_seconds"] += trained - started
         seconds["test_seconds"] += time.perf_counter() - trained
+    if not true:
+        raise LibraryError("There are too few records to score. Give several for each of at least two topics.")
+    # A few strays in another language cannot be learned. They count as wrong, as in a library.
+    true += [example.topics for example in strays]
+    predicted += [()] * len(strays)
+    confidence += [0.0] * len(strays)
+    archived += [False] * len(strays)
     result = {"method": method, **evaluate(true, predicted, confidence).as_json(names.__getitem__), **seconds}
     if test:
         right = are_right(true, predicted)[archived]

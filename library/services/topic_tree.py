@@ -25,13 +25,13 @@ def name_key(name: str) -> str:
     return tidy(name).replace("İ", "i").casefold()
 
 
-def _loose_key(name: str) -> str:
+def loose_key(name: str) -> str:
     return tidy(name).translate(_EVERY_I).casefold()
 
 
 def same_name(one: str, other: str) -> bool:
     """Equal but for case. A capital I may stand for i or ı, yet `sinir` and `sınır` are two words."""
-    if _loose_key(one) != _loose_key(other):
+    if loose_key(one) != loose_key(other):
         return False
     letters = ([letter for letter in tidy(name) if letter in "İIıi"] for name in (one, other))
     return not any("ı" in pair and {"i", "İ"} & set(pair) for pair in zip(*letters, strict=False))
@@ -60,10 +60,10 @@ class TopicTree:
         if topic.notation:
             self._by_notation[topic.notation].append(topic)
         for name in {topic.name, *topic.names.values()}:
-            self._by_name[_loose_key(name)].append((name, topic))
+            self._by_name[loose_key(name)].append((name, topic))
         for names in topic.alternative_names.values():
             for name in names:
-                self._by_alternative[_loose_key(name)].append((name, topic))
+                self._by_alternative[loose_key(name)].append((name, topic))
 
     def live(self, topic_id: int) -> int | None:
         """The topic that an id stands for now: itself, the one it was merged into, or none if retired."""
@@ -102,9 +102,7 @@ class TopicTree:
         """The live topics below one, or all, each with its depth, in the order of a table of contents."""
 
         def below(parent: int | None, depth: int) -> list[tuple[Topic, int]]:
-            children = sorted(
-                self.children(parent), key=lambda t: (t.notation, name_key(t.name_in(language)))
-            )
+            children = sorted(self.children(parent), key=lambda t: (t.notation, name_key(t.name_in(language))))
             return [(child, depth) for child in reversed(children)]
 
         stack = below(topic_id, 0)
@@ -147,9 +145,7 @@ class TopicTree:
         topic_id = self.find(subject, language)
         if topic_id is None:
             name = subject if isinstance(subject, str) else subject.name
-            raise LibraryError(
-                _("There is no topic “%(name)s”. Add it to the topics first.") % {"name": name}
-            )
+            raise LibraryError(_("There is no topic “%(name)s”. Add it to the topics first.") % {"name": name})
         return topic_id
 
     def _at_path(self, path: str) -> list[Topic]:
@@ -181,7 +177,7 @@ def split_path(path: str) -> list[str]:
 
 
 def _matching(index: dict[str, list[tuple[str, Topic]]], name: str) -> list[Topic]:
-    entries = index.get(_loose_key(name), [])
+    entries = index.get(loose_key(name), [])
     return list({topic.pk: topic for known, topic in entries if same_name(known, name)}.values())
 
 

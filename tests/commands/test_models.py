@@ -3,7 +3,10 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from tests.samples import demo_records, file_everything, take
+from library.models import Job
+from library.services import jobs, training
+from library.site.broker import Queue
+from tests.samples import add, demo_records, file_everything, take
 
 
 def write(path, records):
@@ -49,3 +52,44 @@ def test_train_then_classify_a_file_and_a_missing_one(tmp_path, capsys):
     first, second = map(json.loads, capsys.readouterr().out.splitlines())
     assert (first["id"], first["topics"]) == ("a.txt", known["topics"])
     assert "no such file" in second["error"]
+
+
+@pytest.mark.django_db
+def test_train_without_workers_scores_the_documents_in_review_again():
+    take(*demo_records())
+    waiting = add(demo_records(labelled=False)[0])
+    call_command("train")
+    waiting.refresh_from_db()
+    assert waiting.model.active
+
+
+@pytest.mark.django_db
+def test_an_interrupted_train_is_not_finished_by_a_worker(monkeypatch):
+    def interrupt(*_arguments, **_options):
+        raise KeyboardInterrupt
+
+    take(*demo_records())
+    file_everything()
+    monkeypatch.setattr(training, "train", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        call_command("train")
+    monkeypatch.undo()
+    Job.objects.update(lease_until=None)
+    jobs.run_next_job(Queue.TRAINING)
+    assert Job.objects.get().status == "cancelled"
+
+
+def test_evaluate_counts_strays_in_another_language_as_wrong(tmp_path, capsys):
+    strays = list({record["topics"][0]: record for record in demo_records("tr")}.values())[:2]
+    call_command("evaluate", write(tmp_path / "a.jsonl", [*demo_records(), *strays]), "--folds", "2", "--json")
+    result = json.loads(capsys.readouterr().out)
+    assert result["documents"] == 82
+    assert result["accuracy"] <= 80 / 82
+    with pytest.raises(CommandError, match="too few"):
+        call_command("evaluate", write(tmp_path / "b.jsonl", strays))
+
+
+def test_a_number_of_keywords_means_the_keywords_method(tmp_path, capsys):
+    path = write(tmp_path / "a.jsonl", demo_records()[:24])
+    call_command("evaluate", path, "--folds", "2", "--keywords", "10", "--json")
+    assert json.loads(capsys.readouterr().out)["method"] == "keywords"

@@ -19,9 +19,7 @@ class Command(LibraryCommand):
         parser.add_argument("--train", type=Path, metavar="FILE", help="a collection to learn from")
         parser.add_argument("--test", type=Path, metavar="FILE", help="a collection to score on")
         target = Preferences().target_precision
-        parser.add_argument(
-            "--target", type=float, default=target, help=f"target precision (default: {target})"
-        )
+        parser.add_argument("--target", type=float, default=target, help=f"target precision (default: {target})")
         add_method_arguments(parser, default_is=DEFAULT_METHOD)
         self.add_json_argument(parser)
 
@@ -31,6 +29,8 @@ class Command(LibraryCommand):
             raise CommandError("Give either FILE, to cross-validate, or both --train and --test.")
         if options["folds"] is not None and options["folds"] < 2:
             raise CommandError("--folds must be at least 2.")
+        if not 0 < options["target"] <= 1:
+            raise CommandError("--target is a share between 0 and 1, such as 0.98.")
         files = LabelledFiles()
         training = files.read(rows_of([options["file"] or options["train"]]))
         test = files.read(rows_of([options["test"]]), training) if options["test"] else None
@@ -38,7 +38,7 @@ class Command(LibraryCommand):
             training,
             test,
             files.names,
-            method=options["method"] or DEFAULT_METHOD,
+            method=options["method"] or (DEFAULT_METHOD if options["keywords"] is None else "keywords"),
             options=method_options(options),
             target=options["target"],
             folds=options["folds"] or (None if test else 10),
@@ -63,15 +63,11 @@ def _report(result: dict[str, Any]) -> str:
     ]
     if archived := result.get("archived"):
         precision = f", {archived['precision']:.2%} of them rightly" if archived["share"] else ""
-        lines.append(
-            f"At a target of {archived['target']:.1%}, {archived['share']:.1%} are archived{precision}"
-        )
+        lines.append(f"At a target of {archived['target']:.1%}, {archived['share']:.1%} are archived{precision}")
     width = max(len("Topic"), *(len(topic["topic"]) for topic in result["topics"]))
     lines += ["", f"{'Topic':<{width}}  Precision  Recall      F1  Documents"]
     lines += [
-        "{topic:<{width}}  {precision:9.1%}  {recall:6.1%}  {f1:6.1%}  {support:9,}".format(
-            **topic, width=width
-        )
+        "{topic:<{width}}  {precision:9.1%}  {recall:6.1%}  {f1:6.1%}  {support:9,}".format(**topic, width=width)
         for topic in result["topics"]
     ]
     return "\n".join(lines)

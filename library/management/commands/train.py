@@ -5,9 +5,10 @@ from django.core.management import CommandError, CommandParser
 from classifier.languages import language_code
 from library.management.base import LibraryCommand
 from library.management.methods import add_method_arguments, method_options
-from library.models import JobStatus, TrainedModel
-from library.services import jobs, training
+from library.models import Job, JobStatus, TrainedModel
+from library.services import filing, health, jobs, training
 from library.services.promise_text import describe_model
+from library.site.broker import Queue
 
 
 class Command(LibraryCommand):
@@ -22,8 +23,7 @@ class Command(LibraryCommand):
         results, failures = [], []
         language = language_code(options["language"])
         for arguments in training.plan(language, options["method"], method_options(options)):
-            job = jobs.run(jobs.create_here("train", arguments), self.show_progress)
-            self.end_progress()
+            job = self._run(jobs.create_here("train", arguments))
             if job.status != JobStatus.DONE:
                 failures.append(f"{arguments['language']}: {job.error or job.status}")
                 continue
@@ -39,7 +39,20 @@ class Command(LibraryCommand):
         for code, cause in training.obstacles().items() if not language else ():
             if cause:
                 self.stderr.write(f"{code} has no new model. {cause}")
+        # The documents in review are scored again: by the workers or, without any, here.
+        if not health.check().workers[Queue.FILING.value]:
+            while filing.file_next_batch():
+                pass
         if options["json"]:
             self.print_json({"models": results, "errors": failures})
         if failures:
             raise CommandError("\n".join(failures))
+
+    def _run(self, job: Job) -> Job:
+        try:
+            return jobs.run(job, self.show_progress)
+        except KeyboardInterrupt:
+            jobs.cancel(job)  # or a worker would take it over, and activate a model that nobody wants
+            raise
+        finally:
+            self.end_progress()
