@@ -3,7 +3,7 @@ from rest_framework import serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import JSONParser
+from library.api.conventions import FormParser, JSONParser
 from library.api.records import RecordSerializer, SuggestionSerializer
 from library.formats.limits import LimitExceeded
 from library.formats.record import FormatError, Row
@@ -14,13 +14,13 @@ MAX_RECORDS = 100_000
 
 
 class ClassifyView(views.APIView):
-    parser_classes = [JSONParser]
+    parser_classes = [JSONParser, FormParser]
 
     @extend_schema(
         parameters=[
             OpenApiParameter("explain", bool, default=True, description="`false` leaves out `words` and `similar`.")
         ],
-        request=RecordSerializer(many=True),
+        request={"application/json": RecordSerializer(many=True)},
         responses=SuggestionSerializer(many=True),
     )
     def post(self, request: Request) -> Response:

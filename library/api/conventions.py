@@ -1,5 +1,7 @@
 """What every endpoint shares: JSON in and out, ids, and the account."""
 
+import json
+from io import BytesIO
 from typing import IO, Any
 
 import orjson
@@ -9,6 +11,7 @@ from rest_framework.request import Request
 
 from library.formats.encoding import decode
 from library.formats.limits import limits
+from library.formats.records.fields import storable
 
 # Longer numbers are no id, and would overflow PostgreSQL's integers.
 ID_PATTERN = r"[0-9]{1,18}"
@@ -18,13 +21,33 @@ class JSONParser(parsers.BaseParser):
     media_type = "application/json"
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
-        allowed = limits()
-        body = stream.read(allowed.max_record_size + 1)
-        allowed.check("max_record_size", len(body), "The request")
+        body = _body(stream)
         try:
-            return orjson.loads(decode(body))
-        except orjson.JSONDecodeError as error:
+            return orjson.loads(body)
+        except orjson.JSONDecodeError:
+            pass
+        # Python and pandas write NaN and lone surrogates, and one such value must not cost a list its other records.
+        try:
+            lenient = json.loads(decode(body), parse_constant=lambda _name: None, strict=False)
+            return orjson.loads(storable(json.dumps(lenient, ensure_ascii=False)))
+        except (ValueError, RecursionError) as error:
             raise exceptions.ParseError(f"The request is not valid JSON: {error}") from error
+
+
+class FormParser(parsers.FormParser):
+    """A form, or JSON that is sent as one: `curl -d` calls everything a form."""
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+        body = _body(stream)
+        parser = JSONParser() if body.lstrip().startswith((b"{", b"[")) else super()
+        return parser.parse(BytesIO(body), media_type, parser_context)
+
+
+def _body(stream: IO[bytes]) -> bytes:
+    allowed = limits()
+    body = stream.read(allowed.max_record_size + 1)
+    allowed.check("max_record_size", len(body), "The request")
+    return body
 
 
 class JSONRenderer(renderers.BaseRenderer):

@@ -139,6 +139,13 @@ class CorrectionSerializer(serializers.ModelSerializer):
             *("publisher", "identifiers", "abstract", "rights"),
         )
 
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        # Other keys may come along, as when a whole document is sent back. A misspelt correction must not pass.
+        if not values.keys() - {"revision"}:
+            changeable = ", ".join(name for name in self.fields if name != "revision")
+            raise serializers.ValidationError(f"Nothing was changed. Send one or more of: {changeable}.")
+        return values
+
     def validate_language(self, stated: str) -> str:
         if not (code := language_code(stated)):
             raise serializers.ValidationError("Name one language, such as tr.")

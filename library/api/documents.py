@@ -154,6 +154,8 @@ def _record_of(request: Request) -> Record:
     files = [file for _name, files in request.FILES.lists() for file in files]
     if files != request.FILES.getlist("file")[:1]:
         raise FormatError("Send one document at a time, in the field “file”. Collections go to imports/.")
-    fields = {name: values[0] if len(values) == 1 else values for name, values in request.POST.lists()}
+    fields = {
+        name: values[0] if len(values) == 1 else values for name, values in data.lists() if name not in request.FILES
+    }
     fields.pop("csrfmiddlewaretoken", None)
     return transfers.record_of(files[0], fields) if files else record_from(fields)

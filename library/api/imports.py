@@ -106,7 +106,7 @@ class ImportViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     def create(self, request: Request) -> Response:
         """Import a file or a JSON list of records. 202 means that it is safely stored."""
         given = request.query_params.copy()
-        if request.content_type.lower().startswith("application/json"):
+        if not request.content_type.lower().startswith("multipart/"):
             file = _list_in(request)
         else:
             uploads = [upload for _name, uploads in request.FILES.lists() for upload in uploads]

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.defaults import page_not_found
-from rest_framework import serializers, status, views
+from rest_framework import exceptions, serializers, status, views
 from rest_framework.response import Response
 
 from library.formats.limits import LimitExceeded
@@ -22,6 +22,9 @@ class Refusal(serializers.Serializer):
 def handle_exception(error: Exception, context: Mapping[str, Any]) -> Response | None:
     if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
         error = LimitExceeded("The form is too large. Send a long text as JSON, or as a file.")
+    if isinstance(error, exceptions.UnsupportedMediaType):
+        remedy = "Send JSON with “Content-Type: application/json”, or a file as multipart/form-data."
+        return Response({"detail": f"{error.detail} {remedy}"}, error.status_code)
     if isinstance(error, serializers.ValidationError):
         by_field = error.detail if isinstance(error.detail, dict) else {}
         return Response({**by_field, "detail": " ".join(_causes(error.detail, ""))}, status.HTTP_400_BAD_REQUEST)

@@ -7,6 +7,8 @@ from django import forms
 from django.db.models import F, QuerySet
 from django_filters import rest_framework as filters
 
+from classifier.examples import ClassifierError
+from classifier.languages import language_code
 from library.formats.records.fields import storable
 from library.models import Document, Filing, Reason, Status
 from library.services.keywords import with_keyword
@@ -33,6 +35,21 @@ class QueryFilter(filters.CharFilter):
     field_class = QueryField
 
 
+class LanguageField(forms.CharField):
+    """A language, named in any way that a record may name it."""
+
+    def to_python(self, value: Any) -> str | None:
+        stated = super().to_python(value) or ""
+        try:
+            return language_code(stated) or stated
+        except ClassifierError:
+            return stated
+
+
+class LanguageFilter(filters.CharFilter):
+    field_class = LanguageField
+
+
 class IdFilter(filters.NumberFilter):
     field_class = forms.IntegerField
 
@@ -43,7 +60,7 @@ class DocumentFilter(filters.FilterSet):
     reason = filters.ChoiceFilter(choices=Reason.choices)
     topic = filters.CharFilter(method="by_topic", help_text="A topic's name, path or URI. Subtopics count.")
     topic_id = IdFilter(method="by_topic_id")
-    language = filters.CharFilter()
+    language = LanguageFilter()
     year = IdFilter(method="by_year", min_value=1, max_value=9999, help_text="The year of the document's date.")
     keyword = filters.CharFilter(method="by_keyword", help_text="A keyword, or its key in a topic's profile.")
     external_id = filters.CharFilter()

@@ -31,7 +31,7 @@ from library.services.topic_tree import TopicTree, current_tree
 logger = logging.getLogger(__name__)
 BATCH = 500
 EXPRESS_BATCH = 20
-# A larger file would keep other people's uploads waiting, so it goes to the workers for bulk work.
+# A larger document would keep other people's uploads waiting, so it goes to the workers for bulk work.
 EXPRESS_BYTES = 10_000_000
 # After this, what was read is filed and the rest given back, so that results show and a crash loses little.
 SECONDS_TO_READ = 3
@@ -100,6 +100,9 @@ def _decide(batch: work.Batch, documents: list[Document], express: bool) -> _Res
     results = _Results(active_models(), current_tree())
     deadline = time.monotonic() + SECONDS_TO_READ
     for document in documents:
+        if express and document.size > EXPRESS_BYTES:
+            batch.postpone([document.pk])
+            continue
         if document.processing == Processing.PENDING and needs_reading(document):
             if time.monotonic() > deadline and results.documents:
                 continue
@@ -131,8 +134,6 @@ def _decide(batch: work.Batch, documents: list[Document], express: bool) -> _Res
 
 def _read(document: Document, results: _Results, express: bool) -> bool:
     """False if the file is too slow for the worker that people are waiting on."""
-    if express and document.size > EXPRESS_BYTES:
-        return False
     try:
         read_original(document, ocr=not express)
     except NeedsOcr:

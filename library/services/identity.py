@@ -1,6 +1,7 @@
 """When a record is a document that the library already holds."""
 
 import hashlib
+import unicodedata
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable
@@ -28,7 +29,11 @@ class Arrival:
         if original:
             return cls(record, original, uuid.UUID(original.sha256[:32]))
         fields = [record.text, record.marc, record.filename, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
-        digest = hashlib.sha256(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)).digest()
+        written = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
+        if not written.isascii():
+            # Some systems write accents as separate marks. It is the same text.
+            written = unicodedata.normalize("NFC", written.decode()).encode()
+        digest = hashlib.sha256(written).digest()
         return cls(record, None, uuid.UUID(bytes=digest[:16]))
 
     def conflicts_with(self, document: Document, content: Content) -> bool:

@@ -27,7 +27,7 @@ def store(file: Attachment, *, limit: str = "max_file_size", dry_run: bool = Fal
     digest, size = hashlib.sha256(), 0
     # A private copy, because the file is named by its content and its owner may still be writing to it.
     with tempfile.SpooledTemporaryFile(8 * CHUNK, dir=settings.SCRATCH_DIR) as copy:
-        for chunk in _chunks(file):
+        for chunk in chunks_of(file):
             size += len(chunk)
             allowed.check(limit, size, file.name)
             digest.update(chunk)
@@ -59,7 +59,7 @@ def keep(file: Attachment, *, limit: str = "max_file_size") -> Original:
     return original
 
 
-def _chunks(file: Attachment) -> Iterator[bytes]:
+def chunks_of(file: Attachment) -> Iterator[bytes]:
     # Trouble in reading is the file's own fault. Trouble in writing is the library's, and is not caught.
     try:
         with file.open() as stream:

@@ -1,6 +1,5 @@
 """From a document's file to its text and language."""
 
-import shutil
 import tempfile
 from collections import Counter
 from functools import cached_property
@@ -11,6 +10,7 @@ from django.conf import settings
 from classifier.examples import Text
 from classifier.languages import detect_language
 from library.formats.documents import extract
+from library.formats.limits import limits
 from library.formats.record import FormatError, Record
 from library.models import Document, TrainedModel
 from library.services import originals
@@ -50,8 +50,10 @@ def record_text(record: Record, *, ocr: bool = True) -> Text:
         return text_of(record.title, record.abstract, record.text)
     scratch = settings.SCRATCH_DIR if Path(settings.SCRATCH_DIR).is_dir() else None
     with tempfile.NamedTemporaryFile(dir=scratch) as copy:
-        with record.file.open() as stream:
-            shutil.copyfileobj(stream, copy)
+        allowed = limits()
+        for chunk in originals.chunks_of(record.file):
+            copy.write(chunk)
+            allowed.check("max_file_size", copy.tell(), record.file.name)
         copy.flush()
         extracted = extract(Path(copy.name), record.file.name, ocr=ocr)
     return text_of(record.title or extracted.title, record.abstract, extracted.text)

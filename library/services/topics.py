@@ -13,6 +13,9 @@ from library.services import audit, locks
 from library.services.errors import LibraryError
 from library.services.topic_tree import TopicTree, current_tree, name_key, split_path, tidy
 
+# Of a value in one of PostgreSQL's unique indexes, with a margin.
+_INDEXED_BYTES = 2600
+
 
 @transaction.atomic
 def save_topic(topic: Topic) -> Topic:
@@ -59,10 +62,14 @@ def check_topic(topic: Topic, tree: TopicTree) -> None:
 
 
 def check_lengths(topic: Topic) -> None:
-    if max(map(len, [topic.name, *topic.names.values()])) > NAME_LENGTH:
+    if max(map(len, [topic.name, *topic.names.values()])) > NAME_LENGTH or _is_unindexable(topic.key):
         raise LibraryError(_("A topic's name can have up to %(count)d letters.") % {"count": NAME_LENGTH})
-    if len(topic.uri) > 1000 or len(topic.notation) > 200:
+    if len(topic.uri) > 1000 or len(topic.notation) > 200 or _is_unindexable(topic.uri):
         raise LibraryError(_("The URI or notation of “%(name)s” is too long.") % {"name": topic.name})
+
+
+def _is_unindexable(value: str) -> bool:
+    return len(value.encode()) > _INDEXED_BYTES
 
 
 def _follow_rename(topic: Topic, earlier: Topic) -> None:
@@ -95,8 +102,13 @@ class TopicFinder:
 
     def find_or_create(self, subjects: Iterable[Subject], language: str) -> list[int]:
         subjects = list(subjects)
-        # Every name is looked up before any is made, so that a refused record leaves no topic behind.
+        # Every name is looked up and checked before any is made, so that a refused record leaves no topic behind.
         known = self.find(subjects, language)
+        for subject, found in zip(subjects, known, strict=True):
+            if not found:
+                path = split_path(subject.name)
+                limits().check("max_nesting", len(path), _("The tree of topics"))
+                check_lengths(Topic(name=max(path, key=len, default=""), uri=subject.uri, notation=subject.notation))
         ids = [found or self._create(subject, language) for subject, found in zip(subjects, known, strict=True)]
         return list(dict.fromkeys(ids))
 

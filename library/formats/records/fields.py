@@ -120,7 +120,8 @@ def _storable_json(value: Any, depth: int = 0) -> Any:
         return [_storable_json(item, depth + 1) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
-    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+    # PostgreSQL gives 6e23 back as a whole number, which is too long to be written as JSON again.
+    if isinstance(value, int | float) and not -(2**63) <= value < 2**63:
         return str(value)
     return value
 
@@ -135,6 +136,8 @@ def _text(value: Any, key: str) -> str:
     if value is None:
         return ""
     if isinstance(value, float):
+        if abs(value) > 2**53:  # its last digits are lost, so two ids could pass for one
+            raise FormatError(f"“{storable(key)}” is too long a number to be read exactly. Write it in quotes.")
         # Data frames write a missing value as NaN, and 7 as 7.0.
         return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
     if isinstance(value, int) and not isinstance(value, bool):
