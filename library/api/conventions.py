@@ -39,8 +39,9 @@ class FormParser(parsers.FormParser):
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
         body = _body(stream)
-        parser = JSONParser() if body.lstrip().startswith((b"{", b"[")) else super()
-        return parser.parse(BytesIO(body), media_type, parser_context)
+        if body.lstrip().startswith((b"{", b"[")):
+            return JSONParser().parse(BytesIO(body))
+        return super().parse(BytesIO(body), media_type, parser_context)
 
 
 def _body(stream: IO[bytes]) -> bytes:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -10,7 +11,7 @@ from classifier.languages import language_code
 from library.api.conventions import ID_PATTERN, user_of
 from library.api.document_serializers import NamesTopics
 from library.models import Topic, TopicProfile
-from library.services import topic_changes
+from library.services import locks, topic_changes
 from library.services.roles import Role
 from library.services.topics import save_topic
 
@@ -79,7 +80,11 @@ class TopicSerializer(NamesTopics, serializers.ModelSerializer):
     def create(self, validated_data: dict[str, Any]) -> Topic:
         return save_topic(Topic(**validated_data))
 
+    @transaction.atomic
     def update(self, instance: Topic, validated_data: dict[str, Any]) -> Topic:
+        # The whole row is saved, so it is read again under the lock, or a change made meanwhile would be undone.
+        locks.take(locks.Lock.TOPIC_NAMES)
+        instance.refresh_from_db()
         for name, value in validated_data.items():
             by_language = isinstance(value, dict)
             setattr(instance, name, getattr(instance, name) | value if by_language else value)

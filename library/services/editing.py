@@ -74,9 +74,10 @@ def write(changed: Sequence[tuple[Document, Content]]) -> None:
 @transaction.atomic
 def edit(document: Document, values: Mapping[str, Any], user: User | None, revision: int | None = None) -> Document:
     """A librarian changes catalogue fields. No later import changes those fields back."""
-    [document] = locked(Document.objects.filter(pk=document.pk))
-    if revision is not None and revision != document.revision:
+    found = locked(Document.objects.filter(pk=document.pk))
+    if not found or revision not in (None, found[0].revision):
         raise ChangedMeanwhile(_("Somebody else changed this document in the meantime. Look at it again."))
+    [document] = found
     values = {name: value for name, value in values.items() if value != getattr(document, name)}
     if not values:
         return document

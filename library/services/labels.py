@@ -43,8 +43,7 @@ def confirm(
     """A librarian confirms or corrects one document. With the `revision` they saw, they overwrite nobody."""
     revisions = {} if revision is None else {document.pk: revision}
     if not confirm_many({document.pk: topics}, user, source=source, revisions=revisions):
-        document.refresh_from_db()
-        if document.trashed_at:
+        if Document.objects.filter(pk=document.pk, trashed_at__isnull=False).exists():
             raise LibraryError(_("This document is in the bin. Restore it first."))
         raise ChangedMeanwhile(_("Somebody else changed this document in the meantime. Look at it again."))
     document.refresh_from_db()

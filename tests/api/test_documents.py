@@ -1,7 +1,9 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from library.models import Token, Topic
+from library.models import Document, Token, Topic
+from library.services import editing, labels
+from library.services.errors import ChangedMeanwhile
 from tests.samples import add, file_everything, record, take
 
 URL = "/api/v1/documents/"
@@ -41,9 +43,7 @@ def test_an_uploaded_file_comes_back_exactly_and_never_as_a_page(api):
     assert upload(api, "again.html", page).json()["duplicate"] is True
 
 
-@pytest.mark.parametrize(
-    "body", [{}, [], {"text": " "}, {"text": {"a": 1}}, {"text": "a", "language": "??"}, "x"]
-)
+@pytest.mark.parametrize("body", [{}, [], {"text": " "}, {"text": {"a": 1}}, {"text": "a", "language": "??"}, "x"])
 def test_a_bad_record_is_refused_with_its_cause(api, body):
     response = api.post(URL, body)
     assert response.status_code == 400
@@ -62,9 +62,7 @@ def test_a_correction_takes_known_topics_only_and_changes_nothing_if_refused(api
     assert api.patch(url, {"topics": []}).status_code == 400
     corrected = api.patch(url, {"topics": ["sport"]}).json()
     assert (corrected["status"], corrected["topics"], corrected["title"]) == ("archived", ["Sport"], "")
-    assert [(label["source"], label["user"]) for label in api.get(f"{url}labels/").json()] == [
-        ("review", "tester")
-    ]
+    assert [(label["source"], label["user"]) for label in api.get(f"{url}labels/").json()] == [("review", "tester")]
     assert Topic.objects.count() == 1
 
 
@@ -90,3 +88,12 @@ def test_tokens_are_stored_hashed_and_needed(api, client):
     assert secret not in str(list(Token.objects.values()))
     assert client.get(URL).status_code == 401
     assert client.get(URL, HTTP_AUTHORIZATION=f"Token {Token.objects.get().digest}").status_code == 401
+
+
+def test_a_change_of_a_document_that_was_purged_meanwhile_is_a_conflict(db):
+    document = add(topics=["Sport"])
+    Document.objects.filter(pk=document.pk).delete()
+    with pytest.raises(ChangedMeanwhile):
+        editing.edit(document, {"title": "Late"}, None)
+    with pytest.raises(ChangedMeanwhile):
+        labels.confirm(document, document.topics, None)

@@ -1,3 +1,5 @@
+from library.api.topics import TopicSerializer
+from library.models import Topic
 from library.services.topic_tree import current_tree
 from tests.samples import add, topic_names
 
@@ -14,3 +16,11 @@ def test_topics_are_renamed_moved_merged_and_retired(api):
     assert api.post(f"/api/v1/topics/{misc}/retire/").json() == {"documents": 1}
     assert topic_names(document) == ["Futbol"]
     assert api.get(f"/api/v1/topics/{soccer}/").status_code == 404
+
+
+def test_two_changes_of_one_topic_are_both_kept(api):
+    key = api.post("/api/v1/topics/", {"name": "Sport"}).json()["id"]
+    slower = TopicSerializer(Topic.objects.get(pk=key), {"names": {"tr": "Spor"}}, partial=True)
+    api.patch(f"/api/v1/topics/{key}/", {"names": {"vi": "Thể thao"}})
+    assert slower.is_valid()
+    assert slower.save().names == {"tr": "Spor", "vi": "Thể thao"}
