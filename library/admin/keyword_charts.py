@@ -14,7 +14,7 @@ IN_GRAPH = 24
 LINKS = 45
 _SIZES = 5
 # The graph's nodes stand on the two halves of a ring, evenly from top to bottom, so that no two labels overlap.
-_CENTRE, _HALF_WIDTH, _LINE = 340, 150, 30
+_CENTRE, _HALF_WIDTH, _LINE = 450, 270, 30
 
 
 @dataclass

@@ -11,11 +11,11 @@ from django.utils.translation import get_language
 
 from library.admin.originals import preview_of
 from library.admin.pages import Request
-from library.models import Document
-from library.services import excerpts, explanations
+from library.models import Document, Filing
+from library.services import excerpts, explanations, tallies
 from library.services.reading import text_of
 from library.services.review_queue import Proposal, ReviewQueue
-from library.services.topic_tree import PATH_SEPARATOR, TopicTree, current_tree
+from library.services.topic_tree import PATH_SEPARATOR, TopicTree, current_tree, name_key
 
 DIGITS = 9
 
@@ -48,6 +48,8 @@ def _to_file(queue: ReviewQueue, documents: Sequence[Document]) -> list[dict[str
         if proposal.topics
     }
     answers = dict(zip(questions, explanations.explain(list(questions.values())), strict=True))
+    unranked = {item.language for item, proposal in zip(documents, proposals, strict=True) if not proposal.ranking}
+    usual = {language: _usual_topics(language, tree) for language in unranked}
     contexts = []
     for document, proposal in zip(documents, proposals, strict=True):
         why = answers.get(document.pk, explanations.Why())
@@ -55,7 +57,7 @@ def _to_file(queue: ReviewQueue, documents: Sequence[Document]) -> list[dict[str
         contexts.append(
             {
                 "proposal": proposal,
-                "options": _options(proposal, tree),
+                "options": _options(proposal, tree, usual.get(document.language, [])),
                 "why": why,
                 "marked_title": excerpts.marked(str(document)[: excerpts.LONGEST_TITLE], words),
                 "abstract": excerpts.marked(document.abstract[: excerpts.PAGE], words),
@@ -66,12 +68,20 @@ def _to_file(queue: ReviewQueue, documents: Sequence[Document]) -> list[dict[str
     return contexts
 
 
-def _options(proposal: Proposal, tree: TopicTree) -> list[dict[str, Any]]:
-    """What the digits pick: the suggestions and then, in a library of few topics, all the others."""
+def _usual_topics(language: str, tree: TopicTree) -> list[int]:
+    """Those that people use most in a language, in the order of their names, which hints at no answer."""
+    used = tallies.facets(tallies.live().filter(language=language, filing=Filing.CONFIRMED)).own_topic
+    commonest = sorted(used, key=lambda key: (-used[key], key))[:DIGITS]
+    return sorted(commonest, key=lambda key: name_key(tree.name(key, get_language())))
+
+
+def _options(proposal: Proposal, tree: TopicTree, usual: Sequence[int]) -> list[dict[str, Any]]:
+    """What the digits pick: the suggestions, then all the others if topics are few; failing both, the usual ones."""
     language, scores = get_language(), dict(proposal.ranking)
     live = [topic.pk for topic in tree.topics.values() if topic.retired_at is None]
     if len(live) <= DIGITS:
         scores |= {topic.pk: None for topic, _depth in tree.walk(language=language) if topic.pk not in scores}
+    scores = scores or dict.fromkeys(usual)
     return [
         {
             "id": topic_id,

@@ -33,7 +33,7 @@ _PAIRS = "SELECT document_id FROM library_wordpairs WHERE {}"
 _OPENED = """
     SELECT document_id FROM (
         SELECT document_id, terms, sequence || '' AS sequence FROM library_searchentry
-        WHERE document_id = ANY('{ids}'::bigint[]) OFFSET 0
+        WHERE {among} OFFSET 0
     ) opened WHERE {condition}
 """
 
@@ -51,14 +51,9 @@ class Search:
         self._head = RANKED
         if not self.clauses or documents.query.is_empty():
             return
-        with transaction.atomic():
-            # The planner takes the table for small, not knowing that each row's terms would have to be fetched.
-            _execute("SET LOCAL enable_seqscan = off")
-            found, self._exact, self._prominent = (
-                _ids(_ENTRIES.format(_condition(self.clauses, exact, fields)))
-                for exact, fields in ((False, ()), (True, ()), (False, _PROMINENT))
-            )
-            _execute("SET LOCAL enable_seqscan TO DEFAULT")
+        found, self._exact, self._prominent = _looked_up(
+            _condition(self.clauses, exact, fields) for exact, fields in ((False, ()), (True, ()), (False, _PROMINENT))
+        )
         if len(found):
             found = np.sort(_among(found, documents))[::-1]
             found = found[np.argsort(self._tiers(found), kind="stable")]
@@ -94,7 +89,7 @@ class Search:
         condition = " AND ".join(map(_phrase_condition, phrases))
 
         def checked(ids: Ids) -> Ids:
-            return ids[np.isin(ids, _ids(_OPENED.format(ids=literal(ids.tolist()), condition=condition)))]
+            return ids[np.isin(ids, _ids(_OPENED.format(among=_among_ids(ids), condition=condition)))]
 
         def enough() -> bool:
             return needed is not None and len(kept) >= needed
@@ -124,6 +119,19 @@ def with_ids(documents: QuerySet[Document], ids: Ids) -> QuerySet[Document]:
         output_field=BooleanField(),
     )
     return documents.filter(among)
+
+
+@transaction.atomic
+def _looked_up(conditions: Iterable[str]) -> list[Ids]:
+    # The planner takes the table for small, not knowing that each row's terms would have to be fetched.
+    _execute("SET LOCAL enable_seqscan = off")
+    found = [_ids(_ENTRIES.format(condition)) for condition in conditions]
+    _execute("SET LOCAL enable_seqscan TO DEFAULT")
+    return found
+
+
+def _among_ids(ids: Ids) -> str:
+    return f"document_id = ANY('{literal(ids.tolist())}'::bigint[])"
 
 
 def _condition(clauses: Sequence[Clause], exact: bool, fields: Sequence[str]) -> str:
@@ -169,7 +177,7 @@ def _with_pairs(ids: Ids, phrases: Sequence[Clause]) -> Ids:
     """Without most of those in which the phrases' words are not neighbours."""
     conditions = [_pairs_condition(clause) for clause in phrases]
     if len(ids) <= _LOOKED_UP:
-        conditions.append(f"document_id = ANY('{literal(ids.tolist())}'::bigint[])")
+        conditions.append(_among_ids(ids))
     return ids[np.isin(ids, _ids(_PAIRS.format(" AND ".join(conditions))))]
 
 
@@ -180,7 +188,7 @@ def _pairs_condition(clause: Clause) -> str:
         readings.append(" AND ".join(f"get_bit(bits, {place} & (8 * length(bits) - 1)) = 1" for place in places))
     # An identifier in quotes is in no sequence, so no filter can speak against it.
     if clause.has_digit:
-        readings.append(f"document_id IN ({_ENTRIES.format(_has_any([clause.identifier]))})")
+        readings += map(_among_ids, _looked_up([_has_any([clause.identifier])]))
     return f"({' OR '.join(reading or 'true' for reading in readings)})"
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -145,3 +147,11 @@ def test_the_list_of_many_is_held_until_its_librarian_moves_on(admin_client, adm
     assert not shown & {card["id"] for card in ask(colleague, "next").json()["cards"]}
     admin_client.get(reverse("admin:review"))
     assert {row["document"].pk for row in colleague.get(url).context["rows"]} == shown
+
+
+def test_without_suggestions_the_digits_pick_the_commonest_of_many_topics(admin_client):
+    names = [f"Topic {letter}" for letter in "ABCDEFGHIJ"]
+    take(*({"text": f"Text {n}.", "language": "en", "topics": [name]} for n, name in enumerate(names + names[1:])))
+    add(text="It waits.", language="en")
+    [card] = ask(admin_client, "next").json()["cards"]
+    assert re.findall('data-name="(.*?)"', card["html"]) == names[1:]

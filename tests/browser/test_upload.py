@@ -58,3 +58,18 @@ def test_a_file_dropped_twice_is_kept_once(page):
         page.evaluate(DROP, "A few words that were dropped on the page.")
         expect(page.get_by_role("status")).to_have_text(f"{count} of {count} done")
     expect(row(page, "dropped.txt")).to_contain_text("The library already holds this file.")
+
+
+def test_a_dropped_folder_gives_the_files_at_every_depth_but_not_the_systems_own(page, tmp_path):
+    (tmp_path / "deeper").mkdir()
+    for name in ("upper.txt", "deeper/lower.txt", ".DS_Store", "deeper/Thumbs.db"):
+        (tmp_path / name).write_text(f"These words lay in a folder, as {name}.")
+    page.goto("/admin/upload/")
+    # Only a drop that the browser makes itself can hold a folder.
+    browser = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 200, "data": dragged})
+    expect(page.get_by_role("status")).to_have_text("2 of 2 done")
+    for name in ("upper.txt", "lower.txt"):
+        expect(row(page, name).get_by_role("link", name="Open")).to_be_visible()
