@@ -53,9 +53,9 @@ def test_a_reader_sees_only_what_is_archived(client, django_user_model):
     take(record("Rain in secret", language="en"))
     file_everything()
     client.force_login(django_user_model.objects.create_user("reader"))
-    for filters in ({}, {"q": "rain"}, {"status": "review"}):
+    for filters, count in (({}, 1), ({"q": "rain"}, 1), ({"status": "review"}, 0)):
         reply = client.get(URL, filters)
-        assert (reply.context["page_obj"].paginator.count, "secret" in reply.text) == (1, False)
+        assert (reply.context["page_obj"].paginator.count, "secret" in reply.text) == (count, False)
 
 
 def test_the_listed_documents_are_filed_or_read_again(admin_client):
