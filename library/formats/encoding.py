@@ -10,7 +10,7 @@ from library.formats.record import FormatError
 _SAMPLE_SIZE = 2**16
 _LINE_SIZE = 2**10
 # A few words can fit several code pages. Those of the library's languages are the likelier.
-_ODDS: dict[str | None, int] = {"cp1254": 2, "iso8859-9": 2, "cp1258": 2}
+_ODDS: dict[str | None, int] = {"cp1254": 10, "iso8859-9": 10, "cp1258": 10, "cp857": 6, "cp1252": 3}
 
 
 def decode(data: bytes, declared: str = "") -> str:

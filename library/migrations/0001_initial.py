@@ -351,7 +351,9 @@ class Migration(migrations.Migration):
                 ('uuid', models.UUIDField(default=uuid.uuid4, editable=False)),
                 ('notation', models.CharField(blank=True, max_length=200, verbose_name='notation')),
                 ('retired_at', models.DateTimeField(blank=True, editable=False, null=True)),
+                ('undone', models.BooleanField(default=False, editable=False)),
                 ('stamp', models.BigIntegerField(default=library.models.topics.new_stamp, editable=False)),
+                ('imported', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='topics', to='library.import')),
                 ('merged_into', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='library.topic')),
                 ('parent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='children', to='library.topic', verbose_name='broader topic')),
             ],
@@ -460,7 +462,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('stage', models.CharField(choices=[('filing', 'Filing'), ('near_duplicates', 'Near Duplicates'), ('keywords', 'Keywords')], max_length=16)),
-                ('priority', models.SmallIntegerField(choices=[(0, 'Express'), (1, 'Bulk'), (2, 'Again')])),
+                ('priority', models.SmallIntegerField(choices=[(0, 'Express'), (1, 'Soon'), (2, 'Bulk'), (3, 'Again')])),
                 ('size', models.BigIntegerField()),
                 ('attempts', models.SmallIntegerField(default=0)),
                 ('lease', models.UUIDField(null=True)),

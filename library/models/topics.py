@@ -37,6 +37,10 @@ class Topic(models.Model):
     retired_at = models.DateTimeField(null=True, blank=True, editable=False)
     # A merged topic is retired too, and whatever names it means this one.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="+")
+    # The import that made it, until a person changes it.
+    imported = models.ForeignKey("Import", models.SET_NULL, null=True, editable=False, related_name="topics")
+    # Retired by undoing that import. Its name is free, and it is kept only for the documents in the bin.
+    undone = models.BooleanField(default=False, editable=False)
     # Drawn anew at every change, also in bulk updates: processes reload the tree when the stamps' sum differs.
     stamp = models.BigIntegerField(default=new_stamp, editable=False)
 

@@ -14,8 +14,9 @@ class Stage(models.TextChoices):
 
 class Priority(models.IntegerChoices):
     EXPRESS = 0  # somebody is waiting for this one document
-    BULK = 1
-    AGAIN = 2  # scored before, by an older model
+    SOON = 1  # a slow upload, or the start of an import: neither should wait for all of a large import
+    BULK = 2
+    AGAIN = 3  # scored before, by an older model
 
 
 class Work(models.Model):

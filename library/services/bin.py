@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from library.models import Action, Document, Filing, Hold, ImportRow, Job, Status, Work
-from library.services import audit, jobs, near_duplicates, originals
+from library.services import audit, import_topics, jobs, near_duplicates, originals
 from library.services.labels import labels_changed, locked
 
 BATCH = 500
@@ -23,7 +23,9 @@ def trash(documents: QuerySet[Document]) -> int:
     return _move(documents.filter(trashed_at=None), timezone.now())
 
 
+@transaction.atomic
 def restore(documents: QuerySet[Document]) -> int:
+    import_topics.bring_back(documents.exclude(trashed_at=None))
     return _move(documents.exclude(trashed_at=None), None)
 
 

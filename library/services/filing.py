@@ -1,13 +1,14 @@
 """A document's way from pending to archived, review or failed, a batch at a time."""
 
 import logging
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from library.formats.documents import NeedsOcr
+from library.formats.documents import TakesLong
 from library.formats.record import FormatError
 from library.models import (
     Document,
@@ -33,6 +34,7 @@ BATCH = 500
 EXPRESS_BATCH = 20
 # A larger document would keep other people's uploads waiting, so it goes to the workers for bulk work.
 EXPRESS_BYTES = 10_000_000
+EXPRESS_SECONDS = 5  # likewise a file whose parser is slow, or hangs
 # After this, what was read is filed and the rest given back, so that results show and a crash loses little.
 SECONDS_TO_READ = 3
 
@@ -135,8 +137,8 @@ def _decide(batch: work.Batch, documents: list[Document], express: bool) -> _Res
 def _read(document: Document, results: _Results, express: bool) -> bool:
     """False if the file is too slow for the worker that people are waiting on."""
     try:
-        read_original(document, ocr=not express)
-    except NeedsOcr:
+        read_original(document, ocr=not express, patience=EXPRESS_SECONDS if express else math.inf)
+    except TakesLong:
         return False
     except FormatError as error:
         document.processing, document.failure = Processing.FAILED, str(error)

@@ -7,32 +7,35 @@ goes on where it stopped and doubles nothing.
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import orjson
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from library.formats.record import Row
 from library.formats.records import Gauge, read_rows
 from library.formats.records.fields import storable
-from library.models import Import, ImportRow, Outcome, bulk
-from library.services import imports, originals
+from library.models import Import, ImportRow, JobStatus, Outcome, Priority, bulk
+from library.services import imports, jobs, originals
 from library.services.errors import LibraryError
 from library.services.import_options import ImportOptions
 from library.services.import_trial import Trial
 from library.services.intake import Admission, Terms, admit
 from library.services.jobs import Run
+from library.site.broker import Queue
 
 BATCH_ROWS = 1000
 BATCH_FILES = 100
 BATCH_CHARACTERS = 4_000_000
+SMALL_BYTES = 5_000_000
 
 
 def run_import(run: Run, imported: int) -> dict[str, Any]:
-    own = Import.objects.select_related("user").get(pk=imported)
+    own = Import.objects.select_related("user", "original").get(pk=imported)
     if not own.read_at:
         with ExitStack() as stack:
             _Reading(run, own, stack).read()
@@ -45,8 +48,9 @@ class _Reading:
         self.run, self.imported = run, imported
         self.options = ImportOptions(**imported.options)
         self.terms = Terms(imported.user, imported, self.options.update, dry_run=imported.dry_run)
-        self.trial = stack.enter_context(Trial()) if imported.dry_run else None
+        self.trial = stack.enter_context(Trial(imported.pk)) if imported.dry_run else None
         self.share = 0.0
+        self.next_statistics = 2 * BATCH_ROWS
         if imported.original_id:
             self.files = [(stack.enter_context(originals.local_path(imported.original_id)), imported.name)]
         elif imports.signature_of(imported.paths) == imported.signature:
@@ -63,11 +67,21 @@ class _Reading:
         for batch in _batches(islice(self._rows(), imported.rows_read, None)):
             self._take(batch)
             self.run.progress(self.share, _("%(rows)d rows read") % {"rows": imported.rows_read})
+            self._let_small_imports_pass()
         if not imported.rows_read:
             self._take([Row(imported.name, None, error=_("It holds no records or documents."))])
         with transaction.atomic():
             self.run.checkpoint()
             Import.objects.filter(pk=imported.pk).update(read_at=Now())
+
+    def _let_small_imports_pass(self) -> None:
+        """There may be only one worker for jobs. It reads them between two batches, and so keeps its own place."""
+        if self.imported.original is None or self.imported.original.size <= SMALL_BYTES:
+            return
+        small = Import.objects.filter(job__status=JobStatus.PENDING, original__size__lte=SMALL_BYTES)
+        waiting = list(small.values_list("job_id", flat=True))
+        while waiting and jobs.run_next_job(Queue.JOBS, among=waiting):
+            pass
 
     def _rows(self) -> Iterator[Row]:
         options = self.options.for_reading(files_beside=bool(self.imported.paths))
@@ -81,10 +95,15 @@ class _Reading:
 
     def _take(self, batch: list[Row]) -> None:
         records = [row.record for row in batch if row.record]
+        # Each import's first batch is filed early, so that a small import does not wait for all of a large one.
+        terms = self.terms if self.imported.rows_read else replace(self.terms, priority=Priority.SOON)
         # A dry run reads the files here and now, which must not happen while it holds locks.
-        predicted = self.trial.admit(records, self.terms) if self.trial else None
+        predicted = self.trial.admit(records, terms) if self.trial else None
         with transaction.atomic():
-            self._report(batch, iter(admit(records, self.terms) if predicted is None else predicted))
+            self._report(batch, iter(admit(records, terms) if predicted is None else predicted))
+        if self.imported.rows_read >= self.next_statistics:
+            self.next_statistics = 4 * self.imported.rows_read
+            _update_statistics()
 
     def _report(self, batch: list[Row], admissions: Iterator[Admission]) -> None:
         imported = self.imported
@@ -121,6 +140,16 @@ class _Reading:
         for counter in imports.COUNTERS.values():
             setattr(self.imported, counter, 0)
         self.imported.save(update_fields=imports.COUNTERS.values())
+
+
+def _update_statistics() -> None:
+    """Until autovacuum comes by, the planner takes tables that have just grown for small, and reads them whole."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "ANALYZE (SKIP_LOCKED) library_document (id, external_id, source, fingerprint, similar_to_id), "
+            "library_content (document_id), library_work (id, document_id, stage, priority), "
+            "library_importrow (imported_id, position, document_id)"
+        )
 
 
 def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:

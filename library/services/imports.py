@@ -1,6 +1,7 @@
 """An import's life: starting, following, stopping, resuming and finishing it. `import_reading` is its job."""
 
 import hashlib
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -8,8 +9,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.contrib.auth.models import User
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db import transaction
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, Subquery
 from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.formats import number_format
@@ -22,6 +24,7 @@ from library.models import (
     Action,
     Document,
     Import,
+    ImportRow,
     Job,
     JobStatus,
     Outcome,
@@ -36,6 +39,7 @@ from library.services.import_options import ImportOptions
 
 KEEP_AFTER_FAILURES = timedelta(days=30)
 KEEP_FOR_REAL_RUN = timedelta(days=1)
+SAMPLED_ROWS = 200
 COUNTERS = {
     Outcome.CREATED: "created",
     Outcome.UPDATED: "updated",
@@ -173,7 +177,7 @@ class Progress:
 def progress_of(imported: Import) -> Progress:
     if imported.finished_at:
         return Progress(1, 0, "")
-    rows, waiting = imported.rows_read, _waiting(imported).count()
+    rows, waiting = imported.rows_read, _count_waiting(imported)
     read = 1 if imported.read_at else imported.job.progress if imported.job else 0
     step = _("Rows read: %(rows)s. Waiting to be filed: %(waiting)s.") % {
         "rows": number_format(rows, force_grouping=True),
@@ -189,15 +193,33 @@ def cause_of_failure(imported: Import) -> str:
     return (imported.job and imported.job.error) or _("It was stopped before its end.")
 
 
-def _waiting(imported: Import) -> QuerySet[Work]:
+def _count_waiting(imported: Import) -> int:
+    """Exact up to SAMPLED_ROWS, and beyond that estimated from evenly spread rows: it is asked again and again."""
+    if imported.dry_run:
+        return 0
+    step = max(1, math.ceil(imported.rows_read / SAMPLED_ROWS))
+    sample = imported.rows.filter(position__in=range(imported.rows_read, 0, -step), document_id__isnull=False)
+    # Asked by document alone, so that no statistics, however stale, make PostgreSQL go through the whole queue.
+    work = Work.objects.filter(document_id__in=list(sample.values_list("document_id", flat=True)))
+    found = work.values_list("stage", "priority")
+    return min(imported.rows_read, step * sum(stage == Stage.FILING and rank < Priority.AGAIN for stage, rank in found))
+
+
+def _is_filed(imported: Import) -> bool:
+    if _count_waiting(imported):
+        return False
+    if imported.dry_run or imported.rows_read <= SAMPLED_ROWS:
+        return True
+    # Little of it can be left, so this starts from the queue and not from the import's rows.
+    owners = ArraySubquery(ImportRow.objects.filter(document_id=OuterRef("document_id")).values("imported_id"))
     unfiled = Work.objects.filter(stage=Stage.FILING, priority__lt=Priority.AGAIN)
-    return unfiled.none() if imported.dry_run else unfiled.filter(document_id__in=imported.rows.values("document_id"))
+    return not unfiled.alias(owners=owners).filter(owners__contains=[imported.pk]).exists()
 
 
 def settle(imported: Import) -> Import:
     """The import as it is now, and finished if the last of its documents has been filed."""
     imported = Import.objects.select_related("job").get(pk=imported.pk)
-    if imported.finished_at or not imported.read_at or _waiting(imported).exists():
+    if imported.finished_at or not imported.read_at or not _is_filed(imported):
         return imported
     with transaction.atomic():
         imported = _locked(imported)

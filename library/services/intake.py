@@ -28,7 +28,7 @@ from library.models import (
     bulk,
 )
 from library.models.documents import ID_LENGTH
-from library.services import audit, editing, locks, originals, work
+from library.services import audit, editing, locks, originals, reimports, work
 from library.services.errors import REFUSALS, LibraryError
 from library.services.identity import Arrival, Holdings
 from library.services.labels import labels_changed, set_label
@@ -118,9 +118,12 @@ class _Batch:
 
     def write(self) -> list[Admission]:
         locks.share(locks.Lock.TOPICS_IN_USE)
-        self.topics = TopicFinder()
+        self.topics = TopicFinder(self.terms.imported)
         self.holdings = Holdings(self.arrivals)
-        unknown = sum(self.holdings.find(arrival) is None for arrival in self.arrivals)
+        self.numbering = reimports.Numbering(self.arrivals, self.holdings)
+        found = [self.holdings.find(arrival) for arrival in self.arrivals]
+        self.undone = reimports.binned_by_undo([document for document in found if document])
+        unknown = found.count(None)
         self.ids = iter(bulk.reserve_ids(Document, unknown) if unknown else [])
         admissions = [self._admit(arrival) for arrival in self.arrivals]
 
@@ -165,12 +168,10 @@ class _Batch:
     def _meet(self, arrival: Arrival, document: Document) -> Admission:
         """The arrival is a document that the library holds: a duplicate, an update or a conflict."""
         record, content = arrival.record, self.holdings.contents[document.pk]
-        if record.id and not self.terms.update and arrival.conflicts_with(document, content):
-            message = _(
-                "The id “%(id)s” belongs to a document with another title and text. If this one replaces it, "
-                "ask for an update. If it is another document, import it with a source of its own."
-            )
-            return Admission(Outcome.FAILED, document.pk, message % {"id": record.id}, conflict=True)
+        if document.pk in self.undone and (record.id or arrival.fingerprint == document.fingerprint):
+            return self._replace(arrival, document, content)
+        if record.id and not self.terms.update and (conflict := self._conflict(arrival, document, content)):
+            return Admission(Outcome.FAILED, document.pk, conflict % {"id": record.id}, conflict=True)
 
         topics, notes = self._topics_for(record, document)
         changes: dict[str, Any] = {}
@@ -187,12 +188,7 @@ class _Batch:
         if document.filing == Filing.CONFIRMED:
             self.languages.add(document.language)
         if changes:
-            changes["fingerprint"] = arrival.fingerprint
-            version, withdrawn = editing.change(document, content, changes)
-            version.imported, version.user = self.terms.imported, self.terms.user
-            self.versions.append(version)
-            self.labels += withdrawn
-            self.holdings.add(document, content)
+            self._change(arrival, document, content, changes)
         if topics:
             self._label(document, topics, record)
         if restored:
@@ -203,6 +199,40 @@ class _Batch:
             document.revision += 1
             self.changed[document.pk] = document
         return Admission(Outcome.CREATED if restored else Outcome.UPDATED, document.pk, " ".join(notes))
+
+    def _conflict(self, arrival: Arrival, document: Document, content: Content) -> str:
+        if arrival.conflicts_with(document, content):
+            return _(
+                "The id “%(id)s” belongs to a document with another title and text. If this one replaces it, "
+                "ask for an update. If it is another document, import it with a source of its own."
+            )
+        if self.numbering.is_another(arrival, document, content):
+            return _(
+                "The id “%(id)s” belongs to a document that seems to share only the title. If this one replaces it, "
+                "ask for an update. If it is another document, import it with a source of its own."
+            )
+        return ""
+
+    def _replace(self, arrival: Arrival, document: Document, content: Content) -> Admission:
+        """What an undone import said of a document no longer counts."""
+        record = arrival.record
+        topics = self.topics.find_or_create(record.topics, record.language)
+        if changes := reimports.replacement(arrival, document, content):
+            self._change(arrival, document, content, changes)
+        if topics or document.topics:
+            self._label(document, topics, record)
+        document.trashed_at, document.revision = None, document.revision + 1
+        self.undone.remove(document.pk)
+        self.restored.append(document.pk)
+        self.changed[document.pk] = document
+        return Admission(Outcome.CREATED, document.pk)
+
+    def _change(self, arrival: Arrival, document: Document, content: Content, changes: dict[str, Any]) -> None:
+        version, withdrawn = editing.change(document, content, changes | {"fingerprint": arrival.fingerprint})
+        version.imported, version.user = self.terms.imported, self.terms.user
+        self.versions.append(version)
+        self.labels += withdrawn
+        self.holdings.add(document, content)
 
     def _topics_for(self, record: Record, document: Document) -> tuple[list[int], list[str]]:
         """The topics that a known document takes from a record, or a note on why it keeps its own."""

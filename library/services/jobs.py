@@ -3,7 +3,7 @@
 import logging
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -109,10 +109,12 @@ def create_here(kind: str, arguments: dict[str, Any], user: User | None = None) 
     return Job.objects.create(kind=kind, arguments=arguments, queue=KINDS[kind].queue, user=user, **_leased(0))
 
 
-def run_next_job(queue: Queue) -> bool:
+def run_next_job(queue: Queue, among: Collection[int] | None = None) -> bool:
     free = Q(lease_until=None) | Q(lease_until__lt=Now())
     with transaction.atomic():
         waiting = Job.objects.filter(free, status__in=UNFINISHED, queue=queue).order_by("id")
+        if among is not None:
+            waiting = waiting.filter(pk__in=among)
         job = waiting.select_for_update(skip_locked=True, no_key=True).first()
         if job is None:
             return False

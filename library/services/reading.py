@@ -1,5 +1,6 @@
 """From a document's file to its text and language."""
 
+import math
 import tempfile
 from collections import Counter
 from functools import cached_property
@@ -12,7 +13,7 @@ from classifier.languages import detect_language
 from library.formats.documents import extract
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record
-from library.models import Document, TrainedModel
+from library.models import Document, SearchEntry, TrainedModel
 from library.services import originals
 
 RECENT_DOCUMENTS = 1000
@@ -31,11 +32,11 @@ def needs_reading(document: Document) -> bool:
     return document.original_id is not None and not document.content.text
 
 
-def read_original(document: Document, *, ocr: bool = True) -> None:
+def read_original(document: Document, *, ocr: bool = True, patience: float = math.inf) -> None:
     """Fill in, in memory, a document's text and the catalogue fields that nobody has given."""
     try:
         with originals.local_path(document.original_id or "") as path:
-            extracted = extract(path, document.filename, ocr=ocr)
+            extracted = extract(path, document.filename, ocr=ocr, patience=patience)
     except FileNotFoundError as error:
         raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
     document.content.text, document.media_type = extracted.text, extracted.media_type
@@ -67,7 +68,11 @@ class LanguageDetector:
 
     @cached_property
     def _held(self) -> list[str]:
-        recent = Document.objects.exclude(language="").order_by("-id")[:RECENT_DOCUMENTS]
-        counts = Counter(recent.values_list("language", flat=True))
+        # The latest to arrive and the latest to be filed. A search for the latest that have a language would go
+        # through all of a waiting import, for each batch.
+        counts = Counter(Document.objects.order_by("-id").values_list("language", flat=True)[:RECENT_DOCUMENTS])
+        filed = SearchEntry.objects.order_by("-pk").values_list("pk", flat=True)[:RECENT_DOCUMENTS]
+        counts |= Counter(Document.objects.filter(pk__in=list(filed)).values_list("language", flat=True))
+        del counts[""]
         counts.update(dict(TrainedModel.objects.filter(active=True).values_list("language", "documents")))
         return [language for language, _count in counts.most_common()]

@@ -46,7 +46,7 @@ def request_what_is_due() -> list[Job]:
 def _note_new_groundwork() -> None:
     """Changed seed words count as a change of labels, and so does a doubling of the unlabelled while labels are few."""
     tree, counts, known = current_tree(), groundwork.unlabelled_counts(), Groundwork.objects.in_bulk()
-    arriving = Work.objects.filter(stage=Stage.FILING, priority=Priority.BULK)
+    arriving = Work.objects.filter(stage=Stage.FILING, priority__in=[Priority.SOON, Priority.BULK])
     for language in {*counts, *known}:
         before, now = known.get(language) or Groundwork(), counts[language]
         reworded = before.seeds != groundwork.seeds_digest(tree, language)

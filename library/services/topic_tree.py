@@ -52,6 +52,8 @@ class TopicTree:
 
     def add(self, topic: Topic) -> None:
         self.topics[topic.pk] = topic
+        if topic.undone:
+            return
         if topic.retired_at is None:
             self._children[topic.parent_id].append(topic)
         self._by_uri[topic.uuid.urn] = topic

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from library.formats.limits import limits
 from library.formats.record import Subject
-from library.models import Action, Topic
+from library.models import Action, Import, Topic
 from library.models.topics import NAME_LENGTH
 from library.services import audit, locks
 from library.services.errors import LibraryError
@@ -26,6 +26,7 @@ def save_topic(topic: Topic) -> Topic:
         raise LibraryError(_("This topic was retired or merged in the meantime."))
     check_topic(topic, tree)
     earlier = Topic.objects.filter(pk=topic.pk or 0).first()
+    topic.imported = None
     topic.save()
     if changes := audit.differences(_described(earlier or Topic(), tree), _described(topic, tree)):
         audit.record(Action.TOPIC, topic.name, **changes)
@@ -95,8 +96,8 @@ def _check_place(topic: Topic, tree: TopicTree) -> None:
 class TopicFinder:
     """Finds the topics that one batch of records names, and makes the unknown ones. Use it in a transaction."""
 
-    def __init__(self) -> None:
-        self.tree = current_tree()
+    def __init__(self, imported: Import | None = None) -> None:
+        self.tree, self._imported = current_tree(), imported
         self._own_tree = False
         self._found: dict[tuple[Subject, str], int] = {}
 
@@ -143,6 +144,7 @@ class TopicFinder:
         free = {code: name for code, name in translations.items() if not self.tree.child_named(topic.parent_id, name)}
         topic.names = {code: name for code, name in {**free, language: topic.name}.items() if code}
         topic.name = free.get("", topic.name)
+        topic.imported = self._imported
         check_topic(topic, self.tree)
         topic.save()
         self.tree.add(topic)

@@ -26,13 +26,14 @@ from library.models import (
     Version,
     bulk,
 )
-from library.services import audit, bin, editing, jobs, locks, work
+from library.services import audit, bin, editing, import_topics, jobs, locks, work
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed, locked, set_label
+from library.services.reimports import BINNED
 from library.services.topic_tree import current_tree
 
 BATCH = 1000
-BINNED, REVERTED, SPARED = "binned", "reverted", "spared"
+REVERTED, SPARED = "reverted", "spared"
 
 Entry = TypeVar("Entry", Label, Version)
 
@@ -72,6 +73,7 @@ def run_undo(run: jobs.Run, imported: int) -> dict[str, Any]:
                 own.rows.filter(document_id__in=ids).exclude(effect="").update(undone=result)
             run.checkpoint()
         run.progress(first / own.rows_read)
+    import_topics.withdraw(own)
     Import.objects.filter(pk=own.pk).update(undone_at=Now())
     return {"import": own.pk, **results_of(own)}
 

@@ -59,4 +59,4 @@ def export_topics(format: str) -> bytes:
             replaced_by=tree.topics[successor].public_uri if successor else "",
         )
 
-    return WRITERS[format].write(map(concept, tree.topics.values()))
+    return WRITERS[format].write(concept(topic) for topic in tree.topics.values() if not topic.undone)

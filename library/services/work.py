@@ -88,9 +88,9 @@ class Batch:
     def postpone(self, ids: Collection[int]) -> None:
         """Leave documents that turn out to be slow to the workers for bulk work."""
         if ids:
-            self._rows().filter(document_id__in=ids).update(priority=Priority.BULK)
+            self._rows().filter(document_id__in=ids).update(priority=Priority.SOON)
             self._free(self._rows().filter(document_id__in=ids))
-            wake(_queue_of(self.stage, Priority.BULK))
+            wake(_queue_of(self.stage, Priority.SOON))
 
     def _rows(self) -> QuerySet[Work]:
         return Work.objects.filter(document_id__in=self.ids, stage=self.stage, lease=self.lease)
@@ -108,9 +108,7 @@ class Batch:
 
 
 @contextmanager
-def claim(
-    stage: Stage, *, count: int, size: int = 4_000_000, priority: Priority = Priority.AGAIN
-) -> Iterator[Batch]:
+def claim(stage: Stage, *, count: int, size: int = 4_000_000, priority: Priority = Priority.AGAIN) -> Iterator[Batch]:
     """Lease up to `count` documents, of about `size` bytes in all, that are at least as urgent as `priority`.
 
     What the block does not finish is given back. If the block fails, its documents wait until the lease ends.

@@ -53,3 +53,22 @@ def test_a_default_or_unknown_declaration_does_not_garble_turkish(declared):
 def test_a_declaration_settles_a_short_text_unless_it_is_utf8():
     assert decode("Łódź".encode("cp1250"), "windows-1250") == "Łódź"
     assert decode("Łódź".encode(), "windows-1250") == "Łódź"
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("İki doz", "cp1254"),
+        ("1;İnce Memed;2020", "cp1254"),
+        ("1;EĞİTİM;2020", "cp1254"),
+        ("1;Số đỏ;2020", "cp1258"),
+        ("naïve résumé of Müller", "cp1252"),
+        ("Knihovna dnes otevřela novou čítárnu pro studenty, kteří připravují své závěrečné práce.", "cp1250"),
+        ("Biblioteka otworzyła dziś nową czytelnię dla studentów piszących prace końcowe.", "cp1250"),
+        ("Библиотека сегодня открыла новый читальный зал для студентов.", "cp1251"),
+        ("Η βιβλιοθήκη άνοιξε σήμερα ένα νέο αναγνωστήριο για τους φοιτητές.", "cp1253"),
+    ],
+)
+def test_a_few_words_lean_to_the_librarys_code_pages_but_other_languages_keep_theirs(text, codec):
+    assert decode(encoded(text, codec)) == text
+    assert decode(encoded(f"{text}\n" * 30, codec)) == f"{text}\n" * 30

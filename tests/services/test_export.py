@@ -85,3 +85,16 @@ def test_a_topic_with_a_name_in_each_language_comes_back_as_one(key):
     [[physics]] = {tuple(topics) for topics in Document.objects.values_list("topics", flat=True)}
     paths = [current_tree().path(physics, language) for language in ("en", "tr", "vi")]
     assert paths == ["Science > Physics", "Bilim > Fizik", "Science > Vật lý"]
+
+
+@pytest.mark.parametrize(("key", "cell"), [("csv", '"{}"'), ("jsonl", '["{}"]')])
+def test_a_models_topic_that_was_corrected_in_the_export_comes_back_as_a_persons(key, cell):
+    add(id="1", title="Wrong", topics=["Art"], label_source="model")
+    add(id="2", title="Right", topics=["Law"], label_source="model")
+    corrected = written(key).replace(cell.format("Art").encode(), cell.format("Law").encode(), 1)
+    assert counts(run_import(f"e.{key}", corrected)) == (0, 1, 1, 0)
+    law = [current_tree().get("Law")]
+    assert list(Document.objects.order_by("id").values_list("topics", "label_source")) == [
+        (law, "import"),
+        (law, "model"),
+    ]

@@ -194,3 +194,12 @@ def test_a_lost_or_damaged_model_sends_documents_to_review_and_asks_to_be_rebuil
 def _overwrite(name):
     with open(default_storage.path(name), "r+b") as file:  # noqa: PTH123
         file.truncate(1000)
+
+
+def test_an_upload_that_is_slow_to_read_is_left_to_the_workers_for_bulk_work(monkeypatch):
+    monkeypatch.setattr(filing, "EXPRESS_SECONDS", 0)
+    take(record(file=("slow.txt", b"Read later.")), priority=Priority.EXPRESS)
+    assert (filing.file_next_batch(express=True), filing.file_next_batch(express=True)) == (1, 0)
+    assert Document.objects.get().status == "pending"
+    file_everything()
+    assert Document.objects.get().content.text.strip() == "Read later."

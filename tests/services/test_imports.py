@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from library.models import Document, Import, Job, Original, Topic
-from library.services import import_reading, import_report, imports, jobs, labels, originals
+from library.models import Document, Import, Job, Original, Topic, Work
+from library.services import filing, import_reading, import_report, imports, jobs, labels, originals
 from library.services.errors import LibraryError
 from library.services.import_options import ImportOptions
 from library.services.topic_tree import current_tree
@@ -219,3 +219,41 @@ def test_bad_options_are_refused_before_anything_is_stored(options):
     with pytest.raises(LibraryError):
         upload("a.json", json.dumps(numbered(1)).encode(), **options)
     assert not Original.objects.exists()
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_small_import_passes_a_large_one(monkeypatch, small_batches, dry_run):
+    monkeypatch.setattr(import_reading, "SMALL_BYTES", 100)
+    monkeypatch.setattr(filing, "BATCH", 3)
+    large, small, seen = upload("a.jsonl", lines(*numbered(7)), dry_run=dry_run), [], []
+    before_batch(monkeypatch, 2, lambda: small.append(upload("b.jsonl", lines({"text": "Small."}), dry_run=dry_run)))
+    before_batch(monkeypatch, 4, lambda: seen.append(imports.settle(small[0]).created))
+    jobs.run_next_job(Queue.JOBS)
+    assert seen == [1]
+    filing.file_next_batch()
+    assert (imports.settle(small[0]).status, imports.settle(large).status) == ("done", "done" if dry_run else "running")
+    assert counts(finish(large)) == (7, 0, 0, 0)
+
+
+def test_progress_is_estimated_from_a_sample_but_the_end_is_exact(monkeypatch):
+    monkeypatch.setattr(imports, "SAMPLED_ROWS", 2)
+    imported = upload("a.jsonl", lines(*numbered(8)))
+    jobs.run_next_job(Queue.JOBS)
+    assert imports.progress_of(imports.settle(imported)).waiting == 8
+    Work.objects.exclude(document__external_id="0").delete()
+    take(record("Another import's."))
+    assert imports.settle(imported).status == "running"
+    Work.objects.filter(document__external_id="0").delete()
+    assert imports.settle(imported).status == "done"
+
+
+@pytest.mark.parametrize("titles", [("Preface", "B", "C"), ("News", "News", "News")])
+def test_lists_numbered_from_one_do_not_overwrite_each_other_where_rows_share_a_title(titles):
+    def listed(name, texts):
+        own = [title if title in ("Preface", "News") else name + title for title in titles]
+        return lines(*({"id": n, "title": own[n], "text": text} for n, text in enumerate(texts)))
+
+    run_import("a.jsonl", listed("a", ["Alpha", "Beta", "Gamma"]))
+    assert counts(run_import("b.jsonl", listed("b", ["One", "Two", "Three"]))) == (0, 0, 0, 3)
+    assert sorted(Document.objects.values_list("content__text", flat=True)) == ["Alpha", "Beta", "Gamma"]
+    assert counts(run_import("a.jsonl", listed("a", ["Alpha, revised", "Beta", "Gamma"]))) == (0, 1, 2, 0)

@@ -1,7 +1,7 @@
 import pytest
 
 from library.models import Document
-from library.services import editing, labels, undo
+from library.services import bin, editing, labels, undo
 from library.services.errors import LibraryError
 from library.services.topic_tree import current_tree
 from tests.importing import counts, finish, lines, numbered, run_import, upload, zipped
@@ -85,3 +85,41 @@ def test_what_cannot_be_undone_is_refused():
     for imported, cause in ((done, "already"), (trial, "dry run"), (upload("a.txt", b"a"), "Stop it first")):
         with pytest.raises(LibraryError, match=cause):
             undo.start(imported, None)
+
+
+def test_the_corrected_file_takes_the_place_of_an_undone_one():
+    def collection(fields, folder):
+        return zipped({"a.jsonl": lines({"id": "1", **fields}), f"{folder}/b.txt": "A file.", "Art/c.txt": "Another."})
+
+    wrong = {"title": "Text", "text": "Title", "publisher": "1999", "topics": ["Oops"]}
+    undone(run_import("c.zip", collection(wrong, "Oops"), topics_from_folders=True))
+    right = collection({"title": "Title", "text": "Text"}, "Law")
+    for dry_run in (True, False):
+        assert counts(run_import("c.zip", right, topics_from_folders=True, dry_run=dry_run)) == (3, 0, 0, 0)
+    assert state("1") == ("Title", "Text", "", [], "review")
+    file = Document.objects.live().get(filename="b.txt")
+    assert (topic_names(file), file.content.text.strip()) == (["Law"], "A file.")
+
+
+def test_a_document_that_a_librarian_binned_is_not_replaced():
+    undone(run_import("a.jsonl", lines(*numbered(1))))
+    bin.restore(Document.objects.all())
+    bin.trash(Document.objects.all())
+    assert counts(run_import("b.jsonl", lines({"id": "0", "title": "Other", "text": "Other."}))) == (0, 0, 0, 1)
+
+
+def test_the_imports_unused_topics_go_and_come_back_with_a_document():
+    def paths():
+        return sorted(current_tree().path(topic.pk) for topic, _depth in current_tree().walk())
+
+    add(topics=["Old"])
+    names = ["Old", "Junk > Deep", "Science > Physics", "Again"]
+    imported = run_import("a.jsonl", lines(*({"id": name, "title": name, "topics": [name]} for name in names)))
+    add(text="Later.", topics=["Physics"])
+    undone(imported)
+    assert paths() == ["Old", "Science", "Science > Physics"]
+    again = add(text="Once more.", topics=["Again"])
+    bin.restore(Document.objects.all())
+    assert paths() == ["Again", "Junk", "Junk > Deep", "Old", "Science", "Science > Physics"]
+    assert Document.objects.get(external_id="Again").topics == again.topics
+    assert Document.objects.get(external_id="Junk > Deep").topics == [current_tree().get("Deep")]

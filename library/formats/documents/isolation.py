@@ -6,18 +6,18 @@ library's secrets, and answers in JSON.
 
 import atexit
 import json
+import math
 import os
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
-from library.formats.documents.reading import NeedsOcr
+from library.formats.documents.reading import NeedsOcr, TakesLong
 from library.formats.limits import Limits, limits
 from library.formats.record import Extracted, FormatError
 
@@ -27,29 +27,28 @@ _PASSED_ON = (
     *("PATH", "HOME", "TMPDIR", "LANG", "LC_", "PYTHON", "LD_LIBRARY_PATH"),
     *("TESSDATA_PREFIX", "ANTIWORDHOME", "CLASSMARK_MAX_", "CLASSMARK_OCR_"),
 )
-_HEARTBEAT_SECONDS = 5
 _MOST_IDLE = 2
 
 
-def extract(path: Path, name: str, *, ocr: bool = True, heartbeat: Callable[[], object] | None = None) -> Extracted:
+def extract(path: Path, name: str, *, ocr: bool = True, patience: float = math.inf) -> Extracted:
     """What a document's file says, or a `FormatError` with the cause and the remedy. Safe in threads.
 
     With `ocr=False` a file with scanned pages raises `NeedsOcr` instead of taking seconds a page.
-    `heartbeat` is called every few seconds of a long read, so that the caller can renew its lease.
+    After `patience` seconds any file raises `TakesLong`.
     """
     try:
-        return _extract_once(path, name, ocr, heartbeat)
+        return _extract_once(path, name, ocr, patience)
     except _Crashed:
         # The child may have been killed from outside. Only a second crash shows that the file is the cause.
-        return _extract_once(path, name, ocr, heartbeat)
+        return _extract_once(path, name, ocr, patience)
 
 
-def _extract_once(path: Path, name: str, ocr: bool, heartbeat: Callable[[], object] | None) -> Extracted:
+def _extract_once(path: Path, name: str, ocr: bool, patience: float) -> Extracted:
     allowed = limits()
     request = {"path": str(path.absolute()), "name": name, "ocr": ocr}
     parser = _take()
     try:
-        reply = parser.ask(request, allowed, heartbeat)
+        reply = parser.ask(request, allowed, patience)
     except BaseException:
         parser.stop()
         raise
@@ -91,20 +90,20 @@ class _Parser:
             self.stop()
             raise RuntimeError("The process that reads files did not start; the log says why.") from None
 
-    def ask(self, request: dict[str, Any], allowed: Limits, heartbeat: Callable[[], object] | None) -> dict[str, Any]:
-        progressed = beaten = time.monotonic()
+    def ask(self, request: dict[str, Any], allowed: Limits, patience: float) -> dict[str, Any]:
+        progressed = time.monotonic()
+        given_up = progressed + patience
         try:
             self.connection.send_bytes(json.dumps(request).encode())
         except OSError:
             raise _crashed() from None
-        while (left := progressed + allowed.max_parser_seconds - time.monotonic()) > 0:
-            if self.connection.poll(min(left, _HEARTBEAT_SECONDS)):
+        while (left := min(progressed + allowed.max_parser_seconds, given_up) - time.monotonic()) > 0:
+            if self.connection.poll(left):
                 if message := self._receive():
                     return json.loads(message)
                 progressed = time.monotonic()  # an empty message says that a page is done
-            if heartbeat and time.monotonic() - beaten >= _HEARTBEAT_SECONDS:
-                heartbeat()
-                beaten = time.monotonic()
+        if given_up < progressed + allowed.max_parser_seconds:
+            raise TakesLong("The file takes long to read. Upload or import it to have it read.")
         raise allowed.exceeded("max_parser_seconds", "The time needed to read the file")
 
     def _receive(self) -> bytes:

@@ -28,9 +28,9 @@ def read(reading: Reading) -> Content:
         pages, scanned = _own_text(document, reading)
         try:
             pages.update(_recognised_text(document, scanned, reading))
-        except MissingProgram:
-            if len(scanned) > len(pages) / 10:  # a book is not refused for its cover and a few plates
-                raise
+        except MissingProgram as missing:
+            listed = ", ".join(str(number + 1) for number in scanned[:10]) + (", …" if scanned[10:] else "")
+            raise MissingProgram(f"{missing} Scanned pages: {listed}.") from None
         return Content(
             rejoin(list(pages.values())),
             titles=[_property(document, "Title")],

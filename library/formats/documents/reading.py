@@ -27,7 +27,11 @@ class Content:
     date: str = ""
 
 
-class NeedsOcr(FormatError):
+class TakesLong(FormatError):
+    """The file may be sound, but reading it takes longer than the caller would wait."""
+
+
+class NeedsOcr(TakesLong):
     """The file has scanned pages, and the caller asked not to wait for them."""
 
     def __init__(self, message: str = "The file is a scan. Upload or import it to have it read.") -> None:

@@ -88,7 +88,7 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
     for record in chain(first, records):
         spread = {key: value for key in own if _plain(value := record.metadata.get(key))}
         rest = {key: value for key, value in record.metadata.items() if key not in spread}
-        details = topic_details(record.topics)
+        details = topic_details(record)
         row = {
             **{field: getattr(record, field) for field in _TEXT_COLUMNS},
             "id": record.id or "",

@@ -16,7 +16,7 @@ from library.formats.record import Attachment, FormatError, Record, Subject
 from library.formats.records.columns import IGNORE, fields_for, fold
 from library.formats.records.dates import iso_date
 from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
-from library.formats.records.topic_details import topic_details, with_details
+from library.formats.records.topic_details import topic_details, was_corrected, with_details
 
 LABEL_SOURCES = ("import", "review", "bulk", "spot_check", "model")
 MAX_ID_LENGTH = 255
@@ -70,7 +70,10 @@ def record_of(
     if record.file and record.filename:
         record.file, record.filename = Attachment(record.filename, record.file.open), ""
     if "topic_details" in later:
-        record.topics = with_details(record.topics, _storable_json(later["topic_details"][1]))
+        details = _storable_json(later["topic_details"][1])
+        record.topics = with_details(record.topics, details)
+        if fold(record.label_source) == "model" and was_corrected(record.topics, details):
+            record.label_source = ""
     if "language" in later:
         _set_language(record, *later["language"])
     if "date" in later:
@@ -81,7 +84,7 @@ def record_of(
 
 def mapping_from(record: Record) -> dict[str, Any]:
     """What `record_from` reads back as the same record, but for its file. Empty extras are left out."""
-    details = topic_details(record.topics)
+    details = topic_details(record)
     extras = ("label_source", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata")
     return {
         "id": record.id,

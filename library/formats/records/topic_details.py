@@ -1,16 +1,18 @@
 """A topic's URI, notation and other names. An export puts them beside `topics`, which holds plain names."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from typing import Any
 
-from library.formats.record import FormatError, Subject
+from library.formats.record import FormatError, Record, Subject
 
 
-def topic_details(topics: list[Subject]) -> dict[str, Any]:
+def topic_details(record: Record) -> dict[str, Any]:
     details = {}
-    for topic in topics:
-        parts = {"uri": topic.uri, "notation": topic.notation, "names": dict(topic.translations)}
+    for topic in record.topics:
+        parts: dict[str, Any] = {"uri": topic.uri, "notation": topic.notation, "names": dict(topic.translations)}
+        parts |= {"by_model": record.label_source == "model"}
         if any(parts.values()):
             details[topic.name] = {part: value for part, value in parts.items() if value}
     return details
@@ -21,6 +23,17 @@ def with_details(topics: list[Subject], details: Any) -> list[Subject]:
     if not isinstance(details, dict):
         raise _malformed()
     return [_detailed(topic, details[topic.name]) if topic.name in details else topic for topic in topics]
+
+
+def was_corrected(topics: list[Subject], details: dict[str, Any]) -> bool:
+    """Whether somebody has changed, in the exported file, the topics that a model gave."""
+    guessed = [name for name, parts in details.items() if isinstance(parts, dict) and parts.get("by_model")]
+    return bool(guessed) and set(map(_plain, guessed)) != {_plain(topic.name) for topic in topics}
+
+
+def _plain(name: str) -> str:
+    """A name without what saving a spreadsheet may change: spaces, case, the form of accents, the 0 of 004."""
+    return "".join(unicodedata.normalize("NFC", name).casefold().split()).lstrip("0")
 
 
 def _detailed(topic: Subject, parts: Any) -> Subject:

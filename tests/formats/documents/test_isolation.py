@@ -13,7 +13,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from library.formats.documents import extract, isolation
+from library.formats.documents import TakesLong, extract, isolation
 from library.formats.record import FormatError
 from tests.formats.documents import files
 
@@ -77,13 +77,17 @@ def test_a_file_that_needs_too_much_memory_costs_only_itself(read, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_long_scan_outlasts_the_time_limit_and_keeps_its_caller_informed(read, tesseract, monkeypatch):
+def test_a_long_scan_outlasts_the_time_limit(read, tesseract, monkeypatch):
     tesseract(f"sleep 0.5; {ONE_WORD}")
     monkeypatch.setenv("CLASSMARK_MAX_PARSER_SECONDS", "4")
-    monkeypatch.setattr(isolation, "_HEARTBEAT_SECONDS", 0.2)
-    beats = []
-    assert read(files.pdf([PICTURE] * 9), heartbeat=lambda: beats.append(1)).text.split() == ["word"] * 9
-    assert len(beats) >= 9
+    assert read(files.pdf([PICTURE] * 9)).text.split() == ["word"] * 9
+
+
+def test_a_caller_in_a_hurry_does_not_wait_for_a_parser_that_hangs(read, tesseract):
+    tesseract("exec sleep 600")
+    with pytest.raises(TakesLong):
+        read(SCAN, patience=0.3)
+    assert read("next").text == "next"
 
 
 def test_one_child_serves_many_files_and_knows_no_secret(read, tesseract, monkeypatch, tmp_path):

@@ -64,13 +64,15 @@ def test_a_missing_language_is_named_with_its_package(read, scan, monkeypatch):
         read(files.saved(scan, "PNG"))
 
 
-def test_without_tesseract_a_scan_names_the_remedy_and_a_book_with_a_cover_is_read(read, monkeypatch, tmp_path):
+def test_without_tesseract_a_scan_names_the_remedy_and_no_page_is_dropped_in_silence(read, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     picture = Image.linear_gradient("L")
     for data in (files.saved(picture, "JPEG"), files.pdf([["words"], picture])):
         with pytest.raises(FormatError, match="apt install tesseract-ocr tesseract-ocr-vie tesseract-ocr-tur"):
             read(data)
-    assert read(files.pdf([picture] + [["words"]] * 10)).text.split() == ["words"] * 10
+    for ocr in (True, False):  # a dry run does without OCR, and must predict this
+        with pytest.raises(FormatError, match=r"not installed.*Scanned pages: 21\."):
+            read(files.pdf([["words"]] * 20 + [picture]), ocr=ocr)
 
 
 def test_an_image_too_large_to_unpack_is_refused_by_its_header(read):
