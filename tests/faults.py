@@ -45,9 +45,11 @@ def kill_process(title):
 
 def kill_serve(service):
     service.process.kill()
+    killed_at = time.monotonic()
     service.process.wait()
     wait_for(lambda: not service.processes(), "serve's processes to end by themselves")
     service.start()
+    return killed_at
 
 
 def kill_everything(service):
@@ -56,8 +58,10 @@ def kill_everything(service):
         with contextlib.suppress(psutil.NoSuchProcess):
             process.suspend()
     kill(everything)
+    killed_at = time.monotonic()
     service.process.wait()
     service.start()
+    return killed_at
 
 
 def kill_training(service):
@@ -128,7 +132,7 @@ KILLS = {
 @dataclass
 class Outcome:
     acknowledged: int
-    resumed_after: float  # seconds from the end of the fault until all its work was taken up again
+    resumed_after: float  # seconds from the kill, or the end of another fault, until all its work was taken up again
     problems: list[str]
 
 
@@ -152,11 +156,10 @@ class Trial:
         with self._uploading():
             imported = self.service.post("imports/", files={"file": ("collection.jsonl", self._collection())})
             assert imported.status_code == 202, imported.text
-            wait_for(lambda: self._progress() >= at, "the moment to strike", seconds=900)
+            wait_for(lambda: self._progress() >= at, "the moment to strike", seconds=900, pause=0.2)
             if self._progress() >= 1:
                 self.problems.append("the import had ended before the fault, so this trial shows nothing")
-            fault(self.service)
-            struck = time.monotonic()
+            struck = fault(self.service) or time.monotonic()  # starting `serve` again counts as waiting
             [held] = wait_for(lambda: [rows] if (rows := self._ask(LEASES)) is not None else None, "the database")
             wait_for(self.service.is_healthy, "every process to be back")
         wait_for(lambda: not set(held) & set(self.service.sql(LEASES)), "the work to resume", pause=0.5)
