@@ -26,7 +26,7 @@ class AuditFilter(forms.Form):
     action = forms.ChoiceField(
         label=gettext_lazy("Change"), choices=[("", gettext_lazy("All")), *Action.choices], required=False
     )
-    document = forms.IntegerField(label=gettext_lazy("Document number"), required=False, min_value=1, max_value=10**12)
+    document = forms.IntegerField(label=gettext_lazy("Document number"), required=False, min_value=1, max_value=10**9)
     since = forms.DateField(label=gettext_lazy("From"), required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(label=gettext_lazy("Until"), required=False, widget=forms.DateInput({"type": "date"}))
 

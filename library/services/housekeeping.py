@@ -29,7 +29,7 @@ DUTIES: list[Callable[[], object]] = [
     originals.discard_unused,
     tallies.fold,
     review.drop_old_holds,
-    logins.drop_old_attempts,
+    logins.drop_what_has_expired,
     custody.request_what_is_due,
 ]
 

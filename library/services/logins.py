@@ -10,6 +10,7 @@ import secrets
 from contextlib import suppress
 from datetime import timedelta
 
+from django.contrib.sessions.models import Session
 from django.core import signing
 from django.db.models import Count, Q
 from django.db.models.functions import Now
@@ -52,7 +53,8 @@ def forget(username: str) -> None:
     LoginAttempt.objects.filter(account=_digest(username)).delete()
 
 
-def drop_old_attempts() -> None:
+def drop_what_has_expired() -> None:
+    Session.objects.filter(expire_date__lt=Now()).delete()
     LoginAttempt.objects.filter(created_at__lt=Now() - WINDOW).delete()
 
 

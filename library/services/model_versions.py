@@ -16,6 +16,8 @@ from library.models import (
     Action,
     ComparisonResult,
     Document,
+    Fault,
+    FaultyFile,
     Filing,
     Preferences,
     Priority,
@@ -168,6 +170,7 @@ def prune() -> int:
         surplus = _surplus()
         for trained in surplus:
             default_storage.delete(trained.file)
+        FaultyFile.objects.filter(name__in=[trained.file for trained in surplus]).delete()
         return TrainedModel.objects.filter(pk__in=[item.pk for item in surplus]).update(
             file="", evaluation={}, curve=[], details={}
         )
@@ -175,8 +178,10 @@ def prune() -> int:
 
 def _surplus() -> list[TrainedModel]:
     kept: dict[tuple[str, bool], int] = {}
-    surplus = []
     inactive = TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
+    # One whose file is missing or damaged is nothing to go back to.
+    faulty = FaultyFile.objects.exclude(fault=Fault.STRAY).values("name")
+    surplus, inactive = list(inactive.filter(file__in=faulty)), inactive.exclude(file__in=faulty)
     # Each language's last comparison keeps all its results, so that any of them can be activated at once.
     compared = ComparisonResult.objects.exclude(model=None).values("comparison__language")
     last = compared.annotate(last=Max("comparison")).values("last")

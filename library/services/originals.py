@@ -43,7 +43,7 @@ def store(file: Attachment, *, limit: str = "max_file_size", dry_run: bool = Fal
                 default_storage.save(original.path, File(copy))
                 if found or Original.objects.filter(pk=original.pk).exists():
                     audit.record(Action.MEND, original.path)
-                FaultyFile.objects.filter(name=original.path).delete()
+                    FaultyFile.objects.filter(name=original.path).delete()
     return original
 
 

@@ -1,5 +1,6 @@
 """The files that the storage ought to hold, originals and models alike, and those that it does hold."""
 
+import errno
 import hashlib
 import re
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from library.models import Original, TrainedModel
 FOLDERS = ("originals", "models")
 # Every name that the library gives to a file. None can lead out of the storage.
 NAME = re.compile(r"originals/[0-9a-f]{2}/[0-9a-f]{64}|models/[\w-]{1,80}\.npz", re.ASCII)
+# The fault of one file, such as a bad sector, and not of the whole store.
+UNREADABLE = (errno.EIO, errno.EACCES, errno.EISDIR, errno.EBADMSG)
 
 
 def is_referred_to() -> Q:
@@ -55,12 +58,21 @@ def present(folders: tuple[str, ...] = FOLDERS) -> Iterator[str]:
 
 
 def checksum(name: str) -> str | None:
-    """None if there is no such file."""
+    """Of as much as can be read. None if there is no such file."""
+    digest = hashlib.sha256()
     try:
-        with default_storage.open(name) as file:
-            digest = hashlib.sha256()
-            for chunk in file.chunks(1 << 20):
-                digest.update(chunk)
-            return digest.hexdigest()
+        for chunk in chunks(name):
+            digest.update(chunk)
     except FileNotFoundError:
         return None
+    return digest.hexdigest()
+
+
+def chunks(name: str) -> Iterator[bytes]:
+    """As much of a file as can be read. Only its checksum tells whether that is all."""
+    try:
+        with default_storage.open(name) as file:
+            yield from file.chunks(1 << 20)
+    except OSError as error:
+        if error.errno not in UNREADABLE:
+            raise

@@ -1,6 +1,5 @@
 """Checking the stored files against the database, while the library is in use."""
 
-import errno
 import time
 from pathlib import Path
 from typing import Any
@@ -51,12 +50,7 @@ def _needed() -> dict[str, str]:
 
 
 def _fault_of(name: str, sha256: str) -> Fault | None:
-    try:
-        found = stored_files.checksum(name)
-    except OSError as error:
-        if error.errno not in (errno.EIO, errno.EACCES, errno.EISDIR):
-            raise
-        return Fault.DAMAGED
+    found = stored_files.checksum(name)
     return None if found == sha256 else Fault.DAMAGED if found else Fault.MISSING
 
 
@@ -99,7 +93,7 @@ def documents_of(finding: FaultyFile) -> list[Document]:
 
 def remedy_for(finding: FaultyFile) -> str:
     if finding.fault == Fault.STRAY:
-        return _("Nothing refers to it. It can be set aside.")
+        return _("Nothing refers to it. “classmark verify --set-strays-aside” moves it out.")
     if model := TrainedModel.objects.filter(file=finding.name).defer("evaluation", "details").first():
         return _("It is the model %(model)s. Train a new one.") % {"model": model}
     return _("Upload the same file again, from its owner or out of a backup.")

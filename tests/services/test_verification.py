@@ -1,3 +1,4 @@
+import errno
 import json
 import threading
 from datetime import timedelta
@@ -14,7 +15,8 @@ from django.utils import timezone
 from library.models import AuditEntry, Document, FaultyFile, Verification
 from library.services import bin, custody, jobs, locks, originals, verification
 from library.site.broker import Queue
-from tests.samples import add, record, take, trained_library
+from library.site.storage import DurableStorage
+from tests.samples import add, record, take, train, trained_library
 
 pytestmark = pytest.mark.django_db
 
@@ -53,6 +55,26 @@ def test_sending_a_file_again_mends_it(harm):
     assert originals.open_original(document.original_id).read() == b"The only copy"
     assert not FaultyFile.objects.exists()
     assert AuditEntry.objects.filter(action="mend").count() == 1
+
+
+def test_a_file_on_a_bad_sector_is_damaged_and_can_be_mended(monkeypatch):
+    document = add(file=("a.txt", b"The only copy"))
+
+    def bad_sector(*arguments):
+        raise OSError(errno.EIO, "Input/output error")
+
+    monkeypatch.setattr(DurableStorage, "_open", bad_sector)
+    assert findings() == {document.original.path: "damaged"}
+    take(record(file=("a.txt", b"The only copy")))
+    assert not FaultyFile.objects.exists()
+
+
+def test_training_again_settles_a_damaged_model():
+    Path(default_storage.path(trained_library().file)).write_bytes(b"Not a model.")
+    assert list(findings().values()) == ["damaged"]
+    train()
+    assert not FaultyFile.objects.exists()
+    assert findings() == {}
 
 
 def test_strays_are_set_aside_and_not_deleted():

@@ -109,14 +109,10 @@ def _rows(database: Database, table: str, columns: list[str]) -> Iterator[bytes]
 
 
 def _write_file(writer: archive.Writer, name: str, sha256: str) -> None:
-    try:
-        file = default_storage.open(name)
-    except FileNotFoundError:
+    if not default_storage.exists(name):
         writer.manifest.faulty[name] = Fault.MISSING
-        return
-    with file:
-        if writer.add(name, file.chunks(archive.CHUNK)) != sha256:
-            writer.manifest.faulty[name] = Fault.DAMAGED
+    elif writer.add(name, stored_files.chunks(name)) != sha256:
+        writer.manifest.faulty[name] = Fault.DAMAGED
 
 
 def _release() -> str:
