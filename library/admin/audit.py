@@ -14,8 +14,8 @@ from django.utils.translation import gettext_lazy
 
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.models import Action, AuditEntry, Document
+from library.services.roles import Role
 
 ROWS = 50
 DOCUMENTS_NAMED = 3

@@ -13,10 +13,10 @@ from library.admin import inputs
 from library.admin.jobs import described
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.models import UNFINISHED, Job
 from library.services import bin
 from library.services.errors import LibraryError
+from library.services.roles import Role
 
 ROWS = 50
 

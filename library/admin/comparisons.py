@@ -14,11 +14,11 @@ from classifier.methods import METHODS
 from library.admin.learning import learning_of
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.admin.roles import Role
 from library.models import UNFINISHED, Comparison, ComparisonResult, Job
 from library.services import comparisons, jobs, training
 from library.services.errors import REFUSALS
 from library.services.promise_text import describe_policy
+from library.services.roles import Role
 from library.services.topic_tree import current_tree
 from library.templatetags.classmark import language_title
 

@@ -13,9 +13,9 @@ from library.admin import inputs
 from library.admin.jobs import described
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.models import UNFINISHED, Backup, FaultyFile, Job, Preferences
 from library.services import custody, jobs, preferences, verification
+from library.services.roles import Role
 
 KINDS = ("backup", "verify")
 BACKUPS_SHOWN = 10

@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from library.admin.jobs import described
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role, has_role
 from library.models import UNFINISHED, Filing, Job, JobStatus, Preferences, Status
 from library.services import custody, dashboard, health
 from library.services.dashboard import Day, Stock
+from library.services.roles import Role, has_role
 
 Context = dict[str, Any]
 JOBS_SHOWN = 5

@@ -15,7 +15,6 @@ from library.admin.document_form import DocumentForm
 from library.admin.originals import preview_of
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.admin.roles import Role, has_role, visible_documents
 from library.models import Document, Processing
 from library.services import bin, editing, excerpts, explanations, labels, near_duplicates, spot_checks
 from library.services.errors import ChangedMeanwhile
@@ -23,6 +22,7 @@ from library.services.history import history_of
 from library.services.keywords import keywords_of
 from library.services.reading import text_of
 from library.services.review_queue import live_ranking
+from library.services.roles import Role, has_role, visible_documents
 from library.services.topic_tree import current_tree
 
 LONGEST_HEADING = 200

@@ -17,13 +17,13 @@ from classifier.methods import DEFAULT_METHOD, METHODS
 from library.admin.inputs import optional_number
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.formats.records.delimited import csv_of
 from library.models import UNFINISHED, Filing, Job, JobStatus, TrainedModel
 from library.services import model_versions, tallies, training, transfers
 from library.services.confusion import Confusion
 from library.services.coverage import curve
 from library.services.promise_text import describe_model
+from library.services.roles import Role
 from library.templatetags.charts import coverage_curve, matrix_picture
 
 MISTAKES = 8

@@ -10,9 +10,9 @@ from library.admin.evaluation import kept_models
 from library.admin.inputs import incomplete, number
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.models import Document
 from library.services import labels, model_files
+from library.services.roles import Role
 from library.services.search_snippets import snippets
 from library.services.topic_tree import current_tree
 

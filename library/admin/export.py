@@ -7,12 +7,12 @@ from django.utils.translation import gettext_lazy as _
 
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.formats.records import WRITERS
 from library.models import Status
 from library.services import export, tallies
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
+from library.services.roles import Role
 from library.services.topic_tree import current_tree
 from library.templatetags.classmark import language_title
 

@@ -12,7 +12,6 @@ from django.utils.translation import gettext_lazy as _
 
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.formats.limits import limits
 from library.formats.records.columns import TARGETS
 from library.formats.records.fields import MAX_ID_LENGTH
@@ -20,6 +19,7 @@ from library.models import UNFINISHED, Document, Import, Outcome
 from library.services import import_report, imports, transfers, undo
 from library.services.errors import REFUSALS
 from library.services.import_options import ImportOptions, columns_from
+from library.services.roles import Role
 
 PAGE_SIZE = 50
 # Shown at once; the other options are folded away.

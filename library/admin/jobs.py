@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.admin.roles import Role
 from library.models import UNFINISHED, Import, Job, JobStatus
 from library.services import jobs
+from library.services.roles import Role
 from library.templatetags.classmark import language_title
 
 ROWS = 30

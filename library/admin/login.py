@@ -14,9 +14,9 @@ from django.utils.translation import gettext as _
 
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.models import Action, LoginAttempt
 from library.services import accounts, audit, logins
+from library.services.roles import Role
 
 PASS_COOKIE = "known_browser"
 
@@ -57,7 +57,9 @@ def _begin(request: HttpRequest, username: str) -> LoginAttempt | None:
 
 
 def _too_many() -> ValidationError:
-    message = _("There were too many failed logins. Wait %(minutes)d minutes, or ask an administrator for a new password.")
+    message = _(
+        "There were too many failed logins. Wait %(minutes)d minutes, or ask an administrator for a new password."
+    )
     return ValidationError(message % {"minutes": logins.WINDOW.seconds // 60})
 
 

@@ -8,7 +8,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from library.admin.pages import all_pages
-from library.admin.roles import has_role
+from library.services.roles import has_role
 
 # A page's name, its title, and its icon among the Material Symbols.
 MENU: list[tuple[str | Promise, list[tuple[str, Promise, str]]]] = [

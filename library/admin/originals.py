@@ -4,9 +4,9 @@ from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
 
 from library.admin.pages import Request, page
-from library.admin.roles import Role, visible_documents
 from library.models import Document
 from library.services import transfers
+from library.services.roles import Role, visible_documents
 
 # By the type that the library found in the file's bytes, never by its name. SVG and HTML can hold scripts.
 SHOWN_AS = {"application/pdf": "frame", "image/png": "image", "image/jpeg": "image", "image/webp": "image"}

@@ -8,7 +8,7 @@ from importlib import import_module
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponseBase
 
-from library.admin.roles import Role
+from library.services.roles import Role
 
 MODULES = [
     "accounts",

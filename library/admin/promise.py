@@ -13,10 +13,10 @@ from django.utils.translation import gettext_lazy
 
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.admin.roles import Role
 from library.models import Preferences
 from library.services import preferences, spot_checks, tightening
 from library.services.promise_state import Standing, standings
+from library.services.roles import Role
 
 
 class PercentField(forms.FloatField):

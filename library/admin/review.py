@@ -14,11 +14,11 @@ from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.admin.review_cards import cards
-from library.admin.roles import Role
 from library.models import Document
 from library.services import review, tallies
 from library.services.review import Receipt
 from library.services.review_queue import ReviewQueue, all_queues
+from library.services.roles import Role
 
 AT_HAND = 3  # the document on the desk, and those that are ready behind it
 

@@ -11,9 +11,9 @@ from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
 from library.admin.review import Selection, frame, put_back_many, seat_of, signed, undo_signed
-from library.admin.roles import Role
 from library.services import excerpts, review
 from library.services.errors import LibraryError
+from library.services.roles import Role
 from library.services.topic_tree import current_tree
 
 ROWS = 50

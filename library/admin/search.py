@@ -15,13 +15,12 @@ from django.utils.translation import gettext as _
 
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.admin.roles import Role
 from library.models import Document, Filing, Reason, Status
 from library.services import bin, editing
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
 from library.services.listing import Listing, rows_needed
-from library.services.roles import visible_filter
+from library.services.roles import Role, visible_filter
 from library.services.search_snippets import mark, snippets
 from library.services.tallies import Facets
 from library.services.topic_tree import current_tree

@@ -15,8 +15,8 @@ from unfold.sites import UnfoldAdminSite
 from library.admin import login, navigation
 from library.admin.pages import Page, View, all_pages
 from library.admin.replies import refuse
-from library.admin.roles import Role, has_role
 from library.services.errors import REFUSALS, LibraryError
+from library.services.roles import Role, has_role
 
 ACCOUNT_PAGES = {"login", "logout"}
 

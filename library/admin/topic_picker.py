@@ -6,9 +6,9 @@ from django.http import JsonResponse
 from django.utils.translation import get_language
 
 from library.admin.pages import Request, page
-from library.admin.roles import Role
 from library.models import Topic
 from library.models.topics import NAME_LENGTH
+from library.services.roles import Role
 from library.services.topic_search import topics_like
 from library.services.topic_tree import PATH_SEPARATOR, TopicTree, current_tree, tidy
 from library.services.topics import save_topic

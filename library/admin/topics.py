@@ -14,12 +14,12 @@ from library.admin.inputs import optional_number
 from library.admin.keyword_charts import charts_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role, has_role
 from library.admin.topic_form import TopicForm
 from library.models import Status, Topic, TopicProfile, TrainedModel
 from library.services import tallies, topic_changes
 from library.services.confusion import Confusion
 from library.services.errors import REFUSALS, LibraryError
+from library.services.roles import Role, has_role
 from library.services.topic_search import topics_like
 from library.services.topic_tree import TopicTree, current_tree
 from library.services.topics import save_topic

@@ -14,13 +14,13 @@ from django.utils.translation import gettext as _
 from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.formats.limits import limits
 from library.formats.records import is_collection
 from library.models import UNFINISHED, Document, Import, Outcome, Processing
 from library.services import health, imports, intake, transfers
 from library.services.errors import LibraryError
 from library.services.import_options import ImportOptions
+from library.services.roles import Role
 
 ROWS_OF_A_COLLECTION = 30
 

@@ -8,10 +8,10 @@ from django.utils.translation import gettext_lazy as _
 
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.admin.roles import Role
 from library.formats.vocabularies import WRITERS
 from library.services import transfers
 from library.services.errors import REFUSALS
+from library.services.roles import Role
 from library.services.vocabularies import export_topics, import_topics
 
 SHOWN_ERRORS = 100
