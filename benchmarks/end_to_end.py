@@ -23,6 +23,8 @@ def run(corpus: str, every: int, folder: Path) -> list[str]:
     # A source of their own, since a corpus may give a test text the id that it has in `train`.
     unlabelled = ({**record, "topics": [], "id": str(n), "id_source": "test"} for n, record in enumerate(test))
     with Service("--workers", "2") as service:
+        # A document drawn for a spot check hides its suggestion, and every suggestion is scored here.
+        service.patch("settings/", json={"spot_check_share": 0}).raise_for_status()
         served.timed_import(service, served.write_records(folder / "train.jsonl", training))
         served.wait_for_model(service, len(training))
         uploads = [

@@ -1,0 +1,1 @@
+"""The running service as its library grows tenfold: `python -m benchmarks.scale`."""
