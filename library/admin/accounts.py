@@ -65,7 +65,12 @@ def list_accounts(request: Request) -> HttpResponse:
 @page("accounts/<int:pk>/", "user", Role.ADMINISTRATOR, methods=["GET", "POST"])
 def change_account(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
-    now = {"username": user.username, "full_name": user.first_name, "role": role_of(user).value, "active": user.is_active}
+    now = {
+        "username": user.username,
+        "full_name": user.first_name,
+        "role": role_of(user).value,
+        "active": user.is_active,
+    }
     form = ChangeForm(request.POST if request.method == "POST" else None, initial=now)
     if form.is_valid():
         try:

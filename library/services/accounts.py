@@ -17,7 +17,9 @@ from library.services.roles import Role, role_of
 def save(pk: int | None, *, username: str, role: Role, active: bool = True, full_name: str = "") -> User:
     """Add an account, which has no password yet, or change one."""
     # Locked, so that two administrators cannot remove each other at the same moment.
-    administrators = list(User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update(no_key=True))
+    administrators = list(
+        User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update(no_key=True)
+    )
     user = User.objects.get(pk=pk) if pk else User()
     if administrators == [user] and not (active and role == Role.ADMINISTRATOR):
         raise LibraryError(_("This is the last administrator. Make another one first."))
@@ -37,7 +39,12 @@ def save(pk: int | None, *, username: str, role: Role, active: bool = True, full
 
 
 def _described(user: User) -> dict[str, Any]:
-    return {"username": user.username, "name": user.first_name or None, "role": role_of(user).name.lower(), "open": user.is_active}
+    return {
+        "username": user.username,
+        "name": user.first_name or None,
+        "role": role_of(user).name.lower(),
+        "open": user.is_active,
+    }
 
 
 @transaction.atomic

@@ -30,7 +30,7 @@ def everything():
     rows = {
         model.__name__: sorted(map(repr, model.objects.values_list()))
         for model in tables
-        if model not in (AuditEntry, Backup, Tally)
+        if model not in (AuditEntry, Backup)
     }
     trail = list(AuditEntry.objects.exclude(action__endswith="backup").order_by("id").values())
     files = {name: stored_files.checksum(name) for name in stored_files.present()}

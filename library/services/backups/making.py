@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from psycopg.sql import SQL, Identifier
 
 from library.formats.records.fields import storable
-from library.models import Action, Backup, Fault, Hold, LoginAttempt, Tally
+from library.models import Action, Backup, Fault, Hold, LoginAttempt
 from library.services import audit, locks, stored_files
 from library.services.backups import archive
 from library.services.errors import LibraryError
@@ -22,8 +22,8 @@ from library.site import durable
 
 APPLICATION = "classmark backup"
 UNFINISHED_PREFIX = ".classmark-writing-"
-# Triggers count the documents again as they are restored. The others matter for minutes only.
-_LEFT_OUT = [model._meta.db_table for model in (Tally, Hold, LoginAttempt)]
+# These matter for minutes only.
+_LEFT_OUT = [model._meta.db_table for model in (Hold, LoginAttempt)]
 _COLUMNS = """
     SELECT table_name::text, array_agg(column_name::text ORDER BY ordinal_position) FROM information_schema.columns
     WHERE table_schema = current_schema() AND is_generated = 'NEVER' GROUP BY 1 ORDER BY 1

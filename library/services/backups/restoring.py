@@ -30,14 +30,17 @@ _ROUTINES = """
     SELECT oid::regprocedure::text FROM pg_proc
     WHERE pronamespace = current_schema()::regnamespace AND starts_with(proname, 'library_')
 """
-# For each foreign key and plain index, the statements that drop it and that make it again.
-_SLOW_TO_KEEP_UP = """
+# For each foreign key, plain index and trigger, the statements that take it away and that bring it back.
+_ROW_BY_ROW = """
     SELECT format('ALTER TABLE %%s DROP CONSTRAINT %%I', conrelid::regclass, conname),
            format('ALTER TABLE %%s ADD CONSTRAINT %%I %%s', conrelid::regclass, conname, pg_get_constraintdef(oid))
     FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY(%(tables)s::regclass[])
     UNION ALL
     SELECT format('DROP INDEX %%s', indexrelid::regclass), pg_get_indexdef(indexrelid)
     FROM pg_index WHERE NOT (indisunique OR indisexclusion) AND indrelid = ANY(%(tables)s::regclass[])
+    UNION ALL
+    SELECT format('DROP TRIGGER %%I ON %%s', tgname, tgrelid::regclass), pg_get_triggerdef(oid)
+    FROM pg_trigger WHERE NOT tgisinternal AND tgrelid = ANY(%(tables)s::regclass[])
 """
 
 
@@ -122,7 +125,7 @@ def _fill_tables(backup: archive.Reader, progress: Watcher) -> None:
     manifest, part = backup.manifest, "tables"
     try:
         with connection.cursor() as cursor, connection.wrap_database_errors:
-            with _without_indexes():
+            with _bare_tables():
                 for done, (table, columns) in enumerate(manifest.columns.items()):
                     progress(0.25 + done / len(manifest.columns) / 2, _("Restoring the database"))
                     part, names = f"tables/{table}", SQL(", ").join(map(Identifier, columns))
@@ -138,11 +141,11 @@ def _fill_tables(backup: archive.Reader, progress: Watcher) -> None:
 
 
 @contextmanager
-def _without_indexes() -> Iterator[None]:
-    """Building an index, or checking a foreign key, once at the end is quicker than doing it row by row."""
+def _bare_tables() -> Iterator[None]:
+    """What triggers wrote is in the backup already. Indexes and foreign keys are quicker done once, at the end."""
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL maintenance_work_mem = '256MB'")
-        cursor.execute(_SLOW_TO_KEEP_UP, {"tables": _tables()})
+        cursor.execute(_ROW_BY_ROW, {"tables": _tables()})
         statements = cursor.fetchall()
         for drop, _make in statements:
             cursor.execute(drop)
