@@ -48,7 +48,7 @@ def batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
 
 
 class Tokeniser:
-    def __init__(self, number: Callable[[str], list[int]], spellings: Mapping[str, int] | None = None) -> None:
+    def __init__(self, number: Callable[[str], Sequence[int]], spellings: Mapping[str, int] | None = None) -> None:
         """`number` gives the numbers of the words in a token, which is a run without ASCII separators."""
         self._number, self._given = number, spellings or {}
         self.spellings = dict(self._given)  # the tokens met so far that are one word, with its number

@@ -142,7 +142,7 @@ class CorrectionSerializer(serializers.ModelSerializer):
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:
         # Other keys may come along, as when a whole document is sent back. A misspelt correction must not pass.
         if not values.keys() - {"revision"}:
-            changeable = ", ".join(name for name in self.fields if name != "revision")
+            changeable = ", ".join(name for name in self.get_fields() if name != "revision")
             raise serializers.ValidationError(f"Nothing was changed. Send one or more of: {changeable}.")
         return values
 

@@ -46,7 +46,7 @@ class ProfileSerializer(serializers.Serializer):
     links = LinkSerializer(many=True, help_text="Which keywords go together.")
 
     def to_representation(self, profile: TopicProfile) -> dict[str, Any]:
-        return {name: getattr(profile, name) for name in self.fields}  # stored in this very shape
+        return {name: getattr(profile, name) for name in self.get_fields()}  # stored in this very shape
 
 
 class TopicSerializer(NamesTopics, serializers.ModelSerializer):

@@ -25,9 +25,7 @@ class Label(models.Model):
     document = models.ForeignKey("Document", models.CASCADE, related_name="labels")
     topics = ArrayField(models.IntegerField())
     source = models.CharField(max_length=10, choices=LabelSource)
-    user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False
-    )
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False)
     model = models.ForeignKey("TrainedModel", models.PROTECT, null=True, related_name="+", db_index=False)
     imported = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="labels")
     created_at = models.DateTimeField(default=timezone.now)

@@ -65,7 +65,8 @@ def marked(text: str, words: Sequence[str]) -> Pieces:
 def differences(one: str, other: str) -> tuple[Pieces, Pieces]:
     """The first pages of two texts, with the words marked that the other lacks."""
     sides = [re.findall(r"\S+\s*", _unwrapped(text[: _border(text, PAGE)])) for text in (one, other)]
-    changes = SequenceMatcher(None, *([word.strip() for word in side] for side in sides)).get_opcodes()
+    words, other_words = ([word.strip() for word in side] for side in sides)
+    changes = SequenceMatcher(None, words, other_words).get_opcodes()
     left: Pieces = []
     right: Pieces = []
     for kind, start, stop, other_start, other_stop in changes:

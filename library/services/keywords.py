@@ -16,8 +16,10 @@ BATCH = 200
 def find_pending_keywords() -> int:
     """Do one batch, and the profiles that are due. Returns how many documents it took; 0 if none is waiting."""
     with work.claim(Stage.KEYWORDS, count=BATCH) as batch:
-        if batch.ids:
-            _write(batch, [Keywords(key, [], []) for key in batch.ids] if batch.hopeless else _find(batch.ids))
+        if batch.hopeless:
+            _write(batch, [Keywords(pk=key, texts=[], keys=[]) for key in batch.ids])
+        elif batch.ids:
+            _write(batch, _find(batch.ids))
     profiles.rebuild_what_is_due()
     return len(batch.ids)
 
@@ -42,7 +44,7 @@ def _find(ids: list[int]) -> list[Keywords]:
     for language, group in groupby(rows, key=lambda row: row[0]):
         texts = {key: text_of(title, abstract, text) for _, key, title, abstract, text in group}
         for key, keywords in zip(texts, find_keywords(list(texts.values()), language), strict=True):
-            found.append(Keywords(key, [word.text for word in keywords], [word.key for word in keywords]))
+            found.append(Keywords(pk=key, texts=[word.text for word in keywords], keys=[word.key for word in keywords]))
     return found
 
 

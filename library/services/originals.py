@@ -26,7 +26,7 @@ def store(file: Attachment, *, limit: str = "max_file_size", dry_run: bool = Fal
     allowed = limits()
     digest, size = hashlib.sha256(), 0
     # A private copy, because the file is named by its content and its owner may still be writing to it.
-    with tempfile.SpooledTemporaryFile(8 * CHUNK, dir=settings.SCRATCH_DIR) as copy:
+    with tempfile.SpooledTemporaryFile(8 * CHUNK, dir=str(settings.SCRATCH_DIR)) as copy:
         for chunk in chunks_of(file):
             size += len(chunk)
             allowed.check(limit, size, file.name)

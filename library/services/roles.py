@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from library.models import Document, Status
+from library.models.documents import DocumentQuerySet
 from library.services.browsing import DocumentFilter
 
 Visitor = AbstractBaseUser | AnonymousUser
@@ -38,7 +39,7 @@ def has_role(user: Visitor, role: Role) -> bool:
     return user.is_active and role_of(user) >= role
 
 
-def visible_documents(user: Visitor) -> QuerySet[Document]:
+def visible_documents(user: Visitor) -> DocumentQuerySet:
     return Document.objects.all() if has_role(user, Role.LIBRARIAN) else Document.objects.filter(status=Status.ARCHIVED)
 
 

@@ -84,7 +84,9 @@ def draw(decided: Sequence[Document]) -> None:
         current = current_round(language)
         bulk.insert(
             [
-                SpotCheck(document_id=item.pk, round=current, topics=item.topics, confidence=item.confidence, lot=lot)
+                SpotCheck(
+                    document_id=item.pk, round=current, topics=item.topics, confidence=item.confidence or 0, lot=lot
+                )
                 for item, lot in drawn
                 if item.language == language
             ]

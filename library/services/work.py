@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import Error, connection
 from django.db.models import F, QuerySet
@@ -114,9 +115,15 @@ def claim(stage: Stage, *, count: int, size: int = 4_000_000, priority: Priority
     What the block does not finish is given back. If the block fails, its documents wait until the lease ends.
     """
     lease = uuid.uuid4()
-    limits = {"count": count, "size": size, "priority": priority.value, "alone": ALONE_AFTER}
+    limits: dict[str, Any] = {
+        "duration": LEASE,
+        "count": count,
+        "size": size,
+        "priority": priority.value,
+        "alone": ALONE_AFTER,
+    }
     with connection.cursor() as cursor:
-        cursor.execute(_CLAIM, {"stage": stage.value, "lease": lease, "duration": LEASE, **limits})
+        cursor.execute(_CLAIM, {"stage": stage.value, "lease": lease, **limits})
         rows = sorted(cursor.fetchall())
     batch = Batch(
         stage,

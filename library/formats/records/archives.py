@@ -32,9 +32,7 @@ class Archive:
 
     def is_document(self) -> bool:
         """DOCX, ODT and EPUB files are ZIP files too."""
-        return not {"[Content_Types].xml", "mimetype", "META-INF/container.xml"}.isdisjoint(
-            self.zip.NameToInfo
-        )
+        return not {"[Content_Types].xml", "mimetype", "META-INF/container.xml"}.isdisjoint(self.zip.NameToInfo)
 
     def unpack_within(self, budget: streams.Budget) -> None:
         # zipfile never gives more of an entry than its stated size, so the statement can be trusted.
@@ -45,9 +43,7 @@ class Archive:
     def _files(self) -> list[tuple[str, zipfile.ZipInfo]]:
         raw = [(_raw_name(info), info) for info in self.zip.infolist()]
         code_page = names.code_page_of(name for name, _ in raw)
-        named = (
-            (names.decoded(name, code_page).replace("\\", "/").replace("\0", ""), info) for name, info in raw
-        )
+        named = ((names.decoded(name, code_page).replace("\\", "/").replace("\0", ""), info) for name, info in raw)
         files = [(path.removeprefix("./"), info) for path, info in named if not path.endswith("/")]
         return sorted(files, key=lambda file: (file[0].split("/")[:-1], file[0]))
 
@@ -56,9 +52,7 @@ class Archive:
 
     @cached_property
     def _by_name(self) -> dict[str, tuple[str, zipfile.ZipInfo]]:
-        return {names.loosely(file[0]): file for file in self._files} | {
-            file[0]: file for file in self._files
-        }
+        return {names.loosely(file[0]): file for file in self._files} | {file[0]: file for file in self._files}
 
     def find(self, path: str) -> Entry | None:
         found = self._by_name.get(path) or self._by_name.get(names.loosely(path))
@@ -86,9 +80,7 @@ class Archive:
         try:
             return streams.unpacking(self.zip.open(info))
         except NotImplementedError:
-            raise FormatError(
-                "It is packed in a way that cannot be read. Pack it again with Deflate."
-            ) from None
+            raise FormatError("It is packed in a way that cannot be read. Pack it again with Deflate.") from None
         except (zipfile.BadZipFile, ValueError, OSError) as error:
             raise streams.damaged() from error
 

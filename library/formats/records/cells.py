@@ -86,7 +86,7 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
     own = [key for key in keys if _can_head_a_column(key)][:_MOST_METADATA_COLUMNS]
     yield [*_HEADINGS, *own]
     for record in chain(first, records):
-        spread = {key: value for key in own if _plain(value := record.metadata.get(key))}
+        spread: dict[str, Any] = {key: value for key in own if _plain(value := record.metadata.get(key))}
         rest = {key: value for key, value in record.metadata.items() if key not in spread}
         details = topic_details(record)
         row = {

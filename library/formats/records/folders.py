@@ -83,9 +83,7 @@ class Folder:
 def open_file(path: Path) -> IO[bytes]:
     try:
         if not stat.S_ISREG(path.stat().st_mode):  # reading a pipe or a device might never end
-            raise FormatError(
-                "This is a link to a folder, a pipe or a device, not a file, so it is not read."
-            )
+            raise FormatError("This is a link to a folder, a pipe or a device, not a file, so it is not read.")
         return path.open("rb")
     except OSError as error:
         return _refuse(error)
@@ -93,9 +91,7 @@ def open_file(path: Path) -> IO[bytes]:
 
 def _refuse(error: Exception) -> IO[bytes]:
     if isinstance(error, OSError):
-        raise FormatError(
-            f"It cannot be opened ({error.strerror}). Check its name and permissions."
-        ) from error
+        raise FormatError(f"It cannot be opened ({error.strerror}). Check its name and permissions.") from error
     raise error
 
 

@@ -22,9 +22,7 @@ _CODE_PAGES = {
 
 def is_junk(part: str) -> bool:
     """Whether a file or folder is one that a system or an office program leaves behind."""
-    return (
-        part.lower() in _JUNK or part.startswith((".", "~$")) or part.lower() == "system volume information"
-    )
+    return part.lower() in _JUNK or part.startswith((".", "~$")) or part.lower() == "system volume information"
 
 
 def code_page_of(names: Iterable[bytes]) -> str:
@@ -56,6 +54,4 @@ def within_folder(name: str) -> str:
 
 
 def outside(name: str) -> MissingFile:
-    return MissingFile(
-        f"“{name}” lies outside the collection's folder, so it is not read. Copy the file into it."
-    )
+    return MissingFile(f"“{name}” lies outside the collection's folder, so it is not read. Copy the file into it.")

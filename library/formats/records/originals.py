@@ -57,9 +57,7 @@ def write(records: Iterable[Record]) -> Iterator[bytes]:
             elif record.text:
                 name = f"{record.title or record.id or 'document'}.txt"
                 path = entry["text_file"] = _free_path(record, name, taken)
-                yield from _add(
-                    archive, outlet, path, io.BytesIO(codecs.BOM_UTF8 + entry.pop("text").encode())
-                )
+                yield from _add(archive, outlet, path, io.BytesIO(codecs.BOM_UTF8 + entry.pop("text").encode()))
             catalogue.write(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
         catalogue.seek(0)
         yield from _add(archive, outlet, CATALOGUE, catalogue)

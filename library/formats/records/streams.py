@@ -73,9 +73,7 @@ def damaged() -> FormatError:
     return FormatError("The packed file is damaged or cut short. Copy or pack it again.")
 
 
-def unpacking(
-    stream: IO[bytes], *under: IO[bytes], reached: Callable[[int], None] | None = None
-) -> IO[bytes]:
+def unpacking(stream: IO[bytes], *under: IO[bytes], reached: Callable[[int], None] | None = None) -> IO[bytes]:
     """Guard a stream that unpacks. Closing it closes the streams `under` it too."""
     closing = ExitStack()
     for opened in (*under, stream):

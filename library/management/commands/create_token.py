@@ -19,7 +19,5 @@ class Command(LibraryCommand):
         ensure_account()
         user = User.objects.filter(username=options["username"], is_active=True).first()
         if user is None:
-            raise CommandError(
-                f"There is no active account “{options['username']}”. Add it in the admin first."
-            )
+            raise CommandError(f"There is no active account “{options['username']}”. Add it in the admin first.")
         self.stdout.write(create_token(user, options["name"][:200]))

@@ -66,7 +66,8 @@ def back_up(path: Path, progress: Watcher = lambda share, step: None, *, rotated
 
 def _own_connection() -> Database:
     """The snapshot cannot be written to, so progress needs the usual connection for itself."""
-    database = psycopg.connect(**connection.get_connection_params() | {"application_name": APPLICATION})
+    parameters: dict[str, Any] = {**connection.get_connection_params(), "application_name": APPLICATION}
+    database = psycopg.connect(**parameters)
     database.autocommit, database.read_only = True, True
     database.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
     database.execute("SET DateStyle = ISO; SET extra_float_digits = 3; SET statement_timeout = 0")

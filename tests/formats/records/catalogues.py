@@ -48,6 +48,4 @@ def written(format, records):
 
 
 def as_pymarc_reads(format, data):
-    return (
-        list(pymarc.MARCReader(data)) if format == "marc21" else pymarc.parse_xml_to_array(io.BytesIO(data))
-    )
+    return list(pymarc.MARCReader(data)) if format == "marc21" else pymarc.parse_xml_to_array(io.BytesIO(data))

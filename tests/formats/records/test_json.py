@@ -57,9 +57,7 @@ def test_a_bad_element_of_an_array_fails_alone(rows_of):
 @pytest.mark.parametrize("block", [1, 2, 3, 7])
 def test_an_array_is_cut_rightly_wherever_a_block_ends(records_of, monkeypatch, block):
     monkeypatch.setattr(json_array, "_BLOCK", block)
-    assert [record.text for record in records_of("a.json", json.dumps(RECORDS))] == [
-        r["text"] for r in RECORDS
-    ]
+    assert [record.text for record in records_of("a.json", json.dumps(RECORDS))] == [r["text"] for r in RECORDS]
 
 
 def test_a_file_that_breaks_off_keeps_its_rows_and_says_so(rows_of):

@@ -67,9 +67,7 @@ def topics_in(records):
         ),
         (
             "a.csv",
-            CLEAN.replace(
-                "title,text,topics,date,authors", "dc.title[tr],text,dc:subject,dc.date,dc.creator"
-            ),
+            CLEAN.replace("title,text,topics,date,authors", "dc.title[tr],text,dc:subject,dc.date,dc.creator"),
         ),
         (
             "a.txt",
