@@ -23,6 +23,7 @@ from classifier.sparse import chunks, indicator
 _LARGE, _FOLDS_WHEN_LARGE = 20_000, 3  # from this many examples on, more folds tell nothing new
 _SEVERAL = 0.01  # with this share of examples under several topics, the model assigns several too
 _SEEDED_UNTIL = 5  # labels; then a topic no longer needs its seed words
+_ALWAYS_LEARNED, _FEWEST_LABELS = 2000, 5  # past this many topics, one needs this many documents
 _MOST_SEEDED = 1000  # topics without labels; a whole thesaurus of bare names would only drown the rest
 
 
@@ -58,8 +59,10 @@ def train(
 
     report(0.0, "Reading the documents")
     examples, groups = distinct(examples)
-    lessons = examples + (_seed_examples(examples, seeds or {}) if scorer is linear else [])
-    topics, labels = _labels(lessons, language)
+    too_rare = _too_rare(examples)
+    seeds = {topic: words for topic, words in (seeds or {}).items() if topic not in too_rare}
+    lessons = examples + (_seed_examples(examples, seeds) if scorer is linear else [])
+    topics, labels = _labels(lessons, language, too_rare)
     texts = [lesson.text for lesson in lessons]
     guessing = scorer is linear and guessing_helps(labels, len(unlabelled))
     extra = list(unlabelled[:: 1 + len(unlabelled) // (MOST_UNLABELLED + 1)]) if guessing else []
@@ -98,6 +101,8 @@ def train(
     calibration, held_out = candidates.judge(examples, groups, topics, several)
     documents = np.delete(np.arange(matrix.shape[0]), seed_rows)
     counts = {"examples": len(examples), "folds": len(splits), "seeded": len(seed_rows), "unlabelled": len(extra)}
+    if too_rare:
+        counts["topics_too_rare"] = len(too_rare)
     model = Model(
         language=language,
         method=method,
@@ -115,6 +120,16 @@ def train(
     return model
 
 
+def _too_rare(examples: list[Example]) -> set[int]:
+    """Most of a catalogue's headings are used once or twice, and each would cost as much to learn as a common one.
+
+    Their documents stay among the held-out with their true topics, so the model's accuracy is not flattered.
+    """
+    sizes = Counter(topic for example in examples for topic in example.topics)
+    rest = sorted(sizes, key=lambda topic: (-sizes[topic], topic))[_ALWAYS_LEARNED:]
+    return {topic for topic in rest if sizes[topic] < _FEWEST_LABELS}
+
+
 def _seed_examples(examples: list[Example], seeds: Mapping[int, Sequence[str]]) -> list[Example]:
     """A made-up document for each topic that is short of labels. It is never held out, so it is no evidence."""
     sizes = Counter(topic for example in examples for topic in example.topics)
@@ -128,16 +143,17 @@ def _seed_examples(examples: list[Example], seeds: Mapping[int, Sequence[str]]) 
     ]
 
 
-def _labels(lessons: list[Example], language: str) -> tuple[tuple[int, ...], csr_array]:
+def _labels(lessons: list[Example], language: str, left_out: set[int]) -> tuple[tuple[int, ...], csr_array]:
     """The topics' ids, and the 0/1 matrix with a column for each."""
-    topics = tuple(sorted({topic for lesson in lessons for topic in lesson.topics}))
+    topics = tuple(sorted({topic for lesson in lessons for topic in lesson.topics} - left_out))
     if len(topics) < 2:
         raise ClassifierError(
             f"A model needs documents of at least two topics, and those in this language ({language}) have "
             f"{'only one' if topics else 'none'}. Give topics to more documents, or seed words to the topics."
         )
     column = {topic: place for place, topic in enumerate(topics)}
-    return topics, indicator([[column[topic] for topic in lesson.topics] for lesson in lessons], len(topics))
+    rows = [[column[topic] for topic in lesson.topics if topic in column] for lesson in lessons]
+    return topics, indicator(rows, len(topics))
 
 
 def _linear_folds(

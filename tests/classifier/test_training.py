@@ -109,3 +109,10 @@ def test_progress_only_goes_forward():
     train(collection({1: 10, 2: 10}), "en", progress=lambda share, step: shares.append(share))
     assert shares == sorted(shares)
     assert (shares[0], shares[-1]) == (0, 1)
+
+
+def test_among_very_many_topics_the_rarest_are_not_learned_and_count_as_misses(monkeypatch):
+    monkeypatch.setattr("classifier.training._ALWAYS_LEARNED", 2)
+    model = train(collection({1: 20, 2: 20, 3: 20, 4: 4, 5: 1}), "en", seeds={5: ["moon"]})
+    assert (model.topics, model.details["topics_too_rare"]) == ((1, 2, 3), 2)
+    assert model.held_out.evaluation().accuracy == pytest.approx(60 / 65)
