@@ -44,11 +44,19 @@ class TopicTree:
         self.topics: dict[int, Topic] = {}
         self._children: dict[int | None, list[Topic]] = defaultdict(list)
         self._by_uri: dict[str, Topic] = {}
-        self._by_notation: dict[str, list[Topic]] = defaultdict(list)
-        self._by_name: dict[str, list[tuple[str, Topic]]] = defaultdict(list)
-        self._by_alternative: dict[str, list[tuple[str, Topic]]] = defaultdict(list)
+        # The lists in these three are shared with copies of the tree, so they are replaced, never changed.
+        self._by_notation: dict[str, list[Topic]] = {}
+        self._by_name: dict[str, list[tuple[str, Topic]]] = {}
+        self._by_alternative: dict[str, list[tuple[str, Topic]]] = {}
         for topic in topics:
             self.add(topic)
+
+    def copy(self) -> "TopicTree":
+        """A tree to add topics to. It takes a small part of the time that indexing the names again would."""
+        tree = TopicTree([])
+        vars(tree).update({name: index.copy() for name, index in vars(self).items()})
+        tree._children.update({parent: list(children) for parent, children in self._children.items()})
+        return tree
 
     def add(self, topic: Topic) -> None:
         self.topics[topic.pk] = topic
@@ -60,12 +68,12 @@ class TopicTree:
         if topic.uri:
             self._by_uri[topic.uri] = topic
         if topic.notation:
-            self._by_notation[topic.notation].append(topic)
+            self._by_notation[topic.notation] = [*self._by_notation.get(topic.notation, ()), topic]
         for name in {topic.name, *topic.names.values()}:
-            self._by_name[loose_key(name)].append((name, topic))
+            _enter(self._by_name, name, topic)
         for names in topic.alternative_names.values():
             for name in names:
-                self._by_alternative[loose_key(name)].append((name, topic))
+                _enter(self._by_alternative, name, topic)
 
     def live(self, topic_id: int) -> int | None:
         """The topic that an id stands for now: itself, the one it was merged into, or none if retired."""
@@ -178,20 +186,33 @@ def split_path(path: str) -> list[str]:
     return [name.strip() for name in f" {tidy(path)} ".split(PATH_SEPARATOR) if name.strip()]
 
 
+def _enter(index: dict[str, list[tuple[str, Topic]]], name: str, topic: Topic) -> None:
+    key = loose_key(name)
+    index[key] = [*index.get(key, ()), (name, topic)]
+
+
 def _matching(index: dict[str, list[tuple[str, Topic]]], name: str) -> list[Topic]:
     entries = index.get(loose_key(name), [])
     return list({topic.pk: topic for known, topic in entries if same_name(known, name)}.values())
 
 
-_cached: tuple[object, TopicTree] = (None, TopicTree([]))
+_cached = (0, TopicTree([]))
 
 
 def current_tree() -> TopicTree:
     """The tree as it is now, for one query while it has not changed."""
     global _cached
-    stamps = Topic.objects.aggregate(total=Sum("stamp"))["total"]
-    cached = _cached
-    if cached[0] != stamps:
-        topics = list(Topic.objects.order_by("id"))
-        _cached = cached = (sum(topic.stamp for topic in topics) if topics else None, TopicTree(topics))
-    return cached[1]
+    stamps = Topic.objects.aggregate(total=Sum("stamp"))["total"] or 0
+    known, tree = _cached
+    if known == stamps:
+        return tree
+    # A catalogue brings new headings in every batch. If they are all that changed, only they are read.
+    added = list(Topic.objects.filter(pk__gt=max(tree.topics, default=0)).order_by("id"))
+    if known + sum(topic.stamp for topic in added) == stamps:
+        tree = tree.copy()
+    else:
+        known, tree, added = 0, TopicTree([]), list(Topic.objects.order_by("id"))
+    for topic in added:
+        tree.add(topic)
+    _cached = (known + sum(topic.stamp for topic in added), tree)
+    return tree

@@ -127,7 +127,7 @@ class TopicFinder:
     def _create(self, subject: Subject, language: str) -> int:
         if not self._own_tree:
             locks.take(locks.Lock.TOPIC_NAMES)
-            self.tree, self._own_tree = TopicTree(current_tree().topics.values()), True
+            self.tree, self._own_tree = current_tree().copy(), True
         if found := self._find(subject, language):
             return found
         *ancestors, name = own = split_path(subject.name) or [subject.notation or subject.uri]
