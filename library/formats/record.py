@@ -4,10 +4,19 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import IO, Any
+from uuid import UUID
 
 
 class FormatError(Exception):
     """A file or row cannot be read. The message tells a librarian the cause and the remedy."""
+
+
+class LeftOut(FormatError):
+    """A writer has finished its file, but without records that the format cannot hold."""
+
+    def __init__(self, message: str, count: int) -> None:
+        super().__init__(message)
+        self.count = count
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +67,8 @@ class Record:
     # the library that wrote it.
     filename: str = ""
     held_as: int | None = None
+    # In a brief MARC or Dublin Core record of a document without an id: that document's fingerprint.
+    stands_for: UUID | None = field(default=None, compare=False)
     # The whole record as it came, if it came as MARC, so that it can go out with every field.
     marc: str = ""
 

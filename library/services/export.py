@@ -61,7 +61,7 @@ def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
 _FIELDS = (
     *CATALOGUE_FIELDS,
     *("id", "external_id", "source", "topics", "label_source", "original_id", "filename"),
-    *("content__text", "content__marc"),
+    *("fingerprint", "content__text", "content__marc"),
 )
 
 
@@ -89,6 +89,7 @@ def _record(row: dict[str, Any], subjects: _Subjects) -> Record:
         id=row["external_id"],
         source=row["source"],
         held_as=None if row["external_id"] else row["id"],
+        stands_for=None if row["external_id"] else row["fingerprint"],
         text=row["content__text"] or "",
         marc=row["content__marc"] or "",
         topics=topics,

@@ -12,6 +12,7 @@ import orjson
 from django.db.models import Q, QuerySet
 
 from library.formats.record import Record
+from library.formats.records.titles import title_or_opening
 from library.models import CATALOGUE_FIELDS, Content, Document, Original
 from library.services.labels import locked
 
@@ -28,7 +29,14 @@ class Arrival:
     def of(cls, record: Record, original: Original | None) -> "Arrival":
         if original:
             return cls(record, original, uuid.UUID(original.sha256[:32]))
-        fields = [record.text, record.marc, record.filename, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
+        marc = record.marc
+        if marc and not record.id:
+            from library.formats.records.marc.kept import description
+
+            marc = description(marc)
+        fields = [record.text, marc, record.filename, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
+        if record.stands_for and not marc:  # brief records may be equal where their documents are not
+            fields.append(record.stands_for)
         written = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
         if not written.isascii():
             # Some systems write accents as separate marks. It is the same text.
@@ -41,11 +49,17 @@ class Arrival:
         record = self.record
         return not (
             self.fingerprint == document.fingerprint
-            or (record.title and record.title == document.title)
+            or self.has_title_of(document, content)
             or (record.text and record.text == content.text)
             # A catalogue record may have nothing but a summary.
             or (not (record.title or record.text) and record.abstract and record.abstract == document.abstract)
         )
+
+    def has_title_of(self, document: Document, content: Content) -> bool:
+        """Its own title or, if it has none, the one that a MARC or Dublin Core export makes up for it."""
+        held = Record(title=document.title, text=content.text, abstract=document.abstract, filename=document.filename)
+        one, other = (unicodedata.normalize("NFC", title) for title in (self.record.title, title_or_opening(held)))
+        return one.split() == other.split()
 
     def is_export_of(self, document: Document, content: Content) -> bool:
         record = self.record
@@ -60,6 +74,8 @@ class Arrival:
         held = {name: getattr(document, name) for name in CATALOGUE_FIELDS}
         held |= {"text": content.text, "marc": content.marc}
         stated = {name: getattr(self.record, name) for name in held}
+        if not document.title and self.has_title_of(document, content):
+            del stated["title"]
         stated["metadata"] = {**document.metadata, **self.record.metadata}
         return {name: value for name, value in stated.items() if value and value != held[name]}
 
@@ -69,6 +85,7 @@ def candidates(arrivals: list[Arrival]) -> QuerySet[Document]:
     ids = {arrival.record.id for arrival in arrivals if arrival.record.id}
     sources = {arrival.record.source for arrival in arrivals}
     fingerprints = {arrival.fingerprint for arrival in arrivals if not arrival.record.id}
+    fingerprints |= {arrival.record.stands_for for arrival in arrivals if arrival.record.stands_for}
     numbers = {arrival.record.held_as for arrival in arrivals if arrival.record.held_as}
     wanted = Q(external_id__in=ids, source__in=sources) | Q(fingerprint__in=fingerprints) | Q(pk__in=numbers)
     return Document.objects.filter(wanted)
@@ -100,6 +117,10 @@ class Holdings:
         exported = self._by_number.get(arrival.record.held_as or 0)
         if exported and arrival.is_export_of(exported, self.contents[exported.pk]):
             return exported
+        if arrival.record.stands_for:
+            for document in self._by_fingerprint[arrival.record.stands_for]:
+                if arrival.has_title_of(document, self.contents[document.pk]):
+                    return document
         # An update earlier in the batch may have changed a fingerprint.
         equals = self._by_fingerprint[arrival.fingerprint]
         return next((document for document in equals if document.fingerprint == arrival.fingerprint), None)

@@ -4,8 +4,9 @@ import json
 
 import pymarc
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
+from library.formats.records import read_rows
 from library.models import Document, Topic
 from library.services import model_versions
 from library.services.topic_tree import current_tree
@@ -78,3 +79,60 @@ def test_a_class_number_is_a_label_once_a_topic_has_it(tmp_path, take_in):
     (tmp_path / "in.mrc").write_bytes(marc("082 04$a520", "084 __$aQB", "245 00$aStars").as_marc())
     take_in(tmp_path / "in.mrc")
     assert Document.objects.get().topics == [Topic.objects.get().pk]
+
+
+@pytest.mark.parametrize("name", ["out.mrc", "out.xml", "out.dc.xml"])
+def test_documents_without_an_id_or_a_title_are_known_when_they_come_back(tmp_path, take_in, name):
+    add(title="Preface", text="To the first book.", topics=["Art"])
+    add(title="Preface", text="To the second book.", topics=["Art"])
+    add(text="A text with no title.")
+    add(file=("notes.txt", b"Some notes in a file."))
+    add(id="7", text="A text with an id and no title.")
+    titles = sorted(Document.objects.values_list("title", flat=True))
+    call_command("export_documents", tmp_path / name)
+    counts = take_in(tmp_path / name)
+    assert (counts["created"], counts["failed"]) == (0, 0)
+    assert sorted(Document.objects.values_list("title", flat=True)) == titles
+
+
+@pytest.mark.parametrize("name", ["out.xml", "out.dc.xml"])
+def test_a_record_copied_from_an_export_and_retitled_is_another_document(tmp_path, take_in, name):
+    add(title="Volume one")
+    call_command("export_documents", tmp_path / name)
+    (tmp_path / name).write_text((tmp_path / name).read_text().replace("Volume one", "Volume two"))
+    assert take_in(tmp_path / name)["created"] == 1
+
+
+def test_marc_records_without_001_are_the_same_if_only_their_subjects_differ(tmp_path, take_in):
+    lines = [["952 __$aA"], ["650 _0$aStars.", "952 __$aA"], ["952 __$aB"]]
+    (tmp_path / "in.mrc").write_bytes(b"".join(marc("245 00$aStars", *own).as_marc() for own in lines))
+    assert take_in(tmp_path / "in.mrc")["created"] == 2
+    call_command("export_documents", tmp_path / "out.mrc")
+    assert take_in(tmp_path / "out.mrc")["duplicates"] == 2
+
+
+def test_a_correction_withdraws_classmarks_earlier_guess_and_no_other_field(tmp_path, take_in):
+    theirs = ["001 1", "245 00$aStars", "650 _4$82\\p$aFilm", "883 0_$82\\p$aAnnif"]
+    guessed = marc(*theirs, "650 _4$81\\p$aSport", "883 0_$81\\p$aClassmark")
+    (tmp_path / "in.mrc").write_bytes(guessed.as_marc())
+    take_in(tmp_path / "in.mrc")
+    add(id="1", title="Stars", topics=["Astronomy"])
+    call_command("export_documents", tmp_path / "out.mrc")
+    [record] = as_pymarc_reads("marc21", (tmp_path / "out.mrc").read_bytes())
+    assert lines_of(record) == lines_of(marc(*theirs[:3], "650 _4$aAstronomy", theirs[3]))
+
+
+def test_a_record_too_long_for_marc21_is_named_and_the_others_are_written(tmp_path):
+    for id, abstract in (("1", ""), ("big", "word " * 25_000), ("3", "")):
+        add(id=id, title="Serial", abstract=abstract)
+    with pytest.raises(CommandError, match=r"Left out \(1\): “big”"):
+        call_command("export_documents", tmp_path / "out.mrc")
+    assert [one["001"].data for one in as_pymarc_reads("marc21", (tmp_path / "out.mrc").read_bytes())] == ["1", "3"]
+
+
+@pytest.mark.parametrize("name", ["topics.ttl", "topics.rdf", "topics.xml"])
+def test_a_vocabulary_imported_as_documents_is_refused_with_the_right_command(tmp_path, name):
+    add(topics=["Art"])
+    call_command("export_topics", tmp_path / name)
+    [row] = read_rows(tmp_path / name, name)
+    assert "import_topics" in row.error

@@ -12,7 +12,7 @@ from typing import IO
 import pymarc
 
 from library.formats.limits import limits
-from library.formats.record import FormatError, Record, Row
+from library.formats.record import FormatError, LeftOut, Record, Row
 from library.formats.records.marc import characters, kept
 from library.formats.records.marc.incoming import record_of
 from library.formats.records.marc.outgoing import marc_of
@@ -25,6 +25,7 @@ _START = re.compile(rb"[\d ]{5}[ -~\0]{19}(?:\w{3}\d{9})+(?:\x1e|\w{0,11}$)")
 _ENTRY = re.compile(rb"([ -~]{3})(\d{4})(\d{5})")
 _MAX_RECORD, _MAX_FIELD = 99_999, 9_999
 _SAMPLE_RECORDS = 1000
+_NAMED = 20
 
 
 def matches(name: str, head: bytes) -> bool:
@@ -51,17 +52,23 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:
+    """A record that is too long is left out: loaded back in a shortened form, it would replace the whole one."""
+    too_long = []
     for record in records:
         marc = marc_of(record)
         data = marc.as_marc()
         # A field that is too long has a wider directory entry, which moves the directory's end.
-        fits = len(data) <= _MAX_RECORD and data.index(_END_OF_FIELD) == 24 + 12 * len(marc.fields)
-        if not fits:
-            raise FormatError(
-                f"The record “{record.id or record.title[:60]}” does not fit MARC 21's limits of "
-                f"{_MAX_RECORD:,} bytes a record and {_MAX_FIELD:,} a field. Export MARCXML, which has none."
-            )
-        yield data
+        if len(data) <= _MAX_RECORD and data.index(_END_OF_FIELD) == 24 + 12 * len(marc.fields):
+            yield data
+        else:
+            too_long.append(f"“{record.id or record.title[:60]}”")
+    if too_long:
+        raise LeftOut(
+            f"Left out ({len(too_long):,}): {', '.join(too_long[:_NAMED])}{', …' if too_long[_NAMED:] else '.'} "
+            f"MARC 21 holds {_MAX_RECORD:,} bytes a record and {_MAX_FIELD:,} a field. "
+            "Export MARCXML, which has no limits.",
+            len(too_long),
+        )
 
 
 def _records(stream: IO[bytes]) -> Iterator[bytes]:

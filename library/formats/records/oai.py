@@ -10,6 +10,7 @@ from library.formats.records import dublin_core, marcxml
 from library.formats.records.fields import LABEL_SOURCES
 from library.formats.records.markup import DECLARATION, escaped, root_name
 from library.formats.records.source import ReadOptions, Source
+from library.formats.records.titles import mark_of, marked
 
 _NAMESPACE = "http://www.openarchives.org/OAI/2.0/"
 _DC = f'<oai_dc:dc xmlns:oai_dc="{_NAMESPACE}oai_dc/" xmlns:dc="{dublin_core.NAMESPACE}">'
@@ -27,6 +28,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
             if element.tag.endswith("record"):
                 try:
                     if record := _record(element, options):
+                        if stands_for := marked(record.id or ""):
+                            record.id, record.stands_for = None, stands_for
                         yield Row(source.name, number, record)
                 except FormatError as error:
                     yield Row(source.name, number, error=str(error))
@@ -74,7 +77,7 @@ def write(records: Iterable[Record]) -> Iterator[bytes]:
     ).encode()
     for record in records:
         yield (
-            f"<record>\n  <header><identifier>{escaped(record.id or '')}</identifier>"
+            f"<record>\n  <header><identifier>{escaped(record.id or mark_of(record))}</identifier>"
             f"<datestamp>{now}</datestamp></header>\n"
             f"  <metadata>{_DC}\n{dublin_core.elements_of(record)}  </oai_dc:dc></metadata>\n"
             f"{_about(record)}</record>\n"

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandParser
+from django.core.management import CommandError, CommandParser
 
-from library.formats.record import Record
+from library.formats.record import LeftOut, Record
 from library.formats.records import WRITERS, format_of
 from library.management.base import LibraryCommand
 from library.services import export
@@ -38,9 +38,20 @@ class Command(LibraryCommand):
                     self.show_progress(count / max(total, count), f"{count:,} of {total:,} documents")
                 yield record
 
-        self.write_file(path, WRITERS[key].write(counted()))
+        left_out: list[LeftOut] = []
+
+        def pieces() -> Iterator[bytes]:
+            try:
+                yield from WRITERS[key].write(counted())
+            except LeftOut as notice:
+                left_out.append(notice)
+
+        self.write_file(path, pieces())
+        count -= sum(notice.count for notice in left_out)
         self.end_progress()
         if options["json"]:
             self.print_json({"exported": count, "format": key})
         elif path.is_file() and path.parent != Path("/dev"):  # else the export itself may be on standard output
             self.stdout.write(f"{count:,} documents written to {path}.")
+        if left_out:
+            raise CommandError(str(left_out[0]))

@@ -12,6 +12,7 @@ from library.formats.records.marc import kept
 from library.formats.records.marc.punctuation import tidy, unpunctuated
 from library.formats.records.marc.subjects import is_punctuated, subjects_of
 from library.formats.records.source import ReadOptions
+from library.formats.records.titles import marked
 
 _OTHER_KINDS = {"z": "an authority", "w": "a classification", **dict.fromkeys("uvxy", "a holdings")}
 _AUTHORS = {"100": "abc", "110": "ab", "111": "a", "700": "abc", "710": "ab", "711": "a"}
@@ -55,6 +56,8 @@ def record_of(marc: pymarc.Record, options: ReadOptions, fallback_id: str = "") 
     record.language = first_language([fixed[35:38], *(code[:3] for code in _values(fields["041"], "a"))])
     record.topics, record.label_source = subjects_of(marc, options.known_topics)
     record.marc = kept.dumps(marc)
+    if not record.id:
+        record.stands_for = next(filter(None, map(marked, _values(fields["035"], "a"))), None)
     return record
 
 

@@ -4,6 +4,8 @@ import orjson
 import pymarc
 from pymarc import Field, Indicators, Subfield
 
+from library.formats.records.marc.subjects import SUBJECT_TAGS
+
 
 def new_record(leader: str, fields: list[Field]) -> pymarc.Record:
     marc = pymarc.Record()
@@ -40,6 +42,15 @@ def loads(text: str) -> pymarc.Record | None:
         return new_record(kept["leader"], fields)
     except (ValueError, TypeError, KeyError, AttributeError):
         return None
+
+
+def description(text: str) -> str:
+    """What tells one record from another: not its subjects, nor the leader, which gives its length."""
+    marc = loads(text)
+    if marc is None:
+        return text
+    fields = [field for field in marc.fields if field.tag not in SUBJECT_TAGS]
+    return dumps(new_record("", fields))
 
 
 def _field(tag: str, content: str | dict) -> Field:

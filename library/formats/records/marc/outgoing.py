@@ -14,7 +14,7 @@ from library.formats.records.marc import kept
 from library.formats.records.marc.punctuation import tidy, unpunctuated
 from library.formats.records.marc.subjects import SUBDIVISION, headings, links
 from library.formats.records.markup import writable
-from library.formats.records.titles import title_or_opening
+from library.formats.records.titles import mark_of, title_or_opening
 
 # A new monograph in Unicode, at abbreviated level, with ISBD punctuation omitted.
 _LEADER = "00000nam a22000003c 4500"
@@ -29,12 +29,24 @@ _STANDARD_NUMBERS = {
 
 def marc_of(record: Record) -> pymarc.Record:
     marc = (kept.loads(record.marc) if record.marc else None) or _described(record)
+    if record.topics and "Classmark" in record.marc:
+        _withdraw_guesses(marc, record)
     _add_topics(marc, record)
     return marc
 
 
+def _withdraw_guesses(marc: pymarc.Record, record: Record) -> None:
+    """An enriched record may come in again. What Classmark guessed then goes, if the topics are now others."""
+    notes = {link: note for note in marc.get_fields("883") if note.get("a") == "Classmark" for link in links(note)}
+    current = {key for topic in record.topics for key in _keys(topic)}
+    for heading in list(headings(marc)):
+        own = [notes[link] for link in links(heading.field) if link in notes]
+        if own and current.isdisjoint(_keys(heading.subject)):
+            marc.fields = [field for field in marc.fields if field not in (heading.field, *own)]
+
+
 def _add_topics(marc: pymarc.Record, record: Record) -> None:
-    """Fields are only ever added, and only for topics that the record does not have yet."""
+    """Only those that the record does not have yet."""
     if not record.topics:
         return
     present = {key for heading in headings(marc) for key in _keys(heading.subject)}
@@ -82,6 +94,7 @@ def _described(record: Record) -> pymarc.Record:
             add("856", "40", u=identifier)
         else:
             add("024", "8 ", a=identifier)
+    add("035", "  ", a=mark_of(record))
     for place, author in enumerate(record.authors):
         add("700" if place else "100", "1 " if "," in author else "0 ", a=author)
     add("245", "10" if record.authors else "00", a=title_or_opening(record)[:_NOTE_LENGTH])

@@ -24,6 +24,7 @@ _HEADINGS = {
     "690": "ab",
 }
 _UNCONTROLLED = "653"
+SUBJECT_TAGS = {*_HEADINGS, _UNCONTROLLED, "883"}
 _CLASS_NUMBERS = ("080", "082", "084")
 # 883's first indicator, as a label's source. Until 2020 the field was only for machines, hence the blank.
 _METHODS = {"0": "model", " ": "model", "1": "bulk"}
@@ -36,6 +37,7 @@ class Heading:
     subject: Subject
     tag: str
     source: str  # "" for a cataloguer's, else "model" or "bulk"
+    field: pymarc.Field
 
 
 def subjects_of(marc: pymarc.Record, known: Container[str]) -> tuple[list[Subject], str]:
@@ -59,7 +61,7 @@ def headings(marc: pymarc.Record) -> Iterator[Heading]:
         source = next(filter(None, map(methods.get, links(field))), "") if methods else ""
         for subject in _subjects(field, marc):
             if subject.name:
-                yield Heading(subject, field.tag, source)
+                yield Heading(subject, field.tag, source, field)
 
 
 def links(field: pymarc.Field) -> list[int]:
