@@ -63,7 +63,7 @@ def _graph(keywords: list[dict[str, Any]], links: list[dict[str, Any]]) -> dict[
         x = round(_CENTRE + (-reach if on_left else reach), 1)
         nodes[key] = Node(by_key[key]["keyword"], by_key[key]["url"], x, y, radius, on_left)
     strongest = max((link["weight"] for link in links), default=1)
-    paths = []
+    paths: list[dict[str, object]] = []
     for link in links:
         one, other = nodes[link["source"]], nodes[link["target"]]
         bend = (round((one.x + other.x + 2 * _CENTRE) / 4), round((one.y + other.y + height) / 4))

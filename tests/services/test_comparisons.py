@@ -61,7 +61,7 @@ def test_what_cannot_work_is_refused_before_it_is_queued(labelled, arguments, ca
     monkeypatch.setitem(sys.modules, "tensorflow", None)
     with pytest.raises(REFUSALS, match=cause):
         comparisons.start(**arguments)
-    assert not (Comparison.objects.exists() or Job.objects.exists())
+    assert (Comparison.objects.count(), Job.objects.count()) == (0, 0)
 
 
 def test_one_method_that_fails_leaves_the_others(labelled):
