@@ -26,7 +26,7 @@ _FOLD_ARRIVALS = """
 _FACETS = """
     SELECT status, language, year, topics, sum(weight)::bigint
     FROM ({}) counted (status, language, topics, year, weight)
-    GROUP BY GROUPING SETS (status, language, year, topics) HAVING sum(weight) > 0
+    GROUP BY GROUPING SETS (status, language, year, topics) HAVING sum(weight) > 0 ORDER BY status, language, year
 """
 
 
