@@ -13,6 +13,9 @@ from classifier.statistics import ALPHA, binomial_interval, chance_of_at_most
 
 Topics = tuple[int, ...]
 
+# The matrix grows as the square of its topics, and a catalogue has tens of thousands.
+_MOST_IN_MATRIX = 1000
+
 
 @dataclass(frozen=True)
 class TopicScore:
@@ -40,10 +43,12 @@ class Evaluation:
 
     def as_json(self, name_of: Callable[[int], Any] | None = None) -> dict[str, Any]:
         name = name_of or int
-        places = {score.topic: place for place, score in enumerate(self.topics)}
+        commonest = sorted(self.topics, key=lambda score: -score.support)[:_MOST_IN_MATRIX]
+        places = {topic: place for place, topic in enumerate(sorted(score.topic for score in commonest))}
         matrix = [[0] * len(places) for _ in places]
         for (true, predicted), count in self.cells.items():
-            matrix[places[true]][places[predicted]] = count
+            if true in places and predicted in places:
+                matrix[places[true]][places[predicted]] = count
         return {
             **{field: value for field, value in vars(self).items() if field != "cells"},
             "accuracy_interval": list(self.accuracy_interval),
@@ -150,7 +155,10 @@ class HeldOut:
 
     def doubtful(self, limit: int = 100) -> list[DoubtfulLabel]:
         """The labels that the held-out predictions disagree with, the likeliest mistakes first."""
-        rows = np.flatnonzero(~self.right & (self.disagreement > 0))
+        # It cannot agree with a topic that was too rare to learn.
+        learned = set(self.topics)
+        judged = np.array([not learned or learned.issuperset(true) for true in self.true], dtype=bool)
+        rows = np.flatnonzero(judged & ~self.right & (self.disagreement > 0))
         rows = rows[np.argsort(-self.disagreement[rows], kind="stable")[:limit]]
         return [DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows]
 

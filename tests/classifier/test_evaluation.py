@@ -64,3 +64,10 @@ def test_calibration_error_is_the_gap_between_claim_and_outcome():
 def test_a_model_is_clearly_worse_only_beyond_chance(lost, won, worse):
     new, old = [False] * lost + [True] * (won + 100), [True] * lost + [False] * won + [True] * 100
     assert clearly_worse(new, old) == worse
+
+
+def test_the_matrix_holds_only_the_commonest_of_very_many_topics_and_the_scores_cover_all(monkeypatch):
+    monkeypatch.setattr("classifier.evaluation._MOST_IN_MATRIX", 2)
+    scores = evaluate([(1,), (2,), (2,), (3,), (3,), (3,)], [(2,), (2,), (2,), (3,), (3,), (2,)]).as_json()
+    assert scores["confusion"] == {"labels": [2, 3], "matrix": [[2, 0], [1, 2]]}
+    assert (len(scores["topics"]), scores["accuracy"]) == (3, 4 / 6)

@@ -116,3 +116,4 @@ def test_among_very_many_topics_the_rarest_are_not_learned_and_count_as_misses(m
     model = train(collection({1: 20, 2: 20, 3: 20, 4: 4, 5: 1}), "en", seeds={5: ["moon"]})
     assert (model.topics, model.details["topics_too_rare"]) == ((1, 2, 3), 2)
     assert model.held_out.evaluation().accuracy == pytest.approx(60 / 65)
+    assert model.held_out.doubtful() == []
