@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from classifier.examples import Text
 from classifier.keywords.textrank import Ranking, textrank
-from classifier.keywords.words import Word, read, tokens_of
+from classifier.keywords.words import Word, words_of
 
 LIMIT = 12
 LONGEST_PHRASE = 3
@@ -23,7 +23,7 @@ class Keyword:
 
 def find_keywords(texts: Sequence[Text], language: str, limit: int = LIMIT) -> list[list[Keyword]]:
     """Each text's keywords, best first."""
-    documents = [[read(token, language) for token in tokens_of(text, language)] for text in texts]
+    documents = [words_of(text, language) for text in texts]
     rankings = textrank([[word.key for word in words if word] for words in documents])
     return [_keywords(words, ranking, limit) for words, ranking in zip(documents, rankings, strict=True)]
 

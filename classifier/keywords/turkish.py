@@ -5,6 +5,8 @@ import re
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from classifier.languages import analyser_for
+
 # No real word is longer, and the search grows quickly with length.
 LONGEST_WORD = 40
 CONTENT_CLASSES = {"Noun", "Adj"}
@@ -22,6 +24,8 @@ ndaki ndeki dr doç prof yrd vb vs ilk aynı
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 # The Turkish rule lowers the I of Intel as it does that of Irak. A foreign name shows by its other letters.
 _FOREIGN_I = re.compile("^ı(?=[^aığş]*$|.*[eo])")
+
+_WORD = re.compile(r"[^\W\d_]+|\S")
 
 
 class Lemma(NamedTuple):
@@ -44,8 +48,29 @@ def lemma_of(word: str) -> Lemma:
     root = entry.lemma if entry.primary_pos.value == "Verb" else entry.root
     root = _FOREIGN_I.sub("i", root) if _is_name(entry) else root
     derived = None if root in AUXILIARY_VERBS else _derived_word(best)
+    if best.morphemes[-1][0].id_ == "Dat" and any(_derived_word(other) == word for other in readings):
+        derived = word  # ödeme is "payment" far more often than "to the oedema"
     is_content = derived is not None or entry.primary_pos.value in CONTENT_CLASSES
     return Lemma(root, derived or root, _head(best) or derived or root, is_content)
+
+
+def names_in(text: str) -> set[str]:
+    """The names in a raw text that lower case would hide: Bursa is a city, but bursa is "to the grant"."""
+    analyser = analyser_for("tr")
+    tokens = _WORD.findall(analyser.compose(text))
+    # After another capital, a word may be part of a heading, or end a compound: Ankara Üniversitesi'nde.
+    written = {
+        word
+        for before, word, after in zip([".", *tokens], tokens, [*tokens[1:], "."], strict=False)
+        if word.istitle() and (before.islower() or before == "," or (after in "'’" and not before[0].isupper()))
+    }
+    return set(filter(_is_misread_name, map(analyser.normalise, written)))
+
+
+@lru_cache(maxsize=100_000)
+def _is_misread_name(word: str) -> bool:
+    misread = lemma_of(word).root != _FOREIGN_I.sub("i", word)
+    return misread and any(_is_name(reading.dict_item) and reading.stem == word for reading in _readings(word))
 
 
 def _readings(word: str) -> list[Any]:

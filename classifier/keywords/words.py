@@ -16,7 +16,7 @@ PAUSE = "."
 _PAUSES = re.compile(r"[.,;:!?()\[\]{}<>\"“”«»…|/•–—]|\s-+\s|\n\s*\n")
 _ADDRESSES = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)[^\s@]{1,64}@\S+")
 # Not stop words to a model, but of no use to a reader.
-_ENGLISH = "one two three four five six seven eight nine ten mr mrs ms dr vs etc et al told"
+_ENGLISH = "one two three four five six seven eight nine ten mr mrs ms dr vs etc et al told inc corp ltd like"
 _NO_KEYWORDS = {"tr": turkish.STOP_WORDS, "vi": vietnamese.STOP_WORDS, "en": frozenset(_ENGLISH.split())}
 
 
@@ -45,6 +45,15 @@ def tokens_of(text: Text, language: str) -> list[str]:
         return vietnamese.segment(raw)
     analyser = analyser_for(language)
     return [token for clause in _PAUSES.split(raw) for token in (*analyser.words(clause), PAUSE)]
+
+
+def words_of(text: Text, language: str) -> list[Word | None]:
+    """As a reader is shown them, with None wherever a phrase must end."""
+    names = turkish.names_in(excerpt(text)) if language == "tr" else set()
+    return [
+        Word(token, token, token, leads=True) if token in names else read(token, language)
+        for token in tokens_of(text, language)
+    ]
 
 
 @lru_cache(maxsize=300_000)

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from classifier.examples import Text
+from classifier.keywords import find_keywords
 from classifier.keywords.turkish import lemma_of
 
 
@@ -14,6 +16,8 @@ from classifier.keywords.turkish import lemma_of
         ("bankasından", "banka", "banka", "bankası"),
         ("oyuncularla", "oyun", "oyuncu", "oyuncu"),
         ("başkanlığı", "başkan", "başkanlık", "başkanlığı"),
+        ("ödeme", "ödem", "ödeme", "ödeme"),
+        ("çözüme", "çözüm", "çözüm", "çözüm"),
         ("reddi", "ret", "ret", "reddi"),
         ("obama", "obama", "obama", "obama"),
         ("ıllinois", "illinois", "illinois", "illinois"),
@@ -26,6 +30,19 @@ def test_a_word_gets_its_dictionary_forms(word, root, text, head):
 @pytest.mark.parametrize("word", ["geldi", "yapılması", "ettiğini", "boyunca"])
 def test_verbs_and_function_words_are_no_content(word):
     assert not lemma_of(word).is_content
+
+
+@pytest.mark.parametrize(
+    ("text", "keywords"),
+    [
+        ("Bursa'da, Kayseri ve Kanada", {"bursa", "kayseri", "kanada"}),
+        ("Öğrenci, bursa başvurdu", {"öğrenci", "burs"}),
+        ("Ankara Üniversitesi'nde", {"ankara üniversitesi"}),
+        ("Bilgiye Erişim", {"bilgi", "erişim"}),
+    ],
+)
+def test_a_name_is_not_cut_to_a_word_that_it_happens_to_begin_with(text, keywords):
+    assert {keyword.text for keyword in find_keywords([Text("", text)], "tr")[0]} == keywords
 
 
 @pytest.mark.slow
