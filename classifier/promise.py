@@ -39,11 +39,19 @@ class Policy:
             return prediction.doubt or "empty"
         if self.threshold is None:
             return "no_evidence"
-        if prediction.confidence < self.threshold:
+        # Most weak fits are ordinary documents, so only `doubt` may call one off topic.
+        fits_weakly = self.lowest_fit is not None and prediction.fit < self.lowest_fit
+        if prediction.confidence < self.threshold or fits_weakly:
             return "unsure"
-        if self.lowest_fit is not None and prediction.fit < self.lowest_fit:
-            return "off_topic"
         return next((self.withheld[topic] for topic in prediction.topics if topic in self.withheld), "")
+
+    def limited(self, floor: float | None, kept: float) -> Self:
+        """Under a tightening, which lets through the share `kept` that reaches `floor`; without a floor, none."""
+        if self.threshold is None or (floor is not None and floor <= self.threshold):
+            return self
+        if floor is None:
+            return replace(self, threshold=None, coverage=0.0, precision=None)
+        return replace(self, threshold=floor, coverage=self.coverage * kept)
 
     def as_json(self) -> dict[str, Any]:
         return {**asdict(self), "withheld": {str(topic): why for topic, why in self.withheld.items()}}
@@ -83,9 +91,8 @@ def tighten(policy: Policy, checks: Sequence[tuple[float, bool]]) -> Policy:
     meets = ends_a_tie & (np.cumsum(~right) <= sizes * (1 - policy.target) / 2)
     size = int(sizes[meets].max(initial=0))
     if size < 1 / (1 - policy.target):
-        return replace(policy, threshold=None, coverage=0.0, precision=None)
-    coverage = policy.coverage * size / len(right)
-    return replace(policy, threshold=float(confidence[size - 1]), coverage=coverage)
+        return policy.limited(None, 0.0)
+    return policy.limited(float(confidence[size - 1]), size / len(right))
 
 
 class _Cases:

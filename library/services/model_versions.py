@@ -1,7 +1,5 @@
 """Each language's line of models: adding a version, activating one, rolling back, and pruning."""
 
-from dataclasses import replace
-
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -146,12 +144,7 @@ def apply_tightening(trained: TrainedModel) -> None:
     """The one place that says what an active model may archive, so that nothing gets round a tightening."""
     policy = Policy.from_json(trained.planned)
     limit = Tightening.objects.filter(language=trained.language, lifted_at=None).first()
-    if limit and (threshold := policy.threshold) is not None:
-        if limit.floor is None:
-            policy = replace(policy, threshold=None, coverage=0.0, precision=None)
-        elif limit.floor > threshold:
-            policy = replace(policy, threshold=limit.floor, coverage=policy.coverage * limit.kept)
-    trained.policy = policy.as_json()
+    trained.policy = (policy.limited(limit.floor, limit.kept) if limit else policy).as_json()
     trained.save(update_fields=["planned", "policy"])
 
 

@@ -78,7 +78,8 @@ def test_an_impossible_target_is_refused(target):
         ((1,), 0.9, "", 1, ""),
         ((1,), 0.89, "", 1, "unsure"),
         ((1,), 0.99, "garbled", 1, "garbled"),
-        ((1,), 0.99, "", 0, "off_topic"),
+        ((1,), 0.99, "", 0, "unsure"),
+        ((1,), 0.99, "off_topic", 0, "off_topic"),
         ((1, 7), 0.99, "", 1, "few_cases"),
         ((), 0.0, "", 0, "empty"),
     ],
@@ -103,3 +104,10 @@ def test_failed_spot_checks_raise_the_threshold_above_the_errors():
 def test_filing_stops_when_confidence_no_longer_tells_right_from_wrong():
     checks = [(1 - row / 1000, row % 4 > 0) for row in range(100)]
     assert tighten(Policy(0.98, 0.8), checks).threshold is None
+
+
+@pytest.mark.parametrize(("floor", "threshold", "coverage"), [(0.7, 0.8, 0.6), (0.9, 0.9, 0.3), (None, None, 0)])
+def test_a_tightening_only_ever_raises_the_threshold(floor, threshold, coverage):
+    limited = Policy(0.98, 0.8, coverage=0.6).limited(floor, 0.5)
+    assert (limited.threshold, limited.coverage) == (threshold, coverage)
+    assert Policy(0.98).limited(floor, 0.5).threshold is None
