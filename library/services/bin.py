@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from library.models import Action, Document, Filing, Hold, ImportRow, Job, Status, Work
+from library.models import Action, Document, Filing, Hold, ImportRow, Job, Status, Version, Work
 from library.services import audit, import_topics, jobs, near_duplicates, originals
 from library.services.labels import labels_changed, locked
 
@@ -54,9 +54,13 @@ def purge(documents: QuerySet[Document]) -> int:
     near_duplicates.look_again(list(twins.values_list("id", flat=True)))
     twins.update(similar_to=None, similarity=None)
     ImportRow.objects.filter(document_id__in=ids).update(file="", external_id="", message="")
+    files = {
+        *Document.objects.filter(pk__in=ids).values_list("original", flat=True),
+        *Version.objects.filter(document_id__in=ids).values_list("original", flat=True),
+    } - {None}
     Document.objects.filter(pk__in=ids).only("id").delete()
     audit.record(Action.PURGE, documents=ids)
-    transaction.on_commit(originals.discard_unused, robust=True)  # housekeeping does it if this cannot
+    transaction.on_commit(lambda: originals.discard_unused(files), robust=True)  # housekeeping does it if this cannot
     return len(ids)
 
 

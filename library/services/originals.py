@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -89,9 +89,12 @@ def local_path(sha256: str) -> Iterator[Path]:
         yield Path(copy.name)
 
 
-def discard_unused() -> int:
+def discard_unused(among: Collection[str] | None = None) -> int:
     """Remove the originals that nothing refers to. Does nothing while files are being added or backed up."""
-    unused = Original.objects.exclude(stored_files.is_referred_to())
+    # Negated one by one, PostgreSQL joins the tables once, and does not search them for every original.
+    unused = Original.objects.filter(*(~reference for reference in stored_files.references()))
+    if among is not None:
+        unused = unused.filter(pk__in=among)
     if not unused.exists():
         return 0
     with transaction.atomic():

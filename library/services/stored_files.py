@@ -20,13 +20,12 @@ NAME = re.compile(r"originals/[0-9a-f]{2}/[0-9a-f]{64}|models/[\w-]{1,80}\.npz",
 UNREADABLE = (errno.EIO, errno.EACCES, errno.EISDIR, errno.EBADMSG)
 
 
-def is_referred_to() -> Q:
-    """The condition on an original that some document, earlier version or import needs it."""
-    referrers = [
+def references() -> list[Exists]:
+    """The conditions on an original that a document, an earlier version or an import needs it."""
+    return [
         Exists(relation.related_model._default_manager.filter(**{relation.field.name: OuterRef("pk")}))  # type: ignore[union-attr]
         for relation in Original._meta.related_objects
     ]
-    return Q(*referrers, _connector=Q.OR)
 
 
 def originals() -> QuerySet[Any]:
@@ -38,7 +37,7 @@ def originals() -> QuerySet[Any]:
 def needed() -> list[QuerySet[Any]]:
     """Queries for the name and SHA-256 of each file that the library cannot do without."""
     return [
-        originals().filter(is_referred_to()).values_list("name", "sha256"),
+        originals().filter(Q(*references(), _connector=Q.OR)).values_list("name", "sha256"),
         TrainedModel.objects.exclude(file="").values_list("file", "sha256"),
     ]
 

@@ -1,4 +1,7 @@
 import json
+import os
+import random
+import resource
 import threading
 import zipfile
 from datetime import timedelta
@@ -139,6 +142,47 @@ def test_a_backup_that_fails_leaves_the_earlier_one(tmp_path):
     assert not Backup.objects.exists()
 
 
+@pytest.mark.parametrize("largest", [0, 100_000, 1_400_000])  # at once, within a table, within a file
+def test_a_backup_that_runs_out_of_room_says_so_and_leaves_nothing(tmp_path, largest):
+    noise = random.Random(0).randbytes
+    take(*[record(noise(100_000).hex()) for _ in range(8)], record(file=("a.txt", noise(1_000_000))))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (largest, limits[1]))
+    try:
+        with pytest.raises(LibraryError, match="could not be written: File too large"):
+            back_up(tmp_path / "b.zip")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_what_a_killed_backup_left_is_removed_by_the_next(tmp_path):
+    abandoned, being_written = tmp_path / ".classmark-writing-a", tmp_path / ".classmark-writing-b"
+    abandoned.touch()
+    being_written.touch()
+    os.utime(abandoned, (0, 0))
+    back_up(tmp_path / "b.zip")
+    assert set(tmp_path.iterdir()) == {being_written, tmp_path / "b.zip"}
+
+
+def test_an_empty_library_does_not_replace_a_backup_of_documents(small):
+    before = small.read_bytes()
+    with pytest.raises(LibraryError, match="has no documents"):
+        back_up(small)
+    assert [path.read_bytes() for path in small.parent.iterdir()] == [before]
+
+
+def test_backing_up_to_one_name_again_and_again_keeps_the_only_good_copy(tmp_path):
+    original = add(file=("a.txt", b"The only copy.")).original
+    for night in range(4):
+        if night == 2:
+            default_storage.delete(original.path)
+        back_up(tmp_path / "b.zip")
+    [kept] = set(tmp_path.iterdir()) - {tmp_path / "b.zip"}
+    with zipfile.ZipFile(kept) as archive:
+        assert archive.read(original.path) == b"The only copy."
+
+
 def test_lost_files_are_reported_and_do_not_stop_a_backup(tmp_path):
     missing, damaged = (add(file=("a.txt", text)).original for text in (b"One text.", b"Another text."))
     default_storage.delete(missing.path)
@@ -266,12 +310,14 @@ def test_scheduled_backups_keep_the_last_few_and_nobody_elses_files(scheduled, t
     assert not custody.standing().backup_is_late
 
 
-def test_the_last_backup_with_every_file_whole_is_never_removed(scheduled):
-    original = add(file=("a.txt", b"The only copy.")).original
-    [whole] = scheduled()
-    default_storage.delete(original.path)
+def test_the_last_backup_before_each_loss_is_never_removed(scheduled):
+    only_copies = set()
+    for text in (b"The first to be lost.", b"The second, which came later."):
+        original = add(file=("a.txt", text)).original
+        only_copies.add(max(scheduled(), key=os.path.getmtime))
+        default_storage.delete(original.path)
     later = [scheduled() for _day in range(3)][-1]
-    assert (whole in later, len(later)) == (True, 3)
+    assert (only_copies < set(later), len(later)) == (True, 4)
 
 
 def test_a_failed_backup_is_shown_and_not_tried_again_at_once(scheduled, settings, tmp_path, admin_client):

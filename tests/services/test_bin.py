@@ -68,7 +68,7 @@ def tables_with(word):
                 yield model.__name__
 
 
-def test_purging_leaves_no_word_of_a_document_and_no_file(api):
+def test_purging_leaves_no_word_of_a_document_and_no_file(api, django_capture_on_commit_callbacks):
     run_import("box.zip", zipped({"zebra.txt": "The zebra grazes on the plain with the other zebras."}))
     document = editing.edit(Document.objects.get(), {"title": "Zebra crossing"}, None)
     editing.edit(document, {"title": "Stripes"}, None)
@@ -77,8 +77,9 @@ def test_purging_leaves_no_word_of_a_document_and_no_file(api):
     assert api.post(f"/api/v1/documents/{document.pk}/purge/").status_code == 409
 
     bin.trash(only(document))
-    assert api.post(f"/api/v1/documents/{document.pk}/purge/").status_code == 204
-    originals.discard_unused()
+    originals.discard_unused()  # the imported ZIP file
+    with django_capture_on_commit_callbacks(execute=True):
+        assert api.post(f"/api/v1/documents/{document.pk}/purge/").status_code == 204
     connection.check_constraints()
     assert list(tables_with("zebra")) == []
     assert list(stored_files.present()) == []

@@ -1,7 +1,8 @@
 """Writing a backup while the library is in use: every table as of one moment, and the files that they refer to."""
 
 import importlib.metadata
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,12 @@ from psycopg.sql import SQL, Identifier
 from library.formats.records.fields import storable
 from library.models import Action, Backup, Fault, Hold, LoginAttempt
 from library.services import audit, locks, stored_files
-from library.services.backups import archive
+from library.services.backups import archive, earlier
 from library.services.errors import LibraryError
 from library.services.jobs import Watcher
 from library.site import durable
 
 APPLICATION = "classmark backup"
-UNFINISHED_PREFIX = ".classmark-writing-"
 # These matter for minutes only.
 _LEFT_OUT = [model._meta.db_table for model in (Hold, LoginAttempt)]
 _COLUMNS = """
@@ -38,17 +38,16 @@ def back_up(path: Path, progress: Watcher = lambda share, step: None, *, rotated
         raise LibraryError(_("%(file)s is a folder or a device. Name a file, such as library.zip.") % {"file": path})
     manifest = archive.Manifest(timezone.now().isoformat(), _release())
     try:
-        with (
-            _own_connection() as database,
-            durable.writing(path, path.parent, UNFINISHED_PREFIX) as file,
-            archive.writing(file, manifest) as writer,
-        ):
+        earlier.remove_unfinished(path.parent)
+        with _own_connection() as database, durable.writing(path, path.parent, earlier.UNFINISHED_PREFIX) as file:
             # Before the snapshot, so that no file that it names can be removed.
             locks.share_until_closed(locks.Lock.FILES, database)
-            files = _write_tables(database, writer, progress)
-            for done, (name, sha256) in enumerate(files):
-                progress(0.5 + done / len(files) / 2, _("Copying the files"))
-                _write_file(writer, name, sha256)
+            with archive.writing(file, manifest) as writer:
+                files = _write_tables(database, writer, progress)
+                for done, (name, sha256) in enumerate(files):
+                    progress(0.5 + done / len(files) / 2, _("Copying the files"))
+                    _write_file(writer, name, sha256)
+            earlier.make_way(path, manifest)
     except OSError as error:
         message = _("The backup %(file)s could not be written: %(cause)s.")
         cause = f"{error.strerror or error}" + (f" ({error.filename})" if error.filename else "")
@@ -90,14 +89,16 @@ def _write_tables(database: Database, writer: archive.Writer, progress: Watcher)
         [(manifest.documents,)] = database.execute("SELECT count(*) FROM library_document")
         for done, (table, columns) in enumerate(manifest.columns.items()):
             progress(done / len(manifest.columns) / 2, _("Copying the database"))
-            writer.add(f"tables/{table}", _rows(database, table, columns))
+            # A COPY that is left half read keeps the connection locked, and the rollback would wait for ever.
+            with closing(_rows(database, table, columns)) as rows:
+                writer.add(f"tables/{table}", rows)
             if "id" in columns:
                 [(last,)] = database.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))", [table])
                 manifest.last_ids |= {table: last} if last else {}
         return [row for query in stored_files.needed() for row in database.execute(*query.query.sql_with_params())]
 
 
-def _rows(database: Database, table: str, columns: list[str]) -> Iterator[bytes]:
+def _rows(database: Database, table: str, columns: list[str]) -> Generator[bytes, None, None]:
     statement = SQL("COPY {} ({}) TO STDOUT").format(Identifier(table), SQL(", ").join(map(Identifier, columns)))
     block = bytearray()
     with database.cursor().copy(statement) as copy:

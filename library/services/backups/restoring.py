@@ -15,6 +15,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, OperationalError, ProgrammingError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import F
 from django.utils.translation import gettext as _
 from psycopg.sql import SQL, Identifier
 
@@ -167,6 +168,8 @@ def _store_files(backup: archive.Reader, progress: Watcher) -> None:
 def _take_over_work() -> None:
     """What was under way goes on at once, except the backup itself."""
     unfinished = Job.objects.filter(status__in=UNFINISHED)
-    unfinished.filter(kind="backup").update(status=JobStatus.CANCELLED)
+    unfinished.filter(kind="backup").update(
+        status=JobStatus.CANCELLED, finished_at=F("started_at"), step="", lease=None, lease_until=None
+    )
     unfinished.update(lease=None, lease_until=None)
     Work.objects.exclude(lease=None).update(lease=None, lease_until=None)
