@@ -67,7 +67,6 @@ class Keywords(Method):
         """The topics of the training documents nearest by weighted Jaccard: sum of minima / sum of maxima.
 
         A word weighs the same in every document that has it, so the minima are one sparse product.
-        A neighbour's vote is its similarity squared.
         """
         votes = np.zeros((keywords.shape[0], self._labels.shape[1]), np.float32)
         sizes = keywords @ self._weights
@@ -81,7 +80,7 @@ class Keywords(Method):
                     # All that tie with the last neighbour vote too, so that their order does not matter.
                     near = similarity >= np.partition(similarity, -NEIGHBOURS)[-NEIGHBOURS]
                     others, similarity = others[near], similarity[near]
-                votes[row] = similarity**2 @ self._labels[others]
+                votes[row] = similarity @ self._labels[others]
         return _shares(votes)
 
     def state(self) -> State:

@@ -27,7 +27,7 @@ def test_the_vote_is_by_the_sum_of_minima_over_the_sum_of_maxima():
     weights = np.log([4 / 2, 4 / 2, 4 / 1, 4 / 1]) * [2 / 3, 1, 1, 1]  # bank, loan, rate, river
     training, new = np.array([[1, 1, 0, 0], [0, 1, 1, 0], [1, 0, 0, 1]]) * weights, [1, 0, 1, 0] * weights
     jaccard = np.minimum(training, new).sum(axis=1) / np.maximum(training, new).sum(axis=1)
-    assert scores(["bank", "rate"], similarity="vote") == pytest.approx(jaccard**2 @ LABELS / (jaccard**2).sum(), 1e-5)
+    assert scores(["bank", "rate"], similarity="vote") == pytest.approx(jaccard @ LABELS / jaccard.sum(), 1e-5)
 
 
 def test_only_the_top_keywords_count():
