@@ -33,7 +33,7 @@ class Prediction:
     confidence: float  # the chance that all of `topics` are right
     doubt: str = ""  # "empty", "garbled", "wrong_language" or "off_topic"
     worth: float = 0.0  # how much a person's answer would teach the model, 0 to 1
-    fit: float = 0.0  # the raw score of its best topic: low for a text that is like none of the topics
+    fit: float = 0.0  # the best score that the linear model gives it: low for a text that is like none of the topics
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,9 +62,11 @@ class Model:
     def _predict(self, texts: Sequence[Text], limit: int) -> list[Prediction]:
         stream = self.linear.vocabulary.tokeniser.stream(texts)
         matrix = self.linear.vocabulary.count(stream).matrix
-        scores = self.linear.machines.score(matrix) if self.scorer is self.linear else self.scorer.score(texts)
+        linear_scores = self.linear.machines.score(matrix)
+        scores = linear_scores if self.scorer is self.linear else self.scorer.score(texts)
         columns, values = best_first(scores, max(limit, CANDIDATES))
-        doubts = self.doubts.find(self.linear, texts, stream, matrix, values[:, 0])
+        fits = linear_scores.max(axis=1).astype(np.float64)
+        doubts = self.doubts.find(self.linear, texts, stream, matrix, fits)
         chances = self.calibration.chances(columns, values[:, :CANDIDATES])
         counts, confidence = self.calibration.assign(chances)
         # A narrow lead marks a border between topics, and an answer there moves the border most.
@@ -77,7 +79,7 @@ class Model:
             # Topics past the candidates are ranked, but have no chance worth stating.
             ranking = list(zip(ids[: max(limit, count)], chain(shares, repeat(0.0)), strict=False))
             teaches = 0.0 if doubt in ("garbled", "wrong_language") else float(worth[row])
-            sure, fit = float(confidence[row]), float(values[row, 0])
+            sure, fit = float(confidence[row]), float(fits[row])
             usual = Prediction(tuple(ids[:count]), ranking, sure, doubt, teaches, fit)
             predictions.append(Prediction((), [], 0.0, doubt) if doubt == "empty" else usual)
         return predictions

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from classifier.calibration import Floats
 from classifier.doubts import Doubts, off_topic_score
 from classifier.examples import ClassifierError, Example, Progress, Text
 from classifier.explanation import Neighbours
@@ -99,6 +101,8 @@ def train(
         linear.machines.bias[:] += starts
         candidates = candidates.shifted(starts)
     calibration, held_out = candidates.judge(examples, groups, topics, several)
+    if scorer is not linear:
+        held_out = replace(held_out, fit=_linear_fits(linear, matrix, labels, splits, lambda _: report(*latest)))
     documents = np.delete(np.arange(matrix.shape[0]), seed_rows)
     counts = {"examples": len(examples), "folds": len(splits), "seeded": len(seed_rows), "unlabelled": len(extra)}
     if too_rare:
@@ -162,6 +166,17 @@ def _linear_folds(
     for number, (training, held_out) in enumerate(splits):
         fit(training, number)
         yield from map(linear.machines.score, chunks(matrix, held_out))
+
+
+def _linear_fits(
+    linear: Linear, matrix: csr_array, labels: csr_array, splits: list[tuple[Rows, Rows]], tick: Callable[[float], None]
+) -> Floats:
+    """Each held-out row's best linear score. Other methods give shares, which stay high for a text on no topic."""
+    fits = [np.zeros(0)]
+    for training, held_out in splits:
+        machines = linear.machines_for(matrix, training, labels[training], tick)
+        fits += [machines.score(chunk).max(axis=1) for chunk in chunks(matrix, held_out)]
+    return np.concatenate(fits)
 
 
 def _reported(scores: Iterator[Scores], folds: int, report: Callable[[float, str], None]) -> Iterator[Scores]:
