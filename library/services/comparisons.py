@@ -84,6 +84,7 @@ def run_comparison(run: jobs.Run, comparison: int) -> dict[str, Any]:
     """Results are kept as they come, so cancelling loses only the one in hand, and so does a dead worker."""
     row = Comparison.objects.get(pk=comparison)
     run.progress(0, _("Reading the confirmed documents"))
+    training.await_near_duplicates(run, row.language)
     examples = training.confirmed_examples(row.language)
     digest = _digest(examples)
     if row.digest != digest:

@@ -12,11 +12,14 @@ from django.utils.translation import gettext as _
 from classifier.examples import Example
 from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.training import train
-from library.models import Document, Job, LabelChange, LabelSource, TrainedModel
-from library.services import groundwork, jobs, locks, model_versions, tallies, tightening
+from library.models import Document, Filing, Job, LabelChange, LabelSource, Stage, TrainedModel, Work
+from library.services import groundwork, jobs, locks, model_versions, near_duplicates, tallies, tightening
 from library.services.errors import LibraryError
 from library.services.reading import text_of
 from library.services.retraining import contest
+
+# The last batch may be in another worker's hands. If that one has died, training goes on without it.
+_PAUSE, _MOST_PAUSES = 0.1, 300
 
 
 def labelled_languages() -> list[str]:
@@ -31,6 +34,19 @@ def confirmed_examples(language: str) -> list[Example]:
         Example(key, text_of(title, abstract, text), tuple(topics), source != LabelSource.BULK, same_as)
         for key, title, abstract, text, topics, source, same_as in rows.iterator(chunk_size=2000)
     ]
+
+
+def await_near_duplicates(run: jobs.Run, language: str) -> None:
+    """Help to flag those among the confirmed. Unflagged, they would straddle the folds and flatter the model."""
+    waiting = Work.objects.filter(
+        stage=Stage.NEAR_DUPLICATES, document__language=language, document__filing=Filing.CONFIRMED
+    )
+    pauses = 0
+    while pauses < _MOST_PAUSES and waiting.exists():
+        run.progress(0, _("Reading the confirmed documents"))
+        if not near_duplicates.flag_next_batch():
+            pauses += 1
+            time.sleep(_PAUSE)
 
 
 def obstacles() -> dict[str, str]:
@@ -76,11 +92,12 @@ def run_training(
     options: Mapping[str, Any] | None = None,
     automatic: bool = False,
 ) -> dict[str, Any]:
-    started = time.monotonic()
     active = model_versions.active_model(language)
     method, options = _settings(language, method, options)
     tightening.watch()
     run.progress(0, _("Reading the confirmed documents"))
+    await_near_duplicates(run, language)
+    started = time.monotonic()
     LabelChange.objects.filter(language=language).delete()
     groundwork.remember(language, groundwork.unlabelled_counts()[language])
     material, examples = groundwork.material(language), confirmed_examples(language)

@@ -127,3 +127,11 @@ def test_old_versions_are_pruned_to_a_few():
         train()
     assert sorted(TrainedModel.objects.exclude(file="").values_list("version", flat=True)) == [3, 4, 5, 6]
     assert not default_storage.exists(first.file)
+
+
+def test_near_duplicates_count_once_even_if_training_comes_before_they_are_flagged():
+    original = demo_records()[0]
+    take(*demo_records(), {**original, "id": "copy", "text": original["text"] + " Reprinted."})
+    file_everything()
+    assert not Document.objects.filter(similar_to__isnull=False).exists()
+    assert train().evaluation["documents"] == len(demo_records())
