@@ -1,8 +1,8 @@
 """From texts to a sparse matrix of terms: stems, and pairs of neighbouring stems."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from classifier.examples import Text
 from classifier.languages import Analyser, analyser_for
-from classifier.tokens import Stream, Tokeniser, batches
+from classifier.tokens import END, Numbering, Stream, Tokeniser, batches
 
 MOST_WORDS = 400_000
 MOST_PAIRS = 600_000
@@ -43,7 +43,7 @@ class Vocabulary:
         self.size = len(words) + len(pairs)
         numbers = {word: number for number, word in enumerate(words)}
         analyser = analyser_for(language)
-        self.tokeniser = Tokeniser(lambda token: [numbers.get(t, 0) for t in _terms(analyser, token)], spellings)
+        self.tokeniser = Tokeniser(_numbering(analyser, lambda term: numbers.get(term, 0), spellings), spellings)
         # A table without probing: of two pairs in one slot the commoner stays. A few in a hundred are lost.
         self._bits = (8 * len(pairs) + 1).bit_length()
         slots, first = np.unique(_slots(pairs, self._bits), return_index=True)
@@ -59,11 +59,10 @@ class Vocabulary:
         """The vocabulary of some texts, and their matrix."""
         analyser = analyser_for(language)
         # Numbers and stop words are always known, so that an unknown word is always a real one.
-        always = [_UNKNOWN, *_terms(analyser, " ".join(["0 00 000 0000", *sorted(analyser.stop_words)]))]
+        usual = analyser.words(" ".join(["0 00 000 0000", *sorted(analyser.stop_words)]))
+        always = [_UNKNOWN, *(_term(analyser, word) for word in usual)]
         numbers = {term: number for number, term in enumerate(always)}
-        tokeniser = Tokeniser(
-            lambda token: [numbers.setdefault(term, len(numbers)) for term in _terms(analyser, token)]
-        )
+        tokeniser = Tokeniser(_numbering(analyser, lambda term: numbers.setdefault(term, len(numbers)), {}))
         streams = [tokeniser.stream(batch) for batch in batches(texts)]
         counts = np.zeros(len(numbers), dtype=np.int64)
         for stream in streams:
@@ -111,15 +110,21 @@ class Vocabulary:
         return Counted(matrix, places.take(ends[:-1]))
 
 
-def _terms(analyser: Analyser, token: str) -> list[str]:
-    return [
-        _MARK + word
-        if word in analyser.stop_words
-        else _MARK + "0" * min(len(word), 4)
-        if word.isdigit()
-        else analyser.stem(word[:_LONGEST_WORD])
-        for word in analyser.words(token)
-    ]
+def _numbering(analyser: Analyser, number: Callable[[str], int], spellings: Mapping[str, int]) -> Numbering:
+    """A new token is often a known one with a capital or a quotation mark, and then needs no stemming."""
+
+    def numbers(tokens: list[str]) -> Iterator[int]:
+        words = analyser.words_by_line("\n".join(tokens) + "\n")
+        found = {word: spellings.get(word) or number(_term(analyser, word)) for word in dict.fromkeys(words) if word}
+        return map(found.get, words, repeat(END))
+
+    return numbers
+
+
+def _term(analyser: Analyser, word: str) -> str:
+    if word in analyser.stop_words:
+        return _MARK + word
+    return _MARK + "0" * min(len(word), 4) if word.isdigit() else analyser.stem(word[:_LONGEST_WORD])
 
 
 def _pairs(stream: Stream) -> NDArray[np.uint64]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from classifier.examples import Text
 from classifier.search_pairs import pair_filter
 from classifier.search_terms import FIELDS, PASSAGE, Word, analyse, identifier_term, in_field
-from classifier.tokens import Tokeniser, batches
+from classifier.tokens import END, Tokeniser, batches
 
 _SPACE = re.compile(r"\s")
 _BREAK = Word(0, 0, 0)  # stands between fields, so that no phrase runs from one into the next
@@ -42,9 +42,14 @@ class Entry:
 
 def entries(documents: Sequence[Searchable], language: str) -> list[Entry]:
     numbers: dict[Word, int] = {_BREAK: 0}
-    tokeniser = Tokeniser(
-        lambda token: tuple(numbers.setdefault(word, len(numbers)) for word in _words_in(token, language))
-    )
+
+    def number(tokens: list[str]) -> Iterator[int]:
+        for token in tokens:
+            for word in _words_in(token, language):
+                yield numbers.setdefault(word, len(numbers))
+            yield END
+
+    tokeniser = Tokeniser(number)
     cuts = [list(_cuts(document.text)) for document in documents]
     texts = []
     for document, starts in zip(documents, cuts, strict=True):

@@ -1,9 +1,9 @@
 """From raw texts to a stream of word numbers, in batches. Python sees each distinct token only once."""
 
 import string
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import compress, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from classifier.examples import Text
 
 Ints = NDArray[np.int32]
+# For some tokens, which are runs without ASCII separators: the numbers of each one's words, and then END.
+Numbering = Callable[[list[str]], Iterable[int]]
+END = -1
 
 LONGEST_TEXT = 4_000_000  # characters read of one text: about 1,500 pages
 _BATCH_CHARACTERS = 1_500_000
@@ -48,8 +51,7 @@ def batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
 
 
 class Tokeniser:
-    def __init__(self, number: Callable[[str], Sequence[int]], spellings: Mapping[str, int] | None = None) -> None:
-        """`number` gives the numbers of the words in a token, which is a run without ASCII separators."""
+    def __init__(self, number: Numbering, spellings: Mapping[str, int] | None = None) -> None:
         self._number, self._given = number, spellings or {}
         self.spellings = dict(self._given)  # the tokens met so far that are one word, with its number
 
@@ -65,7 +67,7 @@ class Tokeniser:
         ]
         split = pc.ascii_split_whitespace(pa.array(parts, pa.binary()).view(pa.string()))
         encoded = split.values.dictionary_encode()
-        distinct, tokens = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+        distinct, tokens = _strings(encoded.dictionary), encoded.indices.to_numpy()
         sizes, firsts, flat = self._look_up(distinct)
 
         # A token is nearly always one word, but may be none or several.
@@ -87,11 +89,17 @@ class Tokeniser:
         spellings = self.spellings
         numbers = np.fromiter(map(spellings.get, tokens, repeat(-1)), np.int32, len(tokens))
         new = np.flatnonzero(numbers < 0)
-        found = [self._number(tokens[place]) for place in new.tolist()]
-        for place, words in zip(new.tolist(), found, strict=True):
-            if len(words) == 1 and len(tokens[place]) <= _LONGEST_REMEMBERED:
-                spellings[tokens[place]] = words[0]
+        unseen = [tokens[place] for place in new.tolist()]
+        found = np.fromiter(self._number(unseen) if unseen else (), np.int32)
+        ends = np.flatnonzero(found == END)
+        starts = np.append(0, ends + 1)[:-1]
         sizes, firsts = np.ones_like(numbers), np.arange(len(tokens), dtype=np.int32)
-        sizes[new] = list(map(len, found))
-        firsts[new] = len(tokens) + np.cumsum(sizes[new]) - sizes[new]
-        return sizes, firsts, np.append(numbers, np.fromiter(chain.from_iterable(found), np.int32))
+        sizes[new], firsts[new] = ends - starts, len(tokens) + starts
+        kept = (ends - starts == 1) & (np.fromiter(map(len, unseen), np.int32) <= _LONGEST_REMEMBERED)
+        spellings.update(zip(compress(unseen, kept.tolist()), found[starts[kept]].tolist(), strict=True))
+        return sizes, firsts, np.append(numbers, found)
+
+
+def _strings(tokens: pa.StringArray) -> list[str]:
+    """Several times faster than `to_pylist`, which wraps each value first."""
+    return tokens.to_numpy(zero_copy_only=False).tolist()

@@ -42,6 +42,11 @@ class Analyser:
         """The normalised words of a raw text, in order, with stop words and numbers, not stemmed."""
         return self.word_pattern.findall(self.normalise(text))
 
+    def words_by_line(self, text: str) -> list[str]:
+        """Like `words`, with an empty one for each line break. So many short texts can be read as one."""
+        found = re.findall(f"{self.word_pattern.pattern}|\n", self.normalise(text))
+        return found if self.word_pattern.groups else list(map(str.strip, found))
+
     def stem(self, word: str) -> str:
         """The stem of a normalised word, by Snowball where it knows the language."""
         stemmers = vars(_stemmers)

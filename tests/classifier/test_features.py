@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from classifier.examples import Text
 from classifier.features import Vocabulary
 from classifier.languages import analyser_for
-from classifier.tokens import Tokeniser
+from classifier.tokens import END, Tokeniser
 
 TEXTS = st.lists(st.builds(Text, *[st.text("abİı' ,.\n\x00\xa0–“é图\ud800", max_size=30)] * 2), min_size=1, max_size=5)
 
@@ -23,7 +23,12 @@ def terms(vocabulary, matrix, row):
 @given(st.sampled_from(["tr", "vi", "en", "zh"]), TEXTS)
 def test_the_fast_path_finds_the_same_words_as_the_analyser(language, texts):
     analyser, numbers = analyser_for(language), {}
-    tokeniser = Tokeniser(lambda token: [numbers.setdefault(w, len(numbers)) for w in analyser.words(token)])
+
+    def number(tokens):
+        words = analyser.words_by_line("\n".join([*tokens, ""]))
+        return [numbers.setdefault(word, len(numbers)) if word else END for word in words]
+
+    tokeniser = Tokeniser(number)
     for _ in ("new", "remembered"):
         stream, words = tokeniser.stream(texts), list(numbers)
         parts = [stream.words[a:b] for a, b in zip(stream.starts, stream.starts[1:], strict=False)]
