@@ -58,13 +58,13 @@ def draw(corpus: Corpus, each: int, seed: int) -> tuple[list[Example], list[Exam
 
 
 def off_topic(every: int) -> Table:
-    """Each topic of ttc3600 is left out of training in turn, and all its documents then arrive."""
+    """Each topic of ttc3600 is left out of training in turn, and its test documents then arrive."""
     yield ["Topic left out", "Its documents archived", "The other test documents archived"]
     corpus, shares = corpora.load("ttc3600", every), []
     for topic, name in enumerate(corpus.topics):
         model = train([example for example in corpus.train if topic not in example.topics], "tr")
         policy = find_policy(model.held_out, 0.98)
-        missing = [example.text for example in corpus.train + corpus.test if topic in example.topics]
+        missing = [example.text for example in corpus.test if topic in example.topics]
         others = [example.text for example in corpus.test if topic not in example.topics]
         shares.append([mean(not policy.reason(p) for p in model.predict(texts)) for texts in (missing, others)])
         yield [name, *map(percent, shares[-1])]

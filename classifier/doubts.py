@@ -19,6 +19,8 @@ from classifier.tokens import Stream
 _SAMPLE = 2000  # characters
 _UNUSUAL = 0.03  # the share of the training documents that count as unusual
 _ENOUGH_WORDS = 12  # to judge a text by how many are known
+_FAMILIAR = 0.75  # of the usual share of known words; a text with less is never archived
+_MOST_DEBRIS = 0.02  # of the characters
 _NO_LIMIT = -1e30
 # Replacement, control and private characters, UTF-8 read as a one-byte encoding, and a PDF's unmapped glyphs.
 _DEBRIS = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]|[ÃÄÅÆ][\xa1-\xbfŸœ‘‡–ž]|á[º»]|\\(cid:\\d+\\)")
@@ -58,18 +60,20 @@ class Doubts:
         off_topic = ~usable | (fit < self.lowest_fit)
         doubts = [""] * len(texts)
         strange = _rarity(linear, matrix, unknown) > self.rarity
-        for row in np.flatnonzero(off_topic | strange).tolist():
+        known = 1 - unknown / np.maximum(lengths, 1)
+        # A foreign text may be too short to name its language, and a wrong encoding spares the plainest words.
+        unfamiliar = (known < _FAMILIAR * self.known) & (strange | (lengths >= _ENOUGH_WORDS))
+        for row in np.flatnonzero(off_topic | strange | (known < 0.9 * self.known)).tolist():
             text = f"{texts[row].title[:_SAMPLE]} {texts[row].body[: 50 * _SAMPLE]}"
-            known = 1 - unknown[row] / max(lengths[row], 1)
-            if len(_DEBRIS.findall(text, 0, _SAMPLE)) > 0.03 * min(len(text), _SAMPLE):
+            if len(_DEBRIS.findall(text, 0, _SAMPLE)) > _MOST_DEBRIS * min(len(text), _SAMPLE):
                 doubts[row] = "garbled"
             elif not usable[row] and not unknown[row]:
                 doubts[row] = "empty"
-            elif strange[row] and contradicts(text, linear.language):
+            elif (strange[row] or unfamiliar[row]) and contradicts(text, linear.language):
                 doubts[row] = "wrong_language"
-            elif lengths[row] >= _ENOUGH_WORDS and known < self.known / 3:
+            elif lengths[row] >= _ENOUGH_WORDS and known[row] < self.known / 3:
                 doubts[row] = "garbled"
-            elif off_topic[row]:
+            elif off_topic[row] or unfamiliar[row]:
                 doubts[row] = "off_topic"
         return doubts
 

@@ -147,7 +147,7 @@ class _Cases:
         best topic but fits it weakly, so the weakest fits are given up: more of them where the topics overlap,
         and where they are so few that a missing one would be a large part of what arrives.
         """
-        share = min(0.03 + 4 * (1 - archived.mean()) / self.topics, 0.09)
+        share = min(0.04 + 3 * (1 - archived.mean()) / self.topics, 0.09)
         return float(np.quantile(self.fit[archived], share, method="lower"))
 
     def _proven(self, allowed: NDArray[np.bool_], target: float) -> NDArray[np.bool_]:

@@ -23,6 +23,7 @@ from classifier.rare_topics import head_starts
 from classifier.sparse import chunks, indicator
 
 _LARGE, _FOLDS_WHEN_LARGE = 20_000, 3  # from this many examples on, more folds tell nothing new
+_LAST_EFFORT = 4  # the time that fewer folds save goes to the fit that is kept
 _SEVERAL = 0.01  # with this share of examples under several topics, the model assigns several too
 _SEEDED_UNTIL = 5  # labels; then a topic no longer needs its seed words
 _ALWAYS_LEARNED, _FEWEST_LABELS = 2000, 5  # past this many topics, one needs this many documents
@@ -81,7 +82,8 @@ def train(
         step = f"Testing on part {fit + 1} of {len(splits)}" if fit < len(splits) else "Learning from all"
         rows = np.append(rows, seed_rows)
         rows, own = guesser.extend(rows, labels[rows]) if guesser else (rows, labels[rows])
-        linear.machines = linear.machines_for(matrix, rows, own, lambda done: report_fit(fit + done, step))
+        effort = _LAST_EFFORT if fit == len(splits) and len(examples) >= _LARGE else 1
+        linear.machines = linear.machines_for(matrix, rows, own, lambda done: report_fit(fit + done, step), effort)
 
     def report_fit(fits: float, step: str) -> None:
         report(0.1 + 0.85 * fits / (len(splits) + 1), step)
@@ -92,6 +94,7 @@ def train(
         scores = _reported(scorer.fit_with_folds(texts, labels, splits), len(splits), report_fit)
     candidates = Candidates.collect(scores, splits, labels)
     fit_linear(np.arange(len(examples)), len(splits))
+    linear.machines.round_off()
 
     scorer.pulse = idle  # the model outlives this job
     report(0.95, "Calibrating")

@@ -39,10 +39,15 @@ class Linear(Method):
         return matrix
 
     def machines_for(
-        self, matrix: csr_array, rows: Rows, labels: csr_array, tick: Callable[[float], None] | None = None
+        self,
+        matrix: csr_array,
+        rows: Rows,
+        labels: csr_array,
+        tick: Callable[[float], None] | None = None,
+        effort: int = 1,
     ) -> Machines:
         """Learn from some rows of the matrix that `read` gave, so that folds share one reading."""
-        return fit_machines(matrix, rows, labels, self._weigh, self.options["cost"], tick)
+        return fit_machines(matrix, rows, labels, self._weigh, self.options["cost"], tick, effort)
 
     def score(self, texts: Sequence[Text]) -> Scores:
         scores = [self.machines.score(self.vocabulary.matrix(batch)) for batch in batches(texts)]

@@ -25,6 +25,7 @@ _WORK = 40_000_000  # stored values that all topics together may learn from befo
 _FEWEST_ROWS, _MOST_ROWS = 400, 20_000
 _PASSES = 8
 _BLOCK = 16  # topics whose hard negatives are found in one product
+_LARGEST_HALF = float(np.finfo(np.float16).max)
 _NEVER = -3.0  # the score of a topic without examples
 
 
@@ -41,14 +42,21 @@ class Machines:
         lengths = _dense(squares @ self.excess) + (squares @ self.shared)[:, None]
         return _dense(matrix @ self.weights) / np.sqrt(np.maximum(lengths, 1e-6)) + self.bias
 
+    def round_off(self) -> None:
+        """Keep three digits of each weight, which is all that matters, so that a file needs half the bytes."""
+        for table in (self.weights, self.excess):
+            values = table if isinstance(table, np.ndarray) else table.data
+            values[:] = values.clip(-_LARGEST_HALF, _LARGEST_HALF).astype(np.float16)
+
     def arrays(self) -> dict[str, NDArray[Any]]:
-        if isinstance(self.weights, np.ndarray):
-            return dict(vars(self))
-        sparse = to_arrays("weights", self.weights) | to_arrays("excess", self.excess)
-        return {"shared": self.shared, "bias": self.bias, **sparse}
+        arrays = {"weights": self.weights, "excess": self.excess}
+        if not isinstance(self.weights, np.ndarray):
+            arrays = to_arrays("weights", self.weights) | to_arrays("excess", self.excess)
+        return {"shared": self.shared, "bias": self.bias} | {name: _narrow(array) for name, array in arrays.items()}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
+        arrays = {name: a.astype(np.float32) if a.dtype == np.float16 else a for name, a in arrays.items()}
         weights, excess = (arrays[n] if n in arrays else from_arrays(n, arrays) for n in ("weights", "excess"))
         return cls(weights, arrays["shared"], excess, arrays["bias"])
 
@@ -68,10 +76,11 @@ def fit_machines(
     weigh: Callable[[Vector, int], Vector],
     cost: float,
     tick: Callable[[float], None] | None,
+    effort: int = 1,
 ) -> Machines:
     """Learn from some `rows` of the matrix, with one row of `labels` each.
 
-    `weigh` gives IDFs from document counts. `tick` is told the share that is done.
+    `weigh` gives IDFs from document counts. `tick` is told the share that is done. More `effort` samples less.
     """
     terms, topics = matrix.shape[1], labels.shape[1]
     counts = document_counts(matrix, rows)
@@ -81,7 +90,7 @@ def fit_machines(
     dense = terms * topics <= _DENSE_CELLS
     keep = max(_FEWEST_TERMS, _DENSE_CELLS // topics)
     per_row = max(matrix.nnz / matrix.shape[0], 1)
-    quota = int(np.clip(_WORK / (2 * topics * per_row), _FEWEST_ROWS, _MOST_ROWS))
+    quota = int(np.clip(effort * _WORK / (2 * topics * per_row), _FEWEST_ROWS, _MOST_ROWS))
     weights, excess, bias = [], [], np.full(topics, _NEVER, dtype=np.float32)
     for topic, (positive, negative) in enumerate(_sides(matrix, rows, labels, idf, quota)):
         if tick and topic % (1 + topics // 10) == 0:
@@ -158,6 +167,15 @@ def _prune(values: Vector, use: Vector, keep: int) -> csr_array:
     if len(columns) > keep:
         columns = columns[np.argpartition(-np.abs(values[columns]) * use[columns], keep)[:keep]]
     return csr_array((values[columns], columns, np.array([0, len(columns)], np.int32)), shape=(1, len(values)))
+
+
+def _narrow(array: NDArray[Any]) -> NDArray[Any]:
+    """In half precision if that loses nothing."""
+    if array.dtype != np.float32:
+        return array
+    with np.errstate(over="ignore"):
+        half = array.astype(np.float16)
+    return half if np.array_equal(half, array) else array
 
 
 def _dense(product: Any) -> Scores:
