@@ -160,3 +160,15 @@ def test_another_process_trains_the_same_models():
     output = subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=DEMO.parents[1])
     for name, scores in json.loads(output).items():
         np.testing.assert_allclose(trained(name, "en").scorer.score(new_texts("en")), scores, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["linear", "keywords"])
+def test_a_library_of_two_topics_knows_a_text_on_neither(name):
+    examples, others = ([e for e in part if e.topics[0] >= 60] for part in demo("en"))
+    concert = Text(
+        "",
+        "The violinist played a long slow sonata by Brahms while the audience listened in the old concert hall, "
+        "and many people said that the music was the best they had heard this year.",
+    )
+    predictions = train(examples, "en", name).predict([concert, *(example.text for example in others)])
+    assert [prediction.doubt for prediction in predictions] == ["off_topic"] + [""] * len(others)
