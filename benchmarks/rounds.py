@@ -1,14 +1,14 @@
 """Twenty rounds of arrival, review, spot checks and retraining, with and without drift.
 
-python -m benchmarks.rounds [--size DOCUMENTS]
+python -m benchmarks.rounds [--size DOCUMENTS] [--checked SHARE]
 
 The librarian is simulated by the corpus's labels and sees only what goes to review or to a spot check, so
 the labels that the library gathers are mostly hard cases. The true precision is known only to the simulation.
+Spot checks count and tighten as in the library. Nobody lifts a tightening.
 """
 
 import argparse
 import random
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -18,13 +18,12 @@ from classifier.evaluation import clearly_worse
 from classifier.examples import Example
 from classifier.folds import distinct
 from classifier.model import Model
-from classifier.promise import find_policy, tighten
+from classifier.promise import Policy, find_policy, tighten
 from classifier.training import train
 
 ROUNDS, TARGET = 20, 0.98
-SPOT_CHECKED = 0.1
+SPOT_CHECKED, CHECKS_COUNTED_TOGETHER = 0.02, 500  # the library's defaults
 FOLDS = 3  # fewer than the default, for speed; it makes the threshold a little more cautious
-CHECKS_COUNT_FOR = 3  # rounds
 NEW_SUBJECT_FROM, NEW_RULE_FROM = 7, 14
 
 
@@ -48,26 +47,29 @@ def arrivals(examples: list[Example], size: int, topics: list[str], drift: bool)
         yield batch
 
 
-def simulate(batches: Iterator[list[Example]]) -> Iterator[list[str]]:
+def simulate(batches: Iterator[list[Example]], checked: float) -> Iterator[list[str]]:
     labelled, chance = next(batches), random.Random(0)
     model = train(labelled, "vi", folds=FOLDS)
-    checks: deque[list[tuple[float, bool]]] = deque(maxlen=CHECKS_COUNT_FOR)
+    checks: list[tuple[float, bool]] = []
+    limit = Policy(TARGET, threshold=0.0, coverage=1.0)  # what the spot checks allow, whichever model is active
     answers: dict[int, bool] = {}  # whether the active model was right on the documents labelled since
     filed_in_all = right_in_all = arrived = 0
     for batch in batches:
         planned = find_policy(model.held_out, TARGET)
-        policy = tighten(planned, [check for of_round in checks for check in of_round])
-        checks.append([])
+        policy = planned.limited(limit.threshold, limit.coverage)
         filed = right = 0
         for example, prediction in zip(batch, model.predict([e.text for e in batch]), strict=True):
             is_right = prediction.topics == example.topics
             if not policy.reason(prediction):
                 filed, right = filed + 1, right + is_right
-                if chance.random() >= SPOT_CHECKED:
+                if chance.random() >= checked:
                     continue
-                checks[-1].append((prediction.confidence, is_right))
+                checks.append((prediction.confidence, is_right))
             labelled.append(example)
             answers[example.key] = is_right
+        stricter = tighten(limit, checks)
+        if stricter is not limit or len(checks) >= CHECKS_COUNTED_TOGETHER:
+            limit, checks = stricter, []
         note = "" if policy is planned else " (tightened)"
         yield [percent(filed / len(batch)) + note, percent(right / filed if filed else None)]
         filed_in_all, right_in_all, arrived = filed_in_all + filed, right_in_all + right, arrived + len(batch)
@@ -85,11 +87,15 @@ def _loses(new: Model, old: Model, answers: dict[int, bool]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=500, help="documents a round, at most 1,000")
-    size = min(parser.parse_args().size, 1000)
+    parser.add_argument("--checked", type=float, default=SPOT_CHECKED, help="the share of filings spot-checked")
+    arguments = parser.parse_args()
+    size = min(arguments.size, 1000)
     corpus = corpora.load("vntc10", test=None)
     examples, _ = distinct(corpus.train)
     random.Random(0).shuffle(examples)
-    steady, drifting = (simulate(arrivals(examples, size, corpus.topics, drift)) for drift in (False, True))
+    steady, drifting = (
+        simulate(arrivals(examples, size, corpus.topics, drift), arguments.checked) for drift in (False, True)
+    )
     rows = ([number, *a, *b] for number, a, b in zip([*range(1, ROUNDS + 1), "all"], steady, drifting, strict=True))
     columns = ["Round", "Archived", "True precision", "With drift: archived", "With drift: true precision"]
     print_table(f"{size:,} documents a round, after {3 * size:,} labelled ones", columns, rows)
