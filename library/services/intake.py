@@ -118,8 +118,9 @@ class _Batch:
 
     def write(self) -> list[Admission]:
         locks.share(locks.Lock.TOPICS_IN_USE)
-        self.topics = TopicFinder(self.terms.imported)
         self.holdings = Holdings(self.arrivals)
+        # The tree is read second, so that it has every topic of a document that won a race just now.
+        self.topics = TopicFinder(self.terms.imported)
         self.numbering = reimports.Numbering(self.arrivals, self.holdings)
         found = [self.holdings.find(arrival) for arrival in self.arrivals]
         self.undone = reimports.binned_by_undo([document for document in found if document])

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import template
 from django.urls import reverse
@@ -12,8 +12,10 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from library.services.confusion import Cell, Confusion
-from library.services.coverage import Point
 from library.templatetags.classmark import percent
+
+if TYPE_CHECKING:  # every process loads the template tags, and this module needs NumPy
+    from library.services.coverage import Point
 
 register = template.Library()
 
@@ -124,7 +126,7 @@ def _short(name: str) -> str:
 
 
 @register.inclusion_tag("library/charts/curve.svg")
-def coverage_curve(points: Sequence[Point], policy: Mapping[str, Any]) -> dict[str, Any]:
+def coverage_curve(points: Sequence["Point"], policy: Mapping[str, Any]) -> dict[str, Any]:
     left, top, width, height = 62, 14, 440, 230
     lowest = min(policy["target"], policy["precision"] or 1, *(point.precision for point in points), 1)
     step = next(step for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2) if 1 - lowest <= 5 * step)
