@@ -26,10 +26,12 @@ from tests.service import CHECKOUT, wait_for
 
 DEMO = CHECKOUT / "library/demo/en.jsonl"
 LABELLED = [record for record in map(json.loads, DEMO.read_text().splitlines()) if record.get("topics")]
-# Who holds what. Work has resumed when none of the leases from the time of the fault is left.
-LEASES = (
-    "SELECT lease FROM library_work WHERE lease IS NOT NULL UNION SELECT lease FROM library_job WHERE lease IS NOT NULL"
-)
+# Work has resumed when every lease from the time of the fault is gone, or was renewed by a living worker.
+LATEST_LEASE_END = "SELECT now() + interval '30 seconds'"
+OLD_LEASES = """
+    SELECT 1 FROM library_work WHERE lease_until <= %(end)s
+    UNION SELECT 1 FROM library_job WHERE lease_until <= %(end)s
+"""
 
 
 def kill(processes):
@@ -160,9 +162,9 @@ class Trial:
             if self._progress() >= 1:
                 self.problems.append("the import had ended before the fault, so this trial shows nothing")
             struck = fault(self.service) or time.monotonic()  # starting `serve` again counts as waiting
-            [held] = wait_for(lambda: [rows] if (rows := self._ask(LEASES)) is not None else None, "the database")
+            [(end,)] = wait_for(lambda: self._ask(LATEST_LEASE_END), "the database")
             wait_for(self.service.is_healthy, "every process to be back")
-        wait_for(lambda: not set(held) & set(self.service.sql(LEASES)), "the work to resume", pause=0.5)
+        wait_for(lambda: not self.service.sql(OLD_LEASES, {"end": end}), "the work to resume", pause=0.5)
         resumed_after = time.monotonic() - struck
         path = f"imports/{imported.json()['id']}/"
         busy = "SELECT 1 FROM library_work UNION SELECT 1 FROM library_job WHERE finished_at IS NULL"
