@@ -17,6 +17,7 @@ __all__ = ["Policy", "find_policy", "precision_interval", "tighten", "trade_off"
 
 FEW_CASES = 8  # a topic with fewer held-out cases than this goes to review
 TARGETS = (0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995)
+_OVERLAP, _MOST_OVERLAP, _FEWEST_TOPICS = 16, 0.55, 5  # for the share of weakest fits that goes to review
 _STEPS = 200  # thresholds tried
 _SHARES = (0.25, 0.25, 0.5)  # of ALPHA, for the early, middle and late start
 
@@ -121,12 +122,11 @@ class _Cases:
         if not 0 < target <= 1:
             raise ClassifierError(f"The target precision must be above 0 and at most 1, not {target}.")
         withheld = dict.fromkeys(sorted(self.rare), "few_cases")
-        archived, lowest_fit = self._proven(np.ones(len(self.right), dtype=bool), target), None
+        # The floor is fixed before the answers are looked at, so that the threshold is tested only once.
+        lowest_fit = self._lowest_fit(target)
+        archived = self._proven(self.fit >= (-np.inf if lowest_fit is None else lowest_fit), target)
         if not archived.any():
             return Policy(target, None, withheld, evidence=self.evidence, needed=self._needed(target))
-        floor = self._lowest_fit(archived)
-        if (fitting := self._proven(self.fit >= floor, target)).any():
-            archived, lowest_fit = fitting, floor
         threshold = float(self.confidence[archived].min())
         imprecise = self._imprecise(archived, target)
         archived[self.assignments[np.isin(self.assignments[:, 1], imprecise), 0]] = False
@@ -140,15 +140,21 @@ class _Cases:
             lowest_fit=lowest_fit,
         )
 
-    def _lowest_fit(self, archived: NDArray[np.bool_]) -> float:
+    def _lowest_fit(self, target: float) -> float | None:
         """The fit under which a document may be on a topic that the library does not have.
 
         Held-out cases are all on known topics, so they cannot show that risk. Such a document may have a clear
         best topic but fits it weakly, so the weakest fits are given up: more of them where the topics overlap,
         and where they are so few that a missing one would be a large part of what arrives.
         """
-        share = min(0.04 + 3 * (1 - archived.mean()) / self.topics, 0.09)
-        return float(np.quantile(self.fit[archived], share, method="lower"))
+        # The cases likely to be archived: by their own confidence, they meet the target.
+        likely = np.cumsum(1 - self.confidence) <= np.arange(1, len(self.fit) + 1) * (1 - target)
+        if not likely.any():
+            return None
+        share = min(_OVERLAP * (1 - likely.mean()), _MOST_OVERLAP) / max(self.topics, _FEWEST_TOPICS)
+        # Never so many that too few cases are left to prove anything.
+        spare = 1 - _flawless_run(target, ALPHA * _SHARES[0]) / len(self.fit) if target < 1 else 0
+        return float(np.quantile(self.fit[likely], max(min(share, spare), 0), method="lower"))
 
     def _proven(self, allowed: NDArray[np.bool_], target: float) -> NDArray[np.bool_]:
         size = _largest_proven(self.confidence[allowed], self.right[allowed], target) if target < 1 else 0
