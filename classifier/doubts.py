@@ -21,18 +21,8 @@ _UNUSUAL = 0.03  # the share of the training documents that count as unusual
 _ENOUGH_WORDS = 12  # to judge a text by how many are known
 _FAMILIAR = 0.75  # of the usual share of known words; a text with less is never archived
 _MOST_DEBRIS = 0.02  # of the characters
-_NO_LIMIT = -1e30
 # Replacement, control and private characters, UTF-8 read as a one-byte encoding, and a PDF's unmapped glyphs.
 _DEBRIS = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]|[ÃÄÅÆ][\xa1-\xbfŸœ‘‡–ž]|á[º»]|\\(cid:\\d+\\)")
-
-
-def off_topic_score(held_out_fit: NDArray[np.float64]) -> float:
-    """The best score under which a text is off topic: unusually low, and much lower if a topic still claims it.
-
-    Of two topics one always does, since their scores mirror each other.
-    """
-    unusual = float(np.quantile(held_out_fit, _UNUSUAL)) if len(held_out_fit) else _NO_LIMIT
-    return min(unusual, unusual / 2)
 
 
 @dataclass(frozen=True)

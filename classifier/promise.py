@@ -18,6 +18,7 @@ __all__ = ["Policy", "find_policy", "precision_interval", "tighten", "trade_off"
 FEW_CASES = 8  # a topic with fewer held-out cases than this goes to review
 TARGETS = (0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995)
 _OVERLAP, _MOST_OVERLAP, _FEWEST_TOPICS = 16, 0.55, 5  # for the share of weakest fits that goes to review
+_OFF_TOPIC, _NO_LIMIT = 0.03, -1e30  # at most this share of the held-out fits counts as off topic
 _STEPS = 200  # thresholds tried
 _SHARES = (0.25, 0.25, 0.5)  # of ALPHA, for the early, middle and late start
 
@@ -96,6 +97,11 @@ def tighten(policy: Policy, checks: Sequence[tuple[float, bool]]) -> Policy:
     return policy.limited(float(confidence[size - 1]), size / len(right))
 
 
+def off_topic_score(held_out_fit: NDArray[np.float64]) -> float:
+    """The best score under which a text is off topic: unusually low, and one by which no topic claims it."""
+    return min(float(np.quantile(held_out_fit, _OFF_TOPIC)), 0.0) if len(held_out_fit) else _NO_LIMIT
+
+
 class _Cases:
     """The held-out cases that a policy could archive, the most confident first."""
 
@@ -110,6 +116,7 @@ class _Cases:
         order = order[np.argsort(-held_out.confidence[order], kind="stable")]
         self.confidence, self.right = held_out.confidence[order], held_out.right[order]
         self.fit = held_out.fit[order]
+        self.on_topic = self.fit >= off_topic_score(held_out.fit)
         # One entry for each topic assigned: the case's place, the topic, and whether it was right.
         assignments = [
             (place, topic, topic in held_out.true[row])
@@ -128,6 +135,7 @@ class _Cases:
         if not archived.any():
             return Policy(target, None, withheld, evidence=self.evidence, needed=self._needed(target))
         threshold = float(self.confidence[archived].min())
+        archived &= self.on_topic  # the model itself holds the others back
         imprecise = self._imprecise(archived, target)
         archived[self.assignments[np.isin(self.assignments[:, 1], imprecise), 0]] = False
         return Policy(

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.calibration import Floats
-from classifier.doubts import Doubts, off_topic_score
+from classifier.doubts import Doubts
 from classifier.examples import ClassifierError, Example, Progress, Text
 from classifier.explanation import Neighbours
 from classifier.folds import distinct, split
@@ -19,6 +19,7 @@ from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.methods.base import Rows, Scores
 from classifier.methods.linear import Linear
 from classifier.model import Model
+from classifier.promise import off_topic_score
 from classifier.rare_topics import head_starts
 from classifier.sparse import chunks, indicator
 
