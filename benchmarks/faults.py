@@ -87,7 +87,7 @@ def print_table(results: Results) -> None:
     for name, outcome in results:
         groups[name].append(outcome)
     groups["all kills"] = [outcome for name, outcome in results if name in faults.KILLS]
-    print("| Killed, or other fault | Trials | Unharmed | Documents acknowledged | Resumed: median | longest |")
+    print("| Killed, or other fault | Trials | Passed | Documents acknowledged | Resumed: median | longest |")
     print("|---|--:|--:|--:|--:|--:|")
     for name in (*faults.KILLS, "all kills", *OTHER_FAULTS):
         if outcomes := groups[name]:
