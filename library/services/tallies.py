@@ -72,6 +72,9 @@ def facets(rows: QuerySet[Tally] | QuerySet[Document]) -> Facets:
         own = tree.live_ids(topics or [])
         counts.own_topic.update(dict.fromkeys(own, count))
         counts.topic.update({above.pk: count for topic in own for above in tree.lineage(topic)})
+    # `most_common` leaves equal counts in the order they were added, and the database's order varies.
+    for name in ("status", "language", "year", "own_topic", "topic"):
+        setattr(counts, name, Counter(dict(sorted(getattr(counts, name).items()))))
     return counts
 
 
