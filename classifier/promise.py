@@ -98,8 +98,12 @@ def tighten(policy: Policy, checks: Sequence[tuple[float, bool]]) -> Policy:
 
 
 def off_topic_score(held_out_fit: NDArray[np.float64]) -> float:
-    """The best score under which a text is off topic: unusually low, and one by which no topic claims it."""
-    return min(float(np.quantile(held_out_fit, _OFF_TOPIC)), 0.0) if len(held_out_fit) else _NO_LIMIT
+    """The best score under which a text is off topic: unusually low, and much lower if a topic still claims it.
+
+    Of two topics one always does, since their scores mirror each other.
+    """
+    unusual = float(np.quantile(held_out_fit, _OFF_TOPIC)) if len(held_out_fit) else _NO_LIMIT
+    return min(unusual, unusual / 2)
 
 
 class _Cases:
