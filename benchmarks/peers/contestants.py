@@ -35,11 +35,14 @@ def classmark(records: Records, folder: Path) -> Train:
     import sklearn.svm  # noqa: F401
 
     from classifier.examples import Example, Text
+    from classifier.languages import detect_language
     from classifier.promise import find_policy
     from classifier.saved import save_model
     from classifier.training import train
 
     names = topics_of(records)
+    # Loaded once a process, like Annif's analyser: otherwise the first odd text would pay for it while timed.
+    detect_language("Two words", [])
 
     def fit() -> Classify:
         examples = [
