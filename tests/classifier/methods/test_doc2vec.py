@@ -98,7 +98,8 @@ def test_a_daemonic_forked_worker_trains_the_cnn_without_importing_tensorflow():
 
 
 def trainers(parent):
-    return [child for child in parent.children() if str(cnn.PROGRAM) in child.cmdline()]
+    processes = psutil.process_iter(["ppid", "cmdline"], ad_value=[])  # a child that has ended has no command line
+    return [p for p in processes if p.info["ppid"] == parent.pid and str(cnn.PROGRAM) in (p.info["cmdline"] or [])]
 
 
 @needs_tensorflow
