@@ -9,7 +9,7 @@ from django.conf.locale import LANG_INFO
 from django.utils.translation import gettext_lazy as _
 
 from classifier.languages import ANALYSERS
-from library.formats.records.dates import iso_date
+from library.formats.records.dates import typed_date
 from library.models import Document
 from library.templatetags.classmark import language_title
 
@@ -55,9 +55,7 @@ class DocumentForm(forms.Form):
         self.fields["language"].choices = [(code, language_title(code)) for code in first + others]  # type: ignore[attr-defined]
 
     def clean_date(self) -> str:
-        written = self.cleaned_data["date"]
-        date, whole = iso_date(written, "") if written else ("", True)
-        if not whole:
+        if (date := typed_date(self.cleaned_data["date"])) is None:
             raise forms.ValidationError(_("Write the date as 2020-12-31, 2020-12 or 2020."))
         return date
 

@@ -8,13 +8,14 @@ from rest_framework import serializers
 
 from classifier.languages import language_code
 from library.api.records import RankedSerializer, WhySerializer
-from library.formats.records.dates import iso_date
+from library.formats.records.dates import typed_date
 from library.models import Document, Label, LabelSource, Reason, Status
 from library.services import spot_checks
 from library.services.classifying import why_as_json
 from library.services.explanations import Question, explain
 from library.services.keywords import keywords_of
 from library.services.reading import document_text
+from library.services.review_queue import live_ranking
 from library.services.roles import Role, has_role
 from library.services.topic_tree import TopicTree, current_tree
 
@@ -86,13 +87,13 @@ class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
         if document.model_id is None or spot_checks.is_open(document):
             return None
         tree, language = self.tree, document.language
-        ranking = [(tree.live(topic), score) for topic, score in document.ranking]
+        ranking = live_ranking(document, tree)
         return {
             "model": document.model_id,
             "topics": tree.names(tree.live_ids(document.suggested), language),
             "confidence": document.confidence,
             "worth": document.worth,
-            "ranking": [{"topic": tree.name(topic, language), "score": score} for topic, score in ranking if topic],
+            "ranking": [{"topic": tree.name(topic, language), "score": score} for topic, score in ranking],
         }
 
 
@@ -152,8 +153,7 @@ class CorrectionSerializer(serializers.ModelSerializer):
         return code
 
     def validate_date(self, written: str) -> str:
-        date, whole = iso_date(written, "") if written else ("", True)
-        if not whole:
+        if (date := typed_date(written)) is None:
             raise serializers.ValidationError("Write the date as 2020-12-31, 2020-12 or 2020.")
         return date
 

@@ -1,16 +1,19 @@
 """The catalogue, or a filtered part of it, on its way out."""
 
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from library.formats.record import Attachment, Record, Subject
+from library.formats.record import Attachment, LeftOut, Record, Subject
 from library.formats.records import WRITERS
 from library.models import CATALOGUE_FIELDS, Document
 from library.services import originals, transfers
@@ -112,4 +115,21 @@ def download(documents: QuerySet[Document], key: str) -> StreamingHttpResponse:
     """`key` is one of WRITERS."""
     writer = WRITERS[key]
     name = f"classmark-{timezone.localdate()}{writer.ending}"
-    return transfers.streamed(writer.write(records_of(documents)), name, writer.media_type)
+    pieces = writer.write(records_of(documents))
+    if writer.limited:
+        return transfers.attachment(_written_whole(pieces), name, writer.media_type)
+    return transfers.streamed(pieces, name, writer.media_type)
+
+
+def _written_whole(pieces: Iterable[bytes]) -> IO[bytes]:
+    """A download that has begun can no longer say what it lacks."""
+    with ExitStack() as on_error:
+        file = on_error.enter_context(tempfile.TemporaryFile(dir=settings.SCRATCH_DIR))
+        try:
+            file.writelines(pieces)
+        except LeftOut as cause:
+            message = _("Nothing was downloaded, because the file would lack some records.")
+            raise LibraryError(f"{message} {cause}") from None
+        on_error.pop_all()
+    file.seek(0)
+    return file

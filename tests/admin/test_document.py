@@ -85,9 +85,10 @@ def test_an_edit_that_meets_a_colleagues_loses_neither(admin_client, admin_user)
     assert Document.objects.values_list("title", "publisher").get() == ("Mine", "Theirs")
 
 
-def test_an_impossible_date_is_refused_beside_its_field(admin_client):
+@pytest.mark.parametrize("date", ["soon", "01/02/2024", "01/02/2024 10:30", "2020-02-30"])
+def test_an_impossible_or_ambiguous_date_is_refused_beside_its_field(admin_client, date):
     document = add()
-    reply = admin_client.post(url(document, "_edit"), as_a_browser_sends(admin_client, document) | {"date": "soon"})
+    reply = admin_client.post(url(document, "_edit"), as_a_browser_sends(admin_client, document) | {"date": date})
     assert reply.context["form"].errors == {"date": ["Write the date as 2020-12-31, 2020-12 or 2020."]}
 
 

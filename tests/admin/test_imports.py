@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from library.models import Document, Import
 from tests.importing import lines, numbered, run_import, work
+from tests.samples import add
 
 pytestmark = pytest.mark.django_db
 
@@ -46,3 +47,16 @@ def test_the_export_page_counts_and_downloads_what_its_filters_choose(admin_clie
     url = reverse("admin:export") + "?filing=confirmed&format=csv"
     assert "Download 1 document" in admin_client.get(url).text
     assert len(admin_client.get(url + "&download=1").getvalue().splitlines()) == 2
+
+
+def test_a_marc_download_is_whole_or_is_refused_naming_the_record_that_does_not_fit(admin_client, api):
+    add(id="small", title="Fits")
+    url = reverse("admin:export") + "?format=marc21&download=1"
+    reply = admin_client.get(url)
+    assert reply.getvalue().count(b"\x1d") == 1
+    assert reply["Content-Disposition"].endswith('.mrc"')
+
+    add(id="big", title="Too long", abstract="word " * 30_000)
+    for reply in (admin_client.get(url), api.get("/api/v1/export/?format=marc21")):
+        assert reply.status_code == 400
+        assert "Left out (1): “big”" in reply.content.decode()

@@ -96,3 +96,13 @@ def test_models_follow_before_and_after_they_are_trained_again():
     again = [add(id=f"again {item.pk}", title=item.title, text=item.content.text) for item in (first, second)]
     assert (again[0].topics, again[1].status, again[1].reason) == ([into], "review", "retired_topic")
     assert not {merged, retired} & set(train().evaluation["confusion"]["labels"])
+
+
+def test_the_api_ranks_merged_topics_once_with_the_better_score(api):
+    trained_library()
+    document = add(demo_records(labelled=False)[0])
+    (best, score), (second, _), *_ = document.ranking
+    topic_changes.merge(best, second)
+    ranking = api.get(f"/api/v1/documents/{document.pk}/").json()["suggestion"]["ranking"]
+    name = current_tree().name(second, "en")
+    assert [entry["score"] for entry in ranking if entry["topic"] == name] == [score]

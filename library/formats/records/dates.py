@@ -51,6 +51,14 @@ def iso_date(written: str, order: str = "") -> tuple[str, bool]:
     return (year[0] if year else ""), False
 
 
+def typed_date(written: str) -> str | None:
+    """A date that somebody typed to correct one, or None unless it is certain and all of it is a date."""
+    if needs_order(written):
+        return None
+    day, whole = iso_date(written)
+    return day if whole or not written else None
+
+
 def _parts(written: str, order: str) -> list[int]:
     if found := _YEAR_FIRST.fullmatch(written):
         return [int(part) for part in found.groups() if part]

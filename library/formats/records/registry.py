@@ -32,6 +32,8 @@ class Writer:
     ending: str
     media_type: str
     label: str
+    # Whether it may end in `LeftOut`, so that only a whole file shows that nothing is missing.
+    limited: bool = False
 
     def write(self, records: Iterable[Record]) -> Iterator[bytes]:
         return import_module(f"{__package__}.{self.module}").write(records)
@@ -59,7 +61,7 @@ WRITERS = {
         "xlsx", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "Excel (XLSX)"
     ),
     "marcxml": Writer("marcxml", ".xml", "application/marcxml+xml", "MARCXML"),
-    "marc21": Writer("marc21", ".mrc", "application/marc", "MARC 21"),
+    "marc21": Writer("marc21", ".mrc", "application/marc", "MARC 21", limited=True),
     "dc": Writer("oai", ".dc.xml", "application/xml", "Dublin Core"),
     "zip": Writer("originals", ".zip", "application/zip", "ZIP"),
 }
