@@ -151,8 +151,7 @@ class Service:
 
     def sql(self, statement, parameters=None):
         """The rows that a statement returns, on the library's own database."""
-        own = EmbeddedPostgres(self.data_folder).connection_settings()
-        address = self.env.get("DATABASE_URL") or "host={HOST} user={USER} dbname={NAME}".format(**own)
+        address = self.env.get("DATABASE_URL") or EmbeddedPostgres(self.data_folder).address
         with psycopg.connect(address, autocommit=True, password=self.env.get("PGPASSWORD")) as database:
             cursor = database.execute(statement, parameters)
             return cursor.fetchall() if cursor.description else []

@@ -74,8 +74,7 @@ def _row(work: str, ours: float, theirs: float, peer: str) -> str:
 
 
 def _copy_rate(service: Service, documents: Records) -> float:
-    own = EmbeddedPostgres(service.data_folder).connection_settings()
-    with psycopg.connect("host={HOST} user={USER} dbname={NAME}".format(**own), autocommit=True) as database:
+    with psycopg.connect(EmbeddedPostgres(service.data_folder).address, autocommit=True) as database:
         vector = "tsvector GENERATED ALWAYS AS (to_tsvector('simple', text)) STORED"
         database.execute(f"CREATE TABLE floor (id serial PRIMARY KEY, text text, terms {vector})")
         database.execute("CREATE INDEX ON floor USING gin (terms)")

@@ -31,7 +31,9 @@ class Seen(forms.Form):
 def show_bin(request: Request) -> HttpResponse:
     context = {
         "now": timezone.now().isoformat(),
-        "rows": Paginator(bin.contents().order_by("-trashed_at", "-id"), ROWS).get_page(request.GET.get("page")),
+        "rows": Paginator(bin.contents().named().order_by("-trashed_at", "-id"), ROWS).get_page(
+            request.GET.get("page")
+        ),
         "jobs": described(Job.objects.filter(status__in=UNFINISHED, kind="empty_bin")),
     }
     return show(request, "library/bin.html", _("Bin"), context)

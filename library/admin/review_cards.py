@@ -15,7 +15,7 @@ from library.models import Document, Filing
 from library.services import excerpts, explanations, tallies
 from library.services.reading import text_of
 from library.services.review_queue import Proposal, ReviewQueue
-from library.services.topic_tree import PATH_SEPARATOR, TopicTree, current_tree, name_key
+from library.services.topic_tree import TopicTree, current_tree, name_key
 
 DIGITS = 9
 
@@ -78,15 +78,14 @@ def _usual_topics(language: str, tree: TopicTree) -> list[int]:
 def _options(proposal: Proposal, tree: TopicTree, usual: Sequence[int]) -> list[dict[str, Any]]:
     """What the digits pick: the suggestions, then all the others if topics are few; failing both, the usual ones."""
     language, scores = get_language(), dict(proposal.ranking)
-    live = [topic.pk for topic in tree.topics.values() if topic.retired_at is None]
-    if len(live) <= DIGITS:
+    if len(tree.live_topics()) <= DIGITS:
         scores |= {topic.pk: None for topic, _depth in tree.walk(language=language) if topic.pk not in scores}
     scores = scores or dict.fromkeys(usual)
     return [
         {
             "id": topic_id,
             "name": tree.name(topic_id, language),
-            "place": PATH_SEPARATOR.join(above.name_in(language) for above in tree.lineage(topic_id)[:-1]),
+            "place": tree.above(topic_id, language),
             "score": score,
         }
         for topic_id, score in list(scores.items())[:DIGITS]

@@ -10,7 +10,7 @@ from library.models import Topic
 from library.models.topics import NAME_LENGTH
 from library.services.roles import Role
 from library.services.topic_search import topics_like
-from library.services.topic_tree import PATH_SEPARATOR, TopicTree, current_tree, tidy
+from library.services.topic_tree import TopicTree, current_tree, tidy
 from library.services.topics import save_topic
 
 OFFERED = 8
@@ -30,6 +30,5 @@ def pick_topic(request: Request) -> JsonResponse:
 
 
 def _offer(topic_id: int, tree: TopicTree, language: str) -> dict[str, Any]:
-    *above, topic = tree.lineage(topic_id)
-    place = PATH_SEPARATOR.join(broader.name_in(language) for broader in above)
+    topic, place = tree.topics[topic_id], tree.above(topic_id, language)
     return {"id": topic_id, "name": topic.name_in(language), "place": f"{topic.notation} {place}".strip()}

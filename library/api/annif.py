@@ -1,7 +1,6 @@
 """Annif's suggest API, so that tools written for Annif can use Classmark. A project is a language."""
 
 from collections.abc import Sequence
-from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from django.urls import path, re_path
@@ -11,10 +10,12 @@ from rest_framework.response import Response
 
 from classifier.examples import Text
 from classifier.languages import language_code
-from library.api.annif_conventions import AnnifView, Batch, OneText, Options, valid
+from library.api.annif_conventions import AnnifView, Batch, OneText, Options
+from library.api.conventions import valid
 from library.models import TrainedModel
 from library.services.suggestions import active_models, suggest
 from library.services.topic_tree import TopicTree, current_tree
+from library.site.release import release
 
 
 class Unavailable(exceptions.APIException):
@@ -24,11 +25,7 @@ class Unavailable(exceptions.APIException):
 
 class InfoView(AnnifView):
     def get(self, request: Request) -> Response:
-        try:
-            installed = version("classmark")
-        except PackageNotFoundError:
-            installed = "unknown"
-        return Response({"title": "Classmark, with Annif's REST API", "version": installed})
+        return Response({"title": "Classmark, with Annif's REST API", "version": release()})
 
 
 class VocabulariesView(AnnifView):
@@ -85,7 +82,7 @@ def _model_of(project: str) -> TrainedModel:
 
 
 def _vocabulary(tree: TopicTree) -> dict[str, Any]:
-    live = [topic for topic in tree.topics.values() if topic.retired_at is None]
+    live = tree.live_topics()
     languages = sorted({language for topic in live for language in topic.names})
     return {"vocab_id": "classmark", "languages": languages, "size": len(live), "loaded": True}
 

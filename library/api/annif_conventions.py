@@ -78,9 +78,3 @@ class OneText(Options):
 
 class Batch(serializers.Serializer):
     documents = serializers.ListField(child=Document(), max_length=MAX_DOCUMENTS)
-
-
-def valid(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return checked.validated_data

@@ -10,7 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import ID_PATTERN, user_of
+from library.api.conventions import ID_PATTERN, user_of, valid
 from library.api.document_serializers import NAMES, DocumentSerializer, NamesTopics
 from library.api.refusals import Refusal
 from library.models import Document, DoubtfulLabel, SpotCheck
@@ -28,10 +28,9 @@ class AnswerSerializer(serializers.Serializer):
 
 
 def _answer_in(request: Request, document: Document) -> tuple[list[int], int | None]:
-    answer = AnswerSerializer(data=request.data)
-    answer.is_valid(raise_exception=True)
-    tree, values = current_tree(), answer.validated_data
-    return [tree.get(name, document.language) for name in values["topics"]], values.get("revision")
+    answer = valid(AnswerSerializer, request.data)
+    tree = current_tree()
+    return [tree.get(name, document.language) for name in answer["topics"]], answer.get("revision")
 
 
 class WaitingSerializer(serializers.Serializer):

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from classifier.languages import language_code
 from classifier.methods import METHODS
-from library.api.conventions import ID_PATTERN, user_of
+from library.api.conventions import ID_PATTERN, user_of, valid
 from library.api.document_serializers import NamesTopics
 from library.api.jobs import JobSerializer
 from library.api.trained import ModelSerializer, ScoresSerializer, named_scores
@@ -91,9 +91,8 @@ class ComparisonViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=ComparingSerializer, responses={202: FullComparisonSerializer})
     def create(self, request: Request) -> Response:
         """Start a comparison. It changes no active model."""
-        asked = ComparingSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        values = asked.validated_data | {"language": language_code(asked.validated_data["language"])}
+        asked = valid(ComparingSerializer, request.data)
+        values = asked | {"language": language_code(asked["language"])}
         comparison = comparisons.start(**values, user=user_of(request))
         return Response(FullComparisonSerializer(comparison).data, status.HTTP_202_ACCEPTED)
 

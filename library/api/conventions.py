@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import orjson
 from django.contrib.auth.models import User
-from rest_framework import exceptions, negotiation, parsers, renderers
+from rest_framework import exceptions, negotiation, parsers, renderers, serializers
 from rest_framework.request import Request
 
 from library.formats.encoding import decode
@@ -70,3 +70,10 @@ class FileReplies(negotiation.DefaultContentNegotiation):
 def user_of(request: Request) -> User:
     assert isinstance(request.user, User)  # every endpoint needs an account
     return request.user
+
+
+def valid(serializer: type[serializers.Serializer], data: Any, *, partial: bool = False) -> dict[str, Any]:
+    """What a request asks for, or a refusal that names each wrong field."""
+    checked = serializer(data=data, partial=partial)
+    checked.is_valid(raise_exception=True)
+    return dict(checked.validated_data)

@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import ID_PATTERN, FileReplies, user_of
+from library.api.conventions import ID_PATTERN, FileReplies, user_of, valid
 from library.api.document_serializers import (
     AdmittedSerializer,
     CorrectionSerializer,
@@ -75,9 +75,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     def partial_update(self, request: Request, pk: str) -> Response:
         """Confirm or correct a document's topics, or edit its catalogue fields."""
         document = self.get_object()
-        correction = CorrectionSerializer(data=request.data, partial=True)
-        correction.is_valid(raise_exception=True)
-        values = dict(correction.validated_data)
+        values = valid(CorrectionSerializer, request.data, partial=True)
         names, revision = values.pop("topics", None), values.pop("revision", None)
         with transaction.atomic():
             locks.share(locks.Lock.TOPICS_IN_USE)

@@ -13,7 +13,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import ID_PATTERN, FileReplies, JSONParser, user_of
+from library.api.conventions import ID_PATTERN, FileReplies, JSONParser, user_of, valid
 from library.api.records import RecordSerializer
 from library.api.refusals import Refusal
 from library.formats.limits import limits
@@ -114,9 +114,8 @@ class ImportViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
                 raise FormatError("Send one collection in the field “file”, or a JSON list of records.")
             file = transfers.attachment_of(uploads[0])
             given.update(request.POST)
-        choices = ChoicesSerializer(data=given)
-        choices.is_valid(raise_exception=True)
-        values = {**choices.validated_data, "columns": columns_from(choices.validated_data["column"])}
+        choices = valid(ChoicesSerializer, given)
+        values = {**choices, "columns": columns_from(choices["column"])}
         options = ImportOptions(**{field.name: values[field.name] for field in fields(ImportOptions)})
         return _full(imports.start(file, options, user_of(request), dry_run=values["dry_run"]), 202)
 

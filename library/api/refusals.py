@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.views.defaults import page_not_found
 from rest_framework import exceptions, serializers, status, views
 from rest_framework.response import Response
 
@@ -35,13 +33,6 @@ def handle_exception(error: Exception, context: Mapping[str, Any]) -> Response |
     if isinstance(error, LimitExceeded):
         return Response({"detail": str(error)}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
     return Response({"detail": str(error)}, status.HTTP_400_BAD_REQUEST)
-
-
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Django's `handler404`: an address that no view has is answered in the API's own way too."""
-    if request.path.startswith("/api/"):
-        return JsonResponse({"detail": "There is nothing at this address."}, status=status.HTTP_404_NOT_FOUND)
-    return page_not_found(request, exception)
 
 
 def _causes(errors: Any, field: str) -> list[str]:

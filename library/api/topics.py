@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from classifier.languages import language_code
-from library.api.conventions import ID_PATTERN, user_of
+from library.api.conventions import ID_PATTERN, user_of, valid
 from library.api.document_serializers import NamesTopics
 from library.models import Topic, TopicProfile
 from library.services import locks, topic_changes
@@ -119,9 +119,8 @@ class TopicViewSet(
     @action(detail=True, methods=["post"])
     def merge(self, request: Request, pk: str) -> Response:
         """Give its documents and subtopics to another topic, which its names mean from now on."""
-        asked = MergeSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        return Response({"documents": topic_changes.merge(self.get_object().pk, asked.validated_data["into"])})
+        asked = valid(MergeSerializer, request.data)
+        return Response({"documents": topic_changes.merge(self.get_object().pk, asked["into"])})
 
     @extend_schema(request=None, responses=RelabelledSerializer)
     @action(detail=True, methods=["post"])

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from classifier.languages import language_code
 from classifier.methods import METHODS
-from library.api.conventions import ID_PATTERN, user_of
+from library.api.conventions import ID_PATTERN, user_of, valid
 from library.api.document_serializers import NamesTopics
 from library.api.jobs import JobSerializer
 from library.models import TrainedModel
@@ -81,9 +81,7 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=TrainingSerializer, responses={202: TrainingStartedSerializer})
     def create(self, request: Request) -> Response:
         """Train, evaluate and activate a model. Follow it under `jobs/`."""
-        asked = TrainingSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        values = asked.validated_data
+        values = valid(TrainingSerializer, request.data)
         options = values["options"] | {name: values[name] for name in values.keys() & {"preprocessing"}}
         started = training.request_training(
             language_code(values["language"]), values.get("method", ""), options, user_of(request)
@@ -101,9 +99,7 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     @action(detail=False, methods=["post"])
     def rollback(self, request: Request) -> Response:
         """Go back to the model that was active before, and hold it until it is released."""
-        asked = RollbackSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        stated = asked.validated_data["language"]
+        stated = valid(RollbackSerializer, request.data)["language"]
         languages = [language_code(stated)] if stated else list(active_models())
         if len(languages) != 1:
             raise serializers.ValidationError({"language": "Name the language whose model is to be rolled back."})

@@ -7,7 +7,7 @@ from rest_framework import parsers, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import FileReplies
+from library.api.conventions import FileReplies, valid
 from library.formats.vocabularies import WRITERS
 from library.services import transfers
 from library.services.roles import Role
@@ -50,17 +50,13 @@ class VocabularyView(views.APIView):
     )
     def get(self, request: Request) -> FileResponse:
         """Export the topics as SKOS."""
-        choice = VocabularyChoice(data=request.query_params)
-        choice.is_valid(raise_exception=True)
-        syntax = choice.validated_data["syntax"]
+        syntax = valid(VocabularyChoice, request.query_params)["syntax"]
         skos, writer = io.BytesIO(export_topics(syntax)), WRITERS[syntax]
         return transfers.attachment(skos, writer.filename, writer.media_type)
 
     @extend_schema(request=VocabularyUpload, responses=VocabularySummary)
     def post(self, request: Request) -> Response:
         """Import a vocabulary, or a newer edition of one, as topics."""
-        upload = VocabularyUpload(data=request.data)
-        upload.is_valid(raise_exception=True)
-        options = dict(upload.validated_data)
+        options = valid(VocabularyUpload, request.data)
         file = options.pop("file")
         return Response(import_topics(file, file.name, **options).as_json())

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 from uuid import UUID
 
+PATH_SEPARATOR = " > "  # between the names in a topic's path
+
 
 class FormatError(Exception):
     """A file or row cannot be read. The message tells a librarian the cause and the remedy."""

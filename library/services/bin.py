@@ -9,13 +9,14 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from library.models import Action, Document, Filing, Hold, ImportRow, Job, Status, Version, Work
+from library.models.documents import DocumentQuerySet
 from library.services import audit, import_topics, jobs, near_duplicates, originals
 from library.services.labels import labels_changed, locked
 
 BATCH = 500
 
 
-def contents() -> QuerySet[Document]:
+def contents() -> DocumentQuerySet:
     return Document.objects.filter(status=Status.TRASHED)
 
 

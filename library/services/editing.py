@@ -6,7 +6,6 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.translation import gettext as _
 
 from library.models import (
     CATALOGUE_FIELDS,
@@ -76,7 +75,7 @@ def edit(document: Document, values: Mapping[str, Any], user: User | None, revis
     """A librarian changes catalogue fields. No later import changes those fields back."""
     found = locked(Document.objects.filter(pk=document.pk))
     if not found or revision not in (None, found[0].revision):
-        raise ChangedMeanwhile(_("Somebody else changed this document in the meantime. Look at it again."))
+        raise ChangedMeanwhile
     [document] = found
     values = {name: value for name, value in values.items() if value != getattr(document, name)}
     if not values:

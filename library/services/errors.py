@@ -1,5 +1,7 @@
 """Refusals that a librarian should read, as opposed to faults."""
 
+from django.utils.translation import gettext as _
+
 from classifier.examples import ClassifierError
 from library.formats.record import FormatError
 from library.site.outages import SERVICE_ERRORS
@@ -11,6 +13,9 @@ class LibraryError(Exception):
 
 class ChangedMeanwhile(LibraryError):
     """Somebody else changed the document after it was shown."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(message or _("Somebody else changed this document in the meantime. Look at it again."))
 
 
 REFUSALS = (LibraryError, FormatError, ClassifierError)

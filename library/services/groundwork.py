@@ -118,8 +118,7 @@ def seeds_digest(tree: TopicTree, language: str) -> str:
 
 
 def _words(tree: TopicTree, language: str) -> dict[int, list[str]]:
-    live = (topic for topic in tree.topics.values() if topic.retired_at is None)
-    return {topic.pk: words for topic in live if (words := _words_of(topic, language))}
+    return {topic.pk: words for topic in tree.live_topics() if (words := _words_of(topic, language))}
 
 
 def _words_of(topic: Topic, language: str) -> list[str]:

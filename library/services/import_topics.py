@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from library.formats.record import Subject
+from library.formats.record import PATH_SEPARATOR, Subject
 from library.models import Document, Filing, Import, Priority, Stage, Topic, TopicProfile, bulk
 from library.models.topics import new_stamp
 from library.services import locks, work
@@ -45,7 +45,7 @@ def bring_back(documents: QuerySet[Document]) -> None:
     for document in holders:
         topics = []
         for key in document.topics:
-            path = " > ".join(topic.name for topic in tree.lineage(key))
+            path = PATH_SEPARATOR.join(topic.name for topic in tree.lineage(key))
             topics += finder.find_or_create([Subject(f"> {path}")], document.language) if key in gone else [key]
         document.topics = list(dict.fromkeys(topics))
     bulk.update(holders, ["topics"])

@@ -45,7 +45,7 @@ def confirm(
     if not confirm_many({document.pk: topics}, user, source=source, revisions=revisions):
         if Document.objects.filter(pk=document.pk, trashed_at__isnull=False).exists():
             raise LibraryError(_("This document is in the bin. Restore it first."))
-        raise ChangedMeanwhile(_("Somebody else changed this document in the meantime. Look at it again."))
+        raise ChangedMeanwhile
     document.refresh_from_db()
     return document
 

@@ -79,7 +79,7 @@ def decide(
         raise LibraryError(_("That cannot be done in this queue."))
     unchanged = _locked({document_id: revision})
     if not unchanged:
-        raise ChangedMeanwhile(_("Somebody else changed this document in the meantime. Look at it again."))
+        raise ChangedMeanwhile
     [document] = unchanged
     before = queue.decide(document, action, chosen, user)
     document.refresh_from_db(fields=["revision"])

@@ -25,10 +25,9 @@ def topics_like(typed: str, tree: TopicTree, language: str, limit: int) -> list[
 @lru_cache(maxsize=1)
 def _names(tree: TopicTree) -> list[tuple[str, str, str, int]]:
     names = []
-    for topic in tree.topics.values():
-        if topic.retired_at is None:
-            own = {topic.name: "", topic.notation: "", **{name: code for code, name in topic.names.items()}}
-            others = {name: "" for listed in topic.alternative_names.values() for name in listed}
-            keys = [(name_key(name), code) for name, code in (others | own).items() if name]
-            names += [(fold(key), key, code, topic.pk) for key, code in keys]
+    for topic in tree.live_topics():
+        own = {topic.name: "", topic.notation: "", **{name: code for code, name in topic.names.items()}}
+        others = {name: "" for listed in topic.alternative_names.values() for name in listed}
+        keys = [(name_key(name), code) for name, code in (others | own).items() if name]
+        names += [(fold(key), key, code, topic.pk) for key, code in keys]
     return names

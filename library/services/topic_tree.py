@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Sum
 from django.utils.translation import gettext as _
 
-from library.formats.record import Subject
+from library.formats.record import PATH_SEPARATOR, Subject
 from library.models import Topic
 from library.services.errors import LibraryError
 
-PATH_SEPARATOR = " > "
 _EVERY_I = str.maketrans("İIı", "iii")
 
 
@@ -104,6 +103,13 @@ class TopicTree:
         line = self.lineage(topic_id)
         path = PATH_SEPARATOR.join(topic.name_in(language) for topic in line)
         return f"> {path}" if len(line) == 1 and len(self.named(path)) > 1 else path
+
+    def above(self, topic_id: int, language: str) -> str:
+        """Its broader topics, to show beside its name."""
+        return PATH_SEPARATOR.join(topic.name_in(language) for topic in self.lineage(topic_id)[:-1])
+
+    def live_topics(self) -> list[Topic]:
+        return [topic for topic in self.topics.values() if topic.retired_at is None]
 
     def children(self, topic_id: int | None) -> list[Topic]:
         return self._children.get(topic_id, [])

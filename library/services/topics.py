@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from library.formats.limits import limits
-from library.formats.record import Subject
+from library.formats.record import PATH_SEPARATOR, Subject
 from library.models import Action, Import, Topic
 from library.models.topics import NAME_LENGTH
 from library.services import audit, locks
@@ -135,7 +135,7 @@ class TopicFinder:
         levels = [{code: names[depth] for code, names in translated.items()} for depth in range(len(own))]
         parent = None
         for depth, ancestor in enumerate(ancestors):
-            found = self.tree.find("> " + " > ".join(ancestors[: depth + 1]), language)
+            found = self.tree.find("> " + PATH_SEPARATOR.join(ancestors[: depth + 1]), language)
             parent = found or self._add(Topic(parent_id=parent, name=ancestor), language, levels[depth])
         topic = Topic(parent_id=parent, name=name, uri=subject.uri, notation=subject.notation)
         return self._add(topic, language, levels[-1])

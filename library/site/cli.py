@@ -1,13 +1,13 @@
 """The `classmark` command: Django's commands, with the data folder and the database made ready first."""
 
 import ast
-import importlib.metadata
 import os
 import sys
 import warnings
 from pathlib import Path
 
 from library.site import home
+from library.site.release import release
 
 _ROOT = Path(__file__).parents[2]
 
@@ -24,7 +24,7 @@ def main() -> None:
         if not arguments or arguments[0] in ("-h", "--help"):
             print(_overview())
         elif arguments[0] in ("--version", "version"):
-            print(importlib.metadata.version("classmark"))
+            print(release())
         else:
             _run(arguments[0], arguments[1:])
     except home.StartError as error:

@@ -1,6 +1,7 @@
 """Environment variables, checked and turned into Django's settings."""
 
 import os
+import re
 import zoneinfo
 from pathlib import Path
 from typing import Any
@@ -75,3 +76,10 @@ def time_zone() -> str:
         if chosen:
             raise StartError(f"CLASSMARK_TIME_ZONE is {chosen!r}. Use a name such as Europe/Istanbul.") from None
         return "UTC"
+
+
+def watch_seconds() -> float:
+    chosen = os.environ.get("CLASSMARK_WATCH_SECONDS", "").strip() or "5"
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", chosen):
+        raise StartError(f"CLASSMARK_WATCH_SECONDS is {chosen!r}. Give a number of seconds, such as 30.")
+    return float(chosen)

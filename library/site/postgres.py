@@ -60,6 +60,11 @@ class EmbeddedPostgres:
     def connection_settings(self) -> dict[str, str]:
         return {"HOST": str(self.sockets), "PORT": "5432", "USER": USER, "NAME": DATABASE}
 
+    @property
+    def address(self) -> str:
+        """The same, as psycopg takes it."""
+        return psycopg.conninfo.make_conninfo(host=str(self.sockets), port=5432, user=USER, dbname=DATABASE)
+
     def open(self) -> None:
         """Become one of the server's users, and return when it accepts connections."""
         self._check_usable()
@@ -179,9 +184,8 @@ class EmbeddedPostgres:
                 os.chown(path, uid, uid, follow_symlinks=False)
 
     def _wait_until_ready(self) -> None:
-        address = psycopg.conninfo.make_conninfo(host=str(self.sockets), port=5432, user=USER, dbname=DATABASE)
         give_up = time.monotonic() + _FAILED_START_SECONDS
-        while (state := psycopg.pq.PGconn.ping(address.encode())) != psycopg.pq.Ping.OK:
+        while (state := psycopg.pq.PGconn.ping(self.address.encode())) != psycopg.pq.Ping.OK:
             # A server that answers "not yet" is recovering from a crash, which is worth a longer wait.
             if time.monotonic() > give_up + (600 if state == psycopg.pq.Ping.REJECT else 0):
                 ending = "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])

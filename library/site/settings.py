@@ -21,8 +21,6 @@ INSTALLED_APPS = [
     "library",
     "workers",
     "unfold",
-    "unfold.contrib.filters",
-    "unfold.contrib.forms",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -89,7 +87,7 @@ BACKUP_DIR = Path(os.environ.get("CLASSMARK_BACKUP_FOLDER") or DATA_DIR / "backu
 
 # The watched folder is off unless it is named.
 WATCH_FOLDER = os.environ.get("CLASSMARK_WATCH_FOLDER", "")
-WATCH_SECONDS = float(os.environ.get("CLASSMARK_WATCH_SECONDS") or 5)
+WATCH_SECONDS = environment.watch_seconds()
 WATCH_TOPICS_FROM_FOLDERS = os.environ.get("CLASSMARK_WATCH_TOPICS", "").lower() in ("1", "true", "yes", "folders")
 
 # Static files are served from where they are installed, so there is no collectstatic step.
@@ -163,7 +161,6 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "REDOC_DIST": "SIDECAR",
 }
 
 # The admin

@@ -12,4 +12,4 @@ urlpatterns = [
     path("annif/v1/", include("library.api.annif")),
     path("i18n/", include("django.conf.urls.i18n")),
 ]
-handler404 = "library.api.refusals.not_found"
+handler404 = "library.api.paths.not_found"

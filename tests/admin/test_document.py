@@ -137,3 +137,9 @@ def test_a_web_page_is_only_ever_downloaded_whatever_its_name(admin_client, name
 )
 def test_a_document_without_a_title_goes_by_its_first_words(admin_client, fields, name):
     assert admin_client.get(url(add(id="1e7205", **fields))).context["title"] == name
+
+
+def test_the_bin_names_a_document_without_a_title_by_its_first_words(admin_client):
+    document = add(text="Comets return.")
+    admin_client.post(url(document, "_act"), {"action": "trash"})
+    assert "Comets return." in admin_client.get(reverse("admin:bin")).text

@@ -41,6 +41,7 @@ def test_help_and_mistakes_make_no_folder(tmp_path, arguments, said):
         ("CELERY_BROKER_URL", "memory://hunter2"),
         ("CLASSMARK_URL", "library.example.org"),
         ("CLASSMARK_TIME_ZONE", "Istanbul"),
+        ("CLASSMARK_WATCH_SECONDS", "5s"),
         ("CLASSMARK_MAX_FILE_SIZE", "big"),
     ],
 )

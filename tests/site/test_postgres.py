@@ -39,7 +39,7 @@ def server(home):
 
 
 def ask(server, statement):
-    with psycopg.connect("host={HOST} user={USER} dbname={NAME}".format(**server.connection_settings())) as database:
+    with psycopg.connect(server.address) as database:
         return database.execute(statement).fetchone()[0]
 
 

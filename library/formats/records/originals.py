@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import orjson
 
-from library.formats.record import Record
+from library.formats.record import PATH_SEPARATOR, Record
 from library.formats.records.fields import mapping_from
 from library.formats.records.names import is_junk, loosely
 from library.formats.records.reading import NO_TOPIC_FOLDER
@@ -79,7 +79,7 @@ def _add(archive: zipfile.ZipFile, outlet: _Outlet, path: str, stream: IO[bytes]
 
 def _free_path(record: Record, name: str, taken: dict[str, int]) -> str:
     """A path that no other entry has, even where letter case does not count."""
-    folders = record.topics[0].name.split(" > ") if record.topics else [NO_TOPIC_FOLDER]
+    folders = record.topics[0].name.split(PATH_SEPARATOR) if record.topics else [NO_TOPIC_FOLDER]
     stem, ending = posixpath.splitext(_NOT_IN_NAMES.sub("_", name))
     if not re.fullmatch(r"\.\w{1,10}", ending):
         stem, ending = stem + ending, ""

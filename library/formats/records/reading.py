@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from library.formats.limits import LimitExceeded
-from library.formats.record import Attachment, FormatError, Record, Row, Subject
+from library.formats.record import PATH_SEPARATOR, Attachment, FormatError, Record, Row, Subject
 from library.formats.records import names
 from library.formats.records.archives import Archive
 from library.formats.records.fields import storable
@@ -166,7 +166,7 @@ class _Reading:
     def _with_topic(self, row: Row, folders: list[str]) -> Row:
         folders = [folder for folder in map(str.strip, folders) if folder not in ("", ".", NO_TOPIC_FOLDER)]
         if self.options.topics_from_folders and folders and row.record and not row.record.topics:
-            row.record.topics = [Subject(" > ".join(folders))]
+            row.record.topics = [Subject(PATH_SEPARATOR.join(folders))]
         return row
 
 

@@ -1,6 +1,5 @@
 """Writing a backup while the library is in use: every table as of one moment, and the files that they refer to."""
 
-import importlib.metadata
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
@@ -20,6 +19,7 @@ from library.services.backups import archive, earlier
 from library.services.errors import LibraryError
 from library.services.jobs import Watcher
 from library.site import durable
+from library.site.release import release
 
 APPLICATION = "classmark backup"
 # These matter for minutes only.
@@ -36,7 +36,7 @@ def back_up(path: Path, progress: Watcher = lambda share, step: None, *, rotated
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise LibraryError(_("%(file)s is a folder or a device. Name a file, such as library.zip.") % {"file": path})
-    manifest = archive.Manifest(timezone.now().isoformat(), _release())
+    manifest = archive.Manifest(timezone.now().isoformat(), release())
     try:
         earlier.remove_unfinished(path.parent)
         with _own_connection() as database, durable.writing(path, path.parent, earlier.UNFINISHED_PREFIX) as file:
@@ -115,10 +115,3 @@ def _write_file(writer: archive.Writer, name: str, sha256: str) -> None:
         writer.manifest.faulty[name] = Fault.MISSING
     elif writer.add(name, stored_files.chunks(name)) != sha256:
         writer.manifest.faulty[name] = Fault.DAMAGED
-
-
-def _release() -> str:
-    try:
-        return importlib.metadata.version("classmark")
-    except importlib.metadata.PackageNotFoundError:
-        return "unknown"

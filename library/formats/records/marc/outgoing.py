@@ -9,7 +9,7 @@ import pymarc
 from pymarc import Field, Subfield
 
 from classifier.languages.codes import marc_code
-from library.formats.record import Record, Subject
+from library.formats.record import PATH_SEPARATOR, Record, Subject
 from library.formats.records.marc import kept
 from library.formats.records.marc.punctuation import tidy, unpunctuated
 from library.formats.records.marc.subjects import SUBDIVISION, headings, links
@@ -66,7 +66,7 @@ def _add_topics(marc: pymarc.Record, record: Record) -> None:
 
 def _keys(subject: Subject) -> set[str]:
     # An export names a topic by its path.
-    names = {unpunctuated(name).casefold() for name in (subject.name, subject.name.rpartition(" > ")[2])}
+    names = {unpunctuated(name).casefold() for name in (subject.name, subject.name.rpartition(PATH_SEPARATOR)[2])}
     return {*names, subject.uri, subject.notation} - {""}
 
 
