@@ -1,7 +1,7 @@
 """From ranked words to the keywords that a person reads."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from classifier.examples import Text
@@ -30,12 +30,9 @@ def find_keywords(texts: Sequence[Text], language: str, limit: int = LIMIT) -> l
 
 def _keywords(words: list[Word | None], ranking: Ranking, limit: int) -> list[Keyword]:
     scores = dict(zip(ranking.words[: 2 * limit], ranking.scores.tolist(), strict=False))
-    forms: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for run in _runs(words, scores):
-        written = [word.text for word in run[:-1]] + [run[-1].head if len(run) > 1 else run[-1].text]
-        forms[tuple(word.key for word in run)][" ".join(written)] += 1
-    counts = {keys: written.total() for keys, written in forms.items()}
-    enough = 1 if sum(map(bool, words)) <= SHORT_TEXT else 2
+    forms = _forms(words, scores)
+    counts = {keys: len(written) for keys, written in forms.items()}
+    enough = 1 if len(words) - words.count(None) <= SHORT_TEXT else 2
 
     # A word shares its score among its occurrences. A phrase takes those it covers, the commonest first.
     free = {key: counts[key,] for key in scores}
@@ -52,23 +49,27 @@ def _keywords(words: list[Word | None], ranking: Ranking, limit: int) -> list[Ke
     # pyvi may join a name in one place and leave it as a phrase in another.
     found: dict[str, Keyword] = {}
     for keys in sorted(weights, key=lambda keys: -weights[keys]):
-        found.setdefault(" ".join(keys), Keyword(_usual(forms[keys]), " ".join(keys), weights[keys]))
-    return list(found.values())[:limit]
+        if len(found) < limit and (key := " ".join(keys)) not in found:
+            found[key] = Keyword(_usual(forms[keys]), key, weights[keys])
+    return list(found.values())
 
 
-def _runs(words: list[Word | None], ranked: dict[str, float]) -> Iterator[list[Word]]:
-    """Every ranked word, and every short run of different ranked words that nothing parts."""
-    for start, first in enumerate(words):
-        if first is None or first.key not in ranked:
-            continue
-        run = [first]
-        yield run
-        for word in words[start + 1 : start + LONGEST_PHRASE]:
-            if not (word and run[-1].leads and word.key in ranked) or any(word.key == w.key for w in run):
+def _forms(words: list[Word | None], ranked: dict[str, float]) -> dict[tuple[str, ...], list[str]]:
+    """Every ranked word, and every short run of different ones that nothing parts, as it is written each time."""
+    forms: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    places = {place: word for place, word in enumerate(words) if word and word.key in ranked}
+    for start, last in places.items():
+        keys: tuple[str, ...] = (last.key,)
+        written = last.text
+        forms[keys].append(written)
+        while len(keys) < LONGEST_PHRASE and last.leads and (word := places.get(start + len(keys))):
+            if word.key in keys:
                 break
-            run = [*run, word]
-            yield run
+            keys += (word.key,)
+            forms[keys].append(f"{written} {word.head}")
+            written, last = f"{written} {word.text}", word
+    return forms
 
 
-def _usual(forms: Counter[str]) -> str:
-    return min(forms, key=lambda form: (-forms[form], len(form), form))
+def _usual(forms: list[str]) -> str:
+    return min(set(forms), key=lambda form: (-forms.count(form), len(form), form))

@@ -1,14 +1,12 @@
 """Turkish dictionary forms, from zeyrek (a port of Zemberek)."""
 
-import logging
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from classifier.keywords.morphology import readings_of
 from classifier.languages import analyser_for
 
-# No real word is longer, and the search grows quickly with length.
-LONGEST_WORD = 40
 CONTENT_CLASSES = {"Noun", "Adj"}
 GRAMMAR_CLASSES = {"Pron", "Postp", "Det", "Conj", "Num", "Ques"}
 # "My", "your", "I am": rare in a library's prose, so a reading that needs one is usually an accident.
@@ -38,7 +36,7 @@ class Lemma(NamedTuple):
 @lru_cache(maxsize=300_000)
 def lemma_of(word: str) -> Lemma:
     """The likeliest reading of a normalised word. One that zeyrek does not know is taken for a name."""
-    readings = _readings(word)
+    readings = readings_of(word)
     if not readings:
         name = _FOREIGN_I.sub("i", word)
         return Lemma(name, name, name, True)
@@ -70,16 +68,7 @@ def names_in(text: str) -> set[str]:
 @lru_cache(maxsize=100_000)
 def _is_misread_name(word: str) -> bool:
     misread = lemma_of(word).root != _FOREIGN_I.sub("i", word)
-    return misread and any(_is_name(reading.dict_item) and reading.stem == word for reading in _readings(word))
-
-
-def _readings(word: str) -> list[Any]:
-    if len(word) > LONGEST_WORD:
-        return []
-    try:
-        return _analyser()._parse(word)
-    except ValueError:  # zeyrek cannot attach a suffix to a root that has no vowel
-        return []
+    return misread and any(_is_name(reading.dict_item) and reading.stem == word for reading in readings_of(word))
 
 
 def _is_name(entry: Any) -> bool:
@@ -124,29 +113,3 @@ def _head(reading: Any) -> str | None:
         if morpheme.id_ in ("P3sg", "P3pl"):
             return written
     return None
-
-
-@cache
-def _analyser() -> Any:
-    """zeyrek 0.1.3, repaired so that its answers depend neither on earlier words nor on the hash seed."""
-    from zeyrek import MorphAnalyzer, attributes, lexicon, morphotactics, rulebasedanalyzer
-
-    # Its cache hands out sets that the callers then change.
-    uncached = attributes.calculate_phonetic_attributes.__wrapped__
-    morphotactics.calculate_phonetic_attributes = uncached
-    rulebasedanalyzer.calculate_phonetic_attributes = uncached
-    # A search path shares its set with the dictionary and with its siblings, and changes it too.
-    morphotactics.SearchPath.phonetic_attributes = property(
-        lambda path: set(path._sounds), lambda path, sounds: setattr(path, "_sounds", frozenset(sounds))
-    )
-    # Half-ported Java, which raises for any word that has over 30 possible roots.
-    rulebasedanalyzer.RuleBasedAnalyzer.prune_cyclic_paths = lambda _, paths: paths
-    # It logs every word, and spends most of its time describing paths for log lines that nobody sees.
-    logging.getLogger(rulebasedanalyzer.__name__).disabled = True
-    morphotactics.SearchPath.__format__ = morphotactics.SuffixTransition.__format__ = lambda *_: ""
-
-    dictionary = lexicon.RootLexicon.default_text_dictionaries()
-    for entry in dictionary.items:
-        # Sound changes are applied in the order of a set, but ret must be voiced before it is doubled: reddi.
-        entry.attributes = dict.fromkeys(sorted(entry.attributes, key=lambda change: change.value)).keys()
-    return MorphAnalyzer(dictionary)

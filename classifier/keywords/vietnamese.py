@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
+from classifier.keywords.syllables import Syllable, join, syllable_of
 from classifier.languages import analyser_for
 
-# pyvi's own pattern for e-mail addresses takes quadratic time on an unbroken run of letters.
 _TOKEN = re.compile(r"[^\W_]{1,40}|[^\w\s\ud800-\udfff]")
+_PYVI_TOKEN = re.compile(r"\w+|\S")
 _TONE_ON_FIRST_VOWEL = re.compile(
     "(o)([\u0300\u0301\u0303\u0309\u0323])([ae])$|(u)([\u0300\u0301\u0303\u0309\u0323])(y)$"
 )
@@ -25,15 +27,17 @@ STOP_WORDS = frozenset(word.replace("_", " ") for word in _STOP_WORDS.split())
 
 def segment(text: str) -> list[str]:
     """The normalised words and punctuation marks of a raw text. A word's syllables are parted by spaces."""
-    from pyvi import ViTokenizer
-
     # A single line break is only a space: PDFs break lines in the middle of words.
-    text = _BLANK_LINE.sub(" . ", analyser_for("vi").compose(text))
-    joined = ViTokenizer.tokenize(" ".join(map(_as_pyvi_spells, _TOKEN.findall(text))))
-    return [_normalised(word) for word in joined.split()]
+    tokens = _TOKEN.findall(_BLANK_LINE.sub(" . ", analyser_for("vi").compose(text)))
+    return list(map(_normalised, join(list(chain.from_iterable(map(_syllables, tokens))))))
 
 
 @lru_cache(maxsize=100_000)
+def _syllables(token: str) -> tuple[Syllable, ...]:
+    """Nearly always one. But a change of case can part a letter from its accent, and pyvi then sees two."""
+    return tuple(map(syllable_of, _PYVI_TOKEN.findall(unicodedata.normalize("NFC", _as_pyvi_spells(token)))))
+
+
 def _as_pyvi_spells(syllable: str) -> str:
     """pyvi knows hoà but not hòa, and needs the capitals to find names."""
     parts = unicodedata.normalize("NFD", analyser_for("vi").normalise(syllable))
@@ -43,4 +47,4 @@ def _as_pyvi_spells(syllable: str) -> str:
 
 @lru_cache(maxsize=100_000)
 def _normalised(word: str) -> str:
-    return analyser_for("vi").normalise(word.replace("_", " "))
+    return analyser_for("vi").normalise(word)

@@ -40,7 +40,9 @@ def excerpt(text: Text) -> str:
 
 def tokens_of(text: Text, language: str) -> list[str]:
     """The normalised words in order, with marks where the punctuation was."""
-    raw = _ADDRESSES.sub(PAUSE, excerpt(text))
+    raw = excerpt(text)
+    if any(sign in raw for sign in ("://", "www.", "@")):  # far quicker than the pattern, and seldom so
+        raw = _ADDRESSES.sub(PAUSE, raw)
     if language == "vi":
         return vietnamese.segment(raw)
     analyser = analyser_for(language)

@@ -51,9 +51,10 @@ def test_zeyrek_depends_neither_on_the_order_of_words_nor_on_the_hash_seed(reque
     program = """
 import sys
 from zeyrek.lexicon import RootLexicon
-from classifier.keywords.turkish import _readings, _unlikeliness, lemma_of
+from classifier.keywords.morphology import readings_of
+from classifier.keywords.turkish import _unlikeliness, lemma_of
 words = (RootLexicon.RESOURCES_DIR / "tr" / "first-10K").read_text("utf-8").split()[:1200] + ["reddi"]
-found = {w: (lemma_of(w), sorted(map(_unlikeliness, _readings(w)))) for w in words[:: int(sys.argv[1])]}
+found = {w: (lemma_of(w), sorted(map(_unlikeliness, readings_of(w)))) for w in words[:: int(sys.argv[1])]}
 print(*map(ascii, sorted(found.items())), sep="\\n")
 """
     forwards, backwards = (
