@@ -6,7 +6,6 @@ from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.models import User
 from django.contrib.auth.validators import UnicodeUsernameValidator
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Q
 from django.http import HttpResponse
@@ -14,6 +13,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.services import accounts
@@ -48,7 +48,7 @@ class ChangeForm(AccountForm):
 
 @page("accounts/", "users", Role.ADMINISTRATOR, methods=["GET", "POST"])
 def list_accounts(request: Request) -> HttpResponse:
-    form = AccountForm(request.POST if request.method == "POST" else None)
+    form = AccountForm(inputs.posted(request))
     if form.is_valid():
         try:
             with transaction.atomic():
@@ -57,7 +57,7 @@ def list_accounts(request: Request) -> HttpResponse:
             form.add_error(None, str(refusal))
     typed = request.GET.get("q", "").strip()
     found = User.objects.filter(Q(username__icontains=typed) | Q(first_name__icontains=typed))
-    rows = Paginator(found.order_by("-is_active", "username"), ROWS).get_page(request.GET.get("page"))
+    rows = inputs.page_of(request, found.order_by("-is_active", "username"), ROWS)
     context = {"form": form, "rows": rows, "query": typed, "listed": [(user, TITLES[role_of(user)]) for user in rows]}
     return show(request, "library/accounts/list.html", _("Accounts"), context)
 
@@ -71,7 +71,7 @@ def change_account(request: Request, pk: int) -> HttpResponse:
         "role": role_of(user).value,
         "active": user.is_active,
     }
-    form = ChangeForm(request.POST if request.method == "POST" else None, initial=now)
+    form = ChangeForm(inputs.posted(request), initial=now)
     if form.is_valid():
         try:
             saved = accounts.save(pk, **form.cleaned_data)

@@ -4,7 +4,6 @@ from datetime import datetime, time
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import F, Func, IntegerField, QuerySet
 from django.http import HttpResponse
 from django.utils import timezone
@@ -12,6 +11,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.models import Action, AuditEntry, Document
@@ -49,7 +49,7 @@ def show_trail(request: Request) -> HttpResponse:
     form = AuditFilter(request.GET)
     count = Func("documents", function="cardinality", output_field=IntegerField())
     entries = form.entries().defer("documents").annotate(count=count, named=F("documents")[:DOCUMENTS_NAMED])
-    rows = Paginator(entries.select_related("user").order_by("-id"), ROWS).get_page(request.GET.get("page"))
+    rows = inputs.page_of(request, entries.select_related("user").order_by("-id"), ROWS)
     ids = {key for entry in rows for key in entry.named}
     held = Document.objects.only("title", "filename", "external_id").in_bulk(ids)
     listed = [

@@ -4,13 +4,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext_lazy as _
 
 from classifier.methods import METHODS
+from library.admin import inputs
 from library.admin.learning import learning_of
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
@@ -88,14 +88,14 @@ class ComparisonForm(forms.Form):
 @page("comparisons/", "comparisons", Role.LIBRARIAN, methods=["GET", "POST"])
 def all_comparisons(request: Request) -> HttpResponse:
     languages = training.labelled_languages()
-    form = ComparisonForm(request.POST if request.method == "POST" else None, languages)
+    form = ComparisonForm(inputs.posted(request), languages)
     if form.is_valid():
         try:
             return redirect("admin:comparison", form.start(request).pk)
         except REFUSALS as refusal:
             form.add_error(None, str(refusal))
     earlier = Comparison.objects.select_related("job").annotate(methods=Count("results")).order_by("-id")
-    context = {"form": form, "languages": languages, "page": Paginator(earlier, 20).get_page(request.GET.get("page"))}
+    context = {"form": form, "languages": languages, "page": inputs.page_of(request, earlier, 20)}
     return show(request, "library/comparisons.html", _("Compare methods"), context)
 
 

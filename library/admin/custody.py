@@ -3,7 +3,6 @@
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -42,12 +41,12 @@ class ScheduleForm(forms.Form):
 
 @page("backups/", "backups", Role.ADMINISTRATOR, methods=["GET", "POST"])
 def show_custody(request: Request) -> HttpResponse:
-    form = ScheduleForm(request.POST if request.method == "POST" else None, initial=vars(Preferences.current()))
+    form = ScheduleForm(inputs.posted(request), initial=vars(Preferences.current()))
     if form.is_valid():
         preferences.change(**form.cleaned_data)
         messages.success(request, _("The settings were saved."))
         return redirect("admin:backups")
-    rows = Paginator(FaultyFile.objects.order_by("fault", "name"), FINDINGS_SHOWN).get_page(request.GET.get("page"))
+    rows = inputs.page_of(request, FaultyFile.objects.order_by("fault", "name"), FINDINGS_SHOWN)
     context = {
         "form": form,
         "standing": custody.standing(),

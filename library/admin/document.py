@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import Truncator
@@ -45,7 +44,7 @@ def show_document(request: Request, pk: int) -> HttpResponse:
         else explanations.explain([explanations.Question(text, document.language, topics, pk)])
     )
     words = [word for word, _weight in why.words]
-    pages = Paginator(range(excerpts.count_pages(pk)), 1).get_page(request.GET.get("page"))
+    pages = inputs.page_of(request, range(excerpts.count_pages(pk)), 1)
     context: dict[str, Any] = {
         "document": document,
         "topics": topics,
@@ -80,7 +79,7 @@ def confirm(request: Request, pk: int) -> HttpResponse:
 @page("documents/<int:pk>/edit/", "document_edit", Role.LIBRARIAN, methods=["GET", "POST"])
 def edit(request: Request, pk: int) -> HttpResponse:
     document = get_object_or_404(Document.objects.named(), pk=pk)
-    form = DocumentForm(document, request.POST if request.method == "POST" else None)
+    form = DocumentForm(document, inputs.posted(request))
     if form.is_valid():
         try:
             editing.edit(document, form.changes, request.user, form.cleaned_data["revision"])

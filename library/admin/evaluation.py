@@ -47,8 +47,7 @@ def evaluation(request: Request) -> HttpResponse:
         language = request.GET.get("language") or next(iter(languages), "")
         trained = kept_models().filter(language=language).order_by("-active", "-version").first()  # type: ignore[assignment]
     versions = list(_with_figures(TrainedModel.objects.filter(language=language)).order_by("-version")[:VERSIONS])
-    active = next((version for version in [trained, *versions] if version and version.active), None)
-    earlier = [old for old in versions if active and old.version < active.version]
+    active = TrainedModel.objects.filter(language=language, active=True).defer("evaluation", "details").first()
     latest_first = _with_figures(kept_models().filter(language=language)).order_by("method", "-active", "-version")
     context = {
         "languages": languages,
@@ -57,7 +56,7 @@ def evaluation(request: Request) -> HttpResponse:
         "trained": trained,
         "active": active,
         "versions": versions,
-        "can_roll_back": any(old.file and old.activated_at for old in earlier),
+        "can_roll_back": active and model_versions.before(language, active),
         "by_method": latest_first.distinct("method"),
         "methods": METHODS,
         "method": active.method if active else DEFAULT_METHOD,

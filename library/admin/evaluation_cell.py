@@ -1,13 +1,12 @@
 """The documents behind one cell of a confusion matrix, ready to be corrected."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
 from library.admin.evaluation import kept_models
-from library.admin.inputs import incomplete, number
+from library.admin.inputs import incomplete, number, page_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.models import Document
@@ -29,7 +28,7 @@ def cell(request: Request, pk: int) -> HttpResponse:
 
     trained = get_object_or_404(kept_models().defer("evaluation", "details"), pk=pk)
     held_out = model_files.load(trained).held_out
-    current = Paginator(held_out.cell(true, predicted), PAGE_SIZE).get_page(request.GET.get("page"))
+    current = page_of(request, held_out.cell(true, predicted), PAGE_SIZE)
     documents = list(Document.objects.live().named().filter(pk__in=current.object_list).order_by("id"))
     beginnings = snippets(documents, [])
 

@@ -4,12 +4,12 @@ from dataclasses import fields
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.formats.limits import limits
@@ -82,7 +82,7 @@ def import_list(request: Request) -> HttpResponseBase:
         except REFUSALS as refusal:
             form.add_error(None, str(refusal))
     listed = Import.objects.select_related("job", "user").defer("paths").order_by("-id")
-    shown = Paginator(listed, 25).get_page(request.GET.get("page"))
+    shown = inputs.page_of(request, listed, 25)
     context = {
         "form": form,
         "usual_fields": [field for field in form if field.name in USUAL_FIELDS],
@@ -139,7 +139,7 @@ def _rows(request: Request, imported: Import) -> dict[str, Any]:
     chosen = chosen if chosen in tabs else "remarks" if tabs["remarks"][2] else "all"
     _label, rows, count = tabs[chosen]
     # The counts are known, so paging need not count the rows again.
-    shown = Paginator(range(count), PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = inputs.page_of(request, range(count), PAGE_SIZE)
     first = (shown.number - 1) * PAGE_SIZE
     rows = rows.order_by("position")
     entries = list(rows.filter(position__gt=first)[:PAGE_SIZE] if chosen == "all" else rows[first : first + PAGE_SIZE])

@@ -1,6 +1,9 @@
 """Reading what pages' own forms and scripts send."""
 
-from django.http import QueryDict
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext as _
 
 from library.services.errors import LibraryError
@@ -30,6 +33,16 @@ def number(data: QueryDict, name: str) -> int:
 def optional_number(data: QueryDict, name: str) -> int:
     """0, which is no id, if it is missing."""
     return number(data, name) if data.get(name) else 0
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to."""
+    return request.POST if request.method == "POST" else None
+
+
+def page_of(request: HttpRequest, rows: Any, size: int) -> Page:
+    """The page that the address asks for, or the nearest that there is."""
+    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 def incomplete() -> LibraryError:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
 from library.models import UNFINISHED, Import, Job, JobStatus
@@ -60,7 +60,7 @@ def list_jobs(request: Request) -> HttpResponse:
     chosen = Job.objects.select_related("user").defer("result").order_by("-id")
     if statuses := {"unfinished": UNFINISHED, "failed": (JobStatus.FAILED,)}.get(tab):
         chosen = chosen.filter(status__in=statuses)
-    rows = Paginator(chosen, ROWS).get_page(request.GET.get("page"))
+    rows = inputs.page_of(request, chosen, ROWS)
     context = {"rows": rows, "jobs": described(rows.object_list), "tabs": tabs, "tab": tab}
     return show(request, "library/jobs.html", _("Jobs"), context)
 

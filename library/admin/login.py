@@ -12,6 +12,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
+from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.models import Action, LoginAttempt
@@ -84,7 +85,7 @@ def finish(request: HttpRequest, reply: HttpResponse) -> HttpResponse:
 
 @page("password_change/", "password_change", Role.READER, methods=["GET", "POST"])
 def change_password(request: Request) -> HttpResponse:
-    form = OwnPasswordForm(request.user, request.POST if request.method == "POST" else None)
+    form = OwnPasswordForm(request.user, inputs.posted(request))
     form.request = request
     if form.is_valid():
         accounts.set_password(request.user, form.cleaned_data["new_password1"])

@@ -11,6 +11,7 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
 from library.models import Preferences
@@ -61,7 +62,7 @@ class SettingsForm(forms.Form):
 @page("settings/", "settings", Role.ADMINISTRATOR, methods=["GET", "POST"])
 def settings(request: Request) -> HttpResponse:
     current = Preferences.current()
-    form = SettingsForm(request.POST if request.method == "POST" else None, initial=vars(current))
+    form = SettingsForm(inputs.posted(request), initial=vars(current))
     if form.is_valid():
         preferences.change(**form.cleaned_data)
         messages.success(request, _("The settings were saved."))

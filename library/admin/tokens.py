@@ -3,13 +3,13 @@
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.models import Token
@@ -39,13 +39,13 @@ def _tokens_of(user: User) -> QuerySet[Token]:
 @page("tokens/", "tokens", Role.READER, methods=["GET", "POST"])
 def list_tokens(request: Request) -> HttpResponse:
     kind = AnybodysTokenForm if has_role(request.user, Role.ADMINISTRATOR) else TokenForm
-    form = kind(request.POST if request.method == "POST" else None, initial={"account": request.user.pk})
+    form = kind(inputs.posted(request), initial={"account": request.user.pk})
     if form.is_valid():
         owner = form.cleaned_data.get("account", request.user)
         context = {"secret": tokens.create_token(owner, form.cleaned_data["name"]), "back": "admin:tokens"}
         return show(request, "library/accounts/secret.html", _("A new token for %(name)s") % {"name": owner}, context)
     listed = _tokens_of(request.user).select_related("user").order_by("-id")
-    rows = Paginator(listed, ROWS).get_page(request.GET.get("page"))
+    rows = inputs.page_of(request, listed, ROWS)
     return show(request, "library/accounts/tokens.html", _("API tokens"), {"form": form, "rows": rows})
 
 

@@ -4,13 +4,12 @@ from functools import lru_cache
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
-from library.admin.inputs import optional_number
+from library.admin.inputs import optional_number, page_of, posted
 from library.admin.keyword_charts import charts_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
@@ -36,7 +35,7 @@ def topics(request: Request) -> HttpResponse:
         listed = [(tree.topics[key], 0) for key in topics_like(typed, tree, language, PAGE_SIZE)]
     else:
         listed = _contents(tree, language, tree.live(optional_number(request.GET, "under")))
-    current, counts = Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page")), _counts(request)
+    current, counts = page_of(request, listed, PAGE_SIZE), _counts(request)
     rows = [
         {
             "topic": topic,
@@ -125,7 +124,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
 
 
 def _form(request: Request, topic: Topic, title: str) -> HttpResponse:
-    form = TopicForm(request.POST if request.method == "POST" else None, topic)
+    form = TopicForm(posted(request), topic)
     if form.is_valid():
         try:
             saved = save_topic(form.changed_topic())

@@ -34,7 +34,7 @@ def detect(stream: IO[bytes], declared: str = "") -> str:
     start = stream.tell()
     sample = _sample(stream)
     stream.seek(start)
-    if not _is_wide(sample) and (codec := "utf-8-sig" if _is_utf8(sample) else _believable(declared)):
+    if not _is_wide(sample) and (codec := "utf-8-sig" if _is_mostly_utf8(sample) else _believable(declared)):
         return codec
 
     import chardet
@@ -44,6 +44,14 @@ def detect(stream: IO[bytes], declared: str = "") -> str:
     if found is None:
         raise FormatError("The file does not hold text. Save it again as UTF-8 text.")
     return found
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _sample(stream: IO[bytes]) -> bytes:
@@ -66,7 +74,7 @@ def _is_wide(data: bytes) -> bool:
     return lopsided or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
-def _is_utf8(sample: bytes) -> bool:
+def _is_mostly_utf8(sample: bytes) -> bool:
     """Other encodings almost never form UTF-8's sequences, so a few damaged bytes do not outvote them."""
     text = sample.decode("utf-8", "ignore")
     damaged = len(sample) - len(text.encode())

@@ -11,8 +11,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from library.formats.record import Row
 from library.formats.records import ReadOptions, read_rows
-from library.models import Channel
-from library.services import audit
+from library.models import Channel, Job
+from library.services import audit, jobs
 from library.services.errors import REFUSALS
 from library.site import durable
 
@@ -52,6 +52,16 @@ class LibraryCommand(BaseCommand):
         except OSError as error:
             raise CommandError(f"{path} cannot be written: {error.strerror or error}.") from error
 
+    def run_job(self, job: Job) -> Job:
+        """Run here a job made by `jobs.create_here`."""
+        try:
+            return jobs.run(job, self.show_progress)
+        except KeyboardInterrupt:
+            jobs.cancel(job)  # or a worker would take it over, and finish what nobody wants
+            raise
+        finally:
+            self.end_progress()
+
     def show_progress(self, share: float, step: str) -> None:
         """One line that is rewritten on a terminal; elsewhere a line now and then, once the work proves long."""
         now, terminal = time.monotonic(), sys.stderr.isatty()
@@ -75,5 +85,5 @@ def rows_of(paths: Iterable[Path], options: ReadOptions | None = None) -> Iterat
             yield Row(str(path), None, error="There is no such file or folder.")
 
 
-def place_of(row: Row) -> str:
-    return f"{row.file}, row {row.number}" if row.number else row.file
+def place_of(file: str, row: int | None) -> str:
+    return f"{file}, row {row}" if row else file

@@ -11,13 +11,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import orjson
 from django.db import connection, transaction
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from library.formats.record import Row
 from library.formats.records import Gauge, read_rows
+from library.formats.records.batches import in_batches
 from library.formats.records.fields import storable
 from library.models import Import, ImportRow, JobStatus, Outcome, Priority, bulk
 from library.services import imports, jobs, originals
@@ -64,7 +64,8 @@ class _Reading:
         imported = self.imported
         if self.trial and imported.rows_read:
             self._start_again()  # its copy of the library went with the interrupted attempt
-        for batch in _batches(islice(self._rows(), imported.rows_read, None)):
+        rows = islice(self._rows(), imported.rows_read, None)
+        for batch in in_batches(rows, BATCH_ROWS, BATCH_FILES, BATCH_CHARACTERS):
             self._take(batch)
             self.run.progress(self.share, _("%(rows)d rows read") % {"rows": imported.rows_read})
             self._let_small_imports_pass()
@@ -150,19 +151,3 @@ def _update_statistics() -> None:
             "library_content (document_id), library_work (id, document_id, stage, priority), "
             "library_importrow (imported_id, position, document_id)"
         )
-
-
-def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
-    batch: list[Row] = []
-    files = characters = 0
-    for row in rows:
-        batch.append(row)
-        if record := row.record:
-            files += record.file is not None
-            characters += len(record.text) + len(record.marc) + len(record.abstract) + len(record.title)
-            characters += len(orjson.dumps(record.metadata)) if record.metadata else 0
-        if len(batch) == BATCH_ROWS or files == BATCH_FILES or characters >= BATCH_CHARACTERS:
-            yield batch
-            batch, files, characters = [], 0, 0
-    if batch:
-        yield batch

@@ -18,6 +18,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from library.formats.record import Attachment
+from library.formats.records import names
 from library.formats.records.fields import storable
 from library.models import (
     UNFINISHED,
@@ -94,8 +95,7 @@ def start_for_real(trial: Import, user: User | None) -> Import:
 
 def start_here(paths: Sequence[Path], options: ImportOptions, *, dry_run: bool = False) -> Import:
     """An import whose job this process is about to run. It goes on with an interrupted one of the same files."""
-    # As ASCII, since a file's name need not be valid Unicode.
-    places = [os.fsencode(os.path.abspath(path)).decode("latin-1") for path in paths]  # noqa: PTH100
+    places = [names.for_json(os.path.abspath(path)) for path in paths]  # noqa: PTH100
     same = {"paths": places, "signature": signature_of(places), "options": asdict(options), "dry_run": dry_run}
     name = storable(", ".join(path.name for path in paths_of(places[:3]))) + (", …" if places[3:] else "")
     with transaction.atomic():
@@ -111,7 +111,7 @@ def start_here(paths: Sequence[Path], options: ImportOptions, *, dry_run: bool =
 
 
 def paths_of(places: Sequence[str]) -> list[Path]:
-    return [Path(os.fsdecode(place.encode("latin-1"))) for place in places]
+    return [Path(names.from_json(place)) for place in places]
 
 
 def signature_of(places: Sequence[str]) -> str:

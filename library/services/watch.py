@@ -21,6 +21,7 @@ from django.utils import timezone
 
 from library.formats.limits import limits
 from library.formats.record import Attachment
+from library.formats.records import names
 from library.formats.records.folders import Folder
 from library.models import UNFINISHED, Job
 from library.services import imports, jobs
@@ -77,13 +78,12 @@ def look() -> None:
         _watcher.complaint = str(error)
         return
     if ready:
-        # As ASCII, since a file's name need not be valid Unicode.
-        jobs.submit("watch", {"files": {os.fsencode(name).decode("latin-1"): mark for name, mark in ready.items()}})
+        jobs.submit("watch", {"files": {names.for_json(name): mark for name, mark in ready.items()}})
 
 
 def run_watch(run: jobs.Run, files: dict[str, list[int]]) -> dict[str, Any]:
     folder = _folder()
-    marks = {os.fsdecode(name.encode("latin-1")): tuple(mark) for name, mark in files.items()}
+    marks = {names.from_json(name): tuple(mark) for name, mark in files.items()}
     shown = {os.path.relpath(str(entry.key), folder): entry for entry in Folder(folder).entries()}
     packed, left = [], []
     with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as parcel:

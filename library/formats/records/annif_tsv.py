@@ -46,10 +46,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
             elif place == 0 and _SUBJECT_LINE.fullmatch(line.strip()):
                 yield Row(source.name, None, _text_beside(source, [line, *(rest or "" for _, rest in lines)]))
             elif not _HEADER.fullmatch(line.strip()):
-                try:
-                    yield Row(source.name, number, _record(line))
-                except FormatError as error:
-                    yield Row(source.name, number, error=str(error))
+                yield source.row(number, _record, line)
 
 
 def unquoted(cell: str) -> str:

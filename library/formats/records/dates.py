@@ -20,7 +20,7 @@ _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. ]+(\d\d?)(?:[-/. ]+(\d\d?))?)?\.?|(\d{
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ]+(\d{4}|\d\d)\.?")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
 _VIETNAMESE = re.compile(r"(?:(\d\d?))?thang(\d\d?)(?:nam)?(\d{4})$")
-_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 
 
 def order_shown_by(written: str) -> str:
@@ -47,7 +47,7 @@ def iso_date(written: str, order: str = "") -> tuple[str, bool]:
             pass
         else:
             return "-".join([f"{parts[0]:04}", *(f"{part:02}" for part in parts[1:])]), True
-    year = _YEAR.search(bare)
+    year = YEAR.search(bare)
     return (year[0] if year else ""), False
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 
 from library.formats import xml
-from library.formats.record import FormatError, Record, Row, Subject
+from library.formats.record import Record, Row, Subject
 from library.formats.records.fields import record_from
 from library.formats.records.languages import first_language
 from library.formats.records.markup import as_ascii, escaped, root_name
@@ -33,15 +33,8 @@ def matches(name: str, head: bytes) -> bool:
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     with source.open() as stream:
         for number, element in enumerate(xml.elements(stream, [f"{{*}}{tag}" for tag in _CONTAINERS]), 1):
-            try:
-                # No dc:identifier serves as the id: it may be an ISSN, which many records share.
-                yield Row(
-                    source.name,
-                    number,
-                    record_in(element, options, element.findtext("{*}header/{*}identifier")),
-                )
-            except FormatError as error:
-                yield Row(source.name, number, error=str(error))
+            # No dc:identifier serves as the id: it may be an ISSN, which many records share.
+            yield source.row(number, record_in, element, options, element.findtext("{*}header/{*}identifier"))
 
 
 def record_in(element: xml.Element, options: ReadOptions, identifier: str | None, source: str = "") -> Record:

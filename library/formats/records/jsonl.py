@@ -40,10 +40,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
 
 
 def row_from(written: str, number: int, source: Source, options: ReadOptions) -> Row:
-    try:
-        return Row(source.name, number, record_from(_parse(written), options, source.beside))
-    except FormatError as error:
-        return Row(source.name, number, error=str(error))
+    return source.row(number, lambda: record_from(_parse(written), options, source.beside))
 
 
 def _parse(written: str) -> Any:

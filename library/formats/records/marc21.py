@@ -42,13 +42,13 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
         if not sample:
             raise FormatError("The file is empty. Export the records again.")
         fits_marc8 = characters.could_be_marc8(sample)
+
+        def record(data: bytes) -> Record:
+            fields = _fields(data)
+            return record_of(_decoded(data[:24], fields, named or characters.decoder_for(data, fits_marc8)), options)
+
         for number, data in enumerate(chain(sample, records), 1):
-            try:
-                fields = _fields(data)
-                marc = _decoded(data[:24], fields, named or characters.decoder_for(data, fits_marc8))
-                yield Row(source.name, number, record_of(marc, options))
-            except FormatError as error:
-                yield Row(source.name, number, error=str(error))
+            yield source.row(number, record, data)
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:

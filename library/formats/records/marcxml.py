@@ -27,10 +27,7 @@ def matches(name: str, head: bytes) -> bool:
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     with source.open() as stream:
         for number, element in enumerate(xml.elements(stream, "{*}record"), 1):
-            try:
-                yield Row(source.name, number, record_in(element, options))
-            except FormatError as error:
-                yield Row(source.name, number, error=str(error))
+            yield source.row(number, record_in, element, options)
 
 
 def record_in(element: xml.Element, options: ReadOptions, fallback_id: str = "") -> Record:

@@ -1,10 +1,12 @@
 """File names as archives and other systems hand them over."""
 
+import os
 import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable
 
+from library.formats.encoding import is_utf8
 from library.formats.records.source import MissingFile
 
 _JUNK = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "icon\r", "@eadir"}
@@ -27,17 +29,22 @@ def is_junk(part: str) -> bool:
 
 def code_page_of(names: Iterable[bytes]) -> str:
     """The code page of those names that are not UTF-8."""
-    sample = b"\n".join(name for name in names if not _is_utf8(name))[:100_000]
+    sample = b"\n".join(name for name in names if not is_utf8(name))[:100_000]
     return max(_CODE_PAGES, key=lambda page: len(_CODE_PAGES[page].findall(sample.decode(page, "replace"))))
 
 
 def decoded(name: bytes, code_page: str) -> str:
     """In NFC: macOS writes accents apart from their letters."""
-    return unicodedata.normalize("NFC", name.decode("utf-8" if _is_utf8(name) else code_page, "replace"))
+    return unicodedata.normalize("NFC", name.decode("utf-8" if is_utf8(name) else code_page, "replace"))
 
 
-def _is_utf8(name: bytes) -> bool:
-    return name.decode("utf-8", "ignore").encode() == name
+def for_json(path: str) -> str:
+    """A name on disk need not be valid Unicode, so it is stored a character a byte."""
+    return os.fsencode(path).decode("latin-1")
+
+
+def from_json(stored: str) -> str:
+    return os.fsdecode(stored.encode("latin-1"))
 
 
 def loosely(name: str) -> str:

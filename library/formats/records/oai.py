@@ -26,23 +26,24 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     with source.open() as stream:
         for number, element in enumerate(xml.elements(stream, ["{*}record", "{*}error", "{*}header"]), 1):
             if element.tag.endswith("record"):
-                try:
-                    if record := _record(element, options):
-                        if stands_for := marked(record.id or ""):
-                            record.id, record.stands_for = None, stands_for
-                        yield Row(source.name, number, record)
-                except FormatError as error:
-                    yield Row(source.name, number, error=str(error))
+                # The notice of a deleted record holds nothing to import.
+                if element.find("{*}header[@status='deleted']") is None:
+                    yield source.row(number, _own_record, element, options)
             elif element.tag.endswith("header"):
                 raise FormatError("This response lists only identifiers. Harvest with the verb ListRecords.")
             elif (code := element.get("code", "")) != "noRecordsMatch":
                 raise FormatError(f"The repository answered with the error “{code[:50]}”. Harvest it again.")
 
 
-def _record(element: xml.Element, options: ReadOptions) -> Record | None:
-    """None for the notice of a deleted record, which holds nothing to import."""
-    if element.find("{*}header[@status='deleted']") is not None:
-        return None
+def _own_record(element: xml.Element, options: ReadOptions) -> Record:
+    """An export's mark stands where the id would, and is none."""
+    record = _record(element, options)
+    if stands_for := marked(record.id or ""):
+        record.id, record.stands_for = None, stands_for
+    return record
+
+
+def _record(element: xml.Element, options: ReadOptions) -> Record:
     identifier = element.findtext("{*}header/{*}identifier", "").strip()
     metadata = element.find("{*}metadata")
     if metadata is not None and metadata.find(".//{*}datafield") is not None:

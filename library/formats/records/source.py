@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, ParamSpec
 
-from library.formats.record import Attachment, FormatError
+from library.formats.record import Attachment, FormatError, Record, Row
+
+P = ParamSpec("P")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +50,10 @@ class Source:
     open: Callable[[], IO[bytes]]  # a new, seekable stream at each call
     # Finds a file that a record names, in this file's folder or below it.
     beside: Callable[[str], Attachment] = nothing_beside
+
+    def row(self, number: int, read: Callable[P, Record], *arguments: P.args, **named: P.kwargs) -> Row:
+        """The record that `read` gives, or why it gives none: a bad row fails alone."""
+        try:
+            return Row(self.name, number, read(*arguments, **named))
+        except FormatError as error:
+            return Row(self.name, number, error=str(error))

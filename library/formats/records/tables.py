@@ -76,19 +76,16 @@ class Table:
 
     def read(self) -> Iterator[Row]:
         for number, row in self._body():
-            try:
-                if isinstance(row, FormatError):
-                    raise row
-                yield Row(self.source.name, number, self._record(row))
-            except FormatError as error:
-                yield Row(self.source.name, number, error=str(error))
+            yield self.source.row(number, self._record, row)
 
     def _body(self) -> Iterator[tuple[int, Cells]]:
         for number, row in islice(enumerate(self.rows(), 1), self.header.number, None):
             if isinstance(row, FormatError) or (any(map(str.strip, row)) and row != self.header.cells):
                 yield number, row
 
-    def _record(self, row: list[str]) -> Record:
+    def _record(self, row: Cells) -> Record:
+        if isinstance(row, FormatError):
+            raise row
         beyond = list(enumerate(row[len(self.headings) :], len(self.headings) + 1))
         if not self.aligned and any(cell.strip() for _, cell in beyond):
             raise FormatError(

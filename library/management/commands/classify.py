@@ -1,10 +1,9 @@
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from library.formats.record import Row
+from library.formats.records.batches import in_batches
 from library.management.base import LibraryCommand, place_of, rows_of
 from library.services.classifying import classify
 
@@ -23,31 +22,17 @@ class Command(LibraryCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         failed = 0
-        for rows in _batches(rows_of(options["paths"])):
+        for rows in in_batches(rows_of(options["paths"]), BATCH_ROWS, BATCH_FILES, BATCH_CHARACTERS):
             for row, suggestion in zip(rows, classify(rows, explain=not options["no_explain"]), strict=True):
                 if "error" in suggestion:
                     failed += 1
-                    self.stderr.write(f"{place_of(row)}: {suggestion['error']}")
+                    self.stderr.write(f"{place_of(row.file, row.number)}: {suggestion['error']}")
                 if options["json"]:
                     self.print_json(suggestion)
                 elif "error" not in suggestion:
-                    self.stdout.write(_line(suggestion["id"] or place_of(row), suggestion))
+                    self.stdout.write(_line(suggestion["id"] or place_of(row.file, row.number), suggestion))
         if failed:
             raise CommandError(f"{failed:,} could not be read.")
-
-
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    batch: list[Row] = []
-    characters = files = 0
-    for row in rows:
-        batch.append(row)
-        characters += len(row.record.text) if row.record else 0
-        files += bool(row.record and row.record.file)
-        if len(batch) >= BATCH_ROWS or characters >= BATCH_CHARACTERS or files >= BATCH_FILES:
-            yield batch
-            batch, characters, files = [], 0, 0
-    if batch:
-        yield batch
 
 
 def _line(name: str, suggestion: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from library.api.comparisons import FullComparisonSerializer
 from library.management.base import LibraryCommand
 from library.management.methods import add_option_arguments, method_options
 from library.models import ComparisonResult, Job, JobStatus
-from library.services import comparisons, jobs
+from library.services import comparisons
 
 
 class Command(LibraryCommand):
@@ -42,12 +42,7 @@ class Command(LibraryCommand):
             here=True,
         )
         assert comparison.job
-        try:
-            job = jobs.run(comparison.job, self.show_progress)
-        except KeyboardInterrupt:
-            jobs.cancel(comparison.job)  # or a worker would take it up
-            raise
-        self.end_progress()
+        job = self.run_job(comparison.job)
         comparison.refresh_from_db()
         results = list(comparison.results.all())
         if options["json"]:
@@ -84,7 +79,7 @@ class Command(LibraryCommand):
             raise CommandError(f"There is no result {number}.")
         trained = comparisons.activate(result, here=True)
         if isinstance(trained, Job):
-            job = jobs.run(trained, self.show_progress)
+            job = self.run_job(trained)
             if job.status != JobStatus.DONE:
                 raise CommandError(job.error or job.status)
         number = trained.result["model"] if isinstance(trained, Job) else trained.pk

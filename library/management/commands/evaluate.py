@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from classifier.methods import DEFAULT_METHOD
-from library.management.base import LibraryCommand, rows_of
+from library.management.base import LibraryCommand, place_of, rows_of
 from library.management.methods import add_method_arguments, method_options
 from library.models import Preferences
 from library.services.scoring import LabelledFiles, score
@@ -50,8 +50,13 @@ class Command(LibraryCommand):
         else:
             self.stdout.write(_report(result))
         if files.errors:
-            lines = [f"{error['file']}, row {error['row']}: {error['cause']}" for error in files.errors[:20]]
+            lines = [_left_out(**error) for error in files.errors[:20]]
             raise CommandError("\n".join([f"{len(files.errors):,} rows were left out.", *lines]))
+
+
+def _left_out(file: str, row: int | str, cause: str) -> str:
+    """A whole file has its name for a row."""
+    return f"{place_of(file, row if isinstance(row, int) else None)}: {cause}"
 
 
 def _report(result: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from library.formats.records.columns import TARGETS
-from library.management.base import LibraryCommand
+from library.management.base import LibraryCommand, place_of
 from library.models import UNFINISHED, Import, JobStatus
 from library.services import filing, import_report, imports, jobs, near_duplicates
 from library.services.import_options import DATE_ORDERS, ImportOptions, columns_from
@@ -79,7 +79,7 @@ class Command(LibraryCommand):
         self.end_progress()
         for kind, remarks in (("failed", summary["errors"]), ("note", summary["warnings"])):
             for remark in remarks:
-                place = f"{remark['file']}, row {remark['row']}" if remark["row"] else remark["file"]
+                place = place_of(remark["file"], remark["row"])
                 self.stdout.write(f"{place}: {kind}: {remark['cause']}")
             if len(remarks) >= MOST_SHOWN:
                 self.stdout.write("Any more are in the import's report: see its page in the admin, or use --report.")

@@ -5,7 +5,7 @@ from django.core.management import CommandError, CommandParser
 from classifier.languages import language_code
 from library.management.base import LibraryCommand
 from library.management.methods import add_method_arguments, method_options
-from library.models import Job, JobStatus, TrainedModel
+from library.models import JobStatus, TrainedModel
 from library.services import filing, health, jobs, training
 from library.services.promise_text import describe_model
 from library.site.broker import Queue
@@ -23,7 +23,7 @@ class Command(LibraryCommand):
         results, failures = [], []
         language = language_code(options["language"])
         for arguments in training.plan(language, options["method"], method_options(options)):
-            job = self._run(jobs.create_here("train", arguments))
+            job = self.run_job(jobs.create_here("train", arguments))
             if job.status != JobStatus.DONE:
                 failures.append(f"{arguments['language']}: {job.error or job.status}")
                 continue
@@ -47,12 +47,3 @@ class Command(LibraryCommand):
             self.print_json({"models": results, "errors": failures})
         if failures:
             raise CommandError("\n".join(failures))
-
-    def _run(self, job: Job) -> Job:
-        try:
-            return jobs.run(job, self.show_progress)
-        except KeyboardInterrupt:
-            jobs.cancel(job)  # or a worker would take it over, and activate a model that nobody wants
-            raise
-        finally:
-            self.end_progress()

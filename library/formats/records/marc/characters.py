@@ -7,6 +7,7 @@ from functools import partial
 
 from pymarc import marc8_mapping, marc8_to_unicode
 
+from library.formats.encoding import is_utf8
 from library.formats.record import FormatError
 
 Decoder = Callable[[bytes], str]
@@ -21,7 +22,7 @@ _REFERENCE = re.compile(r"&#x((?!D[89A-F])[0-9A-F]{4}|[12][0-9A-F]{4});", re.I)
 
 def could_be_marc8(records: list[bytes]) -> bool:
     """Whether those that are not UTF-8 fit MARC-8. One record may fit by chance where a file does not."""
-    legacy = b"".join(data for data in records if _ESCAPE not in data and not _is_utf8(data))
+    legacy = b"".join(data for data in records if _ESCAPE not in data and not is_utf8(data))
     return len(legacy.translate(None, _MARC8)) * 10 <= len(legacy.translate(None, _ASCII))
 
 
@@ -39,7 +40,7 @@ def decoder_for(data: bytes, file_fits_marc8: bool) -> Decoder:
     says_utf8 = data[9:10] == b"a"
     if data.isascii():
         return _marc8 if _CHARACTER_SET.search(data) or (b"&#x" in data and not says_utf8) else bytes.decode
-    if _is_utf8(data):  # MARC-8 puts an accent before a plain letter, which is never valid UTF-8
+    if is_utf8(data):  # MARC-8 puts an accent before a plain letter, which is never valid UTF-8
         return bytes.decode
     fits = _ESCAPE in data or (file_fits_marc8 and not data.translate(None, _MARC8))
     if fits and (not says_utf8 or (_ACCENTED_LETTER.search(data) and data.decode(errors="ignore").isascii())):
@@ -48,14 +49,6 @@ def decoder_for(data: bytes, file_fits_marc8: bool) -> Decoder:
         "The record is in neither UTF-8 nor MARC-8, or has damaged characters. Export it again in UTF-8, "
         "or import the file with its encoding named, such as windows-1254."
     )
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
 
 
 def _marc8(data: bytes) -> str:

@@ -1,11 +1,11 @@
 """A MARC record as a Record."""
 
-import re
 from collections import defaultdict
 
 import pymarc
 
 from library.formats.record import FormatError, Record
+from library.formats.records.dates import YEAR
 from library.formats.records.fields import record_from
 from library.formats.records.languages import first_language
 from library.formats.records.marc import kept
@@ -16,7 +16,6 @@ from library.formats.records.titles import marked
 
 _OTHER_KINDS = {"z": "an authority", "w": "a classification", **dict.fromkeys("uvxy", "a holdings")}
 _AUTHORS = {"100": "abc", "110": "ab", "111": "a", "700": "abc", "710": "ab", "711": "a"}
-_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 
 Fields = defaultdict[str, list[pymarc.Field]]
 
@@ -38,7 +37,7 @@ def record_of(marc: pymarc.Record, options: ReadOptions, fallback_id: str = "") 
         )
     fixed = _control(fields, "008")
     imprints = [field for field in fields["264"] if field.indicator2 == "1"] + fields["260"]
-    year = _YEAR.fullmatch(fixed[7:11]) or _YEAR.search(" ".join(_values(imprints, "c")))
+    year = YEAR.fullmatch(fixed[7:11]) or YEAR.search(" ".join(_values(imprints, "c")))
     record = record_from(
         {
             "id": _control(fields, "001").strip() or fallback_id,
