@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -19,14 +20,14 @@ _PRIOR = (1.0, 0.0, 0.0, 0.0)  # with no evidence, the softmax is taken at its w
 
 def best_first(scores: NDArray[np.floating], count: int = CANDIDATES) -> tuple[NDArray[np.intp], Floats]:
     """The columns and values of each row's highest scores."""
-    scores = np.nan_to_num(scores, nan=-1e9).clip(-1e9, 1e9)
+    falling = np.maximum(np.fmin(-scores, 1e9), -1e9)  # what is not a number comes last
+    rows = np.arange(len(scores))[:, None]
     if scores.shape[1] > 4 * count:
-        columns = np.sort(np.argpartition(-scores, count, axis=1)[:, :count], axis=1)
-        order = np.argsort(-np.take_along_axis(scores, columns, axis=1), axis=1, kind="stable")
-        columns = np.take_along_axis(columns, order, axis=1)
+        columns = np.sort(falling.argpartition(count, axis=1)[:, :count], axis=1)
+        columns = columns[rows, falling[rows, columns].argsort(axis=1, kind="stable")]
     else:
-        columns = np.argsort(-scores, axis=1, kind="stable")[:, :count]
-    return columns, np.take_along_axis(scores, columns, axis=1).astype(np.float64)
+        columns = falling.argsort(axis=1, kind="stable")[:, :count]
+    return columns, np.negative(falling[rows, columns], dtype=np.float64)
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,16 @@ class Calibration:
         return replace(plain, offsets=(slopes / curves).tolist()), plain._chances(values, without_own)
 
     def chances(self, columns: Rows, values: Floats) -> Floats:
-        return self._chances(values, np.take(self.offsets, columns[:, 0]))
+        return self._chances(values, self._offsets[columns[:, 0]])
+
+    @cached_property
+    def _offsets(self) -> Floats:
+        return np.array(self.offsets)
 
     def _chances(self, values: Floats, offsets: Floats) -> Floats:
         inputs = _inputs((values - self.centre) / self.spread, self.sharpness)
-        odds = (inputs * self.others).sum(axis=2)
-        odds[:, 0] = (inputs[:, 0] * self.first).sum(axis=1) + offsets
+        odds = inputs @ self.others
+        odds[:, 0] = inputs[:, 0] @ self.first + offsets
         chances = _sigmoid(odds)
         if not self.several:
             # One topic is right, so the others share what the best one leaves.
@@ -98,8 +103,10 @@ def _inputs(scaled: Floats, sharpness: float) -> Floats:
     rivals = 1 + rest - shares
     rivals[:, :1] = rest
     own = scaled.clip(-8, 8)
-    rival = own[:, [1] + [0] * (own.shape[1] - 1)]
-    return np.stack([logits - np.log(rivals), own, -rival, np.ones_like(own)], axis=2)
+    inputs = np.empty((*scaled.shape, len(_PRIOR)))
+    inputs[..., 0], inputs[..., 1], inputs[..., 2], inputs[..., 3] = logits - np.log(rivals), own, -own[:, :1], 1
+    inputs[:, 0, 2] = -own[:, 1]
+    return inputs
 
 
 def _sharpness(scaled: Floats, right: NDArray[np.bool_]) -> float:

@@ -1,7 +1,6 @@
 """Texts that no score should be trusted for: empty, garbled, in another language, or on none of the topics."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from classifier.examples import Text
 from classifier.languages import contradicts
 from classifier.methods.base import Rows
-from classifier.methods.linear import Linear
-from classifier.sparse import row_sums
-from classifier.tokens import Stream
+from classifier.methods.linear import Linear, Reading
+from classifier.sparse import row_sums, steps
 
 _SAMPLE = 2000  # characters
 _UNUSUAL = 0.03  # the share of the training documents that count as unusual
@@ -44,20 +41,19 @@ class Doubts:
         usual, high = np.quantile(_rarity(linear, sample, 0), [0.5, 1 - _UNUSUAL])
         return cls(float(max(high, usual + (words.max() - usual) / 3)), float(known), lowest_fit)
 
-    def find(
-        self, linear: Linear, texts: Sequence[Text], stream: Stream, matrix: csr_array, fit: NDArray[np.float64]
-    ) -> list[str]:
+    def find(self, linear: Linear, reading: Reading, fit: NDArray[np.float64]) -> list[str]:
         """The doubt about each text, or "". `fit` is each one's best score."""
+        texts, stream, matrix = reading.texts, reading.stream, reading.matrix
         lengths = stream.lengths
-        unknown = np.diff(np.searchsorted(np.flatnonzero(stream.words == 0), stream.starts[::2]))
-        usable = row_sums(matrix, linear.vocabulary.meaningful.take(matrix.indices))
+        unknown = steps((stream.words == 0).nonzero()[0].searchsorted(stream.starts[::2]))
+        usable = row_sums(stream.starts[::2], linear.vocabulary.meaningful.take(stream.words))
         off_topic = ~usable | (fit < self.lowest_fit)
         doubts = [""] * len(texts)
         strange = _rarity(linear, matrix, unknown) > self.rarity
         known = 1 - unknown / np.maximum(lengths, 1)
         # A foreign text may be too short to name its language, and a wrong encoding spares the plainest words.
         unfamiliar = (known < _FAMILIAR * self.known) & (strange | (lengths >= _ENOUGH_WORDS))
-        for row in np.flatnonzero(off_topic | strange | (known < 0.9 * self.known)).tolist():
+        for row in (off_topic | strange | (known < 0.9 * self.known)).nonzero()[0].tolist():
             text = f"{texts[row].title[:_SAMPLE]} {texts[row].body[: 50 * _SAMPLE]}"
             if len(_DEBRIS.findall(text, 0, _SAMPLE)) > _MOST_DEBRIS * min(len(text), _SAMPLE):
                 doubts[row] = "garbled"
@@ -74,7 +70,6 @@ class Doubts:
 
 def _rarity(linear: Linear, matrix: csr_array, unknown: NDArray[np.int64] | int) -> NDArray[np.float64]:
     """The mean IDF of each text's words, with the unknown ones as rare as the rarest."""
-    words = len(linear.vocabulary.words)
-    values = matrix.data * ((matrix.indices < words) & (matrix.indices > 0))
-    total = row_sums(matrix, values * linear.idf.take(matrix.indices)) + unknown * linear.idf[:words].max()
-    return total / (row_sums(matrix, values) + unknown + 1e-9)
+    idf = linear.word_idf.take(matrix.indices, mode="clip")
+    total = row_sums(matrix.indptr, matrix.data * idf) + unknown * linear.highest_idf
+    return total / (row_sums(matrix.indptr, matrix.data * (idf > 0)) + unknown + 1e-9)

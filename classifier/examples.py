@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 # Told the share of the work that is done (0 to 1) and the current step. It cancels the work by raising.
 Progress = Callable[[float, str], None]
@@ -27,19 +28,19 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
-class Prediction:
+class Explanation:
+    words: list[tuple[str, float]]  # as they stand in the text, the weightiest first
+    similar: list[tuple[int, float]]  # keys of training documents, with their similarity from 0 to 1
+
+
+class Prediction(NamedTuple):
     topics: tuple[int, ...]  # what it would assign; empty only if the text has nothing usable
     ranking: list[tuple[int, float]]  # topics with the chance that each is right, best first
     confidence: float  # the chance that all of `topics` are right
     doubt: str = ""  # "empty", "garbled", "wrong_language" or "off_topic"
     worth: float = 0.0  # how much a person's answer would teach the model, 0 to 1
     fit: float = 0.0  # the best score that the linear model gives it: low for a text that is like none of the topics
-
-
-@dataclass(frozen=True, slots=True)
-class Explanation:
-    words: list[tuple[str, float]]  # as they stand in the text, the weightiest first
-    similar: list[tuple[int, float]]  # keys of training documents, with their similarity from 0 to 1
+    explanation: Explanation | None = None  # of `topics`, if it was asked for and there are any
 
 
 class ClassifierError(Exception):

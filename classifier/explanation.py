@@ -1,7 +1,7 @@
 """Why a topic was suggested: the words that spoke for it, and the most similar training documents."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from classifier.examples import Text
-from classifier.features import Counted
-from classifier.methods.linear import Linear
+from classifier.methods.linear import Linear, Reading
 from classifier.methods.svm import Vector, document_counts
-from classifier.sparse import chunks, keep_largest, largest, row_sums, with_values
+from classifier.sparse import chunks, keep_largest, largest, row_sums, steps
 
 WORDS = 8
 SIMILAR = 3
@@ -43,37 +42,34 @@ class Neighbours:
         return cls(keys, weights, keep_largest(profiles.T.tocsr(), _POSTINGS))
 
     def nearest(self, matrix: csr_array) -> list[list[tuple[int, float]]]:
-        best = keep_largest(_profiles(matrix, self.weights) @ self.postings, SIMILAR)
-        similarity = best.data.astype(float).clip(0, 1).round(4)
-        found = list(zip(self.keys[best.indices].tolist(), similarity.tolist(), strict=True))
-        return [found[start:end] for start, end in pairwise(best.indptr.tolist())]
+        products = _profiles(matrix, self.weights) @ self.postings
+        best, starts = largest(products.indptr, products.data, SIMILAR)
+        similarity = np.minimum(products.data[best], 1, dtype=float).round(4)
+        found = list(zip(self.keys[products.indices[best]].tolist(), similarity.tolist(), strict=True))
+        return [found[start:end] for start, end in pairwise(starts.tolist())]
 
 
-def telling_words(
-    linear: Linear,
-    texts: Sequence[Text],
-    counted: Counted,
-    tokens_at: Callable[[NDArray[np.int64]], list[str]],
-    columns: Sequence[Sequence[int]],
-) -> list[list[tuple[str, float]]]:
+def telling_words(linear: Linear, reading: Reading, columns: Sequence[Sequence[int]]) -> list[list[tuple[str, float]]]:
     """For each text, the words and phrases that did most for its `columns`, each with its share."""
-    matrix, vocabulary = counted.matrix, linear.vocabulary
-    sizes = np.diff(matrix.indptr)
-    support = np.zeros(matrix.nnz, dtype=np.float32)
+    matrix, vocabulary = reading.matrix, linear.vocabulary
+    rows = np.arange(len(columns)).repeat(steps(matrix.indptr))
+    meaningful = vocabulary.meaningful.take(matrix.indices)
+    support = np.zeros(len(rows), dtype=np.float32)
     for rank in range(max(map(len, columns), default=0)):
-        topic = np.repeat([own[rank] if rank < len(own) else -1 for own in columns], sizes)
-        asked = np.flatnonzero(topic >= 0)
+        topic = np.array([own[rank] if rank < len(own) else -1 for own in columns]).take(rows)
+        asked = (meaningful & (topic >= 0)).nonzero()[0]
         if len(asked):
             support[asked] += np.maximum(linear.machines.weights[matrix.indices[asked], topic[asked]], 0)
-    support *= matrix.data * vocabulary.meaningful.take(matrix.indices)
-    support /= np.repeat(row_sums(matrix, support) + 1e-12, sizes)
+    support *= matrix.data
 
-    chosen, starts = largest(with_values(matrix, support), 2 * WORDS)
-    places = counted.places[chosen]
-    is_pair = matrix.indices[chosen] >= len(vocabulary.words)
-    weights = support[chosen].tolist()
-    terms = list(zip(tokens_at(places), tokens_at(places + is_pair), weights, strict=True))
-    return [_as_written(text, terms[a:b]) for text, (a, b) in zip(texts, pairwise(starts.tolist()), strict=True)]
+    chosen, starts = largest(matrix.indptr, support, 2 * WORDS)
+    rows, terms = rows[chosen], matrix.indices[chosen]
+    shares = support[chosen] / (row_sums(matrix.indptr, support) + 1e-12)[rows]
+    places = vocabulary.first_places(reading.stream, rows, terms)
+    firsts, seconds = reading.tokens_at(places), reading.tokens_at(places + (terms >= len(vocabulary.words)))
+    found = list(zip(firsts, seconds, shares.tolist(), strict=True))
+    bounds = pairwise(starts.tolist())
+    return [_as_written(text, found[start:end]) for text, (start, end) in zip(reading.texts, bounds, strict=True)]
 
 
 def _as_written(text: Text, terms: list[tuple[str, str, float]]) -> list[tuple[str, float]]:
@@ -100,6 +96,8 @@ def _trim(token: str) -> str:
 
 
 def _profiles(matrix: csr_array, weights: Vector) -> csr_array:
-    best = keep_largest(with_values(matrix, matrix.data * weights.take(matrix.indices)), _TERMS)
-    best.data /= np.repeat(np.sqrt(row_sums(best, best.data**2)), np.diff(best.indptr))
-    return best
+    values = matrix.data * weights.take(matrix.indices)
+    best, starts = largest(matrix.indptr, values, _TERMS)
+    values = values[best]
+    values /= np.sqrt(row_sums(starts, values**2)).repeat(steps(starts))
+    return csr_array((values, matrix.indices[best], starts.astype(np.int32)), shape=matrix.shape)

@@ -1,8 +1,7 @@
 """From texts to a sparse matrix of terms: stems, and pairs of neighbouring stems."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -11,7 +10,9 @@ from scipy.sparse import csr_array
 
 from classifier.examples import Text
 from classifier.languages import Analyser, analyser_for
-from classifier.tokens import END, Numbering, Stream, Tokeniser, batches
+from classifier.sparse import ranges, run_bounds, steps
+from classifier.token_cache import SCATTER
+from classifier.tokens import END, Ints, Numbering, Stream, Tokeniser, batches
 
 MOST_WORDS = 400_000
 MOST_PAIRS = 600_000
@@ -23,15 +24,8 @@ _LONG = 2000  # words
 _LONGEST_WORD = 40
 # Column 0 stands for every unknown word. Stop words and numbers are terms too, marked by a leading space.
 _UNKNOWN, _MARK = " ", " "
-# One 64-bit key holds an occurrence's text, column and place, so that one sort does all the counting.
-_COLUMN_BITS, _PLACE_BITS = 21, 28
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)
-
-
-@dataclass(frozen=True)
-class Counted:
-    matrix: csr_array  # (texts, terms): damped counts
-    places: NDArray[np.int64]  # for each stored value, where in the stream its term first stands
+# One 32-bit key holds an occurrence's text and column, so that one sort does all the counting.
+_COLUMN_BITS = 20
 
 
 class Vocabulary:
@@ -62,7 +56,9 @@ class Vocabulary:
         usual = analyser.words(" ".join(["0 00 000 0000", *sorted(analyser.stop_words)]))
         always = [_UNKNOWN, *(_term(analyser, word) for word in usual)]
         numbers = {term: number for number, term in enumerate(always)}
-        tokeniser = Tokeniser(_numbering(analyser, lambda term: numbers.setdefault(term, len(numbers)), {}))
+        spellings: dict[str, int] = {}
+        numbering = _numbering(analyser, lambda term: numbers.setdefault(term, len(numbers)), spellings)
+        tokeniser = Tokeniser(numbering, spellings, _MOST_SPELLINGS)
         streams = [tokeniser.stream(batch) for batch in batches(texts)]
         counts = np.zeros(len(numbers), dtype=np.int64)
         for stream in streams:
@@ -74,40 +70,46 @@ class Vocabulary:
         for stream in streams:
             stream.words[:] = renumbered.take(stream.words)
         words, new_number = list(numbers), renumbered.tolist()
-        spellings = {token: new_number[n] for token, n in islice(tokeniser.spellings.items(), _MOST_SPELLINGS)}
+        spellings = {token: new_number[n] for token, n in spellings.items()}
         vocabulary = cls(language, [words[n] for n in kept.tolist()], _common_pairs(streams), spellings)
         streams.reverse()
-        return vocabulary, _stack([vocabulary.count(streams.pop()).matrix for _ in range(len(streams))])
+        return vocabulary, _stack([vocabulary.count(streams.pop()) for _ in range(len(streams))])
 
     def matrix(self, texts: Sequence[Text]) -> csr_array:
-        return _stack([self.count(self.tokeniser.stream(batch)).matrix for batch in batches(texts)])
+        return _stack([self.count(self.tokeniser.stream(batch)) for batch in batches(texts)])
 
-    def count(self, stream: Stream) -> Counted:
-        texts = np.arange(len(stream) + 1, dtype=np.int64) << (_COLUMN_BITS + _PLACE_BITS)
-        occurrences = np.repeat(texts[:-1], stream.lengths) | np.arange(len(stream.words))
+    def count(self, stream: Stream) -> csr_array:
+        """(texts, terms): damped counts."""
+        words, pairs, is_known = self._occurrences(stream)
+        again = _emphasised(stream)
+        keys = np.concatenate([words, words[again], pairs[is_known], pairs[again[is_known[again]]]])
+        keys.sort()
+        bounds = run_bounds(keys)
+        keys = keys.take(bounds[:-1])
+        starts = keys.searchsorted(_text_keys(len(stream) + 1)).astype(np.int32)
+        keys &= (1 << _COLUMN_BITS) - 1
+        values = _damp(steps(bounds).astype(np.float32), stream.lengths, starts)
+        return csr_array((values, keys, starts), shape=(len(stream), self.size))
+
+    def first_places(self, stream: Stream, rows: NDArray[np.intp], columns: Ints) -> NDArray[np.int64]:
+        """Where in the stream some terms of its matrix first stand."""
+        words, pairs, is_known = self._occurrences(stream)
+        places = np.arange(len(words))
+        keys = np.concatenate([words, pairs[is_known]], dtype=np.int64)
+        keys <<= 32
+        keys |= np.concatenate([places, places[is_known]])
+        keys.sort()
+        return keys[keys.searchsorted((rows << _COLUMN_BITS | columns) << 32)] & 0xFFFFFFFF
+
+    def _occurrences(self, stream: Stream) -> tuple[Ints, Ints, NDArray[np.bool_]]:
+        """For each place: the key of its word, the key of the pair that starts there, and whether that is a term."""
+        texts = _text_keys(len(stream)).repeat(stream.lengths)
         pairs = _pairs(stream)
         found = self._table.take(_slots(pairs, self._bits))
-        known = np.flatnonzero(self._keys.take(found) == pairs)
-        keys = np.concatenate([stream.words, found.take(known) + len(self.words)], dtype=np.int64)
-        keys <<= _PLACE_BITS
-        keys[: len(occurrences)] |= occurrences
-        keys[len(occurrences) :] |= occurrences.take(known)
-        keys.sort()
-
-        places = keys & ((1 << _PLACE_BITS) - 1)
-        keys >>= _PLACE_BITS
-        is_last = np.ones(len(keys), dtype=bool)
-        np.not_equal(keys[1:], keys[:-1], out=is_last[:-1])
-        ends = np.append(0, np.flatnonzero(is_last) + 1)
-        totals = np.zeros(len(keys) + 1, dtype=np.int32)
-        np.cumsum(_emphasis(stream).take(places), out=totals[1:])
-        counts = np.diff(totals.take(ends)).astype(np.float32)
-        keys = keys.take(ends[:-1])
-        starts = np.searchsorted(keys, texts >> _PLACE_BITS).astype(np.int32)
-        columns = (keys & ((1 << _COLUMN_BITS) - 1)).astype(np.int32)
-        values = _damp(counts, stream.lengths, np.diff(starts))
-        matrix = csr_array((values, columns, starts), shape=(len(stream), self.size))
-        return Counted(matrix, places.take(ends[:-1]))
+        is_known = self._keys.take(found) == pairs
+        found += len(self.words)
+        found |= texts
+        return texts | stream.words, found, is_known
 
 
 def _numbering(analyser: Analyser, number: Callable[[str], int], spellings: Mapping[str, int]) -> Numbering:
@@ -132,7 +134,8 @@ def _pairs(stream: Stream) -> NDArray[np.uint64]:
     words = stream.words.astype(np.uint64)
     pairs = words << np.uint64(32)
     pairs[:-1] |= words[1:]
-    pairs[stream.starts[stream.starts > 0] - 1] = 0
+    if len(pairs):
+        pairs[stream.starts - 1] = 0  # the first start stands for the last end
     return pairs
 
 
@@ -144,23 +147,30 @@ def _common_pairs(streams: list[Stream]) -> NDArray[np.uint64]:
 
 
 def _slots(pairs: NDArray[np.uint64], bits: int) -> NDArray[np.int64]:
-    return ((pairs * _SCATTER) >> np.uint64(64 - bits)).view(np.int64)
+    return ((pairs * SCATTER) >> np.uint64(64 - bits)).view(np.int64)
 
 
-def _emphasis(stream: Stream) -> NDArray[np.int32]:
-    """How many times each place counts."""
-    titles, bodies = np.diff(stream.starts).reshape(-1, 2).T
-    leads = np.minimum(bodies, _LEAD_WORDS)
-    weights = np.tile(np.array([_TITLE_WEIGHT, _LEAD_WEIGHT, 1], dtype=np.int32), len(stream))
-    return np.repeat(weights, np.column_stack([titles, leads, bodies - leads]).ravel())
+def _text_keys(texts: int) -> Ints:
+    return np.arange(0, texts << _COLUMN_BITS, 1 << _COLUMN_BITS, dtype=np.int32)
 
 
-def _damp(counts: NDArray[np.float32], lengths: NDArray[np.int64], terms: NDArray[np.int32]) -> NDArray[np.float32]:
+def _emphasised(stream: Stream) -> NDArray[np.intp]:
+    """The places of titles and openings, once for each further time that they count."""
+    sizes = steps(stream.starts)
+    np.minimum(sizes[1::2], _LEAD_WORDS, out=sizes[1::2])
+    times = np.array([_TITLE_WEIGHT - 1, _LEAD_WEIGHT - 1] * len(stream))
+    return ranges(stream.starts[:-1].repeat(times), sizes.repeat(times))
+
+
+def _damp(counts: NDArray[np.float32], lengths: NDArray[np.int64], starts: Ints) -> NDArray[np.float32]:
     """1 + log(count). A book is first scaled down to an article, or its every passing word would count."""
-    if lengths.max(initial=0) <= _LONG:
-        return 1 + np.log(counts)
-    counts *= np.repeat(_LONG / np.maximum(lengths, _LONG), terms).astype(np.float32)
-    return np.minimum(counts, 1 + np.log(np.maximum(counts, 1)))
+    values = np.log(counts)
+    values += 1
+    for row in (lengths > _LONG).nonzero()[0].tolist():
+        own = slice(starts[row], starts[row + 1])
+        scaled = counts[own] * np.float32(_LONG / lengths[row])
+        values[own] = np.minimum(scaled, 1 + np.log(np.maximum(scaled, 1)))
+    return values
 
 
 def _stack(matrices: list[csr_array]) -> csr_array:

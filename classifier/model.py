@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from classifier.evaluation import HeldOut
 from classifier.examples import Explanation, Prediction, Text
 from classifier.explanation import Neighbours, telling_words
 from classifier.methods.base import Method
-from classifier.methods.linear import Linear
+from classifier.methods.linear import Linear, Reading
 from classifier.tokens import batches
 
 __all__ = ["Explanation", "Model", "Prediction"]
@@ -35,20 +34,19 @@ class Model:
     doubts: Doubts
     neighbours: Neighbours
 
-    def predict(self, texts: Sequence[Text], limit: int = 5) -> list[Prediction]:
+    def predict(self, texts: Sequence[Text], limit: int = 5, *, explain: bool = False) -> list[Prediction]:
         """`limit` is the length of each ranking; it grows to hold all the topics assigned."""
-        return [prediction for batch in batches(texts) for prediction in self._predict(batch, limit)]
+        predictions: list[Prediction] = []
+        for batch in batches(texts):
+            predictions += self._predict(self.linear.reading(batch), limit, explain)
+        return predictions
 
     def explain(self, texts: Sequence[Text], topics: Sequence[Sequence[int]]) -> list[Explanation]:
         """What speaks for the given topics of each text. Topics unknown to the model are passed over."""
-        columns = [[self._columns[topic] for topic in own if topic in self._columns] for own in topics]
         explanations: list[Explanation] = []
         for batch in batches(texts):
-            stream, tokens_at = self.linear.vocabulary.tokeniser.trace(batch)
-            counted = self.linear.vocabulary.count(stream)
-            own = columns[len(explanations) : len(explanations) + len(batch)]
-            words = telling_words(self.linear, batch, counted, tokens_at, own)
-            explanations += map(Explanation, words, self.neighbours.nearest(counted.matrix))
+            own = topics[len(explanations) : len(explanations) + len(batch)]
+            explanations += self._explain(self.linear.reading(batch), own)
         return explanations
 
     @cached_property
@@ -59,27 +57,40 @@ class Model:
     def _ids(self) -> Any:
         return np.array(self.topics)
 
-    def _predict(self, texts: Sequence[Text], limit: int) -> list[Prediction]:
-        stream = self.linear.vocabulary.tokeniser.stream(texts)
-        matrix = self.linear.vocabulary.count(stream).matrix
-        linear_scores = self.linear.machines.score(matrix)
-        scores = linear_scores if self.scorer is self.linear else self.scorer.score(texts)
+    def _predict(self, reading: Reading, limit: int, explain: bool) -> list[Prediction]:
+        linear_scores = self.linear.machines.score(reading.matrix)
+        scores = linear_scores if self.scorer is self.linear else self.scorer.score(reading.texts)
         columns, values = best_first(scores, max(limit, CANDIDATES))
         fits = linear_scores.max(axis=1).astype(np.float64)
-        doubts = self.doubts.find(self.linear, texts, stream, matrix, fits)
-        chances = self.calibration.chances(columns, values[:, :CANDIDATES])
+        doubts = self.doubts.find(self.linear, reading, fits)
+        # Topics past the candidates are ranked, but have no chance worth stating.
+        chances = np.zeros(values.shape)
+        chances[:, :CANDIDATES] = self.calibration.chances(columns, values[:, :CANDIDATES])
         counts, confidence = self.calibration.assign(chances)
         # A narrow lead marks a border between topics, and an answer there moves the border most.
         worth = 1 / (1 + (values[:, 0] - values[:, 1]) / self.calibration.spread)
         if self.calibration.several:
             worth = 1 - confidence
-        predictions = []
-        for row, (ids, shares) in enumerate(zip(self._ids[columns].tolist(), chances.tolist(), strict=True)):
-            count, doubt = int(counts[row]), doubts[row]
-            # Topics past the candidates are ranked, but have no chance worth stating.
-            ranking = list(zip(ids[: max(limit, count)], chain(shares, repeat(0.0)), strict=False))
-            teaches = 0.0 if doubt in ("garbled", "wrong_language") else float(worth[row])
-            sure, fit = float(confidence[row]), float(fits[row])
-            usual = Prediction(tuple(ids[:count]), ranking, sure, doubt, teaches, fit)
-            predictions.append(Prediction((), [], 0.0, doubt) if doubt == "empty" else usual)
+        assigned = counts.tolist()
+        shown = slice(max(limit, *assigned))
+        ids = self._ids[columns[:, shown]].tolist()
+        topics = [tuple(own[:count]) for own, count in zip(ids, assigned, strict=True)]
+        rankings = [
+            list(zip(own[: max(limit, count)], shares, strict=False))
+            for own, shares, count in zip(ids, chances[:, shown].tolist(), assigned, strict=True)
+        ]
+        why = self._explain(reading, topics) if explain else [None] * len(topics)
+        predictions = list(
+            map(Prediction, topics, rankings, confidence.tolist(), doubts, worth.tolist(), fits.tolist(), why)
+        )
+        for row, doubt in enumerate(doubts):
+            if doubt == "empty":
+                predictions[row] = Prediction((), [], 0.0, doubt)
+            elif doubt in ("garbled", "wrong_language"):
+                predictions[row] = predictions[row]._replace(worth=0.0)
         return predictions
+
+    def _explain(self, reading: Reading, topics: Sequence[Sequence[int]]) -> list[Explanation]:
+        columns = [[self._columns[topic] for topic in own if topic in self._columns] for own in topics]
+        words = telling_words(self.linear, reading, columns)
+        return list(map(Explanation, words, self.neighbours.nearest(reading.matrix)))

@@ -1,6 +1,7 @@
 """Row-wise operations on CSR matrices that SciPy lacks, or does with needless copies."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,43 @@ from scipy.sparse import csr_array
 _CHUNK = 2_000_000  # stored values
 
 
+# NumPy's `diff`, `append` and `flatnonzero` and SciPy's constructor cost more than their work on one text.
+def steps(values: NDArray[Any]) -> NDArray[Any]:
+    return values[1:] - values[:-1]
+
+
+def offsets(sizes: NDArray[Any]) -> NDArray[np.intp]:
+    """Where parts of these sizes start when laid end to end, and where the last ends."""
+    starts = np.zeros(len(sizes) + 1, np.intp)
+    sizes.cumsum(out=starts[1:])
+    return starts
+
+
+def ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.intp]:
+    """The numbers of several ranges, end to end."""
+    laid = offsets(sizes)
+    return (starts - laid[:-1]).repeat(sizes) + np.arange(laid[-1])
+
+
+def run_bounds(values: NDArray[Any]) -> NDArray[np.intp]:
+    """Where each run of equal values starts, and where the last ends."""
+    is_bound = np.empty(len(values) + 1, bool)
+    is_bound[0] = is_bound[-1] = True
+    np.not_equal(values[1:], values[:-1], out=is_bound[1:-1])
+    return is_bound.nonzero()[0]
+
+
 def with_values(matrix: csr_array, values: NDArray[Any]) -> csr_array:
-    return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    same = copy(matrix)
+    same.data = values
+    return same
 
 
-def row_sums(matrix: csr_array, values: NDArray[Any]) -> NDArray[Any]:
-    """Sum `values`, one for each stored entry of the matrix, by row. For booleans that is "any"."""
-    sums = np.zeros(matrix.shape[0], dtype=values.dtype)
-    filled = np.flatnonzero(np.diff(matrix.indptr))
-    sums[filled] = np.add.reduceat(values, matrix.indptr[filled], dtype=values.dtype)
+def row_sums(starts: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
+    """Sum `values` by row, given where the rows start and the last ends. For booleans that is "any"."""
+    sums = np.zeros(len(starts) - 1, dtype=values.dtype)
+    filled = steps(starts).nonzero()[0]
+    sums[filled] = np.add.reduceat(values, starts[filled], dtype=values.dtype)
     return sums
 
 
@@ -26,31 +55,30 @@ def unit_rows(matrix: csr_array, weights: NDArray[Any]) -> csr_array:
     """The matrix with its columns weighted, and then each row scaled to length one."""
     values = weights.take(matrix.indices)
     values *= matrix.data
-    values *= np.repeat(1 / np.sqrt(row_sums(matrix, values * values) + 1e-12), np.diff(matrix.indptr))
+    values *= (1 / np.sqrt(row_sums(matrix.indptr, values * values) + 1e-12)).repeat(steps(matrix.indptr))
     return with_values(matrix, values)
 
 
-def largest(matrix: csr_array, count: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each row's `count` largest positive values, largest first: their places in `data`, and row starts."""
-    places = np.flatnonzero(matrix.data > 0)
-    starts = np.searchsorted(places, matrix.indptr)
-    sizes = np.diff(starts)
+def largest(starts: NDArray[Any], values: NDArray[Any], count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each row's `count` largest positive values, largest first: their places, and where each row's start."""
+    places = (values > 0).nonzero()[0]
+    starts = places.searchsorted(starts)
+    sizes = steps(starts)
     # Positive floats sort as their bits do. Row, value and place share one key, as sorting beats argsort.
-    place_bits, row_bits = int(matrix.nnz).bit_length(), int(matrix.shape[0]).bit_length()
+    place_bits, row_bits = len(values).bit_length(), len(sizes).bit_length()
     value_bits = min(31, 63 - place_bits - row_bits)
-    values = 0x7FFFFFFF - matrix.data.take(places).astype(np.float32, copy=False).view(np.int32)
-    keys = np.repeat(np.arange(len(sizes)) << value_bits, sizes) | (values >> (31 - value_bits))
+    falling = 0x7FFFFFFF - values.take(places).astype(np.float32, copy=False).view(np.int32)
+    keys = np.arange(0, len(sizes) << value_bits, 1 << value_bits).repeat(sizes)
+    keys |= falling >> (31 - value_bits)
     keys <<= place_bits
     keys |= places
     keys.sort()
     kept = np.minimum(sizes, count)
-    kept_starts = np.append(0, np.cumsum(kept))
-    chosen = np.repeat(starts[:-1] - kept_starts[:-1], kept) + np.arange(kept_starts[-1])
-    return keys.take(chosen) & ((1 << place_bits) - 1), kept_starts
+    return keys.take(ranges(starts[:-1], kept)) & ((1 << place_bits) - 1), offsets(kept)
 
 
 def keep_largest(matrix: csr_array, count: int) -> csr_array:
-    places, starts = largest(matrix, count)
+    places, starts = largest(matrix.indptr, matrix.data, count)
     return csr_array((matrix.data[places], matrix.indices[places], starts.astype(np.int32)), shape=matrix.shape)
 
 

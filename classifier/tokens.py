@@ -1,16 +1,18 @@
-"""From raw texts to a stream of word numbers, in batches. Python sees each distinct token only once."""
+"""From raw texts to a stream of word numbers, in batches. Python sees a token only when it is new."""
 
 import string
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, repeat
+from functools import cached_property
+from itertools import accumulate, compress, islice
+from typing import Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from classifier.examples import Text
+from classifier.sparse import offsets, ranges, run_bounds
+from classifier.token_cache import MISSING, PADDING, Hashes, TokenCache, hashes
 
 Ints = NDArray[np.int32]
 # For some tokens, which are runs without ASCII separators: the numbers of each one's words, and then END.
@@ -18,11 +20,11 @@ Numbering = Callable[[list[str]], Iterable[int]]
 END = -1
 
 LONGEST_TEXT = 4_000_000  # characters read of one text: about 1,500 pages
-_BATCH_CHARACTERS = 1_500_000
+_BATCH_CHARACTERS = 400_000
 _BATCH_TEXTS = 1024
-_REMEMBERED_TOKENS, _LONGEST_REMEMBERED = 600_000, 60
-_SEPARATORS = bytes(range(32)) + string.punctuation.replace("'", "").replace("`", "").encode()
-_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_LONGEST_NOTED = 60
+_SEPARATORS = bytes(range(33)) + string.punctuation.replace("'", "").replace("`", "").encode()
+_IS_IN_TOKEN = bytes(byte not in _SEPARATORS for byte in range(256))
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,33 @@ class Stream:
     def __len__(self) -> int:
         return len(self.starts) // 2
 
-    @property
+    @cached_property
     def lengths(self) -> NDArray[np.int64]:
-        return np.diff(self.starts[::2])
+        return self.starts[2::2] - self.starts[:-2:2]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The runs of UTF-8 between ASCII separators."""
+
+    data: bytes
+    starts: NDArray[np.intp]
+    ends: NDArray[np.intp]
+
+    @classmethod
+    def split(cls, parts: list[bytes]) -> Self:
+        """`data` is the parts with a space before each."""
+        data = b" ".join([b"", *parts, PADDING])
+        inside = np.frombuffer(data.translate(_IS_IN_TOKEN), bool)
+        edges = (inside[1:] != inside[:-1]).nonzero()[0]
+        return cls(data, edges[::2] + 1, edges[1::2] + 1)
+
+    def hashes(self) -> Hashes:
+        return hashes(self.data, self.starts, self.ends)
+
+    def written(self, chosen: NDArray[np.intp]) -> list[str]:
+        data, spans = self.data, zip(self.starts[chosen].tolist(), self.ends[chosen].tolist(), strict=True)
+        return [data[start:end].decode() for start, end in spans]
 
 
 def batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
@@ -51,55 +77,64 @@ def batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
 
 
 class Tokeniser:
-    def __init__(self, number: Numbering, spellings: Mapping[str, int] | None = None) -> None:
-        self._number, self._given = number, spellings or {}
-        self.spellings = dict(self._given)  # the tokens met so far that are one word, with its number
+    def __init__(self, number: Numbering, spellings: dict[str, int] | None = None, room: int = 0) -> None:
+        """`spellings` holds tokens that are one word, with its number. New ones join it until it holds `room`."""
+        self._number, self._spellings, self._room = number, {} if spellings is None else spellings, room
+        self._cache = TokenCache()
+        known = Tokens.split([" ".join(self._spellings).encode()]).hashes()
+        numbers = np.fromiter(self._spellings.values(), np.int32)
+        self._cache.put(known[::-1], numbers[::-1])  # backwards, since the first to be met are the commonest
 
     def stream(self, texts: Sequence[Text]) -> Stream:
         return self.trace(texts)[0]
 
     def trace(self, texts: Sequence[Text]) -> tuple[Stream, Callable[[NDArray[np.int64]], list[str]]]:
         """The stream, and a function from places in it to the tokens that stood there."""
-        parts = [
-            part[:LONGEST_TEXT].encode(errors="replace").translate(_TO_SPACES).strip()
-            for text in texts
-            for part in (text.title, text.body)
-        ]
-        split = pc.ascii_split_whitespace(pa.array(parts, pa.binary()).view(pa.string()))
-        encoded = split.values.dictionary_encode()
-        distinct, tokens = _strings(encoded.dictionary), encoded.indices.to_numpy()
-        sizes, firsts, flat = self._look_up(distinct)
-
+        parts = [part[:LONGEST_TEXT].encode(errors="replace") for text in texts for part in (text.title, text.body)]
+        tokens = Tokens.split(parts)
+        starts = tokens.starts.searchsorted(list(accumulate([len(part) + 1 for part in parts], initial=1)))
+        hashed = tokens.hashes()
+        words = self._cache.get(hashed)
+        missed = (words == MISSING).nonzero()[0]
+        if not len(missed):
+            return Stream(words, starts), tokens.written
+        firsts, which = _distinct(hashed[missed])
+        new = missed[firsts]
+        found, found_at, sizes = self._learn(tokens.written(new), hashed[new])
+        words[missed] = found[found_at][which]
         # A token is nearly always one word, but may be none or several.
-        counts = sizes.take(tokens)
-        ends = np.zeros(len(tokens) + 1, dtype=np.int32)
-        np.cumsum(counts, out=ends[1:])
-        shifts = firsts.take(tokens) - ends[:-1]
-        words = flat.take(np.repeat(shifts, counts) + np.arange(ends[-1], dtype=np.int32))
+        odd = (sizes != 1)[which].nonzero()[0]
+        if not len(odd):
+            return Stream(words, starts), tokens.written
+        counts = np.ones(len(words), np.intp)
+        counts[missed[odd]] = sizes = sizes[which[odd]]
+        words, ends = words.repeat(counts), offsets(counts)
+        words[ranges(ends[missed[odd]], sizes)] = found[ranges(found_at[which[odd]], sizes)]
+        return Stream(words, ends[starts]), lambda places: tokens.written(ends.searchsorted(places, "right") - 1)
 
-        def tokens_at(places: NDArray[np.int64]) -> list[str]:
-            return [distinct[token] for token in tokens[np.searchsorted(ends, places, "right") - 1].tolist()]
-
-        return Stream(words, ends[split.offsets.to_numpy()].astype(np.int64)), tokens_at
-
-    def _look_up(self, tokens: list[str]) -> tuple[Ints, Ints, Ints]:
-        """For each token, how many words it holds and where their numbers start in the third array."""
-        if len(self.spellings) > _REMEMBERED_TOKENS:
-            self.spellings = dict(self._given)  # replaced, not cleared: another thread may be reading it
-        spellings = self.spellings
-        numbers = np.fromiter(map(spellings.get, tokens, repeat(-1)), np.int32, len(tokens))
-        new = np.flatnonzero(numbers < 0)
-        unseen = [tokens[place] for place in new.tolist()]
-        found = np.fromiter(self._number(unseen) if unseen else (), np.int32)
-        ends = np.flatnonzero(found == END)
-        starts = np.append(0, ends + 1)[:-1]
-        sizes, firsts = np.ones_like(numbers), np.arange(len(tokens), dtype=np.int32)
-        sizes[new], firsts[new] = ends - starts, len(tokens) + starts
-        kept = (ends - starts == 1) & (np.fromiter(map(len, unseen), np.int32) <= _LONGEST_REMEMBERED)
-        spellings.update(zip(compress(unseen, kept.tolist()), found[starts[kept]].tolist(), strict=True))
-        return sizes, firsts, np.append(numbers, found)
+    def _learn(self, tokens: list[str], hashed: Hashes) -> tuple[Ints, NDArray[np.intp], NDArray[np.intp]]:
+        """The numbers of the tokens' words, and for each token where its own start and how many they are."""
+        found = np.fromiter(self._number(tokens), np.int32)
+        ends = (found == END).nonzero()[0]
+        starts = np.zeros(len(ends), np.intp)
+        starts[1:] = ends[:-1] + 1
+        sizes = ends - starts
+        single = sizes == 1
+        numbers = found[starts[single]]
+        self._cache.put(hashed[single], numbers)
+        if (room := self._room - len(self._spellings)) > 0:
+            spelled = zip(compress(tokens, single.tolist()), numbers.tolist(), strict=True)
+            new = (pair for pair in spelled if len(pair[0]) <= _LONGEST_NOTED and pair[0] not in self._spellings)
+            self._spellings.update(islice(new, room))
+        return found, starts, sizes
 
 
-def _strings(tokens: pa.StringArray) -> list[str]:
-    """Several times faster than `to_pylist`, which wraps each value first."""
-    return tokens.to_numpy(zero_copy_only=False).tolist()
+def _distinct(values: Hashes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each distinct value first stands, in order, and for each value which of those it is."""
+    order = values.argsort()
+    bounds = run_bounds(values[order])
+    firsts = np.minimum.reduceat(order, bounds[:-1])
+    met = firsts.argsort()
+    which = np.empty_like(order)
+    which[order] = met.argsort().repeat(bounds[1:] - bounds[:-1])
+    return firsts[met], which

@@ -1,19 +1,32 @@
 """The default method: weighted stems and pairs of stems, and a linear SVM for each topic."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.examples import ClassifierError, Text
 from classifier.features import Vocabulary
 from classifier.methods.base import Method, Rows, Scores, State
 from classifier.methods.svm import Machines, Vector, document_counts, fit_machines
-from classifier.tokens import batches
+from classifier.tokens import Stream, batches
 
 # A Vietnamese word is mostly two syllables, so there a pair weighs as much as a single one.
 _PAIR_WEIGHTS, _PAIR_WEIGHT = {"vi": 1.0, "zh": 1.0, "ja": 1.0}, 0.5
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A batch of texts, read once for scores, doubts and explanations."""
+
+    texts: Sequence[Text]
+    stream: Stream
+    tokens_at: Callable[[NDArray[np.int64]], list[str]]
+    matrix: csr_array
 
 
 class Linear(Method):
@@ -49,8 +62,21 @@ class Linear(Method):
         """Learn from some rows of the matrix that `read` gave, so that folds share one reading."""
         return fit_machines(matrix, rows, labels, self._weigh, self.options["cost"], tick, effort)
 
+    def reading(self, batch: Sequence[Text]) -> Reading:
+        stream, tokens_at = self.vocabulary.tokeniser.trace(batch)
+        return Reading(batch, stream, tokens_at, self.vocabulary.count(stream))
+
+    @cached_property
+    def word_idf(self) -> Vector:
+        """The IDF of each word, and then a zero that stands for every pair."""
+        return np.append(self.idf[: len(self.vocabulary.words)], np.float32(0))
+
+    @cached_property
+    def highest_idf(self) -> float:
+        return float(self.word_idf.max())
+
     def score(self, texts: Sequence[Text]) -> Scores:
-        scores = [self.machines.score(self.vocabulary.matrix(batch)) for batch in batches(texts)]
+        scores = [self.machines.score(self.reading(batch).matrix) for batch in batches(texts)]
         return np.vstack(scores) if scores else np.zeros((0, len(self.machines.bias)), np.float32)
 
     def state(self) -> State:

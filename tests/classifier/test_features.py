@@ -1,12 +1,13 @@
 from collections import Counter
 from math import log
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.examples import Text
-from classifier.features import Vocabulary
+from classifier.features import MOST_PAIRS, MOST_WORDS, Vocabulary
 from classifier.languages import analyser_for
 from classifier.tokens import END, Tokeniser
 
@@ -58,3 +59,19 @@ def test_pairs_do_not_reach_across_texts_or_from_title_to_body():
 def test_a_passing_word_of_a_book_counts_for_little():
     vocabulary, matrix = Vocabulary.learn("en", [Text("", "whale " * 199_999 + "tea")])
     assert Counter(terms(vocabulary, matrix, 0))["tea"] == pytest.approx(0.01)
+
+
+def test_the_last_term_of_the_largest_vocabulary_is_counted_in_the_last_text_of_a_batch():
+    words = [" ", *(f"w{number}" for number in range(MOST_WORDS))]
+    pairs = np.full(MOST_PAIRS, 1 << 32 | 1, np.uint64)
+    pairs[-1] = 2 << 32 | MOST_WORDS
+    vocabulary = Vocabulary("vi", words, pairs, {})
+    matrix = vocabulary.matrix([Text("", f"w1 {words[-1]}")] * 3000)
+    assert matrix.indices.reshape(3000, 3).tolist() == [[2, MOST_WORDS, vocabulary.size - 1]] * 3000
+
+
+def test_the_first_spellings_are_noted_while_there_is_room():
+    spellings = {}
+    tokeniser = Tokeniser(lambda tokens: [n for token in tokens for n in (len(token), END)], spellings, room=2)
+    assert tokeniser.stream([Text("ccc", "a ccc bb")]).words.tolist() == [3, 1, 3, 2]
+    assert spellings == {"ccc": 3, "a": 1}

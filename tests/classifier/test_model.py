@@ -91,6 +91,13 @@ def test_words_are_given_as_they_stand_in_the_text():
     assert for_two.words == [("takım", 1.0)]
 
 
+def test_a_prediction_can_bring_the_explanation_of_its_topics(model):
+    texts = [text_on(1), Text("“…”", f"{words_of(2)[0]}–{words_of(2)[1]} – {text_on(2).body}"), Text("", "")]
+    plain, explained = model.predict(texts), model.predict(texts, explain=True)
+    assert [prediction._replace(explanation=None) for prediction in explained] == plain
+    assert [prediction.explanation for prediction in explained] == [*model.explain(texts[:2], [[1], [2]]), None]
+
+
 def test_the_most_similar_documents_come_first(model):
     (explanation,) = model.explain([EXAMPLES[100].text], [[2]])
     assert explanation.similar[0] == (100, pytest.approx(1, abs=0.05))

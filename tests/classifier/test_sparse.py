@@ -22,4 +22,4 @@ def test_each_row_keeps_its_largest_positive_values_in_order(dense, count):
 @given(MATRICES)
 def test_rows_are_summed_also_when_some_are_empty(dense):
     matrix = csr_array(dense)
-    assert row_sums(matrix, matrix.data).tolist() == dense.sum(axis=1).tolist()
+    assert row_sums(matrix.indptr, matrix.data).tolist() == dense.sum(axis=1).tolist()
