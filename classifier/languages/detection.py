@@ -1,7 +1,7 @@
 """Which language a text is in."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -16,14 +16,17 @@ _CLEAR_LEAD = 0.25
 _TIE = 3.0
 
 
-def detect_language(text: str, known: Collection[str] = ()) -> str:
-    """The language of a text. `known` holds the library's languages, the most common first."""
-    candidates = list(dict.fromkeys([*known, *ANALYSERS]))
+def detect_language(text: str, known: Iterable[str] = ()) -> str:
+    """The language of a text. `known` holds the library's languages, the most common first.
+
+    It is read only if the stop words do not settle the language, so it may be a costly generator.
+    """
     sample = _sample(text)
-    if not sample:
-        return candidates[0]
     if plain := next((code for code in ANALYSERS if _is_plainly(sample, code)), None):
         return plain
+    candidates = list(dict.fromkeys([*known, *ANALYSERS]))
+    if not sample:
+        return candidates[0]
     scores = dict(_identifier().rank(sample))
     expected = [code for code in candidates if code in scores]
     best_expected = max(scores[code] for code in expected)

@@ -51,3 +51,9 @@ def test_a_page_contradicts_every_language_but_its_own(stated, actual):
 
 def test_a_short_text_contradicts_nothing():
     assert not contradicts("The history of ships", "tr")
+
+
+def test_the_known_languages_are_not_read_when_stop_words_settle_it():
+    known = iter(["vi"])
+    assert detect_language(PAGES["tr"], known) == "tr"
+    assert detect_language("", known) == "vi"
