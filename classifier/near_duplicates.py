@@ -31,19 +31,21 @@ _BASE = 0x9E3779B97F4A7C15
 def shingles(text: str) -> Shingles:
     """The sorted hashes of the text's runs of words. Case, accents, punctuation and layout do not count."""
     text = text[:LONGEST]
-    codes = _folding()[np.frombuffer(text.encode("utf-16-le", "ignore"), np.uint16)]
-    codes = codes[codes != _MARK]
-    is_letter = codes != _SEPARATOR
-    starts = np.flatnonzero(np.diff(is_letter, prepend=False)[is_letter])
+    # `take` and `nonzero` are several times faster than indexing by a mask.
+    codes = _folding().take(np.frombuffer(f" {text}".encode("utf-16-le", "ignore"), np.uint16))
+    if _MARK in codes:
+        codes = codes[codes != _MARK]
+    (places,) = (codes != _SEPARATOR).nonzero()
+    (starts,) = (codes.take(places - 1) == _SEPARATOR).nonzero()
     if len(starts) < _FEWEST_WORDS:
         whole = " ".join(unicodedata.normalize("NFC", text).casefold().split())
         return _numbers(whole, 1 if whole else 0)
     # A polynomial hash of each run, as a difference of running sums. Arithmetic wraps at 2**64.
     powers, inverses = _powers()
-    letters = codes[is_letter]
-    words = np.add.reduceat(letters * powers[: len(letters)], starts)
-    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(words)])
-    hashes = np.sort(_mixed((sums[_WORDS:] - sums[:-_WORDS]) * inverses[starts[: 1 - _WORDS]]))
+    running = np.zeros(len(places) + 1, np.uint64)
+    (codes.take(places) * powers[: len(places)]).cumsum(out=running[1:])
+    sums = running.take(np.concatenate([starts, [len(places)]]))
+    hashes = np.sort(_mixed((sums[_WORDS:] - sums[:-_WORDS]) * inverses.take(starts[: 1 - _WORDS])))
     return hashes[np.concatenate([[True], hashes[1:] != hashes[:-1]])]
 
 

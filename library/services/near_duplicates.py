@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Left
@@ -21,14 +22,11 @@ BATCH = 500
 _MOST_A_KEY = 8
 _MOST_COMPARED = 3  # of the earlier documents, and again of the later ones
 
+_DROP_KEYS = "DELETE FROM library_similaritykey WHERE document_id = ANY(%(ids)s) RETURNING key, document_id"
+# The documents are locked and their keys dropped, so there is no conflict to pay for checking.
 _ADD_KEYS = """
     INSERT INTO library_similaritykey (key, document_id)
-    SELECT * FROM unnest(%(keys)s::bigint[], %(owners)s::bigint[]) ORDER BY 1, 2 ON CONFLICT DO NOTHING
-"""
-_DROP_OTHER_KEYS = """
-    DELETE FROM library_similaritykey WHERE document_id = ANY(%(ids)s) AND (key, document_id) NOT IN (
-        SELECT * FROM unnest(%(keys)s::bigint[], %(owners)s::bigint[])
-    ) RETURNING document_id
+    SELECT DISTINCT * FROM unnest(%(keys)s::bigint[], %(owners)s::bigint[]) ORDER BY 1, 2
 """
 # A key that few documents have counts for more. BETWEEN keeps the planner on the primary key's order.
 _CANDIDATES = """
@@ -109,7 +107,7 @@ def _index(ids: list[int]) -> tuple[dict[int, _Text], dict[int, list[int]]]:
     documents = Document.objects.filter(pk__in=list(_locked(ids).values_list("id", flat=True)))
     texts = _texts(documents)
     keys = {owner: near_duplicates.keys(text.shingles) for owner, text in texts.items()}
-    changed = {row[0] for row in _execute(_DROP_OTHER_KEYS, keys, ids=ids)}
+    changed = {owner for key, owner in _execute(_DROP_KEYS, {}, ids=ids) if key not in keys.get(owner, ())}
     _execute(_ADD_KEYS, keys)
     documents.filter(similarity__isnull=False).update(similar_to=None, similarity=None)
     if changed:
@@ -186,11 +184,15 @@ def _locked(ids: Collection[int]) -> QuerySet[Document]:
 
 
 def _execute(statement: str, keys: dict[int, list[int]], **parameters: Any) -> list[tuple[int, ...]]:
-    # As array literals: adapting a list costs more a number than the database's work on it.
     arrays = {
-        "keys": "{" + ",".join(str(key) for own in keys.values() for key in own) + "}",
-        "owners": "{" + ",".join(str(owner) for owner, own in keys.items() for _key in own) + "}",
+        "keys": _array([key for own in keys.values() for key in own]),
+        "owners": _array([owner for owner, own in keys.items() for _key in own]),
     }
     with connection.cursor() as cursor:
         cursor.execute(statement, {**arrays, **parameters})
         return cursor.fetchall() if cursor.description else []
+
+
+def _array(numbers: list[int]) -> str:
+    """An array literal: adapting a list costs more a number than the database's work on it."""
+    return "{" + orjson.dumps(numbers)[1:-1].decode() + "}"

@@ -1,4 +1,8 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from django.db import connection
 
 from library.models import Document, Keywords, ProfileChange, Stage, TopicProfile, Work
 from library.services import editing, keywords, labels, profiles, work
@@ -89,3 +93,25 @@ def test_a_large_librarys_changes_are_gathered_before_rebuilding():
     profiles.note_change(["en"])
     find_all()
     assert TopicProfile.objects.get().documents == 300_000
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_workers_at_once_count_each_document_once(monkeypatch):
+    for number in range(8):
+        add(text=f"Wheat, {number}.", language="en", topics=["Farming"])
+    monkeypatch.setattr(keywords, "BATCH", 2)
+    # They write together, and then both try to rebuild the profile.
+    together = threading.Barrier(2, timeout=30)
+    for module, name in ((keywords, "_write"), (profiles, "rebuild_what_is_due")):
+        step = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given, step=step: (together.wait(), step(*given)))
+
+    def worker(_):
+        taken = [keywords.find_pending_keywords() for _ in range(3)]
+        connection.close()
+        return taken
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(worker, "ab")) == [[2, 2, 0], [2, 2, 0]]
+    assert (Keywords.objects.count(), counts("Farming")) == (8, {"wheat": 8})
+    assert not ProfileChange.objects.exists()
