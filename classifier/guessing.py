@@ -12,7 +12,7 @@ from classifier.methods.linear import Linear
 from classifier.methods.svm import document_counts
 from classifier.sparse import indicator, unit_rows
 
-MOST_UNLABELLED = 8000
+MOST_GUESSED = 8000
 _FEW_LABELS = 30  # a topic; beyond it, guesses stop helping
 _FEW_LABELS_IF_UNEVEN = 10
 _MOST_TOPICS = 100

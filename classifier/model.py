@@ -16,8 +16,6 @@ from classifier.methods.base import Method
 from classifier.methods.linear import Linear, Reading
 from classifier.tokens import batches
 
-__all__ = ["Explanation", "Model", "Prediction"]
-
 
 @dataclass(frozen=True, eq=False)
 class Model:

@@ -13,8 +13,6 @@ from classifier.evaluation import HeldOut
 from classifier.examples import ClassifierError, Prediction
 from classifier.statistics import ALPHA, chance_of_at_most, precision_interval
 
-__all__ = ["Policy", "find_policy", "precision_interval", "tighten", "trade_off"]
-
 FEW_CASES = 8  # a topic with fewer held-out cases than this goes to review
 TARGETS = (0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995)
 _OVERLAP, _MOST_OVERLAP, _FEWEST_TOPICS = 16, 0.55, 5  # for the share of weakest fits that goes to review

@@ -13,7 +13,7 @@ from classifier.doubts import Doubts
 from classifier.examples import ClassifierError, Example, Progress, Text
 from classifier.explanation import Neighbours
 from classifier.folds import distinct, split
-from classifier.guessing import MOST_UNLABELLED, Guesser, guessing_helps
+from classifier.guessing import MOST_GUESSED, Guesser, guessing_helps
 from classifier.judging import Candidates
 from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.methods.base import Rows, Scores
@@ -69,7 +69,7 @@ def train(
     topics, labels = _labels(lessons, language, too_rare)
     texts = [lesson.text for lesson in lessons]
     guessing = scorer is linear and guessing_helps(labels, len(unlabelled))
-    extra = list(unlabelled[:: 1 + len(unlabelled) // (MOST_UNLABELLED + 1)]) if guessing else []
+    extra = list(unlabelled[:: 1 + len(unlabelled) // (MOST_GUESSED + 1)]) if guessing else []
     matrix = linear.read(texts + extra)
     if not matrix.nnz:
         raise ClassifierError("The documents hold no words to learn from. Check that their text could be read.")

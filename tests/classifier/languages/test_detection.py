@@ -55,5 +55,5 @@ def test_a_short_text_contradicts_nothing():
 
 def test_the_known_languages_are_not_read_when_stop_words_settle_it():
     known = iter(["vi"])
-    assert detect_language(PAGES["tr"], known) == "tr"
+    assert detect_language(PAGES["en"], known) == "en"
     assert detect_language("", known) == "vi"
