@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from classifier.examples import Text
 from classifier.languages import Analyser, analyser_for
-from classifier.sparse import ranges, run_bounds, steps
+from classifier.sparse import ranges, run_bounds, stack, steps
 from classifier.token_cache import SCATTER
 from classifier.tokens import END, Ints, Numbering, Stream, Tokeniser, batches
 
@@ -72,11 +72,9 @@ class Vocabulary:
         words, new_number = list(numbers), renumbered.tolist()
         spellings = {token: new_number[n] for token, n in spellings.items()}
         vocabulary = cls(language, [words[n] for n in kept.tolist()], _common_pairs(streams), spellings)
+        most = 2 * sum(len(stream.words) for stream in streams)
         streams.reverse()
-        return vocabulary, _stack([vocabulary.count(streams.pop()) for _ in range(len(streams))])
-
-    def matrix(self, texts: Sequence[Text]) -> csr_array:
-        return _stack([self.count(self.tokeniser.stream(batch)) for batch in batches(texts)])
+        return vocabulary, stack((vocabulary.count(streams.pop()) for _ in range(len(streams))), most, vocabulary.size)
 
     def count(self, stream: Stream) -> csr_array:
         """(texts, terms): damped counts."""
@@ -171,16 +169,3 @@ def _damp(counts: NDArray[np.float32], lengths: NDArray[np.int64], starts: Ints)
         scaled = counts[own] * np.float32(_LONG / lengths[row])
         values[own] = np.minimum(scaled, 1 + np.log(np.maximum(scaled, 1)))
     return values
-
-
-def _stack(matrices: list[csr_array]) -> csr_array:
-    """Stack and consume the matrices, so that the whole is never in memory twice."""
-    sizes = np.concatenate([[0], *(np.diff(matrix.indptr) for matrix in matrices)])
-    starts = np.cumsum(sizes).astype(np.int32 if sizes.sum() < 2**31 else np.int64)
-    shape, end = (len(starts) - 1, matrices[0].shape[1]), int(starts[-1])
-    values, columns = np.empty(end, dtype=np.float32), np.empty(end, dtype=np.int32)
-    while matrices:
-        last = matrices.pop()
-        values[end - last.nnz : end], columns[end - last.nnz : end] = last.data, last.indices
-        end -= last.nnz
-    return csr_array((values, columns, starts), shape=shape)

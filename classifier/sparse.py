@@ -1,6 +1,6 @@
 """Row-wise operations on CSR matrices that SciPy lacks, or does with needless copies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-_CHUNK = 2_000_000  # stored values
+_CHUNK = 400_000  # stored values
 
 
 # NumPy's `diff`, `append` and `flatnonzero` and SciPy's constructor cost more than their work on one text.
@@ -82,11 +82,28 @@ def keep_largest(matrix: csr_array, count: int) -> csr_array:
     return csr_array((matrix.data[places], matrix.indices[places], starts.astype(np.int32)), shape=matrix.shape)
 
 
+def stored(matrix: csr_array, rows: NDArray[np.intp]) -> int:
+    return int(steps(matrix.indptr)[rows].sum())
+
+
 def chunks(matrix: csr_array, rows: NDArray[np.intp]) -> Iterator[csr_array]:
-    """The given rows, a bounded amount at a time."""
-    stored = int(np.diff(matrix.indptr)[rows].sum())
-    for part in np.array_split(rows, 1 + stored // _CHUNK + len(rows) // 8192):
+    """The given rows, in parts that fit the processor's cache."""
+    for part in np.array_split(rows, 1 + stored(matrix, rows) // _CHUNK + len(rows) // 8192):
         yield matrix[part]
+
+
+def stack(parts: Iterable[csr_array], most: int, columns: int, dtype: type = np.float32) -> csr_array:
+    """Parts with at most `most` values in all. Each is copied as it comes, so the whole is never in memory twice."""
+    values, indices = np.empty(most, dtype), np.empty(most, np.int32)
+    sizes, end = [np.zeros(0, np.int32)], 0
+    for part in parts:
+        values[end : end + part.nnz], indices[end : end + part.nnz] = part.data, part.indices
+        sizes.append(steps(part.indptr))
+        end += part.nnz
+    values.resize(end, refcheck=False)
+    indices.resize(end, refcheck=False)
+    starts = offsets(np.concatenate(sizes)).astype(np.int32 if end < 2**31 else np.int64)
+    return csr_array((values, indices, starts), shape=(len(starts) - 1, columns))
 
 
 def indicator(rows: Sequence[Sequence[int]], columns: int) -> csr_array:

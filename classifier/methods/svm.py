@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from classifier.methods.base import Rows, Scores
-from classifier.sparse import chunks, from_arrays, to_arrays, unit_rows, with_values
+from classifier.sparse import chunks, from_arrays, stack, stored, to_arrays, unit_rows, with_values
 
 Vector = NDArray[np.float32]
 
@@ -63,10 +63,10 @@ class Machines:
 
 def document_counts(matrix: csr_array, rows: Rows) -> Vector:
     """In how many of the rows each term stands."""
-    return sum(
-        (with_values(c, np.ones_like(c.data)).T @ np.ones(c.shape[0], np.float32) for c in chunks(matrix, rows)),
-        np.zeros(matrix.shape[1], np.float32),
-    )
+    counts = np.zeros(matrix.shape[1], np.float32)
+    for chunk in chunks(matrix, rows):
+        np.add.at(counts, chunk.indices, np.float32(1))
+    return counts
 
 
 def fit_machines(
@@ -124,7 +124,8 @@ def _sides(matrix: csr_array, rows: Rows, labels: csr_array, idf: Vector, quota:
         total = unit_rows(sample, idf).T @ np.ones(sample.shape[0], np.float32)
         return total / (np.linalg.norm(total) + 1e-9)
 
-    lengths = np.sqrt(np.concatenate([with_values(c, c.data**2) @ idf**2 for c in chunks(matrix, rows)]) + 1e-9)
+    squares = idf**2
+    lengths = np.sqrt(np.concatenate([with_values(c, c.data**2) @ squares for c in chunks(matrix, rows)]) + 1e-9)
     average = centre(rows)
     for start in range(0, len(members), _BLOCK):
         block = members[start : start + _BLOCK]
@@ -143,6 +144,7 @@ def _fit_one(
     matrix: csr_array, positive: Rows, negative: Rows, weights: Vector, quota: int, cost: float
 ) -> tuple[Vector, float]:
     """Only documents near the border shape it, so the far ones are stood in for by a sample."""
+    from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
@@ -154,10 +156,14 @@ def _fit_one(
     boost = max(1, (len(positive) + len(negative)) / len(positive) / 10) ** 0.5
     importance = [boost * len(positive) / len(parts[0]), 1, len(far) / max(len(parts[2]), 1)]
     sizes = [len(part) for part in parts]
-    examples = unit_rows(matrix[np.concatenate(parts)], weights)
-    examples.eliminate_zeros()
+    rows = np.concatenate(parts)
+    weighted = (unit_rows(chunk, weights) for chunk in chunks(matrix, rows))
+    examples = stack(weighted, stored(matrix, rows), len(weights), np.float64)  # or LinearSVC would copy it
     machine = LinearSVC(C=cost, dual=True, tol=0.1, max_iter=_PASSES, random_state=0)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with (
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        config_context(assume_finite=True, skip_parameter_validation=True),
+    ):
         machine.fit(examples, np.repeat([1, 0, 0], sizes), np.repeat(importance, sizes))
     return machine.coef_[0].astype(np.float32) * weights, machine.intercept_[0]
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from classifier.examples import Text
 from classifier.features import MOST_PAIRS, MOST_WORDS, Vocabulary
 from classifier.languages import analyser_for
-from classifier.tokens import END, Tokeniser
+from classifier.tokens import END, Tokeniser, batches
 
 TEXTS = st.lists(st.builds(Text, *[st.text("abİı' ,.\n\x00\xa0–“é图\ud800", max_size=30)] * 2), min_size=1, max_size=5)
 
@@ -42,7 +42,7 @@ def test_the_fast_path_finds_the_same_words_as_the_analyser(language, texts):
 def test_a_text_has_the_same_row_in_training_and_alone(texts):
     vocabulary, matrix = Vocabulary.learn("tr", texts)
     for row, text in enumerate(texts):
-        assert terms(vocabulary, vocabulary.matrix([text]), 0) == terms(vocabulary, matrix, row)
+        assert terms(vocabulary, vocabulary.count(vocabulary.tokeniser.stream([text])), 0) == terms(vocabulary, matrix, row)
 
 
 def test_the_title_and_the_opening_count_for_more():
@@ -66,8 +66,9 @@ def test_the_last_term_of_the_largest_vocabulary_is_counted_in_the_last_text_of_
     pairs = np.full(MOST_PAIRS, 1 << 32 | 1, np.uint64)
     pairs[-1] = 2 << 32 | MOST_WORDS
     vocabulary = Vocabulary("vi", words, pairs, {})
-    matrix = vocabulary.matrix([Text("", f"w1 {words[-1]}")] * 3000)
-    assert matrix.indices.reshape(3000, 3).tolist() == [[2, MOST_WORDS, vocabulary.size - 1]] * 3000
+    batch = next(batches([Text("", f"w1 {words[-1]}")] * 100_000))
+    matrix = vocabulary.count(vocabulary.tokeniser.stream(batch))
+    assert matrix[[-1]].indices.tolist() == [2, MOST_WORDS, vocabulary.size - 1]
 
 
 def test_the_first_spellings_are_noted_while_there_is_room():
