@@ -18,6 +18,7 @@ from benchmarks import corpora
 from benchmarks.tables import percent, print_table
 from classifier.examples import Example, Text
 from classifier.saved import save_model
+from classifier.spool import Spool
 from classifier.training import train
 
 
@@ -25,13 +26,13 @@ def recombined(documents: int, topics: int) -> list[Example]:
     articles = defaultdict(list)
     for example in corpora.load("vntc10", test=None).train:
         articles[example.topics[0]].append(example.text.body)
-    chance, examples = random.Random(0), []
+    chance, examples, spool = random.Random(0), [], Spool()
     for key in range(documents):
         topic = chance.randrange(topics)
         one, other = chance.choices(articles[topic % len(articles)], k=2)
         planted = [f"m{topic}x{chance.randrange(20)}" for _ in range(6 if topics > len(articles) else 0)]
         body = " ".join([one[: len(one) // 2], other[len(other) // 2 :], *planted])
-        examples.append(Example(key, Text("", body), (topic,)))
+        examples.append(Example(key, spool.keep(Text("", body)), (topic,)))
     return examples
 
 

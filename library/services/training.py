@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from classifier.examples import Example
 from classifier.methods import DEFAULT_METHOD, method_class
+from classifier.spool import Spool
 from classifier.training import train
 from library.models import Document, Filing, Job, LabelChange, LabelSource, Stage, TrainedModel, Work
 from library.services import groundwork, jobs, locks, model_versions, near_duplicates, tallies, tightening
@@ -30,9 +31,10 @@ def confirmed_examples(language: str) -> list[Example]:
     """Every label that a person gave; never a model's."""
     documents = Document.objects.confirmed().filter(language=language).order_by("id")
     rows = documents.values_list("id", "title", "abstract", "content__text", "topics", "label_source", "similar_to")
+    keep = Spool().keep
     return [
-        Example(key, text_of(title, abstract, text), tuple(topics), source != LabelSource.BULK, same_as)
-        for key, title, abstract, text, topics, source, same_as in rows.iterator(chunk_size=2000)
+        Example(key, keep(text_of(title, abstract, text)), tuple(topics), source != LabelSource.BULK, same_as)
+        for key, title, abstract, text, topics, source, same_as in rows.iterator(chunk_size=200)
     ]
 
 

@@ -42,7 +42,9 @@ def test_the_fast_path_finds_the_same_words_as_the_analyser(language, texts):
 def test_a_text_has_the_same_row_in_training_and_alone(texts):
     vocabulary, matrix = Vocabulary.learn("tr", texts)
     for row, text in enumerate(texts):
-        assert terms(vocabulary, vocabulary.count(vocabulary.tokeniser.stream([text])), 0) == terms(vocabulary, matrix, row)
+        assert terms(vocabulary, vocabulary.count(vocabulary.tokeniser.stream([text])), 0) == terms(
+            vocabulary, matrix, row
+        )
 
 
 def test_the_title_and_the_opening_count_for_more():
