@@ -18,12 +18,13 @@ from scipy.sparse import csr_array
 
 from benchmarks import corpora
 from benchmarks.cache import Cache
+from benchmarks.tables import print_table
 from classifier.examples import Example
 from classifier.folds import duplicate_groups, fingerprint, split
 from classifier.keywords.textrank import DAMPING, WINDOW, textrank
-from classifier.keywords.words import keys_of, tokens_of
+from classifier.keywords.words import keys_of
 from classifier.methods import method_class
-from classifier.methods.base import Rows
+from classifier.methods.base import Rows, Scores
 from classifier.methods.doc2vec.preprocessing import PREPROCESSINGS, preprocess
 from classifier.methods.doc2vec.vectors import ParagraphVectors
 from classifier.methods.keywords import PROFILE_SHARE, Keywords
@@ -52,7 +53,6 @@ ENGLISH_PAPER = {
     "trade": (74, 79),
     "interest": (77, 83),
 }
-PIECE = 5000  # documents segmented between two saves
 
 
 def turkish(cache: Cache, every: int) -> None:
@@ -96,11 +96,8 @@ def turkish(cache: Cache, every: int) -> None:
     names = [classifier.upper() for classifier in CLASSIFIERS]
     validated = [[accuracy("clean-lemma", s, "validation", c) for c in CLASSIFIERS[1:]] for s in SETTINGS]
     rows = [[_describe(setting), *found] for setting, found in zip(SETTINGS, validated, strict=True)]
-    _table(
-        f"Doc2Vec settings, on {len(splits['validation'][1])} validation documents",
-        ["Setting", *names[1:]],
-        rows,
-    )
+    title = f"Doc2Vec settings, on {len(splits['validation'][1])} validation documents"
+    print_table(title, ["Setting", *names[1:]], map(_figures, rows))
 
     row, column = np.unravel_index(np.argmax(validated), np.shape(validated))
     chosen = f"Chosen: {names[1 + column]}, {_describe(SETTINGS[row])}"
@@ -108,14 +105,11 @@ def turkish(cache: Cache, every: int) -> None:
     rows.append(three_splits("CNN on the chosen vectors", SETTINGS[row], "cnn", ""))
     pairs = zip(CLASSIFIERS, TURKISH_PAPER["clean-lemma"], strict=True)
     rows += [three_splits(c.upper(), PAPER_SETTING, c, paper) for c, paper in pairs]
-    _table(
-        "clean-lemma, three 90/10 splits",
-        ["Classifier", "Split 1", "Split 2", "Split 3", "Mean", "Paper"],
-        rows,
-    )
+    columns = ["Classifier", "Split 1", "Split 2", "Split 3", "Mean", "Paper"]
+    print_table("clean-lemma, three 90/10 splits", columns, map(_figures, rows))
 
     title = f"Split 1, {len(splits['split1'][1])} test documents; the paper's figure in brackets"
-    _table(title, ["Preprocessing", *names], map(first_split, PREPROCESSINGS))
+    print_table(title, ["Preprocessing", *names], map(first_split, PREPROCESSINGS))
 
 
 def vietnamese(cache: Cache, every: int) -> None:
@@ -124,46 +118,28 @@ def vietnamese(cache: Cache, every: int) -> None:
     known = {fingerprint(example.text) for example in corpus.train}
     unseen = np.array([fingerprint(example.text) not in known for example in corpus.test])
 
-    def segment(examples: Sequence[Example]) -> list[str]:
-        return ["\t".join(tokens_of(example.text, "vi")) for example in examples]
+    def rank(part: str, examples: Sequence[Example]) -> list[list[str]]:
+        texts = [example.text for example in examples]
+        return cache.get(f"vntc10-{every}-{part}", lambda: Keywords("vi", keywords="all").prepare(texts))
 
-    def rank(part: str, examples: Sequence[Example]) -> tuple[list[list[str]], float]:
-        ranked, seconds = [], 0.0
-        for start in range(0, len(examples), PIECE):
-            piece = partial(segment, examples[start : start + PIECE])
-            documents, segmenting = cache.timed(f"vntc10-{every}-{part}-{start}", piece)
-            began = time.process_time()
-            ranked += [r.words for r in textrank([keys_of(d.split("\t"), "vi") for d in documents])]
-            seconds += segmenting + time.process_time() - began
-        return ranked, seconds
-
-    (training, reading_training), (test, reading_test) = (
-        rank("train", corpus.train),
-        rank("test", corpus.test),
-    )
+    training, test = rank("train", corpus.train), rank("test", corpus.test)
 
     def measure(count: int | str) -> list[float]:
-        method, began = Keywords("vi", keywords=count), time.process_time()
-        method.fit_ranked(training, labels)
-        fitted, keywords = time.process_time(), method.matrix(test)
-        coverage, vote, share = method.coverage(keywords), method.vote(keywords), PROFILE_SHARE["blend"]
-        right = [s.argmax(axis=1) == truth for s in (coverage, vote, share * coverage + (1 - share) * vote)]
-        return [
-            *map(_percent, right),
-            _percent(right[2][unseen]),
-            fitted - began,
-            time.process_time() - fitted,
-        ]
+        def scores(similarity: str) -> Scores:
+            method = Keywords("vi", keywords=count, similarity=similarity)
+            method.fit_prepared(training, labels)
+            return method.score_prepared(test)
 
-    rows = []
-    for count, paper in VIETNAMESE_PAPER.items():
-        *found, fitting, scoring = cache.get(f"vntc10-{every}-T{count}", partial(measure, count))
-        rows.append([count, *found, paper, f"{reading_training + fitting:.0f} s", f"{reading_test + scoring:.0f} s"])
-    title = (
-        f"vntc10: {len(training):,} training and {len(test):,} test documents, {unseen.sum():,} unseen. "
-        f"Finding keywords is {reading_training:.0f} s of each training and {reading_test:.0f} s of each test"
+        coverage, vote, share = scores("profile"), scores("vote"), PROFILE_SHARE["blend"]
+        right = [s.argmax(axis=1) == truth for s in (coverage, vote, share * coverage + (1 - share) * vote)]
+        return [*map(_percent, right), _percent(right[2][unseen])]
+
+    rows = (
+        _figures([count, *cache.get(f"vntc10-{every}-top{count}", partial(measure, count)), paper])
+        for count, paper in VIETNAMESE_PAPER.items()
     )
-    _table(title, ["T", "Profile", "Vote", "Blend", "Blend, unseen", "Paper", "Training", "Test"], rows)
+    title = f"vntc10: {len(training):,} training and {len(test):,} test documents, {unseen.sum():,} unseen"
+    print_table(title, ["T", "Profile", "Vote", "Blend", "Blend, unseen", "Paper"], rows)
 
 
 def english(cache: Cache, every: int) -> None:
@@ -186,12 +162,12 @@ def english(cache: Cache, every: int) -> None:
     rows.append(["Mean ± deviation over seeds", *means, *np.mean(list(ENGLISH_PAPER.values()), axis=0)])
     learned = ", ".join(f"{feature} {weight:.2f}" for feature, weight in weights.items())
     title = f"reuters-six, the mean of {len(seeds)} seeds. WELM's weights: {learned}"
-    _table(title, ["Topic", "ELM", "WELM", "Paper's ELM", "Paper's WELM"], rows)
+    print_table(title, ["Topic", "ELM", "WELM", "Paper's ELM", "Paper's WELM"], map(_figures, rows))
 
 
 def against_networkx(cache: Cache, every: int) -> None:
     examples = corpora.load("vntc10", 30 * every, test=None).train
-    documents = [keys_of(tokens_of(example.text, "vi"), "vi") for example in examples]
+    documents = [keys_of(example.text, "vi") for example in examples]
     nx.pagerank(nx.path_graph(2))  # its imports are not timed
 
     began = time.process_time()
@@ -217,7 +193,7 @@ def against_networkx(cache: Cache, every: int) -> None:
     }
     rows = [[name, f"{len(documents) / own:,.0f}", f"{own / seconds:.1f}"] for name, own in times.items()]
     title = f"TextRank on {len(documents):,} vntc10 documents; the scores differ by at most {gap:.0e}"
-    _table(title, ["", "Documents a CPU second", "Time, against Classmark's"], rows)
+    print_table(title, ["", "Documents a CPU second", "Time, against Classmark's"], rows)
 
 
 def _labels(corpus: corpora.Corpus) -> csr_array:
@@ -236,10 +212,8 @@ def _describe(setting: dict[str, Any]) -> str:
     return "PV-{}, {epochs} epochs, minimum count {min_count}".format(setting["architecture"].upper(), **setting)
 
 
-def _table(title: str, head: list[str], rows: Iterable[Sequence[Any]]) -> None:
-    print(f"\n{title}.\n\n| {' | '.join(head)} |\n|{'---|' * len(head)}")
-    for row in rows:
-        print(f"| {' | '.join(f'{c:.2f}' if isinstance(c, float) else str(c) for c in row)} |", flush=True)
+def _figures(row: Iterable[object]) -> list[object]:
+    return [f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row]
 
 
 PARTS = {"turkish": turkish, "vietnamese": vietnamese, "english": english, "textrank": against_networkx}

@@ -8,7 +8,7 @@ from classifier.examples import Text
 from classifier.keywords import turkish, vietnamese
 from classifier.languages import analyser_for
 
-# zeyrek and pyvi are slow, so a book is read in passages spread over its length.
+# Reading words costs far more than counting stems, so a book is read in passages spread over its length.
 MOST_CHARACTERS = 30_000
 PASSAGES = 10
 LONGEST_WORD = 40
@@ -38,7 +38,7 @@ def excerpt(text: Text) -> str:
     return f"{text.title[:1000]}\n\n{body}"
 
 
-def tokens_of(text: Text, language: str) -> list[str]:
+def _tokens(text: Text, language: str) -> list[str]:
     """The normalised words in order, with marks where the punctuation was."""
     raw = excerpt(text)
     if any(sign in raw for sign in ("://", "www.", "@")):  # far quicker than the pattern, and seldom so
@@ -54,7 +54,7 @@ def words_of(text: Text, language: str) -> list[Word | None]:
     names = turkish.names_in(excerpt(text)) if language == "tr" else set()
     return [
         Word(token, token, token, leads=True) if token in names else read(token, language)
-        for token in tokens_of(text, language)
+        for token in _tokens(text, language)
     ]
 
 
@@ -74,5 +74,5 @@ def read(token: str, language: str) -> Word | None:
     return Word(lemma.text, lemma.text, lemma.head, leads=token == lemma.text)
 
 
-def keys_of(tokens: list[str], language: str) -> list[str]:
-    return [word.key for token in tokens if (word := read(token, language))]
+def keys_of(text: Text, language: str) -> list[str]:
+    return [word.key for token in _tokens(text, language) if (word := read(token, language))]

@@ -1,7 +1,8 @@
 """What the five Doc2Vec methods share: all but the classifier on top of the vectors."""
 
+import sys
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,17 @@ from scipy.sparse import csr_array
 
 from classifier.examples import Text
 from classifier.methods import options
-from classifier.methods.base import Method, Rows, Scores, State
+from classifier.methods.base import Scores, State
 from classifier.methods.doc2vec.preprocessing import PREPROCESSINGS, preprocess
 from classifier.methods.doc2vec.vectors import ParagraphVectors, Vectors, Words
+from classifier.methods.prepared import PreparedMethod
 
 Arrays = dict[str, NDArray[Any]]
 
 _VECTORS = "vectors_"  # starts the names of their arrays
 
 
-class Doc2VecMethod(Method):
+class Doc2VecMethod(PreparedMethod[Sequence[str]]):
     # The paper's settings.
     defaults = {"preprocessing": "clean-lemma", "architecture": "dm", "epochs": 50, "min_count": 5, "seed": 0}
     folds = 3
@@ -40,25 +42,14 @@ class Doc2VecMethod(Method):
     def _predict(self, arrays: Arrays, vectors: Vectors) -> NDArray[np.floating]:
         """Scores, (documents, topics)."""
 
-    def fit(self, texts: Sequence[Text], labels: csr_array) -> None:
-        self._fit(self._words(texts), labels)
-
-    def score(self, texts: Sequence[Text]) -> Scores:
-        return self.score_vectors(self._vectors.infer(self._words(texts), self.pulse))
-
-    def fit_with_folds(
-        self, texts: Sequence[Text], labels: csr_array, folds: Sequence[tuple[Rows, Rows]]
-    ) -> Iterator[Scores]:
-        words = self._words(texts)
-        for training, held_out in folds:
-            self._fit([words[row] for row in training], labels[training])
-            yield self.score_vectors(self._vectors.infer([words[row] for row in held_out], self.pulse))
-        self._fit(words, labels)
+    def fit_prepared(self, documents: Words, labels: csr_array) -> None:
+        self._vectors = ParagraphVectors.learn(documents, self.options, self.pulse)
+        # Inferred like those of new documents: the vectors left by training are distributed differently.
+        self.fit_vectors(self._vectors.infer(documents, self.pulse), labels)
 
     def fit_vectors(self, vectors: Vectors, labels: csr_array) -> None:
-        members = labels.astype(bool).toarray()
-        known = members.any(axis=0)
-        learned = self._learn(vectors, members[:, known]) if known.sum() > 1 else {}
+        known = labels.sum(axis=0) > 0
+        learned = self._learn(vectors, labels[:, known].astype(bool).toarray()) if known.sum() > 1 else {}
         self._arrays = learned | {"known": known}
 
     def score_vectors(self, vectors: Vectors) -> Scores:
@@ -79,15 +70,11 @@ class Doc2VecMethod(Method):
         arrays = {name.removeprefix(_VECTORS): state.arrays[name] for name in state.arrays.keys() - self._arrays}
         self._vectors = ParagraphVectors(self.options, State(arrays, state.values))
 
-    def _fit(self, words: Words, labels: csr_array) -> None:
-        self._vectors = ParagraphVectors.learn(words, self.options, self.pulse)
-        # Inferred like those of new documents: the vectors left by training are distributed differently.
-        self.fit_vectors(self._vectors.infer(words, self.pulse), labels)
+    def _prepare_batch(self, texts: Sequence[Text]) -> list[Sequence[str]]:
+        # A string of its own for each occurrence of a word would take eight times the memory.
+        return [
+            tuple(map(sys.intern, preprocess(text, self.language, self.options["preprocessing"]))) for text in texts
+        ]
 
-    def _words(self, texts: Sequence[Text]) -> list[list[str]]:
-        words = []
-        for number, text in enumerate(texts):
-            if number % 20 == 0:
-                self.pulse()
-            words.append(preprocess(text, self.language, self.options["preprocessing"]))
-        return words
+    def _score_batch(self, documents: Words) -> Scores:
+        return self.score_vectors(self._vectors.infer(documents, self.pulse))

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import lil_array
 from scipy.special import log_softmax
 
 from classifier.methods.doc2vec.base import Arrays, Doc2VecMethod
 from classifier.methods.doc2vec.vectors import Vectors
 
-_BATCH = 512
 # Naive Bayes is far too sure of itself; beyond this log-chance the differences mean nothing.
 _LEAST_LOG_CHANCE = -30
 
@@ -19,35 +19,37 @@ class Doc2VecSVM(Doc2VecMethod):
 
     # A kernel SVM's training grows with the square of its documents, so each topic's are bounded.
     MOST_ON_A_SIDE = 10_000
+    # Scoring grows with the documents that any machine kept, so all the topics' own are bounded together too.
+    MOST_IN_ALL, FEWEST_A_TOPIC = 50_000, 50
 
     def _learn(self, vectors: Vectors, members: NDArray[np.bool_]) -> Arrays:
         from sklearn.svm import SVC
 
         gamma = 1 / (vectors.var(axis=0).sum() or 1)
         order = np.random.default_rng(self.options["seed"]).permutation(len(vectors))
-        weights, biases = np.zeros(members.shape, np.float32), np.ones(members.shape[1])
+        allowed = (members.sum(axis=0) * self.MOST_IN_ALL // len(vectors)).clip(
+            self.FEWEST_A_TOPIC, self.MOST_ON_A_SIDE
+        )
+        weights, biases = lil_array(members.shape[::-1], dtype=np.float32), np.ones(members.shape[1])
         for topic in np.flatnonzero(~members.all(axis=0)):
             self.pulse()
             own = members[order, topic]
-            rows = np.concatenate([order[own][: self.MOST_ON_A_SIDE], order[~own][: self.MOST_ON_A_SIDE]])
+            rows = np.concatenate([order[own][: allowed[topic]], order[~own][: self.MOST_ON_A_SIDE]])
             machine = SVC(C=3, gamma=float(gamma)).fit(vectors[rows], members[rows, topic])
-            weights[rows[machine.support_], topic] = machine.dual_coef_[0]
+            weights[topic, rows[machine.support_]] = machine.dual_coef_[0]
             biases[topic] = machine.intercept_[0]
-        used = weights.any(axis=1)
+        used = np.unique(weights.nonzero()[1])
         return {
             "support": vectors[used],
-            "weights": weights[used],
+            "weights": weights.T.tocsr()[used].toarray(),
             "biases": biases,
             "gamma": np.array([gamma], np.float32),
         }
 
     def _predict(self, arrays: Arrays, vectors: Vectors) -> NDArray[np.floating]:
-        support, parts = arrays["support"], []
-        for start in range(0, len(vectors), _BATCH):
-            batch = vectors[start : start + _BATCH]
-            distances = (batch**2).sum(axis=1)[:, None] + (support**2).sum(axis=1) - 2 * batch @ support.T
-            parts.append(np.exp(-arrays["gamma"] * distances) @ arrays["weights"])
-        return np.vstack(parts) + arrays["biases"]
+        support = arrays["support"]
+        distances = (vectors**2).sum(axis=1)[:, None] + (support**2).sum(axis=1) - 2 * vectors @ support.T
+        return np.exp(-arrays["gamma"] * distances) @ arrays["weights"] + arrays["biases"]
 
 
 class Doc2VecRF(Doc2VecMethod):
@@ -59,20 +61,15 @@ class Doc2VecRF(Doc2VecMethod):
 
         sample = self.MOST_IN_A_TREE if len(vectors) > self.MOST_IN_A_TREE else None
         forest = RandomForestClassifier(warm_start=True, max_samples=sample, random_state=self.options["seed"])
-        for count in range(10, self.TREES + 1, 10):
+        examples, trees, roots = _one_topic_each(vectors, members), [], [0]
+        for count in range(5, self.TREES + 1, 5):
             self.pulse()
-            forest.set_params(n_estimators=count).fit(*_one_topic_each(vectors, members))
-        trees = [estimator.tree_ for estimator in forest.estimators_]
-        roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
-        children = [np.column_stack([tree.children_left, tree.children_right]) for tree in trees]
-        return {
-            "roots": roots,
-            # All the trees' nodes in one list. A leaf's feature is negative.
-            "children": np.vstack([own + root for own, root in zip(children, roots, strict=True)], dtype=np.int32),
-            "features": np.concatenate([tree.feature for tree in trees]).astype(np.int8),
-            "thresholds": np.concatenate([tree.threshold for tree in trees]),
-            "votes": np.concatenate([tree.value[:, 0].argmax(axis=1) for tree in trees]).astype(np.int32),
-        }
+            for estimator in forest.set_params(n_estimators=count).fit(*examples).estimators_[len(trees) :]:
+                trees.append(_nodes(estimator.tree_, roots[-1]))
+                roots.append(roots[-1] + estimator.tree_.node_count)
+                del estimator.tree_  # it holds a number for every topic in every node: gigabytes in a forest
+        nodes = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
+        return nodes | {"roots": np.array(roots[:-1])}
 
     def _predict(self, arrays: Arrays, vectors: Vectors) -> NDArray[np.floating]:
         trees = len(arrays["roots"])
@@ -111,7 +108,9 @@ class Doc2VecNB(Doc2VecMethod):
     def _learn(self, vectors: Vectors, members: NDArray[np.bool_]) -> Arrays:
         from sklearn.naive_bayes import MultinomialNB
 
-        bayes = MultinomialNB().fit(*_one_topic_each(self._counts(vectors), members))
+        bayes, (examples, topics) = MultinomialNB(), _one_topic_each(vectors, members)
+        for rows in self._batches(len(topics), 4096):  # it makes its own table of documents by topics
+            bayes.partial_fit(self._counts(examples[rows]), topics[rows], range(members.shape[1]))
         return {"log_chances": bayes.feature_log_prob_, "log_priors": bayes.class_log_prior_}
 
     def _predict(self, arrays: Arrays, vectors: Vectors) -> NDArray[np.floating]:
@@ -120,6 +119,16 @@ class Doc2VecNB(Doc2VecMethod):
 
     def _counts(self, vectors: Vectors) -> NDArray[np.floating]:
         return self.SCALE * np.hstack([vectors, -vectors]).clip(0).astype(float)
+
+
+def _nodes(tree: Any, root: int) -> Arrays:
+    """A tree's part of the forest's one list of nodes, which starts at `root`. A leaf's feature is negative."""
+    return {
+        "children": (np.column_stack([tree.children_left, tree.children_right]) + root).astype(np.int32),
+        "features": tree.feature.astype(np.int8),
+        "thresholds": tree.threshold.copy(),
+        "votes": tree.value[:, 0].argmax(axis=1).astype(np.int32),
+    }
 
 
 def _one_topic_each(features: NDArray[Any], members: NDArray[np.bool_]) -> tuple[NDArray[Any], NDArray[np.intp]]:

@@ -34,7 +34,6 @@ CURVES = {
     "validation_loss": "val_loss",
     "validation_accuracy": "val_accuracy",
 }
-_BATCH = 512
 _FEWEST_TO_VALIDATE = 100
 
 
@@ -50,7 +49,7 @@ class Doc2VecCNN(Doc2VecMethod):
         if not (find_spec("tensorflow") and find_spec("keras")):
             raise ClassifierError(
                 "Training doc2vec-cnn needs TensorFlow, which is not installed. "
-                'Install Classmark with its cnn extra: pip install "classmark[cnn]".'
+                'Install the cnn extra: in Classmark\'s folder, run pip install ".[cnn]" or uv sync --extra cnn.'
             )
 
     def details(self) -> dict[str, Any]:
@@ -61,7 +60,7 @@ class Doc2VecCNN(Doc2VecMethod):
         layout = _layout(vectors)
         given = {
             "images": _images(vectors, layout),
-            "targets": (members / members.sum(axis=1, keepdims=True).clip(1)).astype(np.float32),
+            "members": members,
             "validation": _validation(vectors, members, self.options["seed"]),
             "seed": self.options["seed"],
             "epochs": self.options["cnn_epochs"],
@@ -73,20 +72,17 @@ class Doc2VecCNN(Doc2VecMethod):
         return learned
 
     def _predict(self, arrays: Arrays, vectors: Vectors) -> NDArray[np.floating]:
-        parts = []
-        for start in range(0, len(vectors), _BATCH):
-            values = _images(vectors[start : start + _BATCH], arrays)
-            for layer in range(LAYERS):
-                kernel = arrays[f"kernel_{layer}"]
-                if layer < CONVOLUTIONS:
-                    patches = sliding_window_view(values, (3, 3), (1, 2))
-                    values = np.tensordot(patches, kernel, ((4, 5, 3), (0, 1, 2)))
-                else:
-                    values = values.reshape(len(values), -1) @ kernel
-                values += arrays[f"bias_{layer}"]
-                values = np.maximum(values, 0) if layer < LAYERS - 1 else log_softmax(values, axis=1)
-            parts.append(values)
-        return np.vstack(parts)
+        values = _images(vectors, arrays)
+        for layer in range(LAYERS):
+            kernel = arrays[f"kernel_{layer}"]
+            if layer < CONVOLUTIONS:
+                patches = sliding_window_view(values, (3, 3), (1, 2))
+                values = np.tensordot(patches, kernel, ((4, 5, 3), (0, 1, 2)))
+            else:
+                values = values.reshape(len(values), -1) @ kernel
+            values += arrays[f"bias_{layer}"]
+            values = np.maximum(values, 0) if layer < LAYERS - 1 else log_softmax(values, axis=1)
+        return values
 
 
 def _layout(vectors: Vectors) -> Arrays:

@@ -39,13 +39,13 @@ def train(given: Any) -> dict[str, Any]:
 
     keras.utils.set_random_seed(int(given["seed"]))
     tf.config.experimental.enable_op_determinism()
-    images, targets, checking = given["images"], given["targets"], given["validation"]
+    images, members, checking = given["images"], given["members"], given["validation"]
     epochs, validated = int(given["epochs"]), bool(checking.any())
     documents = int((~checking).sum())
     batch = min(LARGEST_BATCH, max(8, documents // 16))  # a small library needs its share of steps too
     steps = epochs * -(-documents // batch)
     rate = keras.optimizers.schedules.CosineDecay(0.0, steps, warmup_target=RATE, warmup_steps=steps // 20 + 1)
-    model = network(keras, targets.shape[1])
+    model = network(keras, members.shape[1])
     model.compile(
         keras.optimizers.Adam(rate),
         keras.losses.CategoricalCrossentropy(label_smoothing=SMOOTHING),
@@ -54,10 +54,10 @@ def train(given: Any) -> dict[str, Any]:
     stop = keras.callbacks.EarlyStopping(patience=PATIENCE, start_from_epoch=epochs // 2, restore_best_weights=True)
     history = model.fit(
         images[~checking],
-        targets[~checking],
+        _targets(members[~checking]),
         batch_size=batch,
         epochs=epochs,
-        validation_data=(images[checking], targets[checking]) if validated else None,
+        validation_data=(images[checking], _targets(members[checking])) if validated else None,
         validation_batch_size=1024,
         callbacks=[stop] if validated else [],
         verbose=0,
@@ -70,6 +70,11 @@ def train(given: Any) -> dict[str, Any]:
         # What Keras itself answers, against which the caller checks its own arithmetic.
         "check": model(images[:8]).numpy(),
     }
+
+
+def _targets(members: Any) -> Any:
+    """A document with several topics gives each an equal share."""
+    return members / members.sum(axis=1, keepdims=True, dtype=np.float32).clip(1)
 
 
 def _end_with_parent() -> None:

@@ -52,6 +52,14 @@ def test_the_svm_scores_as_scikit_learn_does():
     np.testing.assert_allclose(scores_of(Doc2VecSVM), machines.decision_function(NEW), atol=5e-3)
 
 
+def test_the_svm_keeps_a_bounded_number_of_a_large_librarys_documents(monkeypatch):
+    for name, value in (("MOST_ON_A_SIDE", 30), ("MOST_IN_ALL", 45), ("FEWEST_A_TOPIC", 5)):
+        monkeypatch.setattr(Doc2VecSVM, name, value)
+    method = Doc2VecSVM("en")
+    method.fit_vectors(VECTORS, csr_array(np.eye(4)[[*CLASSES[:-4], 3, 3, 3, 3]]))
+    assert (method._arrays["weights"] > 0).sum(axis=0).tolist() == [14, 14, 14, 4]
+
+
 def test_the_forest_scores_as_scikit_learn_does():
     forest = RandomForestClassifier(Doc2VecRF.TREES, random_state=0).fit(VECTORS, CLASSES)
     np.testing.assert_allclose(scores_of(Doc2VecRF), forest.predict_proba(NEW), atol=1e-6)
@@ -76,7 +84,7 @@ def test_too_little_text_is_refused_with_a_remedy():
 
 def test_without_tensorflow_asking_for_the_cnn_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "tensorflow", None)
-    with pytest.raises(ClassifierError, match=r"classmark\[cnn\]"):
+    with pytest.raises(ClassifierError, match=r"pip install .*\[cnn\]"):
         train([Example(1, Text("", "stars"), (1,)), Example(2, Text("", "wheat"), (2,))], "en", "doc2vec-cnn")
 
 

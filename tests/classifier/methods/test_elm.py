@@ -1,5 +1,3 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
@@ -25,7 +23,7 @@ def test_the_three_weights_do_not_depend_on_the_order_of_the_topics():
 
 def test_a_feature_that_tells_nothing_gets_next_to_no_weight():
     telling, noise = csr_array(np.eye(3)[CLASSES]), csr_array(RANDOM.random((60, 9)))
-    weights = elm.WeightedELM("en")._feature_weights([noise, telling, noise], telling)
+    weights = elm._regress([noise, telling, noise], telling)
     assert weights == pytest.approx([0, 1, 0], abs=0.05)
 
 
@@ -40,10 +38,11 @@ def test_the_output_weights_are_ridge_regression_with_few_units_or_many(hidden, 
     monkeypatch.setattr(elm, "_BATCH", 25)
     method, targets = elm.ELM("en", hidden=hidden), np.eye(3)[CLASSES]
     method.fit(TEXTS, csr_array(targets))
-    layer = np.vstack(list(method._hidden(method._blocks(method._count(TEXTS)))))
+    layer = method._hidden(method.prepare(TEXTS))
     expected = Ridge(elm.RIDGE, fit_intercept=False).fit(layer, targets).predict(layer)
     np.testing.assert_allclose(method.score(TEXTS), expected, atol=1e-3)
 
 
 def test_english_is_stemmed_by_porter_without_stop_words():
-    assert elm.ELM("en")._count([Text("The generously", "dying 42")]) == [Counter(["gener", "dy"])]
+    (counted,) = elm.ELM("en").prepare([Text("The generously", "dying 42 dying")])
+    assert (counted.terms, list(counted.counts)) == (["dy", "gener"], [2, 1])
