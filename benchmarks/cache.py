@@ -1,6 +1,5 @@
 """Slow steps of a benchmark, kept on disk so that an interrupted run goes on where it stopped."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,18 +12,11 @@ class Cache:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
-    def timed(self, name: str, compute: Callable[[], Any]) -> tuple[Any, float]:
-        """The result as JSON gives it back, and the CPU seconds that it took when it was computed."""
+    def get(self, name: str, compute: Callable[[], Any]) -> Any:
+        """The result as JSON gives it back."""
         path = self.folder / f"{name}.json"
         if not path.exists():
-            start = time.process_time()
-            result = compute()
             unfinished = path.with_suffix(".part")
-            seconds = time.process_time() - start
-            unfinished.write_bytes(orjson.dumps([result, seconds], option=orjson.OPT_SERIALIZE_NUMPY))
+            unfinished.write_bytes(orjson.dumps(compute(), option=orjson.OPT_SERIALIZE_NUMPY))
             unfinished.replace(path)
-        result, seconds = orjson.loads(path.read_bytes())
-        return result, seconds
-
-    def get(self, name: str, compute: Callable[[], Any]) -> Any:
-        return self.timed(name, compute)[0]
+        return orjson.loads(path.read_bytes())

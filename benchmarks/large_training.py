@@ -22,9 +22,9 @@ from classifier.spool import Spool
 from classifier.training import train
 
 
-def recombined(documents: int, topics: int) -> list[Example]:
+def recombined(documents: int, topics: int, corpus: str = "vntc10") -> list[Example]:
     articles = defaultdict(list)
-    for example in corpora.load("vntc10", test=None).train:
+    for example in corpora.load(corpus, test=None).train:
         articles[example.topics[0]].append(example.text.body)
     chance, examples, spool = random.Random(0), [], Spool()
     for key in range(documents):

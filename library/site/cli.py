@@ -58,7 +58,6 @@ def _run(name: str, arguments: list[str]) -> None:
         command.create_parser("classmark", name).parse_args(arguments)
         startup.open_library()
     warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
-    warnings.filterwarnings("ignore", category=SyntaxWarning)  # pyvi's source, when it is first compiled
     try:
         command.run_from_argv(["classmark", name, *arguments])
     except Exception as error:
