@@ -92,8 +92,7 @@ class ComparisonViewSet(viewsets.ReadOnlyModelViewSet):
     def create(self, request: Request) -> Response:
         """Start a comparison. It changes no active model."""
         asked = valid(ComparingSerializer, request.data)
-        values = asked | {"language": language_code(asked["language"])}
-        comparison = comparisons.start(**values, user=user_of(request))
+        comparison = comparisons.start(language_code(asked.pop("language")), **asked, user=user_of(request))
         return Response(FullComparisonSerializer(comparison).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(request=None)
