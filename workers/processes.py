@@ -38,7 +38,7 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
         choices=range(1, 33),
         metavar="N",
         default=min(_cores(), 4),
-        help="processes that file imported documents (default: one a core, up to 4)",
+        help="processes that file imported documents, and as many that find keywords (default: one a core, up to 4)",
     )
 
 
@@ -46,11 +46,11 @@ def web_server(listener: socket.socket) -> Child:
     return Child("web server", partial(web.run, listener), listener=listener)
 
 
-def celery_workers(queues: Iterable[Queue], filing_workers: int) -> list[Child]:
+def celery_workers(queues: Iterable[Queue], bulk_workers: int) -> list[Child]:
     return [
         Child(f"{queue} worker", partial(worker.run, queue))
         for queue in queues
-        for _ in range(filing_workers if queue == Queue.FILING else 1)
+        for _ in range(bulk_workers if queue in (Queue.FILING, Queue.KEYWORDS) else 1)
     ]
 
 

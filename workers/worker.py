@@ -21,7 +21,7 @@ NICENESS = {Queue.UPLOADS: 0, Queue.FILING: 2, Queue.JOBS: 2, Queue.TRAINING: 5,
 
 # Only the end of a process returns all its memory. A worker that has worked, and then been idle for this many
 # seconds, ends and is replaced. The one for uploads stays, with its models loaded.
-RETIRE_AFTER = {Queue.TRAINING: 0, Queue.JOBS: 30, Queue.FILING: 60, Queue.KEYWORDS: 600}
+RETIRE_AFTER = {Queue.TRAINING: 0, Queue.JOBS: 30, Queue.FILING: 60, Queue.KEYWORDS: 60}
 
 
 def run(queue: Queue) -> None:

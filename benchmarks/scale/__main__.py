@@ -15,34 +15,37 @@ from benchmarks.tables import print_table
 from tests.service import Service, reachable_folder, wait_for
 
 Figure = tuple[str, float]
+IDLE_SECONDS = 65  # a worker gives its memory back after a minute without work
 
 
 def grow(service: Service, documents: Recombined, size: int, folder: Path) -> Iterator[Figure]:
-    count = size - documents.made
+    count = size - service.get("documents/").json()["count"]
     path = served.write_records(folder / "grow.jsonl", documents.take(count))
-    yield "Import, documents a second", count / served.timed_import(service, path)
-    skip_keywords(service)
+    filing = served.timed_import(service, path)
+    yield "Import until filed and searchable, documents a second", count / filing
+    rest = served.seconds(lambda: served.wait_until_idle(service))
+    yield "The same until keywords and near-duplicates are found too", count / (filing + rest)
+
     start, peak = time.perf_counter(), 0.0
     job = service.post("models/", json={}).json()["id"]
     trainers = service.processes("training")
     while (state := service.get(f"jobs/{job}/").json())["status"] in ("pending", "running"):
         trainers = [process for process in trainers if process.is_running()] or service.processes("training")
-        peak = max(peak, *(peak_megabytes(process) for process in trainers))
+        peak = max(peak, 0, *(peak_megabytes(process) for process in trainers))
         time.sleep(0.5)
     if state["status"] != "done":
         raise SystemExit(f"The training failed: {state['error']}")
     yield "Training, s", time.perf_counter() - start
     yield "Training, peak MB", peak
     served.wait_until_idle(service)
-    service.sql("VACUUM ANALYZE")  # as autovacuum will have, a minute after an import
-    for name, milliseconds in pages.page_times(service, size).items():
-        yield f"{name}, ms", milliseconds
+
+
+def browse(service: Service, size: int) -> Iterator[Figure]:
+    start = time.monotonic()
+    yield from pages.page_times(service, pages.addresses(service, size))
+    service.post("classify/", json=[{"text": "bóng đá"}]).raise_for_status()  # so the web server holds the model too
+    time.sleep(max(0, start + IDLE_SECONDS - time.monotonic()))
     yield "All of `serve` when idle, MB", sum(map(shared_megabytes, service.processes()))
-
-
-def skip_keywords(service: Service) -> None:
-    """What follows filing at low priority takes longer than the import, and would disturb every figure."""
-    service.sql("DELETE FROM library_work WHERE stage <> 'filing'")
 
 
 def peak_megabytes(process: psutil.Process) -> float:
@@ -58,6 +61,34 @@ def shared_megabytes(process: psutil.Process) -> float:
     return 0
 
 
+def under_load(service: Service, documents: Recombined, count: int, folder: Path) -> Iterator[Figure]:
+    """Uploads, one after another, for as long as an import lasts; then that import is undone and purged."""
+    path = served.write_records(folder / "more.jsonl", ({**record, "topics": []} for record in documents.take(count)))
+    job, importing, uploads = service.post("models/", json={}).json()["id"], served.start_import(service, path), []
+    while service.get(f"imports/{importing}/").json()["status"] in ("pending", "running"):
+        uploads.append(served.timed_upload(service, "upload.txt", next(documents.take(1))["text"]))
+        time.sleep(0.5)
+    if service.get(f"jobs/{job}/").json()["status"] != "running":
+        raise SystemExit("The training ended before the import did, so the uploads were not timed beside both.")
+    yield "Slowest upload during an import and a training, s", max(uploads)
+    service.post(f"jobs/{job}/cancel/")
+    served.wait_until_idle(service)
+
+    service.post(f"imports/{importing}/undo/").raise_for_status()
+    yield "Undoing an import of a fifth of the library, s", served.seconds(lambda: wait_for_jobs(service))
+    served.wait_until_idle(service)
+    yield from pages.page_times(service, pages.bin_addresses(count), "The bin's first request, ms")
+    pages.Browser(service).visit("POST /admin/bin/empty/", {"until": "2100-01-01"}).raise_for_status()
+    yield "Emptying the bin of them, s", served.seconds(lambda: wait_for_jobs(service))
+
+
+def wait_for_jobs(service: Service) -> None:
+    unfinished = "SELECT 1 FROM library_job WHERE status IN ('pending', 'running')"
+    wait_for(lambda: not service.sql(unfinished), "the jobs", served.HOURS, 0.25)
+    if failed := service.get("jobs/?status=failed").json()["results"]:
+        raise SystemExit(f"A job failed: {failed[0]}")
+
+
 def keep(service: Service, folder: Path) -> Iterator[Figure]:
     for command, file in (("export_documents", "export.jsonl"), ("backup", "library.backup"), ("verify", None)):
         arguments = [command, folder / file] if file else [command]
@@ -71,24 +102,7 @@ def keep(service: Service, folder: Path) -> Iterator[Figure]:
     *_, into, merged = service.get("topics/").json()["results"]
     start = time.perf_counter()
     moved = service.post(f"topics/{merged['id']}/merge/", json={"into": into["id"]}).json()["documents"]
-    yield "Merging a topic, ms for 1,000 documents", 1e6 * (time.perf_counter() - start) / moved
-
-
-def under_load(service: Service, documents: Recombined, count: int, folder: Path) -> Iterator[Figure]:
-    texts = [record["text"] for record in documents.take(20)]
-    importing = served.start_import(service, served.write_records(folder / "more.jsonl", documents.take(count)))
-    job = service.post("models/", json={}).json()["id"]
-    time.sleep(2)
-    uploads = [served.timed_upload(service, f"{number}.txt", text) for number, text in enumerate(texts)]
-    yield "Slowest of 20 uploads during an import and a training, s", max(uploads)
-    service.post(f"jobs/{job}/cancel/")
-    served.finish_import(service, importing)
-    skip_keywords(service)
-    start = time.perf_counter()
-    service.post(f"imports/{importing}/undo/").raise_for_status()
-    wait_for(lambda: service.get(f"imports/{importing}/").json()["undone_at"], "the undo", served.HOURS, 0.25)
-    yield f"Undoing an import of {count:,}, s", time.perf_counter() - start
-    skip_keywords(service)
+    yield "Merging a topic, ms for each 1,000 documents", 1e6 * (time.perf_counter() - start) / moved
 
 
 def main() -> None:
@@ -102,8 +116,9 @@ def main() -> None:
         with Service("--workers", "2") as service:
             service.patch("settings/", json={"retrain_automatically": False}).raise_for_status()
             for size, column in zip(sizes, columns, strict=True):
-                steps = grow(service, documents, size, folder), under_load(service, documents, sizes[0] // 3, folder)
-                for name, value in (figure for step in (*steps, keep(service, folder)) for figure in step):
+                steps = [grow(service, documents, size, folder), browse(service, size)]
+                steps += [under_load(service, documents, size // 5, folder), keep(service, folder)]
+                for name, value in (figure for step in steps for figure in step):
                     column[name] = value
                     print(f"{size:,}: {name}: {value:,.1f}", file=sys.stderr, flush=True)
             texts = [record["text"] for record in documents.take(200)]

@@ -3,7 +3,9 @@
 import random
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import requests
 
@@ -11,35 +13,56 @@ from benchmarks.served import percentile_95, seconds
 from tests.service import Service
 
 LIST = "/admin/documents/"
+OTHERS = ("upload", "imports", "export", "comparisons", "jobs", "settings", "accounts", "tokens", "audit", "backups")
 ROUNDS = 20
 CLIENTS = 20
 
 
 def addresses(service: Service, size: int) -> dict[str, str]:
-    topic = service.get("topics/").json()["results"][0]["id"]
+    topic, other = (item["id"] for item in service.get("topics/").json()["results"][:2])
+    model = service.get("models/?active=true").json()["results"][0]["id"]
+    imported = max(
+        service.get("imports/").json()["results"], key=lambda item: item["created"] * (not item["undone_at"])
+    )
+    middle = service.get(f"documents/?page={size // 100}").json()["results"][0]["id"]
     return {
         "Dashboard": "/admin/",
+        "Review desk": "/admin/review/",
         "Review desk's next three": "POST /admin/review/next/",
+        "Spot checks' next three": "POST /admin/review/next/?queue=spot_checks",
+        "Doubtful labels' next three": "POST /admin/review/next/?queue=doubtful",
+        "Near-duplicates' next three": "POST /admin/review/next/?queue=duplicates",
         "Accept many": "/admin/review/many/",
-        "Document": f"{LIST}{size // 2}/",
+        "Document": f"{LIST}{middle}/",
         "List": LIST,
-        "List, middle page": f"{LIST}?page={size // 50}",
+        "List, middle page": f"{LIST}?page={size // 40}",
+        "List of a topic, middle page": f"{LIST}?topic_id={topic}&page={size // 400}",
         "List of a topic and year, page 2": f"{LIST}?topic_id={topic}&year=2001&page=2",
+        "List of a keyword": f"{LIST}?keyword=cầu+thủ",
+        "List of near-duplicates": f"{LIST}?near_duplicate=true",
         "Rare word": f"{LIST}?q=pittsburgh",
         "Two words without accents": f"{LIST}?q=bong+da",
+        "Two words within a year": f"{LIST}?q=việt+nam&year=2001",
         "Commonest word": f"{LIST}?q=và",
-        "Commonest word, middle page": f"{LIST}?q=và&page={size // 50}",
+        "Commonest word, middle page": f"{LIST}?q=và&page={size // 40}",
+        "Four common words": f"{LIST}?q=và+của+là+các",
         "Common phrase": f'{LIST}?q="việt+nam"',
         "Rare phrase of common words": f'{LIST}?q="và+của+là"',
         "API list": "/api/v1/documents/",
+        "API list, middle page": f"/api/v1/documents/?page={size // 100}",
+        "API list, by worth": "/api/v1/documents/?ordering=-worth",
         "API, commonest word with facets": "/api/v1/documents/?q=và&facets=true",
         "Topics": "/admin/topics/",
         "Topic": f"/admin/topics/{topic}/",
         "Evaluation": "/admin/evaluation/",
-        "Settings": "/admin/settings/",
-        "Imports": "/admin/imports/",
-        "Export": "/admin/export/",
+        "A cell of the confusion matrix": f"/admin/evaluation/{model}/cell/?true={topic}&predicted={other}",
+        "An import's middle page": f"/admin/imports/{imported['id']}/?rows=created&page={size // 120}",
+        **{name.capitalize(): f"/admin/{name}/" for name in OTHERS},
     }
+
+
+def bin_addresses(size: int) -> dict[str, str]:
+    return {"Bin": "/admin/bin/", "Bin, middle page": f"/admin/bin/?page={size // 100}"}
 
 
 class Browser:
@@ -54,15 +77,22 @@ class Browser:
         return self._session.request(method or "GET", self._url + path, data=form, headers=headers, timeout=120)
 
 
-def page_times(service: Service, size: int) -> dict[str, float]:
-    """Each page's 95th percentile in milliseconds, after one request that loads what it needs."""
-    browser, times = Browser(service), {}
-    for name, address in addresses(service, size).items():
+def page_times(
+    service: Service, pages: dict[str, str], first: str = "Slowest first request, ms"
+) -> Iterator[tuple[str, float]]:
+    """Each page's 95th percentile. The first request loads code and fills caches, and is given apart."""
+    browser, firsts = Browser(service), []
+
+    def visit(address: str) -> None:
         reply = browser.visit(address)
         if reply.status_code != 200 or reply.history:
-            raise SystemExit(f"{name} answered {reply.status_code} from {reply.url}.")
-        times[name] = 1000 * percentile_95([seconds(lambda: browser.visit(address)) for _ in range(ROUNDS)])  # noqa: B023
-    return times
+            raise SystemExit(f"{address} answered {reply.status_code} from {reply.url}.")
+
+    for name, address in pages.items():
+        times = [1000 * seconds(partial(visit, address)) for _ in range(1 + ROUNDS)]
+        firsts.append(times[0])
+        yield f"{name}, ms", percentile_95(times[1:])
+    yield first, max(firsts)
 
 
 def crowd(service: Service, size: int, texts: list[str], duration: float) -> Counter[str]:

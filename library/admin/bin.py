@@ -34,13 +34,16 @@ def show_bin(request: Request) -> HttpResponse:
         "rows": Paginator(bin.contents().named().order_by("-trashed_at", "-id"), ROWS).get_page(
             request.GET.get("page")
         ),
-        "jobs": described(Job.objects.filter(status__in=UNFINISHED, kind="empty_bin")),
+        "jobs": described(Job.objects.filter(status__in=UNFINISHED, kind__in=("trash", "restore_bin", "empty_bin"))),
     }
     return show(request, "library/bin.html", _("Bin"), context)
 
 
 @page("bin/restore/", "bin_restore", Role.LIBRARIAN, methods=["POST"])
 def restore(request: Request) -> HttpResponse:
+    if "all" in request.POST and bin.contents()[bin.AT_ONCE :].exists():
+        bin.request_restoring(request.user)
+        return redirect("admin:bin")
     count = bin.restore(bin.contents() if "all" in request.POST else bin.contents().filter(pk__in=_ticked(request)))
     message = ngettext("%(count)d document was restored.", "%(count)d documents were restored.", count)
     messages.success(request, message % {"count": count})

@@ -1,30 +1,44 @@
-"""Queries whose SQL is built once. For one suggestion, building it costs more than running it or the model."""
+"""Queries that are built and planned once. For one suggestion, that costs more than running them or the model."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+import psycopg
+from django.db import connection
 from django.db.models import Model, QuerySet
 
 Row = TypeVar("Row", bound=Model)
 
 
-class Prepared(Generic[Row]):
-    """Only the statement is kept, never its rows. The queryset must have no ordering or limit."""
+def rows(statement: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    """Run a statement that each connection keeps the plan of. Its text must not vary."""
+    with connection.cursor() as cursor:
+        # Django's own kind of cursor never prepares, whatever the threshold.
+        cursor.cursor, connection.connection.prepare_threshold = psycopg.Cursor(connection.connection), 0
+        cursor.execute(statement, parameters)
+        return cursor.fetchall()
 
-    def __init__(self, build: Callable[[], QuerySet[Row]]) -> None:
-        self._build = build
+
+class Prepared(Generic[Row]):
+    """A queryset, narrowed by an SQL `condition` on its columns. It must have no ordering, limit or JSON field."""
+
+    def __init__(self, build: Callable[[], QuerySet[Row]], condition: str) -> None:
+        self._build, self._condition = build, condition
 
     @cached_property
-    def _statement(self) -> tuple[type[Row], str, tuple[Any, ...]]:
+    def _compiled(self) -> tuple[type[Row], str, list[str], list[str]]:
         queryset = self._build()
-        return queryset.model, *queryset.query.sql_with_params()
+        compiler = queryset.query.get_compiler(connection=connection)
+        select = connection.ops.compose_sql(*compiler.as_sql()).replace("%", "%%")  # type: ignore[attr-defined]
+        fields = [column.target.attname for column, _sql, alias in compiler.select if not alias]
+        statement = f"SELECT * FROM ({select}) prepared WHERE {self._condition}"
+        return queryset.model, statement, fields, list(queryset.query.annotation_select)
 
-    def all(self) -> list[Row]:
-        model, sql, parameters = self._statement
-        return list(model._default_manager.raw(sql, parameters))
-
-    def in_bulk(self, ids: Collection[int]) -> dict[int, Row]:
-        model, sql, parameters = self._statement
-        chosen = f"SELECT * FROM ({sql}) prepared WHERE id = ANY(%s::bigint[])"
-        return {row.pk: row for row in model._default_manager.raw(chosen, [*parameters, list(ids)])} if ids else {}
+    def matching(self, *parameters: Any) -> list[Row]:
+        model, statement, fields, annotations = self._compiled
+        found = []
+        for row in rows(statement, *parameters):
+            found.append(model.from_db(connection.alias, fields, row[: len(fields)]))
+            vars(found[-1]).update(zip(annotations, row[len(fields) :], strict=True))
+        return found

@@ -1,19 +1,22 @@
 """The bin. A document in it keeps everything, but takes no part in search, training, profiles or exports."""
 
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, QuerySet
 from django.utils import timezone
 
 from library.models import Action, Document, Filing, Hold, ImportRow, Job, Status, Version, Work
 from library.models.documents import DocumentQuerySet
 from library.services import audit, import_topics, jobs, near_duplicates, originals
+from library.services.browsing import DocumentFilter
 from library.services.labels import labels_changed, locked
 
 BATCH = 500
+AT_ONCE = 2000  # more than these are moved by a job, since nobody should wait for a page that long
 
 
 def contents() -> DocumentQuerySet:
@@ -72,10 +75,35 @@ def request_emptying(user: User | None, until: datetime) -> Job:
 
 def run_emptying(run: jobs.Run, until: str) -> dict[str, Any]:
     doomed = contents().filter(trashed_at__lte=until)
-    total, purged = doomed.count(), 0
-    while ids := list(doomed.order_by("id").values_list("id", flat=True)[:BATCH]):
+    return {"purged": _in_batches(run, doomed, lambda ids: purge(doomed.filter(pk__in=ids)))}
+
+
+def request_trashing(user: User | None, filters: Mapping[str, Any]) -> Job:
+    """Documents that arrive later stay, even if they pass the filters."""
+    last = Document.objects.aggregate(last=Max("id"))["last"] or 0
+    return jobs.submit("trash", {"filters": dict(filters), "last": last}, user)
+
+
+def run_trashing(run: jobs.Run, filters: dict[str, Any], last: int) -> dict[str, Any]:
+    chosen = DocumentFilter(filters, Document.objects.filter(pk__lte=last)).qs
+    return {"trashed": _in_batches(run, chosen, lambda ids: trash(Document.objects.filter(pk__in=ids)))}
+
+
+def request_restoring(user: User | None) -> Job:
+    return jobs.submit("restore_bin", {"until": timezone.now().isoformat()}, user)
+
+
+def run_restoring(run: jobs.Run, until: str) -> dict[str, Any]:
+    binned = contents().filter(trashed_at__lte=until)
+    return {"restored": _in_batches(run, binned, lambda ids: restore(binned.filter(pk__in=ids)))}
+
+
+def _in_batches(run: jobs.Run, documents: QuerySet[Document], change: Callable[[list[int]], int]) -> int:
+    """The documents are chosen once, since a search costs as much for a batch as for all."""
+    ids, changed = list(documents.order_by("id").values_list("id", flat=True)), 0
+    for first in range(0, len(ids), BATCH):
+        run.progress(first / len(ids))
         with transaction.atomic():
-            purged += purge(doomed.filter(pk__in=ids))
+            changed += change(ids[first : first + BATCH])
             run.checkpoint()
-        run.progress(purged / max(total, purged, 1))
-    return {"purged": purged}
+    return changed

@@ -27,11 +27,16 @@ def classify(rows: Sequence[Row], *, explain: bool = True) -> list[dict[str, Any
         except FormatError as error:
             reply |= {**as_json(Suggestion("", "unreadable"), tree), "language": None, "error": str(error)}
         replies.append(reply)
-    suggestions = dict(zip(texts, suggest(list(texts.values()), languages, models, tree), strict=True))
+    found = suggest(list(texts.values()), languages, models, tree, explain=explain)
+    suggestions = dict(zip(texts, found, strict=True))
     for place, suggestion in suggestions.items():
         replies[place] |= as_json(suggestion, tree)
     if explain:
-        asked = {place: Question(texts[place], s.language, s.topics) for place, s in suggestions.items() if s.topics}
+        asked = {
+            place: Question(texts[place], own.language, own.topics, answered=own.explanation)
+            for place, own in suggestions.items()
+            if own.topics
+        }
         answers = dict(zip(asked, explanations.explain(list(asked.values()), models, tree), strict=True))
         for place, reply in enumerate(replies):
             reply |= why_as_json(answers.get(place) or Why(), tree)

@@ -14,7 +14,8 @@ from library.services.topic_tree import TopicTree, current_tree
 # Somebody is waiting for the answer, so a book is explained by its first hundred pages or so.
 LONGEST = 200_000
 _CONFIRMED = Prepared(
-    lambda: Document.objects.confirmed().named().only("title", "filename", "external_id", "language", "topics")
+    lambda: Document.objects.confirmed().named().only("title", "filename", "external_id", "language", "topics"),
+    "id = ANY(%s::bigint[])",
 )
 
 
@@ -24,6 +25,7 @@ class Question:
     language: str
     topics: Sequence[int]
     document_id: int | None = None  # a stored document is not listed as similar to itself
+    answered: Explanation | None = None  # by the model, when it suggested these topics
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def explain(
     explanations = _from_models(questions, active_models() if models is None else models, tree or current_tree())
     keys = {key for explanation in explanations.values() for key, _similarity in explanation.similar}
     # The model's own list is as old as the model.
-    confirmed = _CONFIRMED.in_bulk(keys)
+    confirmed = {document.pk: document for document in _CONFIRMED.matching(list(keys))} if keys else {}
     answers = [Why() for _question in questions]
     for place, explanation in explanations.items():
         others = [
@@ -55,9 +57,12 @@ def _from_models(
     questions: Sequence[Question], models: Mapping[str, TrainedModel], tree: TopicTree
 ) -> dict[int, Explanation]:
     places: dict[str, list[int]] = defaultdict(list)
-    for place, question in enumerate(questions):
-        places[question.language].append(place)
     explanations: dict[int, Explanation] = {}
+    for place, question in enumerate(questions):
+        if question.answered:
+            explanations[place] = question.answered
+        else:
+            places[question.language].append(place)
     for language in places.keys() & models.keys():
         try:
             model = model_files.load(models[language])

@@ -42,6 +42,8 @@ KINDS = {
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.undo.run_undo"),
+    "trash": Kind(gettext_lazy("Moving documents to the bin"), "library.services.bin.run_trashing"),
+    "restore_bin": Kind(gettext_lazy("Restoring from the bin"), "library.services.bin.run_restoring"),
     "empty_bin": Kind(gettext_lazy("Emptying the bin"), "library.services.bin.run_emptying"),
     # These read the whole library, and imports should not wait for that.
     "backup": Kind(gettext_lazy("Backup"), "library.services.backups.rotation.run_backup", Queue.TRAINING),

@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from classifier.examples import ClassifierError, Prediction, Text
+from classifier.examples import ClassifierError, Explanation, Prediction, Text
 from classifier.promise import Policy
-from library.models import Reason, TrainedModel
-from library.models.prepared import Prepared
+from library.models import Reason, TrainedModel, prepared
 from library.services import model_files
 from library.services.labels import labels_changed
 from library.services.topic_tree import TopicTree
 
 logger = logging.getLogger(__name__)
 RANKED = 5
-_ACTIVE = Prepared(lambda: TrainedModel.objects.filter(active=True).defer("evaluation", "details", "trade_off"))
+# PostgreSQL writes a changed row anew, so its transaction and its place tell whether it is still the one we read.
+_VERSIONS = "SELECT id, xmin::text, ctid::text FROM library_trainedmodel WHERE active ORDER BY id"
+_active: tuple[list[tuple[object, ...]], dict[str, TrainedModel]] = ([], {})
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,18 @@ class Suggestion:
     ranking: list[tuple[int, float]] = field(default_factory=list)
     confidence: float | None = None
     worth: float = 0.0
+    explanation: Explanation | None = None
 
 
-def active_models() -> dict[str, TrainedModel]:
-    return {model.language: model for model in _ACTIVE.all()}
+def active_models() -> Mapping[str, TrainedModel]:
+    """By language, for one small query while they have not changed. They are shared between threads: change none."""
+    global _active
+    versions, (known, models) = prepared.rows(_VERSIONS), _active
+    if versions != known:
+        active = TrainedModel.objects.filter(active=True).defer("evaluation", "details", "trade_off")
+        models = {model.language: model for model in active}
+        _active = (versions, models)
+    return models
 
 
 def suggest(
@@ -39,6 +48,7 @@ def suggest(
     models: Mapping[str, TrainedModel],
     tree: TopicTree,
     limit: int = RANKED,
+    explain: bool = False,
 ) -> list[Suggestion]:
     places: dict[str, list[int]] = defaultdict(list)
     for place, language in enumerate(languages):
@@ -53,7 +63,7 @@ def suggest(
             continue
         policy = Policy.from_json(trained.policy)
         planned = policy if trained.planned == trained.policy else Policy.from_json(trained.planned)
-        predictions = model.predict([texts[place] for place in places[language]], limit)
+        predictions = model.predict([texts[place] for place in places[language]], limit, explain=explain)
         for place, prediction in zip(places[language], predictions, strict=True):
             suggestions[place] = _in_todays_topics(prediction, trained, _reason(prediction, planned, policy), tree)
     return suggestions
@@ -80,6 +90,7 @@ def _in_todays_topics(prediction: Prediction, trained: TrainedModel, reason: str
         ranking=list(ranking.items()),
         confidence=prediction.confidence,
         worth=prediction.worth,
+        explanation=None if retired else prediction.explanation,
     )
 
 

@@ -5,9 +5,13 @@ import secrets
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F
 
 from library.models import Action, Token
+from library.models.prepared import Prepared
 from library.services import audit
+
+_OWNER = Prepared(lambda: User.objects.filter(is_active=True).annotate(digest=F("tokens__digest")), "digest = %s")
 
 
 @transaction.atomic
@@ -26,7 +30,7 @@ def revoke(token: Token) -> None:
 
 
 def owner_of(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+    return next(iter(_OWNER.matching(_digest(secret))), None)
 
 
 def _digest(secret: str) -> str:

@@ -4,11 +4,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from library.formats.record import PATH_SEPARATOR, Subject
-from library.models import Topic
+from library.models import Topic, prepared
 from library.services.errors import LibraryError
 
 _EVERY_I = str.maketrans("İIı", "iii")
@@ -208,7 +207,7 @@ _cached = (0, TopicTree([]))
 def current_tree() -> TopicTree:
     """The tree as it is now, for one query while it has not changed."""
     global _cached
-    stamps = Topic.objects.aggregate(total=Sum("stamp"))["total"] or 0
+    stamps = int(prepared.rows("SELECT coalesce(sum(stamp), 0) FROM library_topic")[0][0])
     known, tree = _cached
     if known == stamps:
         return tree

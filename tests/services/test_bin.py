@@ -116,3 +116,20 @@ def test_a_list_goes_to_the_bin_and_comes_back_through_the_pages(admin_client):
     assert list(admin_client.get("/admin/bin/").context["rows"]) == [river]
     admin_client.post("/admin/bin/restore/", {"documents": [river.pk]})
     assert Document.objects.live().count() == 2
+
+
+def test_many_documents_go_to_the_bin_and_come_back_as_jobs_that_spare_later_ones(admin_client, monkeypatch):
+    monkeypatch.setattr(bin, "AT_ONCE", 2)
+    monkeypatch.setattr(bin, "BATCH", 2)
+    rivers, hill = [add(text=f"The river floods {number}.") for number in range(5)], add(text="The hill stands.")
+    page = admin_client.post("/admin/documents/trash/?q=river", follow=True)
+    assert "Moving documents to the bin" in page.text
+    later = add(text="The river dries.")
+    work()
+    assert list(bin.contents().order_by("id")) == rivers
+
+    page = admin_client.post("/admin/bin/restore/", {"all": ""}, follow=True)
+    assert "Restoring from the bin" in page.text
+    bin.trash(only(hill))
+    work()
+    assert list(Document.objects.live().order_by("id")) == [*rivers, later]

@@ -7,7 +7,7 @@ from workers.management.base import ProcessCommand
 
 
 class Command(ProcessCommand):
-    help = "Run only workers, for a library on several machines. Each queue named gets a process."
+    help = "Run only workers, for a library on several machines. It runs those of the queues named."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("queues", nargs="+", choices=[queue.value for queue in Queue])
