@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -31,9 +30,7 @@ class Seen(forms.Form):
 def show_bin(request: Request) -> HttpResponse:
     context = {
         "now": timezone.now().isoformat(),
-        "rows": Paginator(bin.contents().named().order_by("-trashed_at", "-id"), ROWS).get_page(
-            request.GET.get("page")
-        ),
+        "rows": inputs.page_of(request, bin.listing(), ROWS),
         "jobs": described(Job.objects.filter(status__in=UNFINISHED, kind__in=("trash", "restore_bin", "empty_bin"))),
     }
     return show(request, "library/bin.html", _("Bin"), context)

@@ -141,8 +141,8 @@ def _rows(request: Request, imported: Import) -> dict[str, Any]:
     # The counts are known, so paging need not count the rows again.
     shown = inputs.page_of(request, range(count), PAGE_SIZE)
     first = (shown.number - 1) * PAGE_SIZE
-    rows = rows.order_by("position")
-    entries = list(rows.filter(position__gt=first)[:PAGE_SIZE] if chosen == "all" else rows[first : first + PAGE_SIZE])
+    rows, whole = rows.order_by("position"), count == imported.rows_read
+    entries = list(rows.filter(position__gt=first)[:PAGE_SIZE] if whole else rows[first : first + PAGE_SIZE])
     ids = [entry.document_id for entry in entries if entry.document_id]
     documents = Document.objects.only("title", "filename", "external_id").in_bulk(ids)
     return {

@@ -27,6 +27,9 @@ CATALOGUE_FIELDS = (
 )
 
 
+_LISTED = ~Q(status="trashed")
+
+
 class Processing(models.TextChoices):
     PENDING = "pending"
     DONE = "done"
@@ -177,6 +180,24 @@ class Document(models.Model):
             ),
             models.Index(fields=["-worth", "id"], condition=Q(status="review"), name="document_worth_in_review"),
             models.Index(fields=["language", "id"], name="document_language"),
+            # The lists of a large library are counted and paged in these, without reading the documents.
+            models.Index(fields=["id"], include=["status", "language"], condition=_LISTED, name="document_listed"),
+            models.Index(fields=["-worth", "id"], condition=_LISTED, name="document_by_worth"),
+            models.Index(F("confidence").desc(nulls_last=True), "id", condition=_LISTED, name="document_by_confidence"),
+            models.Index(
+                fields=["date"],
+                include=["id"],
+                opclasses=["varchar_pattern_ops"],
+                condition=_LISTED,
+                name="document_date",
+            ),
+            models.Index(
+                fields=["id"],
+                include=["similar_to"],
+                condition=_LISTED & Q(similar_to__isnull=False),
+                name="document_flagged",
+            ),
+            models.Index(fields=["-trashed_at", "-id"], condition=Q(status="trashed"), name="document_in_bin"),
             GinIndex(fields=["suggested"], condition=Q(filing="review"), name="document_suggested"),
             GinIndex(fields=["topics"], name="document_topics"),
         ]

@@ -14,6 +14,7 @@ from library.models.documents import DocumentQuerySet
 from library.services import audit, import_topics, jobs, near_duplicates, originals
 from library.services.browsing import DocumentFilter
 from library.services.labels import labels_changed, locked
+from library.services.listing import Listing
 
 BATCH = 500
 AT_ONCE = 2000  # more than these are moved by a job, since nobody should wait for a page that long
@@ -21,6 +22,12 @@ AT_ONCE = 2000  # more than these are moved by a job, since nobody should wait f
 
 def contents() -> DocumentQuerySet:
     return Document.objects.filter(status=Status.TRASHED)
+
+
+def listing() -> Listing:
+    chosen = DocumentFilter({"status": Status.TRASHED}, Document.objects.named())
+    chosen.is_valid()
+    return Listing(chosen, order=["-trashed_at", "-id"])
 
 
 def trash(documents: QuerySet[Document]) -> int:

@@ -78,9 +78,10 @@ class DocumentFilter(filters.FilterSet):
     def filter_queryset(self, queryset: QuerySet[Document]) -> QuerySet[Document]:
         queryset = self.narrow(queryset)
         if query := self.form.cleaned_data.get("q"):
-            from library.services.search import Search, with_ids  # numpy, which most commands do without
+            from library.services.id_arrays import with_ids  # numpy, which most commands do without
+            from library.services.search import Search
 
-            return with_ids(queryset, Search(query, queryset).ids)
+            return with_ids(queryset, Search(query, queryset, left_out=self.left_out).ids)
         return queryset
 
     def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
@@ -105,6 +106,14 @@ class DocumentFilter(filters.FilterSet):
     @property
     def is_tallied(self) -> bool:
         return self.chosen.keys() <= _TALLIED and not self.queryset.query.where
+
+    @property
+    def left_out(self) -> QuerySet[Document] | None:
+        """The documents that `narrow` leaves out, where it keeps nearly all and an index lists the rest."""
+        status = self.chosen.get("status")
+        if self.queryset.query.where or self.chosen.keys() - {"q", "status"} or status not in (None, Status.ARCHIVED):
+            return None
+        return Document.objects.filter(status__in=set(Status) - {status} if status else [Status.TRASHED])
 
     def by_topic(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
         return self.by_topic_id(queryset, name, current_tree().find(value) or 0)

@@ -1,6 +1,7 @@
 """The documents that a filter chooses, a page at a time and with their counts."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from library.services.browsing import DocumentFilter
 if TYPE_CHECKING:
     from library.services.search import Search
 
-FACETED = 10_000  # the best matches of a search that its facets are counted on
+FACETED = 10_000  # the first documents of a list that its facets are counted on, where the tallies cannot count them
 
 
 def rows_needed(page: str | None, size: int) -> int | None:
@@ -24,20 +25,20 @@ def rows_needed(page: str | None, size: int) -> int | None:
 
 
 class Listing:
-    """In the order asked for; else newest first or, for a search, best first. Django's paginator can take it.
+    """In the filter's order, or `order`; else newest first or, for a search, best first. A paginator can take it.
 
     `needed` is how far the caller will read: a search for a phrase looks no further than it has to.
     """
 
-    def __init__(self, chosen: DocumentFilter, needed: int | None = None) -> None:
-        self._queryset, self._order = chosen.queryset, chosen.order
+    def __init__(self, chosen: DocumentFilter, needed: int | None = None, order: Sequence[str] = ()) -> None:
+        self._queryset, self._order = chosen.queryset, chosen.order or order
         self._documents = chosen.narrow(chosen.queryset)
         self._tallies: QuerySet[Tally] | None = chosen.narrow(Tally.objects.all()) if chosen.is_tallied else None
         self._search: Search | None = None
         if query := chosen.form.cleaned_data.get("q"):
             from library.services import search  # numpy, which commands that list nothing should not load
 
-            self._search = search.Search(query, self._documents, None if self._order else needed)
+            self._search = search.Search(query, self._documents, None if self._order else needed, chosen.left_out)
 
     @property
     def clauses(self) -> list[Clause]:
@@ -71,7 +72,7 @@ class Listing:
     def _in_order(self, start: int, stop: int) -> list[int]:
         documents = self._documents
         if self._search:
-            from library.services.search import with_ids
+            from library.services.id_arrays import with_ids
 
             documents = with_ids(documents, self._search.ids)
         return list(documents.order_by(*self._order).values_list("id", flat=True)[start:stop])
@@ -84,10 +85,14 @@ class Listing:
         return list(ids.order_by("-id")[start:stop])
 
     def facets(self) -> tallies.Facets:
-        if self._search is None:
-            return tallies.facets(self._documents if self._tallies is None else self._tallies)
-        from library.services.search import with_ids
+        if self._tallies is not None:
+            return tallies.facets(self._tallies)
+        if self._search:
+            from library.services.id_arrays import with_ids
 
-        counts = tallies.facets(with_ids(Document.objects.all(), self._search.ids[:FACETED]))
-        counts.exact = self._search.complete and self._count <= FACETED
+            first = with_ids(Document.objects.all(), self._search.ids[:FACETED])
+        else:
+            first = Document.objects.filter(pk__in=self._documents.order_by("-id").values("id")[:FACETED])
+        counts = tallies.facets(first)
+        counts.exact = self.count_is_exact and self._count <= FACETED
         return counts

@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import orjson
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Left
 
 from classifier import near_duplicates
 from classifier.near_duplicates import Shingles
-from library.models import Action, Dismissal, Document, Stage, bulk
+from library.models import Action, Dismissal, Document, Stage, Status, bulk
 from library.services import audit, work
+from library.services.id_arrays import literal
 
 BATCH = 500
 # Thousands of documents may share a key, through boilerplate or by being alike. Only the first few are seen.
@@ -83,7 +83,9 @@ def look_again(ids: Collection[int]) -> None:
 
 
 def flagged(documents: QuerySet[Document]) -> QuerySet[Document]:
-    return documents.filter(similar_to__isnull=False, similar_to__trashed_at=None)
+    """Those whose pair has neither document in the bin."""
+    binned = Document.objects.filter(status=Status.TRASHED, pk=OuterRef("similar_to"))
+    return documents.filter(~Exists(binned), similar_to__isnull=False).exclude(status=Status.TRASHED)
 
 
 @transaction.atomic
@@ -185,14 +187,9 @@ def _locked(ids: Collection[int]) -> QuerySet[Document]:
 
 def _execute(statement: str, keys: dict[int, list[int]], **parameters: Any) -> list[tuple[int, ...]]:
     arrays = {
-        "keys": _array([key for own in keys.values() for key in own]),
-        "owners": _array([owner for owner, own in keys.items() for _key in own]),
+        "keys": literal(key for own in keys.values() for key in own),
+        "owners": literal(owner for owner, own in keys.items() for _key in own),
     }
     with connection.cursor() as cursor:
         cursor.execute(statement, {**arrays, **parameters})
         return cursor.fetchall() if cursor.description else []
-
-
-def _array(numbers: list[int]) -> str:
-    """An array literal: adapting a list costs more a number than the database's work on it."""
-    return "{" + orjson.dumps(numbers)[1:-1].decode() + "}"

@@ -20,7 +20,7 @@ class NearDuplicates(ReviewQueue):
     actions = ("keep_both", "bin_later", "bin_earlier")
 
     def documents(self) -> QuerySet[Document]:
-        return near_duplicates.flagged(Document.objects.live())
+        return near_duplicates.flagged(Document.objects.all())
 
     def decide(self, document: Document, action: str, chosen: Sequence[int], user: User) -> Before:
         """`chosen` holds the id of the earlier document that was shown."""

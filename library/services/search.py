@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import BooleanField, Func, QuerySet, Value
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from classifier import search_pairs, search_ranking
@@ -17,17 +17,19 @@ from classifier.search_query import Clause, as_sequence, parse
 from classifier.search_terms import in_field
 from library.models import Document
 from library.services import tallies
-
-Ids = NDArray[np.int64]
+from library.services.id_arrays import Ids, binary_rows, ids_of, literal, selected, with_ids
 
 RANKED = 1000  # the matches that are scored; those after them stay newest first
 WORDS_RANKED = 3000  # of each
 CHECKED = 10_000  # entries opened at a time to look for a phrase
 _LOOKED_UP = 10_000  # beyond so many matches, listing all that pass the filters is quicker than looking each up
 _PROMINENT = ("title", "author")
-# One value for all the ids: rows would cost ten times as much to fetch.
-_IDS = "SELECT string_agg(int8send(id), '') FROM ({}) chosen (id)"
+# What is put into these statements holds only numbers and hex digits, never a user's text.
 _ENTRIES = "SELECT document_id FROM library_searchentry WHERE {}"
+_BEGINNINGS = f"""
+    SELECT document_id, substr(sequence, 1, {4 * WORDS_RANKED}), substr(spellings, 1, {WORDS_RANKED})
+    FROM library_searchentry WHERE {{}}
+"""
 _PAIRS = "SELECT document_id FROM library_wordpairs WHERE {}"
 # `|| ''` and OFFSET have each sequence fetched once, rather than once for each language that is tried on it.
 _OPENED = """
@@ -42,22 +44,34 @@ class Search:
     """The matches among `documents`: exact accents first, then by title or author, then by how well they answer.
 
     With a phrase, it stops looking once it has `needed` of them. `complete` then says whether there may be more.
+    `left_out` holds all the other documents, if they are quicker to list.
     """
 
-    def __init__(self, query: str, documents: QuerySet[Document], needed: int | None = None) -> None:
+    def __init__(
+        self,
+        query: str,
+        documents: QuerySet[Document],
+        needed: int | None = None,
+        left_out: QuerySet[Document] | None = None,
+    ) -> None:
         self.clauses = parse(query, tallies.languages())
         self.ids: Ids = np.empty(0, np.int64)
         self.complete = True
         self._head = RANKED
         if not self.clauses or documents.query.is_empty():
             return
-        found, self._exact, self._prominent = _looked_up(
-            _condition(self.clauses, exact, fields) for exact, fields in ((False, ()), (True, ()), (False, _PROMINENT))
-        )
+        found = _looked_up(_condition(self.clauses, False, ()))
+        phrases = [clause for clause in self.clauses if clause.phrase]
+        if phrases and len(found):
+            found = _with_pairs(found, phrases)
         if len(found):
-            found = np.sort(_among(found, documents))[::-1]
+            found = np.sort(_among(found, documents, left_out))[::-1]
+            # The index goes through all who have the words, and a phrase may leave very few of those.
+            few = found if phrases and len(found) <= RANKED else None
+            self._exact = _looked_up(_condition(self.clauses, True, ()), few)
+            self._prominent = _looked_up(_condition(self.clauses, False, _PROMINENT), few)
             found = found[np.argsort(self._tiers(found), kind="stable")]
-            self.ids = self._with_phrases(found, needed)
+            self.ids = self._with_phrases(found, phrases, needed) if phrases else found
 
     def page(self, start: int, stop: int) -> list[int]:
         head = self._ranked[start:stop].tolist() if start < self._head else []
@@ -71,62 +85,36 @@ class Search:
         head = self.ids[: self._head]
         if len(head) < 2:
             return head
-        rows = _execute(
-            "SELECT document_id, substr(sequence, 1, %s), substr(spellings, 1, %s) FROM library_searchentry "
-            "WHERE document_id = ANY(%s::bigint[])",
-            [4 * WORDS_RANKED, WORDS_RANKED, literal(head.tolist())],
-        )
+        rows = binary_rows(_BEGINNINGS.format(_among_ids(head)))
         if len(rows) < len(head):  # some were deleted this instant
             return head
         keys, sequences, spellings = zip(*rows, strict=True)
         ids = np.array(keys)
         return ids[np.lexsort((-ids, -search_ranking.scores(sequences, spellings, self.clauses), self._tiers(ids)))]
 
-    def _with_phrases(self, candidates: Ids, needed: int | None) -> Ids:
-        phrases = [clause for clause in self.clauses if clause.phrase]
-        if not phrases:
-            return candidates
+    def _with_phrases(self, candidates: Ids, phrases: Sequence[Clause], needed: int | None) -> Ids:
         condition = " AND ".join(map(_phrase_condition, phrases))
 
         def checked(ids: Ids) -> Ids:
-            return ids[np.isin(ids, _ids(_OPENED.format(among=_among_ids(ids), condition=condition)))]
+            return ids[np.isin(ids, _looked_up(condition, ids))]
 
-        def enough() -> bool:
-            return needed is not None and len(kept) >= needed
-
-        kept, left = checked(_with_pairs(candidates[:CHECKED], phrases)), candidates[CHECKED:]
+        kept, left = checked(candidates[:CHECKED]), candidates[CHECKED:]
         self._head = min(RANKED, len(kept))  # so that the order is the same however far it looks
-        if len(left) and not enough():
-            left = _with_pairs(left, phrases)
-        while len(left) and not enough():
+        while len(left) and (needed is None or len(kept) < needed):
             kept, left = np.concatenate([kept, checked(left[:CHECKED])]), left[CHECKED:]
         self.complete = not len(left)
         return kept
 
 
-def literal(numbers: Iterable[int]) -> str:
-    """An array as PostgreSQL writes it. The conditions here hold only numbers and hex digits, never a user's text."""
-    return "{" + ",".join(map(str, numbers)) + "}"
-
-
-def with_ids(documents: QuerySet[Document], ids: Ids) -> QuerySet[Document]:
-    """As `pk__in`, whose cost for each id would exceed the database's."""
-    among = Func(
-        "id",
-        Value(literal(ids.tolist())),
-        arg_joiner=" = ANY(",
-        template="%(expressions)s::bigint[])",
-        output_field=BooleanField(),
-    )
-    return documents.filter(among)
-
-
-@transaction.atomic
-def _looked_up(conditions: Iterable[str]) -> list[Ids]:
-    # The planner takes the table for small, not knowing that each row's terms would have to be fetched.
-    _execute("SET LOCAL enable_seqscan = off")
-    found = [_ids(_ENTRIES.format(condition)) for condition in conditions]
-    _execute("SET LOCAL enable_seqscan TO DEFAULT")
+def _looked_up(condition: str, among: Ids | None = None) -> Ids:
+    """The entries that meet a condition: from the index, or by opening the given ones."""
+    if among is not None:
+        return selected(_OPENED.format(among=_among_ids(among), condition=condition))
+    with transaction.atomic(), connection.cursor() as cursor:
+        # The planner takes the table for small, not knowing that each row's terms would have to be fetched.
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        found = selected(_ENTRIES.format(condition))
+        cursor.execute("SET LOCAL enable_seqscan TO DEFAULT")
     return found
 
 
@@ -178,7 +166,7 @@ def _with_pairs(ids: Ids, phrases: Sequence[Clause]) -> Ids:
     conditions = [_pairs_condition(clause) for clause in phrases]
     if len(ids) <= _LOOKED_UP:
         conditions.append(_among_ids(ids))
-    return ids[np.isin(ids, _ids(_PAIRS.format(" AND ".join(conditions))))]
+    return ids[np.isin(ids, selected(_PAIRS.format(" AND ".join(conditions))))]
 
 
 def _pairs_condition(clause: Clause) -> str:
@@ -188,21 +176,11 @@ def _pairs_condition(clause: Clause) -> str:
         readings.append(" AND ".join(f"get_bit(bits, {place} & (8 * length(bits) - 1)) = 1" for place in places))
     # An identifier in quotes is in no sequence, so no filter can speak against it.
     if clause.has_digit:
-        readings += map(_among_ids, _looked_up([_has_any([clause.identifier])]))
+        readings.append(_among_ids(_looked_up(_has_any([clause.identifier]))))
     return f"({' OR '.join(reading or 'true' for reading in readings)})"
 
 
-def _among(ids: Ids, documents: QuerySet[Document]) -> Ids:
-    chosen = with_ids(documents, ids) if len(ids) <= _LOOKED_UP else documents
-    return ids[np.isin(ids, _ids(*chosen.order_by().values("id").query.sql_with_params()))]
-
-
-def _ids(select: str, parameters: Sequence[object] | None = None) -> Ids:
-    [(packed,)] = _execute(_IDS.format(select), parameters)
-    return np.frombuffer(packed or b"", ">i8").astype(np.int64)
-
-
-def _execute(statement: str, parameters: Sequence[object] | None = None) -> list[tuple]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)  # type: ignore[arg-type]
-        return cursor.fetchall() if cursor.description else []
+def _among(ids: Ids, documents: QuerySet[Document], left_out: QuerySet[Document] | None) -> Ids:
+    if len(ids) <= _LOOKED_UP:
+        return ids[np.isin(ids, ids_of(with_ids(documents, ids)))]
+    return ids[np.isin(ids, ids_of(documents)) if left_out is None else ~np.isin(ids, ids_of(left_out))]

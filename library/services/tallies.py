@@ -48,9 +48,14 @@ def total(rows: QuerySet[Tally]) -> int:
     return rows.aggregate(total=Sum("documents"))["total"] or 0
 
 
-def languages() -> list[str]:
-    """Those of all the documents. It includes "" if some document's language is not known."""
-    counted = Tally.objects.values("language").annotate(total=Sum("documents")).filter(total__gt=0)
+def languages(rows: QuerySet[Tally] | None = None) -> list[str]:
+    """By default, those of all the documents. It includes "" if some document's language is not known."""
+    counted = (
+        (Tally.objects if rows is None else rows)
+        .values("language")
+        .annotate(total=Sum("documents"))
+        .filter(total__gt=0)
+    )
     return sorted(counted.values_list("language", flat=True))
 
 

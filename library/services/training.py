@@ -24,7 +24,8 @@ _PAUSE, _MOST_PAUSES = 0.1, 300
 
 
 def labelled_languages() -> list[str]:
-    return sorted(Document.objects.confirmed().values_list("language", flat=True).distinct())
+    labelled = tallies.languages(tallies.live().filter(filing=Filing.CONFIRMED))  # also those not read yet
+    return [code for code in labelled if Document.objects.confirmed().filter(language=code).exists()]
 
 
 def confirmed_examples(language: str) -> list[Example]:

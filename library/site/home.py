@@ -9,7 +9,7 @@ import platformdirs
 from library.site import durable, locks
 
 # Raise this with any change to the folder's layout or the database's schema, so older versions refuse it.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 FORMAT_FILE = "classmark-format"
 SECRET_KEY_FILE = "secret-key"

@@ -104,7 +104,7 @@ def test_a_phrase_stops_early_only_when_it_says_so(monkeypatch):
     take(*(record(f"{'red wine' if number % 2 else 'wine red'} {number}", language="en") for number in range(20)))
     file_everything()
     early, whole = listed('"red wine"', needed=3), listed('"red wine"')
-    assert (early.count(), early.count_is_exact, early.facets().exact) == (6, False, False)
+    assert (early.count(), early.count_is_exact, early.facets().exact) == (4, False, False)
     assert (whole.count(), whole.count_is_exact, whole.facets().exact) == (10, True, True)
     assert early[:4] == whole[:4]
 
@@ -195,6 +195,9 @@ def test_filters_and_the_bin_narrow_a_search(monkeypatch, looked_up):
     assert (set(found("rain")), found("rain", year=2020)) == ({old, new}, [new])
     assert (found("rain", status="trashed"), found("rain", topic="None such")) == ([binned], [])
     assert list(DocumentFilter({"q": "rain", "year": 1999}, Document.objects.all()).qs) == [old]
+    filed = add(text="rain", language="en", topics=["Weather"])
+    assert (found("rain", status="archived"), set(found("rain", status="review"))) == ([filed], {old, new})
+    assert list(DocumentFilter({"q": "rain"}, Document.objects.filter(date="1999")).qs) == [old]
 
 
 def test_the_index_is_made_again_from_the_documents(monkeypatch):

@@ -41,6 +41,8 @@ def test_facets_of_very_many_matches_say_that_they_are_lower_bounds(shelf, monke
     monkeypatch.setattr(listing, "FACETED", 2)
     found = listed(q="star")
     assert (found.count(), found.count_is_exact, found.facets().exact) == (3, True, False)
+    untallied = listed(near_duplicate=False)
+    assert (untallied.count(), untallied.facets().status.total(), untallied.facets().exact) == (3, 2, False)
 
 
 def test_tallies_follow_every_change_and_survive_folding(shelf, monkeypatch):
