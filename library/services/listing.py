@@ -85,6 +85,8 @@ class Listing:
         return list(ids.order_by("-id")[start:stop])
 
     def facets(self) -> tallies.Facets:
+        if not self._count:
+            return tallies.Facets()
         if self._tallies is not None:
             return tallies.facets(self._tallies)
         if self._search:

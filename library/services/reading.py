@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -64,7 +65,11 @@ class LanguageDetector:
     """Detects the languages of one batch, leaning towards those that the library holds."""
 
     def detect(self, text: Text) -> str:
-        return detect_language(f"{text.title}\n{text.body}", self._held)
+        return detect_language(f"{text.title}\n{text.body}", self._when_asked())
+
+    def _when_asked(self) -> Iterator[str]:
+        """Most texts are settled by their stop words, and then the library need not be consulted."""
+        yield from self._held
 
     @cached_property
     def _held(self) -> list[str]:

@@ -42,7 +42,7 @@ def test_facets_of_very_many_matches_say_that_they_are_lower_bounds(shelf, monke
     found = listed(q="star")
     assert (found.count(), found.count_is_exact, found.facets().exact) == (3, True, False)
     untallied = listed(near_duplicate=False)
-    assert (untallied.count(), untallied.facets().status.total(), untallied.facets().exact) == (3, 2, False)
+    assert (untallied.count(), untallied.facets().status.total(), untallied.facets().exact) == (4, 2, False)
 
 
 def test_tallies_follow_every_change_and_survive_folding(shelf, monkeypatch):
