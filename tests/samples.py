@@ -81,11 +81,11 @@ def retrain_automatically():
     return [Job.objects.get(pk=job.pk) for job in requested]
 
 
-def arrive(count, seed=0, language="en"):
+def arrive(count, seed=0):
     """File new documents that a `trained_library` is sure of: its own texts, each with its words in a new order."""
-    chance, known = random.Random(seed), demo_records(language)
+    chance, known = random.Random(seed), demo_records()
     words = [known[place % len(known)]["text"].split() for place in range(count)]
-    take(*[record(" ".join(chance.sample(own, len(own) - 5)), language=language) for own in words])
+    take(*[record(" ".join(chance.sample(own, len(own) - 5)), language="en") for own in words])
     file_everything()
 
 
