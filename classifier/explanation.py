@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from classifier.examples import Text
 from classifier.methods.linear import Linear, Reading
 from classifier.methods.svm import Vector, document_counts
-from classifier.sparse import chunks, keep_largest, largest, row_sums, steps
+from classifier.sparse import Parts, chunks, keep_largest, largest, product, row_sums, stack, steps
 
 WORDS = 8
 SIMILAR = 3
@@ -38,14 +38,15 @@ class Neighbours:
         # The very rarest terms link hardly any documents, so they must not crowd out the rest.
         linking = np.minimum(np.log1p(document_counts(matrix, rows)) / np.float32(np.log(9)), 1)
         weights = linear.idf * linear.vocabulary.meaningful * linking
-        profiles = vstack([_profiles(chunk, weights) for chunk in chunks(matrix, rows)], format="csr")
+        parts = (csr_array(_profiles(chunk, weights), shape=chunk.shape) for chunk in chunks(matrix, rows))
+        profiles = stack(parts, _TERMS * len(keys), len(weights))
         return cls(keys, weights, keep_largest(profiles.T.tocsr(), _POSTINGS))
 
     def nearest(self, matrix: csr_array) -> list[list[tuple[int, float]]]:
-        products = _profiles(matrix, self.weights) @ self.postings
-        best, starts = largest(products.indptr, products.data, SIMILAR)
-        similarity = np.minimum(products.data[best], 1, dtype=float).round(4)
-        found = list(zip(self.keys[products.indices[best]].tolist(), similarity.tolist(), strict=True))
+        sums, documents, starts = product(_profiles(matrix, self.weights), self.postings)
+        best, starts = largest(starts, sums, SIMILAR)
+        similarity = np.minimum(sums[best], 1, dtype=float).round(4)
+        found = list(zip(self.keys[documents[best]].tolist(), similarity.tolist(), strict=True))
         return [found[start:end] for start, end in pairwise(starts.tolist())]
 
 
@@ -66,8 +67,10 @@ def telling_words(linear: Linear, reading: Reading, columns: Sequence[Sequence[i
     rows, terms = rows[chosen], matrix.indices[chosen]
     shares = support[chosen] / (row_sums(matrix.indptr, support) + 1e-12)[rows]
     places = vocabulary.first_places(reading.stream, rows, terms)
-    firsts, seconds = reading.tokens_at(places), reading.tokens_at(places + (terms >= len(vocabulary.words)))
-    found = list(zip(firsts, seconds, shares.tolist(), strict=True))
+    is_pair = terms >= len(vocabulary.words)
+    following = iter(reading.tokens_at(places[is_pair] + 1))
+    seconds = [next(following) if pair else "" for pair in is_pair.tolist()]
+    found = list(zip(reading.tokens_at(places), seconds, shares.tolist(), strict=True))
     bounds = pairwise(starts.tolist())
     return [_as_written(text, found[start:end]) for text, (start, end) in zip(reading.texts, bounds, strict=True)]
 
@@ -76,17 +79,21 @@ def _as_written(text: Text, terms: list[tuple[str, str, float]]) -> list[tuple[s
     """A word that is part of a telling phrase adds its weight to the phrase, and is not listed itself."""
     weights: dict[str, float] = {}
     phrase_of: dict[str, str] = {}
+    words, body = [], text.body
     for first, second, weight in terms:
+        if not second or first == second:
+            words.append((first, weight))
         # A pair with punctuation or a line break inside is no phrase; its words can speak for themselves.
-        if first != second and ((pair := f"{first} {second}") in text.body or pair in text.title):
+        elif (pair := f"{first} {second}") in body or pair in text.title:
             phrase = _trim(pair)
             weights[phrase] = weight
-            phrase_of = {first.lower(): phrase, second.lower(): phrase} | phrase_of
-    for first, second, weight in terms:
-        if first == second:
-            written = phrase_of.get(first.lower()) or _trim(first)
-            weights[written] = weights.get(written, 0) + weight
-    return [(word, round(weights[word], 4)) for word in sorted(weights, key=lambda word: -weights[word])[:WORDS]]
+            phrase_of.setdefault(first.lower(), phrase)
+            phrase_of.setdefault(second.lower(), phrase)
+    for word, weight in words:
+        written = phrase_of.get(word.lower()) or _trim(word)
+        weights[written] = weights.get(written, 0) + weight
+    weightiest = sorted(weights, key=weights.__getitem__, reverse=True)[:WORDS]
+    return [(word, round(weights[word] * 10_000) / 10_000) for word in weightiest]  # quicker than rounding to digits
 
 
 def _trim(token: str) -> str:
@@ -95,9 +102,9 @@ def _trim(token: str) -> str:
     return trimmed[0] if (trimmed := _TRIMMED.search(token)) else token
 
 
-def _profiles(matrix: csr_array, weights: Vector) -> csr_array:
+def _profiles(matrix: csr_array, weights: Vector) -> Parts:
     values = matrix.data * weights.take(matrix.indices)
     best, starts = largest(matrix.indptr, values, _TERMS)
     values = values[best]
     values /= np.sqrt(row_sums(starts, values**2)).repeat(steps(starts))
-    return csr_array((values, matrix.indices[best], starts.astype(np.int32)), shape=matrix.shape)
+    return values, matrix.indices[best], starts

@@ -1,8 +1,8 @@
 """From texts to a sparse matrix of terms: stems, and pairs of neighbouring stems."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,13 +36,12 @@ class Vocabulary:
         self.words, self.pairs, self.spellings = words, pairs, spellings
         self.size = len(words) + len(pairs)
         numbers = {word: number for number, word in enumerate(words)}
-        analyser = analyser_for(language)
-        self.tokeniser = Tokeniser(_numbering(analyser, lambda term: numbers.get(term, 0), spellings), spellings)
+        numbering = _numbering(analyser_for(language), lambda terms: map(numbers.get, terms, repeat(0)), spellings)
+        self.tokeniser = Tokeniser(numbering, spellings)
         # A table without probing: of two pairs in one slot the commoner stays. A few in a hundred are lost.
         self._bits = (8 * len(pairs) + 1).bit_length()
-        slots, first = np.unique(_slots(pairs, self._bits), return_index=True)
         self._table = np.full(1 << self._bits, len(pairs), dtype=np.int32)
-        self._table[slots] = first
+        np.minimum.at(self._table, _slots(pairs, self._bits), np.arange(len(pairs), dtype=np.int32))
         self._keys = np.append(pairs, ~np.uint64(0))
         content = np.array([not word.startswith(_MARK) for word in words])
         # The columns that mean something to a reader.
@@ -54,10 +53,10 @@ class Vocabulary:
         analyser = analyser_for(language)
         # Numbers and stop words are always known, so that an unknown word is always a real one.
         usual = analyser.words(" ".join(["0 00 000 0000", *sorted(analyser.stop_words)]))
-        always = [_UNKNOWN, *(_term(analyser, word) for word in usual)]
+        always = [_UNKNOWN, *_terms(analyser, usual)]
         numbers = {term: number for number, term in enumerate(always)}
         spellings: dict[str, int] = {}
-        numbering = _numbering(analyser, lambda term: numbers.setdefault(term, len(numbers)), spellings)
+        numbering = _numbering(analyser, lambda terms: [numbers.setdefault(t, len(numbers)) for t in terms], spellings)
         tokeniser = Tokeniser(numbering, spellings, _MOST_SPELLINGS)
         streams = [tokeniser.stream(batch) for batch in batches(texts)]
         counts = np.zeros(len(numbers), dtype=np.int64)
@@ -110,21 +109,27 @@ class Vocabulary:
         return texts | stream.words, found, is_known
 
 
-def _numbering(analyser: Analyser, number: Callable[[str], int], spellings: Mapping[str, int]) -> Numbering:
+def _numbering(
+    analyser: Analyser, number: Callable[[list[str]], Iterable[int]], spellings: Mapping[str, int]
+) -> Numbering:
     """A new token is often a known one with a capital or a quotation mark, and then needs no stemming."""
 
     def numbers(tokens: list[str]) -> Iterator[int]:
         words = analyser.words_by_line("\n".join(tokens) + "\n")
-        found = {word: spellings.get(word) or number(_term(analyser, word)) for word in dict.fromkeys(words) if word}
+        found: dict[str, Any] = {word: spellings.get(word) for word in words if word}
+        new = [word for word, known in found.items() if known is None]
+        found.update(zip(new, number(_terms(analyser, new)), strict=True))
         return map(found.get, words, repeat(END))
 
     return numbers
 
 
-def _term(analyser: Analyser, word: str) -> str:
-    if word in analyser.stop_words:
-        return _MARK + word
-    return _MARK + "0" * min(len(word), 4) if word.isdigit() else analyser.stem(word[:_LONGEST_WORD])
+def _terms(analyser: Analyser, words: list[str]) -> list[str]:
+    stop_words, stems = analyser.stop_words, analyser.stems([word[:_LONGEST_WORD] for word in words])
+    return [
+        _MARK + word if word in stop_words else _MARK + "0" * min(len(word), 4) if word.isdigit() else stem
+        for word, stem in zip(words, stems, strict=True)
+    ]
 
 
 def _pairs(stream: Stream) -> NDArray[np.uint64]:

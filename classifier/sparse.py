@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+Parts = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # of a CSR matrix: values, columns and row starts
+
 _CHUNK = 400_000  # stored values
 
 
@@ -80,6 +82,26 @@ def largest(starts: NDArray[Any], values: NDArray[Any], count: int) -> tuple[NDA
 def keep_largest(matrix: csr_array, count: int) -> csr_array:
     places, starts = largest(matrix.indptr, matrix.data, count)
     return csr_array((matrix.data[places], matrix.indices[places], starts.astype(np.int32)), shape=matrix.shape)
+
+
+def product(left: Parts, right: csr_array) -> Parts:
+    """The product of a few short rows and a matrix. SciPy's takes time for every column of the matrix."""
+    values, inner, starts = left
+    firsts = right.indptr[inner]
+    sizes = right.indptr[inner + 1] - firsts
+    places = ranges(firsts, sizes)
+    terms = values.repeat(sizes) * right.data.take(places)
+    place_bits, column_bits = len(places).bit_length(), int(right.shape[1]).bit_length()
+    rows = np.arange(len(starts)) << column_bits
+    keys = rows[:-1].repeat(steps(offsets(sizes)[starts])) | right.indices.take(places)
+    keys <<= place_bits
+    keys |= np.arange(len(keys))
+    keys.sort()
+    cells = keys >> place_bits
+    runs = run_bounds(cells)[:-1]
+    cells = cells.take(runs)
+    sums = np.add.reduceat(terms.take(keys & ((1 << place_bits) - 1)), runs)
+    return sums, cells & ((1 << column_bits) - 1), cells.searchsorted(rows)
 
 
 def stored(matrix: csr_array, rows: NDArray[np.intp]) -> int:

@@ -41,7 +41,7 @@ def hashes(data: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp]) -> Has
 
 
 class TokenCache:
-    """Of two tokens in one slot the later stays."""
+    """Of two tokens in one slot the earlier stays, which is as a rule the commoner."""
 
     def __init__(self) -> None:
         self._slots = np.zeros(1 << int(_BITS), dtype=np.uint64)
@@ -54,5 +54,6 @@ class TokenCache:
 
     def put(self, tokens: Hashes, numbers: NDArray[np.int32]) -> None:
         """A number of `MISSING` or more is not kept."""
-        entries = (tokens << _BITS) | np.minimum(numbers, MISSING).astype(np.uint64)
-        self._slots[(tokens >> _REST).view(np.int64)] = entries
+        slots = (tokens >> _REST).view(np.int64)
+        free = ((self._slots[slots] == 0) & (numbers < MISSING)).nonzero()[0][::-1]
+        self._slots[slots[free]] = (tokens[free] << _BITS) | numbers[free].astype(np.uint64)

@@ -82,8 +82,7 @@ class Tokeniser:
         self._number, self._spellings, self._room = number, {} if spellings is None else spellings, room
         self._cache = TokenCache()
         known = Tokens.split([" ".join(self._spellings).encode()]).hashes()
-        numbers = np.fromiter(self._spellings.values(), np.int32)
-        self._cache.put(known[::-1], numbers[::-1])  # backwards, since the first to be met are the commonest
+        self._cache.put(known, np.fromiter(self._spellings.values(), np.int32))
 
     def stream(self, texts: Sequence[Text]) -> Stream:
         return self.trace(texts)[0]

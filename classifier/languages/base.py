@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from itertools import repeat
 from typing import ClassVar
 
 import Stemmer
@@ -35,7 +36,9 @@ class Analyser:
         """The same, with its capitals kept."""
         if not text.isascii():
             # NFKC is NFC that also opens the ligatures of PDFs and narrows full-width letters.
-            text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)))
+            # By line, since one character that needs it sends all that is given with it the slow way.
+            lines = _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)).split("\n")
+            text = "\n".join(map(unicodedata.normalize, repeat("NFKC"), lines))
         return text.replace("`", "'")
 
     def words(self, text: str) -> list[str]:
@@ -48,15 +51,20 @@ class Analyser:
         return found if self.word_pattern.groups else list(map(str.strip, found))
 
     def stem(self, word: str) -> str:
-        """The stem of a normalised word, by Snowball where it knows the language."""
+        return self.stems([word])[0]
+
+    def stems(self, words: list[str]) -> list[str]:
+        """The stems of normalised words, by Snowball where it knows the language."""
         stemmers = vars(_stemmers)
         if self.code not in stemmers:
             try:
                 stemmers[self.code] = Stemmer.Stemmer(self.code, 0)
             except KeyError:
                 stemmers[self.code] = None
-        stemmer = stemmers[self.code]
-        return (stemmer.stemWord(word) or word) if stemmer else word
+        if not (stemmer := stemmers[self.code]):
+            return words
+        stems = stemmer.stemWords(words)
+        return stems if all(stems) else [stem or word for stem, word in zip(stems, words, strict=True)]
 
     def _lower(self, text: str) -> str:
         # Python lowers İ to an i with a second, combining dot.

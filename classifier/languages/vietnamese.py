@@ -33,8 +33,8 @@ class Vietnamese(Analyser):
     stop_words = frozenset(_STOP_WORDS.split())
     word_pattern = re.compile(r"[^\W_]+")
 
-    def stem(self, word: str) -> str:
-        return word
+    def stems(self, words: list[str]) -> list[str]:
+        return words
 
     def _lower(self, text: str) -> str:
         # The Icelandic Ð looks the same as Đ and is often typed for it.

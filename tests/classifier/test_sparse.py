@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 
-from classifier.sparse import keep_largest, row_sums
+from classifier.sparse import keep_largest, product, row_sums, stack
 
 MATRICES = arrays(np.float32, st.tuples(st.integers(1, 6), st.integers(1, 8)), elements=st.integers(-2, 5))
 
@@ -23,3 +23,18 @@ def test_each_row_keeps_its_largest_positive_values_in_order(dense, count):
 def test_rows_are_summed_also_when_some_are_empty(dense):
     matrix = csr_array(dense)
     assert row_sums(matrix.indptr, matrix.data).tolist() == dense.sum(axis=1).tolist()
+
+
+@settings(derandomize=True, deadline=None)
+@given(MATRICES)
+def test_the_product_is_the_same_as_that_of_dense_matrices(dense):
+    left, right = csr_array(dense), dense.T[::-1]
+    found = product((left.data, left.indices, left.indptr), csr_array(right))
+    assert csr_array(found, shape=(len(dense), len(dense))).toarray().tolist() == (dense @ right).tolist()
+
+
+@settings(derandomize=True, deadline=None)
+@given(MATRICES, st.integers(1, 7))
+def test_parts_are_stacked_in_order_without_their_spare_room(dense, parts):
+    whole = stack(map(csr_array, np.array_split(dense, parts)), dense.size, dense.shape[1])
+    assert (whole.toarray().tolist(), len(whole.data)) == (dense.tolist(), np.count_nonzero(dense))

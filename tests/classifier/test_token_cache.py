@@ -24,4 +24,4 @@ def test_a_token_gets_its_own_number_or_none():
     first, rival, other, huge, never = (np.array([n], np.uint64) for n in (slot + 1, slot + 2, 7, 2**60 + 1, 2**63 + 1))
     for token, number in ((first, 3), (rival, 4), (other, 0), (huge, MISSING + 5)):
         cache.put(token, np.array([number], np.int32))
-    assert cache.get(np.concatenate([first, rival, other, huge, never])).tolist() == [MISSING, 4, 0, MISSING, MISSING]
+    assert cache.get(np.concatenate([first, rival, other, huge, never])).tolist() == [3, MISSING, 0, MISSING, MISSING]
