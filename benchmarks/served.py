@@ -45,7 +45,7 @@ def timed_import(service: Service, path: Path) -> float:
 
 
 def wait_for_model(service: Service, documents: int) -> dict[str, Any]:
-    """The model that the service trains by itself, once it has learned from so many documents."""
+    """The active model, once it has learned from so many documents."""
 
     def trained() -> list[dict[str, Any]]:
         if failed := service.get("jobs/?status=failed").json()["results"]:
@@ -56,9 +56,8 @@ def wait_for_model(service: Service, documents: int) -> dict[str, Any]:
     return dict(wait_for(trained, "the model", HOURS, pause=0.5)[0])
 
 
-def wait_until_idle(service: Service, stage: str = "%") -> None:
-    waiting = "SELECT 1 FROM library_work WHERE stage LIKE %s LIMIT 1"
-    wait_for(lambda: not service.sql(waiting, [stage]), "the workers", HOURS, pause=0.5)
+def wait_until_idle(service: Service) -> None:
+    wait_for(lambda: not service.sql("SELECT 1 FROM library_work LIMIT 1"), "the workers", HOURS, pause=0.5)
 
 
 def timed_upload(service: Service, name: str, text: str) -> float:

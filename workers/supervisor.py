@@ -22,6 +22,7 @@ from django.db import connections
 from setproctitle import setproctitle
 
 from library.site import broker
+from workers import trimming
 
 logger = logging.getLogger(__name__)
 
@@ -102,6 +103,7 @@ class Supervisor:
             multiprocessing.current_process().name = child.name  # for the log
             setproctitle(f"classmark {child.name}")
             threading.Thread(target=self._die_with_parent, name="lifeline", daemon=True).start()
+            trimming.start()
             child.run()
             sys.stdout.flush()
             status = 0

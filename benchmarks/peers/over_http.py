@@ -21,28 +21,28 @@ from tests.service import Service, wait_for
 
 CORPUS = "vntc10"
 CORES = os.cpu_count() or 1
-KEYWORD_SECONDS = 30
+QUIET_SECONDS = 30  # for profiles and autovacuum, which neither server should share its cores with
 HEADER = "| Work | Classmark | Beside | Ratio |\n|---|---|---|---|"
 
 
 def rows(annif: Result, python: Path, work: Path, every: int) -> Iterator[str]:
     training, test = records(CORPUS, "train", every), records(CORPUS, "test", every)
     with Service("--workers", str(CORES)) as service:
+        service.patch("settings/", json={"retrain_automatically": False}).raise_for_status()
         floor = _copy_rate(service, training)
         rate = len(training) / served.timed_import(service, served.write_records(work / "train.jsonl", training))
         yield _row("Import with topics, documents a second", rate, floor, "COPY with a full-text index")
-        served.wait_for_model(service, len(training))
-        served.wait_until_idle(service, "near_duplicates")
         yield _row("Keywords, documents a second", _keyword_rate(service), _pyvi_rate(training), f"pyvi, {CORES} cores")
+        service.post("models/", json={}).raise_for_status()
+        served.wait_for_model(service, len(training))
 
         unlabelled = [{**record, "topics": [], "id": None} for record in test[: len(training)]]
         rate = len(unlabelled) / served.timed_import(service, served.write_records(work / "test.jsonl", unlabelled))
         yield _row("Import and file, documents a second", rate, floor, "COPY with a full-text index")
         yield _row("Import and file, documents a second", rate, annif.wall_rate, "Annif svc, suggesting only")
 
-        # Keywords would take minutes more, and neither server should share its cores with them.
-        service.sql("DELETE FROM library_work")
-        time.sleep(5)
+        served.wait_until_idle(service)
+        time.sleep(QUIET_SECONDS)
         ours = requests.Session()
         ours.headers["Authorization"] = f"Token {service.token}"
         with _annif_server(python, annif.folder) as address, requests.Session() as theirs:
@@ -88,13 +88,9 @@ def _copy_rate(service: Service, documents: Records) -> float:
 
 
 def _keyword_rate(service: Service) -> float:
-    def waiting() -> int:
-        return int(service.sql("SELECT count(*) FROM library_work WHERE stage = 'keywords'")[0][0])
-
-    start, before = time.perf_counter(), waiting()
-    with suppress(TimeoutError):
-        wait_for(lambda: not waiting(), seconds=KEYWORD_SECONDS, pause=0.5)
-    return (before - waiting()) / (time.perf_counter() - start)
+    """Of those left when an import has been filed. The same workers first finish looking for near-duplicates."""
+    [(waiting,)] = service.sql("SELECT count(*) FROM library_work WHERE stage = 'keywords'")
+    return float(waiting / served.seconds(lambda: served.wait_until_idle(service)))
 
 
 def _pyvi_rate(documents: Records) -> float:
