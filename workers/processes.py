@@ -9,6 +9,7 @@ import socket
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -75,6 +76,9 @@ def supervise(
 ) -> None:
     for package in ("library", "workers"):
         logging.getLogger(package).setLevel(logging.INFO)
+    # Before forking, so that all the children share NumPy and SciPy, and a new one need not wait for them.
+    for module in ("filing", "keywords", "search"):
+        import_module(f"library.services.{module}")
     next_cleaning = 0.0
 
     def look_after() -> None:

@@ -1,6 +1,6 @@
 """Runs processes, restarts those that die, and leaves none behind however it is stopped itself.
 
-Children are forked from a parent that has loaded Django and Celery but no scientific library. They share that
+Children are forked from a parent that has loaded the code they have in common, but no model. They share that
 memory, and one is replaced in a few milliseconds.
 """
 

@@ -32,8 +32,9 @@ def with_ids(documents: QuerySet[Document], ids: Ids) -> QuerySet[Document]:
     return documents.filter(among)
 
 
-def ids_of(documents: QuerySet[Document]) -> Ids:
-    return selected(connection.ops.compose_sql(*documents.order_by().values("id").query.sql_with_params()))  # type: ignore[attr-defined]
+def ids_of(rows: QuerySet[Any]) -> Ids:
+    select = rows.order_by().values("pk").query.sql_with_params()
+    return selected(connection.ops.compose_sql(*select))  # type: ignore[attr-defined]
 
 
 def selected(select: str) -> Ids:

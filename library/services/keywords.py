@@ -31,8 +31,13 @@ def keywords_of(document: Document) -> list[str]:
 
 def with_keyword(documents: QuerySet[Document], keyword: str) -> QuerySet[Document]:
     """Those that have a keyword, given as it is shown or by its key, in any letter case."""
+    from library.services.id_arrays import ids_of, with_ids  # numpy, which most commands do without
+
     spellings = list({" ".join(analyser_for(code).normalise(keyword).split()) for code in ANALYSERS})
-    return documents.filter(Q(keywords__keys__overlap=spellings) | Q(keywords__texts__overlap=spellings))
+    # Not a join: to give the newest first, the planner would go through every document's keywords.
+    return with_ids(
+        documents, ids_of(Keywords.objects.filter(Q(keys__overlap=spellings) | Q(texts__overlap=spellings)))
+    )
 
 
 def _find(ids: list[int]) -> list[Keywords]:
