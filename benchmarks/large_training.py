@@ -13,6 +13,7 @@ import resource
 import tempfile
 import time
 from collections import defaultdict
+from statistics import mean
 
 from benchmarks import corpora
 from benchmarks.tables import percent, print_table
@@ -20,6 +21,8 @@ from classifier.examples import Example, Text
 from classifier.saved import save_model
 from classifier.spool import Spool
 from classifier.training import train
+
+_TOPICS = 10  # of vntc10
 
 
 def recombined(documents: int, topics: int, corpus: str = "vntc10") -> list[Example]:
@@ -29,8 +32,8 @@ def recombined(documents: int, topics: int, corpus: str = "vntc10") -> list[Exam
     chance, examples, spool = random.Random(0), [], Spool()
     for key in range(documents):
         topic = chance.randrange(topics)
-        one, other = chance.choices(articles[topic % len(articles)], k=2)
-        planted = [f"m{topic}x{chance.randrange(20)}" for _ in range(6 if topics > len(articles) else 0)]
+        one, other = chance.choices(articles[topic % _TOPICS], k=2)
+        planted = [f"m{topic}x{chance.randrange(20)}" for _ in range(6 if topics > _TOPICS else 0)]
         body = " ".join([one[: len(one) // 2], other[len(other) // 2 :], *planted])
         examples.append(Example(key, spool.keep(Text("", body)), (topic,)))
     return examples
@@ -53,13 +56,15 @@ def main() -> None:
     topics = [prediction.topics for prediction in model.predict(texts)]
     predicted = time.process_time()
     model.explain(texts, topics)
+    held_out = zip(model.held_out.true, model.held_out.predicted, strict=True)
     row = {
         "Documents": f"{size.documents:,}",
         "Topics": f"{size.topics:,}",
         "CPU seconds": f"{seconds:.0f}",
-        "Peak GB, texts included": f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.1f}",
+        "Peak GB": f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.1f}",
         "File, MB": f"{megabytes:.0f}",
         "Held-out accuracy": percent(model.held_out.evaluation().accuracy),
+        "Right one of the ten": percent(mean(true[0] % _TOPICS == found[0] % _TOPICS for true, found in held_out)),
         "Classified a second": f"{len(texts) / (predicted - started):,.0f}",
         "Explained a second": f"{len(texts) / (time.process_time() - predicted):,.0f}",
     }
