@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_array
 
 Parts = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # of a CSR matrix: values, columns and row starts
@@ -114,7 +114,7 @@ def chunks(matrix: csr_array, rows: NDArray[np.intp]) -> Iterator[csr_array]:
         yield matrix[part]
 
 
-def stack(parts: Iterable[csr_array], most: int, columns: int, dtype: type = np.float32) -> csr_array:
+def stack(parts: Iterable[csr_array], most: int, columns: int, dtype: DTypeLike = np.float32) -> csr_array:
     """Parts with at most `most` values in all. Each is copied as it comes, so the whole is never in memory twice."""
     values, indices = np.empty(most, dtype), np.empty(most, np.int32)
     sizes, end = [np.zeros(0, np.int32)], 0

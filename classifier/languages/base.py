@@ -3,7 +3,6 @@
 import re
 import threading
 import unicodedata
-from itertools import repeat
 from typing import ClassVar
 
 import Stemmer
@@ -38,7 +37,7 @@ class Analyser:
             # NFKC is NFC that also opens the ligatures of PDFs and narrows full-width letters.
             # By line, since one character that needs it sends all that is given with it the slow way.
             lines = _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)).split("\n")
-            text = "\n".join(map(unicodedata.normalize, repeat("NFKC"), lines))
+            text = "\n".join([unicodedata.normalize("NFKC", line) for line in lines])
         return text.replace("`", "'")
 
     def words(self, text: str) -> list[str]:
