@@ -60,22 +60,28 @@ class Search:
         self._head = RANKED
         if not self.clauses or documents.query.is_empty():
             return
-        found = _looked_up(_condition(self.clauses, False, ()))
         phrases = [clause for clause in self.clauses if clause.phrase]
+        found = _looked_up(_condition(self.clauses, False, ()))
         if phrases and len(found):
             found = _with_pairs(found, phrases)
-        if len(found):
-            found = np.sort(_among(found, documents, left_out))[::-1]
-            # The index goes through all who have the words, and a phrase may leave very few of those.
-            few = found if phrases and len(found) <= RANKED else None
-            self._exact = _looked_up(_condition(self.clauses, True, ()), few)
-            self._prominent = _looked_up(_condition(self.clauses, False, _PROMINENT), few)
-            found = found[np.argsort(self._tiers(found), kind="stable")]
-            self.ids = self._with_phrases(found, phrases, needed) if phrases else found
+        found = np.sort(_among(found, documents, left_out))[::-1]
+        if not phrases or len(found) > CHECKED:
+            self.ids = self._with_phrases(self._by_tier(found), phrases, needed)
+        else:
+            # The index would go through all that have the words, and a phrase may leave very few of those.
+            found = _with(phrases, found)
+            self.ids = self._by_tier(found, opening=len(found) <= RANKED)
 
     def page(self, start: int, stop: int) -> list[int]:
         head = self._ranked[start:stop].tolist() if start < self._head else []
         return [*head, *self.ids[max(start, self._head) : stop].tolist()]
+
+    def _by_tier(self, ids: Ids, opening: bool = False) -> Ids:
+        if len(ids) < 2:
+            return ids
+        self._exact = _looked_up(_condition(self.clauses, True, ()), ids if opening else None)
+        self._prominent = _looked_up(_condition(self.clauses, False, _PROMINENT), ids if opening else None)
+        return ids[np.argsort(self._tiers(ids), kind="stable")]
 
     def _tiers(self, ids: Ids) -> NDArray[np.int8]:
         return (2 * ~np.isin(ids, self._exact) + ~np.isin(ids, self._prominent)).astype(np.int8)
@@ -93,17 +99,18 @@ class Search:
         return ids[np.lexsort((-ids, -search_ranking.scores(sequences, spellings, self.clauses), self._tiers(ids)))]
 
     def _with_phrases(self, candidates: Ids, phrases: Sequence[Clause], needed: int | None) -> Ids:
-        condition = " AND ".join(map(_phrase_condition, phrases))
-
-        def checked(ids: Ids) -> Ids:
-            return ids[np.isin(ids, _looked_up(condition, ids))]
-
-        kept, left = checked(candidates[:CHECKED]), candidates[CHECKED:]
+        if not phrases:
+            return candidates
+        kept, left = _with(phrases, candidates[:CHECKED]), candidates[CHECKED:]
         self._head = min(RANKED, len(kept))  # so that the order is the same however far it looks
         while len(left) and (needed is None or len(kept) < needed):
-            kept, left = np.concatenate([kept, checked(left[:CHECKED])]), left[CHECKED:]
+            kept, left = np.concatenate([kept, _with(phrases, left[:CHECKED])]), left[CHECKED:]
         self.complete = not len(left)
         return kept
+
+
+def _with(phrases: Sequence[Clause], ids: Ids) -> Ids:
+    return ids[np.isin(ids, _looked_up(" AND ".join(map(_phrase_condition, phrases)), ids))]
 
 
 def _looked_up(condition: str, among: Ids | None = None) -> Ids:
