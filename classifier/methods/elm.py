@@ -108,7 +108,8 @@ class ELM(PreparedMethod[Counted]):
         terms = np.fromiter(map(self._columns.get, written, repeat(-1)), np.int32)
         frequency = np.frombuffer(b"".join(document.counts for document in documents), np.intc)
         owners = np.arange(len(documents)).repeat([len(document.terms) for document in documents])
-        terms, frequency, owners = (values[terms >= 0] for values in (terms, frequency, owners))
+        known = terms >= 0
+        terms, frequency, owners = terms[known], frequency[known], owners[known]
         starts = offsets(np.bincount(owners, minlength=len(documents)))
         first = starts[owners]  # where the most frequent term of the same document is
         tf = frequency / frequency[first]

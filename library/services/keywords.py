@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from classifier.languages import ANALYSERS, analyser_for
 from library.models import Document, Filing, Keywords, Stage, bulk
-from library.services import profiles, work
+from library.services import labels, profiles, work
 from library.services.reading import text_of
 
 BATCH = 200
@@ -56,8 +56,7 @@ def _find(ids: list[int]) -> list[Keywords]:
 @transaction.atomic
 def _write(batch: work.Batch, found: list[Keywords]) -> None:
     # A document that is confirmed meanwhile either waits for these keywords, or is seen here as confirmed.
-    documents = Document.objects.filter(pk__in=batch.ids).order_by("id").select_for_update(no_key=True)
-    states = list(documents.values_list("language", "filing"))
+    states = labels.locked(Document.objects.filter(pk__in=batch.ids).values_list("language", "filing"))
     kept = batch.finish(batch.ids)
     Keywords.objects.filter(pk__in=kept).delete()
     bulk.insert([keywords for keywords in found if keywords.pk in kept])

@@ -1,6 +1,7 @@
 """Giving documents their topics. Every change of a label goes through here, and is kept in its history."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -14,8 +15,10 @@ from library.services.topic_tree import current_tree
 
 LABEL_FIELDS = ("topics", "label_source", "filing", "reason")
 
+Row = TypeVar("Row")
 
-def locked(documents: QuerySet[Document]) -> list[Document]:
+
+def locked(documents: QuerySet[Document, Row]) -> list[Row]:
     """Lock documents for a change, always in the same order, so that two changes never wait for each other."""
     return list(documents.order_by("id").select_for_update(no_key=True, of=["self"]))
 

@@ -14,7 +14,7 @@ from django.db.models.functions import Left
 from classifier import near_duplicates
 from classifier.near_duplicates import Shingles
 from library.models import Action, Dismissal, Document, Stage, Status, bulk
-from library.services import audit, work
+from library.services import audit, labels, work
 from library.services.id_arrays import literal
 
 BATCH = 500
@@ -92,7 +92,7 @@ def flagged(documents: QuerySet[Document]) -> QuerySet[Document]:
 def dismiss(documents: QuerySet[Document]) -> int:
     """Take these documents' flags away for good. Returns how many there were."""
     rows = Document.objects.filter(pk__in=documents.values("pk"), similar_to__isnull=False)
-    partners = dict(rows.order_by("id").select_for_update(no_key=True).values_list("id", "similar_to"))
+    partners = dict(labels.locked(rows.values_list("id", "similar_to")))
     chosen = Document.objects.filter(pk__in=partners)
     Dismissal.objects.bulk_create(
         Dismissal(document_id=key, similar_to_id=partners[key], digest=near_duplicates.digest(shingles))
@@ -106,7 +106,8 @@ def dismiss(documents: QuerySet[Document]) -> int:
 @transaction.atomic
 def _index(ids: list[int]) -> tuple[dict[int, _Text], dict[int, list[int]]]:
     """Store these documents' present keys in place of their old keys and flags. The bin has neither."""
-    documents = Document.objects.filter(pk__in=list(_locked(ids).values_list("id", flat=True)))
+    documents = Document.objects.filter(pk__in=ids)
+    labels.locked(documents.values_list("id"))
     texts = _texts(documents)
     keys = {owner: near_duplicates.keys(text.shingles) for owner, text in texts.items()}
     changed = {owner for key, owner in _execute(_DROP_KEYS, {}, ids=ids) if key not in keys.get(owner, ())}
@@ -150,8 +151,8 @@ def _matches(pairs: list[tuple[int, ...]], texts: dict[int, _Text]) -> list[_Mat
 @transaction.atomic
 def _write(batch: work.Batch, texts: dict[int, _Text], matches: list[_Match]) -> None:
     own = set(batch.ids)
-    rows = _locked(own.union(*(match.pair for match in matches)))
-    documents = {row.pk: row for row in rows.only("revision", "trashed_at", "similar_to", "similarity")}
+    rows = Document.objects.filter(pk__in=own.union(*(match.pair for match in matches)))
+    documents = {row.pk: row for row in labels.locked(rows.only("revision", "trashed_at", "similar_to", "similarity"))}
     as_compared = {
         key
         for key, row in documents.items()
@@ -179,10 +180,6 @@ def _not_dismissed(matches: list[_Match], texts: dict[int, _Text]) -> list[_Matc
         if item.digest == near_duplicates.digest(texts[item.document_id].shingles)
     }
     return [match for match in matches if match.later not in unchanged and (match.later, match.earlier) not in pairs]
-
-
-def _locked(ids: Collection[int]) -> QuerySet[Document]:
-    return Document.objects.filter(pk__in=ids).order_by("id").select_for_update(no_key=True)
 
 
 def _execute(statement: str, keys: dict[int, list[int]], **parameters: Any) -> list[tuple[int, ...]]:

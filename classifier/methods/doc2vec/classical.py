@@ -61,7 +61,8 @@ class Doc2VecRF(Doc2VecMethod):
 
         sample = self.MOST_IN_A_TREE if len(vectors) > self.MOST_IN_A_TREE else None
         forest = RandomForestClassifier(warm_start=True, max_samples=sample, random_state=self.options["seed"])
-        examples, trees, roots = _one_topic_each(vectors, members), [], [0]
+        examples, roots = _one_topic_each(vectors, members), [0]
+        trees: list[Arrays] = []
         for count in range(5, self.TREES + 1, 5):
             self.pulse()
             for estimator in forest.set_params(n_estimators=count).fit(*examples).estimators_[len(trees) :]:
