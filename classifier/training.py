@@ -18,6 +18,7 @@ from classifier.judging import Candidates
 from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.methods.base import Rows, Scores
 from classifier.methods.linear import Linear
+from classifier.methods.prepared import PreparedMethod
 from classifier.model import Model
 from classifier.promise import off_topic_score
 from classifier.rare_topics import head_starts
@@ -89,10 +90,10 @@ def train(
     def report_fit(fits: float, step: str) -> None:
         report(0.1 + 0.85 * fits / (len(splits) + 1), step)
 
-    if scorer is linear:
-        scores = _linear_folds(linear, matrix, splits, fit_linear)
-    else:
+    if isinstance(scorer, PreparedMethod):
         scores = _reported(scorer.fit_with_folds(texts, labels, splits), len(splits), report_fit)
+    else:
+        scores = _linear_folds(linear, matrix, splits, fit_linear)
     candidates = Candidates.collect(scores, splits, labels)
     fit_linear(np.arange(len(examples)), len(splits))
     linear.machines.round_off()

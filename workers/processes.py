@@ -76,9 +76,7 @@ def supervise(
 ) -> None:
     for package in ("library", "workers"):
         logging.getLogger(package).setLevel(logging.INFO)
-    # Before forking, so that all the children share NumPy and SciPy, and a new one need not wait for them.
-    for module in ("filing", "keywords", "search"):
-        import_module(f"library.services.{module}")
+    _load_what_is_shared()
     next_cleaning = 0.0
 
     def look_after() -> None:
@@ -95,6 +93,15 @@ def supervise(
         meanwhile()
 
     Supervisor(children, private=private).run(look_after)
+
+
+def _load_what_is_shared() -> None:
+    """Before forking: NumPy, SciPy and the language identifier are then in memory once, and nobody waits."""
+    from classifier.languages.detection import identifier
+
+    for module in ("filing", "keywords", "search"):
+        import_module(f"library.services.{module}")
+    identifier()
 
 
 def clean_scratch() -> None:

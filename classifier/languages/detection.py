@@ -27,7 +27,7 @@ def detect_language(text: str, known: Iterable[str] = ()) -> str:
     candidates = list(dict.fromkeys([*known, *ANALYSERS]))
     if not sample:
         return candidates[0]
-    scores = dict(_identifier().rank(sample))
+    scores = dict(identifier().rank(sample))
     expected = [code for code in candidates if code in scores]
     best_expected = max(scores[code] for code in expected)
     if stranger := _clearly_better(sample, scores, best_expected):
@@ -44,7 +44,7 @@ def contradicts(text: str, stated: str) -> bool:
         return True
     if _is_plainly(sample, stated, different=3, share=0.04):
         return False
-    scores = dict(_identifier().rank(sample))
+    scores = dict(identifier().rank(sample))
     return stated in scores and bool(_clearly_better(sample, scores, scores[stated]))
 
 
@@ -74,7 +74,7 @@ def _clearly_better(sample: str, scores: dict[str, float], to_beat: float) -> st
 
 
 @cache
-def _identifier() -> Any:
+def identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -1,12 +1,13 @@
 """The interface that every method implements.
 
 A method only scores. Folds, calibration, the choice of topics and the threshold are shared by all methods.
+Each but the linear one is written as a `PreparedMethod`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,21 +63,3 @@ class Method(ABC):
     def details(self) -> dict[str, Any]:
         """What the fit learned that a person may want to see, as JSON: weights, learning curves."""
         return {}
-
-    def fresh(self) -> Self:
-        method = type(self)(self.language, **self.options)
-        method.pulse = self.pulse
-        return method
-
-    def fit_with_folds(
-        self, texts: Sequence[Text], labels: csr_array, folds: Sequence[tuple[Rows, Rows]]
-    ) -> Iterator[Scores]:
-        """Yield the scores of each fold's held-out rows, from a fit on its other rows; then fit on all.
-
-        Override this to share work between the folds, such as tokenising.
-        """
-        for training, held_out in folds:
-            method = self.fresh()
-            method.fit([texts[row] for row in training], labels[training])
-            yield method.score([texts[row] for row in held_out])
-        self.fit(texts, labels)

@@ -42,6 +42,7 @@ class PreparedMethod(Method, Generic[Document]):
     def fit_with_folds(
         self, texts: Sequence[Text], labels: csr_array, folds: Sequence[tuple[Rows, Rows]]
     ) -> Iterator[Scores]:
+        """Yield the scores of each fold's held-out rows, from a fit on its other rows; then fit on all."""
         documents = self.prepare(texts)
         for training, held_out in folds:
             self.fit_prepared([documents[row] for row in training], labels[training])
