@@ -99,7 +99,7 @@ def _load_what_is_shared() -> None:
     """Before forking: NumPy, SciPy and the language identifier are then in memory once, and nobody waits."""
     from classifier.languages.detection import identifier
 
-    for module in ("filing", "keywords", "search"):
+    for module in ("filing", "afterwork", "search"):
         import_module(f"library.services.{module}")
     identifier()
 

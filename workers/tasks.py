@@ -23,16 +23,11 @@ def service(name: str, *arguments: object) -> Callable[[], Any]:
     return lambda: import_string(f"library.services.{name}")(*arguments)
 
 
-def first_of(*steps: Callable[[], int]) -> Callable[[], int]:
-    """A step that gives a later one its turn only when the earlier ones have nothing to do."""
-    return lambda: next(filter(None, (step() for step in steps)), 0)
-
-
 # Each step claims its own rows and returns how many it did.
 STEPS = {
     Queue.UPLOADS: service("filing.file_next_batch", True),
     Queue.FILING: service("filing.file_next_batch", False),
-    Queue.KEYWORDS: first_of(service("near_duplicates.flag_next_batch"), service("keywords.find_pending_keywords")),
+    Queue.KEYWORDS: service("afterwork.do_next_batch"),
     Queue.JOBS: service("jobs.run_next_job", Queue.JOBS),
     Queue.TRAINING: service("jobs.run_next_job", Queue.TRAINING),
 }

@@ -2,6 +2,7 @@ import argparse
 import shutil
 import sys
 import time
+import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,14 +16,22 @@ from benchmarks.tables import print_table
 from tests.service import Service, reachable_folder, wait_for
 
 Figure = tuple[str, float]
+FILE_EVERY = 20  # one document in so many is a file, so that backups and `verify` have originals to read
 IDLE_SECONDS = 65  # a worker gives its memory back after a minute without work
 
 
 def grow(service: Service, documents: Recombined, size: int, folder: Path) -> Iterator[Figure]:
+    files = (size - service.get("documents/").json()["count"]) // FILE_EVERY
+    with zipfile.ZipFile(folder / "files.zip", "w") as archive:
+        for record in documents.take(files):
+            archive.writestr(f"{record['id']}.txt", record["text"])
+    yield "Import of text files, a second", files / served.timed_import(service, folder / "files.zip")
+    served.wait_until_idle(service)
+
     count = size - service.get("documents/").json()["count"]
     path = served.write_records(folder / "grow.jsonl", documents.take(count))
     filing = served.timed_import(service, path)
-    yield "Import until filed and searchable, documents a second", count / filing
+    yield "Import of records until filed and searchable, a second", count / filing
     rest = served.seconds(lambda: served.wait_until_idle(service))
     yield "The same until keywords and near-duplicates are found too", count / (filing + rest)
 

@@ -1,5 +1,6 @@
 """What the library stores."""
 
+from library.models import among  # noqa: F401  (it registers its lookup)
 from library.models.audit import Action, AuditEntry, Channel, LoginAttempt
 from library.models.comparisons import Comparison, ComparisonResult
 from library.models.custody import Backup, Fault, FaultyFile, Verification

@@ -45,7 +45,7 @@ def _move(documents: QuerySet[Document], trashed_at: datetime | None) -> int:
     moved = locked(documents.only("language", "filing"))
     if not (ids := [document.pk for document in moved]):
         return 0
-    Document.objects.filter(pk__in=ids).update(trashed_at=trashed_at, revision=F("revision") + 1)
+    Document.objects.filter(pk__among=ids).update(trashed_at=trashed_at, revision=F("revision") + 1)
     near_duplicates.look_again(ids)
     labels_changed(document.language for document in moved if document.filing == Filing.CONFIRMED)
     audit.record(Action.TRASH if trashed_at else Action.RESTORE, documents=ids)
@@ -59,17 +59,17 @@ def purge(documents: QuerySet[Document]) -> int:
     if not ids:
         return 0
     # First, so that a worker that is writing about one of them has finished before its rows are collected.
-    Work.objects.filter(document_id__in=ids).delete()
-    Hold.objects.filter(document_id__in=ids).delete()
-    twins = Document.objects.filter(similar_to__in=ids).exclude(pk__in=ids)
+    Work.objects.filter(document_id__among=ids).delete()
+    Hold.objects.filter(document_id__among=ids).delete()
+    twins = Document.objects.filter(similar_to__among=ids).exclude(pk__among=ids)
     near_duplicates.look_again(list(twins.values_list("id", flat=True)))
     twins.update(similar_to=None, similarity=None)
-    ImportRow.objects.filter(document_id__in=ids).update(file="", external_id="", message="")
+    ImportRow.objects.filter(document_id__among=ids).update(file="", external_id="", message="")
     files = {
-        *Document.objects.filter(pk__in=ids).values_list("original", flat=True),
-        *Version.objects.filter(document_id__in=ids).values_list("original", flat=True),
+        *Document.objects.filter(pk__among=ids).values_list("original", flat=True),
+        *Version.objects.filter(document_id__among=ids).values_list("original", flat=True),
     } - {None}
-    Document.objects.filter(pk__in=ids).only("id").delete()
+    Document.objects.filter(pk__among=ids).only("id").delete()
     audit.record(Action.PURGE, documents=ids)
     transaction.on_commit(lambda: originals.discard_unused(files), robust=True)  # housekeeping does it if this cannot
     return len(ids)
@@ -82,7 +82,7 @@ def request_emptying(user: User | None, until: datetime) -> Job:
 
 def run_emptying(run: jobs.Run, until: str) -> dict[str, Any]:
     doomed = contents().filter(trashed_at__lte=until)
-    return {"purged": _in_batches(run, doomed, lambda ids: purge(doomed.filter(pk__in=ids)))}
+    return {"purged": _in_batches(run, doomed, lambda ids: purge(doomed.filter(pk__among=ids)))}
 
 
 def request_trashing(user: User | None, filters: Mapping[str, Any]) -> Job:
@@ -93,7 +93,7 @@ def request_trashing(user: User | None, filters: Mapping[str, Any]) -> Job:
 
 def run_trashing(run: jobs.Run, filters: dict[str, Any], last: int) -> dict[str, Any]:
     chosen = DocumentFilter(filters, Document.objects.filter(pk__lte=last)).qs
-    return {"trashed": _in_batches(run, chosen, lambda ids: trash(Document.objects.filter(pk__in=ids)))}
+    return {"trashed": _in_batches(run, chosen, lambda ids: trash(Document.objects.filter(pk__among=ids)))}
 
 
 def request_restoring(user: User | None) -> Job:
@@ -102,7 +102,7 @@ def request_restoring(user: User | None) -> Job:
 
 def run_restoring(run: jobs.Run, until: str) -> dict[str, Any]:
     binned = contents().filter(trashed_at__lte=until)
-    return {"restored": _in_batches(run, binned, lambda ids: restore(binned.filter(pk__in=ids)))}
+    return {"restored": _in_batches(run, binned, lambda ids: restore(binned.filter(pk__among=ids)))}
 
 
 def _in_batches(run: jobs.Run, documents: QuerySet[Document], change: Callable[[list[int]], int]) -> int:

@@ -78,10 +78,9 @@ class DocumentFilter(filters.FilterSet):
     def filter_queryset(self, queryset: QuerySet[Document]) -> QuerySet[Document]:
         queryset = self.narrow(queryset)
         if query := self.form.cleaned_data.get("q"):
-            from library.services.id_arrays import with_ids  # numpy, which most commands do without
-            from library.services.search import Search
+            from library.services.search import Search  # numpy, which most commands do without
 
-            return with_ids(queryset, Search(query, queryset, left_out=self.left_out).ids)
+            return queryset.filter(pk__among=Search(query, queryset, left_out=self.left_out).ids.tolist())
         return queryset
 
     def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:

@@ -54,7 +54,7 @@ def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
     while len(places):
         ahead = places[:BATCH_ROWS]
         count = max(1, int(np.searchsorted(ahead[:, 1].cumsum(), BATCH_BYTES)))
-        batch = Document.objects.filter(pk__in=ahead[:count, 0].tolist()).order_by("id")
+        batch = Document.objects.filter(pk__among=ahead[:count, 0].tolist()).order_by("id")
         rows = list(batch.values(*_FIELDS))
         subjects = _Subjects(current_tree())
         yield from (_record(row, subjects) for row in rows)

@@ -80,7 +80,7 @@ def file_next_batch(express: bool = False) -> int:
 
 def _file_each_if_need_be(batch: work.Batch, ids: list[int], express: bool) -> None:
     try:
-        _write(batch, _decide(batch, _load(ids), express))
+        _write(batch, _decide(batch, _load(ids), express), express)
     except OUTAGES:
         raise
     except Exception as fault:
@@ -94,7 +94,7 @@ def _file_each_if_need_be(batch: work.Batch, ids: list[int], express: bool) -> N
 
 
 def _load(ids: list[int]) -> list[Document]:
-    documents = Document.objects.filter(pk__in=ids).select_related("content").defer("content__marc")
+    documents = Document.objects.filter(pk__among=ids).select_related("content").defer("content__marc")
     return list(documents.order_by("id"))
 
 
@@ -160,12 +160,12 @@ def _follow(document: Document, suggestion: Suggestion) -> list[Label]:
 
 
 @transaction.atomic
-def _write(batch: work.Batch, results: _Results) -> None:
+def _write(batch: work.Batch, results: _Results, express: bool) -> None:
     """Keep the results that still hold. The others stay in the batch, which gives them back to be done again."""
     locks.share(locks.Lock.TOPICS_IN_USE)
     locks.share(locks.Lock.MODELS)
     models, tree = active_models(), current_tree()
-    rows = Document.objects.filter(pk__in=[document.pk for document in results.documents]).order_by("id")
+    rows = Document.objects.filter(pk__among=[document.pk for document in results.documents]).order_by("id")
     revisions = dict(rows.select_for_update(no_key=True).values_list("id", "revision"))
 
     def holds(document: Document) -> bool:
@@ -184,9 +184,9 @@ def _write(batch: work.Batch, results: _Results) -> None:
     bulk.update([document.content for document in read], ["text"])
     bulk.insert([label for label in results.labels if label.document_id in kept])
     spot_checks.draw([document for document in results.scored if document.pk in kept])
-    search_index.write({key: entry for key, entry in results.search_entries.items() if key in kept})
+    search_index.write({key: entry for key, entry in results.search_entries.items() if key in kept}, express)
     for stage in (Stage.NEAR_DUPLICATES, Stage.KEYWORDS):
-        work.request_ids([document.pk for document in analysed], stage)
+        work.request_ids([document.pk for document in analysed], stage, Priority.EXPRESS if express else Priority.BULK)
     labels_changed(document.language for document in analysed if document.filing == Filing.CONFIRMED)
 
 

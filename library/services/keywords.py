@@ -6,16 +6,16 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from classifier.languages import ANALYSERS, analyser_for
-from library.models import Document, Filing, Keywords, Stage, bulk
+from library.models import Document, Filing, Keywords, Priority, Stage, bulk
 from library.services import labels, profiles, work
 from library.services.reading import text_of
 
 BATCH = 200
 
 
-def find_pending_keywords() -> int:
+def find_pending_keywords(priority: Priority = Priority.AGAIN) -> int:
     """Do one batch, and the profiles that are due. Returns how many documents it took; 0 if none is waiting."""
-    with work.claim(Stage.KEYWORDS, count=BATCH) as batch:
+    with work.claim(Stage.KEYWORDS, count=BATCH, priority=priority) as batch:
         if batch.hopeless:
             _write(batch, [Keywords(pk=key, texts=[], keys=[]) for key in batch.ids])
         elif batch.ids:
@@ -31,19 +31,18 @@ def keywords_of(document: Document) -> list[str]:
 
 def with_keyword(documents: QuerySet[Document], keyword: str) -> QuerySet[Document]:
     """Those that have a keyword, given as it is shown or by its key, in any letter case."""
-    from library.services.id_arrays import ids_of, with_ids  # numpy, which most commands do without
+    from library.services.id_arrays import ids_of  # numpy, which most commands do without
 
     spellings = list({" ".join(analyser_for(code).normalise(keyword).split()) for code in ANALYSERS})
     # Not a join: to give the newest first, the planner would go through every document's keywords.
-    return with_ids(
-        documents, ids_of(Keywords.objects.filter(Q(keys__overlap=spellings) | Q(texts__overlap=spellings)))
-    )
+    having = ids_of(Keywords.objects.filter(Q(keys__overlap=spellings) | Q(texts__overlap=spellings)))
+    return documents.filter(pk__among=having.tolist())
 
 
 def _find(ids: list[int]) -> list[Keywords]:
     from classifier.keywords import find_keywords
 
-    documents = Document.objects.filter(pk__in=ids).order_by("language")
+    documents = Document.objects.filter(pk__among=ids).order_by("language")
     rows = documents.values_list("language", "id", "title", "abstract", "content__text")
     found = []
     for language, group in groupby(rows, key=lambda row: row[0]):
@@ -56,8 +55,8 @@ def _find(ids: list[int]) -> list[Keywords]:
 @transaction.atomic
 def _write(batch: work.Batch, found: list[Keywords]) -> None:
     # A document that is confirmed meanwhile either waits for these keywords, or is seen here as confirmed.
-    states = labels.locked(Document.objects.filter(pk__in=batch.ids).values_list("language", "filing"))
+    states = labels.locked(Document.objects.filter(pk__among=batch.ids).values_list("language", "filing"))
     kept = batch.finish(batch.ids)
-    Keywords.objects.filter(pk__in=kept).delete()
+    Keywords.objects.filter(pk__among=kept).delete()
     bulk.insert([keywords for keywords in found if keywords.pk in kept])
     profiles.note_change(language for language, filing in states if filing == Filing.CONFIRMED)

@@ -66,7 +66,7 @@ def confirm_many(
     tree = current_tree()
     documents = [
         document
-        for document in locked(Document.objects.live().filter(pk__in=topics))
+        for document in locked(Document.objects.live().filter(pk__among=topics))
         if (revisions or {}).get(document.pk, document.revision) == document.revision
     ]
     history = []

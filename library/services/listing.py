@@ -72,9 +72,7 @@ class Listing:
     def _in_order(self, start: int, stop: int) -> list[int]:
         documents = self._documents
         if self._search:
-            from library.services.id_arrays import with_ids
-
-            documents = with_ids(documents, self._search.ids)
+            documents = documents.filter(pk__among=self._search.ids.tolist())
         return list(documents.order_by(*self._order).values_list("id", flat=True)[start:stop])
 
     def _newest(self, start: int, stop: int) -> list[int]:
@@ -90,9 +88,7 @@ class Listing:
         if self._tallies is not None:
             return tallies.facets(self._tallies)
         if self._search:
-            from library.services.id_arrays import with_ids
-
-            first = with_ids(Document.objects.all(), self._search.ids[:FACETED])
+            first = Document.objects.filter(pk__among=self._search.ids[:FACETED].tolist())
         else:
             first = Document.objects.filter(pk__in=self._documents.order_by("-id").values("id")[:FACETED])
         counts = tallies.facets(first)

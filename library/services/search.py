@@ -16,8 +16,9 @@ from classifier import search_pairs, search_ranking
 from classifier.search_query import Clause, as_sequence, parse
 from classifier.search_terms import in_field
 from library.models import Document
+from library.models.among import literal
 from library.services import tallies
-from library.services.id_arrays import Ids, binary_rows, ids_of, literal, selected, with_ids
+from library.services.id_arrays import Ids, binary_rows, ids_of, selected
 
 RANKED = 1000  # the matches that are scored; those after them stay newest first
 WORDS_RANKED = 3000  # of each
@@ -189,5 +190,5 @@ def _pairs_condition(clause: Clause) -> str:
 
 def _among(ids: Ids, documents: QuerySet[Document], left_out: QuerySet[Document] | None) -> Ids:
     if len(ids) <= _LOOKED_UP:
-        return ids[np.isin(ids, ids_of(with_ids(documents, ids)))]
+        return ids[np.isin(ids, ids_of(documents.filter(pk__among=ids.tolist())))]
     return ids[np.isin(ids, ids_of(documents)) if left_out is None else ~np.isin(ids, ids_of(left_out))]

@@ -21,6 +21,9 @@ _COPIES = {
 }
 _HEADER, _TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
 _BIGINT = 20  # the id of the type
+# New terms wait in a list, which each search reads whole. Whoever overfills it merges it into the index, and that
+# takes a second or more, so it must not fall to a single upload.
+_WAITING_KB = 16 * 1024
 _BATCH, _BATCH_SIZE = 500, 4_000_000
 
 Rows = tuple[bytes, bytes]  # one for each of `_COPIES`
@@ -47,14 +50,21 @@ def prepare(documents: Iterable[Document], *, with_text: bool = True) -> dict[in
     return rows
 
 
-def write(rows: Mapping[int, Rows]) -> None:
+def write(rows: Mapping[int, Rows], express: bool = False) -> None:
     """The caller holds the locks of these documents."""
     if not rows:
         return
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL gin_pending_list_limit = %s", [_WAITING_KB * (4 if express else 1)])
     for place, (model, statement) in enumerate(_COPIES.items()):
-        model._default_manager.filter(pk__in=rows).delete()
+        model._default_manager.filter(pk__among=rows).delete()
         with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
             copy.write(b"".join([_HEADER, *(own[place] for own in rows.values()), _TRAILER]))
+
+
+def merge_waiting_terms() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT gin_clean_pending_list('search_terms')")
 
 
 def rebuild(progress: Progress) -> int:
@@ -67,7 +77,7 @@ def rebuild(progress: Progress) -> int:
         size += own_size
         if len(ids) == _BATCH or size > _BATCH_SIZE or done == len(sizes):
             with transaction.atomic():
-                write(prepare(locked(documents.filter(pk__in=ids).select_related("content").defer("content__marc"))))
+                write(prepare(locked(documents.filter(pk__among=ids).select_related("content").defer("content__marc"))))
             progress(done / len(sizes), "Indexing")
             ids, size = [], 0
     return len(sizes)

@@ -73,7 +73,7 @@ def draw(decided: Sequence[Document]) -> None:
     """Draw among the documents that a model has just decided about, in the transaction that files them."""
     if not decided:
         return
-    SpotCheck.objects.filter(pk__in=[document.pk for document in decided]).delete()
+    SpotCheck.objects.filter(pk__among=[document.pk for document in decided]).delete()
     share = Preferences.current().spot_check_share
     drawn = [
         (document, lot)
@@ -103,7 +103,7 @@ def _lot(document: Document) -> float:
 def _trim(language: str) -> None:
     """Keep the lowest lots. They are a fair sample of a large import, which its first documents would not be."""
     surplus = open_checks().filter(round__language=language).order_by(*IN_TURN).values("pk")[MOST_OPEN:]
-    free = SpotCheck.objects.filter(pk__in=surplus).select_for_update(skip_locked=True)
+    free = SpotCheck.objects.filter(pk__among=surplus).select_for_update(skip_locked=True)
     SpotCheck.objects.filter(pk__in=free.values("pk")).delete()
 
 

@@ -70,7 +70,7 @@ def run_undo(run: jobs.Run, imported: int) -> dict[str, Any]:
                 effects.setdefault(document_id or 0, effect)
             for result, ids in _Undoing(own, run.job.user).undo(effects).items():
                 # All of a document's rows, so that a later batch does not take it up again.
-                own.rows.filter(document_id__in=ids).exclude(effect="").update(undone=result)
+                own.rows.filter(document_id__among=ids).exclude(effect="").update(undone=result)
             run.checkpoint()
         run.progress(first / own.rows_read)
     import_topics.withdraw(own)
@@ -97,9 +97,9 @@ class _Undoing:
         locks.share(locks.Lock.TOPICS_IN_USE)
         self.tree = current_tree()
         self.undone = set(Import.objects.exclude(undone_at=None).values_list("id", flat=True))
-        documents = locked(Document.objects.filter(pk__in=effects))
-        labels = _by_document(Label.objects.filter(document_id__in=effects).order_by("id"))
-        versions = _by_document(Version.objects.filter(document_id__in=effects).order_by("id"))
+        documents = locked(Document.objects.filter(pk__among=effects))
+        labels = _by_document(Label.objects.filter(document_id__among=effects).order_by("id"))
+        versions = _by_document(Version.objects.filter(document_id__among=effects).order_by("id"))
         confirmed = {document.pk: document.language for document in documents if document.filing == Filing.CONFIRMED}
         updated = [key for key, effect in effects.items() if effect == Outcome.UPDATED]
         contents = Content.objects.in_bulk(updated)
@@ -124,7 +124,7 @@ class _Undoing:
         bulk.insert(self.labels)
         bulk.insert(self.versions)
         work.request_ids(results[REVERTED], Stage.FILING)
-        bin.trash(Document.objects.filter(pk__in=results[BINNED]))
+        bin.trash(Document.objects.filter(pk__among=results[BINNED]))
         labels_changed(confirmed[key] for key in results[REVERTED] if key in confirmed)
         return results
 
