@@ -3,6 +3,7 @@
 Each reads raw records, and is timed from text to a saved model and from text to scores. Imports are not timed.
 """
 
+import gc
 import json
 import re
 import resource
@@ -168,6 +169,7 @@ def main(name: str, data: Path, folder: Path) -> None:
     classify = fit()
     trained = _clocks()
     classify(training[:32])  # some load their model at the first call
+    gc.collect()  # what training left behind is no cost of classifying
     ready = _clocks()
     predicted = [topics for first in range(0, len(test), 1000) for topics in classify(test[first : first + 1000])]
     end = _clocks()

@@ -103,7 +103,7 @@ def _lot(document: Document) -> float:
 def _trim(language: str) -> None:
     """Keep the lowest lots. They are a fair sample of a large import, which its first documents would not be."""
     surplus = open_checks().filter(round__language=language).order_by(*IN_TURN).values("pk")[MOST_OPEN:]
-    free = SpotCheck.objects.filter(pk__among=surplus).select_for_update(skip_locked=True)
+    free = SpotCheck.objects.filter(pk__in=surplus).select_for_update(skip_locked=True)
     SpotCheck.objects.filter(pk__in=free.values("pk")).delete()
 
 

@@ -53,7 +53,7 @@ def test_preprocessings_and_options_go_to_the_methods_that_have_them(labelled):
         ({"methods": ["magic"]}, "no method"),
         ({"preprocessings": ["boiled"]}, "must be one of"),
         ({"methods": ["elm"], "preprocessings": ["clean"]}, "None of the chosen methods has the option preprocessing"),
-        ({"methods": ["doc2vec-cnn"]}, r"classmark\[cnn\]"),
+        ({"methods": ["doc2vec-cnn"]}, "Install the cnn extra"),
         ({"folds": 1}, "from 2 to 20 folds"),
     ],
 )

@@ -76,7 +76,7 @@ def test_a_worker_that_read_a_document_before_a_merge_does_not_undo_it():
     with work.claim(filing.Stage.FILING, count=10) as batch:
         results = filing._decide(batch, filing._load(batch.ids), False)
         topic_changes.merge(key("Soccer"), key("Football"))
-        filing._write(batch, results)
+        filing._write(batch, results, express=False)
     file_everything()
     assert [topic_names(document) for document in Document.objects.all()] == [["Football"]] * 2
 

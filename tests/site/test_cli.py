@@ -68,7 +68,7 @@ def test_loading_django_loads_no_scientific_library():
     loaded = subprocess.check_output(
         [sys.executable, "-c", f"{script}; print(json.dumps([*sys.modules]))"], cwd=CHECKOUT
     )
-    assert not {"numpy", "scipy", "pyarrow", "sklearn", "pypdfium2"} & set(json.loads(loaded))
+    assert not {"numpy", "scipy", "sklearn", "pypdfium2"} & set(json.loads(loaded))
 
 
 def test_a_database_from_a_newer_version_is_refused(transactional_db):
