@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import Error, connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
@@ -46,9 +47,10 @@ _CLAIM = """
 
 def request(documents: QuerySet[Document], stage: Stage, priority: Priority = Priority.BULK) -> int:
     """Ask for a stage to be done, or done again: a worker that is at it now loses its lease."""
-    if documents.query.is_empty():
+    try:
+        chosen, parameters = documents.order_by().values_list("id", "size").query.sql_with_params()
+    except EmptyResultSet:
         return 0
-    chosen, parameters = documents.order_by().values_list("id", "size").query.sql_with_params()
     with connection.cursor() as cursor:
         cursor.execute(_REQUEST.format(documents=chosen), [stage.value, priority.value, *parameters])
         count: int = cursor.rowcount

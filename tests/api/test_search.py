@@ -1,3 +1,5 @@
+import pytest
+
 from library.models import Work
 from tests.samples import file_everything, record, take
 
@@ -29,3 +31,11 @@ def test_a_filtered_set_is_filed_again_but_for_what_people_filed(api):
     assert (reply.status_code, reply.json()) == (202, {"documents": 1})
     assert Work.objects.get(stage="filing").document.content.text == "more rain"
     assert api.post("/api/v1/documents/file_again/?year=soon").status_code == 400
+
+
+@pytest.mark.parametrize("filters", ["q=snow", "keyword=snow", "topic=Snow", "q=rain&keyword=snow"])
+def test_filing_an_empty_list_again_does_nothing(api, filters):
+    take(record("more rain", language="en"))
+    file_everything()
+    reply = api.post(f"/api/v1/documents/file_again/?{filters}")
+    assert (reply.status_code, reply.json()) == (202, {"documents": 0})
