@@ -87,7 +87,7 @@ def trash(request: Request) -> HttpResponse:
     if not chosen.chosen:
         raise LibraryError(_("Search or filter first. This would move the whole library to the bin."))
     if chosen.qs[bin.AT_ONCE :].exists():
-        bin.request_trashing(request.user, {name: request.GET[name] for name in chosen.chosen})
+        bin.request_trashing(request.user, chosen.qs)
         return redirect("admin:bin")
     count = bin.trash(chosen.qs)
     message = ngettext("%(count)d document was moved to the bin.", "%(count)d documents were moved to the bin.", count)

@@ -1,12 +1,12 @@
 """The bin. A document in it keeps everything, but takes no part in search, training, profiles or exports."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from library.models import Action, Document, Filing, Hold, ImportRow, Job, Status, Version, Work
@@ -85,14 +85,17 @@ def run_emptying(run: jobs.Run, until: str) -> dict[str, Any]:
     return {"purged": _in_batches(run, doomed, lambda ids: purge(doomed.filter(pk__among=ids)))}
 
 
-def request_trashing(user: User | None, filters: Mapping[str, Any]) -> Job:
-    """Documents that arrive later stay, even if they pass the filters."""
-    last = Document.objects.aggregate(last=Max("id"))["last"] or 0
-    return jobs.submit("trash", {"filters": dict(filters), "last": last}, user)
+def request_trashing(user: User | None, documents: QuerySet[Document]) -> Job:
+    """They are chosen now. By the time the job runs, a merge or a filing may have made the same filter mean others."""
+    from library.services.id_arrays import as_text, ids_of  # numpy, which most commands do without
+
+    return jobs.submit("trash", {"documents": as_text(ids_of(documents))}, user)
 
 
-def run_trashing(run: jobs.Run, filters: dict[str, Any], last: int) -> dict[str, Any]:
-    chosen = DocumentFilter(filters, Document.objects.filter(pk__lte=last)).qs
+def run_trashing(run: jobs.Run, documents: str) -> dict[str, Any]:
+    from library.services.id_arrays import from_text
+
+    chosen = Document.objects.filter(pk__among=from_text(documents).tolist())
     return {"trashed": _in_batches(run, chosen, lambda ids: trash(Document.objects.filter(pk__among=ids)))}
 
 
@@ -106,7 +109,6 @@ def run_restoring(run: jobs.Run, until: str) -> dict[str, Any]:
 
 
 def _in_batches(run: jobs.Run, documents: QuerySet[Document], change: Callable[[list[int]], int]) -> int:
-    """The documents are chosen once, since a search costs as much for a batch as for all."""
     ids, changed = list(documents.order_by("id").values_list("id", flat=True)), 0
     for first in range(0, len(ids), BATCH):
         run.progress(first / len(ids))

@@ -1,5 +1,7 @@
 """Hundreds of thousands of documents' ids, from the database as one value. Rows would cost ten times as much."""
 
+import base64
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,6 +27,16 @@ def selected(select: str) -> Ids:
     """The ids that a statement selects."""
     [(packed,)] = binary_rows(f"SELECT string_agg(int8send(id), '') FROM ({select}) chosen (id)")
     return np.frombuffer(packed or b"", ">i8").astype(np.int64)
+
+
+def as_text(ids: Ids) -> str:
+    """Short enough for a job's arguments: the steps from each id to the next, compressed."""
+    steps = np.diff(np.sort(ids), prepend=0).astype("<i8")
+    return base64.b64encode(zlib.compress(steps.tobytes())).decode()
+
+
+def from_text(text: str) -> Ids:
+    return np.frombuffer(zlib.decompress(base64.b64decode(text)), "<i8").cumsum()
 
 
 def binary_rows(statement: str) -> Sequence[tuple[Any, ...]]:

@@ -6,6 +6,7 @@ from django.utils import timezone
 from library.models import Document, TopicProfile
 from library.services import bin, editing, keywords, near_duplicates, originals, profiles, stored_files, training
 from library.services.review_queue import all_queues
+from library.services.topic_changes import merge
 from tests.importing import run_import, work, zipped
 from tests.samples import add, demo_records, file_everything, trained_library
 
@@ -133,3 +134,13 @@ def test_many_documents_go_to_the_bin_and_come_back_as_jobs_that_spare_later_one
     bin.trash(only(hill))
     work()
     assert list(Document.objects.live().order_by("id")) == [*rivers, later]
+
+
+def test_a_job_bins_what_was_listed_even_if_the_filter_means_more_by_then(admin_client, monkeypatch):
+    monkeypatch.setattr(bin, "AT_ONCE", 2)
+    hill = add(text="The hill stands.", topics=["Land"])
+    rivers = [add(text=f"The river floods {number}.", topics=["Water"]) for number in range(9)]
+    admin_client.post(f"/admin/documents/trash/?topic_id={rivers[0].topics[0]}")
+    merge(rivers[0].topics[0], hill.topics[0])
+    work()
+    assert list(bin.contents().order_by("id")) == rivers
