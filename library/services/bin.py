@@ -19,6 +19,8 @@ from library.services.listing import Listing
 BATCH = 500
 AT_ONCE = 2000  # more than these are moved by a job, since nobody should wait for a page that long
 
+Change = Callable[[QuerySet[Document]], int]
+
 
 def contents() -> DocumentQuerySet:
     return Document.objects.filter(status=Status.TRASHED)
@@ -81,8 +83,7 @@ def request_emptying(user: User | None, until: datetime) -> Job:
 
 
 def run_emptying(run: jobs.Run, until: str) -> dict[str, Any]:
-    doomed = contents().filter(trashed_at__lte=until)
-    return {"purged": _in_batches(run, doomed, lambda ids: purge(doomed.filter(pk__among=ids)))}
+    return _on_the_bin(run, until, purge, "purged")
 
 
 def request_trashing(user: User | None, documents: QuerySet[Document]) -> Job:
@@ -95,8 +96,7 @@ def request_trashing(user: User | None, documents: QuerySet[Document]) -> Job:
 def run_trashing(run: jobs.Run, documents: str) -> dict[str, Any]:
     from library.services.id_arrays import from_text
 
-    chosen = Document.objects.filter(pk__among=from_text(documents).tolist())
-    return {"trashed": _in_batches(run, chosen, lambda ids: trash(Document.objects.filter(pk__among=ids)))}
+    return _in_batches(run, from_text(documents).tolist(), trash, "trashed")
 
 
 def request_restoring(user: User | None) -> Job:
@@ -104,15 +104,20 @@ def request_restoring(user: User | None) -> Job:
 
 
 def run_restoring(run: jobs.Run, until: str) -> dict[str, Any]:
-    binned = contents().filter(trashed_at__lte=until)
-    return {"restored": _in_batches(run, binned, lambda ids: restore(binned.filter(pk__among=ids)))}
+    return _on_the_bin(run, until, restore, "restored")
 
 
-def _in_batches(run: jobs.Run, documents: QuerySet[Document], change: Callable[[list[int]], int]) -> int:
-    ids, changed = list(documents.order_by("id").values_list("id", flat=True)), 0
+def _on_the_bin(run: jobs.Run, until: str, change: Change, name: str) -> dict[str, int]:
+    ids = list(contents().filter(trashed_at__lte=until).order_by("id").values_list("id", flat=True))
+    return _in_batches(run, ids, lambda batch: change(batch.filter(trashed_at__lte=until)), name)
+
+
+def _in_batches(run: jobs.Run, ids: list[int], change: Change, name: str) -> dict[str, int]:
+    """The count is kept with each batch, so it is right after a cancelling or a lost worker too."""
+    result = {name: run.job.result.get(name, 0)}
     for first in range(0, len(ids), BATCH):
         run.progress(first / len(ids))
         with transaction.atomic():
-            changed += change(ids[first : first + BATCH])
-            run.checkpoint()
-    return changed
+            result[name] += change(Document.objects.filter(pk__among=ids[first : first + BATCH]))
+            run.checkpoint(result=result)
+    return result

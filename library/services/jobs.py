@@ -82,12 +82,12 @@ class Run:
         if not self._row().filter(cancel_requested=False).update(progress=share, step=step):
             raise Cancelled if self._row().exists() else LeaseLost
 
-    def checkpoint(self) -> None:
+    def checkpoint(self, **fields: Any) -> None:
         """Call last in a transaction that commits part of the job: it commits only while the job is ours.
 
         Work that is kept earns fresh attempts, so a long job survives any number of restarts.
         """
-        if not self._row().update(attempts=1):
+        if not self._row().update(attempts=1, **fields):
             raise LeaseLost
 
     def _row(self) -> QuerySet[Job]:

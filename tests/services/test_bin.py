@@ -3,8 +3,8 @@ from django.apps import apps
 from django.db import connection
 from django.utils import timezone
 
-from library.models import Document, TopicProfile
-from library.services import bin, editing, keywords, near_duplicates, originals, profiles, stored_files, training
+from library.models import Document, Job, TopicProfile
+from library.services import bin, editing, jobs, keywords, near_duplicates, originals, profiles, stored_files, training
 from library.services.review_queue import all_queues
 from library.services.topic_changes import merge
 from tests.importing import run_import, work, zipped
@@ -144,3 +144,22 @@ def test_a_job_bins_what_was_listed_even_if_the_filter_means_more_by_then(admin_
     merge(rivers[0].topics[0], hill.topics[0])
     work()
     assert list(bin.contents().order_by("id")) == rivers
+
+
+def test_a_job_that_lost_its_worker_counts_what_that_worker_did_too(monkeypatch):
+    monkeypatch.setattr(bin, "BATCH", 2)
+    for number in range(5):
+        add(text=f"The river floods {number}.")
+
+    def die(share, step):
+        if share:
+            raise SystemExit
+
+    for request, result in (
+        (lambda: bin.request_trashing(None, Document.objects.all()), {"trashed": 5}),
+        (lambda: bin.request_restoring(None), {"restored": 5}),
+    ):
+        job = request()
+        with pytest.raises(SystemExit):
+            jobs.run(job, die)
+        assert jobs.run(Job.objects.get(pk=job.pk)).result == result
