@@ -146,12 +146,16 @@ class HeldOut:
 
     def cell(self, true_topic: int, predicted_topic: int) -> list[int]:
         """The keys of the documents that one cell of the confusion matrix counts."""
-        return [
-            int(self.keys[row])
-            for row in np.flatnonzero(self.evidence).tolist()
-            if true_topic in self.true[row]
-            and (true_topic, predicted_topic) in _cells(self.true[row], self.predicted[row])
-        ]
+        outcomes, of_row = self._outcomes
+        counted = np.array([(true_topic, predicted_topic) in _cells(*outcome) for outcome in outcomes], dtype=bool)
+        return self.keys[counted[of_row] & self.evidence].tolist()
+
+    @cached_property
+    def _outcomes(self) -> tuple[list[tuple[Topics, Topics]], NDArray[np.int32]]:
+        """The distinct pairs of true and predicted topics, which are few, and which of them each row has."""
+        numbers: dict[tuple[Topics, Topics], int] = {}
+        rows = [numbers.setdefault(outcome, len(numbers)) for outcome in zip(self.true, self.predicted, strict=True)]
+        return list(numbers), np.array(rows, dtype=np.int32)
 
     def doubtful(self, limit: int = 100) -> list[DoubtfulLabel]:
         """The labels that the held-out predictions disagree with, the likeliest mistakes first."""

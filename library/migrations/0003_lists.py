@@ -18,8 +18,13 @@ INDEXES = [
     ),
     models.Index(fields=["-trashed_at", "-id"], condition=models.Q(status="trashed"), name="document_in_bin"),
 ]
+# An index answers alone only for pages that are unchanged since a vacuum, and by default that waits for a fifth.
+VACUUM = """
+    ALTER TABLE library_document
+    SET (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_insert_scale_factor = 0.01)
+"""
 
 
 class Migration(migrations.Migration):
     dependencies = [("library", "0002_search")]
-    operations = [migrations.AddIndex("document", index) for index in INDEXES]
+    operations = [*(migrations.AddIndex("document", index) for index in INDEXES), migrations.RunSQL([VACUUM])]

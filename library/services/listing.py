@@ -13,6 +13,7 @@ from library.services import tallies
 from library.services.browsing import DocumentFilter
 
 if TYPE_CHECKING:
+    from library.services.id_arrays import Ids
     from library.services.search import Search
 
 FACETED = 10_000  # the first documents of a list that its facets are counted on, where the tallies cannot count them
@@ -53,9 +54,18 @@ class Listing:
 
     @cached_property
     def _count(self) -> int:
+        return len(self._ids) if self._tallies is None else tallies.total(self._tallies)
+
+    @cached_property
+    def _ids(self) -> "Ids":
+        """All of a list that the tallies cannot count, so that its filters run once for count, page and facets."""
         if self._search:
-            return len(self._search.ids)
-        return self._documents.count() if self._tallies is None else tallies.total(self._tallies)
+            return self._search.ids
+        from library.services.id_arrays import ids_of
+
+        ids = ids_of(self._documents)
+        ids.sort()
+        return ids[::-1]
 
     def __len__(self) -> int:
         return self._count
@@ -76,7 +86,9 @@ class Listing:
         return list(documents.order_by(*self._order).values_list("id", flat=True)[start:stop])
 
     def _newest(self, start: int, stop: int) -> list[int]:
-        """Only ids are skipped, and from the nearer end."""
+        if self._tallies is None:
+            return self._ids[start:stop].tolist()
+        # Only ids are skipped, and from the nearer end.
         ids = self._documents.values_list("id", flat=True)
         if start > self._count // 2:
             return list(ids.order_by("id")[self._count - stop : self._count - start])[::-1]
@@ -87,10 +99,6 @@ class Listing:
             return tallies.Facets()
         if self._tallies is not None:
             return tallies.facets(self._tallies)
-        if self._search:
-            first = Document.objects.filter(pk__among=self._search.ids[:FACETED].tolist())
-        else:
-            first = Document.objects.filter(pk__in=self._documents.order_by("-id").values("id")[:FACETED])
-        counts = tallies.facets(first)
+        counts = tallies.facets(Document.objects.filter(pk__among=self._ids[:FACETED].tolist()))
         counts.exact = self.count_is_exact and self._count <= FACETED
         return counts
