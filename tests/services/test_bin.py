@@ -125,6 +125,7 @@ def test_many_documents_go_to_the_bin_and_come_back_as_jobs_that_spare_later_one
     rivers, hill = [add(text=f"The river floods {number}.") for number in range(5)], add(text="The hill stands.")
     page = admin_client.post("/admin/documents/trash/?q=river", follow=True)
     assert "Moving documents to the bin" in page.text
+    assert "The bin is empty" not in page.text
     later = add(text="The river dries.")
     work()
     assert list(bin.contents().order_by("id")) == rivers
