@@ -76,7 +76,8 @@ def supervise(
 ) -> None:
     for package in ("library", "workers"):
         logging.getLogger(package).setLevel(logging.INFO)
-    _load_what_is_shared()
+    if len(children) > 1:
+        _load_what_is_shared()
     next_cleaning = 0.0
 
     def look_after() -> None:

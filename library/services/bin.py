@@ -10,7 +10,6 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from library.models import Action, Document, Filing, Hold, ImportRow, Job, Status, Version, Work
-from library.models.documents import DocumentQuerySet
 from library.services import audit, import_topics, jobs, near_duplicates, originals
 from library.services.browsing import DocumentFilter
 from library.services.labels import labels_changed, locked
@@ -22,7 +21,7 @@ AT_ONCE = 2000  # more than these are moved by a job, since nobody should wait f
 Change = Callable[[QuerySet[Document]], int]
 
 
-def contents() -> DocumentQuerySet:
+def contents() -> QuerySet[Document]:
     return Document.objects.filter(status=Status.TRASHED)
 
 

@@ -66,7 +66,9 @@ class Search:
         if phrases and len(found):
             found = _with_pairs(found, phrases)
         found = np.sort(_among(found, documents, left_out))[::-1]
-        if not phrases or len(found) > CHECKED:
+        if not phrases:
+            self.ids = self._by_tier(found)
+        elif len(found) > CHECKED:
             self.ids = self._with_phrases(self._by_tier(found), phrases, needed)
         else:
             # The index would go through all that have the words, and a phrase may leave very few of those.
@@ -100,8 +102,6 @@ class Search:
         return ids[np.lexsort((-ids, -search_ranking.scores(sequences, spellings, self.clauses), self._tiers(ids)))]
 
     def _with_phrases(self, candidates: Ids, phrases: Sequence[Clause], needed: int | None) -> Ids:
-        if not phrases:
-            return candidates
         kept, left = _with(phrases, candidates[:CHECKED]), candidates[CHECKED:]
         self._head = min(RANKED, len(kept))  # so that the order is the same however far it looks
         while len(left) and (needed is None or len(kept) < needed):
