@@ -1,4 +1,4 @@
-"""The default storage: files in the data folder, on disk before `save` returns."""
+"""The default storage, which is files in the data folder, and the errors that any storage may raise."""
 
 from pathlib import Path
 
@@ -8,6 +8,18 @@ from django.core.files.storage import FileSystemStorage
 from django.utils.encoding import force_bytes
 
 from library.site import durable
+
+
+class StoreError(OSError):
+    """The store of files cannot be used. The message gives the cause and the remedy, and anybody may read it."""
+
+
+class FileUnavailable(StoreError):
+    """The store works and holds this one file, but will not hand it over. Trying again does not help."""
+
+
+class FileArchived(FileUnavailable):
+    """The file was moved to a storage class such as Glacier."""
 
 
 class DurableStorage(FileSystemStorage):
