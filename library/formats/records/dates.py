@@ -1,7 +1,7 @@
 """Dates as catalogues spell them, turned into ISO 8601 as far as they are known."""
 
 import re
-from datetime import date, timedelta
+from datetime import date
 
 from library.formats.record import FormatError
 from library.formats.records.columns import fold
@@ -20,6 +20,8 @@ _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. ]+(\d\d?)(?:[-/. ]+(\d\d?))?)?\.?|(\d{
 _YEAR_LAST = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)[-/. ]+(\d{4}|\d\d)\.?")
 _MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
 _VIETNAMESE = re.compile(r"(?:(\d\d?))?thang(\d\d?)(?:nam)?(\d{4})$")
+# How many digits the year and the day may have, in their order.
+_BESIDE_A_MONTH = ([4], [4, 1], [4, 2], [1, 4], [2, 4], [1, 2], [2, 2])
 YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 
 
@@ -51,6 +53,17 @@ def iso_date(written: str, order: str = "") -> tuple[str, bool]:
     return (year[0] if year else ""), False
 
 
+def date_warning(written: str, taken: str) -> str:
+    """What to say of a date that `iso_date` could not read wholly."""
+    if taken:
+        message = (
+            "Only the year %(year)s was taken from the date “%(date)s”. Write it as year-month-day if it is wrong."
+        )
+    else:
+        message = "“%(date)s” is not a date, so the document has none. Write it as year-month-day."
+    return message % {"date": written[:50], "year": taken}
+
+
 def typed_date(written: str) -> str | None:
     """A date that somebody typed to correct one, or None unless it is certain and all of it is a date."""
     if needs_order(written):
@@ -62,8 +75,6 @@ def typed_date(written: str) -> str | None:
 def _parts(written: str, order: str) -> list[int]:
     if found := _YEAR_FIRST.fullmatch(written):
         return [int(part) for part in found.groups() if part]
-    if re.fullmatch(r"[2-5]\d{4}", written):  # a spreadsheet's count of days, in a cell that lost its format
-        return list((date(1899, 12, 30) + timedelta(int(written))).timetuple()[:3])
     if found := _YEAR_LAST.fullmatch(written):
         first, second = int(found[1]), int(found[3])
         if not needs_order(written):
@@ -80,8 +91,8 @@ def _parts(written: str, order: str) -> list[int]:
         return [int(part) for part in reversed(found.groups()) if part]
     words = [fold(word) for word in re.findall(r"[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", written))]
     months = [_MONTHS[word] for word in words if word in _MONTHS]
-    numbers = re.findall(r"\d{1,4}", written)
-    if len(months) == 1 and numbers and (len(numbers) == 2 or [len(n) for n in numbers] == [4]):
+    numbers = re.findall(r"\d+", written)
+    if len(months) == 1 and [len(number) for number in numbers] in _BESIDE_A_MONTH:
         year, *day = numbers if len(numbers[0]) == 4 else numbers[::-1]
         return [_full_year(year), months[0], *map(int, day)]
     return []
