@@ -17,6 +17,7 @@ TABLE = """
 /admin/logout/                              POST,OPTIONS reader
 /admin/password_change/                     GET,POST reader
 /admin/tokens/                              GET,POST reader
+/admin/new-secret/0/                        GET,POST reader
 /admin/tokens/0/revoke/                     POST reader
 /admin/                                     GET reader
 /admin/documents/                           GET reader

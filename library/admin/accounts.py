@@ -14,6 +14,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from library.admin import inputs
+from library.admin.edit_form import EditForm, saved_under
+from library.admin.new_secrets import reveal
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.services import accounts
@@ -38,7 +40,7 @@ class AccountForm(forms.Form):
     )
 
 
-class ChangeForm(AccountForm):
+class ChangeForm(AccountForm, EditForm):
     active = forms.BooleanField(
         label=gettext_lazy("Open"),
         required=False,
@@ -63,6 +65,7 @@ def list_accounts(request: Request) -> HttpResponse:
 
 
 @page("accounts/<int:pk>/", "user", Role.ADMINISTRATOR, methods=["GET", "POST"])
+@saved_under(accounts.lock)
 def change_account(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
     now = {
@@ -90,11 +93,10 @@ def reset_password(request: Request, pk: int) -> HttpResponse:
     return _new_password(request, get_object_or_404(User, pk=pk, is_active=True))
 
 
+@transaction.atomic
 def _new_password(request: Request, user: User) -> HttpResponse:
-    """Shown in this reply alone: a message would be stored in a cookie."""
-    context = {"secret": accounts.reset_password(user), "back": "admin:users"}
+    reply = reveal(request, "password", user.username, accounts.reset_password(user))
     if user == request.user:
         request.user = user
         update_session_auth_hash(request, user)
-    title = _("The password of %(name)s") % {"name": user.username}
-    return show(request, "library/accounts/secret.html", title, context)
+    return reply

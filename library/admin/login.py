@@ -10,10 +10,11 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from library.admin import inputs
-from library.admin.pages import Request, page
+from library.admin.pages import Request, only_takes_forms, page
 from library.admin.replies import show
 from library.models import Action, LoginAttempt
 from library.services import accounts, audit, logins
@@ -67,6 +68,9 @@ def _too_many() -> ValidationError:
 def finish(request: HttpRequest, reply: HttpResponse) -> HttpResponse:
     """What Django's login page leaves undone, once a form was sent to it."""
     if not isinstance(reply, TemplateResponse):
+        if only_takes_forms(reply.get("Location", "")):  # a form was sent after the session had ended
+            messages.warning(request, _("You had been logged out, so your last step was not saved. Take it again."))
+            reply["Location"] = reverse("admin:index")
         if request.user.is_authenticated:
             audit.record(Action.LOGIN, request.user.get_username())
             reply.set_cookie(

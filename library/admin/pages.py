@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponseBase
+from django.urls import Resolver404, resolve
 
 from library.services.roles import Role
 
@@ -24,6 +26,7 @@ MODULES = [
     "imports",
     "jobs",
     "login",
+    "new_secrets",
     "originals",
     "promise",
     "review",
@@ -70,3 +73,13 @@ def all_pages() -> dict[str, Page]:
     for module in MODULES:
         import_module(f"library.admin.{module}")
     return _marked
+
+
+def only_takes_forms(address: str) -> bool:
+    """Whether a browser that was sent there would be refused."""
+    try:
+        match = resolve(urlsplit(address).path)
+    except Resolver404:
+        return False
+    found = all_pages().get(match.url_name or "") if match.namespace == "admin" else None
+    return found is not None and "GET" not in found.methods

@@ -10,6 +10,7 @@ from django.utils.functional import Promise
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
+from library.admin.pages import only_takes_forms
 from library.services.errors import ChangedMeanwhile
 
 
@@ -26,9 +27,14 @@ def show(
 def back(request: HttpRequest, otherwise: str = "") -> HttpResponseRedirect:
     """To the form's `next`, or else to the page that the form was on."""
     for url in (request.POST.get("next"), request.headers.get("Referer")):
-        if url and url_has_allowed_host_and_scheme(url, {request.get_host()}):
+        if url and url_has_allowed_host_and_scheme(url, {request.get_host()}) and not only_takes_forms(url):
             return HttpResponseRedirect(url)
     return HttpResponseRedirect(otherwise or reverse("admin:index"))
+
+
+def page_address(request: HttpRequest) -> str:
+    """Where the page that answers this request can be shown again, or else the page that its form was on."""
+    return back(request).url if only_takes_forms(request.path) else request.get_full_path()
 
 
 def refuse(request: HttpRequest, refusal: Exception) -> HttpResponse:

@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 from unfold.sites import UnfoldAdminSite
 
-from library.admin import login, navigation
+from library.admin import login, navigation, once, topic_picker
 from library.admin.pages import Page, View, all_pages
-from library.admin.replies import refuse
+from library.admin.replies import page_address, refuse
 from library.services.errors import REFUSALS, LibraryError
 from library.services.roles import Role, has_role
 
@@ -39,6 +39,7 @@ class LibrarySite(UnfoldAdminSite):
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return {
             **super().each_context(request),
+            "here": page_address(request),
             "menu": navigation.sidebar(request),
             "interface_languages": settings.LANGUAGES,
             "is_librarian": has_role(request.user, Role.LIBRARIAN),
@@ -54,7 +55,8 @@ def _guarded(page: Page) -> View:
             raise PermissionDenied
         try:
             _refuse_null_characters(request)
-            return page.view(request, **arguments)
+            topic_picker.pick_what_was_typed(request)
+            return once.answer(request, lambda: page.view(request, **arguments))
         except REFUSALS as refusal:
             return refuse(request, refusal)
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from library.admin import inputs
+from library.admin.new_secrets import reveal
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.models import Token
@@ -42,8 +43,7 @@ def list_tokens(request: Request) -> HttpResponse:
     form = kind(inputs.posted(request), initial={"account": request.user.pk})
     if form.is_valid():
         owner = form.cleaned_data.get("account", request.user)
-        context = {"secret": tokens.create_token(owner, form.cleaned_data["name"]), "back": "admin:tokens"}
-        return show(request, "library/accounts/secret.html", _("A new token for %(name)s") % {"name": owner}, context)
+        return reveal(request, "token", owner.username, tokens.create_token(owner, form.cleaned_data["name"]))
     listed = _tokens_of(request.user).select_related("user").order_by("-id")
     rows = inputs.page_of(request, listed, ROWS)
     return show(request, "library/accounts/tokens.html", _("API tokens"), {"form": form, "rows": rows})

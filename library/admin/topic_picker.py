@@ -1,34 +1,67 @@
-"""What the topic picker asks for while a librarian types."""
+"""The server's side of the topic picker: what it offers, and what a name means that was typed but not picked."""
 
 from typing import Any
 
-from django.http import JsonResponse
+from django.http import HttpRequest, JsonResponse, QueryDict
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from library.admin.pages import Request, page
 from library.models import Topic
 from library.models.topics import NAME_LENGTH
+from library.services.errors import LibraryError
 from library.services.roles import Role
 from library.services.topic_search import topics_like
 from library.services.topic_tree import TopicTree, current_tree, tidy
 from library.services.topics import save_topic
 
 OFFERED = 8
+TYPED = "typed-"  # before the name of a picker's field, for the text in its box
 
 
 @page("topic-picker/", "topic_picker", Role.LIBRARIAN, methods=["GET", "POST"])
 def pick_topic(request: Request) -> JsonResponse:
-    """GET finds topics. POST adds one at the top of the tree."""
+    """GET finds topics. Unless the text is `new` or `ambiguous`, it is a whole name of the first.
+
+    POST adds one at the top of the tree.
+    """
     language = get_language()
     if request.method == "POST":
         topic = save_topic(Topic(name=request.POST.get("name", "")))
         return JsonResponse(_offer(topic.pk, current_tree(), language))
     tree, typed = current_tree(), tidy(request.GET.get("q", "")[:NAME_LENGTH])
-    offers = [_offer(topic_id, tree, language) for topic_id in topics_like(typed, tree, language, OFFERED)]
-    taken = any(topic.retired_at is None for topic in tree.named(typed))
-    return JsonResponse({"topics": offers, "new": "" if taken else typed})
+    meant = _meant_by(typed, tree, language) if typed else []
+    found = list(dict.fromkeys([*meant, *topics_like(typed, tree, language, OFFERED)]))[:OFFERED]
+    reply = {"topics": [_offer(topic_id, tree, language) for topic_id in found], "new": "" if meant else typed}
+    return JsonResponse({**reply, "ambiguous": True} if len(meant) > 1 else reply)
+
+
+def _meant_by(typed: str, tree: TopicTree, language: str) -> list[int]:
+    try:
+        return [topic_id] if (topic_id := tree.find(typed, language)) else []
+    except LibraryError:  # the name is a retired topic's, or that of several
+        return tree.live_ids(topic.pk for topic in tree.named(typed))
 
 
 def _offer(topic_id: int, tree: TopicTree, language: str) -> dict[str, Any]:
     topic, place = tree.topics[topic_id], tree.above(topic_id, language)
     return {"id": topic_id, "name": topic.name_in(language), "place": f"{topic.notation} {place}".strip()}
+
+
+def pick_what_was_typed(request: HttpRequest) -> None:
+    """Before any view. The script settles a typed name before it sends a form; if it did not, none is passed over."""
+    request.GET, request.POST = _picked(request.GET), _picked(request.POST)  # type: ignore[assignment]
+
+
+def _picked(sent: QueryDict) -> QueryDict:
+    if not (boxes := [name for name in sent if name.startswith(TYPED)]):
+        return sent
+    data = sent.copy()
+    for box in boxes:
+        field, typed = box.removeprefix(TYPED), tidy(" ".join(data.pop(box)))
+        if typed and len(data.getlist(field)) > 1:
+            message = _("“%(name)s” was typed but not picked, so nothing was saved. Pick it from the list.")
+            raise LibraryError(message % {"name": typed})
+        if typed:
+            data[field] = str(current_tree().get(typed, get_language()))
+    return data

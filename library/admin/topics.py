@@ -9,13 +9,14 @@ from django.shortcuts import redirect
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
-from library.admin.inputs import optional_number, page_of, posted
+from library.admin.edit_form import saved_under
+from library.admin.inputs import optional_number, page_of, posted, to_numbers
 from library.admin.keyword_charts import charts_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.admin.topic_form import TopicForm
 from library.models import Status, Topic, TopicProfile, TrainedModel
-from library.services import tallies, topic_changes
+from library.services import locks, tallies, topic_changes
 from library.services.confusion import Confusion
 from library.services.errors import REFUSALS, LibraryError
 from library.services.roles import Role, has_role
@@ -116,9 +117,11 @@ def add(request: Request) -> HttpResponse:
 
 
 @page("topics/<int:pk>/edit/", "topic_edit", Role.LIBRARIAN, methods=["GET", "POST"])
+@saved_under(lambda: locks.take(locks.Lock.TOPIC_NAMES))
 def edit(request: Request, pk: int) -> HttpResponse:
     tree = current_tree()
-    if tree.live(pk) != pk:
+    # A form for a topic that was merged or retired meanwhile is refused with its typing still in it.
+    if pk not in tree.topics or (tree.live(pk) != pk and request.method != "POST"):
         raise Http404
     return _form(request, tree.topics[pk], _("Edit %(topic)s") % {"topic": tree.name(pk, get_language())})
 
@@ -133,8 +136,8 @@ def _form(request: Request, topic: Topic, title: str) -> HttpResponse:
         else:
             messages.success(request, _("The topic was saved."))
             return redirect("admin:topic", saved.pk)
-    parent = optional_number(request.POST, "parent") if form.is_bound else topic.parent_id
-    context = {"form": form, "topic": topic, "parents": current_tree().live_ids([parent or 0])}
+    parents = current_tree().live_ids(to_numbers(str(form["parent"].value() or "")))
+    context = {"form": form, "topic": topic, "parents": parents}
     if topic.pk:
         context["count"] = tallies.total(tallies.live().filter(topics__contains=[topic.pk]))
     return show(request, "library/topic_form.html", title, context)
@@ -144,7 +147,7 @@ def _form(request: Request, topic: Topic, title: str) -> HttpResponse:
 def merge(request: Request, pk: int) -> HttpResponse:
     if not (into := optional_number(request.POST, "into")):
         raise LibraryError(_("Choose the topic to merge it into."))
-    count = topic_changes.merge(pk, into)
+    count = topic_changes.merge(pk, into, _revision_shown(request))
     message = ngettext(
         "The topics were merged. %(count)d document moved.", "The topics were merged. %(count)d documents moved.", count
     )
@@ -154,7 +157,7 @@ def merge(request: Request, pk: int) -> HttpResponse:
 
 @page("topics/<int:pk>/retire/", "topic_retire", Role.LIBRARIAN, methods=["POST"])
 def retire(request: Request, pk: int) -> HttpResponse:
-    count = topic_changes.retire(pk, request.user)
+    count = topic_changes.retire(pk, request.user, _revision_shown(request))
     message = ngettext(
         "The topic was retired, and taken from %(count)d document.",
         "The topic was retired, and taken from %(count)d documents.",
@@ -162,3 +165,7 @@ def retire(request: Request, pk: int) -> HttpResponse:
     )
     messages.success(request, message % {"count": count})
     return redirect("admin:topics")
+
+
+def _revision_shown(request: Request) -> int | None:
+    return optional_number(request.POST, "revision") or None

@@ -1,15 +1,21 @@
 """Importing a vocabulary as topics, and downloading the topics as one."""
 
 import io
+import secrets
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from library.admin.once import key_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
+from library.formats.records.fields import storable
 from library.formats.vocabularies import WRITERS
-from library.services import transfers
+from library.services import submissions, transfers
 from library.services.errors import REFUSALS
 from library.services.roles import Role
 from library.services.vocabularies import export_topics, import_topics
@@ -28,17 +34,29 @@ class VocabularyForm(forms.Form):
 @page("topics/vocabulary/", "vocabulary", Role.LIBRARIAN, methods=["GET", "POST"])
 def vocabulary(request: Request) -> HttpResponse:
     form = VocabularyForm(request.POST, request.FILES) if request.method == "POST" else VocabularyForm()
-    summary = None
     if form.is_valid():
-        options = dict(form.cleaned_data)
-        file = options.pop("file")
         try:
-            summary = import_topics(file, file.name, **options)
+            return _import(request, **form.cleaned_data)
         except REFUSALS as refusal:
             form.add_error(None, str(refusal))
-    errors = summary.errors[:SHOWN_ERRORS] if summary else []
-    context = {"form": form, "summary": summary, "errors": errors, "writers": WRITERS}
+    result = None if form.is_bound else submissions.kept(key_of(request, request.GET.get("result")))
+    context = {"form": form, "result": result, "writers": WRITERS}
     return show(request, "library/vocabulary.html", _("Import or export topics"), context)
+
+
+def _import(request: Request, file: UploadedFile, language: str, dry_run: bool) -> HttpResponse:
+    """Its result has an address of its own, so that a reload shows it again and imports nothing."""
+    summary = import_topics(file, file.name or "", language=language, dry_run=dry_run)
+    result = {
+        "dry_run": dry_run,
+        "counts": str(summary),
+        "notes": summary.notes,
+        "failed": summary.failed,
+        "errors": [(error.row, error.cause) for error in summary.errors[:SHOWN_ERRORS]],
+    }
+    name = secrets.token_hex(16)
+    submissions.keep(key_of(request, name), storable(result))
+    return redirect(reverse("admin:vocabulary", query={"result": name}))
 
 
 @page("topics/vocabulary/<slug:syntax>/", "vocabulary_download", Role.READER)

@@ -13,7 +13,7 @@ from library.api.document_serializers import NamesTopics
 from library.models import Topic, TopicProfile
 from library.services import locks, topic_changes
 from library.services.roles import Role
-from library.services.topics import save_topic
+from library.services.topics import check_unchanged, save_topic
 
 
 class ByLanguageField(serializers.DictField):
@@ -49,7 +49,13 @@ class ProfileSerializer(serializers.Serializer):
         return {name: getattr(profile, name) for name in self.get_fields()}  # stored in this very shape
 
 
-class TopicSerializer(NamesTopics, serializers.ModelSerializer):
+class SeenSerializer(serializers.Serializer):
+    revision = serializers.IntegerField(
+        required=False, help_text="Send the one that was seen. If it is no longer current, the reply is 409."
+    )
+
+
+class TopicSerializer(NamesTopics, SeenSerializer, serializers.ModelSerializer):
     name = serializers.CharField(required=False, help_text="Shown in the languages that have no name of their own.")
     names = ByLanguageField(child=serializers.CharField(allow_blank=True), required=False)
     alternative_names = ByLanguageField(child=serializers.ListField(child=serializers.CharField()), required=False)
@@ -70,6 +76,7 @@ class TopicSerializer(NamesTopics, serializers.ModelSerializer):
             "path",
             "uri",
             "notation",
+            "revision",
             "keyword_profiles",
         )
         validators: list[Any] = []  # `save_topic` checks uniqueness, under a lock
@@ -78,6 +85,7 @@ class TopicSerializer(NamesTopics, serializers.ModelSerializer):
         return self.tree.path(topic.pk)
 
     def create(self, validated_data: dict[str, Any]) -> Topic:
+        validated_data.pop("revision", None)
         return save_topic(Topic(**validated_data))
 
     @transaction.atomic
@@ -85,13 +93,14 @@ class TopicSerializer(NamesTopics, serializers.ModelSerializer):
         # The whole row is saved, so it is read again under the lock, or a change made meanwhile would be undone.
         locks.take(locks.Lock.TOPIC_NAMES)
         instance.refresh_from_db()
+        check_unchanged(instance, validated_data.pop("revision", None))
         for name, value in validated_data.items():
             by_language = isinstance(value, dict)
             setattr(instance, name, getattr(instance, name) | value if by_language else value)
         return save_topic(instance)
 
 
-class MergeSerializer(serializers.Serializer):
+class MergeSerializer(SeenSerializer):
     into = serializers.IntegerField(help_text="The id of the topic that remains.")
 
 
@@ -120,10 +129,11 @@ class TopicViewSet(
     def merge(self, request: Request, pk: str) -> Response:
         """Give its documents and subtopics to another topic, which its names mean from now on."""
         asked = valid(MergeSerializer, request.data)
-        return Response({"documents": topic_changes.merge(self.get_object().pk, asked["into"])})
+        return Response({"documents": topic_changes.merge(self.get_object().pk, asked["into"], asked.get("revision"))})
 
-    @extend_schema(request=None, responses=RelabelledSerializer)
+    @extend_schema(request=SeenSerializer, responses=RelabelledSerializer)
     @action(detail=True, methods=["post"])
     def retire(self, request: Request, pk: str) -> Response:
         """Take it out of use. Documents that have no other topic go to review, and its subtopics move up."""
-        return Response({"documents": topic_changes.retire(self.get_object().pk, user_of(request))})
+        revision = valid(SeenSerializer, request.data).get("revision")
+        return Response({"documents": topic_changes.retire(self.get_object().pk, user_of(request), revision)})

@@ -23,6 +23,7 @@ from library.models.preferences import Preferences
 from library.models.promise import CheckRound, SpotCheck, Tightening
 from library.models.review import Hold
 from library.models.search import ArrivalTally, SearchEntry, Tally, WordPairs
+from library.models.submissions import Submission
 from library.models.tokens import Token
 from library.models.topics import Topic
 from library.models.trained import Groundwork, TrainedModel
@@ -70,6 +71,7 @@ __all__ = [
     "SpotCheck",
     "Stage",
     "Status",
+    "Submission",
     "Tally",
     "Tightening",
     "Token",

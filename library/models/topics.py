@@ -67,6 +67,11 @@ class Topic(models.Model):
         super().save(*args, **kwargs)
 
     @property
+    def revision(self) -> int:
+        """Differs after every change. Short enough for a JavaScript number."""
+        return self.stamp % 2**53
+
+    @property
     def public_uri(self) -> str:
         """Other systems know a topic only by URI, so one that has none gets one that no other library has."""
         return self.uri or self.uuid.urn

@@ -13,14 +13,16 @@ from library.services.first_account import generated_password
 from library.services.roles import Role, role_of
 
 
+def lock() -> list[User]:
+    """Every change locks the administrators, so that two of them cannot remove each other at the same moment."""
+    return list(User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update(no_key=True))
+
+
 @transaction.atomic
 def save(pk: int | None, *, username: str, role: Role, active: bool = True, full_name: str = "") -> User:
     """Add an account, which has no password yet, or change one."""
-    # Locked, so that two administrators cannot remove each other at the same moment.
-    administrators = list(
-        User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update(no_key=True)
-    )
-    user = User.objects.get(pk=pk) if pk else User()
+    administrators = lock()
+    user = User.objects.select_for_update(no_key=True).get(pk=pk) if pk else User()
     if administrators == [user] and not (active and role == Role.ADMINISTRATOR):
         raise LibraryError(_("This is the last administrator. Make another one first."))
     if User.objects.filter(username__iexact=username).exclude(pk=user.pk).exists():

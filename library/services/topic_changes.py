@@ -13,6 +13,7 @@ from library.services import audit, locks, work
 from library.services.errors import LibraryError
 from library.services.labels import labels_changed
 from library.services.topic_tree import TopicTree, current_tree
+from library.services.topics import check_unchanged
 
 # Locked in the order in which everything else locks documents. The new revision voids a worker's older decision.
 _HOLDERS = "SELECT id FROM library_document WHERE topics @> ARRAY[%(topic)s]::int[] ORDER BY id FOR NO KEY UPDATE"
@@ -42,13 +43,14 @@ _RETIRE = f"""
 
 
 @transaction.atomic
-def merge(topic_id: int, into_id: int) -> int:
+def merge(topic_id: int, into_id: int, revision: int | None = None) -> int:
     """Give a topic's documents and subtopics to another. Returns how many documents it had.
 
     Its names and its URI mean the other from now on, so a later import that uses them is filed rightly.
     """
     tree = _locked_tree(topic_id, into_id)
     topic, into = tree.topics[topic_id], deepcopy(tree.topics[into_id])
+    check_unchanged(topic, revision)
     if topic in tree.lineage(into_id):
         raise LibraryError(_("A topic cannot be merged into itself or one of its subtopics."))
     _withdraw(topic, tree, heir=into_id, merged_into=into_id)
@@ -63,10 +65,11 @@ def merge(topic_id: int, into_id: int) -> int:
 
 
 @transaction.atomic
-def retire(topic_id: int, user: User | None = None) -> int:
+def retire(topic_id: int, user: User | None = None, revision: int | None = None) -> int:
     """Take a topic out of use. Returns how many documents lost it; those that have no other go to review."""
     tree = _locked_tree(topic_id)
     topic = tree.topics[topic_id]
+    check_unchanged(topic, revision)
     _withdraw(topic, tree, heir=topic.parent_id)
     audit.record(Action.RETIRE, topic.name)
     count = _relabel(_RETIRE, topic, user=user.pk if user else None)

@@ -10,7 +10,7 @@ from library.formats.record import PATH_SEPARATOR, Subject
 from library.models import Action, Import, Topic
 from library.models.topics import NAME_LENGTH
 from library.services import audit, locks
-from library.services.errors import LibraryError
+from library.services.errors import ChangedMeanwhile, LibraryError
 from library.services.topic_tree import TopicTree, current_tree, name_key, split_path, tidy
 
 # Of a value in one of PostgreSQL's unique indexes, with a margin.
@@ -31,6 +31,12 @@ def save_topic(topic: Topic) -> Topic:
     if changes := audit.differences(_described(earlier or Topic(), tree), _described(topic, tree)):
         audit.record(Action.TOPIC, topic.name, **changes)
     return topic
+
+
+def check_unchanged(topic: Topic, revision: int | None) -> None:
+    """With the `revision` that was seen, under the lock on names."""
+    if revision not in (None, topic.revision):
+        raise ChangedMeanwhile(_("Somebody else changed this topic in the meantime. Look at it again."))
 
 
 def _described(topic: Topic, tree: TopicTree) -> dict[str, object]:

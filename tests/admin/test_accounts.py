@@ -25,7 +25,8 @@ def api_status(token):
 
 @pytest.mark.parametrize("role", Role)
 def test_a_new_account_logs_in_with_the_password_that_was_shown(admin_client, role):
-    password = admin_client.post("/admin/accounts/", {"username": "ayse", "role": role.value}).context["secret"]
+    form = {"username": "ayse", "role": role.value}
+    password = admin_client.post("/admin/accounts/", form, follow=True).context["secret"]
     assert log_in("ayse", password) == 302
     assert role_of(User.objects.get(username="ayse")) == role
     assert password not in str(list(AuditEntry.objects.values()))
@@ -60,10 +61,10 @@ def test_a_closed_account_loses_its_sessions_and_tokens_for_good(admin_client):
         assert (browser.get("/admin/documents/").status_code, api_status(token), log_in("ayse")) == (302, 401, 200)
 
 
-def test_a_token_is_shown_once_and_revoked_only_by_its_owner_or_an_administrator(client, admin_client, admin_user):
+def test_a_token_is_not_listed_and_is_revoked_only_by_its_owner_or_an_administrator(client, admin_client, admin_user):
     client.force_login(User.objects.create_user("reader"))
     tokens.create_token(admin_user, "the administrator's")
-    secret = client.post("/admin/tokens/", {"name": "script"}).context["secret"]
+    secret = client.post("/admin/tokens/", {"name": "script"}, follow=True).context["secret"]
     others, own = Token.objects.order_by("id")
     assert api_status(secret) == 200
     listed = client.get("/admin/tokens/")

@@ -5,8 +5,8 @@ from library.models import Topic
 
 
 def send(client, name, text, **fields):
-    reply = client.post(reverse("admin:vocabulary"), {"file": SimpleUploadedFile(name, text.encode()), **fields})
-    return reply.content.decode()
+    form = {"file": SimpleUploadedFile(name, text.encode()), **fields}
+    return client.post(reverse("admin:vocabulary"), form, follow=True).text
 
 
 def test_a_librarian_tries_imports_and_downloads_a_vocabulary(admin_client):

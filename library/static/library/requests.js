@@ -38,3 +38,7 @@ export const post = (url, fields = {}, options = {}) => send(url, { method: "POS
 
 /** A translated sentence with its {names} filled in. */
 export const fill = (sentence, values) => sentence.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+/** Not `crypto.randomUUID`, which a page served over plain HTTP lacks. */
+export const uniqueName = () =>
+  Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16)).join("");

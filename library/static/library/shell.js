@@ -5,6 +5,8 @@
 //   data-refresh="seconds"    on an element with an id: keep it up to date, until it comes back without the attribute
 //   data-reload-when-gone     with data-refresh: load the page anew once it comes back without this element
 
+import { uniqueName } from "./requests.js";
+
 const root = document.documentElement;
 const themeSwitch = document.querySelector("[data-theme-switch]");
 themeSwitch?.setAttribute("aria-pressed", root.classList.contains("dark"));
@@ -29,9 +31,32 @@ addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && menuIsOpen()) showMenu(false);
 });
 
+// Forms name the visit that they were sent from, so that the server knows one that is sent again (admin/once.py).
+const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+const visit = (cameBack && history.state?.visit) || uniqueName();
+const changesSomething = (form) => form?.getAttribute("method") === "post";
+addEventListener("formdata", ({ target, formData }) => {
+  if (!changesSomething(target)) return;
+  history.replaceState({ ...history.state, visit }, "");
+  formData.set("visit", visit);
+});
+
+// Sending a form again would make the browser drop the first answer, with its message and its cookies.
+const ANSWER_SECONDS = 15; // after which the librarian may have stopped the loading
+let sent = null;
+addEventListener("pageshow", () => (sent = null));
 addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const { target: form, submitter } = event;
+  if (event.defaultPrevented) return;
+  const isRepeat = sent?.form === form && event.timeStamp - sent.at < 1000 * ANSWER_SECONDS;
+  const question = submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (isRepeat || (question && !confirm(question))) event.preventDefault();
+  else if (changesSomething(form)) sent = { form, at: performance.now() };
+});
+// The second half of a double click may land on the next page, on a button that nobody has read.
+addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (event.detail > 1 && button?.type === "submit" && changesSomething(button.form)) event.preventDefault();
 });
 
 addEventListener("change", ({ target }) => {
