@@ -15,7 +15,6 @@ from library.services import tallies
 from library.services.topic_tree import current_tree, tidy
 from library.templatetags.classmark import language_title
 
-
 # The fields that hold lists: what separates their items as typed, and as shown.
 LISTS = {"alternative_names": ("\n", "\n"), "seed_words": ("[,;\n]", ", ")}
 

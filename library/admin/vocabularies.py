@@ -50,12 +50,12 @@ def _import(request: Request, file: UploadedFile, language: str, dry_run: bool) 
     result = {
         "dry_run": dry_run,
         "counts": str(summary),
-        "notes": summary.notes,
+        "notes": [storable(note) for note in summary.notes],
         "failed": summary.failed,
-        "errors": [(error.row, error.cause) for error in summary.errors[:SHOWN_ERRORS]],
+        "errors": [(storable(str(error.row)), storable(error.cause)) for error in summary.errors[:SHOWN_ERRORS]],
     }
     name = secrets.token_hex(16)
-    submissions.keep(key_of(request, name), storable(result))
+    submissions.keep(key_of(request, name), result)
     return redirect(reverse("admin:vocabulary", query={"result": name}))
 
 
