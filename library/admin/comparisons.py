@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from classifier.methods import METHODS
@@ -14,8 +15,8 @@ from library.admin import inputs
 from library.admin.learning import learning_of
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.models import UNFINISHED, Comparison, ComparisonResult, Job
-from library.services import comparisons, jobs, training
+from library.models import UNFINISHED, Comparison, ComparisonResult, Job, TrainedModel
+from library.services import comparisons, jobs, model_versions, training
 from library.services.errors import REFUSALS
 from library.services.promise_text import describe_policy
 from library.services.roles import Role
@@ -107,21 +108,21 @@ def side_by_side(request: Request, pk: int) -> HttpResponse:
     context = {
         "comparison": comparison,
         "running": comparison.job is not None and comparison.job.status in UNFINISHED,
-        "rows": _rows(results, scored),
+        "rows": _rows(results, scored, model_versions.active_model(comparison.language)),
         "scored": scored,
-        "topics": _topic_rows(scored, comparison.language),
+        "topics": _topic_rows(scored),
         "learning": [(result, own) for result in scored if (own := learning_of(result.details))],
     }
     return show(request, "library/comparison.html", str(comparison), context)
 
 
-def _rows(results: list[ComparisonResult], scored: list[ComparisonResult]) -> list[dict[str, Any]]:
+def _rows(results: list[ComparisonResult], scored: list[ComparisonResult], active: TrainedModel | None) -> list[dict[str, Any]]:
     """Each result with its interval, drawn on one scale that ends at 100%."""
     start = min((result.evaluation["accuracy_interval"][0] for result in scored), default=0)
     best = max((result.evaluation["accuracy"] for result in scored), default=None)
     rows: list[dict[str, Any]] = []
     for result in results:
-        rows.append({"result": result, "scores": result.evaluation})
+        rows.append({"result": result, "scores": result.evaluation, "in_use": comparisons.in_use(result, active)})
         if result.evaluation:
             shares = (*result.evaluation["accuracy_interval"], result.evaluation["accuracy"])
             low, high, middle = (f"{4 + 92 * (share - start) / (1 - start):.1f}" for share in shares)
@@ -129,14 +130,14 @@ def _rows(results: list[ComparisonResult], scored: list[ComparisonResult]) -> li
     return rows
 
 
-def _topic_rows(scored: list[ComparisonResult], language: str) -> list[dict[str, Any]]:
+def _topic_rows(scored: list[ComparisonResult]) -> list[dict[str, Any]]:
     """The largest topics, each with every result's F1."""
     tables = [{row["topic"]: row for row in result.evaluation["topics"]} for result in scored]
     largest = sorted(tables[0].values(), key=lambda row: -row["support"])[:SHOWN_TOPICS] if tables else []
     tree, rows = current_tree(), []
     for row in largest:
         scores = [table.get(row["topic"], {}).get("f1", 0) for table in tables]
-        name = tree.name(row["topic"], language)
+        name = tree.name(row["topic"], get_language())
         rows.append({"name": name, "support": row["support"], "scores": scores, "best": max(scores)})
     return rows
 
@@ -153,6 +154,7 @@ def one_result(request: Request, pk: int) -> HttpResponse:
     context = {
         "result": result,
         "scores": result.evaluation,
+        "in_use": comparisons.in_use(result, model_versions.active_model(result.comparison.language)),
         "stored_model": result.model_id if result.model and result.model.file else None,
         "promise": describe_policy(result.policy),
         "learning": learning_of(result.details),

@@ -82,7 +82,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
     form = DocumentForm(document, inputs.posted(request))
     if form.is_valid():
         try:
-            editing.edit(document, form.changes, request.user, form.cleaned_data["revision"])
+            saved = editing.edit(document, form.changes, request.user, form.cleaned_data["revision"])
         except ChangedMeanwhile:
             document.refresh_from_db()
             form = form.on_top_of(document)
@@ -93,6 +93,8 @@ def edit(request: Request, pk: int) -> HttpResponse:
             messages.warning(request, notice)
         else:
             messages.success(request, _("The changes were saved."))
+            if document.topics and not saved.topics:
+                messages.info(request, _("Its language has changed, so it is being classified again."))
             return redirect("admin:document", pk)
     return show(request, "library/document/edit.html", _("Edit the document"), {"document": document, "form": form})
 

@@ -1,6 +1,7 @@
 """How well each language's model does, and its versions."""
 
 import io
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -11,12 +12,14 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifier.methods import DEFAULT_METHOD, METHODS
 from library.admin.inputs import optional_number
 from library.admin.pages import Request, page
 from library.admin.replies import show
+from library.formats.records import WRITERS
 from library.formats.records.delimited import csv_of
 from library.models import UNFINISHED, Filing, Job, JobStatus, TrainedModel
 from library.services import model_versions, tallies, training, transfers
@@ -41,8 +44,10 @@ def evaluation(request: Request) -> HttpResponse:
     modelled = kept_models().order_by("language").values_list("language", flat=True).distinct()
     languages = list(dict.fromkeys([*(code for code, _count in labelled.most_common()), *modelled]))
     if model := optional_number(request.GET, "model"):
-        trained = get_object_or_404(kept_models(), pk=model)
+        trained = get_object_or_404(TrainedModel, pk=model)
         language = trained.language
+        if not trained.file:
+            return pruned(request, trained)
     else:
         language = request.GET.get("language") or next(iter(languages), "")
         trained = kept_models().filter(language=language).order_by("-active", "-version").first()  # type: ignore[assignment]
@@ -56,7 +61,7 @@ def evaluation(request: Request) -> HttpResponse:
         "trained": trained,
         "active": active,
         "versions": versions,
-        "can_roll_back": active and model_versions.before(language, active),
+        "can_roll_back": active and model_versions.before(language),
         "by_method": latest_first.distinct("method"),
         "methods": METHODS,
         "method": active.method if active else DEFAULT_METHOD,
@@ -65,6 +70,13 @@ def evaluation(request: Request) -> HttpResponse:
         **(_charts(trained) if trained else {}),
     }
     return show(request, "library/evaluation.html", _("Evaluation"), context)
+
+
+def pruned(request: Request, trained: TrainedModel, instead: str = "") -> HttpResponse:
+    """Retraining goes on while a page is open, so a link may lead to a version that has gone since."""
+    message = _("Version %(version)d is no longer kept. This page shows the present model.")
+    messages.info(request, message % {"version": trained.version})
+    return redirect(instead) if instead else _to_language(trained.language)
 
 
 def _with_figures(models: QuerySet[TrainedModel]) -> QuerySet[TrainedModel]:
@@ -82,7 +94,7 @@ def _training(language: str, versions: list[TrainedModel]) -> dict[str, Any]:
 
 
 def _charts(trained: TrainedModel) -> dict[str, Any]:
-    confusion = Confusion(trained.evaluation, trained.language)
+    confusion = Confusion(trained.evaluation, get_language())
     names = confusion.names
     return {
         "confusion": confusion,
@@ -95,25 +107,33 @@ def _charts(trained: TrainedModel) -> dict[str, Any]:
 
 @page("evaluation/<int:pk>/files/<str:name>", "evaluation_file", Role.LIBRARIAN)
 def download(request: Request, pk: int, name: str) -> HttpResponseBase:
-    trained = get_object_or_404(kept_models(), pk=pk)
-    confusion, shares = Confusion(trained.evaluation, trained.language), "shares" in request.GET
+    trained = get_object_or_404(TrainedModel, pk=pk)
+    if not trained.file:
+        return pruned(request, trained)
+    filename, shares = f"{trained.language}-v{trained.version}-{name}", "shares" in request.GET
+
+    def confusion() -> Confusion:
+        return Confusion(model_versions.whole_evaluation(trained), get_language())
+
+    def table(rows: Iterable[list[str]]) -> HttpResponseBase:
+        return transfers.streamed(csv_of(rows), filename, WRITERS["csv"].media_type)
+
+    def picture(template: str, context: dict[str, Any]) -> HttpResponseBase:
+        return transfers.attachment(io.BytesIO(render_to_string(template, context).encode()), filename, "image/svg+xml")
+
     match name:
         case "confusion.csv":
-            content = b"".join(csv_of(confusion.table(shares=shares)))
+            return table(confusion().table(shares=shares))
         case "scores.csv":
-            content = b"".join(csv_of(confusion.score_table()))
+            return table(Confusion(trained.evaluation, get_language()).score_table())
         case "coverage.csv":
             rows = [[f"{value:.4f}" for value in point] for point in curve(trained)]
-            content = b"".join(csv_of([["coverage", "precision", "confidence"], *rows]))
+            return table([["coverage", "precision", "confidence"], *rows])
         case "confusion.svg":
-            content = render_to_string("library/charts/matrix.svg", matrix_picture(confusion, shares)).encode()
+            return picture("library/charts/matrix.svg", matrix_picture(confusion(), shares))
         case "coverage.svg":
-            picture = coverage_curve(curve(trained), trained.policy)
-            content = render_to_string("library/charts/curve.svg", picture).encode()
-        case _:
-            raise Http404
-    media_type = "image/svg+xml" if name.endswith(".svg") else "text/csv; charset=utf-8"
-    return transfers.attachment(io.BytesIO(content), f"{trained.language}-v{trained.version}-{name}", media_type)
+            return picture("library/charts/curve.svg", coverage_curve(curve(trained), trained.policy))
+    raise Http404
 
 
 @page("evaluation/train/", "evaluation_train", Role.LIBRARIAN, methods=["POST"])
@@ -127,12 +147,13 @@ def train(request: Request) -> HttpResponse:
 
 @page("evaluation/<int:pk>/activate/", "evaluation_activate", Role.LIBRARIAN, methods=["POST"])
 def activate(request: Request, pk: int) -> HttpResponse:
-    return _now_active(request, model_versions.activate(get_object_or_404(TrainedModel, pk=pk)))
+    return _now_active(request, model_versions.choose(get_object_or_404(TrainedModel, pk=pk)))
 
 
 @page("evaluation/roll-back/", "evaluation_roll_back", Role.LIBRARIAN, methods=["POST"])
 def roll_back(request: Request) -> HttpResponse:
-    return _now_active(request, model_versions.roll_back(request.POST.get("language", "")))
+    language, seen = request.POST.get("language", ""), optional_number(request.POST, "active")
+    return _now_active(request, model_versions.roll_back(language, seen))
 
 
 @page("evaluation/<int:pk>/release/", "evaluation_release", Role.LIBRARIAN, methods=["POST"])

@@ -3,14 +3,16 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from library.admin.evaluation import kept_models
+from library.admin.evaluation import pruned
 from library.admin.inputs import incomplete, number, page_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.models import Document
-from library.services import labels, model_files
+from library.models import Document, TrainedModel
+from library.services import labels, model_files, model_versions
 from library.services.roles import Role
 from library.services.search_snippets import snippets
 from library.services.topic_tree import current_tree
@@ -26,7 +28,10 @@ def cell(request: Request, pk: int) -> HttpResponse:
     if request.method == "POST":
         return _correct(request, tree.live(true), predicted)
 
-    trained = get_object_or_404(kept_models().defer("evaluation", "details"), pk=pk)
+    trained = get_object_or_404(TrainedModel.objects.defer("evaluation", "details"), pk=pk)
+    if not trained.file:
+        active, cell_of = model_versions.active_model(trained.language), {"true": true, "predicted": predicted}
+        return pruned(request, trained, reverse("admin:evaluation_cell", args=[active.pk], query=cell_of) if active else "")
     held_out = model_files.load(trained).held_out
     current = page_of(request, held_out.cell(true, predicted), PAGE_SIZE)
     documents = list(Document.objects.live().named().filter(pk__in=current.object_list).order_by("id"))
@@ -36,7 +41,7 @@ def cell(request: Request, pk: int) -> HttpResponse:
         then = held_out.true[int((held_out.keys == document.pk).argmax())]
         return set(tree.live_ids(then)) != set(document.topics)
 
-    names = {"true": tree.name(true, trained.language), "predicted": tree.name(predicted, trained.language)}
+    names = {"true": tree.name(true, get_language()), "predicted": tree.name(predicted, get_language())}
     context = {
         "trained": trained,
         "page_obj": current,
@@ -53,13 +58,13 @@ def cell(request: Request, pk: int) -> HttpResponse:
 def _correct(request: Request, true: int | None, predicted: int) -> HttpResponse:
     if (action := request.POST.get("action")) not in ("keep", "move", "add"):
         raise incomplete()
-    document = get_object_or_404(Document, pk=number(request.POST, "document"))
+    document = get_object_or_404(Document.objects.named(), pk=number(request.POST, "document"))
     topics = [topic for topic in document.topics if action != "move" or topic != true]
     topics += [] if action == "keep" else [predicted]
     labels.confirm(document, topics, request.user, revision=number(request.POST, "revision"))
     names = {
         "document": str(document)[:100],
-        "topics": ", ".join(current_tree().names(document.topics, document.language)),
+        "topics": ", ".join(current_tree().names(document.topics, get_language())),
     }
     messages.success(request, _("“%(document)s” is filed under %(topics)s.") % names)
     return redirect(f"{request.get_full_path()}#document-{document.pk}")

@@ -33,6 +33,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     queryset = Document.objects.prefetch_related("keywords", "spot_check").order_by("-id")
     roles = {"list": Role.READER, "retrieve": Role.READER, "original": Role.READER, "purge": Role.ADMINISTRATOR}
     filterset_class = DocumentFilter
+    filtered_actions = ["list", "file_again"]
     pagination_class = DocumentPages
     lookup_value_regex = ID_PATTERN
 

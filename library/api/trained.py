@@ -92,8 +92,8 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def activate(self, request: Request, pk: str) -> Response:
-        """Make this version the active one. An older version is held until it is released."""
-        return Response(ModelSerializer(model_versions.activate(self.get_object())).data)
+        """Make this version the active one. Going back to one that was active before holds it until released."""
+        return Response(ModelSerializer(model_versions.choose(self.get_object())).data)
 
     @extend_schema(request=RollbackSerializer)
     @action(detail=False, methods=["post"])
@@ -144,7 +144,7 @@ class ScoresSerializer(serializers.Serializer):
 
 def named_scores(scores: dict[str, Any], tree: TopicTree, language: str) -> dict[str, Any]:
     return {
-        **scores,
+        **{name: value for name, value in scores.items() if name != "cells"},
         "topics": [{**row, "topic": tree.name(row["topic"], language)} for row in scores["topics"]],
         "confusion": {**scores["confusion"], "labels": tree.names(scores["confusion"]["labels"], language)},
     }

@@ -16,6 +16,11 @@ class TrainedModel(models.Model):
     sha256 = models.CharField(max_length=64)
     documents = models.PositiveIntegerField(_("documents"))
     seconds = models.FloatField()
+    # See `services.model_basis`. Versions from before format 3 have neither.
+    read_at = models.DateTimeField(null=True)
+    digest = models.CharField(max_length=64, blank=True, default="")
+    # It may have learned from a document that has been purged, so its file must go.
+    knows_purged = models.BooleanField(default=False)
     evaluation = models.JSONField(default=dict)  # on held-out documents, with topics by id
     curve = models.JSONField(default=list)  # [[coverage, precision, confidence], ...], on the same documents
     details = models.JSONField(default=dict)
@@ -25,6 +30,8 @@ class TrainedModel(models.Model):
     active = models.BooleanField(_("active"), default=False)
     # Set by a rollback: automatic retraining leaves this model in place until it is released.
     held = models.BooleanField(_("held"), default=False)
+    # Set on the version that a rollback left, so that the next rollback goes further back and not to it.
+    rolled_back = models.BooleanField(default=False)
     automatic = models.BooleanField(default=False)
     rejected = models.BooleanField(default=False)  # trained automatically, and clearly worse than the active one
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from library.models import Action, Document, Filing, Hold, ImportRow, Job, Status, Version, Work
-from library.services import audit, import_topics, jobs, near_duplicates, originals
+from library.models import Action, Document, Filing, Hold, Job, Status, Version, Work
+from library.services import audit, import_topics, jobs, locks, model_replacement, near_duplicates, originals, profiles, purged_imports
 from library.services.browsing import DocumentFilter
 from library.services.labels import labels_changed, locked
 from library.services.listing import Listing
@@ -31,7 +31,9 @@ def listing() -> Listing:
     return Listing(chosen, order=["-trashed_at", "-id"])
 
 
+@transaction.atomic
 def trash(documents: QuerySet[Document]) -> int:
+    locks.share(locks.Lock.TOPICS_IN_USE)  # a merge locks profiles and then documents, and this does the reverse
     return _move(documents.filter(trashed_at=None), timezone.now())
 
 
@@ -48,6 +50,8 @@ def _move(documents: QuerySet[Document], trashed_at: datetime | None) -> int:
         return 0
     Document.objects.filter(pk__among=ids).update(trashed_at=trashed_at, revision=F("revision") + 1)
     near_duplicates.look_again(ids)
+    if trashed_at:
+        profiles.take_out(ids)
     labels_changed(document.language for document in moved if document.filing == Filing.CONFIRMED)
     audit.record(Action.TRASH if trashed_at else Action.RESTORE, documents=ids)
     return len(ids)
@@ -56,6 +60,7 @@ def _move(documents: QuerySet[Document], trashed_at: datetime | None) -> int:
 @transaction.atomic
 def purge(documents: QuerySet[Document]) -> int:
     """Remove for good those that are in the bin, with their text, history and, unless it is shared, their file."""
+    locks.share(locks.Lock.MODELS)  # so a version is either added before this marks it, or sees the purge itself
     ids = [document.pk for document in locked(documents.filter(status=Status.TRASHED).only("id"))]
     if not ids:
         return 0
@@ -65,12 +70,13 @@ def purge(documents: QuerySet[Document]) -> int:
     twins = Document.objects.filter(similar_to__among=ids).exclude(pk__among=ids)
     near_duplicates.look_again(list(twins.values_list("id", flat=True)))
     twins.update(similar_to=None, similarity=None)
-    ImportRow.objects.filter(document_id__among=ids).update(file="", external_id="", message="")
+    model_replacement.mark_learners(ids)
     files = {
         *Document.objects.filter(pk__among=ids).values_list("original", flat=True),
         *Version.objects.filter(document_id__among=ids).values_list("original", flat=True),
     } - {None}
     Document.objects.filter(pk__among=ids).only("id").delete()
+    purged_imports.remove(ids)
     audit.record(Action.PURGE, documents=ids)
     transaction.on_commit(lambda: originals.discard_unused(files), robust=True)  # housekeeping does it if this cannot
     return len(ids)

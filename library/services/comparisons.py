@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from classifier.examples import ClassifierError, Example
 from classifier.methods import METHODS, method_class
 from library.models import Comparison, ComparisonResult, Document, Job, TrainedModel
-from library.services import jobs, model_versions, training
+from library.services import jobs, model_basis, model_versions, training
 from library.services.errors import LibraryError
 
 DEFAULT_FOLDS = 5
@@ -85,6 +85,7 @@ def run_comparison(run: jobs.Run, comparison: int) -> dict[str, Any]:
     row = Comparison.objects.get(pk=comparison)
     run.progress(0, _("Reading the confirmed documents"))
     training.await_near_duplicates(run, row.language)
+    basis = model_basis.present(row.language)
     examples = training.confirmed_examples(row.language)
     digest = _digest(examples)
     if row.digest != digest:
@@ -95,7 +96,7 @@ def run_comparison(run: jobs.Run, comparison: int) -> dict[str, Any]:
     results = list(row.results.all())
     for number, result in enumerate(results):
         if not (result.model_id or result.error):
-            _try(run, result, examples, (number / len(results), 1 / len(results)))
+            _try(run, result, examples, basis, (number / len(results), 1 / len(results)))
     if all(result.error for result in results):
         raise LibraryError(results[0].error)
     return {"comparison": row.pk}
@@ -108,7 +109,7 @@ def _digest(examples: Sequence[Example]) -> str:
     return digest.hexdigest()
 
 
-def _try(run: jobs.Run, result: ComparisonResult, examples: Sequence[Example], part: tuple[float, float]) -> None:
+def _try(run: jobs.Run, result: ComparisonResult, examples: Sequence[Example], basis: model_basis.Basis, part: tuple[float, float]) -> None:
     from classifier.training import train
 
     def progress(share: float, step: str) -> None:
@@ -133,7 +134,7 @@ def _try(run: jobs.Run, result: ComparisonResult, examples: Sequence[Example], p
 
     with transaction.atomic():
         result.model = trained = model_versions.add_version(
-            model, documents=len(examples), seconds=result.training_seconds, user=run.job.user
+            model, documents=len(examples), seconds=result.training_seconds, basis=basis, user=run.job.user
         )
         result.evaluation, result.details, result.policy = trained.evaluation, trained.details, trained.policy
         result.save()
@@ -145,9 +146,17 @@ def activate(result: ComparisonResult, user: User | None = None, *, here: bool =
     """Make a result the active model. If its file was pruned, that takes a training, whose job is returned."""
     if result.model is None:
         raise LibraryError(_("This method has no result to use."))
-    if not result.model.file:
-        [arguments] = training.plan(result.model.language, result.method, result.model.options)
-        return (jobs.create_here if here else jobs.submit)("train", arguments, user)
-    trained = model_versions.activate(result.model)
-    # This chooses a method and is no rollback: labels given since the comparison must still be learned.
-    return model_versions.release(trained)
+    if model_versions.usable().filter(pk=result.model.pk).exists():
+        return model_versions.choose(result.model, held=False)  # this chooses a method, and is no rollback
+    if trained := in_use(result, model_versions.active_model(result.model.language)):
+        return trained
+    [arguments] = training.plan(result.model.language, result.method, result.model.options)
+    return (jobs.create_here if here else jobs.submit)("train", arguments, user)
+
+
+def in_use(result: ComparisonResult, active: TrainedModel | None) -> TrainedModel | None:
+    """The active model, if it is this result's, or was trained later with the same method and settings."""
+    own = result.model
+    if own and active and (active.method, active.options) == (own.method, own.options):
+        return active if active.version >= own.version else None
+    return None

@@ -1,13 +1,16 @@
 """A stored evaluation, arranged for reading: its confusion matrix, its commonest mistakes and its topics' scores."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from library.services.topic_tree import current_tree, name_key
+
+if TYPE_CHECKING:  # every process loads this module, and that one needs NumPy
+    from classifier.evaluation import Evaluation
 
 MOST_TOPICS = 100  # in a heat map: those with the most mistakes
 _FEW_TOPICS = 15  # so many are easier to find by name; more go by size, which gathers the counts in one corner
@@ -32,17 +35,34 @@ class Cell:
         return 1 + sum(self.share >= step for step in _SHADES[self.right])
 
 
+def stored_cells(evaluation: "Evaluation") -> list[list[int]]:
+    """Each cell that is not zero, as its true topic, its predicted one and its count.
+
+    The square matrix that is stored beside them has room only for the commonest topics.
+    """
+    return [[true, predicted, count] for (true, predicted), count in sorted(evaluation.cells.items())]
+
+
+def _cells_of(labels: list[int], matrix: list[list[int]]) -> list[list[int]]:
+    return [
+        [true, predicted, count]
+        for true, row in zip(labels, matrix, strict=True)
+        for predicted, count in zip(compress(labels, row), filter(None, row), strict=True)
+    ]
+
+
 class Confusion:
-    """`evaluation` is as `Evaluation.as_json` gives it, with topics by id. Names are those in `language`."""
+    """`evaluation` is a stored one, with topics by id. Names are those in `language`."""
 
     def __init__(self, evaluation: Mapping[str, Any], language: str) -> None:
-        labels, matrix = evaluation["confusion"]["labels"], evaluation["confusion"]["matrix"]
         self.scores = {score["topic"]: score for score in evaluation["topics"]}
-        self.cells: dict[tuple[int, int], Cell] = {}
-        for true, row in zip(labels, matrix, strict=True):
-            total = sum(row)
-            for predicted, count in zip(compress(labels, row), filter(None, row), strict=True):
-                self.cells[true, predicted] = Cell(true, predicted, count, count / total)
+        labels, cells = list(self.scores), evaluation.get("cells") or _cells_of(**evaluation["confusion"])
+        totals: Counter[int] = Counter()
+        for true, _predicted, count in cells:
+            totals[true] += count
+        self.cells = {
+            (true, predicted): Cell(true, predicted, count, count / totals[true]) for true, predicted, count in cells
+        }
         tree = current_tree()
         uses = Counter(tree.names(labels, language))
         self.names = {
@@ -71,9 +91,13 @@ class Confusion:
     def table(self, *, shares: bool = False) -> Iterator[list[str]]:
         """The whole matrix, with the true topics as rows."""
         yield ["", *(self.names[key] for key in self.topics)]
+        places, rows = {key: place for place, key in enumerate(self.topics)}, defaultdict(list)
+        for cell in self.cells.values():
+            rows[cell.true].append(cell)
         for true in self.topics:
-            cells = (self.cells.get((true, predicted)) for predicted in self.topics)
-            values = ("0" if cell is None else f"{cell.share:.4f}" if shares else str(cell.count) for cell in cells)
+            values = ["0"] * len(places)
+            for cell in rows[true]:
+                values[places[cell.predicted]] = f"{cell.share:.4f}" if shares else str(cell.count)
             yield [self.names[true], *values]
 
     def score_table(self) -> Iterator[list[str]]:

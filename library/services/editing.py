@@ -1,5 +1,6 @@
 """Changing a document that the library holds. The earlier version is kept, and it is filed again if need be."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,6 +29,8 @@ from library.services.labels import LABEL_FIELDS, labels_changed, locked, set_la
 CONTENT_FIELDS = ("text", "marc")
 # What a model judges a document by.
 _JUDGED = {"title", "abstract", "text", "language", "original_id"}
+# A model's label rests on these. One that rests on a title is not taken back because the title was mended.
+_DECISIVE = {"text", "language", "original_id"}
 _WRITTEN = (
     *CATALOGUE_FIELDS,
     *LABEL_FIELDS,
@@ -36,7 +39,7 @@ _WRITTEN = (
 )
 
 
-def change(document: Document, content: Content, values: Mapping[str, Any]) -> tuple[Version, list[Label]]:
+def change(document: Document, content: Content, values: Mapping[str, Any], *, by_librarian: bool = False) -> tuple[Version, list[Label]]:
     """Change a document in memory. Returns its earlier version, and the withdrawal of a model's stale label."""
     version = Version(document_id=document.pk, fields={}, original_id=document.original_id)
     for name, value in values.items():
@@ -50,9 +53,20 @@ def change(document: Document, content: Content, values: Mapping[str, Any]) -> t
         document.language = ""
     if not document.original_id:
         document.size = len(content.text)
-    # It is analysed again: for search, for its keywords and, unless a person filed it, for its topics.
+    # It is analysed again: for search, for its keywords and, unless it is archived, for its topics.
     document.processing, document.failure = Processing.PENDING, ""
-    return version, withdraw_guess(document) if values.keys() & _JUDGED else []
+    stale = values.keys() & _DECISIVE or not (by_librarian or _reads_much_the_same(document, content, version))
+    return version, withdraw_guess(document) if stale else []
+
+
+def _reads_much_the_same(document: Document, content: Content, earlier: Version) -> bool:
+    """False if a record that has no text was given another's title and abstract, as an import's update may do."""
+    if content.text or document.original_id:
+        return True
+    now = f"{document.title} {document.abstract}"
+    before = f"{earlier.fields.get('title', document.title)} {earlier.fields.get('abstract', document.abstract)}"
+    old, new = (set(re.findall(r"\w+", words.casefold())) for words in (before, now))
+    return 2 * len(old & new) >= len(old)
 
 
 def withdraw_guess(document: Document) -> list[Label]:
@@ -82,7 +96,7 @@ def edit(document: Document, values: Mapping[str, Any], user: User | None, revis
         return document
     if document.filing == Filing.CONFIRMED and values.keys() & _JUDGED:
         labels_changed([document.language])
-    version, withdrawn = change(document, document.content, values)
+    version, withdrawn = change(document, document.content, values, by_librarian=True)
     version.user = user
     version.save()
     document.edited_fields = sorted({*document.edited_fields, *values})

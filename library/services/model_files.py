@@ -4,6 +4,7 @@ import hashlib
 import tempfile
 import threading
 import uuid
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.files import File
@@ -14,6 +15,7 @@ from classifier.model import Model
 from classifier.saved import load_model, save_model
 from library.models import TrainedModel
 from library.services import locks
+from library.site.storage import FileUnavailable
 
 # For each language its active model, and one other that somebody is looking at.
 _loaded: dict[tuple[str, bool], tuple[str, Model]] = {}
@@ -44,7 +46,7 @@ def load(trained: TrainedModel) -> Model:
 
 def read(trained: TrainedModel) -> Model:
     """Load a model without keeping it in memory."""
-    if not (trained.file and default_storage.exists(trained.file)):
-        raise ClassifierError(f"The file of model {trained} is gone. Train a new one.")
-    with default_storage.open(trained.file) as file:
-        return load_model(file)
+    if trained.file:
+        with suppress(FileNotFoundError, FileUnavailable), default_storage.open(trained.file) as file:
+            return load_model(file)
+    raise ClassifierError(f"The file of model {trained} is gone. Train a new one.")

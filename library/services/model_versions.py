@@ -1,9 +1,11 @@
 """Each language's line of models: adding a version, activating one, rolling back, and pruning."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,15 +19,18 @@ from library.models import (
     Fault,
     FaultyFile,
     Filing,
+    Job,
+    JobStatus,
+    LabelChange,
     Preferences,
     Priority,
     Stage,
     Tightening,
     TrainedModel,
 )
-from library.services import audit, doubtful_labels, locks, model_files, spot_checks, work
+from library.services import audit, confusion, doubtful_labels, groundwork, locks, model_basis, model_files, spot_checks, work
 from library.services.coverage import measure_curve
-from library.services.errors import LibraryError
+from library.services.errors import ChangedMeanwhile, LibraryError
 from library.services.labels import labels_changed
 
 # Besides the active one: the last that were active, to roll back to, and the newest that never were.
@@ -36,10 +41,18 @@ TRADED = ("target", "coverage", "precision", "needed")
 
 @transaction.atomic
 def add_version(
-    model: Model, *, documents: int, seconds: float, user: User | None = None, automatic: bool = False
+    model: Model,
+    *,
+    documents: int,
+    seconds: float,
+    basis: model_basis.Basis | None = None,
+    user: User | None = None,
+    automatic: bool = False,
 ) -> TrainedModel:
     """Store a model as its language's next version, without activating it."""
+    basis = basis or model_basis.present(model.language)
     file, sha256 = model_files.store(model)
+    evaluation = model.held_out.evaluation()
     planned, *others = trade_off(model.held_out, [Preferences.current().target_precision, *TARGETS])
     trained = TrainedModel(
         language=model.language,
@@ -49,7 +62,9 @@ def add_version(
         sha256=sha256,
         documents=documents,
         seconds=seconds,
-        evaluation=model.held_out.evaluation().as_json(),
+        read_at=basis.read_at,
+        digest=basis.digest,
+        evaluation=evaluation.as_json() | {"cells": confusion.stored_cells(evaluation)},
         curve=[list(point) for point in measure_curve(model.held_out)],
         details=model.details,
         planned=planned.as_json(),
@@ -61,52 +76,100 @@ def add_version(
     locks.take(locks.Lock.MODELS)
     last = TrainedModel.objects.filter(language=model.language).aggregate(last=Max("version"))["last"]
     trained.version = (last or 0) + 1
+    trained.knows_purged = basis.lost_a_document()
     trained.save()
     audit.record(Action.TRAIN, trained)
     return trained
+
+
+def whole_evaluation(trained: TrainedModel) -> dict[str, Any]:
+    """A version from before format 3 has the cells of its rarer topics only in its file."""
+    stored = trained.evaluation
+    if "cells" in stored or len(stored["confusion"]["labels"]) == len(stored["topics"]):
+        return stored
+    return stored | {"cells": confusion.stored_cells(model_files.read(trained).held_out.evaluation())}
 
 
 def active_model(language: str) -> TrainedModel | None:
     return TrainedModel.objects.filter(language=language, active=True).first()
 
 
+def usable() -> QuerySet[TrainedModel]:
+    """The versions that a person may activate."""
+    return TrainedModel.objects.exclude(file="").filter(knows_purged=False)
+
+
 @transaction.atomic
-def activate(trained: TrainedModel, held_out: HeldOut | None = None) -> TrainedModel:
-    """Make a version the active one. Going back to an older one holds it against automatic retraining."""
+def activate(trained: TrainedModel, held_out: HeldOut, *, held: bool = False) -> TrainedModel:
+    """Make a version the active one. One that is `held` is not replaced by automatic retraining."""
     locks.take(locks.Lock.MODELS)
     trained.refresh_from_db()
-    if trained.active:
-        return trained
-    if not trained.file:
-        raise LibraryError(_("This version was pruned. Choose a newer one, or train again."))
-    if held_out is None:
-        held_out = model_files.read(trained).held_out  # so a lost or damaged version is refused
-    versions = TrainedModel.objects.filter(language=trained.language)
-    trained.held = versions.filter(version__gt=trained.version, activated_at__isnull=False).exists()
-    versions.filter(active=True).update(active=False, held=False)
-    trained.active, trained.activated_at = True, timezone.now()
-    trained.save(update_fields=["active", "held", "activated_at"])
-    audit.record(Action.ACTIVATE, trained, held=trained.held)
+    TrainedModel.objects.filter(language=trained.language, active=True).update(active=False, held=False)
+    trained.active, trained.held, trained.rolled_back, trained.activated_at = True, held, False, timezone.now()
+    trained.save(update_fields=["active", "held", "rolled_back", "activated_at"])
+    audit.record(Action.ACTIVATE, trained, held=held)
     _apply_target(trained, held_out)
     doubtful_labels.renew(trained.language, held_out)
     return trained
 
 
 @transaction.atomic
-def roll_back(language: str) -> TrainedModel:
-    """Go back to the model that was active before this one."""
+def choose(trained: TrainedModel, *, held: bool | None = None) -> TrainedModel:
+    """A person activates a stored version. Unless `held` says otherwise, going back to an earlier one holds it."""
+    present = model_basis.present(trained.language)  # before the lock, for which filing waits
     locks.take(locks.Lock.MODELS)
-    previous = before(language, active_model(language))
+    trained.refresh_from_db()
+    if trained.active:
+        return trained
+    if not usable().filter(pk=trained.pk).exists():
+        raise LibraryError(_("This version was pruned. Choose a newer one, or train again."))
+    held_out = model_files.read(trained).held_out  # so a lost or damaged version is refused
+    activate(trained, held_out, held=_goes_back(trained) if held is None else held)
+    if trained.digest == present.digest:
+        _call_off_retraining(trained.language, present)
+    elif trained.digest and not trained.held:
+        labels_changed([trained.language])  # a later version may have used up the notes of these changes
+    return trained
+
+
+def _goes_back(trained: TrainedModel) -> bool:
+    """Whether it was in use, and a later one has been too. The results of one comparison are of one age."""
+    later = TrainedModel.objects.filter(language=trained.language, version__gt=trained.version)
+    later = later.exclude(activated_at=None).exclude(comparison_result__comparison__results__model=trained)
+    return trained.activated_at is not None and later.exists()
+
+
+def _call_off_retraining(language: str, learned: model_basis.Basis) -> None:
+    LabelChange.objects.filter(language=language, created_at__lte=learned.read_at).delete()
+    groundwork.remember(language, groundwork.unlabelled_counts()[language])
+    waiting = Job.objects.filter(kind="train", status=JobStatus.PENDING, created_at__lte=learned.read_at)
+    waiting.filter(arguments__language=language, arguments__automatic=True).update(
+        status=JobStatus.CANCELLED, finished_at=timezone.now()
+    )
+
+
+@transaction.atomic
+def roll_back(language: str, seen: int | None = None) -> TrainedModel:
+    """Go back to the model that was active before this one, and hold it. `seen` is the id of the one to leave."""
+    locks.take(locks.Lock.MODELS)
+    current, previous = active_model(language), before(language)
+    if seen and current and current.pk != seen:
+        message = _("Nothing was rolled back, because version %(version)d has become the active model meanwhile.")
+        raise ChangedMeanwhile(message % {"version": current.version})
     if previous is None:
         raise LibraryError(_("There is no earlier model to go back to."))
-    return activate(previous)
+    TrainedModel.objects.filter(language=language, active=True).update(rolled_back=True)
+    return choose(previous, held=True)
 
 
-def before(language: str, current: TrainedModel | None) -> TrainedModel | None:
-    earlier = TrainedModel.objects.filter(language=language, active=False, activated_at__isnull=False)
-    if current:
-        earlier = earlier.filter(version__lt=current.version)
-    return earlier.exclude(file="").defer("evaluation", "details").order_by("-activated_at").first()
+def before(language: str, _current: object = None) -> TrainedModel | None:
+    """What a rollback would go to: the last to be active, whatever its number, unless it was rolled back itself."""
+    earlier = usable().filter(language=language, active=False, rolled_back=False).exclude(activated_at=None)
+    return earlier.defer("evaluation", "details").order_by("-activated_at").first()
+
+
+def hold(model_id: int) -> None:
+    TrainedModel.objects.filter(pk=model_id, active=True).update(held=True)
 
 
 @transaction.atomic
@@ -173,12 +236,12 @@ def _surplus() -> list[TrainedModel]:
     kept: dict[tuple[str, bool], int] = {}
     inactive = TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
     # One whose file is missing or damaged is nothing to go back to.
-    faulty = FaultyFile.objects.exclude(fault=Fault.STRAY).values("name")
-    surplus, inactive = list(inactive.filter(file__in=faulty)), inactive.exclude(file__in=faulty)
+    unfit = Q(file__in=FaultyFile.objects.exclude(fault=Fault.STRAY).values("name")) | Q(knows_purged=True)
+    surplus, inactive = list(inactive.filter(unfit)), inactive.exclude(unfit)
     # Each language's last comparison keeps all its results, so that any of them can be activated at once.
     compared = ComparisonResult.objects.exclude(model=None).values("comparison__language")
     last = compared.annotate(last=Max("comparison")).values("last")
-    inactive = inactive.exclude(comparison_result__comparison__in=last, activated_at=None)
+    inactive = inactive.exclude(comparison_result__comparison__in=last)
     for trained in inactive.order_by(F("activated_at").desc(), "-version"):
         was_active = trained.activated_at is not None
         kept[trained.language, was_active] = place = kept.get((trained.language, was_active), 0) + 1
