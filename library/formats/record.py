@@ -41,10 +41,23 @@ class Subject:
     short_name: str = field(default="", compare=False)
     # From an export: (language, path) where the topic has other names; the language of its first names is "".
     translations: tuple[tuple[str, str], ...] = ()
+    # On the way out: every name by which a catalogue's heading may mean the topic.
+    all_names: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def heading(self) -> str:
         return self.short_name or self.name
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """What has happened to a document in the library, as far as its MARC record must follow."""
+
+    edited_fields: tuple[str, ...] = ()
+    language_detected: bool = False
+    former_topics: tuple[Subject, ...] = ()
+    # An import has replaced the MARC record, which may so have headings that were never among the topics.
+    marc_replaced: bool = False
 
 
 @dataclass(slots=True)
@@ -73,6 +86,9 @@ class Record:
     stands_for: UUID | None = field(default=None, compare=False)
     # The whole record as it came, if it came as MARC, so that it can go out with every field.
     marc: str = ""
+    history: History = field(default=History(), compare=False)  # only on the way out
+    # What a reader could take only in part, or had to guess, each as a sentence for the import's report.
+    warnings: list[str] = field(default_factory=list, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from library.formats.encoding import decode
 from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError, Record, Subject
 from library.formats.records.columns import IGNORE, fields_for, fold
-from library.formats.records.dates import iso_date
+from library.formats.records.dates import date_warning, iso_date
 from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
 from library.formats.records.topic_details import topic_details, was_corrected, with_details
 
@@ -204,6 +204,7 @@ def _set_date(record: Record, key: str, value: Any, order: str) -> None:
         record.date, whole = iso_date(written, order or usual)
         if not whole:
             record.metadata[key] = written
+            record.warnings.append(date_warning(written, record.date))
 
 
 def _check(record: Record) -> None:

@@ -15,6 +15,7 @@ from library.formats.records.columns import LIST_FIELDS, fields_for, fold, is_tu
 from library.formats.records.dates import needs_order, order_shown_by
 from library.formats.records.fields import record_of
 from library.formats.records.source import ReadOptions, Source
+from library.formats.records.spreadsheets import sound_cells
 
 # A row of a table, or why it cannot be read. Rows are numbered as a spreadsheet shows them.
 Cells = list[str] | FormatError
@@ -86,6 +87,7 @@ class Table:
     def _record(self, row: Cells) -> Record:
         if isinstance(row, FormatError):
             raise row
+        row, warnings = sound_cells(row, self.headings, self.fields)
         beyond = list(enumerate(row[len(self.headings) :], len(self.headings) + 1))
         if not self.aligned and any(cell.strip() for _, cell in beyond):
             raise FormatError(
@@ -101,7 +103,9 @@ class Table:
         order = self.options.date_order
         if not order and any(field == "date" and needs_order(value) for _, value, field in entries):
             order = self._date_order
-        return record_of(entries, order, self.source.beside)
+        record = record_of(entries, order, self.source.beside)
+        record.warnings += warnings
+        return record
 
     def _value(self, cell: str, field: str | None) -> Any:
         if field == "topics":
