@@ -116,7 +116,9 @@ def side_by_side(request: Request, pk: int) -> HttpResponse:
     return show(request, "library/comparison.html", str(comparison), context)
 
 
-def _rows(results: list[ComparisonResult], scored: list[ComparisonResult], active: TrainedModel | None) -> list[dict[str, Any]]:
+def _rows(
+    results: list[ComparisonResult], scored: list[ComparisonResult], active: TrainedModel | None
+) -> list[dict[str, Any]]:
     """Each result with its interval, drawn on one scale that ends at 100%."""
     start = min((result.evaluation["accuracy_interval"][0] for result in scored), default=0)
     best = max((result.evaluation["accuracy"] for result in scored), default=None)

@@ -31,7 +31,9 @@ def cell(request: Request, pk: int) -> HttpResponse:
     trained = get_object_or_404(TrainedModel.objects.defer("evaluation", "details"), pk=pk)
     if not trained.file:
         active, cell_of = model_versions.active_model(trained.language), {"true": true, "predicted": predicted}
-        return pruned(request, trained, reverse("admin:evaluation_cell", args=[active.pk], query=cell_of) if active else "")
+        return pruned(
+            request, trained, reverse("admin:evaluation_cell", args=[active.pk], query=cell_of) if active else ""
+        )
     held_out = model_files.load(trained).held_out
     current = page_of(request, held_out.cell(true, predicted), PAGE_SIZE)
     documents = list(Document.objects.live().named().filter(pk__in=current.object_list).order_by("id"))

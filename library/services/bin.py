@@ -10,7 +10,17 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from library.models import Action, Document, Filing, Hold, Job, Status, Version, Work
-from library.services import audit, import_topics, jobs, locks, model_replacement, near_duplicates, originals, profiles, purged_imports
+from library.services import (
+    audit,
+    import_topics,
+    jobs,
+    locks,
+    model_replacement,
+    near_duplicates,
+    originals,
+    profiles,
+    purged_imports,
+)
 from library.services.browsing import DocumentFilter
 from library.services.labels import labels_changed, locked
 from library.services.listing import Listing

@@ -109,7 +109,13 @@ def _digest(examples: Sequence[Example]) -> str:
     return digest.hexdigest()
 
 
-def _try(run: jobs.Run, result: ComparisonResult, examples: Sequence[Example], basis: model_basis.Basis, part: tuple[float, float]) -> None:
+def _try(
+    run: jobs.Run,
+    result: ComparisonResult,
+    examples: Sequence[Example],
+    basis: model_basis.Basis,
+    part: tuple[float, float],
+) -> None:
     from classifier.training import train
 
     def progress(share: float, step: str) -> None:

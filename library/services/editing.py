@@ -39,7 +39,9 @@ _WRITTEN = (
 )
 
 
-def change(document: Document, content: Content, values: Mapping[str, Any], *, by_librarian: bool = False) -> tuple[Version, list[Label]]:
+def change(
+    document: Document, content: Content, values: Mapping[str, Any], *, by_librarian: bool = False
+) -> tuple[Version, list[Label]]:
     """Change a document in memory. Returns its earlier version, and the withdrawal of a model's stale label."""
     version = Version(document_id=document.pk, fields={}, original_id=document.original_id)
     for name, value in values.items():

@@ -10,7 +10,18 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
-from library.models import CATALOGUE_FIELDS, Action, AuditEntry, Document, Import, ImportRow, Label, Topic, TrainedModel, Version
+from library.models import (
+    CATALOGUE_FIELDS,
+    Action,
+    AuditEntry,
+    Document,
+    Import,
+    ImportRow,
+    Label,
+    Topic,
+    TrainedModel,
+    Version,
+)
 from library.services.topic_tree import TopicTree, current_tree
 from library.services.undo import SPARED
 
@@ -93,5 +104,7 @@ def _undone_imports(document: Document) -> Iterator[Event]:
     rows = ImportRow.objects.filter(document_id=document.pk).exclude(undone="").distinct("imported")
     for row in rows.select_related("imported__undo_job__user"):
         if job := row.imported.undo_job:
-            summary = _("Undid an import, but this document stayed") if row.undone == SPARED else Action.UNDO_IMPORT.label
+            summary = (
+                _("Undid an import, but this document stayed") if row.undone == SPARED else Action.UNDO_IMPORT.label
+            )
             yield Event(job.created_at, str(summary), user=job.user, imported=row.imported)

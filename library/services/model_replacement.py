@@ -26,7 +26,10 @@ def mark_learners(ids: Collection[int]) -> None:
     moved = Version.objects.filter(document_id__among=ids, fields__has_any_keys=_DECIDE_LANGUAGE).values("document_id")
     stored = TrainedModel.objects.exclude(file="").filter(knows_purged=False)
     # While labels are few, a model also reads the documents that have none.
-    for read, versions in (documents.filter(pk__in=by_person), stored), (documents, stored.filter(details__unlabelled__gt=0)):
+    for read, versions in (
+        (documents.filter(pk__in=by_person), stored),
+        (documents, stored.filter(details__unlabelled__gt=0)),
+    ):
         for language in read.values_list("language", flat=True).distinct():
             _mark(versions.filter(language=language), read.filter(language=language))
         _mark(versions, read.filter(pk__in=moved))

@@ -28,7 +28,17 @@ from library.models import (
     Tightening,
     TrainedModel,
 )
-from library.services import audit, confusion, doubtful_labels, groundwork, locks, model_basis, model_files, spot_checks, work
+from library.services import (
+    audit,
+    confusion,
+    doubtful_labels,
+    groundwork,
+    locks,
+    model_basis,
+    model_files,
+    spot_checks,
+    work,
+)
 from library.services.coverage import measure_curve
 from library.services.errors import ChangedMeanwhile, LibraryError
 from library.services.labels import labels_changed

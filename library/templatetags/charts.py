@@ -42,9 +42,7 @@ def cell_url(model: int, cell: Cell) -> str:
 
 
 @register.inclusion_tag("library/charts/matrix.html")
-def confusion_matrix(
-    evaluation: Scored, model: int | None = None, shares: bool = False
-) -> dict[str, Any]:
+def confusion_matrix(evaluation: Scored, model: int | None = None, shares: bool = False) -> dict[str, Any]:
     """With the id of a `model` that still has its file, each cell opens the documents behind it."""
     confusion = _confusion(evaluation)
     names, sentence = confusion.names, _("%(true)s taken for %(predicted)s: %(count)d (%(share)s)")
