@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Case, F, OuterRef, Q, Subquery, Value, When
+from django.db.models import Case, F, Func, OuterRef, Q, Subquery, Value, When
 from django.db.models.functions import Substr
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -28,6 +28,14 @@ CATALOGUE_FIELDS = (
 
 
 _LISTED = ~Q(status="trashed")
+
+
+class Opening(Func):
+    """A digest of a text's first letters, whatever their case. By it an import finds a row's likely repeats."""
+
+    CHARACTERS = 200
+    template = f"hashtextextended(lower(substr(%(expressions)s, 1, {CHARACTERS})), 0)"
+    output_field = models.BigIntegerField()
 
 
 class Processing(models.TextChoices):
@@ -56,6 +64,7 @@ class Reason(models.TextChoices):
 
     NO_MODEL = "no_model", _("There is no model for its language yet.")
     NO_EVIDENCE = "no_evidence", _("Too few confirmed documents show that the model reaches the target.")
+    OUT_OF_REACH = "out_of_reach", _("Even the model's surest answers are wrong too often for the target.")
     UNSURE = "unsure", _("The model is not sure enough.")
     FEW_CASES = "few_cases", _("The suggested topic has too few confirmed documents.")
     IMPRECISE = "imprecise", _("The model is too often wrong about the suggested topic.")
@@ -159,6 +168,8 @@ class Document(models.Model):
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False
     )
+    # When somebody last sent it by itself, and was told that the library holds it. Undoing an import then spares it.
+    sent_again_at = models.DateTimeField(null=True, editable=False)
 
     objects = DocumentQuerySet.as_manager()
 
@@ -200,6 +211,13 @@ class Document(models.Model):
             models.Index(fields=["-trashed_at", "-id"], condition=Q(status="trashed"), name="document_in_bin"),
             GinIndex(fields=["suggested"], condition=Q(filing="review"), name="document_suggested"),
             GinIndex(fields=["topics"], name="document_topics"),
+            models.Index(Opening("title"), "id", condition=~Q(title=""), name="document_title_opening"),
+            models.Index(Opening("abstract"), "id", condition=~Q(abstract=""), name="document_abstract_opening"),
+            models.Index(
+                F("metadata__oai_identifier"),
+                condition=Q(metadata__has_key="oai_identifier"),
+                name="document_harvested",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -215,6 +233,9 @@ class Content(models.Model):
     document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="content")
     text = models.TextField(blank=True)
     marc = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(Opening("text"), "document", name="content_text_opening")]
 
 
 class Version(models.Model):

@@ -13,6 +13,7 @@ class Outcome(models.TextChoices):
     UPDATED = "updated", _("Updated")
     DUPLICATE = "duplicate", _("Duplicate")
     FAILED = "failed", _("Failed")
+    DELETED = "deleted", _("Marked as deleted")
 
 
 class Import(models.Model):
@@ -29,6 +30,11 @@ class Import(models.Model):
 
     options = models.JSONField(default=dict)  # see services.import_options
     dry_run = models.BooleanField(_("dry run"), default=False)
+    # The import whose file this one corrects. After several corrections it is still the first.
+    mends = models.ForeignKey("self", models.SET_NULL, null=True, related_name="mendings")
+    # The dry run that it carries out.
+    tried = models.OneToOneField("self", models.SET_NULL, null=True, related_name="carried_out")
+    preview = models.JSONField(default=dict)  # how its tables were read: see services.import_preview
 
     # The job only reads. The import is finished when the workers have filed what it read.
     job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
@@ -41,6 +47,7 @@ class Import(models.Model):
     updated = models.IntegerField(_("updated"), default=0)
     duplicates = models.IntegerField(_("duplicates"), default=0)
     failed = models.IntegerField(_("failed"), default=0)
+    deleted = models.IntegerField(_("marked as deleted"), default=0)
 
     class Meta:
         verbose_name = _("import")
@@ -52,7 +59,7 @@ class Import(models.Model):
     @property
     def rows_read(self) -> int:
         """Also the place at which an interrupted import goes on."""
-        return self.created + self.updated + self.duplicates + self.failed
+        return self.created + self.updated + self.duplicates + self.failed + self.deleted
 
     @property
     def status(self) -> JobStatus:
@@ -71,15 +78,17 @@ class ImportRow(models.Model):
     file = models.TextField()
     number = models.IntegerField(null=True)  # the line or row within its file
     external_id = models.TextField(blank=True)
+    title = models.TextField(blank=True)  # only in a dry run, whose rows have no documents to name them
     outcome = models.CharField(max_length=10, choices=Outcome)
-    # Why it failed, or what the library did not take from it.
+    # Why it failed, or what the library did not take from it. Each remark has a line of its own.
     message = models.TextField(blank=True)
-    # What it did to the library: created, updated or nothing. An unreadable file has failed, yet is kept.
+    # What it did to the library: created, updated, deleted or nothing. An unreadable file has failed, yet is kept.
     effect = models.CharField(max_length=10, blank=True)
-    # What undoing did: binned, reverted or spared.
+    # What undoing did: binned, reverted, spared, or shared (spared because another import has it too).
     undone = models.CharField(max_length=10, blank=True)
     # No foreign key: the report outlives a purged document.
     document_id = models.BigIntegerField(null=True, db_index=True)
+    repeats = models.BigIntegerField(null=True)  # the earlier document that a created one probably repeats
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["imported", "position"], name="import_row_once")]
