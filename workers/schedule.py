@@ -6,13 +6,14 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from library.services import health
-from library.site import broker
+from library.site import broker, lock_waits
 from workers import heartbeat, tasks
 
 SECONDS_BETWEEN_TICKS = 5
 
 
 def run() -> NoReturn:
+    lock_waits.limit_to(lock_waits.SCHEDULE_SECONDS)
     heartbeat.start(health.SCHEDULE)
     # In a thread of its own, so that a slow duty never holds it up.
     threading.Thread(target=_repeat, args=[_sweep], name="sweep", daemon=True).start()

@@ -1,4 +1,7 @@
-"""PostgreSQL advisory locks, held to the end of the transaction. Take them in the order listed here."""
+"""PostgreSQL advisory locks, held to the end of the transaction. Take them in the order listed here.
+
+No wait is endless: see `site/lock_waits.py`. One that runs out raises an error that `outages.is_busy` knows.
+"""
 
 from enum import IntEnum
 from typing import Any
@@ -6,8 +9,12 @@ from typing import Any
 import psycopg
 from django.db import connection
 
+from library.site import lock_waits
+
 # Sets Classmark's locks apart from those of other programs in the same database.
 _NAMESPACE = 0x436C6D6B
+_IMPORTS = _NAMESPACE + 1
+_JOBS = _NAMESPACE + 2
 
 
 class Lock(IntEnum):
@@ -28,6 +35,9 @@ def share(lock: Lock) -> None:
 
 
 def take(lock: Lock) -> None:
+    """The shorter wait holds for the rest of the transaction too, as others are then waiting for it."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT set_config('lock_timeout', %s, true)", [lock_waits.for_exclusive_lock()])
     _call("pg_advisory_xact_lock", lock)
 
 
@@ -38,6 +48,7 @@ def try_to_take(lock: Lock) -> bool:
 
 def share_until_closed(lock: Lock, own: psycopg.Connection[Any]) -> None:
     """On a connection of the caller's own, for work that outlasts a transaction."""
+    own.execute(lock_waits.statement())
     own.execute("SELECT pg_advisory_lock_shared(%s, %s)", [_NAMESPACE, int(lock)])
 
 
@@ -55,8 +66,27 @@ def holders(lock: Lock, *, ignoring: str) -> set[str]:
 
 def claim_import(imported: int) -> bool:
     """Held until this process's connection ends, so it tells a command that is running from one that was killed."""
+    return _claim(_IMPORTS, imported)
+
+
+def claim_job(job: int) -> None:
+    """Likewise for a command's job, whose lease runs out while the command is paused."""
+    _claim(_JOBS, job)
+
+
+def jobs_claimed_by_others() -> list[int]:
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s, %s)", [_NAMESPACE + 1, imported % 2**31])
+        cursor.execute(
+            "SELECT objid::bigint FROM pg_locks JOIN pg_database ON pg_database.oid = database "
+            "WHERE locktype = 'advisory' AND classid = %s AND datname = current_database() AND pid <> pg_backend_pid()",
+            [_JOBS],
+        )
+        return [job for (job,) in cursor.fetchall()]
+
+
+def _claim(namespace: int, number: int) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s, %s)", [namespace, number % 2**31])
         return bool(cursor.fetchone()[0])
 
 

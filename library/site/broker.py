@@ -53,10 +53,6 @@ def _celery_settings(listening: bool) -> dict[str, Any]:
     # A message that is delivered twice does no harm, so one that a dead worker took comes back soon.
     options: dict[str, Any] = {"visibility_timeout": 10}
     if _in_postgres():
-        from pgmq.base import PGMQConfig
-
-        # pgmq takes the address apart and puts it together again, without `sslmode` and without quoting.
-        PGMQConfig.dsn = property(lambda config: config.conn_string)  # type: ignore[assignment,method-assign]
         options |= {
             "conn_string": _database_address(),
             "init_extension": False,
@@ -64,7 +60,6 @@ def _celery_settings(listening: bool) -> dict[str, Any]:
             "pool_timeout": 2,
             # Long polling would hold a message back; NOTIFY delivers it at once.
             "use_notify": listening,
-            "notify_throttle_interval_ms": 0,
             "wait_time_seconds": 0,
             "polling_interval": 1,
         }
@@ -73,10 +68,25 @@ def _celery_settings(listening: bool) -> dict[str, Any]:
     if not listening:
         options["max_retries"] = 0
     return {
-        "broker_url": settings.BROKER_URL,
+        # Not `broker_url`, in whose place Celery would read the environment's address as it stands.
+        "broker_read_url": settings.BROKER_URL,
+        "broker_write_url": settings.BROKER_URL,
+        "broker_transport": "library.site.pgmq_transport:Transport" if _in_postgres() else None,
         "broker_transport_options": options,
         "task_ignore_result": True,
     }
+
+
+def is_installed() -> bool:
+    if not _in_postgres():
+        return True
+    with connection.cursor() as cursor:
+        tables = [f"pgmq.q_{queue}" for queue in Queue]
+        cursor.execute("SELECT bool_and(to_regclass(name) IS NOT NULL) FROM unnest(%s::text[]) name", [tables])
+        if not cursor.fetchone()[0]:
+            return False
+        cursor.execute("SELECT 1 FROM pgmq.notify_insert_throttle")
+        return cursor.fetchone() is None
 
 
 def install() -> None:
@@ -94,6 +104,8 @@ def install() -> None:
             " WHERE name NOT IN (SELECT queue_name FROM pgmq.meta)",
             [[queue.value for queue in Queue]],
         )
+        # Release 0.2.0 left a trigger on each queue. Without these rows it does nothing, and dropping it would wait.
+        cursor.execute("DELETE FROM pgmq.notify_insert_throttle")
 
 
 def disconnect() -> None:
@@ -135,7 +147,8 @@ class _Sender:
                     self.send(queue)
                     return
                 self._paused_until = time.monotonic() + _PAUSE_AFTER_FAILURE_SECONDS
-                logger.warning("The broker cannot be reached (%s); work will wait.", type(error).__name__)
+                cause = str(error).partition("\n")[0]  # no message holds a document, so none can be quoted
+                logger.warning("The broker cannot be reached (%s); work will wait.", cause)
 
     def close(self) -> None:
         with self._lock, contextlib.suppress(Exception):
@@ -144,16 +157,13 @@ class _Sender:
                 closing.release()
 
     def _publish(self, queue: Queue) -> None:
-        from kombu.exceptions import ChannelError
-
         if self._app is None:
             self._app = celery_app(listening=False)
         if self._connection is None:
             self._connection = self._app.connection_for_write()
-        channel = self._connection.default_channel
-        with contextlib.suppress(ChannelError):  # to Redis, an empty queue does not exist
-            if channel.queue_declare(queue.value, passive=True).message_count >= MAX_WAITING:
-                return
+        # Not `passive`: that asks Redis for the queue without our prefix, and never finds it.
+        if self._connection.default_channel.queue_declare(queue.value).message_count >= MAX_WAITING:
+            return
         self._app.send_task(
             queue.task_name,
             queue=queue.value,

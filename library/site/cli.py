@@ -56,14 +56,16 @@ def _run(name: str, arguments: list[str]) -> None:
         # A mistyped option is reported before anything is made or started.
         command._called_from_command_line = True  # type: ignore[attr-defined]
         command.create_parser("classmark", name).parse_args(arguments)
-        startup.open_library()
     warnings.filterwarnings("ignore", "Got an error checking a consistent migration history")
     try:
+        if needs_library:
+            startup.open_library()
         command.run_from_argv(["classmark", name, *arguments])
     except Exception as error:
         if not outages.is_outage(error) or isinstance(error, BrokenPipeError):
             raise
-        sys.exit(f"{outages.explain(error)} ({logs.describe(error)})")
+        cause = outages.explain(error)
+        sys.exit(cause if cause == str(error) else f"{cause} ({logs.describe(error)})")
 
 
 def _choose_library(name: str, arguments: list[str]) -> None:

@@ -5,7 +5,7 @@ import re
 import zoneinfo
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import dj_database_url
 import tzlocal
@@ -38,6 +38,11 @@ def broker_url() -> str:
     url = os.environ.get("CELERY_BROKER_URL")
     if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
         raise StartError("CELERY_BROKER_URL must look like redis://host:6379/0. Unset it to use PostgreSQL instead.")
+    if url and url.startswith("rediss://"):
+        # Unless it is told to, kombu checks no certificate.
+        address, _, query = url.partition("?")
+        checks = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+        return f"{address}?{urlencode(checks | dict(parse_qsl(query)))}"
     return url or "pgmq://"
 
 

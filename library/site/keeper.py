@@ -5,6 +5,7 @@ last user even if that user was killed, and a server that dies is started again 
 """
 
 import contextlib
+import math
 import os
 import signal
 import subprocess
@@ -33,7 +34,8 @@ def keep(folder: Path, sockets: Path, command: list[str]) -> None:
     held: list[BinaryIO] = []
 
     def wait_for_last_user() -> None:
-        held.append(locks.acquire(folder / USERS_LOCK))  # kept to the end: newcomers wait until we are gone
+        # Kept to the end: newcomers wait until we are gone.
+        held.append(locks.acquire(folder / USERS_LOCK, seconds=math.inf))
         unused.set()
 
     threading.Thread(target=wait_for_last_user, daemon=True).start()
@@ -54,7 +56,7 @@ def keep(folder: Path, sockets: Path, command: list[str]) -> None:
 def _start_server(folder: Path, sockets: Path, command: list[str]) -> subprocess.Popen[bytes]:
     # Every server process inherits this lock. Once it is ours none is left, so the pid files are stale for
     # certain; PostgreSQL's own test is fooled when another process has been given the same id.
-    with locks.acquire(folder / SERVER_LOCK) as lock:
+    with locks.acquire(folder / SERVER_LOCK, seconds=math.inf) as lock:
         (folder / CLUSTER / "postmaster.pid").unlink(missing_ok=True)
         (sockets / SOCKET_LOCK).unlink(missing_ok=True)
         owner = (folder / CLUSTER).stat().st_uid

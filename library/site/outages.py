@@ -1,4 +1,4 @@
-"""A full disk, or a database that is restarting, is answered with 503 and the cause, not with a server error."""
+"""A full disk, a database that is restarting or a lock that is not given up is answered with 503 and the cause."""
 
 import errno
 import logging
@@ -7,10 +7,12 @@ import psycopg.errors
 from botocore.exceptions import BotoCoreError, ClientError
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from library.site import logs
+from library.site.storage import StoreError
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +24,7 @@ SERVICE_ERRORS = (
     psycopg.InterfaceError,
     BotoCoreError,
     ClientError,
+    StoreError,
 )
 
 
@@ -30,14 +33,34 @@ def is_disk_full(error: BaseException) -> bool:
     return no_space or isinstance(error.__cause__ or error, psycopg.errors.DiskFull)
 
 
+def is_busy(error: BaseException) -> bool:
+    """Somebody else holds a lock, and the transaction that needed it was rolled back."""
+    return isinstance(error.__cause__ or error, psycopg.errors.LockNotAvailable | psycopg.errors.DeadlockDetected)
+
+
 def is_outage(error: BaseException) -> bool:
     return is_disk_full(error) or isinstance(error, (*SERVICE_ERRORS, ConnectionError))
 
 
 def explain(outage: BaseException) -> str:
+    if isinstance(outage, StoreError):
+        return str(outage)
+    if is_busy(outage):
+        return _(
+            "The library is busy with another change, so this has to wait. Try again in a minute. If it stays so, "
+            "ask the administrator whether a command, such as an import, was left paused."
+        )
     if is_disk_full(outage):
         return _("The library's disk is full. Try again when the administrator has made room.")
     return _("The library cannot reach its database or its files just now. Try again in a minute.")
+
+
+def unavailable(request: HttpRequest, cause: str) -> HttpResponse:
+    """It needs no database."""
+    headers = {"Retry-After": "30"}
+    if request.get_preferred_type(["application/json", "text/html"]) == "text/html":
+        return HttpResponse(render_to_string("503.html", {"cause": cause}), status=503, headers=headers)
+    return JsonResponse({"detail": cause}, status=503, headers=headers)
 
 
 class OutageMiddleware(MiddlewareMixin):
@@ -45,7 +68,4 @@ class OutageMiddleware(MiddlewareMixin):
         if not is_outage(error):
             return None
         logger.warning("A request could not be served: %s", logs.describe(error))
-        headers = {"Retry-After": "30"}
-        if request.get_preferred_type(["application/json", "text/html"]) == "text/html":
-            return HttpResponse(explain(error), "text/plain; charset=utf-8", status=503, headers=headers)
-        return JsonResponse({"detail": explain(error)}, status=503, headers=headers)
+        return unavailable(request, explain(error))

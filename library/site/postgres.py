@@ -1,5 +1,6 @@
 """The embedded PostgreSQL: made on first use, started on demand, stopped after its last user."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -70,14 +71,17 @@ class EmbeddedPostgres:
         self._check_usable()
         durable.make_folder(self.folder)
         self.folder.chmod(0o711)  # for root's server to pass through, also in a copy that lost this
-        with self._control():
-            self._use = self._use or locks.acquire(self.folder / keeper.USERS_LOCK, shared=True)
-            self._ensure_keeper()
+        try:
+            with self._control():
+                self._use = self._use or locks.acquire(self.folder / keeper.USERS_LOCK, shared=True)
+                self._ensure_keeper()
+        except BlockingIOError as held:
+            raise StartError(f"Cannot open the database in {self.folder}: {held.strerror}.") from None
         self._wait_until_ready()
 
     def revive(self) -> None:
-        """Replace the keeper if it was killed. Cheap enough to call every second."""
-        with self._control():
+        """Replace the keeper if it was killed. Cheap enough to call every second, and never waits."""
+        with contextlib.suppress(BlockingIOError), self._control(seconds=0):
             self._ensure_keeper()
 
     def close(self) -> None:
@@ -85,17 +89,17 @@ class EmbeddedPostgres:
         if self._use is None or not self.folder.exists():
             return
         users = self.folder / keeper.USERS_LOCK
-        with self._control():
-            self._use.close()
-            self._use = None
+        use, self._use = self._use, None
+        with use, contextlib.suppress(BlockingIOError), self._control():
+            use.close()
             # Free, or already taken by the keeper: either way no user is left.
             if not locks.is_held(users) or locks.is_held(users, exclusively=True):
                 locks.acquire(self.folder / keeper.KEEPER_LOCK).close()
                 if self._keeper:
                     self._keeper.wait()
 
-    def _control(self) -> BinaryIO:
-        return locks.acquire(self.folder / "control.lock")
+    def _control(self, seconds: float = locks.USUAL_SECONDS) -> BinaryIO:
+        return locks.acquire(self.folder / "control.lock", seconds=seconds)
 
     def _check_usable(self) -> None:
         home = self.folder.parent
@@ -122,7 +126,7 @@ class EmbeddedPostgres:
 
     def _ensure_keeper(self) -> None:
         try:
-            lock = locks.acquire(self.folder / keeper.KEEPER_LOCK, wait=False)
+            lock = locks.acquire(self.folder / keeper.KEEPER_LOCK, seconds=0)
         except BlockingIOError:
             return
         with lock:

@@ -3,12 +3,13 @@
 import atexit
 import functools
 import os
+import sys
 import tempfile
 
 import django
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection, connections
+from django.db import OperationalError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from library.formats.limits import limits
@@ -16,6 +17,7 @@ from library.site import broker, home
 from library.site.postgres import EmbeddedPostgres
 
 _MIGRATION_LOCK = 0x636C6173736D6B  # any number that no other program uses as an advisory lock
+_LONGEST_UPGRADE = "15min"
 
 
 def start() -> None:
@@ -80,16 +82,31 @@ def _migrate() -> None:
         cursor.execute("SHOW server_encoding")
         if (encoding := cursor.fetchone()[0]) != "UTF8":
             raise home.StartError(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
     try:
-        executor = MigrationExecutor(connection)
-        known = executor.loader.disk_migrations
-        if any(key[0] == "library" and key not in known for key in executor.loader.applied_migrations):
-            raise home.StartError(
-                "The database was written by a newer Classmark. Nothing was changed. Upgrade Classmark to open it."
-            )
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-        broker.install()
+        # Nearly always there is nothing to do, and then no lock is taken that a paused command could keep.
+        if _lacks_migrations() or not broker.is_installed():
+            _wait_for_other_upgrades()
+            if _lacks_migrations():
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+            broker.install()
     finally:
         connection.close()  # which releases the lock
+
+
+def _lacks_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    known = executor.loader.disk_migrations
+    if any(key[0] == "library" and key not in known for key in executor.loader.applied_migrations):
+        raise home.StartError(
+            "The database was written by a newer Classmark. Nothing was changed. Upgrade Classmark to open it."
+        )
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _wait_for_other_upgrades() -> None:
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s)", [_MIGRATION_LOCK])
+        if not cursor.fetchone()[0]:
+            print("Waiting for another process to bring the database up to date.", file=sys.stderr)
+            cursor.execute("SELECT set_config('lock_timeout', %s, true)", [_LONGEST_UPGRADE])
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])

@@ -29,7 +29,7 @@ class Command(ProcessCommand):
     def handle(self, *, host: str, port: int, workers: int, demo: bool, **options: Any) -> None:
         listener = web.listen(host, port)
         try:
-            lock = locks.acquire(settings.DATA_DIR / home.SERVE_LOCK, wait=False)
+            lock = locks.acquire(settings.DATA_DIR / home.SERVE_LOCK, seconds=0)
         except BlockingIOError:
             raise CommandError(f"Classmark is already serving the library in {settings.DATA_DIR}.") from None
 
