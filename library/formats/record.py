@@ -82,10 +82,16 @@ class Record:
     # the library that wrote it.
     filename: str = ""
     held_as: int | None = None
+    held_check: str = ""  # tells that document from the one that has its number in another library
     # In a brief MARC or Dublin Core record of a document without an id: that document's fingerprint.
     stands_for: UUID | None = field(default=None, compare=False)
     # The whole record as it came, if it came as MARC, so that it can go out with every field.
     marc: str = ""
+    # Its catalogue says that it has been deleted. It may then have nothing but its id.
+    deleted: bool = False
+    # How it came: the module of its reader, and the fields and other columns of a table whose cells were empty.
+    reader: str = field(default="", compare=False)
+    blanks: tuple[str, ...] = field(default=(), compare=False)
     history: History = field(default=History(), compare=False)  # only on the way out
     # What a reader could take only in part, or had to guess, each as a sentence for the import's report.
     warnings: list[str] = field(default_factory=list, compare=False)

@@ -1,5 +1,8 @@
 """Documents, their texts, their original files and their earlier versions."""
 
+import hashlib
+from datetime import UTC, datetime
+
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
@@ -36,6 +39,14 @@ class Opening(Func):
     CHARACTERS = 200
     template = f"hashtextextended(lower(substr(%(expressions)s, 1, {CHARACTERS})), 0)"
     output_field = models.BigIntegerField()
+
+
+def check_of(number: int, created_at: datetime) -> str:
+    """An export writes it beside a document's number. It lasts through backups, and no other library has it.
+
+    It begins with a letter, so that no spreadsheet takes it for a number.
+    """
+    return "k" + hashlib.sha256(f"{number} {created_at.astimezone(UTC).isoformat()}".encode()).hexdigest()[:12]
 
 
 class Processing(models.TextChoices):

@@ -40,6 +40,7 @@ HEADINGS = {
     "text_file": "text file",
     "filename": "original file name",
     "held_as": "classmark id",
+    "held_check": "classmark check",
 }
 LIST_FIELDS = frozenset({"topics", "authors", "identifiers"})
 IGNORE = "ignore"

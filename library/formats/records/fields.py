@@ -22,6 +22,7 @@ LABEL_SOURCES = ("import", "review", "bulk", "spot_check", "model")
 MAX_ID_LENGTH = 255
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d{1,3}")
 _DEFAULTS = ReadOptions()
 
 
@@ -53,7 +54,7 @@ def record_of(
         elif field == "metadata":
             record.metadata.update(_storable_json(value))
         elif field == "held_as":
-            record.held_as = int(number) if re.fullmatch(r"[0-9]{1,18}", number := _text(value, key)) else None
+            _set_number(record, _text(value, key).strip())
         elif field in ("file", "text_file", "date", "language", "topic_details"):
             later[field] = key, value
         else:
@@ -97,6 +98,7 @@ def mapping_from(record: Record) -> dict[str, Any]:
         **({"topic_details": details} if details else {}),
         **({"original_file_name": record.filename} if record.filename else {}),
         **({"classmark_id": record.held_as} if record.held_as else {}),
+        **({"classmark_check": record.held_check} if record.held_check else {}),
     }
 
 
@@ -191,6 +193,13 @@ def _text_in(key: str, value: Any, beside: Callable[[str], Attachment]) -> str:
     return storable(data.decode("utf-8-sig", "replace") if data.startswith(codecs.BOM_UTF8) else decode(data))
 
 
+def _set_number(record: Record, written: str) -> None:
+    if number := re.fullmatch(r"([0-9]{1,18})(?:[.,]0{1,2})?", written):
+        record.held_as = int(number[1])
+    elif written:
+        record.warnings.append(f"The classmark_id “{written[:50]}” is not a document's number, and was not used.")
+
+
 def _set_language(record: Record, key: str, value: Any) -> None:
     try:
         record.language = language_code(_text(value, key))
@@ -212,6 +221,11 @@ def _check(record: Record) -> None:
     for name, value in (("id", record.id or ""), ("id_source", record.source)):
         if len(value) > MAX_ID_LENGTH:
             raise FormatError(f"The {name} is longer than {MAX_ID_LENGTH} characters. Shorten it.")
+    if record.id and _ROUNDED_NUMBER.fullmatch(record.id):
+        raise FormatError(
+            f"The id “{record.id}” is a long number that a spreadsheet has rounded, so its last digits are lost. "
+            "Take the ids from their source again, into a column that is formatted as text."
+        )
     if record.label_source:
         stated = record.label_source
         record.label_source = next((known for known in LABEL_SOURCES if fold(known) == fold(stated)), "")

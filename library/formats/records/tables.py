@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice
+from statistics import multimode
 from typing import Any
 
 import orjson
@@ -28,6 +29,20 @@ _MOST_TOPIC_CELLS = 50_000
 class NoHeader(FormatError):
     """No row names a title, text or file column."""
 
+    def __init__(self, rows: list[list[str]]) -> None:
+        """Takes for the headings the first of the rows that is as full as most are."""
+        filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+        usual = max(multimode(filled), default=0)
+        self.rows = list(dropwhile(lambda row: sum(bool(cell.strip()) for cell in row) < usual, rows))
+        headings = self.rows[0] if self.rows else []
+        # How much the rows look like a table. A wrong separator gives uneven rows, or a single column.
+        self.regularity = sum(len(row) == len(headings) for row in self.rows) * min(len(headings), 1.5)
+        found = ", ".join([f"“{cell.strip()[:30]}”" for cell in headings if cell.strip()][:12]) or "–"
+        super().__init__(
+            f"No column is headed title, text or file (found: {found}). "
+            "Add a row of headings, or say which column holds the title."
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Header:
@@ -38,7 +53,7 @@ class Header:
 
 def find_header(rows: Iterable[Cells], options: ReadOptions) -> Header:
     """Of the first rows, the one that names the most fields. Titles and notes may stand above it."""
-    best, widest = None, list[str]()
+    best, seen = None, []
     for number, row in enumerate(islice(rows, ROWS_ABOVE_HEADER), 1):
         if isinstance(row, FormatError):
             continue
@@ -46,13 +61,10 @@ def find_header(rows: Iterable[Cells], options: ReadOptions) -> Header:
         fields = set(fields_for(filled, options.columns)) - {None}
         if fields & {"title", "text", "file"} and (best is None or len(fields) > best.recognised):
             best = Header(number, row, len(fields))
-        widest = max(widest, filled, key=len)
+        if filled:
+            seen.append(row)
     if best is None:
-        found = ", ".join(f"“{cell[:30]}”" for cell in widest[:12]) or "nothing"
-        raise NoHeader(
-            f"No column is headed title, text or file (found: {found}). "
-            "Add a row of headings, or map a column for this import, as in “Eser=title”."
-        )
+        raise NoHeader(seen)
     return best
 
 
