@@ -72,6 +72,8 @@ def drain(queue: Queue) -> None:
             logger.info("%d %s%s in %.1f s.", total, noun, "s" * (total != 1), time.monotonic() - started)
         elif queue == Queue.UPLOADS:
             attempt(warm_up)
+        elif queue == Queue.TRAINING:
+            attempt(service("custody.look_for_backups"))  # no other process is sure to have their folder
 
 
 def _may_work(queue: Queue) -> bool:

@@ -1,5 +1,7 @@
 """Backups and the checking of files: how they stand, their schedule, and asking for one now."""
 
+from itertools import islice
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
@@ -9,11 +11,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from library.admin import inputs
+from library.admin.edit_form import EditForm, saved_under
 from library.admin.jobs import described
 from library.admin.pages import Request, page
 from library.admin.replies import show
-from library.models import UNFINISHED, Backup, FaultyFile, Job, Preferences
-from library.services import custody, jobs, preferences, verification
+from library.models import UNFINISHED, FaultyFile, Job, Preferences
+from library.services import custody, jobs, locks, preferences, verification
 from library.services.roles import Role
 
 KINDS = ("backup", "verify")
@@ -21,7 +24,7 @@ BACKUPS_SHOWN = 10
 FINDINGS_SHOWN = 20
 
 
-class ScheduleForm(forms.Form):
+class ScheduleForm(EditForm):
     backup_days = forms.IntegerField(
         label=gettext_lazy("Days between backups"), min_value=0, max_value=365, help_text=gettext_lazy("0 is never.")
     )
@@ -29,7 +32,7 @@ class ScheduleForm(forms.Form):
         label=gettext_lazy("Backups to keep"),
         min_value=1,
         max_value=1000,
-        help_text=gettext_lazy("Each one holds the whole library."),
+        help_text=gettext_lazy("They share whatever has not changed, so each further one takes little room."),
     )
     verify_days = forms.IntegerField(
         label=gettext_lazy("Days between checks of the files"),
@@ -40,6 +43,7 @@ class ScheduleForm(forms.Form):
 
 
 @page("backups/", "backups", Role.ADMINISTRATOR, methods=["GET", "POST"])
+@saved_under(lambda: locks.take(locks.Lock.MODELS))
 def show_custody(request: Request) -> HttpResponse:
     form = ScheduleForm(inputs.posted(request), initial=vars(Preferences.current()))
     if form.is_valid():
@@ -50,7 +54,7 @@ def show_custody(request: Request) -> HttpResponse:
     context = {
         "form": form,
         "standing": custody.standing(),
-        "backups": Backup.objects.filter(removed=False).order_by("-id")[:BACKUPS_SHOWN],
+        "backups": list(islice(custody.present_backups(), BACKUPS_SHOWN)),
         "folder": settings.BACKUP_DIR,
         "beside_the_library": settings.BACKUP_DIR.is_relative_to(settings.DATA_DIR),
         "jobs": described(Job.objects.filter(status__in=UNFINISHED, kind__in=KINDS)),

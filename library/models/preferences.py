@@ -13,8 +13,8 @@ class Preferences(models.Model):
         _("spot checks"), default=0.02, validators=[MinValueValidator(0), MaxValueValidator(1)]
     )
     retrain_automatically = models.BooleanField(_("retrain automatically"), default=True)
-    # In days; 0 is never. Backups are off at first, since each one is as large as the library.
-    backup_days = models.PositiveSmallIntegerField(default=0)
+    # In days; 0 is never.
+    backup_days = models.PositiveSmallIntegerField(default=1)
     backups_kept = models.PositiveSmallIntegerField(default=7, validators=[MinValueValidator(1)])
     verify_days = models.PositiveSmallIntegerField(default=7)
     demo = models.BooleanField(default=False, editable=False)

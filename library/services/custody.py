@@ -1,20 +1,30 @@
 """When backups and verifications are due, and how they stand."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
 
-from django.db.models import Count
+from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from library.models import UNFINISHED, Backup, Document, FaultyFile, Job, JobStatus, Preferences, Verification
-from library.services import jobs
+from library.models import UNFINISHED, Backup, Document, FaultyFile, Job, JobStatus, Preferences, Verification, Work
+from library.services import health, jobs
+from library.services.backups import archive, room
+from library.site.broker import Queue
 
 RETRY_AFTER = timedelta(hours=1)
+# A library's first backup lets its first documents be filed and learned from, but does not wait longer than this.
+FIRST_BACKUP_AFTER = timedelta(minutes=1)
+FIRST_BACKUP_BY = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
 class Standing:
-    backup: Backup | None
+    backup: Backup | None  # the last one that is still there
+    backups_are_gone: bool  # some were made, and none is left
     backup_days: int
     backup_failure: str  # why the last attempt failed, if none has succeeded since
     verification: Verification | None
@@ -32,15 +42,51 @@ class Standing:
 
 
 def standing() -> Standing:
-    backup, verification = Backup.objects.order_by("id").last(), Verification.objects.order_by("id").last()
+    backup, verification = next(present_backups(), None), Verification.objects.order_by("id").last()
     return Standing(
         backup,
+        backup is None and Backup.objects.exists(),
         Preferences.current().backup_days,
-        _failure("backup", backup),
+        _backup_failure(),
         verification,
         _failure("verify", verification),
         dict(FaultyFile.objects.values_list("fault").annotate(Count("name"))),
     )
+
+
+def warnings() -> list[str]:
+    """What is wrong with the scheduled backups, in sentences that anybody may read."""
+    if not (failure := Preferences.current().backup_days and _backup_failure()):
+        return []
+    return [
+        _(failure) if failure == room.TOO_LITTLE else _("The last backup failed. The Backups page gives the cause.")
+    ]
+
+
+def present_backups(**conditions: bool) -> Iterator[Backup]:
+    """Newest first. A machine that may not have their folder takes the word of the worker that makes them."""
+    has_folder = cache(lambda: not health.runs_only_elsewhere(Queue.TRAINING))
+    for backup in _held().filter(**conditions):
+        if archive.is_there(Path(backup.path)) or not (backup.gone or has_folder()):
+            yield backup
+
+
+def look_for_backups() -> None:
+    """For the worker that makes backups: note which of them have gone."""
+    for backup in _held():
+        if (gone := not archive.is_there(Path(backup.path))) != backup.gone:
+            Backup.objects.filter(pk=backup.pk).update(gone=gone)
+
+
+def _held() -> QuerySet[Backup]:
+    """Of the backups that were written to one name, only the last can still be there."""
+    last_of_each_name = Backup.objects.values("path").annotate(last=Max("id")).values("last")
+    return Backup.objects.filter(removed=False, pk__in=last_of_each_name).order_by("-id")
+
+
+def _backup_failure() -> str:
+    """A backup by the command, to another disk, does not mend the scheduled ones."""
+    return _failure("backup", Backup.objects.filter(rotated=True).order_by("id").last())
 
 
 def _failure(kind: str, success: Backup | Verification | None) -> str:
@@ -54,14 +100,21 @@ def request_what_is_due() -> None:
     if first is None:
         return
     chosen = Preferences.current()
-    backed_up = Backup.objects.filter(rotated=True).order_by("id").values_list("created_at", flat=True).last()
+    backed_up = next((backup.created_at for backup in present_backups(rotated=True)), None)
     verified = Verification.objects.order_by("id").values_list("created_at", flat=True).last()
     for kind, days, last in (
-        ("backup", chosen.backup_days, backed_up),
+        ("backup", 0 if _is_settling_in(first) else chosen.backup_days, backed_up),
         ("verify", chosen.verify_days, verified or first),
     ):
         if days and (last is None or _is_older(last, days)) and not _was_just_tried(kind):
             jobs.submit(kind, {})
+
+
+def _is_settling_in(first_document: datetime) -> bool:
+    age = timezone.now() - first_document
+    if age >= FIRST_BACKUP_BY or Backup.objects.filter(rotated=True).exists():
+        return False
+    return age < FIRST_BACKUP_AFTER or Work.objects.exists() or Job.objects.filter(status__in=UNFINISHED).exists()
 
 
 def _is_older(moment: datetime, days: int) -> bool:

@@ -1,4 +1,4 @@
-"""Whether the library is working: its database, its workers, its schedule and its disk.
+"""Whether the library is working: its database, its workers, its schedule, its disk and its store of files.
 
 A running worker keeps one named connection open, and speaks on it every few seconds. PostgreSQL's own list of
 connections is then the list of workers: a killed one leaves it at once, and nothing is written to disk.
@@ -10,6 +10,7 @@ import socket
 import time
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.conf import settings
 from django.db import Error, connection
@@ -17,6 +18,7 @@ from django.utils.translation import gettext as _
 
 from library.site import home
 from library.site.broker import Queue
+from library.site.storage import store
 
 SCHEDULE = "schedule"
 ROLES = (*(queue.value for queue in Queue), SCHEDULE)
@@ -52,14 +54,21 @@ class Health:
     def running(self) -> bool:
         return self.database and self.schedule and all(self.workers.values())
 
+    @cached_property
+    def storage_trouble(self) -> str:
+        """Found out only when it is wanted, as it takes a request to the S3 server."""
+        return str(store.trouble() or "")
+
     @property
     def ok(self) -> bool:
-        return self.running and self.disk and self.one_store
+        return self.running and self.disk and self.one_store and not self.storage_trouble
 
     @property
     def problems(self) -> list[str]:
         """What is wrong, in sentences for the dashboard."""
         found = [] if self.disk else [_("The disk is full. Nothing can be added until there is room.")]
+        if self.storage_trouble:
+            found.append(self.storage_trouble)
         if not self.database:
             return [*found, _("The database cannot be reached.")]
         if idle := [queue for queue, count in self.workers.items() if not count]:
@@ -91,6 +100,11 @@ def heartbeats() -> list[Heartbeat]:
     with connection.cursor() as cursor:
         cursor.execute(_BEATING, [_PREFIX, SILENT_SECONDS])
         return [Heartbeat(*name.removeprefix(_PREFIX).split()) for (name,) in cursor.fetchall()]
+
+
+def runs_only_elsewhere(role: str) -> bool:
+    machines = {beat.machine for beat in heartbeats() if beat.role == role}
+    return bool(machines) and this_machine() not in machines
 
 
 def beat(role: str) -> None:

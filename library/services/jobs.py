@@ -18,9 +18,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from library.models import UNFINISHED, Action, Channel, Job, JobStatus
-from library.services import audit
+from library.services import audit, locks
 from library.services.errors import OUTAGES, REFUSALS
 from library.services.leases import LEASE, renewing
+from library.site import outages
 from library.site.broker import Queue, wake
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,9 @@ class Kind:
 KINDS = {
     "compare": Kind(gettext_lazy("Comparison"), "library.services.comparisons.run_comparison", Queue.TRAINING),
     "train": Kind(gettext_lazy("Training"), "library.services.training.run_training", Queue.TRAINING),
+    "replace_model": Kind(
+        gettext_lazy("Training after a purge"), "library.services.model_replacement.run_replacement", Queue.TRAINING
+    ),
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.undo.run_undo"),
@@ -108,13 +112,17 @@ def submit(kind: str, arguments: dict[str, Any], user: User | None = None) -> Jo
 
 def create_here(kind: str, arguments: dict[str, Any], user: User | None = None) -> Job:
     """A job that this process is about to `run`, and that no worker takes unless this process dies."""
-    return Job.objects.create(kind=kind, arguments=arguments, queue=KINDS[kind].queue, user=user, **_leased(0))
+    job = Job.objects.create(kind=kind, arguments=arguments, queue=KINDS[kind].queue, user=user, **_leased(0))
+    locks.claim_job(job.pk)
+    return job
 
 
 def run_next_job(queue: Queue, among: Collection[int] | None = None) -> bool:
     free = Q(lease_until=None) | Q(lease_until__lt=Now())
     with transaction.atomic():
         waiting = Job.objects.filter(free, status__in=UNFINISHED, queue=queue).order_by("id")
+        # A command that is paused renews no lease, but will go on with its job itself.
+        waiting = waiting.exclude(pk__in=locks.jobs_claimed_by_others(), cancel_requested=False)
         if among is not None:
             waiting = waiting.filter(pk__in=among)
         job = waiting.select_for_update(skip_locked=True, no_key=True).first()
@@ -152,8 +160,9 @@ def run(job: Job, watcher: Watcher | None = None) -> Job:
         # The lease runs out, and the job is tried again. A full disk may take hours to mend, so the attempt
         # does not count; a missing or forbidden file will not mend itself.
         lasting = isinstance(outage, FileNotFoundError | PermissionError | IsADirectoryError)
+        cause = outages.explain(outage) if outages.is_busy(outage) else str(outage)
         with suppress(Error):
-            attempt._row().update(error=str(outage), attempts=F("attempts") - (0 if lasting else 1))
+            attempt._row().update(error=cause, attempts=F("attempts") - (0 if lasting else 1))
         raise
     except Exception as fault:
         logger.exception("Job %s failed.", job)

@@ -15,8 +15,9 @@ from django.db import transaction
 
 from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError
-from library.models import Action, FaultyFile, Original
+from library.models import Action, Fault, FaultyFile, Original
 from library.services import audit, locks, stored_files
+from library.site import storage
 
 CHUNK = 1 << 20
 
@@ -38,10 +39,10 @@ def store(file: Attachment, *, limit: str = "max_file_size", dry_run: bool = Fal
         if not dry_run:
             locks.share(locks.Lock.FILES)
             # A stored copy is read, not trusted, so that sending a file again mends it.
-            if (found := stored_files.checksum(original.path)) != original.sha256:
+            if fault := stored_files.fault_of(original.path, original.sha256):
                 copy.seek(0)
                 default_storage.save(original.path, File(copy))
-                if found or Original.objects.filter(pk=original.pk).exists():
+                if fault != Fault.MISSING or Original.objects.filter(pk=original.pk).exists():
                     audit.record(Action.MEND, original.path)
                     FaultyFile.objects.filter(name=original.path).delete()
     return original
@@ -70,7 +71,7 @@ def chunks_of(file: Attachment) -> Iterator[bytes]:
 
 
 def open_original(sha256: str) -> IO[bytes]:
-    return default_storage.open(Original(sha256).path)
+    return storage.store.stream(Original(sha256).path)
 
 
 @contextmanager
@@ -83,7 +84,7 @@ def local_path(sha256: str) -> Iterator[Path]:
         yield path
         return
     with tempfile.NamedTemporaryFile(dir=settings.SCRATCH_DIR) as copy:
-        with default_storage.open(name) as stored:
+        with open_original(sha256) as stored:
             shutil.copyfileobj(stored, copy, CHUNK)
         copy.flush()
         yield Path(copy.name)

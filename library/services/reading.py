@@ -16,6 +16,7 @@ from library.formats.limits import limits
 from library.formats.record import FormatError, Record
 from library.models import Document, SearchEntry, TrainedModel
 from library.services import originals
+from library.site.storage import FileUnavailable
 
 RECENT_DOCUMENTS = 1000
 
@@ -40,6 +41,8 @@ def read_original(document: Document, *, ocr: bool = True, patience: float = mat
             extracted = extract(path, document.filename, ocr=ocr, patience=patience)
     except FileNotFoundError as error:
         raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
+    except FileUnavailable as error:
+        raise FormatError(str(error)) from error
     document.content.text, document.media_type = extracted.text, extracted.media_type
     for name in ("title", "authors", "date"):
         if not getattr(document, name) and name not in document.edited_fields:

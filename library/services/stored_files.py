@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat, Left
 
-from library.models import Original, TrainedModel
+from library.models import Fault, Original, TrainedModel
+from library.site.storage import FileArchived, FileUnavailable, store
 
 FOLDERS = ("originals", "models")
 # Every name that the library gives to a file. None can lead out of the storage.
@@ -51,7 +51,7 @@ def present(folders: tuple[str, ...] = FOLDERS) -> Iterator[str]:
     """Only the library's own folders are listed, as a bucket may be shared."""
     for folder in folders:
         with suppress(FileNotFoundError):
-            inner, files = default_storage.listdir(folder)
+            inner, files = store.listdir(folder)
             yield from (f"{folder}/{name}" for name in files if name)
             yield from present(tuple(f"{folder}/{name}" for name in inner))
 
@@ -67,11 +67,22 @@ def checksum(name: str) -> str | None:
     return digest.hexdigest()
 
 
+def fault_of(name: str, sha256: str) -> Fault | None:
+    try:
+        found = checksum(name)
+    except FileArchived:
+        return Fault.ARCHIVED
+    return None if found == sha256 else Fault.DAMAGED if found else Fault.MISSING
+
+
 def chunks(name: str) -> Iterator[bytes]:
     """As much of a file as can be read. Only its checksum tells whether that is all."""
     try:
-        with default_storage.open(name) as file:
-            yield from file.chunks(1 << 20)
+        with store.stream(name) as file:
+            while chunk := file.read(1 << 20):
+                yield chunk
+    except FileArchived:
+        raise
     except OSError as error:
-        if error.errno not in UNREADABLE:
+        if not (isinstance(error, FileUnavailable) or error.errno in UNREADABLE):
             raise

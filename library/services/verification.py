@@ -14,9 +14,10 @@ from django.utils.translation import gettext as _
 from library.formats.records.fields import storable
 from library.models import Action, Document, Fault, FaultyFile, TrainedModel, Verification
 from library.services import audit, jobs, locks, stored_files
-from library.services.backups.making import APPLICATION as BACKUP
+from library.services.backups.source import APPLICATION as BACKUP
 from library.services.errors import LibraryError
 from library.site import durable
+from library.site.storage import FileUnavailable, StoreError
 
 WAIT_FOR_WRITERS = 120  # seconds
 
@@ -27,13 +28,13 @@ def verify(progress: jobs.Watcher = lambda share, step: None) -> Verification:
     suspects = []
     for done, (name, sha256) in enumerate(needed.items()):
         progress(done / len(needed), _("Checking the files"))
-        if _fault_of(name, sha256):
+        if stored_files.fault_of(name, sha256):
             suspects.append(name)
     strays = _strays()
     with transaction.atomic():
         locks.share(locks.Lock.FILES)
         still = _needed() if suspects else {}
-        faults = {name: _fault_of(name, still[name]) for name in suspects if name in still}
+        faults = {name: stored_files.fault_of(name, still[name]) for name in suspects if name in still}
         faults |= {storable(name): Fault.STRAY for name in strays if default_storage.exists(name)}
         FaultyFile.objects.all().delete()
         found = [FaultyFile(name, fault) for name, fault in faults.items() if fault]
@@ -42,16 +43,14 @@ def verify(progress: jobs.Watcher = lambda share, step: None) -> Verification:
 
 
 def run_verification(run: jobs.Run) -> dict[str, Any]:
-    return {"files": verify(run.progress).files, "faulty": FaultyFile.objects.count()}
+    try:
+        return {"files": verify(run.progress).files, "faulty": FaultyFile.objects.count()}
+    except StoreError as error:  # or it would start from the beginning every half minute, and never say why
+        raise LibraryError(str(error)) from error
 
 
 def _needed() -> dict[str, str]:
     return {name: sha256 for query in stored_files.needed() for name, sha256 in query}
-
-
-def _fault_of(name: str, sha256: str) -> Fault | None:
-    found = stored_files.checksum(name)
-    return None if found == sha256 else Fault.DAMAGED if found else Fault.MISSING
 
 
 def _strays() -> set[str]:
@@ -74,10 +73,14 @@ def set_strays_aside() -> tuple[int, Path]:
         raise LibraryError(_("Files are being added or backed up just now. Try again afterwards."))
     folder = settings.DATA_DIR / "strays" / f"{timezone.localtime():%Y%m%d-%H%M%S}"
     strays = set(stored_files.present()) - stored_files.known()
-    for name in strays:
-        with default_storage.open(name) as file:
-            durable.write_file(folder / name, file.chunks(), settings.SCRATCH_DIR)
-        default_storage.delete(name)
+    for name in sorted(strays):
+        try:
+            with default_storage.open(name) as file:
+                durable.write_file(folder / name, file.chunks(), settings.SCRATCH_DIR)
+        except FileUnavailable:
+            strays.remove(name)  # it stays where it is, and the next verification names it again
+        else:
+            default_storage.delete(name)
     FaultyFile.objects.filter(fault=Fault.STRAY).delete()
     if strays:
         audit.record(Action.SET_ASIDE, folder, files=len(strays))
@@ -94,6 +97,8 @@ def documents_of(finding: FaultyFile) -> list[Document]:
 def remedy_for(finding: FaultyFile) -> str:
     if finding.fault == Fault.STRAY:
         return _("Nothing refers to it. “classmark verify --set-strays-aside” moves it out.")
+    if finding.fault == Fault.ARCHIVED:
+        return _("It is archived in S3 cold storage, such as Glacier, and was passed over. Restore it there.")
     if model := TrainedModel.objects.filter(file=finding.name).defer("evaluation", "details").first():
         return _("It is the model %(model)s. Train a new one.") % {"model": model}
     return _("Upload the same file again, from its owner or out of a backup.")

@@ -60,7 +60,7 @@ def storage() -> dict[str, Any]:
     options = {option: value for option, name in names.items() if (value := os.getenv(f"CLASSMARK_S3_{name}"))}
     # Without a maximum, a file that is read is held in memory whole.
     return {
-        "BACKEND": "storages.backends.s3.S3Storage",
+        "BACKEND": "library.site.bucket.BucketStorage",
         "OPTIONS": {"bucket_name": bucket, "max_memory_size": 16 * 2**20, **options},
     }
 

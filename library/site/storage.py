@@ -1,10 +1,11 @@
 """The default storage, which is files in the data folder, and the errors that any storage may raise."""
 
 from pathlib import Path
+from typing import IO, cast
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils.encoding import force_bytes
 
 from library.site import durable
@@ -25,9 +26,21 @@ class FileArchived(FileUnavailable):
 class DurableStorage(FileSystemStorage):
     """Saving a name twice replaces the file in one step and keeps the name, as S3 does."""
 
+    def stream(self, name: str) -> IO[bytes]:
+        """A file to read from its start to its end."""
+        return self.open(name)
+
+    def trouble(self) -> StoreError | None:
+        """Why the store cannot be used. A folder's only trouble is a full disk, which is watched apart."""
+        return None
+
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
 
     def _save(self, name: str, content: File) -> str:
         durable.write_file(Path(self.path(name)), map(force_bytes, content.chunks()), settings.SCRATCH_DIR)
         return name
+
+
+# The default storage, which is this or a `BucketStorage` with the same methods.
+store = cast(DurableStorage, default_storage)

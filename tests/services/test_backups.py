@@ -4,46 +4,24 @@ import random
 import resource
 import threading
 import zipfile
-from datetime import timedelta
 from hashlib import sha256
 from pathlib import Path
 
 import pytest
-from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
-from django.core.management import call_command
 from django.db import connection, migrations, models
 from django.db.migrations.loader import MigrationLoader
-from django.utils import timezone
 
-from library.models import AuditEntry, Backup, Document, Job, Original, Tally, TrainedModel
-from library.services import bin, custody, editing, jobs, originals, preferences, stored_files, tallies, tokens
+from library.models import Backup, Document, Original, TrainedModel
+from library.services import bin, editing, originals, tokens
 from library.services.backups import restoring
 from library.services.backups.making import back_up
 from library.services.errors import LibraryError
-from library.site.broker import Queue
+from tests.backups import empty_the_library, everything
 from tests.samples import add, record, take, trained_library
 
 pytestmark = pytest.mark.django_db(transaction=True)  # a backup reads through a connection of its own
-
-
-def everything():
-    tables = [User, *apps.get_app_config("library").get_models()]
-    rows = {
-        model.__name__: sorted(map(repr, model.objects.values_list()))
-        for model in tables
-        if model not in (AuditEntry, Backup)
-    }
-    trail = list(AuditEntry.objects.exclude(action__endswith="backup").order_by("id").values())
-    files = {name: stored_files.checksum(name) for name in stored_files.present()}
-    return rows, trail, files, tallies.total(Tally.objects.all())
-
-
-def empty_the_library():
-    call_command("flush", interactive=False, verbosity=0)
-    for name in list(stored_files.present()):
-        default_storage.delete(name)
 
 
 def rewritten(path, change):
@@ -281,49 +259,3 @@ def test_an_older_backup_is_migrated(small, monkeypatch):
         with connection.cursor() as cursor:
             cursor.execute("DELETE FROM django_migrations WHERE name = '9999_later'")
     assert seen == [("a.txt", "A1")]
-
-
-@pytest.fixture
-def scheduled(settings, tmp_path):
-    """Lets a day pass, runs what is due, and returns the files in the folder of backups."""
-    settings.BACKUP_DIR = tmp_path
-    preferences.change(backup_days=1, backups_kept=2, verify_days=0)
-
-    def next_day():
-        Backup.objects.update(created_at=timezone.now() - timedelta(days=1))
-        for _ in range(2):
-            custody.request_what_is_due()
-            jobs.run_next_job(Queue.TRAINING)
-        return sorted(tmp_path.iterdir())
-
-    return next_day
-
-
-def test_scheduled_backups_keep_the_last_few_and_nobody_elses_files(scheduled, tmp_path):
-    assert scheduled() == []  # the library is empty
-    add(text="Something.")
-    (other := tmp_path / "mine.zip").write_text("mine")
-    Backup.objects.create(path=str(other), size=1, documents=1, faulty=0, rotated=True)
-    first, second, third = scheduled(), scheduled(), scheduled()
-    assert (len(first), len(second), len(third)) == (2, 3, 3)
-    assert set(first) & set(third) == {other}
-    assert not custody.standing().backup_is_late
-
-
-def test_the_last_backup_before_each_loss_is_never_removed(scheduled):
-    only_copies = set()
-    for text in (b"The first to be lost.", b"The second, which came later."):
-        original = add(file=("a.txt", text)).original
-        only_copies.add(max(scheduled(), key=os.path.getmtime))
-        default_storage.delete(original.path)
-    later = [scheduled() for _day in range(3)][-1]
-    assert (only_copies < set(later), len(later)) == (True, 4)
-
-
-def test_a_failed_backup_is_shown_and_not_tried_again_at_once(scheduled, settings, tmp_path, admin_client):
-    add(text="Something.")
-    (tmp_path / "file").touch()
-    settings.BACKUP_DIR = tmp_path / "file" / "folder"
-    scheduled()
-    assert Job.objects.get(kind="backup").status == "failed"
-    assert "could not be written" in admin_client.get("/admin/").text

@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from library.models import AuditEntry, Document, FaultyFile, Verification
-from library.services import bin, custody, jobs, locks, originals, verification
+from library.services import bin, custody, jobs, locks, originals, preferences, verification
 from library.site.broker import Queue
 from library.site.storage import DurableStorage
 from tests.samples import add, record, take, train, trained_library
@@ -123,6 +123,7 @@ def test_a_file_whose_row_is_not_yet_committed_is_no_stray(monkeypatch):
 
 
 def test_the_files_are_checked_every_week():
+    preferences.change(backup_days=0)
     add(file=("a.txt", b"A text."))
     for days, expected in [(6, 0), (7, 1), (7, 1)]:
         Document.objects.update(created_at=timezone.now() - timedelta(days=days))

@@ -3,8 +3,9 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from library.formats.records.fields import storable
 from library.management.base import LibraryCommand
-from library.services.backups.making import back_up
+from library.services.backups import archive, making
 
 
 class Command(LibraryCommand):
@@ -12,17 +13,29 @@ class Command(LibraryCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="a ZIP file, whatever its name")
+        parser.add_argument(
+            "--from", dest="kept", type=Path, metavar="SNAPSHOT", help="write this scheduled backup instead"
+        )
         self.add_json_argument(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        made = back_up(options["file"], self.show_progress)
-        self.end_progress()
-        if options["json"]:
-            self.print_json({"file": made.path, "size": made.size, "documents": made.documents, "faulty": made.faulty})
+    def handle(self, *args: Any, file: Path, kept: Path | None, **options: Any) -> None:
+        path = file.resolve()
+        if kept:
+            making.pack(kept, path, self.show_progress)
         else:
-            self.stdout.write(f"Wrote {made.path}: {made.documents:,} documents, {made.size / 1e6:,.1f} MB.")
+            making.back_up(path, self.show_progress)
+        self.end_progress()
+        made, size = archive.manifest_of(path), path.stat().st_size
+        if options["json"]:
+            self.print_json(
+                {"file": storable(str(path)), "size": size, "documents": made.documents, "faulty": len(made.faulty)}
+            )
+        else:
+            self.stdout.write(f"Wrote {storable(str(path))}: {made.documents:,} documents, {size / 1e6:,.1f} MB.")
+        for name, fault in made.faulty.items():
+            self.stderr.write(f"{fault}: {name}", str)
         if made.faulty:
             raise CommandError(
-                f"The backup can be restored, but {made.faulty:,} of the library's files were already missing or "
-                "damaged. Keep your earlier backups. `classmark verify` names the files."
+                f"The backup can be restored, but {len(made.faulty):,} of the library's files were missing, damaged "
+                "or archived in cold storage. Keep your earlier backups. `classmark verify` says what to do."
             )

@@ -3,11 +3,11 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from library.management.base import LibraryCommand
-from library.services import health
+from library.services import custody, health
 
 
 class Command(LibraryCommand):
-    help = "Say whether the workers, the schedule, the database and the disk are in order."
+    help = "Say whether the workers, the schedule, the database, the files and the backups are in order."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -23,7 +23,8 @@ class Command(LibraryCommand):
             running = {beat.role for beat in health.heartbeats() if beat.machine == health.this_machine()}
             problems = [f"Not running on this machine: {role}." for role in here if role not in running]
         else:
-            problems = health.check(patience=1).problems
+            state = health.check(patience=1)
+            problems = state.problems + (custody.warnings() if state.database else [])
         if problems:
             raise CommandError(" ".join(problems))
         self.stdout.write("All is in order.")

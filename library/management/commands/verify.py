@@ -25,6 +25,8 @@ class Command(LibraryCommand):
         self.end_progress()
         findings = list(FaultyFile.objects.order_by("fault", "name"))
         names = {fault: [found.name for found in findings if found.fault == fault] for fault in Fault.values}
+        if not names[Fault.ARCHIVED]:  # only a bucket can have any
+            del names[Fault.ARCHIVED]
         if options["json"]:
             self.print_json({"files": files, **names})
         else:

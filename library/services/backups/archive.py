@@ -1,8 +1,11 @@
 """A backup is a ZIP file: `tables/NAME` in the text format of COPY, the stored files by name, and a manifest.
 
 Unlike the output of `pg_dump` it holds no SQL, and needs no program that matches the server's version.
+
+A snapshot is a ZIP file of the manifest alone. Its files, and its tables in pieces, are the shared copies beside it.
 """
 
+import gzip
 import hashlib
 import re
 import time
@@ -18,10 +21,12 @@ import orjson
 from django.utils.translation import gettext as _
 
 from library.services import stored_files
+from library.services.backups.shared import CHECKSUM, SharedCopies
 from library.services.errors import LibraryError
 from library.site.home import FORMAT_VERSION
 
 MANIFEST = "manifest.json"
+SNAPSHOT = ".snapshot"  # not .zip, so that nobody carries one away in the belief that it is the whole backup
 TABLE = re.compile(r"auth_user|library_[a-z0-9_]+")
 CHUNK = 1 << 20
 _LARGEST_MANIFEST = 2**31  # some ten million files
@@ -44,6 +49,32 @@ class Manifest:
     @property
     def files(self) -> list[str]:
         return [name for name in self.sha256 if not name.startswith("tables/")]
+
+    @property
+    def members(self) -> list[str]:
+        return [*(f"tables/{table}" for table in self.columns), *self.files]
+
+    def has_good_copy(self, name: str) -> bool:
+        return name in self.sha256 and name not in self.faulty
+
+    def has_every_table(self) -> bool:
+        return self.sha256.keys() == set(self.members)
+
+
+@dataclass
+class Snapshot(Manifest):
+    """Its `sha256` has only the files."""
+
+    pieces: dict[str, dict[str, str]] = field(default_factory=dict)  # by table and version, each piece's SHA-256
+    last_change: int = 0  # a shared copy that was written to after this is not as the snapshot left it
+    read_up_to: str = ""  # where reading the shared copies in turn has got to
+
+    @property
+    def copies(self) -> set[str]:
+        return {*self.sha256.values(), *(sha256 for table in self.pieces.values() for sha256 in table.values())}
+
+    def has_every_table(self) -> bool:
+        return self.pieces.keys() == self.columns.keys()
 
 
 class Writer:
@@ -73,13 +104,13 @@ class Reader:
     """Members are only ever opened by a name that the manifest gives and `_is_sound` has checked."""
 
     def __init__(self, archive: zipfile.ZipFile, path: Path) -> None:
-        self._archive, self.path = archive, path
+        self._archive, self.path, self._shared = archive, path, SharedCopies(path.resolve().parent)
         try:
             with archive.open(MANIFEST) as stream:
                 stated = orjson.loads(stream.read(_LARGEST_MANIFEST))
             if stated["format"] > FORMAT_VERSION:
                 raise too_new(path)
-            self.manifest = Manifest(**stated)
+            self.manifest = Snapshot(**stated) if "pieces" in stated else Manifest(**stated)
             if not _is_sound(self.manifest):
                 raise ValueError
         except (*_UNREADABLE, TypeError, AttributeError):
@@ -87,19 +118,34 @@ class Reader:
 
     def chunks(self, name: str) -> Iterator[bytes]:
         """Raises at the end, if not before, unless the member is as it was written."""
-        digest = hashlib.sha256()
+        is_in_pieces = isinstance(self.manifest, Snapshot) and name.startswith("tables/")
         try:
-            with self._archive.open(name) as stream:
-                while chunk := stream.read(CHUNK):
-                    digest.update(chunk)
-                    yield chunk
+            yield from self._pieces(name.removeprefix("tables/")) if is_in_pieces else self._member(name)
         except _UNREADABLE:
             raise damaged(self.path, name) from None
-        if digest.hexdigest() != self.manifest.sha256[name]:
-            raise damaged(self.path, name)
 
     def open(self, name: str) -> IO[bytes]:
+        if isinstance(self.manifest, Snapshot):
+            return self._shared.path(self.manifest.sha256[name]).open("rb")
         return self._archive.open(name)
+
+    def _member(self, name: str) -> Iterator[bytes]:
+        digest = hashlib.sha256()
+        with self.open(name) as stream:
+            while chunk := stream.read(CHUNK):
+                digest.update(chunk)
+                yield chunk
+        if digest.hexdigest() != self.manifest.sha256[name]:
+            raise ValueError
+
+    def _pieces(self, table: str) -> Iterator[bytes]:
+        assert isinstance(self.manifest, Snapshot)
+        for sha256 in self.manifest.pieces[table].values():
+            if not self._shared.is_whole(sha256):
+                raise ValueError
+            with gzip.open(self._shared.path(sha256)) as stream:
+                while chunk := stream.read(CHUNK):
+                    yield chunk
 
 
 @contextmanager
@@ -112,7 +158,28 @@ def reading(path: Path) -> Iterator[Reader]:
         message = _("%(file)s is no backup, or it was cut short. Nothing was changed. Copy it again, or use another.")
         raise LibraryError(message % {"file": path}) from None
     with archive:
-        yield Reader(archive, path)
+        backup = Reader(archive, path)
+        if isinstance(backup.manifest, Snapshot) and not _has_shared_copies(path):
+            message = _(
+                "%(file)s needs the folder “shared” that lay beside it. Nothing was changed. "
+                "Copy the whole folder of backups, or make one file there with “classmark backup FILE --from SNAPSHOT”."
+            )
+            raise LibraryError(message % {"file": path})
+        yield backup
+
+
+def manifest_of(path: Path) -> Manifest:
+    with reading(path) as backup:
+        return backup.manifest
+
+
+def is_there(path: Path) -> bool:
+    """A quick look, which finds a backup that was deleted, moved or cut short."""
+    return zipfile.is_zipfile(path) and (path.suffix != SNAPSHOT or _has_shared_copies(path))
+
+
+def _has_shared_copies(snapshot: Path) -> bool:
+    return any(SharedCopies(snapshot.resolve().parent).folder.glob("??/*"))
 
 
 def _is_sound(manifest: Manifest) -> bool:
@@ -122,7 +189,8 @@ def _is_sound(manifest: Manifest) -> bool:
         and all(re.fullmatch(r"\w+", word) for word in words)
         and all(map(TABLE.fullmatch, manifest.columns))
         and all(isinstance(last, int) and table in manifest.columns for table, last in manifest.last_ids.items())
-        and manifest.sha256.keys() - manifest.files == {f"tables/{table}" for table in manifest.columns}
+        and manifest.has_every_table()
+        and (not isinstance(manifest, Snapshot) or all(map(CHECKSUM.fullmatch, manifest.copies)))
         and all(map(stored_files.NAME.fullmatch, [*manifest.files, *manifest.faulty.keys()]))
     )
 

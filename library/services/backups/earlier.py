@@ -27,8 +27,7 @@ def remove_unfinished(folder: Path) -> None:
 def make_way(path: Path, new: archive.Manifest) -> None:
     """Call it just before `path` is replaced. The backup that is there may be the only copy of something."""
     try:
-        with archive.reading(path) as backup:
-            old = backup.manifest
+        old = archive.manifest_of(path)
     except LibraryError:
         return
     # As with a mistyped data folder, or `backup` typed for `restore`.
@@ -38,6 +37,6 @@ def make_way(path: Path, new: archive.Manifest) -> None:
             "Check CLASSMARK_HOME and DATABASE_URL, or name another file."
         )
         raise LibraryError(message % {"file": path})
-    if any(name in old.sha256 and name not in old.faulty for name in new.faulty):
+    if any(map(old.has_good_copy, new.faulty)):
         kept = path.rename(path.with_stem(f"{path.stem}-before-{timezone.localtime():%Y%m%d-%H%M%S-%f}"))
         logger.warning("The earlier backup has good copies of files that are now lost. It was kept as %s", kept)

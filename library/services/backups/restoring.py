@@ -19,7 +19,7 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 from psycopg.sql import SQL, Identifier
 
-from library.models import UNFINISHED, Action, Document, Import, Job, JobStatus, Topic, TrainedModel, Work
+from library.models import UNFINISHED, Action, Document, Fault, Import, Job, JobStatus, Topic, TrainedModel, Work
 from library.services import audit, locks
 from library.services.backups import archive
 from library.services.errors import LibraryError
@@ -45,10 +45,12 @@ _ROW_BY_ROW = """
 """
 
 
-def restore(path: Path, progress: Watcher = lambda share, step: None) -> archive.Manifest:
+def restore(
+    path: Path, progress: Watcher = lambda share, step: None, *, skip_damaged: bool = False
+) -> archive.Manifest:
     _refuse_if_in_use()
     with archive.reading(path) as backup:
-        check(backup, lambda share, step: progress(share / 4, step))
+        check(backup, lambda share, step: progress(share / 4, step), skip_damaged=skip_damaged)
         with transaction.atomic():
             locks.share(locks.Lock.FILES)
             _lock_tables()
@@ -63,15 +65,27 @@ def restore(path: Path, progress: Watcher = lambda share, step: None) -> archive
     return backup.manifest
 
 
-def check(backup: archive.Reader, progress: Watcher) -> None:
-    """Read all of it, and raise unless it is whole and this version can restore it."""
+def check(backup: archive.Reader, progress: Watcher, *, skip_damaged: bool = False) -> None:
+    """Read all of it, and raise unless it is whole and this version can restore it.
+
+    With `skip_damaged`, a damaged original or model is noted in the manifest as missing instead.
+    """
     known = {name for app, name in MigrationExecutor(None).loader.disk_migrations if app == "library"}
     if not known.issuperset(backup.manifest.migrations):
         raise archive.too_new(backup.path)
-    for done, name in enumerate(backup.manifest.sha256):
-        progress(done / len(backup.manifest.sha256), _("Checking the backup"))
-        for _chunk in backup.chunks(name):
-            pass
+    members = backup.manifest.members
+    for done, name in enumerate(members):
+        progress(done / len(members), _("Checking the backup"))
+        try:
+            for _chunk in backup.chunks(name):
+                pass
+        except LibraryError as damage:
+            if name.startswith("tables/"):
+                raise
+            if not skip_damaged:
+                raise LibraryError(f"{damage} {_('With --skip-damaged, all the rest is restored.')}") from None
+            del backup.manifest.sha256[name]
+            backup.manifest.faulty[name] = Fault.MISSING
 
 
 def _refuse_if_in_use() -> None:
@@ -95,7 +109,7 @@ def _lock_tables() -> None:
         try:
             with transaction.atomic(), connection.cursor() as cursor:
                 cursor.execute(f"SET LOCAL lock_timeout = 300; LOCK {', '.join(_tables())}")
-                cursor.execute("SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0")
+                cursor.execute("SET LOCAL lock_timeout = '30s'; SET LOCAL statement_timeout = 0")
                 return
         except OperationalError as error:
             busy = isinstance(error.__cause__, psycopg.errors.LockNotAvailable | psycopg.errors.DeadlockDetected)

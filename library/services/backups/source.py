@@ -1,0 +1,139 @@
+"""Reading the library for a backup while it is in use: every table as of one moment, and the files that they name."""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import psycopg
+from django.db import connection
+from psycopg.sql import SQL, Composable, Identifier
+
+from library.models import Fault, Hold, LoginAttempt, Submission
+from library.services import locks, stored_files
+from library.services.backups import archive
+from library.site.storage import FileArchived
+
+APPLICATION = "classmark backup"
+IDS_IN_A_PIECE = 256
+# These matter for minutes only.
+_LEFT_OUT = [model._meta.db_table for model in (Hold, LoginAttempt, Submission)]
+_NO_TIMEOUTS = "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0"
+_COLUMNS = """
+    SELECT table_name::text, array_agg(column_name::text ORDER BY ordinal_position) FROM information_schema.columns
+    WHERE table_schema = current_schema() AND is_generated = 'NEVER' GROUP BY 1 ORDER BY 1
+"""
+# The number by which a table is cut. New rows come at the end of it, and an index finds a range.
+_KEY = """
+    SELECT attname::text FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
+    WHERE indrelid = %s::regclass AND indpred IS NULL AND attname IN ('id', 'document_id')
+      AND attnotnull AND atttypid IN ('int4'::regtype, 'int8'::regtype)
+    ORDER BY attname DESC LIMIT 1
+"""
+_PLACE = "SELECT system_identifier, pg_relation_filepath(%s::regclass) FROM pg_control_system()"
+# PostgreSQL never changes a row in place: each version has its own address and writing transaction.
+_VERSIONS = """
+    SELECT {first}, count(*), sum(hashtextextended(ctid::text || xmin::text, 0)) FROM {table} GROUP BY 1 ORDER BY 1
+"""
+
+# Keeps the bytes that it is given, and returns their SHA-256.
+Keep = Callable[[Iterable[bytes]], str]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some of a table's rows."""
+
+    selection: Composable
+    version: str  # changes whenever one of the rows does, and is found without reading their long values
+
+
+class Source:
+    def __init__(self, database: psycopg.Connection[Any], manifest: archive.Manifest) -> None:
+        self._database, self._manifest = database, manifest
+
+    @contextmanager
+    def moment(self) -> Iterator[dict[str, str]]:
+        """Tables are read within it. It describes them in the manifest, and yields each needed file's SHA-256."""
+        database, manifest = self._database, self._manifest
+        with database.transaction():
+            manifest.columns = {
+                table: columns
+                for table, columns in database.execute(_COLUMNS)
+                if archive.TABLE.fullmatch(table) and table not in _LEFT_OUT
+            }
+            # A migration waits until the tables are copied.
+            database.execute(SQL("LOCK {} IN ACCESS SHARE MODE").format(_listed(manifest.columns)))
+            applied = database.execute("SELECT name FROM django_migrations WHERE app = 'library' ORDER BY id")
+            manifest.migrations = [name for (name,) in applied]
+            [(manifest.documents,)] = database.execute("SELECT count(*) FROM library_document")
+            for table in (table for table, columns in manifest.columns.items() if "id" in columns):
+                [(last,)] = database.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))", [table])
+                manifest.last_ids |= {table: last} if last else {}
+            yield dict(
+                row for query in stored_files.needed() for row in database.execute(*query.query.sql_with_params())
+            )
+
+    def pieces(self, table: str) -> list[Piece]:
+        database = self._database
+        key = next((Identifier(name) for (name,) in database.execute(_KEY, [table])), None)
+        first = SQL("floor({0} / {1}::float8)::bigint * {1}").format(key, IDS_IN_A_PIECE) if key else SQL("0::int")
+        # A restored library may repeat another's addresses and transactions, so the server is named too.
+        origin = database.execute(_PLACE, [table]).fetchone(), self._manifest.migrations
+        pieces = []
+        for row in database.execute(SQL(_VERSIONS).format(first=first, table=Identifier(table))):
+            within = SQL("WHERE {0} >= {1} AND {0} < {2} ORDER BY {0}, ctid")
+            selection = within.format(key, row[0], row[0] + IDS_IN_A_PIECE) if key else SQL("ORDER BY ctid")
+            pieces.append(Piece(selection, hashlib.sha256(repr((origin, row)).encode()).hexdigest()[:32]))
+        return pieces
+
+    def copy_rows(self, table: str, keep: Keep, piece: Piece | None = None) -> str:
+        statement = SQL("COPY (SELECT {} FROM {} {}) TO STDOUT").format(
+            _listed(self._manifest.columns[table]), Identifier(table), piece.selection if piece else SQL("")
+        )
+        # A COPY that is left half read keeps the connection locked, and the rollback would wait for ever.
+        with closing(self._blocks(statement)) as blocks:
+            return keep(blocks)
+
+    def copy_file(self, name: str, sha256: str, keep: Keep) -> None:
+        """A faulty file does not stop a backup: it is noted, and what can be read of it is kept."""
+        chunks = stored_files.chunks(name)
+        try:
+            first = next(chunks, b"")
+        except FileNotFoundError:
+            self._manifest.faulty[name] = Fault.MISSING
+        except FileArchived:
+            self._manifest.faulty[name] = Fault.ARCHIVED
+        else:
+            self._manifest.sha256[name] = keep(chain([first], chunks))
+            if self._manifest.sha256[name] != sha256:
+                self._manifest.faulty[name] = Fault.DAMAGED
+
+    def _blocks(self, statement: Any) -> Generator[bytes, None, None]:
+        block = bytearray()
+        with self._database.cursor().copy(statement) as copy:
+            for row in copy:
+                block += row
+                if len(block) >= archive.CHUNK:
+                    yield bytes(block)
+                    block.clear()
+        yield bytes(block)
+
+
+@contextmanager
+def opened(manifest: archive.Manifest) -> Iterator[Source]:
+    """On a connection of its own: the moment cannot be written to, so progress needs the usual one for itself."""
+    parameters: dict[str, Any] = {**connection.get_connection_params(), "application_name": APPLICATION}
+    with psycopg.connect(**parameters) as database:
+        database.autocommit, database.read_only = True, True
+        database.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        database.execute(f"SET DateStyle = ISO; SET extra_float_digits = 3; {_NO_TIMEOUTS}")
+        # Before the moment, so that no file that it names can be removed.
+        locks.share_until_closed(locks.Lock.FILES, database)
+        yield Source(database, manifest)
+
+
+def _listed(names: Iterable[str]) -> Composable:
+    return SQL(", ").join(map(Identifier, names))
