@@ -141,7 +141,7 @@ REST_FRAMEWORK: dict[str, Any] = {
     "DEFAULT_RENDERER_CLASSES": ["library.api.conventions.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "library.api.pages.Pages",
     "EXCEPTION_HANDLER": "library.api.refusals.handle_exception",
-    "DEFAULT_PERMISSION_CLASSES": ["library.api.permissions.HasRole"],
+    "DEFAULT_PERMISSION_CLASSES": ["library.api.permissions.HasRole", "library.api.filters.OnlyKnownFilters"],
     "DEFAULT_METADATA_CLASS": None,  # the OpenAPI file describes the API, so OPTIONS need not
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
@@ -186,7 +186,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},
         "django.security.DisallowedHost": {"filters": [logs.explain_refused_host]},
         # These only echo, at length, an outage or a queue that Classmark reports itself.
-        **{name: {"level": "ERROR"} for name in ("waitress.queue", "psycopg.pool", "kombu.connection")},
+        **{name: {"level": "ERROR"} for name in ("psycopg.pool", "kombu.connection")},
         "celery.worker.consumer.consumer": {"level": logging.CRITICAL + 1},
     },
 }
