@@ -50,7 +50,7 @@ class Channel(models.TextChoices):
 
 
 class AuditEntry(models.Model):
-    """One change, however many documents it touched. Entries are only ever added."""
+    """One change, however many documents it touched. Entries are only added, and only a purge edits one."""
 
     created_at = models.DateTimeField(default=timezone.now)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

@@ -34,6 +34,7 @@ _DECISIVE = {"text", "language", "original_id"}
 _WRITTEN = (
     *CATALOGUE_FIELDS,
     *LABEL_FIELDS,
+    *("external_id", "source"),
     *("fingerprint", "original", "filename", "media_type", "size", "language_detected", "edited_fields"),
     *("processing", "failure", "trashed_at", "revision", "model", "suggested", "ranking", "confidence"),
 )

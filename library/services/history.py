@@ -1,4 +1,4 @@
-"""What has happened to a document, on one line of time: its labels, its earlier versions, merges, the bin and undoing."""
+"""What has happened to a document, on one line of time: its labels and versions, merges, the bin and undoing."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -65,7 +65,7 @@ def _labelled(label: Label) -> Event:
 def _changed(version: Version) -> Event:
     """Only the start of each value is kept, because each version may hold the text of a book."""
     earlier = []
-    for name in (*CATALOGUE_FIELDS, "filename", *_CONTENTS):
+    for name in (*CATALOGUE_FIELDS, "external_id", "source", "filename", *_CONTENTS):
         if name in version.fields:
             title = _CONTENTS.get(name) or Document._meta.get_field(name).verbose_name  # type: ignore[union-attr]
             value = version.fields[name] or ""

@@ -1,4 +1,4 @@
-"""What a model was trained on: enough to tell later whether the labels have changed, or one of its documents is gone."""
+"""What a model was trained on: enough to tell later whether the labels have changed, or a document was purged."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

@@ -46,7 +46,11 @@ def take_out(ids: Collection[int]) -> None:
     unknown = {topic for key in edits.values_list("document_id", flat=True) for topic in topics[key]}
 
     stored = TopicProfile.objects.filter(topic__among=set().union(*topics.values()))
-    profiles = list(stored.order_by("id").select_for_update())
+    profiles = [
+        profile
+        for profile in stored.order_by("id").select_for_update()
+        if (profile.topic_id, profile.language) in members or profile.topic_id in unknown
+    ]
     for profile in profiles:
         _subtract(profile, members[profile.topic_id, profile.language])
     bulk.update(profiles, ["documents", "keywords", "links"])

@@ -2,9 +2,11 @@ import pytest
 from django.urls import reverse
 
 from library.models import Document, Topic
-from library.services import editing, keywords, labels
+from library.services import audit, editing, keywords, labels, preferences, topic_changes, undo
+from library.services.history import history_of
 from tests.formats.documents.files import pdf
-from tests.samples import add, demo_records, file_everything, record, topic_names, trained_library
+from tests.importing import run_import, work
+from tests.samples import add, demo_records, file_everything, record, take, topic_names, trained_library
 
 pytestmark = pytest.mark.django_db
 
@@ -143,3 +145,88 @@ def test_the_bin_names_a_document_without_a_title_by_its_first_words(admin_clien
     document = add(text="Comets return.")
     admin_client.post(url(document, "_act"), {"action": "trash"})
     assert "Comets return." in admin_client.get(reverse("admin:bin")).text
+
+
+@pytest.mark.parametrize("date", ["20201", "43831", "202012"])
+def test_a_mistyped_year_is_no_count_of_days_in_the_form_or_the_api(admin_client, api, date):
+    document = add(date="2019")
+    form = admin_client.post(url(document, "_edit"), as_a_browser_sends(admin_client, document) | {"date": date})
+    assert list(form.context["form"].errors) == ["date"]
+    for sent in date, int(date):
+        reply = api.patch(f"/api/v1/documents/{document.pk}/", {"date": sent})
+        assert (reply.status_code, reply.json()["date"]) == (400, ["Write the date as 2020-12-31, 2020-12 or 2020."])
+    assert Document.objects.get().date == "2019"
+
+
+@pytest.fixture
+def filed_by_a_model():
+    """Under a target that has since risen, so that the model would not archive it again."""
+    trained_library()
+    document = add(
+        id="A1", title=demo_records()[0]["title"], abstract=demo_records()[0]["text"], text="", language="en"
+    )
+    assert document.filing == "automatic"
+    preferences.change(target_precision=0.999)
+    return document
+
+
+def state_of(document):
+    file_everything()
+    return Document.objects.values_list("status", "topics").get(pk=document.pk), document.labels.count()
+
+
+@pytest.mark.parametrize("change", [{"title": "Something else"}, {"abstract": "Short."}, {"authors": ["A"]}])
+def test_an_edit_leaves_a_document_where_the_model_filed_it(api, filed_by_a_model, change):
+    assert api.patch(f"/api/v1/documents/{filed_by_a_model.pk}/", change).json()["status"] == "archived"
+    assert state_of(filed_by_a_model) == (("archived", filed_by_a_model.topics), 1)
+
+
+def test_an_import_may_mend_its_title_too_but_another_record_under_its_id_is_judged_anew(filed_by_a_model):
+    mended = {"id": "A1", "title": f"{filed_by_a_model.title} (2nd ed.)", "abstract": filed_by_a_model.abstract}
+    assert take(mended, update=True)[0].outcome == "updated"
+    assert state_of(filed_by_a_model) == (("archived", filed_by_a_model.topics), 1)
+    take({"id": "A1", "title": "Baking bread", "abstract": "Flour, water and salt."}, update=True)
+    assert state_of(filed_by_a_model)[0] == ("review", [])
+
+
+def test_a_change_of_language_says_that_the_document_is_classified_again(admin_client, filed_by_a_model):
+    form = as_a_browser_sends(admin_client, filed_by_a_model) | {"language": "tr"}
+    assert "being classified again" in admin_client.post(url(filed_by_a_model, "_edit"), form, follow=True).text
+
+
+def test_the_history_has_the_merges_and_retirements_of_its_topics_while_it_had_them(admin_user):
+    document = add(topics=["Old"])
+    [old], [sky], [space], [heavens], [law] = (
+        document.topics,
+        *(add(text=name, topics=[name]).topics for name in ("Sky", "Space", "Heavens", "Law")),
+    )
+    labels.confirm(document, [sky], admin_user)
+    with audit.acting("admin", lambda: admin_user.pk):
+        topic_changes.merge(old, law)
+        topic_changes.merge(sky, space)
+        topic_changes.merge(space, heavens)
+        topic_changes.retire(heavens)
+    assert [(event.summary, event.user) for event in history_of(document)] == [
+        ("Its topics were withdrawn", None),
+        ("Heavens was retired", admin_user),
+        ("Space was merged into Heavens", admin_user),
+        ("Sky was merged into Space", admin_user),
+        ("Review", admin_user),
+        ("Import", None),
+    ]
+
+
+def test_the_history_has_the_undoing_of_its_import_and_its_return_from_the_bin():
+    content = b'{"id": "1", "text": "A comet.", "language": "en"}\n'
+    undo.start(run_import("list.jsonl", content), None)
+    work()
+    run_import("list.jsonl", content)
+    summaries = [event.summary for event in history_of(Document.objects.get())]
+    assert summaries == ["Restored from the bin", "Moved to the bin", "Undid an import"]
+
+
+def test_a_long_history_is_whole(admin_client, admin_user):
+    document = add(title="First title")
+    for number in range(60):
+        editing.edit(document, {"title": f"Title {number}"}, admin_user)
+    assert "<dd>First title</dd>" in admin_client.get(url(document)).text

@@ -6,7 +6,7 @@ from lxml import etree, html
 
 from classifier.evaluation import evaluate
 from library.models import Document, Job, Topic, TrainedModel
-from library.services import confusion, labels, model_files
+from library.services import confusion, labels, model_basis, model_files, model_versions
 from library.services.coverage import curve
 from tests.samples import topic_names, train, trained_library
 
@@ -105,3 +105,30 @@ def test_a_thousand_topics_show_those_with_mistakes_in_as_few_queries(admin_clie
 def test_the_page_stands_without_the_file_of_the_model(admin_client, mislabelled):
     TrainedModel.objects.filter(active=True).update(file="models/gone.npz")
     assert "is gone" in admin_client.get(URL).text
+
+
+def test_the_csv_files_are_whole_with_over_a_thousand_topics(admin_client, api, monkeypatch):
+    topics = [topic.pk for topic in Topic.objects.bulk_create(Topic(name=f"T{n}", key=f"t{n}") for n in range(1100))]
+    model = model_files.read(trained_library())
+    true = [(key,) for key in topics]
+    evaluation = evaluate(true, [*true[:-1], true[0]])
+    monkeypatch.setattr(type(model.held_out), "evaluation", lambda _self: evaluation)
+    trained = model_versions.add_version(model, documents=1100, seconds=1, basis=model_basis.present("en"))
+    assert "T1099 taken for T0" in admin_client.get(URL, {"model": trained.pk}).text
+    assert "cells" not in api.get(f"/api/v1/evaluations/{trained.pk}/").json()
+
+    for stored in trained.evaluation, evaluation.as_json():  # the second is as format 2 kept it
+        TrainedModel.objects.filter(pk=trained.pk).update(evaluation=stored)
+        head, *rows = table(admin_client, trained, "confusion.csv")
+        assert (len(head), len(rows), sum(int(count) for row in rows for count in row[1:])) == (1101, 1100, 1100)
+        assert next(row for row in rows if row[0] == "T1099")[head.index("T0")] == "1"
+        assert len(table(admin_client, trained, "scores.csv")) == 1101
+
+
+def test_every_link_to_a_pruned_version_leads_to_the_present_one(admin_client, mislabelled):
+    trained, _document, wrong, right = mislabelled
+    TrainedModel.objects.filter(version=1).update(file="", evaluation={})
+    old = TrainedModel.objects.get(version=1).pk
+    for link in f"?model={old}", f"{old}/files/scores.csv", f"{old}/cell/?true={wrong}&predicted={right}":
+        reply = admin_client.get(URL + link, follow=True)
+        assert ("Version 1 is no longer kept" in reply.text, reply.context["trained"]) == (True, trained)

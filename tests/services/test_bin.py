@@ -1,10 +1,24 @@
+from unittest import mock
+
 import pytest
 from django.apps import apps
 from django.db import connection
 from django.utils import timezone
 
+from classifier.keywords import profiles as keyword_profiles
 from library.models import Document, Job, TopicProfile
-from library.services import bin, editing, jobs, keywords, near_duplicates, originals, profiles, stored_files, training
+from library.services import (
+    bin,
+    editing,
+    jobs,
+    keywords,
+    labels,
+    near_duplicates,
+    originals,
+    profiles,
+    stored_files,
+    training,
+)
 from library.services.review_queue import all_queues
 from library.services.topic_changes import merge
 from tests.importing import run_import, work, zipped
@@ -164,3 +178,64 @@ def test_a_job_that_lost_its_worker_counts_what_that_worker_did_too(monkeypatch)
         with pytest.raises(SystemExit):
             jobs.run(job, die)
         assert jobs.run(Job.objects.get(pk=job.pk)).result == result
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "another topic", "another title"])
+def test_a_reader_sees_no_keyword_of_a_binned_document_even_before_profiles_are_rebuilt(
+    client, django_user_model, meanwhile
+):
+    add(title="Comets and planets", text="A comet passes the planet.", topics=["Sky"], language="en")
+    law = add(title="Courts", text="The court hears a case.", topics=["Law"], language="en")
+    secrets = [add(title="Zebra comet", text=f"A comet, {n} times.", topics=["Sky"], language="en") for n in range(2)]
+    settle()
+    sky = secrets[0].topics[0]
+    client.force_login(django_user_model.objects.create_user("reader"))
+
+    def seen():
+        pages = ["/api/v1/topics/", f"/admin/topics/{sky}/", "/admin/", "/admin/documents/", "/api/v1/documents/"]
+        return {page for page in pages if "zebra" in client.get(page, follow=True).text.lower()}
+
+    assert {"/api/v1/topics/", f"/admin/topics/{sky}/"} <= seen()
+    for document in secrets:
+        if meanwhile == "another topic":
+            labels.confirm(document, law.topics, None)
+        elif meanwhile == "another title":
+            editing.edit(document, {"title": "Stripes"}, None)
+            file_everything()
+            with mock.patch.object(profiles, "rebuild_what_is_due"):
+                keywords.find_pending_keywords()
+        bin.trash(only(document))
+    assert seen() == set()
+    if meanwhile == "nothing":
+        profile = TopicProfile.objects.get(topic=sky)
+        left = {(entry["key"], entry["count"]) for entry in profile.keywords}
+        profiles.rebuild("en")
+        rebuilt = TopicProfile.objects.get(topic=sky)
+        assert (profile.documents, left) == (1, {(entry["key"], entry["count"]) for entry in rebuilt.keywords})
+
+
+def test_a_rebuild_that_read_a_document_before_it_was_binned_is_not_kept(monkeypatch):
+    document = add(title="Zebra comet", text="A comet.", topics=["Sky"], language="en")
+    settle()
+    real = keyword_profiles.profiles_of
+
+    def bin_it_after_reading(documents):
+        found = real(documents)
+        bin.trash(only(document))
+        return found
+
+    monkeypatch.setattr(keyword_profiles, "profiles_of", bin_it_after_reading)
+    profiles.rebuild("en")
+    assert not TopicProfile.objects.exists()
+
+
+def test_purging_takes_its_name_from_its_import_and_lets_go_of_a_collection_that_holds_it():
+    run_import("zebra.txt", b"The zebra grazes on the plain with the other zebras.")
+    run_import("list.jsonl", b'{"text": "Zebra stripes."}\n{"text": "A lion."}\n{broken\n')
+    assert {"Import", "AuditEntry"} <= set(tables_with("zebra"))
+    documents = Document.objects.filter(content__text__icontains="zebra")
+    bin.trash(documents)
+    assert bin.purge(documents) == 2
+    originals.discard_unused()
+    assert (list(tables_with("zebra")), list(stored_files.present())) == ([], [])
+    assert list(tables_with("list.jsonl"))
