@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from library.formats.record import Attachment, LeftOut, Record, Subject
 from library.formats.records import WRITERS
 from library.models import CATALOGUE_FIELDS, Document
+from library.models.documents import check_of
 from library.services import originals, transfers
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
@@ -64,7 +65,7 @@ def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
 _FIELDS = (
     *CATALOGUE_FIELDS,
     *("id", "external_id", "source", "topics", "label_source", "original_id", "filename"),
-    *("fingerprint", "content__text", "content__marc"),
+    *("fingerprint", "created_at", "content__text", "content__marc"),
 )
 
 
@@ -92,6 +93,7 @@ def _record(row: dict[str, Any], subjects: _Subjects) -> Record:
         id=row["external_id"],
         source=row["source"],
         held_as=None if row["external_id"] else row["id"],
+        held_check="" if row["external_id"] else check_of(row["id"], row["created_at"]),
         stands_for=None if row["external_id"] else row["fingerprint"],
         text=row["content__text"] or "",
         marc=row["content__marc"] or "",

@@ -22,7 +22,7 @@ _TEXT_COLUMNS = ("title", "text", "language", "label_source", "date", "publisher
 _HEADINGS = (
     *("id", "title", "text", "topics", "language", "label_source", "authors", "date", "publisher"),
     *("identifiers", "abstract", "rights", "original_file_name", "id_source", "classmark_id"),
-    *("topic_details", "marc", "metadata"),
+    *("classmark_check", "topic_details", "marc", "metadata"),
 )
 _MOST_METADATA_COLUMNS = 200
 
@@ -96,6 +96,7 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
             "marc": record.marc,
             "original_file_name": record.filename,
             "classmark_id": str(record.held_as or ""),
+            "classmark_check": record.held_check,
             "topics": _joined([topic.name for topic in record.topics], "topics"),
             "authors": _joined(record.authors, "authors"),
             "identifiers": _joined(record.identifiers, "identifiers"),

@@ -56,7 +56,7 @@ def _separator(source: Source, options: ReadOptions) -> str:
         misfits = sum(isinstance(row, FormatError) or len(row) > len(header.cells) for row in rows)
         scores[separator] = (header.recognised, len(header.cells), -misfits)
     if not scores:
-        raise max(refusals, key=lambda refusal: str(refusal).count("“"))
+        raise max(refusals, key=lambda refusal: refusal.regularity)
     return max(scores, key=scores.__getitem__)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import IO, ParamSpec
 
 from library.formats.record import Attachment, FormatError, Record, Row
+from library.formats.records.survey import Survey
 
 P = ParamSpec("P")
 
@@ -16,12 +17,16 @@ class ReadOptions:
     files_beside: bool = False
     # A column's heading -> a field of a record, "metadata" or "ignore".
     columns: Mapping[str, str] = field(default_factory=dict)
+    # Whether a table may lack a mapped column. If not, a misspelt heading is refused.
+    columns_if_present: bool = False
     # Each of these is worked out from the file where it is left empty.
     topic_separator: str = ""
     date_order: str = ""  # "dmy" or "mdy", for dates such as 01/02/2024
     encoding: str = ""
     # The library's own topic names: they show whether a comma separates topics or belongs to a name.
     known_topics: frozenset[str] = frozenset()
+    with_deleted: bool = False  # whether the notices of deleted records are wanted too
+    survey: Survey | None = None  # filled in while the collection is read
 
 
 @dataclass(slots=True)

@@ -18,9 +18,12 @@ def opened(source: Source, options: ReadOptions) -> Iterator[io.TextIOWrapper]:
     """A byte that the encoding does not allow comes through as a surrogate, so only its row fails."""
     with source.open() as stream:
         if options.encoding:
-            yield io.TextIOWrapper(stream, options.encoding, "surrogateescape", newline="")  # type: ignore[type-var]
+            text = io.TextIOWrapper(stream, options.encoding, "surrogateescape", newline="")  # type: ignore[type-var]
         else:
-            yield open_text(stream, "surrogateescape")
+            text = open_text(stream, "surrogateescape")
+        if options.survey:
+            options.survey.encodings.add(text.encoding)
+        yield text
 
 
 def lines(text: io.TextIOWrapper, longest: int) -> Iterator[str | None]:
