@@ -5,12 +5,11 @@ Words are stored as 64-bit digests: they compare faster than text, and a `bigint
 """
 
 import re
-import unicodedata
 from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
-from classifier.languages import analyser_for, turkish_endings
+from classifier.languages import analyser_for, fold, turkish_endings
 
 # The fields that can be searched by themselves. Their words are also found without naming the field.
 FIELDS = ("title", "author", "publisher")
@@ -18,8 +17,6 @@ FIELDS = ("title", "author", "publisher")
 PASSAGE = 6000
 ISBN = r"(?:97[89][- ]?)?(?:[0-9][- ]?){9}[0-9Xx]"
 
-_ACCENTS = re.compile("(?<=[^\u0400-\u04ff])[\u0300-\u036f]+")  # the Cyrillic й is a letter of its own
-_STROKED = str.maketrans("ıđðøłħς", "iddolhσ")
 _SCHEME = re.compile(r"^(?:urn:)?(?:isbn(?:-1[03]\b)?|issn|doi\b|https?://(?:dx\.)?doi\.org/)")
 
 
@@ -37,12 +34,6 @@ class Word(NamedTuple):
     def terms(self) -> tuple[int, int]:
         """What the index holds for it."""
         return self.exact, self.exact if self.exact == self.key else self.accented
-
-
-def fold(word: str) -> str:
-    if word.isascii():
-        return word
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word))).translate(_STROKED)
 
 
 def analyse(text: str, language: str) -> tuple[Word, ...]:

@@ -29,7 +29,15 @@ class Analyser:
 
     def normalise(self, text: str) -> str:
         """One spelling for all the ways of typing a text: composed, lower case, with plain apostrophes."""
-        return self._lower(self.compose(text))
+        return self.respell(self._lower(self.compose(text)))
+
+    def respell(self, text: str) -> str:
+        """Choose one of the spellings that the language allows, in a text that is composed and in lower case."""
+        return text
+
+    def respell_in_any_language(self, text: str) -> str:
+        """As much of `respell` as is safe where the text may be in another language."""
+        return self.respell(text)
 
     def compose(self, text: str) -> str:
         """The same, with its capitals kept."""

@@ -16,6 +16,8 @@ onları onların onu onun orada oysa önce öyle pek rağmen sadece sana sanki s
 sonra şey şeyler şimdi şöyle şu şuna şunu tarafından tüm üzere üzerine var vardı ve veya ya yani yerine
 yine yok yoksa zaten
 """
+_VOWELS = "aeıioöuüâîû"
+_SEVERAL_SYLLABLES = re.compile(rf"\b\w*?[{_VOWELS}][bcçdfgğhjklmnprsştvyz]+[{_VOWELS}]\w*")
 
 
 class Turkish(Analyser):
@@ -25,6 +27,13 @@ class Turkish(Analyser):
 
     def _lower(self, text: str) -> str:
         # The dotless and the dotted i are two letters, each with its own capital.
-        text = text.replace("I", "ı").replace("İ", "i").lower().replace("i\u0307", "i")
+        return text.replace("I", "ı").replace("İ", "i").lower()
+
+    def respell(self, text: str) -> str:
         # The circumflex is optional in writing: kâğıt and kağıt are one word.
-        return text.replace("â", "a").replace("î", "i").replace("û", "u")
+        return text.replace("i\u0307", "i").replace("â", "a").replace("î", "i").replace("û", "u")
+
+    def respell_in_any_language(self, text: str) -> str:
+        # In a single syllable, â may be Vietnamese, where it is a letter of its own: cân is not can.
+        text = text.replace("i\u0307", "i")
+        return text if self.respell(text) == text else _SEVERAL_SYLLABLES.sub(lambda word: self.respell(word[0]), text)

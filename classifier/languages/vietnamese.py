@@ -36,6 +36,6 @@ class Vietnamese(Analyser):
     def stems(self, words: list[str]) -> list[str]:
         return words
 
-    def _lower(self, text: str) -> str:
+    def respell(self, text: str) -> str:
         # The Icelandic Ð looks the same as Đ and is often typed for it.
-        return _TONED_PAIR.sub(_place_tone, super()._lower(text).replace("ð", "đ"))
+        return _TONED_PAIR.sub(_place_tone, text.replace("ð", "đ"))

@@ -15,7 +15,7 @@ from library.formats.vocabularies import Concept, Problem, Vocabulary
 from library.models import Document, Topic, bulk
 from library.services import edition_names
 from library.services.errors import LibraryError
-from library.services.topic_tree import TopicTree, name_key
+from library.services.topic_tree import TopicTree, closest, name_key
 
 FIELDS = (
     "uri",
@@ -119,7 +119,7 @@ class Edition:
             if uri in known or concept.deprecated:
                 continue
             names = [uri, *concept.names.values(), concept.notation]
-            found = [topic for name in names for topic in self._before.named(name) if topic.pk in free]
+            found = [topic for name in names for topic in closest(self._before.named(name), name) if topic.pk in free]
             # One in the same place goes first. Records put theirs at the top, whatever the vocabulary says.
             fitting = [topic for topic in found if self._under_broader(topic, concept)]
             fitting += [topic for topic in found if topic.parent_id is None]

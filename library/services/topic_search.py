@@ -3,13 +3,13 @@
 import heapq
 from functools import lru_cache
 
-from classifier.search_terms import fold
-from library.services.topic_tree import TopicTree, name_key
+from classifier.languages import fold, normal_form
+from library.services.topic_tree import TopicTree
 
 
 def topics_like(typed: str, tree: TopicTree, language: str, limit: int) -> list[int]:
     """Whole names first, then names that begin so, words that begin so, and names that merely hold it."""
-    exact, plain = name_key(typed), fold(name_key(typed))
+    exact, plain = normal_form(typed), fold(normal_form(typed))
     words = plain.split()
     best: dict[int, tuple[int, bool, bool, int, str]] = {}
     for folded, key, name_language, topic_id in _names(tree):
@@ -28,6 +28,6 @@ def _names(tree: TopicTree) -> list[tuple[str, str, str, int]]:
     for topic in tree.live_topics():
         own = {topic.name: "", topic.notation: "", **{name: code for code, name in topic.names.items()}}
         others = {name: "" for listed in topic.alternative_names.values() for name in listed}
-        keys = [(name_key(name), code) for name, code in (others | own).items() if name]
+        keys = [(normal_form(name), code) for name, code in (others | own).items() if name]
         names += [(fold(key), key, code, topic.pk) for key, code in keys]
     return names

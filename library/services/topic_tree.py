@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from django.utils.translation import gettext as _
 
+from classifier.languages import analyser_for, normal_form
 from library.formats.record import PATH_SEPARATOR, Subject
 from library.models import Topic, prepared
 from library.services.errors import LibraryError
 
-_EVERY_I = str.maketrans("İIı", "iii")
+_EVERY_I = "İIıiîÎ"
 
 
 def tidy(name: str) -> str:
@@ -19,20 +20,41 @@ def tidy(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """A name without its case. Accents count: `ma` and `má` are two words."""
+    """A name as it is spelled, without its case. It is stored as `Topic.key`, so it must stay as it is."""
     return tidy(name).replace("İ", "i").casefold()
 
 
 def loose_key(name: str) -> str:
-    return tidy(name).translate(_EVERY_I).casefold()
+    """Equal for all names that may be the same."""
+    return normal_form(name).replace("ı", "i")
 
 
 def same_name(one: str, other: str) -> bool:
-    """Equal but for case. A capital I may stand for i or ı, yet `sinir` and `sınır` are two words."""
+    """Equal in their normal form. A capital I may stand for i or ı, yet `sinir` and `sınır` are two words."""
+    if one == other:
+        return True
     if loose_key(one) != loose_key(other):
         return False
-    letters = ([letter for letter in tidy(name) if letter in "İIıi"] for name in (one, other))
-    return not any("ı" in pair and {"i", "İ"} & set(pair) for pair in zip(*letters, strict=False))
+    composed = map(analyser_for("").compose, (one, other))
+    letters = ([letter for letter in name if letter in _EVERY_I] for name in composed)
+    return not any("ı" in pair and set(pair) - {"ı", "I"} for pair in zip(*letters, strict=False))
+
+
+def closest(topics: list[Topic], name: str) -> list[Topic]:
+    """Of topics that share a name, those that also spell it so, if any do.
+
+    A vocabulary, or a library from an earlier release, may hold both Văn hoá and Văn hóa. Each then finds its own.
+    """
+    if len(topics) < 2:
+        return topics
+    # A topic that bears the name today outranks a merged one that once did.
+    live = [topic for topic in topics if topic.retired_at is None] or topics
+    spelled = name_key(name).replace("ı", "i")
+    return [
+        topic
+        for topic in live
+        if any(name_key(own).replace("ı", "i") == spelled for own in (topic.name, *topic.names.values()))
+    ] or live
 
 
 class TopicTree:
@@ -101,7 +123,7 @@ class TopicTree:
         """A name that `find` takes to this topic and no other, such as `Science > Physics`."""
         line = self.lineage(topic_id)
         path = PATH_SEPARATOR.join(topic.name_in(language) for topic in line)
-        return f"> {path}" if len(line) == 1 and len(self.named(path)) > 1 else path
+        return f"> {path}" if len(line) == 1 and self.is_ambiguous(path) else path
 
     def above(self, topic_id: int, language: str) -> str:
         """Its broader topics, to show beside its name."""
@@ -136,6 +158,9 @@ class TopicTree:
         """The topics, retired ones too, that have this name in some language."""
         return _matching(self._by_name, name)
 
+    def is_ambiguous(self, name: str) -> bool:
+        return len(closest(self.named(name), name)) > 1
+
     def child_named(self, parent_id: int | None, name: str) -> list[Topic]:
         return [topic for topic in self.named(name) if topic.parent_id == parent_id]
 
@@ -169,13 +194,12 @@ class TopicTree:
         for name in split_path(path):
             if found:
                 parent = next(filter(None, (self.live(topic.pk) for topic in found)), found[0].pk)
-            if not (found := self.child_named(parent, name)):
+            if not (found := closest(self.child_named(parent, name), name)):
                 break
         return found
 
     def _choose(self, candidates: list[Topic], name: str, language: str) -> int:
-        # A topic that bears the name today outranks a merged one that once did.
-        candidates = [topic for topic in candidates if topic.retired_at is None] or candidates
+        candidates = closest(candidates, name)
         own = [topic for topic in candidates if same_name(topic.name_in(language), name)]
         live = self.live_ids(topic.pk for topic in own or candidates)
         if not live:

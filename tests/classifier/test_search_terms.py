@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classifier.languages import fold
 from classifier.search_entries import Searchable, entries
 from classifier.search_query import MOST_WORDS, as_sequence, parse, words_in
-from classifier.search_terms import analyse, fold, forms_of, identifier_term
+from classifier.search_terms import analyse, forms_of, identifier_term
 
 
 def finds(query, word):

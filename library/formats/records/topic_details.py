@@ -1,10 +1,10 @@
 """A topic's URI, notation and other names. An export puts them beside `topics`, which holds plain names."""
 
 import re
-import unicodedata
 from dataclasses import replace
 from typing import Any
 
+from classifier.languages import normal_form
 from library.formats.record import FormatError, Record, Subject
 
 
@@ -33,7 +33,7 @@ def was_corrected(topics: list[Subject], details: dict[str, Any]) -> bool:
 
 def _plain(name: str) -> str:
     """A name without what saving a spreadsheet may change: spaces, case, the form of accents, the 0 of 004."""
-    return "".join(unicodedata.normalize("NFC", name).casefold().split()).lstrip("0")
+    return normal_form(name).replace(" ", "").lstrip("0")
 
 
 def _detailed(topic: Subject, parts: Any) -> Subject:
