@@ -4,8 +4,8 @@ Entities that a file defines for itself are expanded, and libxml2 stops any that
 nesting (256 levels) and on one run of text (10 MB) stay on.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import IO, Any, TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO, Any, Protocol, TypeAlias
 
 from lxml import etree
 
@@ -21,6 +21,17 @@ _SAFE: dict[str, Any] = {
     "remove_comments": True,
     "remove_pis": True,
 }
+_BLOCK = 2**16
+
+
+class Target(Protocol):
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None: ...
+
+    def data(self, text: str) -> None: ...
+
+    def end(self, tag: str) -> None: ...
+
+    def close(self) -> None: ...
 
 
 def parse(source: bytes | IO[bytes]) -> Element:
@@ -31,6 +42,20 @@ def parse(source: bytes | IO[bytes]) -> Element:
             return etree.fromstring(source, parser)
         return etree.parse(source, parser).getroot()
     except etree.XMLSyntaxError as error:
+        raise _refusal(error) from error
+
+
+def fed(stream: IO[bytes], target: Target) -> Iterator[None]:
+    """Parse a block at each step, and build no tree. `target` gets even the longest text in small pieces."""
+    parser = etree.XMLParser(target=target, **_SAFE)  # type: ignore[call-overload]
+    try:
+        while block := stream.read(_BLOCK):
+            parser.feed(block)
+            yield
+        parser.close()
+        yield
+    except etree.XMLSyntaxError as error:
+        yield  # what came before the damage still counts
         raise _refusal(error) from error
 
 

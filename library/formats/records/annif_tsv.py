@@ -1,7 +1,8 @@
 """Annif's corpora: lines of `text<TAB><uri> <uri>`, or texts with their subjects in a file beside each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import PurePosixPath
 
 from library.formats.limits import limits
@@ -44,7 +45,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
             if line is None:
                 yield Row(source.name, number, error=str(limit.exceeded("max_record_size", "The line")))
             elif place == 0 and _SUBJECT_LINE.fullmatch(line.strip()):
-                yield Row(source.name, None, _text_beside(source, [line, *(rest or "" for _, rest in lines)]))
+                yield Row(source.name, None, _text_beside(source, chain([line], (rest or "" for _, rest in lines))))
             elif not _HEADER.fullmatch(line.strip()):
                 yield source.row(number, _record, line)
 
@@ -67,7 +68,7 @@ def _record(line: str) -> Record:
     return Record(text=words, topics=[Subject(uri, uri) for uri in uris])
 
 
-def _text_beside(source: Source, lines: list[str]) -> Record:
+def _text_beside(source: Source, lines: Iterable[str]) -> Record:
     name = PurePosixPath(source.name).with_suffix(".txt").name
     try:
         record = Record(file=source.beside(name))
@@ -75,7 +76,10 @@ def _text_beside(source: Source, lines: list[str]) -> Record:
         raise FormatError(
             f"The file lists subjects, but no “{name}” came with it. If it is a vocabulary, import it as topics."
         ) from None
+    limit, size = limits(), 0
     for line in lines:
+        size += len(line)
+        limit.check("max_record_size", size, "The list of subjects")
         text.check_undamaged(line)
         found = _SUBJECT_LINE.fullmatch(storable(line).strip(" \r\n"))
         if not found:

@@ -16,10 +16,11 @@ from library.formats.records import text
 from library.formats.records.cells import table_of
 from library.formats.records.columns import fields_for
 from library.formats.records.source import ReadOptions, Source
+from library.formats.records.spreadsheets import NoValue, is_no_value
 from library.formats.records.tables import ROWS_ABOVE_HEADER, Cells, NoHeader, Table, find_header
 
 _SEPARATORS = ",;\t|"
-# A spreadsheet would run such a cell as a formula. An apostrophe before it keeps it text.
+_SAMPLED = 1000  # cells of a row, and characters of a cell
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 
 
@@ -47,7 +48,7 @@ def _separator(source: Source, options: ReadOptions) -> str:
     """The one that gives the most known headings and, among equals, the rows that fit them best."""
     scores, refusals = {}, []
     for separator in _SEPARATORS:
-        rows = list(islice(_rows(source, options, separator, True), ROWS_ABOVE_HEADER))
+        rows = list(map(_abridged, islice(_rows(source, options, separator, True), ROWS_ABOVE_HEADER)))
         try:
             header = find_header(rows, options)
         except NoHeader as refusal:
@@ -58,6 +59,11 @@ def _separator(source: Source, options: ReadOptions) -> str:
     if not scores:
         raise max(refusals, key=lambda refusal: refusal.regularity)
     return max(scores, key=scores.__getitem__)
+
+
+def _abridged(row: Cells) -> Cells:
+    """Enough of a row to find the headings by. The first rows are held together, and each may be huge."""
+    return row.with_traceback(None) if isinstance(row, FormatError) else [cell[:_SAMPLED] for cell in row[:_SAMPLED]]
 
 
 def _quotes_are_text(source: Source, options: ReadOptions) -> bool:
@@ -133,7 +139,18 @@ def _checked(row: list[str]) -> Cells:
         return error
     if row == ["\x1a"]:  # the end-of-file mark of DOS
         return []
-    return [cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell for cell in row]
+    return list(map(_unguarded, row))
+
+
+def _unguarded(cell: str) -> str:
+    if cell.startswith("'"):
+        return cell[1:] if _needs_guard(cell[1:]) else cell
+    return NoValue(cell) if is_no_value(cell) else cell
+
+
+def _needs_guard(cell: str) -> bool:
+    """A spreadsheet would run such a cell, or take it for an error. An apostrophe before it keeps it text."""
+    return bool(_FORMULA.match(cell)) or is_no_value(cell.lstrip("'"))
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:
@@ -146,7 +163,7 @@ def csv_of(rows: Iterable[Iterable[str]]) -> Iterator[bytes]:
     buffer = io.StringIO()
     writer = csv.writer(buffer, quoting=csv.QUOTE_ALL)
     for row in rows:
-        writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in row)
+        writer.writerow(f"'{cell}" if _needs_guard(cell) else cell for cell in row)
         yield buffer.getvalue().encode()
         buffer.seek(0)
         buffer.truncate()

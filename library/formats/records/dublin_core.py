@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 
 from library.formats import xml
-from library.formats.record import Record, Row, Subject
+from library.formats.record import FormatError, Record, Row, Subject
+from library.formats.records import xml_records
 from library.formats.records.fields import record_from
 from library.formats.records.languages import first_language
 from library.formats.records.markup import as_ascii, escaped, root_name
@@ -31,8 +32,10 @@ def matches(name: str, head: bytes) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
-    with source.open() as stream:
-        for number, element in enumerate(xml.elements(stream, [f"{{*}}{tag}" for tag in _CONTAINERS]), 1):
+    for number, element in xml_records.records(source, _CONTAINERS):
+        if isinstance(element, FormatError):
+            yield Row(source.name, number, error=str(element))
+        else:
             # No dc:identifier serves as the id: it may be an ISSN, which many records share.
             yield source.row(number, record_in, element, options, element.findtext("{*}header/{*}identifier"))
 

@@ -18,6 +18,7 @@ _BLOCK = 2**18
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}}"]', re.DOTALL)
 _SCALAR = re.compile(rf'{_STRING}|[^\s,\]"]+', re.DOTALL)
+_STRUCTURE = re.compile(r'\\.?|[\[\]{}"]', re.DOTALL)
 _GAP = re.compile(r"[\s,\ufeff]*")
 _ENVELOPE = re.compile(
     rf'\{{\s*(?:(?!"text"){_STRING}\s*:\s*(?:{_STRING}|[\w.+-]++|\{{[^{{}}]*+\}})\s*,\s*)*?'
@@ -30,11 +31,15 @@ matches = is_json
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     with text.opened(source, options) as stream:
         for number, written in enumerate(_values(stream), 1):
-            yield row_from(text.composed(written, stream.encoding), number, source, options)
+            if written is None:
+                yield Row(source.name, number, error=str(limits().exceeded("max_record_size", "The record")))
+            else:
+                yield row_from(text.composed(written, stream.encoding), number, source, options)
 
 
-def _values(stream: io.TextIOWrapper) -> Iterator[str]:
-    limit = limits()
+def _values(stream: io.TextIOWrapper) -> Iterator[str | None]:
+    """Each record's text, or None in place of one that is too long to hold."""
+    longest = limits().max_record_size
     buffer = stream.read(_BLOCK).lstrip("\ufeff \t\r\n")
     envelope = _ENVELOPE.match(buffer)
     start = envelope.end() if envelope else 0
@@ -46,13 +51,14 @@ def _values(stream: io.TextIOWrapper) -> Iterator[str]:
                 return
             in_array, start = not in_array, start + 1
         elif (end := _end_of_value(buffer, start)) and (end < len(buffer) or ended):
-            limit.check("max_record_size", end - start, "A record")
-            yield buffer[start:end]
+            yield buffer[start:end] if end - start <= longest else None
             start = end
+        elif len(buffer) - start > longest:
+            yield None
+            buffer, start = _after_value(buffer[start:], stream), 0
         elif not ended:
-            limit.check("max_record_size", len(buffer) - start, "A record")
             # Doubling keeps the work on one long record linear.
-            more = stream.read(max(_BLOCK, len(buffer) - start))
+            more = stream.read(max(_BLOCK, min(len(buffer) - start, longest + 1 - len(buffer) + start)))
             buffer, start, ended = buffer[start:] + more, 0, not more
         elif in_array or start < len(buffer):
             raise FormatError(
@@ -61,6 +67,25 @@ def _values(stream: io.TextIOWrapper) -> Iterator[str]:
             )
         else:
             return
+
+
+def _after_value(block: str, stream: io.TextIOWrapper) -> str:
+    """Pass over the value that `block` begins, a block at a time, and give what was read beyond it."""
+    depth, quoted = 0, False
+    while block:
+        escape = ""  # a backslash at a block's end belongs with the next block's first character
+        for token in _STRUCTURE.finditer(block):
+            mark = token[0]
+            if mark[0] == "\\":
+                escape = mark if len(mark) == 1 else ""
+                continue
+            quoted ^= mark == '"'
+            if not quoted:
+                depth += (mark in "[{") - (mark in "]}")
+                if depth <= 0:
+                    return block[token.end() :]
+        block = (more := stream.read(_BLOCK)) and escape + more
+    return ""
 
 
 def _end_of_value(buffer: str, start: int) -> int | None:

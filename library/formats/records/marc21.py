@@ -6,6 +6,7 @@ offsets garble fields unnoticed. Records and fields are therefore cut at their t
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import IO
 
@@ -24,7 +25,7 @@ _LEADER = re.compile(rb"\d{5}[a-z ][a-z][a-z ].{2}22\d{5}.{3}45..\d{12}", re.S)
 _START = re.compile(rb"[\d ]{5}[ -~\0]{19}(?:\w{3}\d{9})+(?:\x1e|\w{0,11}$)")
 _ENTRY = re.compile(rb"([ -~]{3})(\d{4})(\d{5})")
 _MAX_RECORD, _MAX_FIELD = 99_999, 9_999
-_SAMPLE_RECORDS = 1000
+_SAMPLE_RECORDS, _SAMPLE_BYTES = 1000, 2**24
 _NAMED = 20
 
 
@@ -38,12 +39,14 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     named = characters.named_decoder(options.encoding) if options.encoding else None
     with source.open() as stream:
         records = _records(stream)
-        sample = list(islice(records, _SAMPLE_RECORDS))
+        sample = _sample(records)
         if not sample:
             raise FormatError("The file is empty. Export the records again.")
-        fits_marc8 = characters.could_be_marc8(sample)
+        fits_marc8 = characters.could_be_marc8(list(filter(None, sample)))
 
-        def record(data: bytes) -> Record:
+        def record(data: bytes | None) -> Record:
+            if data is None:
+                raise limits().exceeded("max_record_size", "The record")
             fields = _fields(data)
             return record_of(_decoded(data[:24], fields, named or characters.decoder_for(data, fits_marc8)), options)
 
@@ -71,14 +74,25 @@ def write(records: Iterable[Record]) -> Iterator[bytes]:
         )
 
 
-def _records(stream: IO[bytes]) -> Iterator[bytes]:
-    allowed, rest = limits(), b""
-    while block := stream.read(2**20):
-        *whole, rest = (rest + block).split(_END_OF_RECORD)
-        for data in whole:
-            yield from _separated(data)
-        allowed.check("max_record_size", len(rest), "A MARC record")
-    yield from _separated(rest)
+def _records(stream: IO[bytes]) -> Iterator[bytes | None]:
+    """Each record, or None in place of one that is too long to hold."""
+    longest, held = limits().max_record_size, bytearray()
+    for block in chain(iter(partial(stream.read, 2**20), b""), [_END_OF_RECORD]):
+        for place, piece in enumerate(block.split(_END_OF_RECORD)):
+            if place:
+                yield from [None] if len(held) > longest else _separated(bytes(held))
+                held.clear()
+            if len(held) <= longest:
+                held += piece
+
+
+def _sample(records: Iterator[bytes | None]) -> list[bytes | None]:
+    sample, size = [], 0
+    for data in islice(records, _SAMPLE_RECORDS):
+        sample.append(data)
+        if (size := size + len(data or b"")) > _SAMPLE_BYTES:
+            break
+    return sample
 
 
 def _separated(data: bytes) -> Iterator[bytes]:

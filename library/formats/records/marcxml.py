@@ -7,6 +7,7 @@ import pymarc
 
 from library.formats import xml
 from library.formats.record import FormatError, Record, Row
+from library.formats.records import xml_records
 from library.formats.records.marc import kept
 from library.formats.records.marc.incoming import record_of
 from library.formats.records.marc.outgoing import marc_of
@@ -25,8 +26,10 @@ def matches(name: str, head: bytes) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
-    with source.open() as stream:
-        for number, element in enumerate(xml.elements(stream, "{*}record"), 1):
+    for number, element in xml_records.records(source, ["record"]):
+        if isinstance(element, FormatError):
+            yield Row(source.name, number, error=str(element))
+        else:
             yield source.row(number, record_in, element, options)
 
 
