@@ -1,10 +1,11 @@
 """The catalogue, or a filtered part of it, on its way out."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
-from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 from django.conf import settings
@@ -13,13 +14,14 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from library.formats.record import Attachment, LeftOut, Record, Subject
+from library.formats.record import History, LeftOut, Record, Subject
 from library.formats.records import WRITERS
-from library.models import CATALOGUE_FIELDS, Document
+from library.models import CATALOGUE_FIELDS, Document, Label, LabelSource, Version
 from library.models.documents import check_of
-from library.services import originals, transfers
+from library.services import transfers
 from library.services.browsing import DocumentFilter
 from library.services.errors import LibraryError
+from library.services.export_files import attachment_of
 from library.services.listing import Listing
 from library.services.topic_tree import TopicTree, current_tree
 
@@ -58,14 +60,15 @@ def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
         batch = Document.objects.filter(pk__among=ahead[:count, 0].tolist()).order_by("id")
         rows = list(batch.values(*_FIELDS))
         subjects = _Subjects(current_tree())
-        yield from (_record(row, subjects) for row in rows)
+        histories = _histories(rows, subjects)
+        yield from (_record(row, subjects, histories.get(row["id"], History())) for row in rows)
         places = places[count:]
 
 
 _FIELDS = (
     *CATALOGUE_FIELDS,
     *("id", "external_id", "source", "topics", "label_source", "original_id", "filename"),
-    *("fingerprint", "created_at", "content__text", "content__marc"),
+    *("fingerprint", "created_at", "content__text", "content__marc", "edited_fields", "language_detected"),
 )
 
 
@@ -76,19 +79,24 @@ class _Subjects(dict[tuple[int, str], Subject]):
     def __missing__(self, key: tuple[int, str]) -> Subject:
         topic = self.tree.topics[key[0]]
         name = self.tree.name(*key)
-        clear = topic.uri or len(self.tree.named(name)) == 1
+        clear = topic.uri or not self.tree.is_ambiguous(name)
         languages = sorted({"", *(code for above in self.tree.lineage(topic.pk) for code in above.names)})
         paths = tuple((code, self.tree.path(topic.pk, code)) for code in languages)
-        subject = Subject(self.tree.path(*key), topic.uri, topic.notation, name if clear else "")
+        names = (topic.name, *topic.names.values(), *chain(*topic.alternative_names.values()), topic.uuid.urn)
+        subject = Subject(self.tree.path(*key), topic.uri, topic.notation, name if clear else "", all_names=names)
         self[key] = (
             replace(subject, translations=paths) if any(path != subject.name for _code, path in paths) else subject
         )
         return self[key]
 
+    def former(self, topic_id: int, language: str) -> Subject:
+        """Merging or retiring a topic does not make a record's class number wrong."""
+        subject = self[topic_id, language]
+        return subject if self.tree.live(topic_id) == topic_id else replace(subject, notation="")
 
-def _record(row: dict[str, Any], subjects: _Subjects) -> Record:
+
+def _record(row: dict[str, Any], subjects: _Subjects, history: History) -> Record:
     topics = [subjects[topic, row["language"]] for topic in subjects.tree.live_ids(row["topics"])]
-    original = row["original_id"]
     return Record(
         id=row["external_id"],
         source=row["source"],
@@ -100,17 +108,37 @@ def _record(row: dict[str, Any], subjects: _Subjects) -> Record:
         topics=topics,
         label_source=row["label_source"] if topics else "",
         filename=row["filename"],
-        file=Attachment(row["filename"], partial(_open, original, row["id"])) if original else None,
+        file=attachment_of(row["original_id"], row["filename"], row["id"], row["title"])
+        if row["original_id"]
+        else None,
+        history=history,
         **{name: row[name] for name in CATALOGUE_FIELDS},
     )
 
 
-def _open(sha256: str, document_id: int) -> IO[bytes]:
-    try:
-        return originals.open_original(sha256)
-    except FileNotFoundError:
-        message = _("The file of document %(id)d is missing from the library's storage. Run “classmark verify”.")
-        raise LibraryError(message % {"id": document_id}) from None
+def _histories(rows: list[dict[str, Any]], subjects: _Subjects) -> dict[int, History]:
+    """Of the documents that have a MARC record."""
+    if not (catalogued := {row["id"]: row for row in rows if row["content__marc"]}):
+        return {}
+    ids = list(catalogued)
+    versions = Version.objects.filter(document_id__in=ids, fields__has_key="marc")
+    replaced = set(versions.values_list("document_id", flat=True))
+    labelled: dict[int, set[int]] = defaultdict(set)
+    labels = Label.objects.filter(document_id__in=ids).exclude(source=LabelSource.MODEL)
+    for key, source, topics in labels.values_list("document_id", "source", "topics"):
+        # A librarian's topic is in the record only if that went to the catalogue and came back.
+        if source == LabelSource.IMPORT or key in replaced:
+            labelled[key].update(topics)
+    histories = {}
+    for key, row in catalogued.items():
+        former = (labelled[key] & subjects.tree.topics.keys()).difference(subjects.tree.live_ids(row["topics"]))
+        histories[key] = History(
+            edited_fields=tuple(row["edited_fields"]),
+            language_detected=row["language_detected"],
+            former_topics=tuple(subjects.former(topic, row["language"]) for topic in former),
+            marc_replaced=key in replaced,
+        )
+    return histories
 
 
 def download(documents: QuerySet[Document], key: str) -> StreamingHttpResponse:
@@ -120,7 +148,12 @@ def download(documents: QuerySet[Document], key: str) -> StreamingHttpResponse:
     pieces = writer.write(records_of(documents))
     if writer.limited:
         return transfers.attachment(_written_whole(pieces), name, writer.media_type)
-    return transfers.streamed(pieces, name, writer.media_type)
+    return transfers.streamed(_to_the_end(pieces), name, writer.media_type)
+
+
+def _to_the_end(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    with suppress(LeftOut):  # the file itself says what it lacks
+        yield from pieces
 
 
 def _written_whole(pieces: Iterable[bytes]) -> IO[bytes]:

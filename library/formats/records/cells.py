@@ -10,6 +10,7 @@ from typing import Any
 
 import orjson
 
+from classifier.languages import normal_form
 from library.formats.record import Record
 from library.formats.records.columns import fields_for
 from library.formats.records.topic_details import topic_details
@@ -58,11 +59,11 @@ def comma_lists(cells: Collection[str], known_topics: Iterable[str]) -> set[str]
     A cell is a list if each of its parts is a topic elsewhere, in the column or in the library. Where that
     holds for most cells with a comma, the column separates by commas, and the others are lists too.
     """
-    known = {name.casefold() for name in known_topics}
-    doubtful = [cell for cell in cells if has_bare_comma(cell) and cell.casefold() not in known]
-    parts = {cell: {part.casefold() for part in split(cell, "topics", ",")} for cell in doubtful}
+    known = {normal_form(name) for name in known_topics}
+    doubtful = [cell for cell in cells if has_bare_comma(cell) and normal_form(cell) not in known]
+    parts = {cell: {normal_form(part) for part in split(cell, "topics", ",")} for cell in doubtful}
     plain = (part for cell in cells if cell not in parts for part in split(cell, "topics"))
-    alone = known | {part.casefold() for part in plain if isinstance(part, str)}
+    alone = known | {normal_form(part) for part in plain if isinstance(part, str)}
     lists = {cell for cell in doubtful if parts[cell] <= alone}
     if any(_SEPARATOR.search(cell) for cell in cells):
         return lists  # the column has another separator

@@ -9,6 +9,9 @@ from collections.abc import Iterable
 from library.formats.encoding import is_utf8
 from library.formats.records.source import MissingFile
 
+# An export's note on the files that it lacks. It is no document.
+MISSING_FILES = "CLASSMARK-MISSING-FILES.txt"
+
 _JUNK = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "icon\r", "@eadir"}
 _TURKISH = re.compile(r"[çıöşüÇİÖŞÜâîû]|\B[ğĞ]")
 _VIETNAMESE = re.compile(r"(?i)\bđ|[àáâãăèéêìíòóôõơùúưý]|(?<=[aăâeêioôơuưy])[\u0300\u0301\u0303\u0309\u0323]")
@@ -24,7 +27,12 @@ _CODE_PAGES = {
 
 def is_junk(part: str) -> bool:
     """Whether a file or folder is one that a system or an office program leaves behind."""
-    return part.lower() in _JUNK or part.startswith((".", "~$")) or part.lower() == "system volume information"
+    return (
+        part.lower() in _JUNK
+        or part == MISSING_FILES
+        or part.startswith((".", "~$"))
+        or part.lower() == "system volume information"
+    )
 
 
 def code_page_of(names: Iterable[bytes]) -> str:

@@ -14,10 +14,11 @@ from typing import IO, Any
 
 import orjson
 
-from library.formats.record import PATH_SEPARATOR, Record
+from library.formats.record import PATH_SEPARATOR, LeftOut, Record
 from library.formats.records.fields import mapping_from
-from library.formats.records.names import is_junk, loosely
+from library.formats.records.names import MISSING_FILES, is_junk, loosely
 from library.formats.records.reading import NO_TOPIC_FOLDER
+from library.formats.records.source import MissingFile
 
 CATALOGUE = "catalogue.jsonl"
 
@@ -25,6 +26,7 @@ _NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _PACKED = (".pdf", ".docx", ".odt", ".epub", ".png", ".jpg", ".jpeg")
 _NAME_BYTES = 120
+_NAMED = 20
 
 
 class _Outlet(io.RawIOBase):
@@ -43,25 +45,42 @@ class _Outlet(io.RawIOBase):
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:
-    """A document lies in its first topic's folder. One that came without a file lies there as a text file."""
-    outlet, taken = _Outlet(), {CATALOGUE: 1}
+    """A document lies in its first topic's folder. One without a file lies there as a text file.
+
+    So does one whose file cannot be had. The ZIP file then names it in a note, and `LeftOut` follows its last byte.
+    """
+    outlet, taken, missing = _Outlet(), {CATALOGUE: 1}, []
     with tempfile.TemporaryFile() as catalogue, zipfile.ZipFile(outlet, "w") as archive:
         for record in records:
             entry = mapping_from(record)
             if record.file:
-                path = entry["file"] = _free_path(record, record.file.name, taken)
-                if posixpath.basename(path) != record.file.name:
+                path = _free_path(record, record.file.name, taken)
+                try:
+                    with record.file.open() as original:
+                        yield from _add(archive, outlet, path, original)
+                    entry["file"] = path
+                except MissingFile as cause:
+                    missing.append(str(cause))
+                if posixpath.basename(entry.get("file", "")) != record.file.name:
                     entry["original_file_name"] = record.file.name
-                with record.file.open() as original:
-                    yield from _add(archive, outlet, path, original)
-            elif record.text:
+            if record.text and "file" not in entry:
                 name = f"{record.title or record.id or 'document'}.txt"
                 path = entry["text_file"] = _free_path(record, name, taken)
-                yield from _add(archive, outlet, path, io.BytesIO(codecs.BOM_UTF8 + entry.pop("text").encode()))
+                yield from _add(archive, outlet, path, _text_file(entry.pop("text")))
             catalogue.write(orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
         catalogue.seek(0)
         yield from _add(archive, outlet, CATALOGUE, catalogue)
+        if missing:
+            yield from _add(archive, outlet, MISSING_FILES, _text_file("\r\n".join([*missing, ""])))
     yield outlet.drain()
+    if missing:
+        summary = "The ZIP file is whole, but lacks original files (%(count)d). %(note)s in it names them all."
+        lines = [summary % {"count": len(missing), "note": MISSING_FILES}, *missing[:_NAMED]]
+        raise LeftOut("\n".join(lines), 0)
+
+
+def _text_file(text: str) -> IO[bytes]:
+    return io.BytesIO(codecs.BOM_UTF8 + text.encode())
 
 
 def _add(archive: zipfile.ZipFile, outlet: _Outlet, path: str, stream: IO[bytes]) -> Iterator[bytes]:
@@ -69,11 +88,15 @@ def _add(archive: zipfile.ZipFile, outlet: _Outlet, path: str, stream: IO[bytes]
     info.compress_type = zipfile.ZIP_STORED if path.lower().endswith(_PACKED) else zipfile.ZIP_DEFLATED
     info.external_attr = 0o644 << 16
     first = stream.read(2**20)
-    with archive.open(info, "w", force_zip64=len(first) == 2**20) as entry:
-        entry.write(first)
-        for block in iter(partial(stream.read, 2**20), b""):
-            entry.write(block)
-            yield outlet.drain()
+    try:
+        with archive.open(info, "w", force_zip64=len(first) == 2**20) as entry:
+            entry.write(first)
+            for block in iter(partial(stream.read, 2**20), b""):
+                entry.write(block)
+                yield outlet.drain()
+    except MissingFile:
+        archive.filelist.remove(info)  # its bytes are sent, but the ZIP file's directory does not list them
+        raise
     yield outlet.drain()
 
 

@@ -32,7 +32,7 @@ class Writer:
     ending: str
     media_type: str
     label: str
-    # Whether it may end in `LeftOut`, so that only a whole file shows that nothing is missing.
+    # Whether it may leave records out with no word of it in the file, so that only the `LeftOut` at its end tells.
     limited: bool = False
 
     def write(self, records: Iterable[Record]) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
 """What a MARC record's fields say of its document, apart from its id and subjects."""
 
 import re
-from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import pymarc
@@ -11,30 +11,53 @@ from library.formats.records.languages import first_language
 from library.formats.records.marc.punctuation import tidy, unpunctuated
 from library.formats.records.marc.subjects import is_punctuated
 
+# The subfields that are read.
+TITLE = "abknp"
+IDENTIFIERS = {"020": "a", "022": "a", "024": "a", "856": "u"}
 _AUTHORS = {"100": "abc", "110": "ab", "111": "a", "700": "abc", "710": "ab", "711": "a"}
-
-Fields = defaultdict[str, list[pymarc.Field]]
+_NOTES = {"505": "at", "520": "ab", "540": "af"}
 
 
 def description_of(marc: pymarc.Record) -> dict[str, Any]:
     """By the names of a Record's fields."""
-    fields: Fields = defaultdict(list)
-    for field in marc.fields:
-        fields[field.tag].append(field)
-    clean = unpunctuated if is_punctuated(marc) else tidy
-    fixed = _control(fields, "008")
-    imprints = [field for field in fields["264"] if field.indicator2 == "1"] + fields["260"]
+    fixed = (marc["008"].data or "") if "008" in marc else ""
+    published = imprints(marc)
+    notes: dict[str, list[str]] = {tag: [] for tag in _NOTES}
+    for field in marc.get_fields(*_NOTES):
+        notes[field.tag] += filter(None, [note_in(field)])
     return {
-        "title": clean(_title(fields)),
-        "text": "\n\n".join(_joined(fields["505"], "at")),
-        "abstract": "\n\n".join(_joined(fields["520"], "ab")),
-        "authors": list(dict.fromkeys(map(clean, _authors(fields)))),
-        "publisher": clean(next(iter(_values(imprints, "b")), "")),
-        "identifiers": _identifiers(fields),
-        "rights": "\n".join(_joined(fields["540"], "af")),
-        "date": _date(fixed, _values(imprints, "c")),
-        "language": first_language([fixed[35:38], *(code[:3] for code in _values(fields["041"], "a"))]),
+        "title": _clean(_title(marc), marc),
+        "text": "\n\n".join(notes["505"]),
+        "abstract": "\n\n".join(notes["520"]),
+        "authors": list(dict.fromkeys(author_in(field, marc) for field in author_fields(marc))),
+        "publisher": _clean(next(iter(_values(published, "b")), ""), marc),
+        "identifiers": _identifiers(marc),
+        "rights": "\n".join(notes["540"]),
+        "date": _date(fixed, _values(published, "c")),
+        "language": first_language([fixed[35:38], *(code[:3] for code in _values(marc.get_fields("041"), "a"))]),
     }
+
+
+def imprints(marc: pymarc.Record) -> list[pymarc.Field]:
+    return [field for field in marc.get_fields("264") if field.indicator2 == "1"] + marc.get_fields("260")
+
+
+def author_fields(marc: pymarc.Record) -> list[pymarc.Field]:
+    # A name with a title ($t) is the author of a related work, not of this one.
+    return [field for field in _by_tag(marc, _AUTHORS) if field.tag < "700" or "t" not in field]
+
+
+def author_in(field: pymarc.Field, marc: pymarc.Record) -> str:
+    return _clean(" ".join(field.get_subfields(*_AUTHORS[field.tag])), marc)
+
+
+def note_in(field: pymarc.Field) -> str:
+    return tidy(" ".join(field.get_subfields(*_NOTES[field.tag])))
+
+
+def identifier_in(tag: str, written: str) -> str:
+    # An ISBN may be followed by a note such as "(pbk.)".
+    return written.partition("(")[0].strip(" :;.") if tag in ("020", "022") else written
 
 
 def _date(fixed: str, printed: list[str]) -> str:
@@ -48,39 +71,32 @@ def _date(fixed: str, printed: list[str]) -> str:
     return next(days, year[0] if year else "")
 
 
-def _control(fields: Fields, tag: str) -> str:
-    return (fields[tag][0].data or "") if fields[tag] else ""
+def _clean(text: str, marc: pymarc.Record) -> str:
+    return unpunctuated(text) if is_punctuated(marc) else tidy(text)
+
+
+def _by_tag(marc: pymarc.Record, tags: Iterable[str]) -> list[pymarc.Field]:
+    return sorted(marc.get_fields(*tags), key=lambda field: field.tag)
 
 
 def _values(fields: list[pymarc.Field], codes: str) -> list[str]:
     return [value for field in fields for value in field.get_subfields(*codes)]
 
 
-def _joined(fields: list[pymarc.Field], codes: str) -> list[str]:
-    return [text for field in fields if (text := tidy(" ".join(field.get_subfields(*codes))))]
-
-
-def _title(fields: Fields) -> str:
+def _title(marc: pymarc.Record) -> str:
     title = ""
-    for code, value in fields["245"][0].subfields if fields["245"] else ():
-        if code in "abknp" and (value := value.strip()):
+    for code, value in marc["245"].subfields if "245" in marc else ():
+        if code in TITLE and (value := value.strip()):
             # The colon before a subtitle is omitted, or went with a skipped $h such as "[sound recording] :".
             unmarked = title and code == "b" and title[-1] not in ":;=.,/" and value[0] not in ":;="
             title += f" : {value}" if unmarked else f" {value}"
     return title
 
 
-def _authors(fields: Fields) -> list[str]:
-    # A name with a title ($t) is the author of a related work, not of this one.
-    return [
-        " ".join(field.get_subfields(*codes))
-        for tag, codes in _AUTHORS.items()
-        for field in fields[tag]
-        if tag < "700" or "t" not in field
-    ]
-
-
-def _identifiers(fields: Fields) -> list[str]:
-    # An ISBN may be followed by a note such as "(pbk.)".
-    numbers = [number.partition("(")[0].strip(" :;.") for number in _values(fields["020"] + fields["022"], "a")]
-    return list(dict.fromkeys([*numbers, *_values(fields["024"], "a"), *_values(fields["856"], "u")]))
+def _identifiers(marc: pymarc.Record) -> list[str]:
+    found = (
+        identifier_in(field.tag, written)
+        for field in _by_tag(marc, IDENTIFIERS)
+        for written in field.get_subfields(IDENTIFIERS[field.tag])
+    )
+    return list(dict.fromkeys(found))

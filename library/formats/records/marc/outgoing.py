@@ -1,48 +1,87 @@
-"""A Record as a MARC record: the one it came as, or a new one, with its topics added."""
+"""A Record as a MARC record: the one it came as, with the library's corrections, or a new one."""
 
-import re
-import textwrap
-from datetime import date
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import count
 
 import pymarc
-from pymarc import Field, Subfield
+from pymarc import Subfield
 
-from classifier.languages.codes import marc_code
+from classifier.languages import normal_form
 from library.formats.record import PATH_SEPARATOR, Record, Subject
-from library.formats.records.marc import kept
+from library.formats.records.marc import describing, kept
 from library.formats.records.marc.punctuation import tidy, unpunctuated
-from library.formats.records.marc.subjects import SUBDIVISION, headings, links
+from library.formats.records.marc.subjects import SUBDIVISION, Heading, headings, links
 from library.formats.records.markup import writable
-from library.formats.records.titles import mark_of, title_or_opening
+from library.formats.records.titles import mark_of, marked
 
 # A new monograph in Unicode, at abbreviated level, with ISBD punctuation omitted.
 _LEADER = "00000nam a22000003c 4500"
 # 883's first indicator: fully machine-generated, or partly, where people accepted suggestions in bulk.
 _METHODS = {"model": "0", "bulk": "1"}
-_NOTE_LENGTH = 2400  # characters of up to four bytes that are sure to fit in one field
-_STANDARD_NUMBERS = {
-    "020": re.compile(r"(?:97[89]-?)?(?:\d-?){9}[\dX]"),
-    "022": re.compile(r"\d{4}-\d{3}[\dX]"),
-}
+_BY_LIBRARIAN = ("review", "bulk", "spot_check")
 
 
 def marc_of(record: Record) -> pymarc.Record:
-    marc = (kept.loads(record.marc) if record.marc else None) or _described(record)
-    if record.topics and "Classmark" in record.marc:
-        _withdraw_guesses(marc, record)
+    if record.marc and (marc := kept.loads(record.marc)) is not None:
+        changed = describing.correct(marc, record) | _withdraw_headings(marc, record)
+    else:
+        controls = {"001": record.id, "003": record.source if record.id else ""}
+        fields = [kept.control_field(tag, writable(data)) for tag, data in controls.items() if data]
+        marc, changed = kept.new_record(_LEADER, fields), True
+        describing.describe(marc, record)
+    if changed and record.stands_for:
+        _mark(marc, record)
     _add_topics(marc, record)
     return marc
 
 
-def _withdraw_guesses(marc: pymarc.Record, record: Record) -> None:
-    """An enriched record may come in again. What Classmark guessed then goes, if the topics are now others."""
-    notes = {link: note for note in marc.get_fields("883") if note.get("a") == "Classmark" for link in links(note)}
-    current = {key for topic in record.topics for key in _keys(topic)}
-    for heading in list(headings(marc)):
-        own = [notes[link] for link in links(heading.field) if link in notes]
-        if own and current.isdisjoint(_keys(heading.subject)):
-            marc.fields = [field for field in marc.fields if field not in (heading.field, *own)]
+def _mark(marc: pymarc.Record, record: Record) -> None:
+    """A record without an id is known by its fields. One that differs from what came in needs the mark."""
+    kept.remove(marc, [field for field in marc.get_fields("035") if marked(field.get("a", ""))])
+    kept.insert(marc, kept.data_field("035", "  ", [Subfield("a", mark_of(record))]))
+
+
+def _withdraw_headings(marc: pymarc.Record, record: Record) -> bool:
+    """Remove the subjects that the document no longer has. Returns whether there were any."""
+    if not (withdrawn := _withdrawn(marc, record)):
+        return False
+    for heading in withdrawn:
+        field = heading.field
+        field.subfields = [part for part in field if part != heading.term]
+        if heading.term is None or "a" not in field:
+            kept.remove(marc, [field])
+    unused = {link for heading in withdrawn for link in links(heading.field)}
+    unused -= {link for field in marc.fields if field.tag != "883" for link in links(field)}
+    kept.remove(marc, [note for note in marc.get_fields("883") if links(note) and unused.issuperset(links(note))])
+    return True
+
+
+def _withdrawn(marc: pymarc.Record, record: Record) -> list[Heading]:
+    """Only a heading that once was a label can have been taken away. All others are the cataloguer's business."""
+    history, found = record.history, list(headings(marc))
+    current, former = _keys_of(record.topics), _keys_of(history.former_topics)
+    preferred = {key for topic in record.topics for key in _keys(topic)}
+    by_librarian = record.label_source in _BY_LIBRARIAN
+    # A person's label replaces the controlled headings, unless they came later and the library kept its own topics.
+    replaced = record.topics and record.label_source != "model" and not (by_librarian and history.marc_replaced)
+    guesses_were_labels = all(heading.source for heading in found if heading.is_controlled)
+    ours = {link for note in marc.get_fields("883") if note.get("a") == "Classmark" for link in links(note)}
+
+    def is_withdrawn(heading: Heading) -> bool:
+        subject = heading.subject
+        if subject.uri in former and subject.uri not in current:  # even if its successor has the same name
+            return True
+        # A merged topic's name lives on among the other names of the topic that took it in, so the order matters.
+        for keys, verdict in ((preferred, False), (former, True), (current, False)):
+            if not keys.isdisjoint(_keys(subject)):
+                return verdict
+        if record.topics and not ours.isdisjoint(links(heading.field)):
+            return True
+        was_label = heading.is_controlled and (not heading.source or (by_librarian and guesses_were_labels))
+        return bool(replaced) and was_label
+
+    return list(filter(is_withdrawn, found))
 
 
 def _add_topics(marc: pymarc.Record, record: Record) -> None:
@@ -59,53 +98,22 @@ def _add_topics(marc: pymarc.Record, record: Record) -> None:
         subfields = [*link, Subfield("a", main), *(Subfield("x", part) for part in subdivisions)]
         if topic.uri:
             subfields.append(Subfield("0", tidy(topic.uri)))
-        _insert(marc, kept.data_field("650", " 4", subfields))
+        kept.insert(marc, kept.data_field("650", " 4", subfields))
         if method:
-            _insert(marc, kept.data_field("883", method, [*link, Subfield("a", "Classmark")]))
+            kept.insert(marc, kept.data_field("883", method, [*link, Subfield("a", "Classmark")]))
+
+
+def _keys_of(topics: Iterable[Subject]) -> set[str]:
+    """All by which an import may have taken a heading for one of the topics."""
+    return {key for topic in topics for key in (*_keys(topic), *map(_key, topic.all_names))}
 
 
 def _keys(subject: Subject) -> set[str]:
     # An export names a topic by its path.
-    names = {unpunctuated(name).casefold() for name in (subject.name, subject.name.rpartition(PATH_SEPARATOR)[2])}
-    return {*names, subject.uri, subject.notation} - {""}
+    names = (subject.name, subject.name.rpartition(PATH_SEPARATOR)[2].removeprefix("> "))
+    return {*map(_key, names), subject.uri, subject.notation} - {""}
 
 
-def _insert(marc: pymarc.Record, new: Field) -> None:
-    """After the last field with a lower or equal tag. Records are not sorted: 9XX may come before 010."""
-    earlier = [place for place, field in enumerate(marc.fields, 1) if field.tag <= new.tag]
-    marc.fields.insert(max(earlier, default=0), new)
-
-
-def _described(record: Record) -> pymarc.Record:
-    year = record.date[:4]
-    dates = f"s{year}    " if year else "nuuuuuuuu"
-    fixed = f"{date.today():%y%m%d}{dates}xx {'|' * 17}{marc_code(record.language)} d"
-    controls = {"001": record.id, "003": record.source if record.id else "", "008": fixed}
-    fields = [kept.control_field(tag, writable(data)) for tag, data in controls.items() if data]
-
-    def add(tag: str, indicators: str, **values: str) -> None:
-        if subfields := [Subfield(code, tidy(value)) for code, value in values.items() if value.strip()]:
-            fields.append(kept.data_field(tag, indicators, subfields))
-
-    for identifier in record.identifiers:
-        if tag := next((tag for tag, form in _STANDARD_NUMBERS.items() if form.fullmatch(identifier)), None):
-            add(tag, "  ", a=identifier)
-        elif identifier.startswith(("http://", "https://")):
-            add("856", "40", u=identifier)
-        else:
-            add("024", "8 ", a=identifier)
-    add("035", "  ", a=mark_of(record))
-    for place, author in enumerate(record.authors):
-        add("700" if place else "100", "1 " if "," in author else "0 ", a=author)
-    add("245", "10" if record.authors else "00", a=title_or_opening(record)[:_NOTE_LENGTH])
-    add("264", " 1", b=record.publisher, c=record.date)
-    for paragraph in record.abstract.split("\n\n"):
-        for part in _pieces(paragraph):
-            add("520", "  ", a=part)
-    for part in _pieces(record.rights):
-        add("540", "  ", a=part)
-    return kept.new_record(_LEADER, sorted(fields, key=lambda field: field.tag))
-
-
-def _pieces(note: str) -> list[str]:
-    return textwrap.wrap(note, _NOTE_LENGTH) if len(note) > _NOTE_LENGTH else [note]
+@lru_cache(maxsize=50_000)
+def _key(name: str) -> str:
+    return normal_form(unpunctuated(name)).replace("ı", "i")  # a capital I may stand for either

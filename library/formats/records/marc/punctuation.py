@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 # These mark an article that sorting skips.
-_NON_SORTING = re.compile("[\x88\x89\x98\x9c]|<<(?=[^<>]*>>)|(?<=[^<>\\s])>>")
+_NON_SORTING = re.compile("[\x88\x89\x98\x9c]|<<([^<>]*)>>")
 _ABBREVIATION = re.compile(r"(?:(?:^|[\s.-])[^\W\d]|\b(?:Inc|Ltd|Co|Corp|Bros|Jr|Sr|St|etc|Şti|vb|vs)|\.)\.$")
 
 
@@ -12,7 +12,7 @@ def tidy(text: str) -> str:
     """One line in NFC. MARC records usually hold accents as separate marks."""
     text = text.replace("\0", "")
     if not text.isascii() or "<<" in text:
-        text = unicodedata.normalize("NFC", _NON_SORTING.sub("", text))
+        text = unicodedata.normalize("NFC", _NON_SORTING.sub(r"\1", text))
     return " ".join(text.split())
 
 

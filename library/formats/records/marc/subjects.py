@@ -38,6 +38,11 @@ class Heading:
     tag: str
     source: str  # "" for a cataloguer's, else "model" or "bulk"
     field: pymarc.Field
+    term: pymarc.Subfield | None = None  # of a keyword or class number, of which a field may have several
+
+    @property
+    def is_controlled(self) -> bool:
+        return self.tag in _HEADINGS
 
 
 def subjects_of(marc: pymarc.Record, known: Container[str]) -> tuple[list[Subject], str]:
@@ -59,9 +64,10 @@ def headings(marc: pymarc.Record) -> Iterator[Heading]:
     methods = {link: _METHODS.get(note.indicator1, "") for note in marc.get_fields("883") for link in links(note)}
     for field in marc.get_fields(*_HEADINGS, _UNCONTROLLED, *_CLASS_NUMBERS):
         source = next(filter(None, map(methods.get, links(field))), "") if methods else ""
-        for subject in _subjects(field, marc):
+        terms = [None] if field.tag in _HEADINGS else [part for part in field if part.code == "a"]
+        for subject, term in zip(_subjects(field, marc), terms, strict=True):
             if subject.name:
-                yield Heading(subject, field.tag, source, field)
+                yield Heading(subject, field.tag, source, field, term)
 
 
 def links(field: pymarc.Field) -> list[int]:

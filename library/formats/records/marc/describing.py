@@ -1,0 +1,241 @@
+"""Writing a document's catalogue fields into a MARC record, so that `description_of` reads them back.
+
+Each writer changes only what its own field was read from. The rest of a cataloguer's work stays.
+"""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterable
+from datetime import date
+from difflib import get_close_matches
+from typing import Any
+
+import pymarc
+from pymarc import Field, Indicators, Subfield
+
+from classifier.languages.codes import marc_code
+from library.formats.record import Record
+from library.formats.records.languages import first_language
+from library.formats.records.marc import description, kept
+from library.formats.records.marc.punctuation import tidy
+from library.formats.records.marc.subjects import is_punctuated
+from library.formats.records.titles import title_or_opening
+
+_NOTE_BYTES = 9_990  # what fits in one field of MARC 21
+_STANDARD_NUMBERS = {
+    "020": re.compile(r"(?:97[89]-?)?(?:\d-?){9}[\dX]"),
+    "022": re.compile(r"\d{4}-\d{3}[\dX]"),
+}
+_ROLES = "e4"  # the subfields that say what a person did
+
+
+def describe(marc: pymarc.Record, record: Record) -> None:
+    """Fill a new record."""
+    for write in _WRITERS.values():
+        write(marc, record)
+
+
+def correct(marc: pymarc.Record, record: Record) -> bool:
+    """Bring a kept record up to date. Returns whether anything had to change."""
+    stated = description.description_of(marc)
+    outdated = [name for name in _WRITERS if _is_outdated(name, stated[name], record)]
+    for name in outdated:
+        _WRITERS[name](marc, record)
+    return bool(outdated)
+
+
+def _is_outdated(name: str, stated: Any, record: Record) -> bool:
+    value, history = getattr(record, name), record.history
+    if value == stated or _comparable(name, value) == _comparable(name, stated):
+        return False
+    if name in history.edited_fields:
+        return True
+    # Otherwise an import changed the field, unless the library merely holds less than the record, or has guessed.
+    less = not value or (name == "date" and stated.startswith(value))
+    dropped_by_cataloguer = history.marc_replaced and not stated
+    return not (less or dropped_by_cataloguer or (name == "language" and history.language_detected))
+
+
+def _comparable(name: str, value: str | list[str]) -> object:
+    if isinstance(value, str):
+        return tidy(value)
+    items = list(dict.fromkeys(filter(None, map(tidy, value))))
+    return set(items) if name == "identifiers" else items
+
+
+def _title(marc: pymarc.Record, record: Record) -> None:
+    title = tidy(title_or_opening(record))
+    if (field := marc.get("245")) is None:
+        kept.insert(marc, _new("245", "10" if marc.get_fields("100", "110", "111") else "00", a=title))
+        return
+    article = field.get("a", "")[: int(field.indicator2)] if field.indicator2.isdecimal() else ""
+    field.indicator2 = str(len(article) if title.startswith(article) else 0)
+    main, _, subtitle = title.partition(" : ")
+    links = [part for part in field.subfields if part.code in "68"]
+    medium = [Subfield("h", text.rstrip(" /:;=.")) for text in field.get_subfields("h")]
+    others = [part for part in field.subfields if part.code not in f"68h{description.TITLE}"]
+    field.subfields = [*links, Subfield("a", main), *medium, *([Subfield("b", subtitle)] if subtitle else []), *others]
+    if is_punctuated(marc):
+        _punctuate(field, {"b": " :", "c": " /"})
+
+
+def _authors(marc: pymarc.Record, record: Record) -> None:
+    """An author who stays keeps the field, with its dates and links. A respelled one keeps the kind and role."""
+    fields = description.author_fields(marc)
+    known = {description.author_in(field, marc): field for field in reversed(fields)}
+    authors = list(dict.fromkeys(filter(None, map(tidy, record.authors))))
+    gone = [name for name in known if name not in authors]
+    has_main_entry = any(field.tag < "700" for field in fields) or not (fields or "130" in marc)
+    kept.remove(marc, [field for field in fields if description.author_in(field, marc) in gone])
+    for place, author in enumerate(authors):
+        own = [field for field in fields if description.author_in(field, marc) == author]
+        marc.fields = [field for field in marc.fields if field not in own]
+        if not own:
+            own = [_new("700", "1 " if "," in author else "0 ", a=author)]
+            for earlier in (known[name] for name in get_close_matches(author, gone, 1, 0.8)):
+                own[0].tag, own[0].indicators = earlier.tag, earlier.indicators
+                own[0].subfields += [part for part in earlier.subfields if part.code in _ROLES]
+        for field in own:
+            is_main = has_main_entry and place == 0 and field is own[0]
+            if (tag := ("1" if is_main else "7") + field.tag[1:]) != field.tag:
+                field.tag, field.indicators = tag, Indicators(field.indicator1, " ")
+            kept.insert(marc, field)
+    if (title := marc.get("245")) is not None:
+        title.indicator1 = "1" if marc.get_fields("100", "110", "111", "130") else "0"
+
+
+def _publisher(marc: pymarc.Record, record: Record) -> None:
+    naming = [field for field in description.imprints(marc) if "b" in field]
+    for field in naming[:1] if record.publisher else naming:
+        _set_in_imprint(marc, field, "b", record.publisher)
+    if record.publisher and not naming:
+        _set_in_imprint(marc, _imprint(marc), "b", record.publisher)
+
+
+def _date(marc: pymarc.Record, record: Record) -> None:
+    dated = [field for field in description.imprints(marc) if "c" in field]
+    for field in dated or ([_imprint(marc)] if record.date else []):
+        _set_in_imprint(marc, field, "c", record.date)
+    kind, digits = _fixed(marc)[6], record.date.replace("-", "")
+    if not digits:
+        _set_fixed(marc, 6, "nuuuuuuuu")
+    elif kind in "sebnq| ":
+        _set_fixed(marc, 6, ("e" if digits[4:] else "s") + digits.ljust(8))
+    else:  # a serial's, a reprint's and the like, whose second date means something else
+        _set_fixed(marc, 7, digits[:4])
+
+
+def _language(marc: pymarc.Record, record: Record) -> None:
+    earlier, code = description.description_of(marc)["language"], marc_code(record.language)
+    _set_fixed(marc, 35, code)
+    for field in marc.get_fields("041"):
+        others = [part for part in field.subfields if part.code != "a" or first_language([part.value[:3]]) != earlier]
+        own = [Subfield("a", code)] if code != "und" and "2" not in field else []
+        field.subfields = list(dict.fromkeys([*own, *others]))
+    kept.remove(marc, [field for field in marc.get_fields("041") if all(part.code in "268" for part in field)])
+    if record.language and code == "und":
+        kept.insert(marc, _new("041", " 7", a=record.language, **{"2": "iso639-1"}))
+
+
+def _identifiers(marc: pymarc.Record, record: Record) -> None:
+    wanted, present = list(dict.fromkeys(map(tidy, record.identifiers))), set()
+    for field in marc.get_fields(*description.IDENTIFIERS):
+        code = description.IDENTIFIERS[field.tag]
+        own = {part: tidy(description.identifier_in(field.tag, part.value)) for part in field if part.code == code}
+        present.update(own.values())
+        field.subfields = [part for part in field if part not in own or own[part] in wanted]
+        if own and code not in field:
+            kept.remove(marc, [field])
+    for identifier in wanted:
+        if identifier and identifier not in present:
+            kept.insert(marc, _identifier_field(identifier))
+
+
+def _identifier_field(identifier: str) -> Field:
+    if tag := next((tag for tag, form in _STANDARD_NUMBERS.items() if form.fullmatch(identifier)), None):
+        return _new(tag, "  ", a=identifier)
+    if identifier.startswith(("http://", "https://")):
+        return _new("856", "40", u=identifier)
+    return _new("024", "8 ", a=identifier)
+
+
+def _abstract(marc: pymarc.Record, record: Record) -> None:
+    _set_notes(marc, "520", record.abstract.split("\n\n"))
+
+
+def _rights(marc: pymarc.Record, record: Record) -> None:
+    _set_notes(marc, "540", record.rights.split("\n"))
+
+
+def _set_notes(marc: pymarc.Record, tag: str, notes: Iterable[str]) -> None:
+    known = {text: field for field in marc.get_fields(tag) if (text := description.note_in(field))}
+    pieces = [piece for note in map(tidy, notes) if note for piece in ([note] if note in known else _pieces(note))]
+    written = [field for field in marc.get_fields(tag) if description.note_in(field)]
+    kept.remove(marc, [field for field in written if description.note_in(field) not in pieces])
+    marc.fields = [field for field in marc.fields if field not in written]
+    for piece in pieces:
+        kept.insert(marc, known[piece] if piece in known else _new(tag, "  ", a=piece))
+
+
+def _pieces(note: str) -> list[str]:
+    if len(note.encode()) <= _NOTE_BYTES:
+        return [note]
+    return textwrap.wrap(note, _NOTE_BYTES // 4, break_on_hyphens=False)  # a character has up to four bytes
+
+
+def _new(tag: str, indicators: str, **values: str) -> Field:
+    return kept.data_field(tag, indicators, [Subfield(code, value) for code, value in values.items()])
+
+
+def _imprint(marc: pymarc.Record) -> Field:
+    if not description.imprints(marc):
+        kept.insert(marc, _new("264", " 1"))
+    return description.imprints(marc)[0]
+
+
+def _set_in_imprint(marc: pymarc.Record, field: Field, code: str, value: str) -> None:
+    """In place of the first subfield of that code or, without a value, of them all."""
+    codes = [part.code for part in field]
+    if not value:
+        field.subfields = [part for part in field if part.code != code]
+    elif code in codes:
+        field.subfields[codes.index(code)] = Subfield(code, tidy(value))
+    else:
+        place = next((place for place, other in enumerate(codes) if other > code), len(codes))
+        field.subfields.insert(place, Subfield(code, tidy(value)))
+    if not field.subfields:
+        kept.remove(marc, [field])
+    elif is_punctuated(marc):
+        _punctuate(field, {"a": " ;", "b": " :", "c": ","})
+
+
+def _punctuate(field: Field, marks: dict[str, str]) -> None:
+    """ISBD ends a subfield with the mark that belongs before the next one."""
+    following = [part.code for part in field.subfields[1:]]
+    for place, (part, code) in enumerate(zip(field.subfields, [*following, ""], strict=False)):
+        if part.code.isalpha() and (code in marks or not code):
+            field.subfields[place] = Subfield(part.code, part.value.rstrip(" /:;,") + marks.get(code, ""))
+
+
+def _fixed(marc: pymarc.Record) -> str:
+    """Field 008, whose every position has its meaning."""
+    if "008" not in marc:
+        kept.insert(marc, kept.control_field("008", f"{date.today():%y%m%d}nuuuuuuuuxx {'|' * 17}und d"))
+    return (marc["008"].data or "").ljust(40)
+
+
+def _set_fixed(marc: pymarc.Record, position: int, code: str) -> None:
+    fixed = _fixed(marc)
+    marc["008"].data = fixed[:position] + code + fixed[position + len(code) :]
+
+
+_WRITERS: dict[str, Callable[[pymarc.Record, Record], None]] = {
+    "authors": _authors,
+    "title": _title,
+    "publisher": _publisher,
+    "date": _date,
+    "language": _language,
+    "identifiers": _identifiers,
+    "abstract": _abstract,
+    "rights": _rights,
+}
