@@ -2,12 +2,13 @@
 
 from django import forms
 from django.http import HttpResponseBase
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from library.admin.inputs import incomplete, optional_number
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.formats.records import WRITERS
+from library.formats.records.names import MISSING_FILES
 from library.models import Status
 from library.services import export, tallies
 from library.services.browsing import DocumentFilter
@@ -16,7 +17,6 @@ from library.services.roles import Role
 from library.services.topic_tree import current_tree
 from library.templatetags.classmark import language_title
 
-MOST_TOPICS_LISTED = 2000
 USES = {
     "xlsx": _("For reading and editing in a spreadsheet."),
     "csv": _("For spreadsheets and other programs."),
@@ -29,20 +29,12 @@ class FilterForm(forms.Form):
     """Only shows the choices. `DocumentFilter` reads them."""
 
     q = forms.CharField(label=_("Words"), required=False)
-    topic_id = forms.ChoiceField(label=_("Topic"), required=False, help_text=_("Its narrower topics are included."))
     status = forms.ChoiceField(label=_("Status"), required=False, choices=[("", _("Any")), *Status.choices])
     language = forms.ChoiceField(label=_("Language"), required=False)
 
     def __init__(self, given: dict[str, str]) -> None:
         super().__init__(initial=given)
-        tree, reader = current_tree(), (get_language() or "")[:2]
-        topics = [
-            (topic.pk, "\u2003" * depth + topic.name_in(reader))
-            for place, (topic, depth) in enumerate(tree.walk(language=reader))
-            if place < MOST_TOPICS_LISTED or str(topic.pk) == given.get("topic_id")
-        ]
         languages = sorted({*tallies.languages(), given.get("language", "")} - {""})
-        self.fields["topic_id"].choices = [("", _("Any")), *topics]  # type: ignore[attr-defined]
         self.fields["language"].choices = [("", _("Any")), *((code, language_title(code)) for code in languages)]  # type: ignore[attr-defined]
 
 
@@ -54,16 +46,21 @@ def export_page(request: Request) -> HttpResponseBase:
     if "download" in request.GET:
         return export.download(export.chosen(request.GET), key)
     form = FilterForm(request.GET.dict())
+    count, topic_id = export.count(request.GET), optional_number(request.GET, "topic_id")
+    if topic_id and topic_id not in current_tree().topics:
+        raise incomplete()
     context = {
         "form": form,
-        "count": export.count(request.GET),
+        "topics": [current_tree().live(topic_id) or topic_id] if topic_id else [],
+        "count": count,
         "chosen": key,
+        "missing_files": MISSING_FILES,
         "formats": [(name, WRITERS[name], USES.get(name, "")) for name in dict.fromkeys([*USES, *WRITERS])],
         # Filters that came along from the list of documents.
         "carried": [
             (name, request.GET[name])
             for name in DocumentFilter.base_filters
-            if request.GET.get(name) and name not in form.fields
+            if request.GET.get(name) and name not in (*form.fields, "topic_id")
         ],
     }
     return show(request, "library/export.html", _("Export"), context)

@@ -28,7 +28,7 @@ from library.templatetags.classmark import language_title
 
 PAGE_SIZE = 20
 FIRST_CHOICES = 10  # of a facet; the others are folded away
-MOST_CHOICES = 200
+MOST_TOPICS = 200
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,9 @@ def _facets(counts: Facets, chosen: DocumentFilter, asked: dict[str, Any]) -> li
     groups = []
     for title, name, values, label in facets:
         if values and (name == "topic_id" or name not in chosen.chosen):
-            choices = [Choice(str(label(key)), _url(asked, **{name: key}), n) for key, n in values[:MOST_CHOICES]]
-            groups.append({"title": title, "first": choices[:FIRST_CHOICES], "others": choices[FIRST_CHOICES:]})
+            listed = MOST_TOPICS if name == "topic_id" else len(values)
+            choices = [Choice(str(label(key)), _url(asked, **{name: key}), n) for key, n in values[:listed]]
+            first, others = choices[:FIRST_CHOICES], choices[FIRST_CHOICES:]
+            more_topics = len(values) > listed
+            groups.append({"title": title, "first": first, "others": others, "more_topics": more_topics})
     return groups
