@@ -15,12 +15,14 @@ x-classmark: &classmark
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
+  # These win over env_file, so each gives way to .env by itself.
   environment:
-    DATABASE_URL: postgresql://classmark@postgres:5432/classmark
-    PGPASSWORD: ${POSTGRES_PASSWORD:?Put a long random POSTGRES_PASSWORD in a file named .env}
-    CELERY_BROKER_URL: redis://redis:6379/0
+    DATABASE_URL: ${DATABASE_URL:-postgresql://classmark@postgres:5432/classmark}
+    PGPASSWORD: ${PGPASSWORD:-${POSTGRES_PASSWORD:?Put a long random POSTGRES_PASSWORD in a file named .env}}
+    CELERY_BROKER_URL: ${CELERY_BROKER_URL-redis://redis:6379/0}
     # The port is published on the host's loopback only, so whatever connects is the host's own proxy.
-    CLASSMARK_TRUSTED_PROXY: "*"
+    CLASSMARK_TRUSTED_PROXY: ${CLASSMARK_TRUSTED_PROXY-*}
+    CLASSMARK_HOME: /data # all but this one: a data folder outside the volume would be lost with its container
   env_file:
     - { path: .env, required: false } # CLASSMARK_URL, the S3 settings, the limits
 

@@ -34,8 +34,7 @@ def cluster(new_database):
         port = servers.free_port()
         redis = stack.enter_context(servers.redis(port))
         bucket = stack.enter_context(servers.s3_bucket())
-        env = COMPOSE["web"]["environment"] | bucket.settings
-        env |= {
+        env = bucket.settings | {
             "DATABASE_URL": new_database("cluster"),
             "PGPASSWORD": servers.POSTGRES_PASSWORD,
             "CELERY_BROKER_URL": f"redis://127.0.0.1:{port}/0",
@@ -158,19 +157,29 @@ def test_postgresql_alone_is_enough_whatever_its_password(new_database):
         assert servers.POSTGRES_PASSWORD not in service.output
 
 
-def test_the_compose_file_is_valid_and_has_no_default_password():
+def composed(folder, dot_env):
+    """What Compose makes of the file, with that `.env` beside it."""
     compose = shutil.which("docker-compose") or pytest.skip("docker-compose is not installed")
-    command = [
-        compose,
-        "--file",
-        CHECKOUT / "docker-compose.yml",
-        "--env-file",
-        "/dev/null",
-        "config",
-        "--format",
-        "json",
-    ]
-    assert "POSTGRES_PASSWORD" in subprocess.run(command, env={}, capture_output=True, text=True).stderr
-    services = json.loads(subprocess.check_output(command, env={"POSTGRES_PASSWORD": "given"}))["services"]
+    shutil.copy(CHECKOUT / "docker-compose.yml", folder)
+    (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in dot_env.items()))
+    return subprocess.run([compose, "config", "--format", "json"], cwd=folder, env={}, capture_output=True, text=True)
+
+
+def test_the_compose_file_is_valid_and_has_no_default_password(tmp_path):
+    assert "POSTGRES_PASSWORD" in composed(tmp_path, {}).stderr
+    services = json.loads(composed(tmp_path, {"POSTGRES_PASSWORD": "given"}).stdout)["services"]
     assert all("healthcheck" in service for service in services.values())
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", [])} == {"127.0.0.1"}
+    assert {
+        "DATABASE_URL": "postgresql://classmark@postgres:5432/classmark",
+        "PGPASSWORD": "given",
+        "CELERY_BROKER_URL": "redis://redis:6379/0",
+        "CLASSMARK_TRUSTED_PROXY": "*",
+    }.items() <= services["web"]["environment"].items()
+
+
+def test_every_setting_in_dot_env_reaches_every_service_but_the_data_stays_in_the_volume(tmp_path):
+    chosen = {name: f"my-{name}" for name in (*COMPOSE["web"]["environment"], "POSTGRES_PASSWORD", "CLASSMARK_URL")}
+    services = json.loads(composed(tmp_path, chosen).stdout)["services"]
+    for name in ("web", "filing", "training", "schedule"):
+        assert services[name]["environment"] == chosen | {"CLASSMARK_HOME": "/data"}
