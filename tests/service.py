@@ -149,10 +149,27 @@ class Service:
         assert not (check and done.returncode), done.stdout + done.stderr
         return done
 
+    @contextlib.contextmanager
+    def running(self, *arguments):
+        """Another command on the same library, which the test may pause."""
+        command = [*self.program, *map(str, arguments)]
+        env = self.env | {"CLASSMARK_HOME": str(self.data_folder)}
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    @property
+    def database_address(self):
+        return self.env.get("DATABASE_URL") or EmbeddedPostgres(self.data_folder).address
+
+    def connect(self, **options):
+        return psycopg.connect(self.database_address, password=self.env.get("PGPASSWORD"), **options)
+
     def sql(self, statement, parameters=None):
         """The rows that a statement returns, on the library's own database."""
-        address = self.env.get("DATABASE_URL") or EmbeddedPostgres(self.data_folder).address
-        with psycopg.connect(address, autocommit=True, password=self.env.get("PGPASSWORD")) as database:
+        with self.connect(autocommit=True) as database:
             cursor = database.execute(statement, parameters)
             return cursor.fetchall() if cursor.description else []
 
@@ -160,6 +177,16 @@ class Service:
         with contextlib.suppress(requests.RequestException):
             return requests.get(f"{self.url}/healthz", timeout=30).status_code == 200
         return False
+
+    def signed_in(self):
+        """A session of `admin`, as a browser has one."""
+        browser = requests.Session()
+        login = f"{self.url}/admin/login/?next=/admin/"
+        form = {"username": "admin", "password": self.password}
+        token = browser.get(login, timeout=PATIENCE).cookies["csrftoken"]
+        reply = browser.post(login, {**form, "csrfmiddlewaretoken": token}, timeout=PATIENCE)
+        assert reply.url == f"{self.url}/admin/"
+        return browser
 
     @cached_property
     def token(self):

@@ -1,74 +1,88 @@
-"""Waitress stores a whole request before Django sees any of it. This decides how much of one it will store."""
+"""A request's body is stored whole before Django sees it, so that no thread waits for a slow sender.
 
-import logging
+This decides how much is stored, and for whom.
+"""
+
+import shutil
 from importlib import import_module
+from typing import Any
 
-import orjson
 from django.conf import settings
 from django.contrib import auth
-from django.db import Error, connection
-from django.http import HttpRequest, parse_cookie
+from django.core.handlers.wsgi import WSGIRequest
+from django.db import close_old_connections
+from django.utils.translation import gettext_lazy
 from rest_framework.exceptions import APIException
-from waitress.channel import HTTPChannel
-from waitress.parser import HTTPRequestParser
 
 from library.api.authentication import TokenAsPassword, TokenAuthentication
 from library.formats.limits import MB, limits
 from library.services.roles import Role, has_role
-from library.site import logs, outages
+from workers import lanes
+from workers.clients import Client, Room
 
-logger = logging.getLogger(__name__)
-
+# So little is always taken, as the number of connections is limited.
+SMALL_BYTES = 2**16
 # Up to this size a request is stored without asking who sends it. Beyond it, strangers could fill the disk.
 ANONYMOUS_BYTES = 8 * MB
 _FORM_OVERHEAD = 1 * MB
 
-
-class Refusal:
-    """A reply in the form that waitress expects of its errors."""
-
-    def __init__(self, status: str, detail: str) -> None:
-        self.status, self.detail = status, detail
-
-    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
-        return self.status, [("Content-Type", "application/json")], orjson.dumps({"detail": self.detail})
+_anybody = Room(lambda: min(256 * MB, _half_the_free_disk()))
+_librarians = Room(lambda: _half_the_free_disk())
 
 
-class GatedParser(HTTPRequestParser):
-    _admitted = False
-
-    def received(self, data: bytes) -> int:
-        try:
-            consumed: int = super().received(data)
-            refusal = self._judge(max(self.content_length, self.body_bytes_received))
-        except (OSError, Error) as outage:
-            logger.warning("A request could not be received: %s", logs.describe(outage))
-            consumed, refusal = len(data), Refusal("503 Service Unavailable", outages.explain(outage))
-        if refusal:
-            self.error, self.completed, self.expect_continue = refusal, True, False
-        return consumed
-
-    def _judge(self, size: int) -> Refusal | None:
-        if size <= ANONYMOUS_BYTES:
-            return None
-        if not self._admitted:
-            if not _is_signed_in(self.headers):
-                return Refusal("401 Unauthorized", "Sign in as a librarian, or send one's token, to upload this much.")
-            self._admitted, self._limits = True, limits()
-        limit = max("max_unpacked_size", "max_file_size", key=lambda name: getattr(self._limits, name))
-        if size > getattr(self._limits, limit) + _FORM_OVERHEAD:
-            return Refusal("413 Content Too Large", str(self._limits.exceeded(limit, "The upload")))
-        return None
+class Refused(Exception):
+    def __init__(self, status: int, cause: object) -> None:
+        self.status, self.cause = status, cause
 
 
-class GatedChannel(HTTPChannel):
-    parser_class = GatedParser
+class Gate:
+    """For one request."""
+
+    def __init__(self, client: Client, environ: dict[str, Any]) -> None:
+        self._client, self._environ = client, environ
+        self._is_librarian = False
+        self._admitted = SMALL_BYTES
+
+    async def admit(self, size: int) -> None:
+        """Make room for a body of `size` bytes, or raise."""
+        if size <= self._admitted:
+            return
+        if self._is_librarian or size > ANONYMOUS_BYTES or not _anybody.take(self._client, size):
+            await self._admit_librarian(size)
+        self._admitted = size
+
+    def leave(self) -> None:
+        _anybody.leave(self._client)
+        _librarians.leave(self._client)
+
+    async def _admit_librarian(self, size: int) -> None:
+        self._is_librarian = self._is_librarian or await lanes.READING.run(_is_from_librarian, self._environ)
+        if not self._is_librarian:
+            if size <= ANONYMOUS_BYTES:
+                raise lanes.Crowded
+            raise Refused(401, "Sign in as a librarian, or send one's token, to upload this much.")
+        allowed = limits()
+        limit = max("max_unpacked_size", "max_file_size", key=lambda name: getattr(allowed, name))
+        if size > getattr(allowed, limit) + _FORM_OVERHEAD:
+            raise Refused(413, allowed.exceeded(limit, "The upload"))
+        _anybody.leave(self._client)
+        if not _librarians.take(self._client, size):
+            cause = gettext_lazy(
+                "The library's disk is too full for this upload. Try again when other uploads have ended, or when "
+                "the administrator has made room."
+            )
+            raise Refused(503, cause)
 
 
-def _is_signed_in(headers: dict[str, str]) -> bool:
-    request = HttpRequest()
-    request.META = {f"HTTP_{name}": value for name, value in headers.items()}
-    session_key = parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
+def _half_the_free_disk() -> int:
+    """The other half is for the copy that is kept."""
+    return shutil.disk_usage(settings.SCRATCH_DIR).free // 2
+
+
+def _is_from_librarian(environ: dict[str, Any]) -> bool:
+    close_old_connections()
+    request = WSGIRequest(dict(environ))
+    session_key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
     try:
         tokens = (way().authenticate(request) for way in (TokenAuthentication, TokenAsPassword))  # type: ignore[arg-type]
@@ -76,5 +90,3 @@ def _is_signed_in(headers: dict[str, str]) -> bool:
         return has_role(user, Role.LIBRARIAN)
     except APIException:
         return False
-    finally:
-        connection.close()

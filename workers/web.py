@@ -1,21 +1,17 @@
-"""The web server: waitress, on a socket that outlives it, so that callers wait while it is replaced."""
+"""The web server, on a socket that outlives it, so that callers wait while it is replaced."""
 
+import asyncio
 import errno
 import ipaddress
-import os
-import signal
 import socket
-import sys
-from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
 from django.template.loader import get_template
 from django.urls import reverse
 
-THREADS = 8
+from library.site import lock_waits
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -41,8 +37,9 @@ def address(listener: socket.socket) -> str:
 
 
 def run(listener: socket.socket) -> None:
-    from workers.gate import GatedChannel  # it loads the API, which only this process needs
+    from workers.server import serve  # it loads the API, which only this process needs
 
+    lock_waits.limit_to(lock_waits.WEB_SECONDS)
     host = listener.getsockname()[0]
     if not settings.PUBLIC_URL:
         # Whoever opens the port to the network may be reached by any name. On loopback only its own names
@@ -52,27 +49,7 @@ def run(listener: socket.socket) -> None:
     # Load now what the first visitor would otherwise wait for.
     reverse("admin:index")
     get_template("admin/login.html")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # waitress then lets running requests finish
-    server = waitress.create_server(
-        application,
-        sockets=[listener],
-        threads=THREADS,
-        ident="Classmark",
-        asyncore_use_poll=True,
-        connection_limit=500,
-        recv_bytes=2**18,
-        max_request_body_size=sys.maxsize,  # the gate holds the library's own limits
-        **_proxy_settings(),
-    )
-    server.channel_class = GatedChannel
-    server.run()
-
-
-def _proxy_settings() -> dict[str, Any]:
-    """Behind a proxy, the caller's address and scheme come from that proxy's headers and nobody else's."""
-    proxy = os.environ.get("CLASSMARK_TRUSTED_PROXY") or ("127.0.0.1" if settings.BEHIND_TLS else None)
-    headers = {"x-forwarded-for", "x-forwarded-proto"}
-    return {"trusted_proxy": proxy, "trusted_proxy_headers": headers} if proxy else {}
+    asyncio.run(serve(application, listener))
 
 
 def _in_url(host: str) -> str:

@@ -43,7 +43,7 @@ def test_behind_the_proxy_one_signs_in_over_tls_and_plain_http_is_redirected(fol
         admin = browser.post(login.url, form, headers={"Origin": public})
 
         assert (admin.status_code, admin.url) == (200, f"{public}/admin/")
-        assert "max-age=31536000" in admin.headers["Strict-Transport-Security"]
+        assert admin.headers["Strict-Transport-Security"] == "max-age=31536000"
         assert all(cookie.secure for cookie in browser.cookies)
         plain = requests.get(f"http://127.0.0.1:{behind}/admin/", allow_redirects=False)
         assert plain.headers["Location"].startswith("https://")

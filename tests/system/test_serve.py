@@ -21,15 +21,6 @@ def service():
         yield running
 
 
-def signed_in(service):
-    browser = requests.Session()
-    login = f"{service.url}/admin/login/?next=/admin/"
-    form = {"username": "admin", "password": service.password}
-    reply = browser.post(login, {**form, "csrfmiddlewaretoken": browser.get(login).cookies["csrftoken"]})
-    assert reply.url == f"{service.url}/admin/"
-    return browser
-
-
 def filed(service, reply):
     assert reply.status_code == 201, reply.text
     path = f"documents/{reply.json()['id']}/"
@@ -37,7 +28,7 @@ def filed(service, reply):
 
 
 def test_the_printed_password_opens_the_admin_and_its_static_files_are_served(service):
-    page = signed_in(service).get(f"{service.url}/admin/").text
+    page = service.signed_in().get(f"{service.url}/admin/").text
     files = re.findall(r'(?:href|src)="(/static/[^"]+)"', page)
     assert {requests.get(service.url + file).status_code for file in files} == {200}
 
@@ -67,7 +58,7 @@ def test_an_import_is_learned_and_an_upload_is_then_archived(service):
 
 def test_a_large_upload_is_taken_with_a_token_or_a_session_and_also_in_chunks(service):
     assert service.post("documents/", files={"file": ("a.bin", b"\1" * 9 * MB)}).status_code == 201
-    browser = signed_in(service)
+    browser = service.signed_in()
     reply = browser.post(
         f"{service.url}/api/v1/documents/",
         files={"file": ("b.bin", b"\2" * 9 * MB)},
@@ -88,6 +79,29 @@ def test_too_large_an_upload_is_refused_before_it_is_sent(service, known, size, 
     reply = client.getresponse()
     assert reply.status == status
     assert said in reply.read()
+
+
+def test_a_client_that_sends_it_all_the_same_still_reads_the_refusal(service):
+    reply = service.post("documents/", files={"file": ("c.bin", b"\3" * 32 * MB)})
+    assert (reply.status_code, "MAX_UNPACKED_SIZE" in reply.json()["detail"]) == (413, True)
+    endless = (b"\4" * MB for _ in range(12))
+    assert requests.post(f"{service.url}/api/v1/documents/", data=endless).status_code == 401
+
+
+def test_one_connection_serves_replies_with_and_without_a_body(service):
+    document = service.post("documents/", files={"file": ("d.bin", b"\5" * MB)}).json()["id"]
+    client = http.client.HTTPConnection(urlsplit(service.url).netloc, timeout=60)
+
+    def ask(method, path):
+        client.request(method, f"/api/v1/{path}", headers={"Authorization": f"Token {service.token}"})
+        reply = client.getresponse()
+        return reply.status, reply.getheader("Content-Length"), len(reply.read()), reply.will_close
+
+    assert ask("HEAD", f"documents/{document}/original/") == (200, str(MB), 0, False)
+    assert ask("GET", f"documents/{document}/original/") == (200, str(MB), MB, False)
+    assert ask("HEAD", "export/") == (200, None, 0, False)
+    assert ask("DELETE", f"documents/{document}/") == (204, None, 0, False)
+    assert ask("GET", "topics/")[0] == 200
 
 
 @pytest.mark.parametrize("title", ["web server", "uploads worker", "schedule"])
@@ -119,7 +133,7 @@ def test_a_killed_serve_leaves_no_process_and_ctrl_c_none_either(service):
 
     service.start()
     assert service.output.count("Password:") == 1
-    assert signed_in(service)
+    assert service.signed_in()
     assert service.processes("postgres")
     assert service.stop() == 0
     assert service.processes() == []
