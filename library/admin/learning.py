@@ -41,6 +41,7 @@ def _chart(title: str | Promise, training: list[float], validation: list[float])
         return f"{BOTTOM - (BOTTOM - TOP) * value / highest:.1f}"
 
     def points(values: list[float]) -> str:
+        values = values * 2 if len(values) == 1 else values  # a line of one point would not be drawn
         step = (RIGHT - LEFT) / max(len(values) - 1, 1)
         return " ".join(f"{LEFT + epoch * step:.1f},{height(value)}" for epoch, value in enumerate(values))
 

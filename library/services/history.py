@@ -23,7 +23,7 @@ from library.models import (
     Version,
 )
 from library.services.topic_tree import TopicTree, current_tree
-from library.services.undo import SPARED
+from library.services.undo import BINNED, REVERTED
 
 _SHOWN_CHARACTERS = 300
 # What leaves neither a label nor a version that says it.
@@ -104,7 +104,6 @@ def _undone_imports(document: Document) -> Iterator[Event]:
     rows = ImportRow.objects.filter(document_id=document.pk).exclude(undone="").distinct("imported")
     for row in rows.select_related("imported__undo_job__user"):
         if job := row.imported.undo_job:
-            summary = (
-                _("Undid an import, but this document stayed") if row.undone == SPARED else Action.UNDO_IMPORT.label
-            )
+            undone = row.undone in (BINNED, REVERTED)
+            summary = Action.UNDO_IMPORT.label if undone else _("Undid an import, but this document stayed")
             yield Event(job.created_at, str(summary), user=job.user, imported=row.imported)

@@ -62,3 +62,4 @@ def test_learning_curves_span_the_plot_also_without_validation():
     accuracy, loss = learning_of({"curves": {"accuracy": [0, 0.5, 1], "loss": [2, 1, 0.5]}})["charts"]
     assert (accuracy.training, accuracy.validation) == ("36.0,148.0 174.0,78.0 312.0,8.0", "")
     assert loss.training == "36.0,8.0 174.0,78.0 312.0,113.0"
+    assert learning_of({"curves": {"accuracy": [1], "loss": [1]}})["charts"][0].training == "36.0,8.0 312.0,8.0"
