@@ -1,7 +1,6 @@
 """Imports and exports of collections."""
 
 from contextlib import nullcontext
-from dataclasses import fields
 from io import BytesIO
 from typing import Any
 
@@ -23,6 +22,7 @@ from library.models import Document, Import
 from library.services import export, import_report, imports, transfers, undo
 from library.services.browsing import DocumentFilter
 from library.services.import_options import DATE_ORDERS, ImportOptions, columns_from
+from library.services.import_preview import LISTED_TOPICS
 
 MOST_ERRORS = 1000
 # A JSON list of up to this size is checked at once. A larger one streams, and its faults come in the report.
@@ -40,6 +40,13 @@ class ChoicesSerializer(serializers.Serializer):
     topic_separator = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
     date_order = serializers.ChoiceField(DATE_ORDERS, default="", allow_blank=True)
     encoding = serializers.CharField(default="", allow_blank=True)
+    mends = serializers.PrimaryKeyRelatedField(
+        queryset=Import.objects.all(),
+        pk_field=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
+        default=None,
+        allow_null=True,
+        help_text="The import whose file this one corrects. Its rows update their documents, even without ids.",
+    )
 
 
 class CollectionSerializer(ChoicesSerializer):
@@ -61,7 +68,7 @@ class ImportSerializer(serializers.ModelSerializer):
         model = Import
         fields: tuple[str, ...] = (
             *("id", "name", "status", "dry_run", "rows", "created", "updated", "duplicates", "failed"),
-            *("job", "undo_job", "created_at", "finished_at", "undone_at"),
+            *("deleted", "mends", "job", "undo_job", "created_at", "finished_at", "undone_at"),
         )
         read_only_fields = fields
 
@@ -73,9 +80,16 @@ class FullImportSerializer(ImportSerializer):
     waiting = serializers.IntegerField(help_text="Documents that are read but not yet filed.")
     errors = RemarkSerializer(many=True, help_text=f"The first {MOST_ERRORS}; the report has all.")  # type: ignore[assignment]
     warnings = RemarkSerializer(many=True, help_text="What was not taken from rows that did not fail.")
+    likely_repeats = serializers.IntegerField(help_text="Created documents that probably repeat earlier ones.")
+    columns = serializers.DictField(child=serializers.CharField(), help_text="The field that each heading was taken for.")
+    encodings = serializers.ListField(child=serializers.CharField())
+    new_topics = serializers.ListField(child=serializers.CharField(), help_text=f"The first {LISTED_TOPICS}.")
 
     class Meta(ImportSerializer.Meta):
-        fields = (*ImportSerializer.Meta.fields, "progress", "waiting", "errors", "warnings")
+        fields = (
+            *ImportSerializer.Meta.fields,
+            *("progress", "waiting", "errors", "warnings", "likely_repeats", "columns", "encodings", "new_topics"),
+        )
 
 
 def _full(imported: Import, code: int = status.HTTP_200_OK) -> Response:
@@ -115,9 +129,9 @@ class ImportViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
             file = transfers.attachment_of(uploads[0])
             given.update(request.POST)
         choices = valid(ChoicesSerializer, given)
-        values = {**choices, "columns": columns_from(choices["column"])}
-        options = ImportOptions(**{field.name: values[field.name] for field in fields(ImportOptions)})
-        return _full(imports.start(file, options, user_of(request), dry_run=values["dry_run"]), 202)
+        dry_run, mends = choices.pop("dry_run"), choices.pop("mends")
+        options = ImportOptions(columns=columns_from(choices.pop("column")), **choices)
+        return _full(imports.start(file, options, user_of(request), dry_run=dry_run, mends=mends), 202)
 
     @extend_schema(responses=FullImportSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:

@@ -1,12 +1,15 @@
 """A record: one document's catalogue entry, as every reader gives it and every writer takes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import IO, Any
 from uuid import UUID
 
 PATH_SEPARATOR = " > "  # between the names in a topic's path
+KOHA = "koha"  # the source of the ids that Koha gives in 999 $c
+# The key in a harvested MARC record's metadata under which its repository knows it, and will announce its deletion.
+OAI_IDENTIFIER = "oai_identifier"
 
 
 class FormatError(Exception):
@@ -89,9 +92,9 @@ class Record:
     marc: str = ""
     # Its catalogue says that it has been deleted. It may then have nothing but its id.
     deleted: bool = False
-    # How it came: the module of its reader, and the fields and other columns of a table whose cells were empty.
+    # How it came: the module of its reader, and, in a table, the field of each heading.
     reader: str = field(default="", compare=False)
-    blanks: tuple[str, ...] = field(default=(), compare=False)
+    columns: Mapping[str, str | None] = field(default_factory=dict, compare=False)
     history: History = field(default=History(), compare=False)  # only on the way out
     # What a reader could take only in part, or had to guess, each as a sentence for the import's report.
     warnings: list[str] = field(default_factory=list, compare=False)

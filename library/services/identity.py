@@ -6,15 +6,30 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import orjson
 from django.db.models import Q, QuerySet
 
-from library.formats.record import Record
+from library.formats.record import KOHA, OAI_IDENTIFIER, Record
+from library.formats.records.marc.punctuation import tidy
 from library.formats.records.titles import title_or_opening
 from library.models import CATALOGUE_FIELDS, Content, Document, Original
+from library.models.documents import check_of
 from library.services.labels import locked
+from library.services.likeness import resembles
+
+_COMPARED_TITLE = 2000  # characters; a MARC export cuts a longer title
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where in an import a record stands."""
+
+    file: str
+    number: int | None
+    # In a mended file: the document that the row seems to correct, and whether it has that one's place in the list.
+    corrects: int | None = None
+    same_place: bool = False
 
 
 @dataclass(frozen=True)
@@ -24,11 +39,12 @@ class Arrival:
     record: Record
     original: Original | None
     fingerprint: uuid.UUID
+    origin: Origin | None = None
 
     @classmethod
-    def of(cls, record: Record, original: Original | None) -> "Arrival":
+    def of(cls, record: Record, original: Original | None, origin: Origin | None = None) -> "Arrival":
         if original:
-            return cls(record, original, uuid.UUID(original.sha256[:32]))
+            return cls(record, original, uuid.UUID(original.sha256[:32]), origin)
         marc = record.marc
         if marc and not record.id:
             from library.formats.records.marc.kept import description
@@ -42,7 +58,7 @@ class Arrival:
             # Some systems write accents as separate marks. It is the same text.
             written = unicodedata.normalize("NFC", written.decode()).encode()
         digest = hashlib.sha256(written).digest()
-        return cls(record, None, uuid.UUID(bytes=digest[:16]))
+        return cls(record, None, uuid.UUID(bytes=digest[:16]), origin)
 
     def conflicts_with(self, document: Document, content: Content) -> bool:
         """Whether title and text both differ. Two missing titles are no sign of the same document."""
@@ -57,37 +73,65 @@ class Arrival:
 
     def has_title_of(self, document: Document, content: Content) -> bool:
         """Its own title or, if it has none, the one that a MARC or Dublin Core export makes up for it."""
-        held = Record(title=document.title, text=content.text, abstract=document.abstract, filename=document.filename)
-        one, other = (unicodedata.normalize("NFC", title) for title in (self.record.title, title_or_opening(held)))
-        return one.split() == other.split()
+        titles = self.record.title, document.title or title_or_opening(entry_of(document, content))
+        one, other = (tidy(title)[:_COMPARED_TITLE] for title in titles)
+        return one == other
 
-    def is_export_of(self, document: Document, content: Content) -> bool:
+    def has_id_of(self, document: Document) -> bool:
+        return bool(self.record.id) and (self.record.id, self.record.source) == (document.external_id, document.source)
+
+    def is_export_of(self, document: Document) -> bool:
+        """Whether this library wrote the record for that document, whatever has been edited in it since."""
         record = self.record
-        return (
-            self.original is None
-            and (record.text, record.marc, record.filename) == (content.text, content.marc, document.filename)
-            and all(getattr(record, name) == getattr(document, name) for name in CATALOGUE_FIELDS)
+        return record.held_as == document.pk and record.held_check == check_of(document.pk, document.created_at)
+
+    def may_be_export_of(self, document: Document, content: Content) -> bool:
+        """Without its check, a number may come from any library."""
+        record = self.record
+        unchecked = record.held_as == document.pk and not (record.held_check or record.id)
+        return unchecked and resembles(record, entry_of(document, content))
+
+    def corrects(self, document: Document, content: Content) -> bool:
+        """Whether it is that document's row in a mended file."""
+        if not (self.origin and self.origin.corrects == document.pk):
+            return False
+        return self.fingerprint == document.fingerprint or resembles(
+            self.record, entry_of(document, content), same_place=self.origin.same_place
         )
 
-    def changes(self, document: Document, content: Content) -> dict[str, Any]:
-        """The values that this record would change. What it leaves out stays as it is."""
-        held = {name: getattr(document, name) for name in CATALOGUE_FIELDS}
-        held |= {"text": content.text, "marc": content.marc}
-        stated = {name: getattr(self.record, name) for name in held}
-        if not document.title and self.has_title_of(document, content):
-            del stated["title"]
-        stated["metadata"] = {**document.metadata, **self.record.metadata}
-        return {name: value for name, value in stated.items() if value and value != held[name]}
+    def is_marc_of(self, document: Document, content: Content) -> bool:
+        """A MARC record goes out as it came, so its export does not name the source that its import was given."""
+        record = self.record
+        return (
+            bool(record.marc and content.marc)
+            and record.source in ("", KOHA)
+            and document.source.endswith(record.source)
+            and all(getattr(record, name) == getattr(document, name) for name in ("title", "authors", "identifiers"))
+            and record.date[:4] == document.date[:4]
+        )
+
+
+def entry_of(document: Document, content: Content) -> Record:
+    """A document's catalogue entry and text, to compare a record with."""
+    fields = {name: getattr(document, name) for name in CATALOGUE_FIELDS}
+    return Record(text=content.text, filename=document.filename, **fields)
 
 
 def candidates(arrivals: list[Arrival]) -> QuerySet[Document]:
     """Every document that one of the arrivals may be."""
-    ids = {arrival.record.id for arrival in arrivals if arrival.record.id}
-    sources = {arrival.record.source for arrival in arrivals}
+    records = [arrival.record for arrival in arrivals]
+    ids = {record.id for record in records if record.id}
     fingerprints = {arrival.fingerprint for arrival in arrivals if not arrival.record.id}
-    fingerprints |= {arrival.record.stands_for for arrival in arrivals if arrival.record.stands_for}
-    numbers = {arrival.record.held_as for arrival in arrivals if arrival.record.held_as}
-    wanted = Q(external_id__in=ids, source__in=sources) | Q(fingerprint__in=fingerprints) | Q(pk__in=numbers)
+    fingerprints |= {record.stands_for for record in records if record.stands_for}
+    numbers = {record.held_as for record in records} | {item.origin.corrects for item in arrivals if item.origin}
+    wanted = (
+        Q(external_id__in=ids, source__in={record.source for record in records})
+        | Q(external_id__in={record.id for record in records if record.id and record.marc})
+        | Q(fingerprint__in=fingerprints)
+        | Q(pk__in=numbers - {None})
+    )
+    if deleted := {record.id for record in records if record.deleted and record.id}:
+        wanted |= Q(metadata__has_key=OAI_IDENTIFIER, **{f"metadata__{OAI_IDENTIFIER}__in": deleted})
     return Document.objects.filter(wanted)
 
 
@@ -98,7 +142,8 @@ class Holdings:
         documents = locked(candidates(list(arrivals)))
         self._by_number = {document.pk: document for document in documents}
         self.contents = Content.objects.in_bulk([document.pk for document in documents])
-        self._by_id: dict[tuple[str, str], Document] = {}
+        self._by_id: dict[str, list[Document]] = defaultdict(list)
+        self._by_oai_identifier: dict[str, Document] = {}
         self._by_fingerprint: dict[uuid.UUID, list[Document]] = defaultdict(list)
         # Of several equal documents, one that is not in the bin stands for them all.
         for document in sorted(documents, key=lambda document: document.trashed_at is not None):
@@ -107,20 +152,44 @@ class Holdings:
     def add(self, document: Document, content: Content) -> None:
         self.contents[document.pk] = content
         if document.external_id:
-            self._by_id[document.source, document.external_id] = document
+            self._by_id[document.external_id].append(document)
+        if isinstance(harvested := document.metadata.get(OAI_IDENTIFIER), str):
+            self._by_oai_identifier.setdefault(harvested, document)
         self._by_fingerprint[document.fingerprint].append(document)
 
     def find(self, arrival: Arrival) -> Document | None:
-        if arrival.record.id:
-            return self._by_id.get((arrival.record.source, arrival.record.id))
-        # Reading fills in a document's language and text, so its export has another fingerprint than it came with.
-        exported = self._by_number.get(arrival.record.held_as or 0)
-        if exported and arrival.is_export_of(exported, self.contents[exported.pk]):
+        found = self._with_id(arrival) if arrival.record.id else self._without_id(arrival)
+        if found is None and arrival.origin and (paired := self._by_number.get(arrival.origin.corrects or 0)):
+            return paired if arrival.corrects(paired, self.contents[paired.pk]) else None
+        return found
+
+    def _with_id(self, arrival: Arrival) -> Document | None:
+        record = arrival.record
+        assert record.id
+        # An update earlier in the batch may have changed an id.
+        namesakes = [document for document in self._by_id[record.id] if document.external_id == record.id]
+        if found := next(filter(arrival.has_id_of, namesakes), None):
+            return found
+        if record.deleted:
+            return self._by_oai_identifier.get(record.id)
+        exported = self._by_number.get(record.held_as or 0)
+        if exported and not exported.external_id and arrival.is_export_of(exported):
+            return exported  # somebody has typed an id into the export
+        return next((one for one in namesakes if arrival.is_marc_of(one, self.contents[one.pk])), None)
+
+    def _without_id(self, arrival: Arrival) -> Document | None:
+        record = arrival.record
+        # An update earlier in the batch may have changed a fingerprint.
+        equals = [one for one in self._by_fingerprint[arrival.fingerprint] if one.fingerprint == arrival.fingerprint]
+        exported = self._by_number.get(record.held_as or 0)
+        # No two documents without an id may have the same file.
+        has_anothers_file = arrival.original and equals and exported not in equals
+        if exported and arrival.is_export_of(exported) and not has_anothers_file:
             return exported
-        if arrival.record.stands_for:
-            for document in self._by_fingerprint[arrival.record.stands_for]:
+        if record.stands_for:
+            for document in self._by_fingerprint[record.stands_for]:
                 if arrival.has_title_of(document, self.contents[document.pk]):
                     return document
-        # An update earlier in the batch may have changed a fingerprint.
-        equals = self._by_fingerprint[arrival.fingerprint]
-        return next((document for document in equals if document.fingerprint == arrival.fingerprint), None)
+        if equals:
+            return equals[0]
+        return exported if exported and arrival.may_be_export_of(exported, self.contents[exported.pk]) else None

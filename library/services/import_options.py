@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
 
 from library.formats.records import ReadOptions
 from library.formats.records.columns import check_mapping
 from library.formats.records.fields import MAX_ID_LENGTH, storable
+from library.formats.records.survey import Survey
 from library.services.errors import LibraryError
 from library.services.topic_tree import current_tree
 
@@ -21,6 +22,7 @@ class ImportOptions:
     source: str = ""  # ids are unique within it
     topics_from_folders: bool = False
     columns: dict[str, str] = field(default_factory=dict)
+    columns_if_present: bool = False  # they were chosen for another file, or for one of several tables
     topic_separator: str = ""
     date_order: str = ""
     encoding: str = ""
@@ -36,12 +38,25 @@ class ImportOptions:
                 message = _("“%(name)s” is no known encoding. Use a name such as utf-8 or windows-1254.")
                 raise LibraryError(message % {"name": self.encoding}) from None
 
-    def for_reading(self, *, files_beside: bool) -> ReadOptions:
+    def after(self, earlier: "ImportOptions") -> "ImportOptions":
+        """For a mended file, which is read as the earlier one was. It may have been saved in another encoding."""
+        inherited = ("source", "topics_from_folders", "topic_separator", "date_order")
+        return replace(
+            self,
+            columns=earlier.columns | self.columns,
+            columns_if_present=self.columns_if_present or bool(earlier.columns),
+            **{name: getattr(self, name) or getattr(earlier, name) for name in inherited},
+        )
+
+    def for_reading(self, *, files_beside: bool, survey: Survey | None = None) -> ReadOptions:
         topics = current_tree().topics.values()
         return ReadOptions(
             topics_from_folders=self.topics_from_folders,
             files_beside=files_beside,
             columns=self.columns,
+            columns_if_present=self.columns_if_present,
+            with_deleted=True,
+            survey=survey,
             topic_separator=self.topic_separator,
             date_order=self.date_order,
             encoding=self.encoding,

@@ -15,17 +15,21 @@ from django.db import connection, transaction
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
-from library.formats.record import Row
+from library.formats.record import KOHA, Row
 from library.formats.records import Gauge, read_rows
 from library.formats.records.batches import in_batches
-from library.formats.records.fields import storable
+from library.formats.records.survey import Survey
 from library.models import Import, ImportRow, JobStatus, Outcome, Priority, bulk
-from library.services import imports, jobs, originals
+from library.services import import_topics, imports, jobs, originals
 from library.services.errors import LibraryError
+from library.services.import_batches import Batch
 from library.services.import_options import ImportOptions
+from library.services.import_preview import Preview
 from library.services.import_trial import Trial
-from library.services.intake import Admission, Terms, admit
+from library.services.intake import Terms
 from library.services.jobs import Run
+from library.services.mending import Pairing
+from library.services.repeats import Repeats
 from library.site.broker import Queue
 
 BATCH_ROWS = 1000
@@ -35,7 +39,7 @@ SMALL_BYTES = 5_000_000
 
 
 def run_import(run: Run, imported: int) -> dict[str, Any]:
-    own = Import.objects.select_related("user", "original").get(pk=imported)
+    own = Import.objects.select_related("user", "original", "mends").get(pk=imported)
     if not own.read_at:
         with ExitStack() as stack:
             _Reading(run, own, stack).read()
@@ -49,6 +53,8 @@ class _Reading:
         self.options = ImportOptions(**imported.options)
         self.terms = Terms(imported.user, imported, self.options.update, dry_run=imported.dry_run)
         self.trial = stack.enter_context(Trial(imported.pk)) if imported.dry_run else None
+        self.survey, self.preview, self.repeats = Survey(), Preview(), Repeats(imported)
+        self.pairing: Pairing | None = None
         self.share = 0.0
         self.next_statistics = 2 * BATCH_ROWS
         if imported.original_id:
@@ -64,6 +70,8 @@ class _Reading:
         imported = self.imported
         if self.trial and imported.rows_read:
             self._start_again()  # its copy of the library went with the interrupted attempt
+        if imported.mends:
+            self.pairing = Pairing(imported.mends, self._rows_to_pair())
         rows = islice(self._rows(), imported.rows_read, None)
         for batch in in_batches(rows, BATCH_ROWS, BATCH_FILES, BATCH_CHARACTERS):
             self._take(batch)
@@ -71,6 +79,8 @@ class _Reading:
             self._let_small_imports_pass()
         if not imported.rows_read:
             self._take([Row(imported.name, None, error=_("It holds no records or documents."))])
+        if imported.mends and not self.trial:
+            import_topics.withdraw(imported.mends)  # a misspelt one goes with its last document
         with transaction.atomic():
             self.run.checkpoint()
             Import.objects.filter(pk=imported.pk).update(read_at=Now())
@@ -85,54 +95,58 @@ class _Reading:
             pass
 
     def _rows(self) -> Iterator[Row]:
-        options = self.options.for_reading(files_beside=bool(self.imported.paths))
+        options = self.options.for_reading(files_beside=bool(self.imported.paths), survey=self.survey)
         for done, (path, name) in enumerate(self.files):
             gauge = Gauge()
             for row in read_rows(path, name, options, gauge):
                 self.share = (done + gauge.share) / len(self.files)
-                if row.record and row.record.id and not row.record.source:
-                    row.record.source = self.options.source
+                if row.record and row.record.id and row.record.source in ("", KOHA):  # every Koha counts from 1
+                    row.record.source = f"{self.options.source} {row.record.source}".strip()
                 yield row
 
-    def _take(self, batch: list[Row]) -> None:
-        records = [row.record for row in batch if row.record]
+    def _rows_to_pair(self) -> Iterator[Row]:
+        for count, row in enumerate(self._rows()):
+            if count % BATCH_ROWS == 0:
+                self.run.progress(0, _("Matching the rows with those of the earlier import"))
+            yield row
+
+    def _take(self, rows: list[Row]) -> None:
+        imported = self.imported
         # Each import's first batch is filed early, so that a small import does not wait for all of a large one.
-        terms = self.terms if self.imported.rows_read else replace(self.terms, priority=Priority.SOON)
+        terms = self.terms if imported.rows_read else replace(self.terms, priority=Priority.SOON)
+        batch = Batch(rows, imported.rows_read + 1, terms, self.pairing)
         # A dry run reads the files here and now, which must not happen while it holds locks.
-        predicted = self.trial.admit(records, terms) if self.trial else None
+        predicted = self.trial.admit(batch, self.preview) if self.trial else None
         with transaction.atomic():
-            self._report(batch, iter(admit(records, terms) if predicted is None else predicted))
-        if self.imported.rows_read >= self.next_statistics:
-            self.next_statistics = 4 * self.imported.rows_read
+            report = predicted or batch.admit()
+            if not self.trial:
+                self.preview.take_topics(imported)
+            self._name_repeats(rows, report)
+            self._report(report)
+        if imported.rows_read >= self.next_statistics:
+            self.next_statistics = 4 * imported.rows_read
             _update_statistics()
 
-    def _report(self, batch: list[Row], admissions: Iterator[Admission]) -> None:
+    def _name_repeats(self, rows: list[Row], report: list[ImportRow]) -> None:
+        pairs = zip(rows, report, strict=True)
+        created = [(row.record, entry) for row, entry in pairs if row.record and entry.outcome == Outcome.CREATED]
+        message = _("It is probably the same as document %(number)d, which the library already held.")
+        for (_record, entry), number in zip(created, self.repeats.find([item for item, _entry in created]), strict=True):
+            if number and number != entry.document_id:
+                entry.repeats = number
+                entry.message = "\n".join([*entry.message.splitlines(), message % {"number": number}])
+
+    def _report(self, report: list[ImportRow]) -> None:
         imported = self.imported
-        report = [
-            self._entry(position, row, next(admissions) if row.record else Admission(Outcome.FAILED, None, row.error))
-            for position, row in enumerate(batch, imported.rows_read + 1)
-        ]
         # Before the report is written: a worker that has lost the job must not collide with its successor.
         self.run.checkpoint()
         bulk.insert(report)
         for outcome, count in Counter(entry.outcome for entry in report).items():
             counter = imports.COUNTERS[Outcome(outcome)]
             setattr(imported, counter, getattr(imported, counter) + count)
-        imported.save(update_fields=imports.COUNTERS.values())
-
-    def _entry(self, position: int, row: Row, admission: Admission) -> ImportRow:
-        changed = admission.outcome in (Outcome.CREATED, Outcome.UPDATED)
-        return ImportRow(
-            imported_id=self.imported.pk,
-            position=position,
-            file=storable(row.file),
-            number=row.number,
-            external_id=(row.record and row.record.id) or "",
-            outcome=admission.outcome,
-            message=storable(admission.message)[:2000],
-            effect=admission.outcome if changed else "",
-            document_id=admission.document_id,
-        )
+        self.preview.take_survey(self.survey, with_samples=imported.dry_run)
+        self.preview.store_in(imported)
+        imported.save(update_fields=[*imports.COUNTERS.values(), "preview"])
 
     @transaction.atomic
     def _start_again(self) -> None:

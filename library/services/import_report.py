@@ -10,6 +10,7 @@ from library.formats.records import WRITERS
 from library.formats.records.delimited import csv_of
 from library.models import Import, ImportRow, Outcome
 from library.services import imports, originals, transfers
+from library.services.import_preview import Preview
 
 _COLUMNS = {
     "file": "file",
@@ -19,6 +20,7 @@ _COLUMNS = {
     "message": "message",
     "document": "document_id",
     "undone": "undone",
+    "repeats": "repeats",
 }
 
 
@@ -27,8 +29,12 @@ def remarks(imported: Import) -> QuerySet[ImportRow]:
     return imported.rows.exclude(message="").order_by("position")
 
 
+def likely_repeats(imported: Import) -> QuerySet[ImportRow]:
+    return remarks(imported).exclude(repeats=None)
+
+
 def summary(imported: Import, most: int | None = None) -> dict[str, Any]:
-    """The counts, with up to `most` of the errors and of the warnings."""
+    """The counts, with up to `most` of the errors and of the warnings, and how the file was read."""
 
     def listed(rows: QuerySet[ImportRow]) -> list[dict[str, Any]]:
         return [
@@ -41,10 +47,15 @@ def summary(imported: Import, most: int | None = None) -> dict[str, Any]:
     errors = listed(remarks(imported).filter(outcome=Outcome.FAILED))
     if cause := imports.cause_of_failure(imported):
         errors.append({"file": imported.name, "row": None, "id": None, "cause": cause})
+    preview = Preview.of(imported)
     return {
         **{counter: getattr(imported, counter) for counter in imports.COUNTERS.values()},
         "errors": errors,
         "warnings": listed(remarks(imported).exclude(outcome=Outcome.FAILED)),
+        "likely_repeats": likely_repeats(imported).count(),
+        "columns": {column.heading: column.field for column in preview.columns},
+        "encodings": preview.encodings,
+        "new_topics": preview.new_topics,
     }
 
 

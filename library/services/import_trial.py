@@ -6,18 +6,20 @@ documents or topics, and every merge of topics, until it ended. Here the library
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 
 from django.apps import apps
 from django.db import Error, connection, models, transaction
 
 from library.formats.documents import NeedsOcr
 from library.formats.record import FormatError, Record
-from library.models import Content, Document, Import, Outcome, Topic
+from library.formats.records.fields import storable
+from library.formats.records.titles import title_or_opening
+from library.models import Content, Document, Import, ImportRow, Outcome, Topic, bulk
 from library.services import intake, reimports
 from library.services.errors import REFUSALS
 from library.services.identity import candidates
-from library.services.intake import Admission, Terms
+from library.services.import_batches import Batch
+from library.services.import_preview import SHOWN_LENGTH, Preview
 from library.services.reading import record_text
 
 # What a dry run makes is numbered from here, clear of the rows copied from the library.
@@ -48,11 +50,12 @@ class Trial:
     def _drop(self) -> None:
         _execute(f"DROP TABLE IF EXISTS {', '.join(f'pg_temp.{self.prefix}{table}' for table in self.tables)}")
 
-    def admit(self, records: Sequence[Record], terms: Terms) -> list[Admission]:
+    def admit(self, batch: Batch, preview: Preview) -> list[ImportRow]:
+        assert batch.terms.imported
         arrivals = []
-        for record in records:
+        for record, origin in zip(batch.records, batch.origins, strict=True):
             with suppress(*REFUSALS):  # intake refuses it again below, and gives the cause
-                arrivals.append(intake.receive(record, terms))
+                arrivals.append(intake.receive(record, batch.terms, origin))
         held = list(candidates(arrivals).values_list("id", flat=True))
         self._copy(Document.objects.filter(pk__in=[0, *held]))
         self._copy(Content.objects.filter(pk__in=[0, *held]))
@@ -60,8 +63,14 @@ class Trial:
         self._copy(binned)
         self._copy(Import.objects.filter(pk__in=binned.values("imported_id")))
         with transaction.atomic(), self._standing_in():
-            admissions = intake.admit(records, terms)
-        return list(map(_predicted, records, admissions))
+            report = batch.admit()
+            bulk.insert(report)  # later batches ask which ids it has used
+            preview.take_topics(batch.terms.imported)
+        preview.take_samples(batch.records)
+        for row, entry in zip(batch.rows, report, strict=True):
+            if row.record:
+                _predict(row.record, entry)
+        return report
 
     def _copy(self, rows: models.QuerySet) -> None:
         """Copy rows of the library, except those that an earlier batch copied and may have changed."""
@@ -84,18 +93,19 @@ class Trial:
         _execute("; ".join(f"ALTER TABLE pg_temp.{table} RENAME TO {self.prefix}{table}" for table in self.tables))
 
 
-def _predicted(record: Record, admission: Admission) -> Admission:
-    """The outcome once the workers have read the record's file."""
-    if (admission.document_id or 0) >= FIRST_ID:
-        admission = replace(admission, document_id=None)
-    if record.file and admission.outcome in (Outcome.CREATED, Outcome.UPDATED):
+def _predict(record: Record, entry: ImportRow) -> None:
+    """Make the entry what it would be once the workers have read the record's file."""
+    if (entry.document_id or 0) >= FIRST_ID:
+        entry.document_id = None
+    if entry.document_id is None and not record.deleted:
+        entry.title = title_or_opening(record)[:SHOWN_LENGTH]
+    if record.file and entry.outcome in (Outcome.CREATED, Outcome.UPDATED):
         try:
             record_text(record, ocr=False)
         except NeedsOcr:
             pass  # it may take hours, and seldom fails
         except FormatError as error:
-            return Admission(Outcome.FAILED, admission.document_id, str(error))
-    return admission
+            entry.outcome, entry.effect, entry.message = Outcome.FAILED, "", storable(str(error))
 
 
 def _execute(statement: str, parameters: Sequence[object] | None = None) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.contrib.postgres.expressions import ArraySubquery
@@ -34,7 +35,7 @@ from library.models import (
     Stage,
     Work,
 )
-from library.services import audit, jobs, locks, originals
+from library.services import audit, import_preview, jobs, locks, originals
 from library.services.errors import LibraryError
 from library.services.import_options import ImportOptions
 
@@ -46,6 +47,7 @@ COUNTERS = {
     Outcome.UPDATED: "updated",
     Outcome.DUPLICATE: "duplicates",
     Outcome.FAILED: "failed",
+    Outcome.DELETED: "deleted",
 }
 
 
@@ -58,45 +60,72 @@ def start(
     dry_run: bool = False,
     keep: timedelta | None = None,
     only_copy: bool = False,
+    mends: Import | None = None,
 ) -> Import:
     """Store an uploaded collection durably, and leave it to the workers.
 
     `keep` holds a dry run's file for a real run. The `only_copy` of a file stays for good if any of it fails.
+    `mends` is the import whose file this one corrects.
     """
     keep = (keep or timedelta(0)) if dry_run else KEEP_AFTER_FAILURES
     imported = Import.objects.create(
         name=file.name,
         original=originals.keep(file, limit="max_unpacked_size"),
         keep_until=None if only_copy else timezone.now() + keep,
-        options=asdict(options),
         dry_run=dry_run,
         user=user,
+        **_choices(options, mends),
     )
     return _give_job(imported)
+
+
+def _choices(options: ImportOptions, mends: Import | None) -> dict[str, Any]:
+    if mends is None:
+        return {"options": asdict(options), "mends": None}
+    if obstacle := obstacle_to_mending(mends):
+        raise LibraryError(obstacle)
+    return {"options": asdict(options.after(ImportOptions(**mends.options))), "mends": mends.mends or mends}
+
+
+def obstacle_to_mending(earlier: Import) -> str:
+    if earlier.dry_run:
+        return _("A dry run changed nothing, so there is nothing to mend. Import the mended file as a new one.")
+    if not earlier.read_at and earlier.status in UNFINISHED:
+        return _("This import is still being read. Stop it first.")
+    return ""
 
 
 @transaction.atomic
-def start_for_real(trial: Import, user: User | None) -> Import:
-    """Import the file that a dry run read."""
+def start_again(earlier: Import, options: ImportOptions, user: User | None, *, dry_run: bool = False) -> Import:
+    """Read the file that an import has kept, with these options. That of a real import counts as a mended file.
+
+    A dry run is carried out once. Whoever asks again gets that import.
+    """
     locks.share(locks.Lock.FILES)
-    trial = _locked(trial)
-    if not (trial.dry_run and trial.finished_at and trial.original_id):
-        raise LibraryError(_("The file of this dry run is no longer kept. Upload it again."))
+    earlier = _locked(earlier)
+    if carried_out := Import.objects.filter(tried=earlier).first():
+        return carried_out
+    if not (earlier.finished_at and earlier.original_id):
+        raise LibraryError(_("The file of this import is no longer kept. Upload it again."))
     imported = Import.objects.create(
-        name=trial.name,
-        original_id=trial.original_id,
-        keep_until=timezone.now() + KEEP_AFTER_FAILURES,
-        options=trial.options,
+        name=earlier.name,
+        original_id=earlier.original_id,
+        keep_until=timezone.now() + (KEEP_FOR_REAL_RUN if dry_run else KEEP_AFTER_FAILURES),
+        options=asdict(options),
+        dry_run=dry_run,
+        mends=earlier.mends if earlier.dry_run else earlier.mends or earlier,
+        tried=earlier if earlier.dry_run and not dry_run else None,
         user=user,
     )
-    Import.objects.filter(pk=trial.pk).update(original=None)
+    if imported.tried:
+        Import.objects.filter(pk=earlier.pk).update(original=None)
     return _give_job(imported)
 
 
-def start_here(paths: Sequence[Path], options: ImportOptions, *, dry_run: bool = False) -> Import:
+def start_here(paths: Sequence[Path], options: ImportOptions, *, dry_run: bool = False, mends: Import | None = None) -> Import:
     """An import whose job this process is about to run. It goes on with an interrupted one of the same files."""
     places = [names.for_json(os.path.abspath(path)) for path in paths]  # noqa: PTH100
-    same = {"paths": places, "signature": signature_of(places), "options": asdict(options), "dry_run": dry_run}
+    same = {"paths": places, "signature": signature_of(places), "dry_run": dry_run, **_choices(options, mends)}
     name = storable(", ".join(path.name for path in paths_of(places[:3]))) + (", …" if places[3:] else "")
     with transaction.atomic():
         earlier = Import.objects.filter(**same, finished_at=None, undo_job=None).order_by("id").last()
@@ -222,8 +251,9 @@ def settle(imported: Import) -> Import:
     if imported.finished_at or not imported.read_at or not _is_filed(imported):
         return imported
     with transaction.atomic():
-        imported = _locked(imported)
-        if not imported.finished_at:
+        # Pages ask for this, and must not wait for whoever else is finishing it.
+        free = Import.objects.select_for_update(no_key=True, skip_locked=True).filter(pk=imported.pk).first()
+        if free and not (imported := free).finished_at:
             _count_unreadable_files(imported)
             imported.finished_at = timezone.now()
             expired = imported.keep_until is not None and imported.keep_until <= imported.finished_at
@@ -237,7 +267,7 @@ def _count_unreadable_files(imported: Import) -> None:
     if imported.dry_run:
         return
     unreadable = Document.objects.filter(processing=Processing.FAILED)
-    rows = imported.rows.exclude(effect="").filter(document_id__in=unreadable.values("id"))
+    rows = imported.rows.filter(effect__in=[Outcome.CREATED, Outcome.UPDATED]).filter(document_id__in=unreadable.values("id"))
     cause = Subquery(unreadable.filter(pk=OuterRef("document_id")).values("failure"))
     if rows.update(outcome=Outcome.FAILED, message=cause):
         counts = {name: Count("id", filter=Q(outcome=outcome)) for outcome, name in COUNTERS.items()}
@@ -251,3 +281,4 @@ def finish_imports() -> None:
         settle(imported)
     expired = Import.objects.filter(original__isnull=False, keep_until__lt=Now())
     expired.exclude(job__status__in=UNFINISHED).update(original=None)
+    import_preview.forget_samples(timezone.now() - KEEP_FOR_REAL_RUN)

@@ -1,11 +1,13 @@
 """Taking records in. Uploads, the API and imports all come through `admit`; one upload is a batch of one."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, OperationalError, transaction
+from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 from psycopg.errors import DeadlockDetected, UniqueViolation
 
@@ -28,10 +30,11 @@ from library.models import (
     bulk,
 )
 from library.models.documents import ID_LENGTH
-from library.services import audit, editing, locks, originals, reimports, work
+from library.services import audit, bin, editing, locks, originals, reimports, work
 from library.services.errors import REFUSALS, LibraryError
-from library.services.identity import Arrival, Holdings
+from library.services.identity import Arrival, Holdings, Origin
 from library.services.labels import labels_changed, set_label
+from library.services.revising import Revision, round_trips
 from library.services.topics import TopicFinder
 
 RACES_TO_LOSE = 10
@@ -41,10 +44,11 @@ RACES_TO_LOSE = 10
 class Admission:
     outcome: Outcome
     document_id: int | None = None
-    # Why it failed; otherwise what the library did not take from the record, such as other topics.
+    # Why it failed; otherwise what the library did not take from the record, such as other topics. A remark a line.
     message: str = ""
     # It failed because its id belongs to a document with another title and text.
     conflict: bool = False
+    binned: bool = False  # the record was marked as deleted, and its document went to the bin
 
 
 @dataclass(frozen=True)
@@ -65,17 +69,19 @@ def admit_one(record: Record, user: User | None, *, update: bool = False) -> Adm
     action = {Outcome.CREATED: Action.ADD, Outcome.UPDATED: Action.UPDATE}.get(admission.outcome)
     if action and admission.document_id:
         audit.record(action, documents=[admission.document_id])
+    if admission.outcome == Outcome.DUPLICATE:
+        Document.objects.filter(pk=admission.document_id or 0).update(sent_again_at=Now())
     return admission
 
 
 @transaction.atomic
-def admit(records: Sequence[Record], terms: Terms) -> list[Admission]:
-    """Store records, and return what became of each. A bad one fails alone."""
+def admit(records: Sequence[Record], terms: Terms, origins: Sequence[Origin] = ()) -> list[Admission]:
+    """Store records, and return what became of each. A bad one fails alone. An import gives each one's origin."""
     arrivals: dict[int, Arrival] = {}
     admissions: dict[int, Admission] = {}
     for place, record in enumerate(records):
         try:
-            arrivals[place] = receive(record, terms)
+            arrivals[place] = receive(record, terms, origins[place] if origins else None)
         except REFUSALS as refusal:
             admissions[place] = Admission(Outcome.FAILED, message=str(refusal))
     originals.register([arrival.original for arrival in arrivals.values() if arrival.original])
@@ -83,11 +89,11 @@ def admit(records: Sequence[Record], terms: Terms) -> list[Admission]:
     return [admissions[place] for place in range(len(records))]
 
 
-def receive(record: Record, terms: Terms) -> Arrival:
+def receive(record: Record, terms: Terms, origin: Origin | None = None) -> Arrival:
     if max(len(record.id or ""), len(record.source)) > ID_LENGTH:
         raise LibraryError(_("An id or its source can have up to %(count)d characters.") % {"count": ID_LENGTH})
     original = originals.store(record.file, dry_run=terms.dry_run) if record.file else None
-    return Arrival.of(record, original)
+    return Arrival.of(record, original, origin)
 
 
 def _write(arrivals: list[Arrival], terms: Terms) -> list[Admission]:
@@ -112,6 +118,7 @@ class _Batch:
     created: dict[int, Document] = field(default_factory=dict)
     changed: dict[int, Document] = field(default_factory=dict)
     restored: list[int] = field(default_factory=list)
+    binned: set[int] = field(default_factory=set)
     labels: list[Label] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
     languages: set[str] = field(default_factory=set)
@@ -123,7 +130,10 @@ class _Batch:
         self.topics = TopicFinder(self.terms.imported)
         self.numbering = reimports.Numbering(self.arrivals, self.holdings)
         found = [self.holdings.find(arrival) for arrival in self.arrivals]
-        self.undone = reimports.binned_by_undo([document for document in found if document])
+        met = [(arrival, document) for arrival, document in zip(self.arrivals, found, strict=True) if document]
+        self.undone = reimports.binned_by_undo([document for _arrival, document in met])
+        self.returned = round_trips(pair for pair in met if self._differs(*pair))
+        self.rows = self._rows_standing_for(met)
         unknown = found.count(None)
         self.ids = iter(bulk.reserve_ids(Document, unknown) if unknown else [])
         admissions = [self._admit(arrival) for arrival in self.arrivals]
@@ -137,14 +147,50 @@ class _Batch:
         work.request_ids(self.created.keys() | self.changed.keys(), Stage.FILING, self.terms.priority)
         work.request_ids(self.restored, Stage.NEAR_DUPLICATES)
         labels_changed(self.languages)
+        if self.restored:
+            audit.record(Action.RESTORE, documents=self.restored)
+        if self.binned and not self.terms.dry_run:
+            bin.trash(Document.objects.filter(pk__among=self.binned))
         return admissions
+
+    def _differs(self, arrival: Arrival, document: Document) -> bool:
+        try:
+            if arrival.record.topics and not self._has_same_topics(arrival.record, document):
+                return True
+        except REFUSALS:  # such as a name that fits two topics
+            return True
+        revision = Revision(arrival, document, self.holdings.contents[document.pk])
+        return arrival.fingerprint != document.fingerprint and bool(revision.changes())
+
+    def _rows_standing_for(self, met: list[tuple[Arrival, Document]]) -> dict[int, Origin]:
+        """The row of this import that each document belongs to, as far as that is known before the batch."""
+        if not (self.terms.imported and met):
+            return {}
+        # Of two rows with one id, the one that the library already holds keeps it, wherever it stands.
+        uses = Counter(document.pk for _arrival, document in met)
+        unchanged = {
+            document.pk: arrival.origin
+            for arrival, document in reversed(met)
+            if arrival.origin and uses[document.pk] > 1 and not arrival.record.deleted
+            if not self._differs(arrival, document)
+        }
+        return unchanged | reimports.earlier_rows(self.terms.imported, list(uses))
 
     def _admit(self, arrival: Arrival) -> Admission:
         document = self.holdings.find(arrival)
+        if arrival.record.deleted:
+            return self._delete(document)
         try:
-            return self._meet(arrival, document) if document else self._create(arrival)
+            admission = self._meet(arrival, document) if document else self._create(arrival)
         except REFUSALS as refusal:
             return Admission(Outcome.FAILED, message=str(refusal))
+        if admission.outcome == Outcome.FAILED:
+            return admission
+        if arrival.origin and admission.document_id:
+            self.rows[admission.document_id] = arrival.origin
+        if arrival.record.warnings:
+            return replace(admission, message="\n".join([*arrival.record.warnings, *admission.message.splitlines()]))
+        return admission
 
     def _create(self, arrival: Arrival) -> Admission:
         record, original = arrival.record, arrival.original
@@ -169,50 +215,108 @@ class _Batch:
     def _meet(self, arrival: Arrival, document: Document) -> Admission:
         """The arrival is a document that the library holds: a duplicate, an update or a conflict."""
         record, content = arrival.record, self.holdings.contents[document.pk]
-        if document.pk in self.undone and (record.id or arrival.fingerprint == document.fingerprint):
+        mended = arrival.corrects(document, content)
+        if document.pk in self.undone and (record.id or mended or arrival.fingerprint == document.fingerprint):
             return self._replace(arrival, document, content)
-        if record.id and not self.terms.update and (conflict := self._conflict(arrival, document, content)):
-            return Admission(Outcome.FAILED, document.pk, conflict % {"id": record.id}, conflict=True)
+        # Only a record that names its document may revise it. Any other is the same by being equal.
+        named = bool(record.id) or mended or arrival.is_export_of(document)
+        unsure = not named and arrival.fingerprint != document.fingerprint and arrival.may_be_export_of(document, content)
+        revision = Revision(arrival, document, content, self.returned.get(document.pk))
+        changes = _changes(revision, mended) if named or unsure else {}
+        takes_topics, notes = self._topics_for(revision, named or (unsure and self.terms.update))
+        if kept := sorted(changes.keys() & set(document.edited_fields)):
+            notes.append(_("A librarian's edit was kept: %(fields)s.") % {"fields": ", ".join(kept)})
+            changes = {name: value for name, value in changes.items() if name not in kept}
 
-        topics, notes = self._topics_for(record, document)
-        changes: dict[str, Any] = {}
-        if record.id and (arrival.original or arrival.fingerprint != document.fingerprint):
-            changes = arrival.changes(document, content)
-            if kept := sorted(changes.keys() & set(document.edited_fields)):
-                notes.append(_("A librarian's edit was kept: %(fields)s.") % {"fields": ", ".join(kept)})
-                changes = {name: value for name, value in changes.items() if name not in kept}
-            changes |= _new_file(arrival, document, changes)
-        restored = document.trashed_at is not None
-        if not (changes or topics or restored):
-            return Admission(Outcome.DUPLICATE, document.pk, " ".join(notes))
+        conflict = self._used_twice(arrival, document) if changes or (named and takes_topics) else ""
+        if not (conflict or mended or self.terms.update):
+            conflict = self._conflict(arrival, document, content, bool(unsure and changes))
+        if conflict:
+            return Admission(Outcome.FAILED, document.pk, conflict, conflict=True)
+        restored = document.trashed_at is not None or document.pk in self.binned
+        if not (changes or takes_topics or restored):
+            return Admission(Outcome.DUPLICATE, document.pk, "\n".join(notes))
 
+        topics = self.topics.find_or_create(record.topics, record.language or document.language) if takes_topics else []
         if document.filing == Filing.CONFIRMED:
             self.languages.add(document.language)
         if changes:
-            self._change(arrival, document, content, changes)
+            # An export says more than the record that its document came as, which must still find that document.
+            is_its_record = arrival.has_id_of(document) or (mended and not document.original_id)
+            self._change(arrival, document, content, changes, is_its_record or "original_id" in changes)
         if topics:
             self._label(document, topics, record)
         if restored:
             document.trashed_at = None
+            self.binned.discard(document.pk)
             self.restored.append(document.pk)
             notes.append(_("It was in the bin, and has been restored."))
         if document.pk not in self.created:
             document.revision += 1
             self.changed[document.pk] = document
-        return Admission(Outcome.CREATED if restored else Outcome.UPDATED, document.pk, " ".join(notes))
+        return Admission(Outcome.CREATED if restored else Outcome.UPDATED, document.pk, "\n".join(notes))
 
-    def _conflict(self, arrival: Arrival, document: Document, content: Content) -> str:
+    def _delete(self, document: Document | None) -> Admission:
+        if document is None or document.trashed_at or document.pk in self.binned:
+            message = _("The record is marked as deleted, and was not imported.")
+            return Admission(Outcome.DELETED, document and document.pk, message)
+        if not self.terms.update:
+            message = _(
+                "The record is marked as deleted, but its document was kept. "
+                "To move it to the bin, import the file again and ask for an update."
+            )
+            return Admission(Outcome.DELETED, document.pk, message)
+        self.binned.add(document.pk)
+        message = _("The record is marked as deleted, so its document was moved to the bin.")
+        return Admission(Outcome.DELETED, document.pk, message, binned=True)
+
+    def _used_twice(self, arrival: Arrival, document: Document) -> str:
+        """Why a row may not change a document that another row of the import stands for."""
+        own, other = arrival.origin, self.rows.get(document.pk)
+        if not (own and other) or (own.file, own.number) == (other.file, other.number):
+            return ""
+        values = {"id": arrival.record.id or arrival.record.held_as, "row": other.number, "file": other.file}
+        if own.file != other.file:
+            message = _(
+                "The id “%(id)s” is also used in “%(file)s”, for a record that differs. If this one replaces it, "
+                "ask for an update. If it is another document, import its file with a source of its own."
+            )
+            return "" if self.terms.update else message % values
+        if arrival.record.id:
+            message = _(
+                "The id “%(id)s” is also used in row %(row)s, for a record that differs. "
+                "Give each document an id of its own, or remove one of the rows."
+            )
+        else:
+            message = _(
+                "The classmark_id %(id)s is also used in row %(row)s, for a record that differs. "
+                "If this row is a new document, empty its classmark_id."
+            )
+        return message % values
+
+    def _conflict(self, arrival: Arrival, document: Document, content: Content, unchecked: bool) -> str:
+        record = arrival.record
+        if unchecked:
+            message = _(
+                "The row resembles document %(id)s, but has no classmark_check to show that this library exported it. "
+                "If it corrects that document, ask for an update. If it is another, empty its classmark_id."
+            )
+            return message % {"id": document.pk}
+        if not arrival.has_id_of(document):
+            return ""
         if arrival.conflicts_with(document, content):
-            return _(
+            message = _(
                 "The id “%(id)s” belongs to a document with another title and text. If this one replaces it, "
                 "ask for an update. If it is another document, import it with a source of its own."
             )
-        if self.numbering.is_another(arrival, document, content):
-            return _(
+        elif self.numbering.is_another(arrival, document, content):
+            message = _(
                 "The id “%(id)s” belongs to a document that seems to share only the title. If this one replaces it, "
                 "ask for an update. If it is another document, import it with a source of its own."
             )
-        return ""
+        else:
+            return ""
+        return message % {"id": record.id}
 
     def _replace(self, arrival: Arrival, document: Document, content: Content) -> Admission:
         """What an undone import said of a document no longer counts."""
@@ -228,31 +332,35 @@ class _Batch:
         self.changed[document.pk] = document
         return Admission(Outcome.CREATED, document.pk)
 
-    def _change(self, arrival: Arrival, document: Document, content: Content, changes: dict[str, Any]) -> None:
-        version, withdrawn = editing.change(document, content, changes | {"fingerprint": arrival.fingerprint})
+    def _change(
+        self, arrival: Arrival, document: Document, content: Content, changes: dict[str, Any], fingerprint: bool = True
+    ) -> None:
+        identity = {"fingerprint": arrival.fingerprint} if fingerprint else {}
+        version, withdrawn = editing.change(document, content, changes | identity)
         version.imported, version.user = self.terms.imported, self.terms.user
         self.versions.append(version)
         self.labels += withdrawn
         self.holdings.add(document, content)
+        self.returned.pop(document.pk, None)
 
-    def _topics_for(self, record: Record, document: Document) -> tuple[list[int], list[str]]:
-        """The topics that a known document takes from a record, or a note on why it keeps its own."""
-        if not record.topics:
-            return [], []
-        language = record.language or document.language
-        same = set(self.topics.find(record.topics, language)) == set(document.topics)
+    def _has_same_topics(self, record: Record, document: Document) -> bool:
+        return set(self.topics.find(record.topics, record.language or document.language)) == set(document.topics)
+
+    def _topics_for(self, revision: Revision, named: bool) -> tuple[bool, list[str]]:
+        """Whether a known document takes a record's topics, or a note on why it keeps its own."""
+        record, document = revision.arrival.record, revision.document
+        if not record.topics or revision.has_exported_topics():
+            return False, []
         guessed, confirmed = record.label_source == LabelSource.MODEL, document.filing == Filing.CONFIRMED
-        if same and (confirmed or guessed):
-            return [], []
-        # Only the owner of an id may revise what an earlier import said.
-        revisable = record.id and not guessed and document.label_source not in LIBRARIAN_SOURCES
-        if confirmed and not revisable:
+        if (confirmed or guessed) and self._has_same_topics(record, document):
+            return False, []
+        if confirmed and (guessed or not named or document.label_source in LIBRARIAN_SOURCES):
             names = {
                 "new": ", ".join(subject.name for subject in record.topics),
-                "kept": ", ".join(self.topics.tree.names(document.topics, language)),
+                "kept": ", ".join(self.topics.tree.names(document.topics, record.language or document.language)),
             }
-            return [], [_("It brings other topics (%(new)s). The document keeps its own (%(kept)s).") % names]
-        return self.topics.find_or_create(record.topics, language), []
+            return False, [_("It brings other topics (%(new)s). The document keeps its own (%(kept)s).") % names]
+        return True, []
 
     def _label(self, document: Document, topics: list[int], record: Record) -> None:
         # An export says how each label came, so that a model's guess or a bulk acceptance stays what it was.
@@ -267,13 +375,11 @@ class _Batch:
             self.languages.add(document.language)
 
 
-def _new_file(arrival: Arrival, document: Document, changes: dict[str, Any]) -> dict[str, Any]:
-    if not (arrival.original and arrival.record.file) or arrival.original.pk == document.original_id:
+def _changes(revision: Revision, mended: bool) -> dict[str, Any]:
+    arrival, document = revision.arrival, revision.document
+    if arrival.has_id_of(document) and not arrival.original and arrival.fingerprint == document.fingerprint:
         return {}
-    return {
-        "original_id": arrival.original.pk,
-        "filename": arrival.record.file.name,
-        "media_type": "",
-        "size": arrival.original.size,
-        "text": changes.get("text", arrival.record.text),
-    }
+    changes = revision.changes(mended=mended) | revision.file_changes()
+    if arrival.record.id and not arrival.has_id_of(document) and (mended or arrival.is_export_of(document)):
+        changes |= {"external_id": arrival.record.id, "source": arrival.record.source}
+    return changes

@@ -19,6 +19,7 @@ from library.models import (
     Document,
     Filing,
     Import,
+    ImportRow,
     Label,
     LabelSource,
     Outcome,
@@ -34,6 +35,8 @@ from library.services.topic_tree import current_tree
 
 BATCH = 1000
 REVERTED, SPARED = "reverted", "spared"
+SHARED = "shared"  # spared for as long as a later import that has the same document stands
+_IDENTITY = ("fingerprint", "external_id", "source")
 
 Entry = TypeVar("Entry", Label, Version)
 
@@ -62,25 +65,42 @@ def start(imported: Import, user: User | None) -> Import:
 
 def run_undo(run: jobs.Run, imported: int) -> dict[str, Any]:
     own = Import.objects.get(pk=imported)
+    touched = {own}
     for first in range(0, own.rows_read, BATCH):
         with transaction.atomic():
-            rows = own.rows.filter(position__gt=first, position__lte=first + BATCH, undone="").exclude(effect="")
-            effects: dict[int, str] = {}
-            for document_id, effect in rows.order_by("position").values_list("document_id", "effect"):
-                effects.setdefault(document_id or 0, effect)
-            for result, ids in _Undoing(own, run.job.user).undo(effects).items():
-                # All of a document's rows, so that a later batch does not take it up again.
-                own.rows.filter(document_id__among=ids).exclude(effect="").update(undone=result)
+            rows = own.rows.filter(position__gt=first, position__lte=first + BATCH, undone="")
+            ids = {key for key in rows.values_list("document_id", flat=True) if key}
+            # All of a document's rows are marked, so that a later batch does not take it up again.
+            for result, keys in _Undoing(own, own, run.job.user).undo(ids).items():
+                own.rows.filter(document_id__among=keys).exclude(effect="").update(undone=result)
+            touched |= _finish_earlier_undoings(own, ids, run.job.user)
             run.checkpoint()
         run.progress(first / own.rows_read)
-    import_topics.withdraw(own)
+    for each in touched:
+        import_topics.withdraw(each)
     Import.objects.filter(pk=own.pk).update(undone_at=Now())
     return {"import": own.pk, **results_of(own)}
 
 
+def _finish_earlier_undoings(own: Import, ids: set[int], user: User | None) -> set[Import]:
+    """Undo what was left of other imports only because this one had the same documents. Returns those imports."""
+    waiting = ImportRow.objects.filter(document_id__among=ids, undone=SHARED).exclude(imported=own)
+    earlier = list(Import.objects.filter(pk__in=set(waiting.values_list("imported_id", flat=True))).order_by("-id"))
+    for other in earlier:
+        rows = waiting.filter(imported=other)
+        shared = {key for key in rows.values_list("document_id", flat=True) if key}
+        for result, keys in _Undoing(other, own, user).undo(shared).items():
+            rows.filter(document_id__among=keys).update(undone=result)
+            if result in (BINNED, REVERTED):
+                own.rows.filter(document_id__among=keys).update(undone=result)
+    return set(earlier)
+
+
 def results_of(imported: Import) -> dict[str, int]:
     counted = imported.rows.exclude(undone="").values_list("undone").annotate(Count("document_id", distinct=True))
-    return dict.fromkeys((BINNED, REVERTED, SPARED), 0) | dict(counted)
+    results = dict.fromkeys((BINNED, REVERTED, SPARED, SHARED), 0) | dict(counted)
+    results[SPARED] += results.pop(SHARED)
+    return results
 
 
 @dataclass
@@ -88,45 +108,73 @@ class _Undoing:
     """One batch, decided in memory. What undoing writes to a document's history also counts as the import's."""
 
     imported: Import
+    asked: Import  # the one whose undoing was asked for: the same, or a later one that shared its documents
     user: User | None
     labels: list[Label] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
 
-    def undo(self, effects: dict[int, str]) -> dict[str, list[int]]:
+    def undo(self, ids: set[int]) -> dict[str, list[int]]:
         locks.share(locks.Lock.FILES)
         locks.share(locks.Lock.TOPICS_IN_USE)
         self.tree = current_tree()
-        self.undone = set(Import.objects.exclude(undone_at=None).values_list("id", flat=True))
-        documents = locked(Document.objects.filter(pk__among=effects))
+        self.undone = {self.asked.pk, *Import.objects.exclude(undone_at=None).values_list("id", flat=True)}
+        documents = locked(Document.objects.filter(pk__among=ids))
+        effects, later = self._rows_of(ids)
         labels = _by_document(Label.objects.filter(document_id__among=effects).order_by("id"))
         versions = _by_document(Version.objects.filter(document_id__among=effects).order_by("id"))
         confirmed = {document.pk: document.language for document in documents if document.filing == Filing.CONFIRMED}
-        updated = [key for key, effect in effects.items() if effect == Outcome.UPDATED]
-        contents = Content.objects.in_bulk(updated)
+        contents = Content.objects.in_bulk([key for key, own in effects.items() if own[0] != Outcome.CREATED])
 
-        results: dict[str, list[int]] = {BINNED: [], REVERTED: [], SPARED: []}
-        reverted = []
+        results: dict[str, list[int]] = {BINNED: [], REVERTED: [], SPARED: [], SHARED: []}
+        reverted, deleted = [], []
         for document in documents:
-            key = document.pk
+            if (key := document.pk) not in effects:
+                continue
             if key not in contents:
-                worked_on = any(map(self._is_later_work, labels[key])) or any(map(self._is_later_work, versions[key]))
-                results[SPARED if worked_on else BINNED].append(key)
-            elif self._revert_fields(document, contents[key], versions[key]) | self._revert_topics(
-                document, labels[key]
-            ):
+                is_wanted = self._is_wanted(document, labels[key], versions[key])
+                results[SHARED if later[key] else SPARED if is_wanted else BINNED].append(key)
+                continue
+            if Outcome.DUPLICATE in later[key] and effects[key][-1] != Outcome.DELETED:
+                results[SHARED].append(key)
+                continue
+            is_reverted = self._revert_fields(document, contents[key], versions[key])
+            if is_reverted := self._revert_topics(document, labels[key]) or is_reverted:
                 document.revision += 1
                 reverted.append((document, contents[key]))
-                results[REVERTED].append(key)
-            else:
-                results[SPARED].append(key)
+            if is_deleted := effects[key][-1] == Outcome.DELETED and not later[key] and bool(document.trashed_at):
+                deleted.append(key)
+            results[REVERTED if is_reverted or is_deleted else SPARED].append(key)
 
         editing.write(reverted)
         bulk.insert(self.labels)
         bulk.insert(self.versions)
-        work.request_ids(results[REVERTED], Stage.FILING)
+        changed = [document.pk for document, _content in reverted]
+        import_topics.bring_back(Document.objects.filter(pk__among=changed))
+        work.request_ids(changed, Stage.FILING)
+        bin.restore(Document.objects.filter(pk__among=deleted))
         bin.trash(Document.objects.filter(pk__among=results[BINNED]))
-        labels_changed(confirmed[key] for key in results[REVERTED] if key in confirmed)
+        labels_changed(confirmed[key] for key in changed if key in confirmed)
         return results
+
+    def _rows_of(self, ids: set[int]) -> tuple[dict[int, list[str]], dict[int, set[str]]]:
+        """By document: what this import did to it, and the outcomes of the later imports that have it and stand."""
+        effects: dict[int, list[str]] = {}
+        later = defaultdict(set)
+        rows = ImportRow.objects.filter(document_id__among=ids, imported__dry_run=False).order_by("id")
+        for key, owner, undoing, outcome, effect in rows.values_list(
+            "document_id", "imported_id", "imported__undo_job", "outcome", "effect"
+        ):
+            if key and owner == self.imported.pk and effect:
+                effects.setdefault(key, []).append(effect)
+            elif key in effects and not undoing and (effect or outcome) not in (Outcome.FAILED, Outcome.DELETED):
+                later[key].add(effect or outcome)
+        return effects, later
+
+    def _is_wanted(self, document: Document, labels: list[Label], versions: list[Version]) -> bool:
+        """Whether somebody has worked on it since, or has sent it and was told that the library holds it."""
+        if document.sent_again_at and document.sent_again_at >= self.imported.created_at:
+            return True
+        return any(map(self._is_later_work, labels)) or any(map(self._is_later_work, versions))
 
     def _is_own(self, entry: Label | Version) -> bool:
         return entry.imported_id == self.imported.pk
@@ -150,6 +198,8 @@ class _Undoing:
         if "original_id" in changed_since:
             changed_since.add("text")
         earlier = {name: value for name, value in earlier.items() if name not in changed_since}
+        if _is_taken(document, earlier):
+            earlier = {name: value for name, value in earlier.items() if name not in _IDENTITY}
         if not earlier.keys() - {"fingerprint"}:
             return False
         if "fingerprint" in earlier:
@@ -166,11 +216,23 @@ class _Undoing:
             return False
         # With no person's label to go back to, the present model decides anew.
         before = next((label for label in reversed(labels[:first]) if self._counts(label)), None)
-        topics = self.tree.live_ids(before.topics) if before else []
+        earlier = before.topics if before else []
+        # A topic that went when this import mended its name is brought back once the document is written.
+        topics = self.tree.live_ids(earlier) + [key for key in earlier if self.tree.topics[key].undone]
         label = set_label(document, topics, before.source if before else LabelSource.IMPORT)
         label.imported, label.user = self.imported, self.user
         self.labels.append(label)
         return True
+
+
+def _is_taken(document: Document, earlier: dict[str, Any]) -> bool:
+    """Whether another document has since come with the id or, without one, the fingerprint that this one had."""
+    identity = {name: earlier.get(name, getattr(document, name)) for name in _IDENTITY}
+    if identity["external_id"]:
+        del identity["fingerprint"]
+    else:
+        del identity["source"]
+    return bool(earlier.keys() & identity.keys()) and Document.objects.filter(**identity).exclude(pk=document.pk).exists()
 
 
 def _by_document(entries: Iterable[Entry]) -> dict[int, list[Entry]]:

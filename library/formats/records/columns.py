@@ -85,8 +85,10 @@ def fields_for(headings: Sequence[str], columns: Mapping[str, str]) -> tuple[str
 
 @lru_cache(maxsize=256)
 def _fields_for(headings: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> tuple[str | None, ...]:
-    mapped = {fold(heading): (None if target == "metadata" else target, -1) for heading, target in columns}
-    claims = [mapped.get(fold(heading)) or _usual(heading) for heading in headings]
+    exact = {heading: (None if target == "metadata" else target, -1) for heading, target in columns}
+    # A heading that is given exactly means that column alone: dc.title[en], and not dc.title[tr] too.
+    loose = {fold(heading): claim for heading, claim in exact.items() if heading not in headings}
+    claims = [exact.get(heading) or loose.get(fold(heading)) or _usual(heading) for heading in headings]
     best: dict[str | None, int] = {}
     for field, rank in claims:
         best[field] = min(rank, best.get(field, rank))

@@ -33,6 +33,8 @@ def record_from(
     if not isinstance(mapping, Mapping):
         raise FormatError('A record must be an object, such as {"title": "…", "text": "…"}.')
     fields = fields_for(tuple(mapping), options.columns)
+    if options.survey:
+        options.survey.note(list(mapping), fields, [list(mapping.values())])
     return record_of(zip(mapping, mapping.values(), fields, strict=True), options.date_order, beside)
 
 

@@ -26,9 +26,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     with source.open() as stream:
         for number, element in enumerate(xml.elements(stream, ["{*}record", "{*}error", "{*}header"]), 1):
             if element.tag.endswith("record"):
-                # The notice of a deleted record holds nothing to import.
-                if element.find("{*}header[@status='deleted']") is None:
-                    yield source.row(number, _own_record, element, options)
+                yield source.row(number, _own_record, element, options)
             elif element.tag.endswith("header"):
                 raise FormatError("This response lists only identifiers. Harvest with the verb ListRecords.")
             elif (code := element.get("code", "")) != "noRecordsMatch":
@@ -45,6 +43,8 @@ def _own_record(element: xml.Element, options: ReadOptions) -> Record:
 
 def _record(element: xml.Element, options: ReadOptions) -> Record:
     identifier = element.findtext("{*}header/{*}identifier", "").strip()
+    if element.find("{*}header[@status='deleted']") is not None:
+        return Record(id=identifier or None, deleted=True)
     metadata = element.find("{*}metadata")
     if metadata is not None and metadata.find(".//{*}datafield") is not None:
         return marcxml.record_in(metadata, options, identifier)

@@ -18,6 +18,7 @@ from library.formats.records.folders import Entry, Folder, Tree, open_file
 from library.formats.records.registry import HEAD_BYTES, Reader, reader_for
 from library.formats.records.source import Gauge, MissingFile, ReadOptions, Source
 from library.formats.records.streams import Budget, gunzipped
+from library.formats.records.tables import NoHeader
 
 # Where an export puts the documents that have no topic.
 NO_TOPIC_FOLDER = "(no topic)"
@@ -126,10 +127,16 @@ class _Reading:
                 reader.unpack_within(self.budget)
                 yield from replace(self, depth=self.depth + 1).tree(reader, source.name, folders)
             else:
+                module = reader.read.__module__.rpartition(".")[2]
                 for row in reader.read(unpacked, self.options):
                     last = row.number
-                    yield row
+                    if row.record:
+                        row.record.reader = module
+                    if self.options.with_deleted or not (row.record and row.record.deleted):
+                        yield row
         except (FormatError, UnicodeError) as error:
+            if isinstance(error, NoHeader):
+                error.add_to(self.options.survey)
             cause = str(error) if isinstance(error, FormatError) else _BAD_TEXT
             if last:
                 cause += f" Nothing after row {last} was read."

@@ -17,6 +17,7 @@ from library.formats.records.dates import needs_order, order_shown_by
 from library.formats.records.fields import record_of
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.spreadsheets import sound_cells
+from library.formats.records.survey import Survey
 
 # A row of a table, or why it cannot be read. Rows are numbered as a spreadsheet shows them.
 Cells = list[str] | FormatError
@@ -43,6 +44,12 @@ class NoHeader(FormatError):
             "Add a row of headings, or say which column holds the title."
         )
 
+    def add_to(self, survey: Survey | None) -> None:
+        """So that the librarian can say what the columns are."""
+        if survey and len(self.rows) > 1:
+            headings = _distinct(self.rows[0])
+            survey.note(headings, fields_for(headings, {}), self.rows[1:])
+
 
 @dataclass(frozen=True, slots=True)
 class Header:
@@ -57,12 +64,12 @@ def find_header(rows: Iterable[Cells], options: ReadOptions) -> Header:
     for number, row in enumerate(islice(rows, ROWS_ABOVE_HEADER), 1):
         if isinstance(row, FormatError):
             continue
-        filled = [cell.strip()[:_LONGEST_HEADING] for cell in row if cell.strip()]
-        fields = set(fields_for(filled, options.columns)) - {None}
+        if not any(map(str.strip, row)):
+            continue
+        seen.append(row)
+        fields = set(fields_for(_distinct(row), options.columns)) - {None}
         if fields & {"title", "text", "file"} and (best is None or len(fields) > best.recognised):
             best = Header(number, row, len(fields))
-        if filled:
-            seen.append(row)
     if best is None:
         raise NoHeader(seen)
     return best
@@ -78,11 +85,21 @@ class Table:
         self, rows: Callable[[], Iterator[Cells]], source: Source, options: ReadOptions, aligned: bool = False
     ) -> None:
         self.rows, self.source, self.options, self.aligned = rows, source, options, aligned
-        self.header = find_header(rows(), options)
+        try:
+            self.header = find_header(rows(), options)
+        except NoHeader as refusal:
+            if len(refusal.rows) > 1 and sum(map(bool, refusal.rows[0])) > 1:  # not a sheet of notes
+                refusal.add_to(options.survey)
+            raise
         self.headings = _distinct(self.header.cells)
         self.fields = fields_for(self.headings, options.columns)
+        self._columns = dict(zip(self.headings, self.fields, strict=True))
+        if options.survey:
+            first = (row for _number, row in islice(self._body(), ROWS_ABOVE_HEADER) if isinstance(row, list))
+            options.survey.note(self.headings, self.fields, first)
         present = {fold(heading) for heading in self.headings}
-        if absent := [heading for heading in options.columns if fold(heading) not in present]:
+        absent = [heading for heading in options.columns if fold(heading) not in present]
+        if absent and not options.columns_if_present:
             raise FormatError(
                 f"There is no column “{absent[0]}” to map. The columns are: {', '.join(self.headings[:30])}."
             )
@@ -117,6 +134,7 @@ class Table:
             order = self._date_order
         record = record_of(entries, order, self.source.beside)
         record.warnings += warnings
+        record.columns = self._columns
         return record
 
     def _value(self, cell: str, field: str | None) -> Any:

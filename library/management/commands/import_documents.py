@@ -9,6 +9,7 @@ from library.management.base import LibraryCommand, place_of
 from library.models import UNFINISHED, Import, JobStatus
 from library.services import filing, import_report, imports, jobs, near_duplicates
 from library.services.import_options import DATE_ORDERS, ImportOptions, columns_from
+from library.services.import_preview import Preview
 
 MOST_SHOWN = 50
 
@@ -24,6 +25,7 @@ class Command(LibraryCommand):
         add("paths", nargs="+", type=Path, metavar="PATH")
         add("--dry-run", action="store_true", help="report what would happen, and change nothing")
         add("--update", action="store_true", help="a known id replaces its document, even if title and text differ")
+        add("--mends", type=int, metavar="IMPORT", help="the number of the import whose file this one corrects")
         add("--source", default="", help="a name for this collection's numbering: ids are unique within it")
         add("--topics-from-folders", action="store_true", help="take each file's topic from the folders it lies in")
         add(
@@ -42,7 +44,8 @@ class Command(LibraryCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         names = ("update", "source", "topics_from_folders", "topic_separator", "date_order", "encoding")
         choices = ImportOptions(columns=columns_from(options["column"]), **{name: options[name] for name in names})
-        imported = imports.start_here(options["paths"], choices, dry_run=options["dry_run"])
+        mends = None if options["mends"] is None else _import_numbered(options["mends"])
+        imported = imports.start_here(options["paths"], choices, dry_run=options["dry_run"], mends=mends)
         if imported.rows_read:
             self.stderr.write(f"Going on with import {imported.pk}, after row {imported.rows_read:,}.", str)
         imported = self._see_through(imported)
@@ -83,7 +86,18 @@ class Command(LibraryCommand):
                 self.stdout.write(f"{place}: {kind}: {remark['cause']}")
             if len(remarks) >= MOST_SHOWN:
                 self.stdout.write("Any more are in the import's report: see its page in the admin, or use --report.")
-        counts = ", ".join(f"{summary[counter]:,} {counter}" for counter in imports.COUNTERS.values())
+        if unknown := Preview.of(imported).unknown_headings:
+            self.stdout.write(f"Columns kept as metadata: {', '.join(unknown)}. To give one a field, use --column.")
+        if repeats := summary["likely_repeats"]:
+            self.stdout.write(f"Likely repeats: {repeats:,}. A file that corrects an earlier import needs --mends.")
+        counters = [name for name in imports.COUNTERS.values() if summary[name] or name != "deleted"]
+        counts = ", ".join(f"{summary[counter]:,} {counter}" for counter in counters)
         self.stdout.write(
             f"Dry run, nothing changed: {counts}." if imported.dry_run else f"Import {imported.pk}: {counts}."
         )
+
+
+def _import_numbered(number: int) -> Import:
+    if (found := Import.objects.filter(pk=number).first()) is None:
+        raise CommandError(f"There is no import {number}. The Imports page lists them.")
+    return found

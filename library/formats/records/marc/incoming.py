@@ -1,9 +1,11 @@
 """A MARC record as a Record."""
 
+import re
+
 import pymarc
 
-from library.formats.record import FormatError, Record
-from library.formats.records.fields import record_from
+from library.formats.record import KOHA, OAI_IDENTIFIER, FormatError, Record
+from library.formats.records.fields import record_from, storable
 from library.formats.records.marc import kept
 from library.formats.records.marc.description import description_of
 from library.formats.records.marc.subjects import subjects_of
@@ -16,15 +18,19 @@ _OTHER_KINDS = {"z": "an authority", "w": "a classification", **dict.fromkeys("u
 def record_of(marc: pymarc.Record, options: ReadOptions, fallback_id: str = "") -> Record:
     if kind := _OTHER_KINDS.get(marc.leader[6]):
         raise FormatError(f"This is {kind} record, which describes no document. Export bibliographic records.")
-    described = description_of(marc)
+    described, deleted = description_of(marc), marc.leader[5] == "d"
+    identifier, source = _id_of(marc, fallback_id)
+    if deleted and identifier:
+        return Record(id=identifier, source=source, deleted=True)
     if not (described["title"] or described["abstract"] or described["text"]):
         raise FormatError(
             "The record has no title (245), summary (520) or contents (505). Add one, or, if it is UNIMARC, "
             "convert it to MARC 21."
         )
-    record = record_from(
-        {"id": _control(marc, "001").strip() or fallback_id, "id_source": _control(marc, "003"), **described}
-    )
+    record = record_from({"id": identifier, "id_source": source, **described})
+    record.deleted = deleted
+    if fallback_id not in ("", identifier):
+        record.metadata[OAI_IDENTIFIER] = fallback_id
     record.topics, record.label_source = subjects_of(marc, options.known_topics)
     record.marc = kept.dumps(marc)
     if not record.id:
@@ -33,5 +39,17 @@ def record_of(marc: pymarc.Record, options: ReadOptions, fallback_id: str = "") 
     return record
 
 
+def _id_of(marc: pymarc.Record, fallback_id: str) -> tuple[str, str]:
+    """The record's id and its source."""
+    if identifier := _control(marc, "001") or fallback_id:
+        return identifier, _control(marc, "003")
+    for field in marc.get_fields("999"):
+        # Other systems keep their copies in 999, with a copy's number in $c and much else beside it.
+        is_kohas = [code for code, _value in field.subfields] in (["c"], ["c", "d"])
+        if is_kohas and re.fullmatch("[0-9]{1,18}", number := field["c"].strip()):
+            return number, KOHA
+    return "", _control(marc, "003")
+
+
 def _control(marc: pymarc.Record, tag: str) -> str:
-    return (field.data or "") if (field := marc.get(tag)) is not None else ""
+    return storable(field.data or "").strip() if (field := marc.get(tag)) is not None else ""
