@@ -94,7 +94,7 @@ def redis(port):
 
 @contextmanager
 def s3_bucket():
-    """Yields an empty bucket: its `settings`, and `names()` of what it holds."""
+    """Yields an empty bucket: its `settings`, a `client`, and `names()` of what it holds."""
     port = free_port()
     endpoint, region, key = f"http://127.0.0.1:{port}", "us-east-1", "for-tests-only"
     with running([sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", port], port):
@@ -103,5 +103,6 @@ def s3_bucket():
         values = {"BUCKET": "library", "ENDPOINT": endpoint, "REGION": region, "ACCESS_KEY": key, "SECRET_KEY": key}
         yield SimpleNamespace(
             settings={f"CLASSMARK_S3_{name}": value for name, value in values.items()},
+            client=client,
             names=lambda: [entry["Key"] for entry in client.list_objects_v2(Bucket="library").get("Contents", [])],
         )
