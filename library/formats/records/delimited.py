@@ -77,15 +77,15 @@ class _BadQuotes(FormatError):
 class _Lines:
     """Feeds the csv module, and can feed it again the lines that an unclosed quotation mark swallowed."""
 
-    def __init__(self, stream: io.TextIOWrapper) -> None:
-        self.limit = limits()
-        self.fresh = text.lines(stream, self.limit.max_record_size)
+    def __init__(self, stream: io.TextIOWrapper, quoted: bool) -> None:
+        self.limit, self.quoted = limits(), quoted
+        self.fresh = text.lines(stream, self.limit.max_record_size, self._count_quotes)
         self.again: deque[str] = deque()
         self.start_row()
 
     def start_row(self) -> None:
         self.taken: list[str] = []
-        self.size = 0
+        self.size = self.quotes = 0
 
     def __iter__(self) -> "_Lines":
         return self
@@ -94,16 +94,31 @@ class _Lines:
         line = self.again.popleft() if self.again else next(self.fresh)
         if line is not None:
             self.taken.append(line)
-            self.size += len(line)
+            self.size += text.size_of(line)
         if line is None or self.size > self.limit.max_record_size:
+            self._pass_over_row()
             raise self.limit.exceeded("max_record_size", "The row")
         return line
+
+    def _count_quotes(self, piece: str) -> None:
+        self.quotes += piece.count('"')
+
+    def _pass_over_row(self) -> None:
+        """The further lines of a quoted cell must not pass for rows."""
+        for line in self.taken:
+            self._count_quotes(line)
+        while self.quoted and self.quotes % 2:
+            if (rest := next(self.fresh, "")) == "":
+                raise _BadQuotes(
+                    "A quotation mark in this row is never closed, so nothing after it was read. Close it."
+                )
+            self._count_quotes(rest or "")
 
 
 def _rows(source: Source, options: ReadOptions, separator: str, quoted: bool) -> Iterator[Cells]:
     csv.field_size_limit(2**31 - 1)  # _Lines holds the limit
     with text.opened(source, options) as stream:
-        lines = _Lines(stream)
+        lines = _Lines(stream, quoted)
         quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
         width, lost = 0, False
@@ -122,7 +137,6 @@ def _rows(source: Source, options: ReadOptions, separator: str, quoted: bool) ->
                 )
                 continue
             except FormatError as error:
-                lost = True
                 yield error
                 continue
             # After a broken row, short lines are the rest of its text, not records.

@@ -51,7 +51,7 @@ def _values(stream: io.TextIOWrapper) -> Iterator[str | None]:
                 return
             in_array, start = not in_array, start + 1
         elif (end := _end_of_value(buffer, start)) and (end < len(buffer) or ended):
-            yield buffer[start:end] if end - start <= longest else None
+            yield written if text.size_of(written := buffer[start:end]) <= longest else None
             start = end
         elif len(buffer) - start > longest:
             yield None

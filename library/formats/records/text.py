@@ -3,7 +3,7 @@
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from library.formats.encoding import open_text
@@ -26,12 +26,18 @@ def opened(source: Source, options: ReadOptions) -> Iterator[io.TextIOWrapper]:
         yield text
 
 
-def lines(text: io.TextIOWrapper, longest: int) -> Iterator[str | None]:
-    """Each line with its ending, or None in place of one that is too long to hold."""
+def size_of(piece: str) -> int:
+    """In bytes of UTF-8, as limits are stated."""
+    return len(piece) if piece.isascii() else len(piece.encode(errors="replace"))
+
+
+def lines(text: io.TextIOWrapper, longest: int, passing: Callable[[str], object] = len) -> Iterator[str | None]:
+    """Each line with its ending, or None in place of one that is too long to hold. `passing` sees that in pieces."""
     while line := text.readline(longest + 1):
-        if len(line) > longest:
+        if 4 * len(line) > longest and size_of(line) > longest:
+            passing(line)
             while line and not line.endswith(("\n", "\r")):
-                line = text.readline(2**20)
+                passing(line := text.readline(2**20))
             yield None
         else:
             # Files joined end to end have a byte order mark at each joint.

@@ -126,7 +126,7 @@ def _date(marc: pymarc.Record, record: Record) -> None:
 
 
 def _language(marc: pymarc.Record, record: Record) -> None:
-    earlier, code = description.description_of(marc)["language"], marc_code(record.language)
+    earlier, code = description.language_of(marc), marc_code(record.language)
     _set_fixed(marc, 35, code)
     for field in marc.get_fields("041"):
         others = [part for part in field.subfields if part.code != "a" or first_language([part.value[:3]]) != earlier]

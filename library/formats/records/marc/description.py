@@ -15,12 +15,12 @@ from library.formats.records.marc.subjects import is_punctuated
 TITLE = "abknp"
 IDENTIFIERS = {"020": "a", "022": "a", "024": "a", "856": "u"}
 _AUTHORS = {"100": "abc", "110": "ab", "111": "a", "700": "abc", "710": "ab", "711": "a"}
+_ONLY_YEARS = re.compile(r"\W*c?[12]\d{3}(?:[-/]\d\d?)?\W*")  # in an imprint, 2011-12 is two years
 _NOTES = {"505": "at", "520": "ab", "540": "af"}
 
 
 def description_of(marc: pymarc.Record) -> dict[str, Any]:
     """By the names of a Record's fields."""
-    fixed = (marc["008"].data or "") if "008" in marc else ""
     published = imprints(marc)
     notes: dict[str, list[str]] = {tag: [] for tag in _NOTES}
     for field in marc.get_fields(*_NOTES):
@@ -33,9 +33,15 @@ def description_of(marc: pymarc.Record) -> dict[str, Any]:
         "publisher": _clean(next(iter(_values(published, "b")), ""), marc),
         "identifiers": _identifiers(marc),
         "rights": "\n".join(notes["540"]),
-        "date": _date(fixed, _values(published, "c")),
-        "language": first_language([fixed[35:38], *(code[:3] for code in _values(marc.get_fields("041"), "a"))]),
+        "date": _date(_fixed(marc), _values(published, "c")),
+        "language": language_of(marc),
     }
+
+
+def language_of(marc: pymarc.Record) -> str:
+    return first_language([_fixed(marc)[35:38]]) or first_language(
+        code[:3] for code in _values(marc.get_fields("041"), "a")
+    )
 
 
 def imprints(marc: pymarc.Record) -> list[pymarc.Field]:
@@ -65,10 +71,13 @@ def _date(fixed: str, printed: list[str]) -> str:
     year = YEAR.fullmatch(fixed[7:11]) or YEAR.search(" ".join(printed))
     coded = re.fullmatch(r"e(\d{4})(\d\d)(\d\d)?\D*", fixed[6:15])  # 008's "detailed date"
     written = ["-".join(filter(None, coded.groups()))] if coded else []
-    # In an imprint, 2011-12 is two years.
-    written += [text for text in map(unpunctuated, printed) if not re.fullmatch(r"\d{4}[-/]\d\d?", text)]
+    written += [unpunctuated(text) for text in printed if not _ONLY_YEARS.fullmatch(text)]
     days = (day for text in written if (day := typed_date(text)) and day.startswith(year[0] if year else ""))
     return next(days, year[0] if year else "")
+
+
+def _fixed(marc: pymarc.Record) -> str:
+    return next((field.data or "" for field in marc.fields if field.tag == "008"), "")
 
 
 def _clean(text: str, marc: pymarc.Record) -> str:

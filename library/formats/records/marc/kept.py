@@ -32,12 +32,16 @@ def data_field(tag: str, indicators: str, subfields: list[Subfield]) -> Field:
 
 def insert(marc: pymarc.Record, new: Field) -> None:
     """After the last field with a lower or equal tag. Records are not sorted: 9XX may come before 010."""
-    earlier = [place for place, field in enumerate(marc.fields, 1) if field.tag <= new.tag]
-    marc.fields.insert(max(earlier, default=0), new)
+    place = len(marc.fields)
+    while place and marc.fields[place - 1].tag > new.tag:
+        place -= 1
+    marc.fields.insert(place, new)
 
 
 def remove(marc: pymarc.Record, fields: list[Field]) -> None:
     """With the 880 fields that say the same in another script: "$6 880-02" in a 650 is answered by "$6 650-02"."""
+    if not fields:
+        return
     pairs = {f"{field.tag}-{link[4:6]}" for field in fields for link in field.get_subfields("6")}
     gone = fields + [field for field in marc.get_fields("880") if field.get("6", "")[:6] in pairs]
     marc.fields = [field for field in marc.fields if field not in gone]
