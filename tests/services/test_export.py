@@ -1,4 +1,9 @@
+import io
+import zipfile
+from pathlib import Path
+
 import pytest
+from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from library.formats.records import WRITERS
@@ -98,3 +103,17 @@ def test_a_models_topic_that_was_corrected_in_the_export_comes_back_as_a_persons
         (law, "import"),
         (law, "model"),
     ]
+
+
+@pytest.mark.parametrize("size", [100, 3_000_000])
+def test_a_zip_file_leaves_out_a_damaged_original_and_names_it(size):
+    damaged, _sound = (add(file=(name, name.encode() * (size // 5))) for name in ("a.bin", "b.bin"))
+    path = Path(default_storage.path(damaged.original.path))
+    path.chmod(0o600)
+    path.write_bytes(path.read_bytes()[:-1])
+    with zipfile.ZipFile(io.BytesIO(export.download(export.chosen({}), "zip").getvalue())) as archive:
+        assert archive.testzip() is None
+        assert [name for name in archive.namelist() if name.endswith(".bin")] == ["(no topic)/b.bin"]
+        note = archive.read("CLASSMARK-MISSING-FILES.txt").decode()
+    assert f"“a.bin” of document {damaged.pk}" in note
+    assert "damaged" in note
