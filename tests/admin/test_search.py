@@ -1,5 +1,6 @@
 from lxml import html
 
+from library.admin import search
 from library.models import Work
 from library.services.topic_tree import current_tree
 from tests.samples import file_everything, record, take
@@ -85,3 +86,11 @@ def test_a_text_without_a_title_is_named_by_whole_words(admin_client):
     take(record("  " + "seventeen " * 20, language="en"))
     file_everything()
     assert html.fromstring(admin_client.get(URL).text).xpath("string(//ol//h2)") == "seventeen " * 6 + "…"
+
+
+def test_a_list_of_topics_that_is_cut_off_says_so_and_leads_to_the_rest(admin_client, monkeypatch):
+    stock(3)
+    url = f"{URL}?topic_id={current_tree().get('Sky')}"
+    assert "Find any topic" not in admin_client.get(url).text
+    monkeypatch.setattr(search, "MOST_TOPICS", 2)
+    assert html.fromstring(admin_client.get(url).text).xpath("//a[.='Find any topic']/@href") == ["/admin/topics/"]

@@ -135,6 +135,12 @@ def test_a_field_that_was_emptied_goes_out_empty(tmp_path, key):
     assert {name: getattr(back, name) for name in emptied} == emptied
 
 
+def test_a_reprint_keeps_its_second_date():
+    fields = ["001 1", "008 990101r19981950tu            000 0 eng d", "245 00$aStars"]
+    editing.edit(held(*fields), {"date": "2011-12"}, None)
+    assert differences(fields) == (["008"], as_lines(fields[1].replace("1998", "2011"), "264 _1$c12/2011"))
+
+
 def test_a_removed_subject_goes_with_its_other_script_and_keywords_stay():
     file_under(held(*BOOK), "Stars", "Planets")
     assert differences() == (["650", "880"], as_lines("650 _4$aPlanets"))

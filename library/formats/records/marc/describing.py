@@ -93,7 +93,7 @@ def _authors(marc: pymarc.Record, record: Record) -> None:
         if not own:
             own = [_new("700", "1 " if "," in author else "0 ", a=author)]
             for earlier in (known[name] for name in get_close_matches(author, gone, 1, 0.8)):
-                own[0].tag, own[0].indicators = earlier.tag, earlier.indicators
+                own[0].tag, own[0].indicators = earlier.tag, Indicators(earlier.indicator1, earlier.indicator2)
                 own[0].subfields += [part for part in earlier.subfields if part.code in _ROLES]
         for field in own:
             is_main = has_main_entry and place == 0 and field is own[0]
@@ -113,16 +113,18 @@ def _publisher(marc: pymarc.Record, record: Record) -> None:
 
 
 def _date(marc: pymarc.Record, record: Record) -> None:
-    dated = [field for field in description.imprints(marc) if "c" in field]
-    for field in dated or ([_imprint(marc)] if record.date else []):
-        _set_in_imprint(marc, field, "c", record.date)
-    kind, digits = _fixed(marc)[6], record.date.replace("-", "")
+    kind, digits, printed = _fixed(marc)[6], record.date.replace("-", ""), record.date
     if not digits:
         _set_fixed(marc, 6, "nuuuuuuuu")
     elif kind in "sebnq| ":
         _set_fixed(marc, 6, ("e" if digits[4:] else "s") + digits.ljust(8))
     else:  # a serial's, a reprint's and the like, whose second date means something else
         _set_fixed(marc, 7, digits[:4])
+        if len(digits) == len("201112"):  # only the imprint has the month, and there 2011-12 would be two years
+            printed = f"{digits[4:]}/{digits[:4]}"
+    dated = [field for field in description.imprints(marc) if "c" in field]
+    for field in dated or ([_imprint(marc)] if printed else []):
+        _set_in_imprint(marc, field, "c", printed)
 
 
 def _language(marc: pymarc.Record, record: Record) -> None:
@@ -138,7 +140,7 @@ def _language(marc: pymarc.Record, record: Record) -> None:
 
 
 def _identifiers(marc: pymarc.Record, record: Record) -> None:
-    wanted, present = list(dict.fromkeys(map(tidy, record.identifiers))), set()
+    wanted, present = list(dict.fromkeys(map(tidy, record.identifiers))), set[str]()
     for field in marc.get_fields(*description.IDENTIFIERS):
         code = description.IDENTIFIERS[field.tag]
         own = {part: tidy(description.identifier_in(field.tag, part.value)) for part in field if part.code == code}
