@@ -135,6 +135,14 @@ def test_a_field_that_was_emptied_goes_out_empty(tmp_path, key):
     assert {name: getattr(back, name) for name in emptied} == emptied
 
 
+def test_a_record_whose_id_stood_in_an_oai_header_goes_out_with_it():
+    header = "<header><identifier>oai:example.org:7</identifier></header>"
+    title = '<datafield tag="245"><subfield code="a">Stars</subfield></datafield>'
+    run_import("a.xml", f"<OAI-PMH><record>{header}<metadata>{title}</metadata></record></OAI-PMH>".encode())
+    assert as_pymarc_reads("marc21", written("marc21"))[0]["001"].data == "oai:example.org:7"
+    assert run_import("a.mrc", written("marc21")).created == 0
+
+
 def test_a_reprint_keeps_its_second_date():
     fields = ["001 1", "008 990101r19981950tu            000 0 eng d", "245 00$aStars"]
     editing.edit(held(*fields), {"date": "2011-12"}, None)

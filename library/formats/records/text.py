@@ -17,6 +17,7 @@ _DAMAGED = re.compile("[\udc80-\udcff]")
 def opened(source: Source, options: ReadOptions) -> Iterator[io.TextIOWrapper]:
     """A byte that the encoding does not allow comes through as a surrogate, so only its row fails."""
     with source.open() as stream:
+        text: io.TextIOWrapper
         if options.encoding:
             text = io.TextIOWrapper(stream, options.encoding, "surrogateescape", newline="")  # type: ignore[type-var]
         else:

@@ -26,14 +26,27 @@ def marc_of(record: Record) -> pymarc.Record:
     if record.marc and (marc := kept.loads(record.marc)) is not None:
         changed = describing.correct(marc, record) | _withdraw_headings(marc, record)
     else:
-        controls = {"001": record.id, "003": record.source if record.id else ""}
-        fields = [kept.control_field(tag, writable(data)) for tag, data in controls.items() if data]
-        marc, changed = kept.new_record(_LEADER, fields), True
+        marc, changed = kept.new_record(_LEADER, []), True
         describing.describe(marc, record)
-    if changed and record.stands_for:
+    if record.id:
+        _identify(marc, record.id, record.source)
+    elif changed and record.stands_for:
         _mark(marc, record)
     _add_topics(marc, record)
     return marc
+
+
+def _identify(marc: pymarc.Record, identifier: str, source: str) -> None:
+    """A kept record may lack its id too, if that stood in an OAI-PMH header. Koha's stands in 999 $c."""
+    numbers = marc.get_fields("001")
+    if any((field.data or "").strip() for field in numbers):
+        return
+    if any(field.get("c", "").strip() == identifier for field in marc.get_fields("999")):
+        return
+    kept.remove(marc, numbers)
+    kept.insert(marc, kept.control_field("001", writable(identifier)))
+    if source and "003" not in marc:
+        kept.insert(marc, kept.control_field("003", writable(source)))
 
 
 def _mark(marc: pymarc.Record, record: Record) -> None:
