@@ -22,7 +22,7 @@ from library.admin.replies import show
 from library.formats.records import WRITERS
 from library.formats.records.delimited import csv_of
 from library.models import UNFINISHED, Filing, Job, JobStatus, TrainedModel
-from library.services import model_versions, tallies, training, transfers
+from library.services import model_replacement, model_versions, tallies, training, transfers
 from library.services.confusion import Confusion
 from library.services.coverage import curve
 from library.services.promise_text import describe_model
@@ -87,7 +87,11 @@ def _with_figures(models: QuerySet[TrainedModel]) -> QuerySet[TrainedModel]:
 
 
 def _training(language: str, versions: list[TrainedModel]) -> dict[str, Any]:
-    job = Job.objects.filter(kind="train", arguments__language=language).order_by("-id").first()
+    job = (
+        Job.objects.filter(kind__in=["train", model_replacement.KIND], arguments__language=language)
+        .order_by("-id")
+        .first()
+    )
     running = job is not None and job.status in UNFINISHED
     failed = job and job.status == JobStatus.FAILED and not (versions and versions[0].created_at > job.created_at)
     return {"job": job if running or failed else None, "running": running}

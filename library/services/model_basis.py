@@ -22,10 +22,13 @@ class Basis:
 
     def lost_a_document(self) -> bool:
         """Whether a document that was outside the bin at the time has been purged since."""
-        recent = AuditEntry.objects.filter(created_at__gte=self.read_at - LONGEST_BINNING)
-        purges = recent.filter(action=Action.PURGE, created_at__gte=self.read_at).values_list("documents", flat=True)
-        purged = [key for documents in purges for key in documents]
-        return bool(purged) and recent.filter(action=Action.TRASH, documents__overlap=purged).exists()
+        purged = _documents(Action.PURGE, self.read_at)
+        return bool(purged) and not purged.isdisjoint(_documents(Action.TRASH, self.read_at - LONGEST_BINNING))
+
+
+def _documents(action: Action, since: datetime) -> set[int]:
+    entries = AuditEntry.objects.filter(action=action, created_at__gte=since)
+    return {key for documents in entries.values_list("documents", flat=True) for key in documents}
 
 
 def present(language: str) -> Basis:

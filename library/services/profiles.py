@@ -103,9 +103,9 @@ def rebuild(language: str) -> None:
     rows, read = documents.values_list("id", "topics", "keywords__keys", "keywords__texts"), []
 
     def labelled() -> Iterator[Labelled]:
-        for key, *values in rows.iterator(chunk_size=5000):
+        for key, topics, keys, texts in rows.iterator(chunk_size=5000):
             read.append(key)
-            yield Labelled(*values)
+            yield Labelled(topics, keys, texts)
 
     profiles = profiles_of(labelled())
     # This waits for whoever is binning documents now. Whoever comes later takes them out of the new profiles.

@@ -6,8 +6,9 @@ from lxml import etree, html
 
 from classifier.evaluation import evaluate
 from library.models import Document, Job, Topic, TrainedModel
-from library.services import confusion, labels, model_basis, model_files, model_versions
+from library.services import confusion, jobs, labels, model_basis, model_files, model_versions
 from library.services.coverage import curve
+from library.site.broker import Queue
 from tests.samples import topic_names, train, trained_library
 
 URL = "/admin/evaluation/"
@@ -132,3 +133,20 @@ def test_every_link_to_a_pruned_version_leads_to_the_present_one(admin_client, m
     for link in f"?model={old}", f"{old}/files/scores.csv", f"{old}/cell/?true={wrong}&predicted={right}":
         reply = admin_client.get(URL + link, follow=True)
         assert ("Version 1 is no longer kept" in reply.text, reply.context["trained"]) == (True, trained)
+
+
+def test_a_form_that_is_sent_twice_trains_edits_or_rolls_back_once(admin_client, mislabelled):
+    def twice(address, **form):
+        for _ in range(2):
+            reply = admin_client.post(address, {"visit": "one", **form}, follow=True)
+            assert not html.fromstring(reply.content).xpath("//*[@role='alert']")
+            assert "Somebody else" not in reply.text
+            jobs.run_next_job(Queue.TRAINING)
+
+    twice(f"{URL}train/", language="en")
+    assert TrainedModel.objects.count() == 3
+    twice(f"{URL}roll-back/", language="en")
+    assert TrainedModel.objects.get(active=True).version == 2
+    document = mislabelled[1]
+    twice(f"/admin/documents/{document.pk}/edit/", revision=document.revision, title="New", **{"initial-title": "Old"})
+    assert (Document.objects.get(pk=document.pk).title, document.versions.count()) == ("New", 1)
