@@ -101,6 +101,7 @@ class Exchange(httputil.HTTPMessageDelegate):
                 if self._begun or isinstance(error, ClientGone):
                     raise
                 await self._send(Reply.about(error, self._environ))
+            self._client.wait_for(SECONDS_TO_TAKE)
             self._connection.finish()
         except Exception as error:
             if not isinstance(error, ClientGone):
@@ -133,12 +134,16 @@ class Exchange(httputil.HTTPMessageDelegate):
         return Reply.of(self._application(environ, lambda *_status_and_headers: None))
 
     async def _send(self, reply: Reply) -> None:
-        if isinstance(reply.body, bytes):
+        if isinstance(reply.body, Pieces):
+            await self._send_pieces(reply, reply.body)
+        elif len(reply.body) <= SMALL_BYTES or not self._wants_body(reply):
+            self._begin(reply, reply.body)  # it holds no room, so nothing has to wait until it is taken
+        else:
             await self._taken(self._begin(reply, reply.body[:PIECE_BYTES]))
-            for start in range(PIECE_BYTES, len(reply.body) if self._wants_body(reply) else 0, PIECE_BYTES):
+            for start in range(PIECE_BYTES, len(reply.body), PIECE_BYTES):
                 await self._taken(self._connection.write(reply.body[start : start + PIECE_BYTES]))
-            return
-        pieces = reply.body
+
+    async def _send_pieces(self, reply: Reply, pieces: Pieces) -> None:
         piece = await pieces.lane.run(pieces.next) if self._wants_body(reply) else b""
         await self._taken(self._begin(reply, piece))
         while piece and (piece := await pieces.lane.run(pieces.next)):

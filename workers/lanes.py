@@ -26,7 +26,7 @@ class Lane:
 
     async def run(self, work: Callable[..., Result], *arguments: object) -> Result:
         try:
-            async with asyncio.timeout(self._patience):
+            async with asyncio.timeout(self._patience if self._free.locked() else None):
                 await self._free.acquire()
         except TimeoutError:
             raise Crowded from None
