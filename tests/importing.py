@@ -1,11 +1,13 @@
 """Making collections, and importing them as the workers would."""
 
+import csv
 import io
 import json
 import zipfile
 
 from library.formats.record import Attachment
-from library.services import imports, jobs
+from library.models import Document
+from library.services import import_report, imports, jobs, undo
 from library.services.import_options import ImportOptions
 from library.site.broker import Queue
 from tests.samples import file_everything
@@ -26,8 +28,9 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return saved.getvalue()
 
 
-def upload(name, content, *, dry_run=False, **options):
-    return imports.start(Attachment(name, lambda: io.BytesIO(content)), ImportOptions(**options), None, dry_run=dry_run)
+def upload(name, content, *, dry_run=False, mends=None, **options):
+    file = Attachment(name, lambda: io.BytesIO(content))
+    return imports.start(file, ImportOptions(**options), None, dry_run=dry_run, mends=mends)
 
 
 def work():
@@ -47,3 +50,23 @@ def run_import(name, content, **options):
 
 def counts(imported):
     return imported.created, imported.updated, imported.duplicates, imported.failed
+
+
+def table(*rows):
+    csv.writer(written := io.StringIO()).writerows(rows)
+    return written.getvalue().encode()
+
+
+def causes(imported, kind="errors"):
+    return [remark["cause"] for remark in import_report.summary(imported)[kind]]
+
+
+def undone(imported):
+    imported = finish(undo.start(imported, None))
+    assert imported.undone_at, imported.undo_job.error
+    return undo.results_of(imported)
+
+
+def catalogue(*fields):
+    """Those fields of the documents outside the bin, in the order in which they came."""
+    return list(Document.objects.live().order_by("id").values_list(*fields, flat=len(fields) == 1))

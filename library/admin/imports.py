@@ -1,72 +1,32 @@
 """Importing a collection, and following what became of it."""
 
-from dataclasses import fields
 from typing import Any
 
-from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.text import format_lazy
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 
 from library.admin import inputs
+from library.admin.import_forms import ImportForm, MendedFileForm, ReadingForm
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.formats.limits import limits
-from library.formats.records.columns import TARGETS
-from library.formats.records.fields import MAX_ID_LENGTH
-from library.models import UNFINISHED, Document, Import, Outcome
+from library.models import UNFINISHED, Document, Import, JobStatus, Outcome
 from library.services import import_report, imports, transfers, undo
 from library.services.errors import REFUSALS
-from library.services.import_options import ImportOptions, columns_from
+from library.services.import_options import ImportOptions
+from library.services.import_preview import Preview
 from library.services.roles import Role
 
 PAGE_SIZE = 50
-# Shown at once; the other options are folded away.
-USUAL_FIELDS = ("file", "topics_from_folders", "source", "update")
 
 
-class ImportForm(forms.Form):
-    file = forms.FileField(
-        label=_("Collection"),
-        help_text=_("A ZIP file, a spreadsheet (XLSX, CSV, TSV), or records (JSON, MARC, Dublin Core)."),
+def _start(request: Request, file: UploadedFile, options: ImportOptions, mends: Import | None = None) -> Import:
+    attachment, dry_run = transfers.attachment_of(file), "dry_run" in request.POST
+    return imports.start(
+        attachment, options, request.user, dry_run=dry_run, keep=imports.KEEP_FOR_REAL_RUN, mends=mends
     )
-    topics_from_folders = forms.BooleanField(label=_("Take topics from folder names"), required=False)
-    source = forms.CharField(
-        label=_("Source"),
-        required=False,
-        max_length=MAX_ID_LENGTH,
-        help_text=_("Name it if its ids may also occur in another collection, as when both are numbered from 1."),
-    )
-    update = forms.BooleanField(
-        label=_("Replace documents that have the same id"),
-        required=False,
-        help_text=_("Even if title and text both differ. Librarians' corrections are kept."),
-    )
-    columns = forms.CharField(
-        label=_("Columns with unusual headings"),
-        required=False,
-        widget=forms.Textarea({"rows": 3, "placeholder": "Eser=title"}),
-        help_text=format_lazy("{} {}", _("One a line, as HEADING=FIELD. The fields are:"), ", ".join(TARGETS)),
-    )
-    topic_separator = forms.CharField(label=_("Topics in a cell are separated by"), required=False, max_length=10)
-    date_order = forms.ChoiceField(
-        label=_("01/02/2024 means"),
-        required=False,
-        choices=[("", _("What the other dates show")), ("dmy", _("1 February")), ("mdy", _("2 January"))],
-    )
-    encoding = forms.CharField(
-        label=_("Encoding"), required=False, max_length=40, help_text=_("Detected if left empty.")
-    )
-
-    def clean_columns(self) -> dict[str, str]:
-        try:
-            return ImportOptions(columns=columns_from(self.cleaned_data["columns"].splitlines())).columns
-        except REFUSALS as refusal:
-            raise forms.ValidationError(str(refusal)) from refusal
-
-    def options(self) -> ImportOptions:
-        return ImportOptions(**{field.name: self.cleaned_data[field.name] for field in fields(ImportOptions)})
 
 
 @page("imports/", "imports", Role.LIBRARIAN, methods=["GET", "POST"])
@@ -74,19 +34,13 @@ def import_list(request: Request) -> HttpResponseBase:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         try:
-            file, dry_run = transfers.attachment_of(form.cleaned_data["file"]), "dry_run" in request.POST
-            imported = imports.start(
-                file, form.options(), request.user, dry_run=dry_run, keep=imports.KEEP_FOR_REAL_RUN
-            )
-            return redirect("admin:import", imported.pk)
+            return redirect("admin:import", _start(request, form.cleaned_data["file"], form.options()).pk)
         except REFUSALS as refusal:
             form.add_error(None, str(refusal))
     listed = Import.objects.select_related("job", "user").defer("paths").order_by("-id")
     shown = inputs.page_of(request, listed, 25)
     context = {
         "form": form,
-        "usual_fields": [field for field in form if field.name in USUAL_FIELDS],
-        "other_fields": [field for field in form if field.name not in USUAL_FIELDS],
         "page_obj": shown,
         "busy": any(imported.status in UNFINISHED for imported in shown),
         "largest": limits().describe("max_unpacked_size"),
@@ -97,16 +51,26 @@ def import_list(request: Request) -> HttpResponseBase:
 @page("imports/<int:pk>/", "import", Role.LIBRARIAN, methods=["GET", "POST"])
 def import_detail(request: Request, pk: int) -> HttpResponseBase:
     imported = imports.settle(get_object_or_404(Import, pk=pk))
-    if request.method == "POST":
-        match request.POST.get("action"):
-            case "stop":
-                imports.stop(imported)
-            case "resume":
-                imports.resume(imported)
-            case "undo":
-                undo.start(imported, request.user)
-            case "for_real":
-                imported = imports.start_for_real(imported, request.user)
+    reading, mended = ReadingForm(imported), MendedFileForm()
+    # What is already under way is only shown: the button may have been pressed in another tab.
+    match action := request.POST.get("action"):
+        case "try_again" | "for_real":
+            reading = ReadingForm(imported, request.POST)
+            if reading.is_valid():
+                again = imports.start_again(imported, reading.options(), request.user, dry_run=action == "try_again")
+                return redirect("admin:import", again.pk)
+        case "mend":
+            mended = MendedFileForm(request.POST, request.FILES)
+            if mended.is_valid():
+                mending = _start(request, mended.cleaned_data["file"], ImportOptions(), imported)
+                return redirect("admin:import", mending.pk)
+        case "stop":
+            imports.stop(imported)
+        case "resume" if imported.status == JobStatus.FAILED:
+            imports.resume(imported)
+        case "undo" if not undo.has_begun(imported):
+            undo.start(imported, request.user)
+    if request.method == "POST" and not (reading.is_bound or mended.is_bound):
         return redirect("admin:import", imported.pk)
     undoing = imported.undo_job if imported.undo_job and not imported.undone_at else None
     context = {
@@ -116,18 +80,23 @@ def import_detail(request: Request, pk: int) -> HttpResponseBase:
         "busy": imported.status in UNFINISHED or (undoing and undoing.status in UNFINISHED),
         "can_stop": imported.status in UNFINISHED and not imported.read_at,
         "can_resume": imports.can_resume(imported),
-        "can_undo": (imported.created or imported.updated or imported.failed) and not undo.obstacle(imported),
+        "can_undo": imported.rows_read and not undo.obstacle(imported),
         "undoing": undoing,
         "undone": imported.undo_job.result if imported.undo_job and imported.undone_at else None,
+        "preview": Preview.of(imported),
+        "reading": reading if reading.is_bound or imports.can_start_again(imported) else None,
+        "mended": None if imports.obstacle_to_mending(imported) or imported.undo_job_id else mended,
+        "carried_out": Import.objects.filter(tried=imported).first(),
         **_rows(request, imported),
     }
     return show(request, "library/import.html", imported.name, context)
 
 
 def _rows(request: Request, imported: Import) -> dict[str, Any]:
-    remarks = import_report.remarks(imported)
+    remarks, repeats = import_report.remarks(imported), import_report.likely_repeats(imported)
     tabs = {
         "remarks": (_("Need a look"), remarks, remarks.count()),
+        "repeats": (_("Likely repeats"), repeats, repeats.count()),
         "all": (_("All"), imported.rows.all(), imported.rows_read),
         **{
             outcome.value: (outcome.label, imported.rows.filter(outcome=outcome), getattr(imported, counter))
@@ -143,13 +112,16 @@ def _rows(request: Request, imported: Import) -> dict[str, Any]:
     first = (shown.number - 1) * PAGE_SIZE
     rows, whole = rows.order_by("position"), count == imported.rows_read
     entries = list(rows.filter(position__gt=first)[:PAGE_SIZE] if whole else rows[first : first + PAGE_SIZE])
-    ids = [entry.document_id for entry in entries if entry.document_id]
+    ids = [key for entry in entries for key in (entry.document_id, entry.repeats) if key]
     documents = Document.objects.only("title", "filename", "external_id").in_bulk(ids)
     return {
         "tabs": [(key, label, count) for key, (label, _rows, count) in tabs.items() if count],
         "chosen": chosen,
+        "repeats": tabs["repeats"][2],
         "page_obj": shown,
-        "rows": [(entry, documents.get(entry.document_id or 0)) for entry in entries],
+        "rows": [
+            (entry, documents.get(entry.document_id or 0), documents.get(entry.repeats or 0)) for entry in entries
+        ],
     }
 
 

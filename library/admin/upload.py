@@ -16,13 +16,14 @@ from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.formats.limits import limits
 from library.formats.records import is_collection
-from library.models import UNFINISHED, Document, Import, Outcome, Processing
-from library.services import health, imports, intake, transfers
+from library.models import UNFINISHED, Document, Import, JobStatus, Outcome, Processing
+from library.services import health, import_report, imports, intake, transfers
 from library.services.errors import LibraryError
 from library.services.import_options import ImportOptions
 from library.services.roles import Role
 
 ROWS_OF_A_COLLECTION = 30
+PARTLY = "partly"
 
 
 @page("upload/", "upload", Role.LIBRARIAN, methods=["GET", "POST"])
@@ -54,11 +55,12 @@ def _holds_many(file: UploadedFile) -> bool:
 
 @page("upload/progress/", "upload_progress", Role.LIBRARIAN)
 def progress(request: Request) -> JsonResponse:
-    """For each `document` and `import` that still exists: its row, and whether that is its last."""
+    """For each `document` and `import` that still exists: its row, whether that is its last, and whether it failed."""
     states = {
         f"document-{document.pk}": {
             "html": render_to_string("library/upload/document.html", {"document": document}, request),
             "done": document.processing != Processing.PENDING,
+            "failed": document.processing == Processing.FAILED,
         }
         for document in _documents().filter(pk__in=inputs.numbers(request.GET, "document"))
     }
@@ -72,13 +74,30 @@ def _documents() -> QuerySet[Document]:
 
 
 def _collection(request: Request, imported: Import) -> dict[str, Any]:
-    rows = list(imported.rows.order_by("position")[:ROWS_OF_A_COLLECTION])
-    documents = _documents().in_bulk([row.document_id for row in rows])
+    # Those that need a look come first, so that no failure is counted and not shown.
+    rows = list(import_report.remarks(imported)[:ROWS_OF_A_COLLECTION])
+    rows += imported.rows.filter(message="").order_by("position")[: ROWS_OF_A_COLLECTION - len(rows)]
+    # A row that was refused names the document that it conflicts with, which is not its own.
+    own = {row: row.document_id for row in rows if row.effect or row.outcome != Outcome.FAILED}
+    documents, state = _documents().in_bulk(own.values()), _state_of(imported)
     context = {
         "imported": imported,
+        "state": state,
         "progress": imports.progress_of(imported),
         "cause": imports.cause_of_failure(imported),
-        "rows": [(row, documents.get(row.document_id)) for row in rows],
+        "rows": [(row, documents.get(own.get(row))) for row in rows],
     }
     html = render_to_string("library/upload/collection.html", context, request)
-    return {"html": html, "done": imported.status not in UNFINISHED}
+    return {"html": html, "done": imported.status not in UNFINISHED, "failed": state in (JobStatus.FAILED, PARTLY)}
+
+
+def _state_of(imported: Import) -> str:
+    if not imported.finished_at:
+        return imported.status
+    # A file that could not be read is no better for being sent a second time.
+    repeated = imported.rows.filter(outcome=Outcome.DUPLICATE).values("document_id")
+    failed = (
+        imported.failed
+        + repeated.filter(document_id__in=Document.objects.filter(processing=Processing.FAILED).values("id")).count()
+    )
+    return JobStatus.FAILED if failed == imported.rows_read else PARTLY if failed else JobStatus.DONE

@@ -81,7 +81,9 @@ class FullImportSerializer(ImportSerializer):
     errors = RemarkSerializer(many=True, help_text=f"The first {MOST_ERRORS}; the report has all.")  # type: ignore[assignment]
     warnings = RemarkSerializer(many=True, help_text="What was not taken from rows that did not fail.")
     likely_repeats = serializers.IntegerField(help_text="Created documents that probably repeat earlier ones.")
-    columns = serializers.DictField(child=serializers.CharField(), help_text="The field that each heading was taken for.")
+    columns = serializers.DictField(
+        child=serializers.CharField(), help_text="The field that each heading was taken for."
+    )
     encodings = serializers.ListField(child=serializers.CharField())
     new_topics = serializers.ListField(child=serializers.CharField(), help_text=f"The first {LISTED_TOPICS}.")
 

@@ -54,11 +54,17 @@ class Preview:
 
     @property
     def unknown_headings(self) -> list[str]:
-        return [column.heading for column in self.columns if column.field == "metadata" and column.heading != "metadata"]
+        return [
+            column.heading for column in self.columns if column.field == "metadata" and column.heading != "metadata"
+        ]
 
     def take_survey(self, survey: Survey, *, with_samples: bool) -> None:
         self.columns = [
-            Column(storable(heading), column.field or "metadata", [storable(cell) for cell in column.samples if with_samples])
+            Column(
+                storable(heading),
+                column.field or "metadata",
+                [storable(cell) for cell in column.samples if with_samples],
+            )
             for heading, column in survey.columns.items()
         ]
         self.encodings = sorted({encoding_name(name) for name in survey.encodings})

@@ -131,7 +131,9 @@ class _Reading:
         pairs = zip(rows, report, strict=True)
         created = [(row.record, entry) for row, entry in pairs if row.record and entry.outcome == Outcome.CREATED]
         message = _("It is probably the same as document %(number)d, which the library already held.")
-        for (_record, entry), number in zip(created, self.repeats.find([item for item, _entry in created]), strict=True):
+        for (_record, entry), number in zip(
+            created, self.repeats.find([item for item, _entry in created]), strict=True
+        ):
             if number and number != entry.document_id:
                 entry.repeats = number
                 entry.message = "\n".join([*entry.message.splitlines(), message % {"number": number}])

@@ -95,6 +95,10 @@ def obstacle_to_mending(earlier: Import) -> str:
     return ""
 
 
+def can_start_again(imported: Import) -> bool:
+    return bool(imported.finished_at and imported.original_id)
+
+
 @transaction.atomic
 def start_again(earlier: Import, options: ImportOptions, user: User | None, *, dry_run: bool = False) -> Import:
     """Read the file that an import has kept, with these options. That of a real import counts as a mended file.
@@ -105,7 +109,7 @@ def start_again(earlier: Import, options: ImportOptions, user: User | None, *, d
     earlier = _locked(earlier)
     if carried_out := Import.objects.filter(tried=earlier).first():
         return carried_out
-    if not (earlier.finished_at and earlier.original_id):
+    if not can_start_again(earlier):
         raise LibraryError(_("The file of this import is no longer kept. Upload it again."))
     imported = Import.objects.create(
         name=earlier.name,
@@ -122,7 +126,9 @@ def start_again(earlier: Import, options: ImportOptions, user: User | None, *, d
     return _give_job(imported)
 
 
-def start_here(paths: Sequence[Path], options: ImportOptions, *, dry_run: bool = False, mends: Import | None = None) -> Import:
+def start_here(
+    paths: Sequence[Path], options: ImportOptions, *, dry_run: bool = False, mends: Import | None = None
+) -> Import:
     """An import whose job this process is about to run. It goes on with an interrupted one of the same files."""
     places = [names.for_json(os.path.abspath(path)) for path in paths]  # noqa: PTH100
     same = {"paths": places, "signature": signature_of(places), "dry_run": dry_run, **_choices(options, mends)}
@@ -267,7 +273,9 @@ def _count_unreadable_files(imported: Import) -> None:
     if imported.dry_run:
         return
     unreadable = Document.objects.filter(processing=Processing.FAILED)
-    rows = imported.rows.filter(effect__in=[Outcome.CREATED, Outcome.UPDATED]).filter(document_id__in=unreadable.values("id"))
+    rows = imported.rows.filter(effect__in=[Outcome.CREATED, Outcome.UPDATED]).filter(
+        document_id__in=unreadable.values("id")
+    )
     cause = Subquery(unreadable.filter(pk=OuterRef("document_id")).values("failure"))
     if rows.update(outcome=Outcome.FAILED, message=cause):
         counts = {name: Count("id", filter=Q(outcome=outcome)) for outcome, name in COUNTERS.items()}

@@ -220,7 +220,9 @@ class _Batch:
             return self._replace(arrival, document, content)
         # Only a record that names its document may revise it. Any other is the same by being equal.
         named = bool(record.id) or mended or arrival.is_export_of(document)
-        unsure = not named and arrival.fingerprint != document.fingerprint and arrival.may_be_export_of(document, content)
+        unsure = (
+            not named and arrival.fingerprint != document.fingerprint and arrival.may_be_export_of(document, content)
+        )
         revision = Revision(arrival, document, content, self.returned.get(document.pk))
         changes = _changes(revision, mended) if named or unsure else {}
         takes_topics, notes = self._topics_for(revision, named or (unsure and self.terms.update))

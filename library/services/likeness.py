@@ -49,12 +49,18 @@ def _same_title(one: str, other: str) -> bool:
     """But for a slip of the pen or a subtitle. Volume 1 is not volume 2."""
     shorter, longer = sorted((_words(one), _words(other)), key=len)
     numbers = [[word for word in words if re.fullmatch(r"\d+|[ivx]+", word)] for words in (shorter, longer)]
-    return bool(shorter) and numbers[0] == numbers[1] and (longer[: len(shorter)] == shorter or _nearly_equal(shorter, longer))
+    return (
+        bool(shorter)
+        and numbers[0] == numbers[1]
+        and (longer[: len(shorter)] == shorter or _nearly_equal(shorter, longer))
+    )
 
 
 def _same_people(one: str, other: str) -> bool:
     ours, theirs = (sorted({word for word in _words(names) if len(word) > 1}) for names in (one, other))
-    return bool(ours and theirs) and (set(ours) <= set(theirs) or set(theirs) <= set(ours) or _nearly_equal(ours, theirs))
+    return bool(ours and theirs) and (
+        set(ours) <= set(theirs) or set(theirs) <= set(ours) or _nearly_equal(ours, theirs)
+    )
 
 
 def _same_wording(one: str, other: str) -> bool:

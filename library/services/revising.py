@@ -50,8 +50,14 @@ class Revision:
             del changes["title"]
         whole = mended and not record.id
         if whole:
-            columns = set(record.columns.values()) - {"language"} - (_READ_FROM_FILES if document.original_id else set())
-            changes |= {name: getattr(record, name) for name in held.keys() & columns if held[name] and not getattr(record, name)}
+            columns = (
+                set(record.columns.values()) - {"language"} - (_READ_FROM_FILES if document.original_id else set())
+            )
+            changes |= {
+                name: getattr(record, name)
+                for name in held.keys() & columns
+                if held[name] and not getattr(record, name)
+            }
         if (metadata := self._metadata(whole)) != document.metadata:
             changes["metadata"] = metadata
         if record.marc not in ("", self.content.marc) and not self._is_our_marc(bool(changes)):

@@ -41,11 +41,15 @@ _IDENTITY = ("fingerprint", "external_id", "source")
 Entry = TypeVar("Entry", Label, Version)
 
 
+def has_begun(imported: Import) -> bool:
+    return bool(imported.undone_at or (imported.undo_job and imported.undo_job.status in UNFINISHED))
+
+
 def obstacle(imported: Import) -> str:
     """Why it cannot be undone now, or nothing."""
     if imported.dry_run:
         return _("A dry run changed nothing, so there is nothing to undo.")
-    if imported.undone_at or (imported.undo_job and imported.undo_job.status in UNFINISHED):
+    if has_begun(imported):
         return _("This import has already been undone.")
     if not imported.read_at and imported.status in UNFINISHED:
         return _("This import is still being read. Stop it first.")
@@ -232,7 +236,9 @@ def _is_taken(document: Document, earlier: dict[str, Any]) -> bool:
         del identity["fingerprint"]
     else:
         del identity["source"]
-    return bool(earlier.keys() & identity.keys()) and Document.objects.filter(**identity).exclude(pk=document.pk).exists()
+    return (
+        bool(earlier.keys() & identity.keys()) and Document.objects.filter(**identity).exclude(pk=document.pk).exists()
+    )
 
 
 def _by_document(entries: Iterable[Entry]) -> dict[int, list[Entry]]:

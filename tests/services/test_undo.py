@@ -3,17 +3,12 @@ import pytest
 from library.models import Document
 from library.services import bin, editing, labels, undo
 from library.services.errors import LibraryError
+from library.services.intake import admit_one
 from library.services.topic_tree import current_tree
-from tests.importing import counts, finish, lines, numbered, run_import, upload, zipped
-from tests.samples import add, demo_records, topic_names, trained_library
+from tests.importing import counts, lines, numbered, run_import, undone, upload, zipped
+from tests.samples import add, demo_records, record, topic_names, trained_library
 
 pytestmark = pytest.mark.django_db
-
-
-def undone(imported):
-    imported = finish(undo.start(imported, None))
-    assert imported.undone_at, imported.undo_job.error
-    return undo.results_of(imported)
 
 
 def live_ids():
@@ -55,7 +50,7 @@ def test_updates_are_reverted_but_for_later_corrections():
     assert state("0") == ("Title 0", "Text 0.", "", ["Art"], "archived")
     assert state("1") == ("Mine", "Text 1.", "", ["Art"], "archived")
     assert state("2") == ("Title 2", "Text 2.", "", ["Law"], "archived")
-    assert counts(run_import("a.jsonl", lines(*numbered(1, topics=["Art"])))) == (0, 0, 1, 0)
+    assert counts(run_import("a.jsonl", lines(*numbered(1, topics=["Art"])), dry_run=True)) == (0, 0, 1, 0)
     assert undone(first) == {"binned": 1, "reverted": 0, "spared": 2}
 
 
@@ -123,3 +118,38 @@ def test_the_imports_unused_topics_go_and_come_back_with_a_document():
     assert paths() == ["Again", "Junk", "Junk > Deep", "Old", "Science", "Science > Physics"]
     assert Document.objects.get(external_id="Again").topics == again.topics
     assert Document.objects.get(external_id="Junk > Deep").topics == [current_tree().get("Deep")]
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_books_that_a_later_list_repeats_stay_until_that_is_undone_too(with_ids):
+    books = [book if with_ids else {"title": book["title"]} for book in numbered(5)]
+    first = run_import("a.jsonl", lines(*({**book, "topics": ["Art"]} for book in books[:3])))
+    second = run_import("b.jsonl", lines(*books[1:]))
+    assert undone(first) == {"binned": 1, "reverted": 0, "spared": 2}
+    assert sorted(Document.objects.live().values_list("title", flat=True)) == [f"Title {n}" for n in (1, 2, 3, 4)]
+    assert undone(second) == {"binned": 4, "reverted": 0, "spared": 0}
+    assert (Document.objects.live().count(), current_tree().live_topics()) == (0, [])
+
+
+def test_an_update_that_a_later_list_repeats_stays_until_that_is_undone_too():
+    add(id="0", title="Title 0", text="Earlier.")
+    first, second = (run_import(name, lines(*numbered(1))) for name in ("a.jsonl", "b.jsonl"))
+    undone(first)
+    assert state("0")[1] == "Text 0."
+    undone(second)
+    assert state("0")[1] == "Earlier."
+
+
+def test_a_conflict_a_dry_run_or_an_undone_import_holds_no_book_back():
+    first = run_import("a.jsonl", lines(*numbered(1)))
+    run_import("b.jsonl", lines({"id": "0", "title": "Other", "text": "Other."}))
+    run_import("a.jsonl", lines(*numbered(1)), dry_run=True)
+    assert undone(run_import("a.jsonl", lines(*numbered(1)))) == {"binned": 0, "reverted": 0, "spared": 0}
+    assert undone(first)["binned"] == 1
+
+
+def test_a_file_that_was_uploaded_again_by_itself_stays():
+    imported = run_import("c.zip", zipped({"a.txt": "One.", "b.txt": "Two."}))
+    assert admit_one(record(file=("mine.txt", b"One.")), None).outcome == "duplicate"
+    undone(imported)
+    assert Document.objects.live().get().filename == "a.txt"

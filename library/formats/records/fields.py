@@ -15,6 +15,7 @@ from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError, Record, Subject
 from library.formats.records.columns import IGNORE, fields_for, fold
 from library.formats.records.dates import date_warning, iso_date
+from library.formats.records.languages import first_language
 from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
 from library.formats.records.topic_details import topic_details, was_corrected, with_details
 
@@ -182,6 +183,9 @@ def _attach(record: Record, key: str, value: Any, beside: Callable[[str], Attach
                 raise
             # With its text at hand, the name only says where the record once came from.
             record.metadata[key] = name
+            record.warnings.append(
+                f"The file “{name[:200]}” did not come with this record, so only its text was taken."
+            )
 
 
 def _text_in(key: str, value: Any, beside: Callable[[str], Attachment]) -> str:
@@ -204,9 +208,11 @@ def _set_number(record: Record, written: str) -> None:
 
 def _set_language(record: Record, key: str, value: Any) -> None:
     try:
-        record.language = language_code(_text(value, key))
+        record.language = language_code(written := _text(value, key))
     except ClassifierError as error:
         raise FormatError(str(error)) from None
+    if first_language(re.split("[,;/]", written)[1:]) not in ("", record.language):
+        record.warnings.append(f"Only the first language of “{written[:50]}” was taken, since a document has one.")
 
 
 def _set_date(record: Record, key: str, value: Any, order: str) -> None:

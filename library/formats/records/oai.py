@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from library.formats import xml
 from library.formats.record import FormatError, Record, Row, Subject
-from library.formats.records import dublin_core, marcxml
+from library.formats.records import dublin_core, marcxml, xml_records
 from library.formats.records.fields import LABEL_SOURCES
 from library.formats.records.markup import DECLARATION, escaped, root_name
 from library.formats.records.source import ReadOptions, Source
@@ -23,14 +23,15 @@ def matches(name: str, head: bytes) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
-    with source.open() as stream:
-        for number, element in enumerate(xml.elements(stream, ["{*}record", "{*}error", "{*}header"]), 1):
-            if element.tag.endswith("record"):
-                yield source.row(number, _own_record, element, options)
-            elif element.tag.endswith("header"):
-                raise FormatError("This response lists only identifiers. Harvest with the verb ListRecords.")
-            elif (code := element.get("code", "")) != "noRecordsMatch":
-                raise FormatError(f"The repository answered with the error “{code[:50]}”. Harvest it again.")
+    for number, element in xml_records.records(source, ["record", "error", "header"]):
+        if isinstance(element, FormatError):
+            yield Row(source.name, number, error=str(element))
+        elif element.tag.endswith("record"):
+            yield source.row(number, _own_record, element, options)
+        elif element.tag.endswith("header"):
+            raise FormatError("This response lists only identifiers. Harvest with the verb ListRecords.")
+        elif (code := element.get("code", "")) != "noRecordsMatch":
+            raise FormatError(f"The repository answered with the error “{code[:50]}”. Harvest it again.")
 
 
 def _own_record(element: xml.Element, options: ReadOptions) -> Record:

@@ -27,8 +27,10 @@ function addRow(name, fields = {}) {
 
 function changed() {
   section.hidden = !rows.length;
-  const counts = { done: rows.filter((row) => row.done).length, total: rows.length };
-  section.querySelector("[role=status]").textContent = fill(form.dataset.count, counts);
+  const failed = rows.filter((row) => row.failed).length;
+  const counts = { done: rows.filter((row) => row.done).length - failed, failed, total: rows.length };
+  const sentence = failed ? form.dataset.countWithFailures : form.dataset.count;
+  section.querySelector("[role=status]").textContent = fill(sentence, counts);
   // So that the list is still here after a look at one of the documents.
   const stored = rows.filter((row) => row.key).slice(-REMEMBERED);
   sessionStorage.uploads = JSON.stringify(stored.map(({ name, key, note }) => ({ name, key, note })));
@@ -75,12 +77,13 @@ async function send(row) {
 function refuse(row, cause) {
   const notice = copyOf("upload-refused");
   notice.querySelector("[role=alert]").textContent = cause;
-  notice.querySelector("button").addEventListener("click", () => {
+  notice.querySelector("button").addEventListener("click", ({ detail }) => {
+    if (detail > 1) return; // the second half of a double click, on the row that has moved up
     remove([row]);
     take([row.file]);
   });
   row.state.replaceChildren(notice);
-  row.done = true;
+  Object.assign(row, { done: true, failed: true });
 }
 
 function remove(gone) {
@@ -96,9 +99,9 @@ async function follow() {
   const states = followed.length && (await get(form.dataset.progress, asked).catch(() => null));
   if (states) {
     for (const row of followed) {
-      const { html, done } = states[row.key] ?? {};
+      const { html, done, failed } = states[row.key] ?? {};
       if (html && html !== row.html) row.state.innerHTML = html;
-      Object.assign(row, { html, done });
+      Object.assign(row, { html, done, failed });
     }
     remove(followed.filter((row) => !row.html));
   }
@@ -137,6 +140,8 @@ addEventListener("drop", (event) => {
 });
 addEventListener("beforeunload", (event) => sending && event.preventDefault());
 section.querySelector("[data-clear]").addEventListener("click", () => remove(rows.filter((row) => row.done)));
+// Enter on the checkbox would load the page anew, and drop the files that are not yet sent.
+form.addEventListener("submit", (event) => event.preventDefault());
 
 for (const { name, ...fields } of JSON.parse(sessionStorage.uploads ?? "[]")) addRow(name, fields);
 changed();
