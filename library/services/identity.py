@@ -5,7 +5,7 @@ import unicodedata
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import orjson
 from django.db.models import Q, QuerySet
@@ -95,8 +95,9 @@ class Arrival:
         """Whether it is that document's row in a mended file."""
         if not (self.origin and self.origin.corrects == document.pk):
             return False
+        entry = replace(entry_of(document, content), id=document.external_id)
         return self.fingerprint == document.fingerprint or resembles(
-            self.record, entry_of(document, content), same_place=self.origin.same_place
+            self.record, entry, same_place=self.origin.same_place
         )
 
     def is_marc_of(self, document: Document, content: Content) -> bool:

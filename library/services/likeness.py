@@ -34,7 +34,7 @@ def is_by_others(one: Record, other: Record) -> bool:
 
 def _written(record: Record, name: str) -> str:
     value = record.file.name if name == "filename" and record.file else getattr(record, name)
-    return ("\n".join(value) if isinstance(value, list) else value)[:COMPARED_CHARACTERS]
+    return ("\n".join(value) if isinstance(value, list) else value or "")[:COMPARED_CHARACTERS]
 
 
 def _words(text: str) -> list[str]:
@@ -83,6 +83,7 @@ _EVIDENCE: dict[str, tuple[Callable[[str, str], bool], float, float]] = {
     "text": (_same_wording, 3, 2),
     "abstract": (_same_wording, 3, 2),
     "identifiers": (_share_a_number, 2, 2),
+    "id": (str.__eq__, 2, 0),
     "filename": (str.__eq__, 2, 0),
     "authors": (_same_people, 1, 2),
     "date": (_same_year, 0.75, 0.5),
