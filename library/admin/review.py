@@ -1,7 +1,7 @@
 """The review desk. Its script asks for documents ahead of time, and sends decisions without waiting."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
 
@@ -11,11 +11,13 @@ from django.http import HttpResponse, JsonResponse, QueryDict
 from django.utils.translation import gettext as _
 
 from library.admin import inputs
+from library.admin.once import key_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.admin.review_cards import cards
 from library.models import Document
-from library.services import review, tallies
+from library.models.review import SEAT_LENGTH
+from library.services import review, submissions, tallies
 from library.services.review import Receipt
 from library.services.review_queue import ReviewQueue, all_queues
 from library.services.roles import Role
@@ -48,12 +50,21 @@ class Selection:
 
 
 def seat_of(request: Request) -> str:
-    return request.session.setdefault("seat", secrets.token_hex(16))
+    """A desk names its own, so that each tab has one. "Accept many" has the browser's."""
+    return request.POST.get("seat", "")[:SEAT_LENGTH] or request.session.setdefault("seat", secrets.token_hex(16))
 
 
-def put_back_many(request: Request) -> None:
-    """Let go of the documents that "Accept many" last showed."""
+def clear_desk(request: Request) -> None:
+    """Let go of the documents that "Accept many" last showed, and those of a desk that is just being left."""
     review.release(request.session.pop("many", []), seat_of(request))
+    if (left := request.COOKIES.get("left_seat", "")).isalnum():
+        review.vacate(left)
+
+
+def _once(request: Request, take_step: Callable[[], Any]) -> Any:
+    """A step whose answer was lost on the way is sent again under the same name, and gets the same answer."""
+    name = request.POST.get("step")
+    return submissions.once(key_of(request, request.path, name), take_step) if name else take_step()
 
 
 def signed(request: Request, queue: str, receipts: Sequence[Receipt]) -> str:
@@ -80,7 +91,7 @@ def frame(selection: Selection) -> dict[str, Any]:
 
 @page("review/", "review", Role.LIBRARIAN)
 def show_desk(request: Request) -> HttpResponse:
-    put_back_many(request)
+    clear_desk(request)
     return show(request, "library/review/desk.html", _("Review desk"), frame(Selection.of(request.GET)))
 
 
@@ -109,6 +120,10 @@ def hand_out(request: Request) -> JsonResponse:
 
 @page("review/decide/", "review_decide", Role.LIBRARIAN, methods=["POST"])
 def decide(request: Request) -> JsonResponse:
+    return JsonResponse({"receipt": _once(request, lambda: _decide(request))})
+
+
+def _decide(request: Request) -> str:
     selection, form = Selection.of(request.GET), request.POST
     receipt = review.decide(
         selection.queue,
@@ -118,12 +133,12 @@ def decide(request: Request) -> JsonResponse:
         inputs.numbers(form, "chosen"),
         request.user,
     )
-    return JsonResponse({"receipt": signed(request, selection.name, [receipt])})
+    return signed(request, selection.name, [receipt])
 
 
 @page("review/undo/", "review_undo", Role.LIBRARIAN, methods=["POST"])
 def undo(request: Request) -> JsonResponse:
-    selection, restored = Selection.of(request.GET), undo_signed(request)
+    selection, restored = Selection.of(request.GET), _once(request, lambda: undo_signed(request))
     review.hold(restored, seat_of(request))
     return JsonResponse({"cards": cards(request, selection.queue, list(selection.documents().filter(pk__in=restored)))})
 

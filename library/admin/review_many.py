@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from library.admin import inputs
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
-from library.admin.review import Selection, frame, put_back_many, seat_of, signed, undo_signed
+from library.admin.review import Selection, clear_desk, frame, seat_of, signed, undo_signed
 from library.services import excerpts, review
 from library.services.errors import LibraryError
 from library.services.roles import Role
@@ -31,7 +31,7 @@ def accept_many(request: Request) -> HttpResponse:
     topics = tree.live_ids(inputs.numbers(request.GET, "topic_id"))[:1]
     if topics:
         waiting = waiting.filter(suggested__overlap=topics)
-    put_back_many(request)
+    clear_desk(request)
     documents = review.hand_out(waiting, seat_of(request), ROWS)
     request.session["many"] = [document.pk for document in documents]
     texts = excerpts.first_characters([document.pk for document in documents], OPENING + 1)

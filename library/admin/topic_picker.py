@@ -1,18 +1,20 @@
 """The server's side of the topic picker: what it offers, and what a name means that was typed but not picked."""
 
+from itertools import chain
 from typing import Any
 
 from django.http import HttpRequest, JsonResponse, QueryDict
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from classifier.search_terms import fold
 from library.admin.pages import Request, page
 from library.models import Topic
 from library.models.topics import NAME_LENGTH
 from library.services.errors import LibraryError
 from library.services.roles import Role
 from library.services.topic_search import topics_like
-from library.services.topic_tree import TopicTree, current_tree, tidy
+from library.services.topic_tree import TopicTree, current_tree, name_key, tidy
 from library.services.topics import save_topic
 
 OFFERED = 8
@@ -21,7 +23,7 @@ TYPED = "typed-"  # before the name of a picker's field, for the text in its box
 
 @page("topic-picker/", "topic_picker", Role.LIBRARIAN, methods=["GET", "POST"])
 def pick_topic(request: Request) -> JsonResponse:
-    """GET finds topics. Unless the text is `new` or `ambiguous`, it is a whole name of the first.
+    """GET finds topics. The text is `new` if it is nobody's whole name, and `unsure` if it may well not mean the first.
 
     POST adds one at the top of the tree.
     """
@@ -33,7 +35,15 @@ def pick_topic(request: Request) -> JsonResponse:
     meant = _meant_by(typed, tree, language) if typed else []
     found = list(dict.fromkeys([*meant, *topics_like(typed, tree, language, OFFERED)]))[:OFFERED]
     reply = {"topics": [_offer(topic_id, tree, language) for topic_id in found], "new": "" if meant else typed}
-    return JsonResponse({**reply, "ambiguous": True} if len(meant) > 1 else reply)
+    unsure = len(meant) > 1 if meant else found and not _begins_words_of(tree.topics[found[0]], typed)
+    return JsonResponse({**reply, "unsure": True} if unsure else reply)
+
+
+def _begins_words_of(topic: Topic, typed: str) -> bool:
+    """`art` is offered Earth, but does not mean it."""
+    names = [topic.name, topic.notation, *topic.names.values(), *chain(*topic.alternative_names.values())]
+    words = fold(name_key(" ".join(names))).split()
+    return all(any(word.startswith(start) for word in words) for start in fold(name_key(typed)).split())
 
 
 def _meant_by(typed: str, tree: TopicTree, language: str) -> list[int]:

@@ -53,6 +53,10 @@ def release(ids: Collection[int], seat: str) -> None:
     Hold.objects.filter(seat=seat, pk__in=ids).delete()
 
 
+def vacate(seat: str) -> None:
+    Hold.objects.filter(seat=seat).delete()
+
+
 def drop_old_holds() -> None:
     Hold.objects.filter(until__lt=Now() - HOLD).delete()
 

@@ -31,7 +31,7 @@ _RETIRE = f"""
         FROM library_document WHERE id IN ({_HOLDERS})
     ), history AS (
         INSERT INTO library_label (document_id, topics, source, user_id, created_at)
-        SELECT id, others, source, %(user)s, now() FROM held
+        SELECT id, others, source, %(user)s, clock_timestamp() FROM held
     ), changed AS (
         UPDATE library_document document SET revision = revision + 1, topics = others,
             label_source = CASE others WHEN '{{}}' THEN '' ELSE label_source END,

@@ -1,32 +1,21 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import assert_accessible
+from tests.browser.desk import (
+    add,
+    break_once,
+    four_waiting,
+    hold_back,
+    names_offered,
+    on_desk,
+    open_desk,
+    settle,
+    state,
+)
 from tests.formats.documents.files import pdf
 from tests.samples import demo_records
 from tests.service import wait_for
-
-
-def add(demo, **fields):
-    key = demo.post("documents/", json=fields).json()["id"]
-    wait_for(lambda: state(demo, key)["status"] != "pending", "the document to be filed")
-    return key
-
-
-def state(demo, key):
-    return demo.get(f"documents/{key}/").json()
-
-
-def open_desk(page, query):
-    page.goto(f"/admin/review/?{query}")
-    settle(page)
-
-
-def settle(page):
-    expect(page.locator("#desk")).to_have_attribute("aria-busy", "false")
-
-
-def on_desk(page):
-    return page.locator(".cm-title")
 
 
 def test_a_suggestion_is_accepted_with_one_key_and_undone_with_another(page, demo):
@@ -58,15 +47,6 @@ def test_a_suggestion_is_accepted_with_one_key_and_undone_with_another(page, dem
     expect(page.get_by_text("1 document is back in review.")).to_be_visible()
 
 
-def four_waiting(demo, language):
-    """In a language that has no model, so that a test has a queue of its own."""
-    return [add(demo, title=f"Nr {number}", text=f"{language} {number}", language=language) for number in range(4)]
-
-
-def names_offered(page):
-    return page.locator(".cm-option").evaluate_all("options => options.map(option => option.dataset.name)")
-
-
 def test_digits_typing_a_second_topic_and_skipping_need_no_mouse(page, demo):
     ids = four_waiting(demo, "de")
     open_desk(page, "language=de")
@@ -93,12 +73,11 @@ def test_digits_typing_a_second_topic_and_skipping_need_no_mouse(page, demo):
 def test_the_next_document_is_there_before_the_server_answers(page, demo):
     ids = four_waiting(demo, "fr")
     open_desk(page, "language=fr")
-    held_back = []
-    page.route("**/decide/**", lambda route: held_back.append(route), times=1)
+    let_through = hold_back(page, "**/decide/**")
     page.keyboard.type("11")
     expect(on_desk(page)).to_have_text("Nr 2")
     assert [state(demo, key)["status"] for key in ids[:2]] == ["review", "review"]
-    wait_for(lambda: page.wait_for_timeout(10) or held_back)[0].continue_()
+    let_through()
     settle(page)
     assert [state(demo, key)["status"] for key in ids[:3]] == ["archived", "archived", "review"]
 
@@ -149,3 +128,63 @@ def test_one_of_two_near_duplicates_goes_to_the_bin(page, demo):
     assert state(demo, later)["status"] == "trashed"
     page.keyboard.press("Control+z")
     expect(page.locator("mark")).to_have_text("herdruk")
+
+
+@pytest.mark.parametrize(("language", "arrives"), [("da", False), ("fi", True)])
+def test_an_undo_that_failed_on_the_network_is_the_one_that_is_undone_next(page, demo, language, arrives):
+    ids = four_waiting(demo, language)
+    open_desk(page, f"language={language}")
+    page.keyboard.type("12")
+    settle(page)
+    break_once(page, "**/undo/**", arrives=arrives)
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_role("alert")).to_contain_text("Not undone: “Nr 1”")
+    page.keyboard.press("ArrowLeft")
+    expect(on_desk(page)).to_have_text("Nr 1")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert [state(demo, key)["status"] for key in ids[:2]] == ["archived", "review"]
+    assert "ERR_FAILED" in page.errors.pop()
+
+
+@pytest.mark.parametrize(("language", "arrives"), [("cs", False), ("hu", True)])
+def test_a_decision_that_got_no_answer_is_sent_again_or_undone(page, demo, language, arrives):
+    ids = four_waiting(demo, language)
+    open_desk(page, f"language={language}")
+    names = names_offered(page)
+    break_once(page, "**/decide/**", arrives=arrives)
+    page.keyboard.press("1")
+    page.get_by_role("button", name="Try again").click()
+    settle(page)
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert len(demo.sql("SELECT 1 FROM library_label WHERE document_id = %s", [ids[0]])) == 1
+
+    break_once(page, "**/decide/**", arrives=arrives)
+    page.keyboard.press("2")
+    expect(page.get_by_role("alert")).to_contain_text("Nr 1")
+    page.keyboard.press("ArrowLeft")
+    expect(on_desk(page)).to_have_text("Nr 1")
+    assert [state(demo, key)["topics"] for key in ids[:2]] == [[names[0]], []]
+    assert ["ERR_FAILED" in page.errors.pop() for _ in range(2)] == [True, True]
+
+
+def test_a_digit_right_after_undo_is_for_the_document_that_comes_back(page, demo):
+    ids = four_waiting(demo, "pl")
+    open_desk(page, "language=pl")
+    names, let_through = names_offered(page), hold_back(page, "**/undo/**")
+    for key in ("1", "ArrowLeft", "2"):
+        page.keyboard.press(key)
+    let_through()
+    expect(page.locator("#last-step")).to_have_text(f"Filed “Nr 0” under {names[1]}.")
+    settle(page)
+    assert [state(demo, key)["topics"] for key in ids[:2]] == [[names[1]], []]
+
+
+def test_two_tabs_of_one_browser_get_different_documents_and_a_reload_keeps_its_own(page, demo):
+    four_waiting(demo, "ro")
+    open_desk(page, "language=ro")
+    open_desk(other := page.context.new_page(), "language=ro")
+    expect(on_desk(page)).to_have_text("Nr 0")
+    expect(on_desk(other)).to_have_text("Nr 3")
+    page.context.route("**/leave/**", lambda route: route.fulfill(json={}))  # as if it came too late
+    page.reload()
+    expect(on_desk(page)).to_have_text("Nr 0")

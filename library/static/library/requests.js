@@ -1,11 +1,17 @@
 // Talking to the server from a page.
 
+const PATIENCE_SECONDS = 60;
 const shell = () => document.querySelector(".cm-shell").dataset;
 
 export class Refusal extends Error {
   constructor(message, status = 0) {
     super(message);
     this.status = status;
+  }
+
+  /** The server said no. Otherwise the request may have been carried out, or may be if it is sent again. */
+  get isFinal() {
+    return this.status === 400 || this.status === 409;
   }
 }
 
@@ -25,8 +31,10 @@ export function read(status, body) {
 }
 
 async function send(url, options) {
-  const reply = await fetch(url, { headers: headers(), ...options }).catch(() => null);
-  return read(reply?.status ?? 0, await reply?.text());
+  const signal = AbortSignal.timeout(1000 * PATIENCE_SECONDS);
+  const reply = await fetch(url, { headers: headers(), signal, ...options }).catch(() => null);
+  const body = await reply?.text().catch(() => undefined);
+  return read(body === undefined ? 0 : reply.status, body);
 }
 
 /** Fields as a form would send them: an array repeats its name. */

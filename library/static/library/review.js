@@ -1,7 +1,8 @@
 // The review desk. A decision shows the next document at once; requests follow one after another, in order.
 
-import { fill, post } from "./requests.js";
-import { element, pickers } from "./topic-picker.js";
+import { fill, post, uniqueName } from "./requests.js";
+import { inOrder, isCommand, isWaiting, keepKeysDuring } from "./review-keys.js";
+import { belongsToInputMethod, element, pickers } from "./topic-picker.js";
 
 const RENEW_SECONDS = 45; // well within the time that a hold lasts
 const LOOK_SECONDS = 5; // for new documents, while the desk is empty
@@ -10,6 +11,7 @@ const AWAY_SECONDS = 20 * 60; // after this long without a key or a click, holds
 const desk = document.getElementById("desk");
 const words = desk.dataset;
 const [picker] = pickers;
+const seat = uniqueName(); // each tab holds documents of its own
 const slot = (name) => desk.querySelector(`[data-slot=${name}]`);
 const skippedKey = `skipped ${new URLSearchParams(location.search).get("queue") ?? "review"}`;
 
@@ -24,19 +26,28 @@ let lastTouched = Date.now();
 const steps = []; // what can be undone, the latest last
 const deciding = new Set();
 
-const ask = (name, fields) => post(words[name] + location.search, fields, { keepalive: name !== "next" });
+const ask = (name, fields) => post(words[name] + location.search, { ...fields, seat }, { keepalive: name !== "next" });
 const inTurn = (request) => (requests = requests.then(request).catch((refusal) => trouble(refusal.message)));
 const ids = (cards) => cards.map(({ id }) => id).join();
 
-function trouble(message, card) {
+/** Shows a notice, and returns it. */
+function trouble(message, card, tryAgain) {
   const troubles = document.getElementById("troubles");
   const link = card ? element("a", { href: card.url, target: "_blank" }, card.title) : "";
   const text = element("p", {}, ...(card ? [`${words.unsaved} `, link, ". "] : []), message);
-  if ([...troubles.querySelectorAll("p")].some((other) => other.textContent === text.textContent)) return;
-  const close = element("button", { type: "button", className: "cm-button cm-small" }, words.close);
-  const notice = element("div", { className: "cm-notice cm-bad cm-line" }, text, close);
-  close.addEventListener("click", () => notice.remove());
+  [...troubles.children].find((other) => other.firstChild.textContent === text.textContent)?.remove();
+  const notice = element("div", { className: "cm-notice cm-bad cm-line" }, text);
+  const button = (label, act) => {
+    const made = element("button", { type: "button", className: "cm-button cm-small" }, label);
+    made.addEventListener("click", () => {
+      notice.remove();
+      act?.();
+    });
+    return made;
+  };
+  notice.append(element("div", { className: "cm-row" }, tryAgain ? button(words.again, tryAgain) : "", button(words.close)));
   troubles.append(notice);
+  return notice;
 }
 
 let toastTimer;
@@ -74,7 +85,7 @@ function lay(card) {
   if (!card) return;
   card.earlier = data.earlier;
   picker?.clear();
-  picker?.choose(JSON.parse(data.chosen));
+  picker?.start(JSON.parse(data.chosen));
   // The arrow keys and Space then scroll the text, and a screen reader starts at it.
   slot("reading").querySelector(".cm-prose").focus({ preventScroll: true, focusVisible: false });
 }
@@ -116,17 +127,34 @@ function save(request) {
 
 function decide(action, chosen, sentence) {
   const card = atHand.shift();
-  const step = { card };
+  // With its name, the server knows a step that it has already taken, though its answer was lost.
+  const step = { card, name: uniqueName(), decision: { document: card.id, revision: card.revision, action, chosen } };
   steps.push(step);
-  deciding.add(card.id);
   say(sentence);
+  deliver(step);
+}
+
+async function receiptOf(step) {
+  try {
+    step.receipt ??= (await ask("decide", { ...step.decision, step: step.name })).receipt;
+  } catch (refusal) {
+    step.refused = refusal.isFinal;
+    throw refusal;
+  }
+  for (const { card, notice } of steps) if (card.id === step.card.id) notice?.remove();
+  return step.receipt;
+}
+
+function deliver(step) {
+  const { card } = step;
+  deciding.add(card.id);
+  atHand = atHand.filter(({ id }) => id !== card.id); // after a failure, it may have been handed out anew
   save(async () => {
     try {
-      step.receipt = (await ask("decide", { document: card.id, revision: card.revision, action, chosen })).receipt;
+      await receiptOf(step);
     } catch (refusal) {
       say("");
-      trouble(refusal.message, card);
-      if (steps.includes(step)) steps.splice(steps.indexOf(step), 1);
+      step.notice = trouble(refusal.message, card, !step.refused && (() => inOrder(() => deliver(step))));
       await ask("leave", { at_hand: card.id }).catch(() => {});
     }
     deciding.delete(card.id);
@@ -151,9 +179,30 @@ function putBack(cards) {
   atHand = [...cards, ...atHand.filter(({ id }) => !cards.some((card) => card.id === id))];
 }
 
-let undoing = 0; // until an undone document is back, a key would land on the wrong one
+/** Returns whether its document is back on the desk. A step that could not be undone just now stays the latest. */
+async function takeBack(step) {
+  const { card } = step;
+  let cards = [];
+  step.notice?.remove();
+  try {
+    if (step.skip) cards = [card];
+    else if (!step.refused) ({ cards } = await ask("undo", { receipt: await receiptOf(step), step: step.name }));
+    say(fill(step.refused ? words.neverSaved : words.undone, card));
+  } catch (refusal) {
+    say("");
+    step.notice = trouble(`${fill(words.notUndone, card)} ${refusal.message}`);
+    if (!refusal.isFinal) return false;
+  }
+  steps.splice(steps.indexOf(step), 1);
+  picker?.waiting?.giveUp(); // a pick by mouse, for the document that now leaves the desk
+  skipped = skipped.filter((id) => id !== card.id);
+  putBack(cards);
+  draw();
+  return cards.length > 0;
+}
+
 const moves = {
-  accept: () => shown && picker && file(picker.chosen),
+  accept: () => shown && picker && (picker.typed ? picker.settle() : file(picker.chosen)),
   skip() {
     if (!shown) return;
     const card = atHand.shift();
@@ -165,19 +214,9 @@ const moves = {
     draw();
   },
   undo() {
-    const step = steps.pop();
-    if (!step) return;
-    undoing += 1;
-    save(async () => {
-      try {
-        if (step.skip) skipped = skipped.filter((id) => id !== step.card.id);
-        else if (!step.receipt) return;
-        putBack(step.skip ? [step.card] : (await ask("undo", { receipt: step.receipt })).cards);
-        say(fill(words.undone, step.card));
-      } finally {
-        undoing -= 1;
-      }
-    });
+    const step = steps.at(-1);
+    // Until the document is back, a key would land on the wrong one.
+    if (step) keepKeysDuring(new Promise((resolve) => save(() => takeBack(step).then(resolve))));
   },
   again() {
     skipped = [];
@@ -185,17 +224,18 @@ const moves = {
     refill();
   },
 };
-const move = (name) => (name === "undo" || !undoing) && moves[name]();
+const move = (name) => inOrder(moves[name]);
 
 desk.addEventListener("click", ({ target, shiftKey, detail }) => {
   // The second half of a double click would decide on a document that nobody has seen.
   if (detail > 1 && target.closest("[data-digit], [data-do=accept]")) return;
   const option = target.closest(".cm-option");
-  if (option && !undoing && target.closest("button, input")) pick(option, shiftKey || target.matches("input"));
+  if (option && !isWaiting() && target.closest("button, input")) pick(option, shiftKey || target.matches("input"));
   else if (target.closest("[data-do]")) move(target.closest("[data-do]").dataset.do);
 });
 
-picker?.root.addEventListener("picked", () => move("accept"));
+picker?.root.addEventListener("picked", () => moves.accept());
+picker?.root.addEventListener("waits", ({ detail }) => keepKeysDuring(detail));
 picker?.root.addEventListener("topics", () => {
   for (const option of slot("options").querySelectorAll(".cm-option")) {
     option.querySelector("input").checked = picker.has(topicOf(option));
@@ -207,19 +247,18 @@ addEventListener("keydown", (event) => {
   const { key, target } = event;
   const inPicker = target === picker?.input;
   if (inPicker && key === "Escape") slot("reading").querySelector(".cm-prose").focus();
-  if (event.defaultPrevented || event.isComposing || target.matches("select") || (inPicker && target.value)) return;
-  const altGraph = event.getModifierState("AltGraph");
-  const command = (event.ctrlKey || event.metaKey || event.altKey) && !altGraph;
+  if (event.defaultPrevented || target.matches("select")) return;
+  if (inPicker && (target.value || belongsToInputMethod(event))) return;
   // By the key's place, since Shift turns digits into other signs. "/" is Shift and 7 on a Turkish keyboard.
   const digit = /^\d$/.test(key) ? key : key !== "/" && event.shiftKey && event.code.match(/^Digit(\d)$/)?.[1];
   let act;
-  if (command) act = key === "z" && !event.altKey && (() => move("undo"));
+  if (isCommand(event)) act = key === "z" && !event.altKey && (() => move("undo"));
   else if (key === "ArrowLeft") act = () => move("undo");
   else if (key === "ArrowRight") act = () => move("skip");
   else if (key === "Enter" && !target.closest("a, button, summary")) act = () => move("accept");
   else if (digit && !inPicker) {
     const option = desk.querySelector(`[data-digit="${digit}"]`)?.parentElement;
-    act = () => option && !undoing && pick(option, digit !== key);
+    act = () => option && pick(option, digit !== key);
   } else if (picker && shown && !inPicker && /^(\p{L}|\/|Dead|Process)$/u.test(key)) {
     picker.input.focus(); // the letter itself then lands in it
     if (key === "/") event.preventDefault();
@@ -230,7 +269,11 @@ addEventListener("keydown", (event) => {
 });
 
 addEventListener("pointerdown", () => (lastTouched = Date.now()));
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (unsaved || isWaiting()) event.preventDefault();
+  // The next page is asked for before "pagehide", and may be a desk that should get these very documents.
+  else document.cookie = `left_seat=${seat}; max-age=3; path=${location.pathname}; samesite=strict`;
+});
 addEventListener("pagehide", () => atHand.length && ask("leave", { at_hand: ids(atHand) }).catch(() => {}));
 setInterval(() => {
   const seconds = (since) => (Date.now() - since) / 1000;

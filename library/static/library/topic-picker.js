@@ -1,5 +1,8 @@
-// The combobox of parts/topic_picker.html. Its element sends "topics" when the choice changes, and "picked" when an
-// eager picker is given one topic and no other.
+// The combobox of parts/topic_picker.html. On every page, a pick means "this topic and no other", and Shift or the +
+// adds a further one. What was typed is never passed over: it is used if it names a topic, or else asked about.
+//
+// Its element sends "topics" when the choice changes, "picked" when it is given one topic and no other, and "waits"
+// when a pick has to wait for the server, with a promise of whether the pick was made.
 
 import { fill, get, post } from "./requests.js";
 
@@ -9,39 +12,77 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+/** Safari ends a composition before it sends the key that ended it, which then shows only in the key's code. */
+export const belongsToInputMethod = (event) => event.isComposing || event.keyCode === 229;
+
 class Picker {
   options = [];
   active = -1;
-  searching = Promise.resolve();
+  lookup = null; // the latest text that was looked up, and the server's answer to come
+  waiting = null; // the pick that is under way, and how to give it up
+  composing = false;
 
   constructor(root) {
     this.root = root;
+    this.words = root.dataset;
+    this.single = "single" in root.dataset;
     this.input = root.querySelector("[role=combobox]");
     this.list = root.querySelector("[role=listbox]");
     this.status = root.querySelector("[role=status]");
-    this.choose(JSON.parse(root.dataset.chosen));
-    root.addEventListener("topics", () => root.closest("form[data-submit-on-topic]")?.requestSubmit());
+    this.start(JSON.parse(root.dataset.chosen));
     this.input.addEventListener("input", () => this.search());
     this.input.addEventListener("click", () => this.search());
     this.input.addEventListener("blur", () => this.offer([]));
+    this.input.addEventListener("change", (event) => event.stopPropagation()); // typing is not yet a choice
+    this.input.addEventListener("compositionstart", () => (this.composing = true));
+    this.input.addEventListener("compositionend", () => (this.composing = false));
     this.input.addEventListener("keydown", (event) => this.key(event));
     // Not on click, which would take the focus from the input and so close the list first.
     this.list.addEventListener("mousedown", (event) => {
       event.preventDefault();
       const option = this.options[[...this.list.children].indexOf(event.target.closest("li"))];
-      this.pick(option, event.shiftKey || event.target.matches(".cm-plus"));
+      if (option) this.wait(() => this.pick(option, event.shiftKey || event.target.matches(".cm-plus")));
     });
+    if (this.input.form) this.guard(this.input.form);
+  }
+
+  get typed() {
+    return this.input.value.trim();
+  }
+
+  /** Holds the form back until what was typed is settled. */
+  guard(form) {
+    let held = false;
+    form.addEventListener("submit", async (event) => {
+      if (!this.typed && !this.waiting) return;
+      event.preventDefault();
+      if (held || this.composing) return;
+      held = true;
+      // Later, since a form cannot be sent from within its own submit event.
+      if (await this.settle()) setTimeout(() => form.requestSubmit(event.submitter));
+      held = false;
+    });
+    form.addEventListener("formdata", ({ formData }) => this.typed || formData.delete(this.input.name));
+    this.isFilter = "submitOnTopic" in form.dataset;
+    if (this.isFilter) this.root.addEventListener("topics", () => form.requestSubmit());
+  }
+
+  /** With the topics that the page proposes. */
+  start(topics) {
+    this.choose(topics);
+    this.touched = false;
   }
 
   choose(topics) {
     this.chosen = topics;
+    this.touched = true;
     const chips = topics.map((topic) => {
-      const remove = element("button", { type: "button", ariaLabel: fill(this.root.dataset.remove, topic) }, "×");
+      const remove = element("button", { type: "button", ariaLabel: fill(this.words.remove, topic) }, "×");
       remove.addEventListener("click", () => {
         this.toggle(topic);
-        if (!this.root.dataset.eager) this.input.focus();
+        if (this.input.form) this.input.focus(); // at the desk, digits must go on picking
       });
-      const field = element("input", { type: "hidden", name: this.root.dataset.name, value: topic.id });
+      const field = element("input", { type: "hidden", name: this.words.name, value: topic.id });
       return element("span", { className: "cm-chip cm-topic" }, topic.name, field, remove);
     });
     this.root.querySelector("[data-chips]").replaceChildren(...chips);
@@ -56,38 +97,46 @@ class Picker {
 
   clear() {
     this.input.value = this.status.textContent = "";
+    this.lookup = null;
     this.offer([]);
   }
 
+  /** Looks up what is typed, and lists the answer unless more was typed meanwhile. */
   search() {
-    const typed = this.input.value;
-    const isCurrent = () => typed === this.input.value && document.activeElement === this.input;
-    this.searching = get(this.root.dataset.picker, { q: typed }).then(
+    if (this.waiting) return;
+    const lookup = { text: this.input.value, answer: get(this.words.picker, { q: this.input.value }) };
+    this.lookup = lookup;
+    this.highlight(-1);
+    lookup.answer.then(
       (found) => {
-        if (!isCurrent()) return;
-        const { add, none } = this.root.dataset;
-        const fresh = add && found.new ? [{ name: fill(add, { name: found.new }), toAdd: found.new }] : [];
-        this.offer([...found.topics, ...fresh]);
+        if (this.lookup !== lookup || document.activeElement !== this.input) return;
+        this.offer(this.optionsIn(found));
         // A slip of the finger must neither make a topic nor, with nothing typed, pick the first of all.
-        this.highlight(found.topics.length && typed.trim() ? 0 : -1);
-        this.status.textContent = found.topics.length || fresh.length ? "" : none;
+        this.highlight(found.topics.length && this.typed && !found.unsure ? 0 : -1);
+        this.status.textContent = this.options.length ? "" : this.words.none;
       },
-      (refusal) => {
-        this.offer([]);
-        this.status.textContent = refusal.message;
-      },
+      (refusal) => this.lookup === lookup && this.fail(refusal),
     );
+  }
+
+  optionsIn({ topics, new: name }) {
+    return this.words.add && name ? [...topics, { name: fill(this.words.add, { name }), toAdd: name }] : topics;
+  }
+
+  fail(refusal) {
+    this.lookup = null;
+    this.offer([]);
+    this.status.textContent = refusal.message;
   }
 
   offer(options) {
     this.options = options;
-    const { eager } = this.root.dataset;
     const items = options.map(({ name, place }, index) =>
       element(
         "li",
         { role: "option", id: `${this.list.id}-${index}` },
         element("span", {}, name, place ? element("small", {}, place) : ""),
-        eager ? element("span", { className: "cm-plus", title: eager, ariaHidden: "true" }, "+") : "",
+        this.single ? "" : element("span", { className: "cm-plus", title: this.words.further, ariaHidden: "true" }, "+"),
       ),
     );
     this.list.replaceChildren(...items);
@@ -96,8 +145,9 @@ class Picker {
     this.highlight(-1);
   }
 
-  highlight(index) {
+  highlight(index, byArrow = false) {
     this.active = index;
+    this.byArrow = byArrow;
     const items = [...this.list.children];
     items.forEach((item, place) => (item.ariaSelected = place === index));
     if (items[index]) this.input.setAttribute("aria-activedescendant", items[index].id);
@@ -105,40 +155,112 @@ class Picker {
     items[index]?.scrollIntoView({ block: "nearest" });
   }
 
-  async key(event) {
-    if (event.isComposing) return;
+  key(event) {
+    if (belongsToInputMethod(event)) return;
+    const { key, shiftKey } = event;
     const count = this.options.length;
-    if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+    const option = this.options[this.active];
+    if (key === "Escape") {
+      this.waiting?.giveUp();
+      this.clear();
+    } else if (key === "Enter" && event.repeat) {
+      event.preventDefault(); // a key held down must not answer a question
+    } else if (this.waiting) {
+      return;
+    } else if (key === "ArrowDown" || key === "ArrowUp") {
       event.preventDefault();
       if (!count) this.search();
-      else if (event.key === "ArrowDown") this.highlight((this.active + 1) % count);
-      else this.highlight((Math.max(this.active, 0) + count - 1) % count);
-    } else if (event.key === "Escape") {
-      this.clear();
-    } else if (event.key === "Enter" && (this.input.value.trim() || this.active >= 0)) {
+      else if (key === "ArrowDown") this.highlight((this.active + 1) % count, true);
+      else this.highlight((Math.max(this.active, 0) + count - 1) % count, true);
+    } else if (key === "Enter" && (option || this.typed)) {
       event.preventDefault();
-      await this.searching; // a quick typist presses Enter before the last letters' answer is here
-      this.pick(this.options[this.active], event.shiftKey);
+      this.wait(() => (option ? this.pick(option, shiftKey) : this.pickFirst(shiftKey)));
+    } else if (key === "Tab" && this.byArrow) {
+      // Leaving must not lose what the arrows chose, so it is put in the box as if typed.
+      this.input.value = option.toAdd ?? option.name;
     }
+    if (key === "Tab" && this.isFilter && this.typed) this.input.form.requestSubmit();
+  }
+
+  /** Runs one pick at a time. The box takes no typing meanwhile, since the pick is of what stands in it. */
+  wait(pick) {
+    if (this.waiting) return this.waiting.made;
+    const { promise: made, resolve } = deferred();
+    const end = (wasMade) => {
+      if (this.waiting?.made !== made) return;
+      this.waiting = null;
+      this.input.readOnly = false;
+      resolve(wasMade);
+    };
+    const waiting = (this.waiting = { made, giveUp: () => end(false) });
+    this.input.readOnly = true;
+    this.root.dispatchEvent(new CustomEvent("waits", { detail: made }));
+    pick().then(end, (refusal) => {
+      if (this.waiting === waiting) this.fail(refusal);
+      end(false);
+    });
+    return made;
+  }
+
+  /** The server's answer, unless the pick is given up before it comes. */
+  async answerTo(request) {
+    const { waiting } = this;
+    const answer = await request;
+    return this.waiting === waiting ? answer : null;
+  }
+
+  found() {
+    const { lookup, input } = this;
+    this.lookup = null; // so that `search` does not list its answer over a question
+    return this.answerTo(lookup?.text === input.value ? lookup.answer : get(this.words.picker, { q: input.value }));
+  }
+
+  /** Enter, with nothing highlighted. It means the same before the list has come as after. */
+  async pickFirst(further) {
+    const found = await this.found();
+    if (!found) return false;
+    return found.topics.length && !found.unsure ? this.pick(found.topics[0], further) : this.ask(found);
+  }
+
+  /** Before saving: only a whole name is used without asking, and only if it replaces no choice worth keeping. */
+  settle() {
+    return this.wait(async () => {
+      const found = await this.found();
+      if (!found) return false;
+      if (found.new || found.unsure) return this.ask(found);
+      const [topic] = found.topics;
+      const replacesOthers = this.chosen.some(({ id }) => id !== topic.id);
+      const mayBeFurther = !this.single && replacesOthers && (this.touched || this.chosen.length > 1);
+      return mayBeFurther ? this.ask(found, this.words.askFurther) : this.pick(topic, false);
+    });
+  }
+
+  ask(found, question = this.words.askWhich) {
+    const options = this.optionsIn(found);
+    const isNew = options.at(-1)?.toAdd && (found.unsure || !found.topics.length);
+    this.input.focus();
+    this.offer(options);
+    this.highlight(isNew ? options.length - 1 : options.length ? 0 : -1);
+    const asked = isNew ? this.words.askNew : options.length ? question : this.words.askOther;
+    this.status.textContent = fill(asked, { name: this.typed });
+    return false;
   }
 
   async pick(option, further) {
-    if (!option) return;
+    const topic = option.toAdd ? await this.answerTo(post(this.words.picker, { name: option.toAdd })) : option;
+    if (!topic) return false;
     this.clear();
-    const before = this.chosen;
-    let topic = option;
-    try {
-      if (option.toAdd) topic = await post(this.root.dataset.picker, { name: option.toAdd });
-    } catch (refusal) {
-      this.status.textContent = refusal.message;
-      return;
-    }
-    if (this.chosen !== before) return; // the desk has moved on to another document
-    const alone = this.root.dataset.eager && !further;
-    if (alone || "single" in this.root.dataset) this.choose([topic]);
-    else if (!this.has(topic)) this.toggle(topic);
-    if (alone) this.root.dispatchEvent(new Event("picked"));
+    if (this.single || !further) {
+      this.choose([topic]);
+      this.root.dispatchEvent(new Event("picked"));
+    } else if (!this.has(topic)) this.toggle(topic);
+    return true;
   }
+}
+
+function deferred() {
+  let resolve;
+  return { promise: new Promise((settle) => (resolve = settle)), resolve };
 }
 
 export const pickers = [...document.querySelectorAll("[data-picker]")].map((root) => new Picker(root));
