@@ -33,7 +33,7 @@ CONFUSIONS = 5
 def topics(request: Request) -> HttpResponse:
     tree, language, typed = current_tree(), get_language(), request.GET.get("q", "").strip()[:500]
     if typed:
-        listed = [(tree.topics[key], 0) for key in topics_like(typed, tree, language, PAGE_SIZE)]
+        listed = [(tree.topics[key], 0) for key in topics_like(typed, tree, language, len(tree.topics))]
     else:
         listed = _contents(tree, language, tree.live(optional_number(request.GET, "under")))
     current, counts = page_of(request, listed, PAGE_SIZE), _counts(request)

@@ -79,3 +79,8 @@ def test_queries_do_not_grow_with_the_rows(queries_of, profiled):
     file_everything()
     train()
     assert list(map(queries_of, urls)) == few
+
+
+def test_a_search_has_a_page_for_every_match(admin_client):
+    Topic.objects.bulk_create(Topic(name=f"Part {n}", key=f"part {n}") for n in range(105))
+    assert len(admin_client.get(URL, {"q": "part", "page": 2}).context["rows"]) == 5

@@ -24,3 +24,16 @@ def test_two_changes_of_one_topic_are_both_kept(api):
     api.patch(f"/api/v1/topics/{key}/", {"names": {"vi": "Thể thao"}})
     assert slower.is_valid()
     assert slower.save().names == {"tr": "Spor", "vi": "Thể thao"}
+
+
+def test_a_change_that_names_an_older_revision_is_a_conflict(api):
+    seen = api.post("/api/v1/topics/", {"name": "Sport"}).json()
+    url, stale = f"/api/v1/topics/{seen['id']}/", {"revision": seen["revision"]}
+    other = api.post("/api/v1/topics/", {"name": "Games"}).json()["id"]
+    assert api.patch(url, {**stale, "seed_words": {"en": ["goal"]}}).status_code == 200
+    assert api.patch(url, {**stale, "seed_words": {"en": ["kick"]}}).status_code == 409
+    assert api.post(f"{url}merge/", {**stale, "into": other}).status_code == 409
+    assert api.post(f"{url}retire/", stale).status_code == 409
+    now = api.get(url).json()
+    assert now["seed_words"] == {"en": ["goal"]}
+    assert api.post(f"{url}retire/", {"revision": now["revision"]}).status_code == 200

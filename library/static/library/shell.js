@@ -66,6 +66,11 @@ addEventListener("change", ({ target }) => {
   if (target.closest("[data-submit-on-change]")) target.form.requestSubmit();
 });
 
+// Back may bring a page as it was left, with the filter that led away from it over the rows of the earlier one.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted && document.querySelector("[data-submit-on-change], [data-submit-on-topic]")) location.reload();
+});
+
 const FOCUSABLE = "a, button, summary, input, select, textarea";
 const lastSeen = new Map([...document.querySelectorAll("[data-refresh]")].map((part) => [part.id, part.outerHTML]));
 
