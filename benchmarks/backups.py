@@ -7,6 +7,7 @@ import random
 import shutil
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from benchmarks import corpora
@@ -25,7 +26,7 @@ def add(records: Sequence[dict[str, Any]], *, as_files: bool) -> None:
         for record in records[first : first + 500]:
             # Bytes that stand for a scan of the text: backups neither read nor compress an original.
             scan = random.Random(record["text"]).randbytes(200_000) if as_files else b""
-            file = Attachment("scan.pdf", lambda scan=scan: io.BytesIO(scan)) if scan else None  # type: ignore[misc]
+            file = Attachment("scan.pdf", partial(io.BytesIO, scan)) if scan else None
             batch.append(Record(title=record["title"], text=record["text"], language=record["language"], file=file))
         admit(batch, Terms())
     while filing.file_next_batch() or afterwork.do_next_batch():

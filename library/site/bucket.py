@@ -14,7 +14,6 @@ from boto3.exceptions import Boto3Error
 from botocore import exceptions
 from botocore.config import Config
 from django.core.files import File
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from storages.backends.s3 import S3Storage
 
@@ -101,12 +100,16 @@ class BucketStorage(S3Storage):
             if code in ("NoSuchKey", "404"):
                 raise FileNotFoundError(f"The bucket has no file {name}.") from failure
             if code == "InvalidObjectState":
-                message = _("The file is archived in S3 cold storage, such as Glacier. Restore it there first.")
+                message = gettext_noop(
+                    "The file is archived in S3 cold storage, such as Glacier. Restore it there first."
+                )
                 raise FileArchived(message) from failure
             if code in _DENIED:
                 # Without the right to list, S3 says this of every missing file too.
                 self._try_reading(client, besides=self._normalize_name(name))
-                message = _("The S3 server forbids reading this file. An administrator must check its permissions.")
+                message = gettext_noop(
+                    "The S3 server forbids reading this file. An administrator must check its permissions."
+                )
                 raise FileUnavailable(message) from failure
             raise _explained(failure, "s3:GetObject") from failure
 
@@ -192,7 +195,7 @@ class _Download(io.RawIOBase):
                 self._position = self._body_position = self._position + len(chunk)
                 return len(chunk)
             time.sleep(pause)
-        raise StoreError(_(_BROKEN_OFF))
+        raise StoreError(_BROKEN_OFF)
 
     def close(self) -> None:
         self._hang_up()
@@ -236,10 +239,10 @@ def _explained(failure: BaseException, right: str) -> StoreError:
     """`right` is the one that the failed request needs."""
     code = _code(failure)
     if code in _DENIED:
-        message = _("The library's S3 keys lack the right %(right)s. An administrator must grant it.")
-        return StoreError(message % {"right": right})
+        message = gettext_noop("The library's S3 keys lack the right %(right)s. An administrator must grant it.")
+        return StoreError(message, right=right)
     if code in _CAUSES:
-        return StoreError(_(_CAUSES[code]))
+        return StoreError(_CAUSES[code])
     if isinstance(failure, exceptions.ClientError):
-        return StoreError(_("The library's S3 server answers with the error %(code)s.") % {"code": code})
-    return StoreError(_(_UNREACHABLE))
+        return StoreError(gettext_noop("The library's S3 server answers with the error %(code)s."), code=code)
+    return StoreError(_UNREACHABLE)

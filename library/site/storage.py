@@ -7,12 +7,22 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils.encoding import force_bytes
+from django.utils.translation import gettext
 
 from library.site import durable
 
 
 class StoreError(OSError):
     """The store of files cannot be used. The message gives the cause and the remedy, and anybody may read it."""
+
+    def __init__(self, message: str, **details: str) -> None:
+        super().__init__(message)
+        self._details = details
+
+    def __str__(self) -> str:
+        """Translated when it is read, since one finding is shown to several people."""
+        message = gettext(self.args[0])
+        return message % self._details if self._details else message
 
 
 class FileUnavailable(StoreError):

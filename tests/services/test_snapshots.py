@@ -93,7 +93,7 @@ def test_an_upgraded_library_is_backed_up_daily_unless_somebody_chose_otherwise(
 
 
 def test_every_kept_day_comes_back_as_it_was_from_another_folder_and_as_one_file(backups, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "IDS_IN_A_PIECE", 16)
+    monkeypatch.setattr(source, "PIECE_BYTES", 30_000)
     trained_library()
     chance, days = random.Random(0), {}
     for day in range(3):
@@ -121,7 +121,6 @@ def test_every_kept_day_comes_back_as_it_was_from_another_folder_and_as_one_file
 
 
 def test_what_has_not_changed_is_neither_copied_nor_fetched_again(shared, monkeypatch):
-    monkeypatch.setattr(source, "IDS_IN_A_PIECE", 4)
     noise = random.Random(0).randbytes
     take(*[record(file=("a.txt", noise(2000))) for _ in range(20)])
     file_everything()
@@ -132,13 +131,10 @@ def test_what_has_not_changed_is_neither_copied_nor_fetched_again(shared, monkey
     next_day()
     second = copies(shared)
     assert new.original_id in second
-    assert all(
-        second[sha256] == first[sha256] for sha256 in [*made.sha256.values(), *made.pieces["library_content"].values()]
-    )
+    assert all(second[sha256] == first[sha256] for sha256 in made.sha256.values())
 
 
-def test_a_day_with_little_change_takes_a_twentieth_of_the_room(monkeypatch):
-    monkeypatch.setattr(source, "IDS_IN_A_PIECE", 4)
+def test_a_day_with_little_change_takes_a_twentieth_of_the_room():
     noise = random.Random(0).randbytes
     take(*[record(noise(20_000).hex()) for _ in range(200)])
     next_day()

@@ -1,6 +1,7 @@
 """Reading the library for a backup while it is in use: every table as of one moment, and the files that they name."""
 
 import hashlib
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from library.services.backups import archive
 from library.site.storage import FileArchived
 
 APPLICATION = "classmark backup"
-IDS_IN_A_PIECE = 256
+PIECE_BYTES = 2**18  # at most, on average. One changed row has its whole piece copied again
 # These matter for minutes only.
 _LEFT_OUT = [model._meta.db_table for model in (Hold, LoginAttempt, Submission)]
 _NO_TIMEOUTS = "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0"
@@ -78,16 +79,19 @@ class Source:
 
     def pieces(self, table: str) -> list[Piece]:
         database = self._database
-        key = next((Identifier(name) for (name,) in database.execute(_KEY, [table])), None)
-        first = SQL("floor({0} / {1}::float8)::bigint * {1}").format(key, IDS_IN_A_PIECE) if key else SQL("0::int")
         # A restored library may repeat another's addresses and transactions, so the server is named too.
         origin = database.execute(_PLACE, [table]).fetchone(), self._manifest.migrations
-        pieces = []
-        for row in database.execute(SQL(_VERSIONS).format(first=first, table=Identifier(table))):
-            within = SQL("WHERE {0} >= {1} AND {0} < {2} ORDER BY {0}, ctid")
-            selection = within.format(key, row[0], row[0] + IDS_IN_A_PIECE) if key else SQL("ORDER BY ctid")
-            pieces.append(Piece(selection, hashlib.sha256(repr((origin, row)).encode()).hexdigest()[:32]))
-        return pieces
+        key = next((Identifier(name) for (name,) in database.execute(_KEY, [table])), None)
+        width = self._ids_in_a_piece(table, key) if key else 0
+        first = SQL("floor({0} / {1}::float8)::bigint * {1}").format(key, width) if key else SQL("0::int")
+        within = SQL("WHERE {0} >= {1} AND {0} < {2} ORDER BY {0}, ctid")
+        return [
+            Piece(
+                within.format(key, start, start + width) if key else SQL("ORDER BY ctid"),
+                hashlib.sha256(repr((origin, start, rows)).encode()).hexdigest()[:32],
+            )
+            for start, *rows in database.execute(SQL(_VERSIONS).format(first=first, table=Identifier(table)))
+        ]
 
     def copy_rows(self, table: str, keep: Keep, piece: Piece | None = None) -> str:
         statement = SQL("COPY (SELECT {} FROM {} {}) TO STDOUT").format(
@@ -110,6 +114,12 @@ class Source:
             self._manifest.sha256[name] = keep(chain([first], chunks))
             if self._manifest.sha256[name] != sha256:
                 self._manifest.faulty[name] = Fault.DAMAGED
+
+    def _ids_in_a_piece(self, table: str, key: Identifier) -> int:
+        """A power of four, so that it seldom changes: when it does, the whole table is copied again."""
+        measure = SQL("SELECT pg_table_size({}), max({key}) - min({key}) + 1 FROM {}")
+        [(size, ids)] = self._database.execute(measure.format(table, Identifier(table), key=key))
+        return 4 ** max(0, int(math.log(PIECE_BYTES * (ids or 1) / max(size, 1), 4)))
 
     def _blocks(self, statement: Any) -> Generator[bytes, None, None]:
         block = bytearray()
