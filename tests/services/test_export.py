@@ -59,9 +59,9 @@ def test_an_export_imports_again_with_nothing_lost(library, key, monkeypatch):
     assert Document.objects.get(external_id="2").filing == "automatic"
 
 
-def test_an_exported_row_that_was_changed_is_another_document(library):
+def test_an_exported_row_that_was_changed_updates_its_document(library):
     changed = written("jsonl").replace(b"This one has no id", b"That one has no id")
-    assert counts(run_import("e.jsonl", changed)) == (1, 0, 4, 0)
+    assert counts(run_import("e.jsonl", changed)) == (0, 1, 4, 0)
 
 
 def test_filters_choose_a_part_and_the_bin_stays_out(library):

@@ -7,7 +7,6 @@ import zipfile
 import pytest
 
 from tests.service import Service, wait_for
-from tests.system.test_serve import signed_in
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +25,7 @@ def test_a_zip_export_is_whole_and_names_a_lost_original(tmp_path):
         command = service.run("export_documents", tmp_path / "out.zip", check=False)
         assert command.returncode == 1
         assert f"“lost.txt” of document {ids['lost.txt']}" in command.stderr
-        by_page = signed_in(service).get(f"{service.url}/admin/export/?format=zip&download=1")
+        by_page = service.signed_in().get(f"{service.url}/admin/export/?format=zip&download=1")
         for content in (
             (tmp_path / "out.zip").read_bytes(),
             service.get("export/?format=zip").content,

@@ -7,6 +7,3 @@ form.querySelector("[data-filters]").addEventListener("input", () => {
   label.textContent = label.dataset.uncounted;
   label.closest("button").disabled = false;
 });
-
-// Back may bring the page as it was left, with the filter that led away from it.
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
