@@ -12,7 +12,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from library.formats.limits import MB
-from library.site import logs, outages
+from library.site import outages
 from workers import lanes
 from workers.gate import Refused
 
@@ -33,7 +33,7 @@ class Pieces:
             response.block_size = PIECE_BYTES
             self.lane, self.held_bytes = lanes.FILES, PIECE_BYTES
             if _is_temporary(response.file_to_stream):
-                self.held_bytes += int(response.get("Content-Length", 0))
+                self.held_bytes += int(response.get("Content-Length") or 0)
 
     def next(self) -> bytes:
         """Empty at the end. Each call may come from another thread."""
@@ -56,7 +56,7 @@ class Reply:
     def of(cls, response: HttpResponseBase) -> "Reply":
         """Call it in the thread that made the response."""
         headers = [*response.items(), *(("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values())]
-        is_long = int(response.get("Content-Length", PIECE_BYTES)) >= PIECE_BYTES
+        is_long = int(response.get("Content-Length") or PIECE_BYTES) >= PIECE_BYTES
         if isinstance(response, StreamingHttpResponse) and is_long:
             return cls(response.status_code, response.reason_phrase, headers, Pieces(response))
         try:
@@ -75,8 +75,7 @@ class Reply:
             elif isinstance(error, Refused):
                 response = JsonResponse({"detail": str(error.cause)}, status=error.status)
             elif outages.is_outage(error):
-                logger.warning("A request could not be served: %s", logs.describe(error))
-                response = outages.unavailable(request, outages.explain(error))
+                response = outages.reply_to(request, error)
             else:
                 logger.error("A request failed.", exc_info=error)
                 response = JsonResponse({"detail": _("Something went wrong")}, status=500)

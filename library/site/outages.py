@@ -5,6 +5,7 @@ import logging
 
 import psycopg.errors
 from botocore.exceptions import BotoCoreError, ClientError
+from django.contrib.sessions import exceptions, middleware
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -47,8 +48,8 @@ def explain(outage: BaseException) -> str:
         return str(outage)
     if is_busy(outage):
         return _(
-            "The library is busy with another change, so this has to wait. Try again in a minute. If it stays so, "
-            "ask the administrator whether a command, such as an import, was left paused."
+            "The library is busy with another change, and could not finish this one. Try again in a minute. If it "
+            "stays so, ask the administrator whether a command, such as an import, was left paused."
         )
     if is_disk_full(outage):
         return _("The library's disk is full. Try again when the administrator has made room.")
@@ -63,9 +64,24 @@ def unavailable(request: HttpRequest, cause: str) -> HttpResponse:
     return JsonResponse({"detail": cause}, status=503, headers=headers)
 
 
+def reply_to(request: HttpRequest, outage: BaseException) -> HttpResponse:
+    logger.warning("A request could not be served: %s", logs.describe(outage))
+    return unavailable(request, explain(outage))
+
+
 class OutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not is_outage(error):
-            return None
-        logger.warning("A request could not be served: %s", logs.describe(error))
-        return unavailable(request, explain(error))
+        return reply_to(request, error) if is_outage(error) else None
+
+
+class SessionMiddleware(middleware.SessionMiddleware):
+    """Django's own takes any failure to save a session for a logout, and answers 400."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        try:
+            return super().process_response(request, response)
+        except exceptions.SessionInterrupted as interrupted:
+            cause = interrupted.__context__ and interrupted.__context__.__context__
+            if cause and is_outage(cause):
+                return reply_to(request, cause)
+            raise

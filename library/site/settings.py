@@ -39,7 +39,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "library.site.content_policy.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "library.site.outages.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "library.api.paths.middleware",
     "django.middleware.common.CommonMiddleware",

@@ -4,7 +4,8 @@ import psycopg
 import pytest
 from botocore.exceptions import ClientError, EndpointConnectionError
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import OperationalError
+from django.db import OperationalError, connection
+from django.test import override_settings
 
 from library.models import Document, Work
 from library.services import filing, originals
@@ -25,6 +26,17 @@ def test_an_upload_during_an_outage_is_answered_with_the_cause_and_not_acknowled
     assert reply.status_code == 503
     assert said in reply.json()["detail"]
     assert not Document.objects.exists()
+
+
+def test_a_session_that_cannot_be_saved_is_an_outage_and_not_a_bad_request(admin_client):
+    def fail_to_save(execute, sql, *others):
+        if sql.startswith('UPDATE "django_session"'):
+            raise OperationalError("gone")
+        return execute(sql, *others)
+
+    with connection.execute_wrapper(fail_to_save), override_settings(SESSION_SAVE_EVERY_REQUEST=True):
+        reply = admin_client.get("/admin/", headers={"Accept": "text/html"})
+    assert (reply.status_code, "Try again in a minute" in reply.text) == (503, True)
 
 
 @pytest.mark.django_db

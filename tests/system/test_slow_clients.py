@@ -94,6 +94,29 @@ def test_when_paused_exports_fill_their_room_the_one_paused_longest_makes_way(we
 
 
 @pytest.mark.parametrize("web", ["folder"], indirect=True)
+def test_a_client_that_hangs_up_leaves_no_file_open(web, begin):
+    def open_files():
+        paths = [file.path for file in server_of(web).open_files()]
+        return [path for path in paths if path.startswith(str(web.home / "files"))]
+
+    token = {"Authorization": f"Token {web.token}"}
+    clients = [begin("GET", path, token) for path in (web.original, "export/?format=zip")]
+    wait_for(lambda: len(open_files()) == 2, "both to read the original")
+    for client in clients:
+        client.close()
+    wait_for(lambda: not open_files(), "the files to be closed")
+
+
+@pytest.mark.parametrize("web", ["folder"], indirect=True)
+def test_an_export_reaches_a_proxy_that_speaks_the_older_http(web):
+    address = urlsplit(web.url)
+    with socket.create_connection((address.hostname, address.port), PATIENCE) as proxy:
+        headers = f"Connection: keep-alive\r\nAuthorization: Token {web.token}\r\n"
+        proxy.sendall(f"GET /api/v1/export/ HTTP/1.0\r\n{headers}\r\n".encode())
+        assert proxy.makefile("rb").read().partition(b"\r\n\r\n")[2] == web.get("export/").content
+
+
+@pytest.mark.parametrize("web", ["folder"], indirect=True)
 def test_paused_uploads_of_strangers_take_a_limited_room_and_none_of_a_librarians(web, begin):
     assert_serves(web, "before the uploads")
     before = held_bytes(web)
