@@ -42,7 +42,7 @@ def send(client, form, button):
     address = urljoin(form.base_url, button.get("formaction") or form.get("action", ""))
     with CaptureQueriesContext(connection) as queries:
         reply = client.post(address, values)
-    tables = {table for query in queries for table in WRITE.findall(query["sql"])}
+    tables = {table for query in queries for table in WRITE.findall(query["sql"] or "")}
     return reply, tables - {"library_submission", "library_loginattempt"}
 
 

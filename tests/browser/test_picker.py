@@ -72,7 +72,8 @@ def test_a_whole_name_is_used_after_tab_and_enter_however_slow_the_server(page, 
 
 def test_part_of_a_name_is_asked_about_and_the_pick_replaces_the_suggestion(page, demo, misjudged, save):
     page.keyboard.type("glaci")
-    save.press("Enter")
+    page.keyboard.press("Tab")
+    save.dblclick(delay=200)
     expect(question(page)).to_contain_text("Which topic do you mean by “glaci”?")
     assert_accessible(page)
     assert state(demo, misjudged)["topics"] == []
@@ -142,14 +143,15 @@ def test_nothing_is_saved_while_the_name_cannot_be_looked_up(page, demo, misjudg
 
 
 def test_keys_pressed_while_the_picker_waits_are_kept_in_order(page, demo, topics):
+    add(demo, title="So that a digit has a topic to pick", topics=["Misjudged"], language="lv")
     ids = four_waiting(demo, "lv")
     open_desk(page, "language=lv")
     names, let_through = names_offered(page), hold_back(page, LOOKUPS)
-    page.keyboard.type("glassw\n2glaci\n")
+    page.keyboard.type("glassw\n1glaci\n")
     let_through()
     expect(on_desk(page)).to_have_text("Nr 3")
     settle(page)
-    assert [state(demo, key)["topics"] for key in ids] == [["Glassware"], [names[1]], ["Glaciers"], []]
+    assert [state(demo, key)["topics"] for key in ids] == [["Glassware"], [names[0]], ["Glaciers"], []]
 
 
 def test_keys_pressed_before_a_question_do_not_answer_it(page, demo, topics):

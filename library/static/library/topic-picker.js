@@ -40,6 +40,7 @@ class Picker {
     // Not on click, which would take the focus from the input and so close the list first.
     this.list.addEventListener("mousedown", (event) => {
       event.preventDefault();
+      if (event.detail > 1) return; // a question may open the list under a double click on Save
       const option = this.options[[...this.list.children].indexOf(event.target.closest("li"))];
       if (option) this.wait(() => this.pick(option, event.shiftKey || event.target.matches(".cm-plus")));
     });
