@@ -238,6 +238,18 @@ def test_a_snapshot_that_was_carried_off_alone_says_what_it_needs(tmp_path):
     empty_the_library()
     with pytest.raises(LibraryError, match="needs the folder “shared”"):
         restoring.restore(alone)
+    with pytest.raises(LibraryError, match=f"Name one of them, such as .*{alone.name}"):
+        restoring.restore(tmp_path / "backups")
+
+
+def test_an_older_backup_that_has_lost_copies_for_good_is_marked(shared):
+    purged, _kept = (add(file=("a.txt", text)) for text in (b"One text.", b"Another text."))
+    next_day()
+    bin.trash(Document.objects.filter(pk=purged.pk))
+    bin.purge(Document.objects.all())
+    shared.path(purged.original_id).unlink()
+    next_day()
+    assert [backup.faulty for backup in custody.present_backups()] == [0, 1]
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,9 @@ class Reader:
 
 @contextmanager
 def reading(path: Path) -> Iterator[Reader]:
+    if newest := max(path.glob(f"*{SNAPSHOT}"), default=None):
+        message = _("%(folder)s is a folder of backups. Name one of them, such as %(file)s.")
+        raise LibraryError(message % {"folder": path, "file": newest})
     try:
         archive = zipfile.ZipFile(path)
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:

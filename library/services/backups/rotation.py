@@ -82,9 +82,14 @@ def _remove_old(folder: Path) -> int:
 
 
 def _free_unneeded_copies(folder: Path) -> None:
-    """Every snapshot in the folder counts, also one that this library does not know of."""
+    """Every snapshot in the folder counts, also one that this library does not know of.
+
+    On the way, a snapshot that has lost copies is marked, so that it is not listed as a good one.
+    """
     durable.sync_folder(folder)  # a removed snapshot must not come back after a power cut, without its copies
-    needed: set[str] = set()
+    shared = SharedCopies(folder)
+    present = shared.listed()
+    unneeded = set(present)
     for path in folder.glob(f"*{archive.SNAPSHOT}"):
         try:
             manifest = archive.manifest_of(path)
@@ -92,5 +97,7 @@ def _free_unneeded_copies(folder: Path) -> None:
             logger.warning("No copies are freed until this snapshot is mended or deleted: %s", error)
             return
         if isinstance(manifest, archive.Snapshot):
-            needed |= manifest.copies
-    SharedCopies(folder).keep_only(needed)
+            unneeded -= (needed := manifest.copies)
+            Backup.objects.filter(path=str(path)).update(faulty=len(manifest.faulty) + len(needed - present))
+    for sha256 in unneeded:
+        shared.path(sha256).unlink(missing_ok=True)

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -77,8 +77,5 @@ class SharedCopies:
         except OSError:
             return False
 
-    def keep_only(self, needed: Container[str]) -> None:
-        for folder in self.folder.glob("??/"):
-            for name in os.listdir(folder):  # noqa: PTH208 (a Path for each of a million names is slow)
-                if name not in needed and CHECKSUM.fullmatch(name):
-                    (folder / name).unlink()
+    def listed(self) -> set[str]:
+        return {name for _folder, _inner, names in os.walk(self.folder) for name in names if CHECKSUM.fullmatch(name)}
