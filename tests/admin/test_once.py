@@ -36,7 +36,7 @@ def send(client, form, button):
             content = b"<urn:x:1>\tOptics\n" if "vocabulary" in form.base_url else b"text\tlanguage\nA row.\ten\n"
             values[field.name] = SimpleUploadedFile("list.tsv", content)
         elif field.name.startswith("typed-"):
-            values[field.name] = Topic.objects.latest("id").name
+            values[field.name] = Topic.objects.order_by("id")[1].name
         elif "required" in field.attrib and not field.value:
             values[field.name] = "Something"
     if button.get("name"):
