@@ -51,6 +51,11 @@ class TrainedModel(models.Model):
     def __str__(self) -> str:
         return f"{self.language} v{self.version} ({self.method})"
 
+    @property
+    def outdated(self) -> bool:
+        """Trained before format 3, when held-out figures could be much too high."""
+        return not self.digest
+
 
 class Groundwork(models.Model):
     """What, besides labels, a language's last training had to go on. A change in it calls for another."""
