@@ -56,6 +56,12 @@ class Import(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def with_mendings(self) -> models.QuerySet["Import"]:
+        """The first import of its file and those that have mended it and stand, the latest first."""
+        first = self.mends_id or self.pk
+        mendings = models.Q(mends=first, dry_run=False, undone_at=None)
+        return Import.objects.filter(models.Q(pk=first) | mendings).order_by("-id")
+
     @property
     def rows_read(self) -> int:
         """Also the place at which an interrupted import goes on."""

@@ -80,7 +80,8 @@ class _Reading:
         if not imported.rows_read:
             self._take([Row(imported.name, None, error=_("It holds no records or documents."))])
         if imported.mends and not self.trial:
-            import_topics.withdraw(imported.mends)  # a misspelt one goes with its last document
+            for earlier in imported.with_mendings():
+                import_topics.withdraw(earlier)  # a misspelt topic goes with its last document
         with transaction.atomic():
             self.run.checkpoint()
             Import.objects.filter(pk=imported.pk).update(read_at=Now())

@@ -84,7 +84,8 @@ def _choices(options: ImportOptions, mends: Import | None) -> dict[str, Any]:
         return {"options": asdict(options), "mends": None}
     if obstacle := obstacle_to_mending(mends):
         raise LibraryError(obstacle)
-    return {"options": asdict(options.after(ImportOptions(**mends.options))), "mends": mends.mends or mends}
+    latest = mends.with_mendings().exclude(finished_at=None).first() or mends
+    return {"options": asdict(options.after(ImportOptions(**latest.options))), "mends": mends.mends or mends}
 
 
 def obstacle_to_mending(earlier: Import) -> str:

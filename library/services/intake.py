@@ -1,6 +1,5 @@
 """Taking records in. Uploads, the API and imports all come through `admit`; one upload is a batch of one."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -31,6 +30,7 @@ from library.models import (
 )
 from library.models.documents import ID_LENGTH
 from library.services import audit, bin, editing, locks, originals, reimports, work
+from library.services.conflicts import Conflicts
 from library.services.errors import REFUSALS, LibraryError
 from library.services.identity import Arrival, Holdings, Origin
 from library.services.labels import labels_changed, set_label
@@ -128,12 +128,13 @@ class _Batch:
         self.holdings = Holdings(self.arrivals)
         # The tree is read second, so that it has every topic of a document that won a race just now.
         self.topics = TopicFinder(self.terms.imported)
-        self.numbering = reimports.Numbering(self.arrivals, self.holdings)
+        self.conflicts = Conflicts(self.arrivals, self.holdings, update=self.terms.update)
         found = [self.holdings.find(arrival) for arrival in self.arrivals]
         met = [(arrival, document) for arrival, document in zip(self.arrivals, found, strict=True) if document]
         self.undone = reimports.binned_by_undo([document for _arrival, document in met])
         self.returned = round_trips(pair for pair in met if self._differs(*pair))
-        self.rows = self._rows_standing_for(met)
+        if self.terms.imported and met:
+            self.conflicts.recall_rows(self.terms.imported, met, self._differs)
         unknown = found.count(None)
         self.ids = iter(bulk.reserve_ids(Document, unknown) if unknown else [])
         admissions = [self._admit(arrival) for arrival in self.arrivals]
@@ -162,20 +163,6 @@ class _Batch:
         revision = Revision(arrival, document, self.holdings.contents[document.pk])
         return arrival.fingerprint != document.fingerprint and bool(revision.changes())
 
-    def _rows_standing_for(self, met: list[tuple[Arrival, Document]]) -> dict[int, Origin]:
-        """The row of this import that each document belongs to, as far as that is known before the batch."""
-        if not (self.terms.imported and met):
-            return {}
-        # Of two rows with one id, the one that the library already holds keeps it, wherever it stands.
-        uses = Counter(document.pk for _arrival, document in met)
-        unchanged = {
-            document.pk: arrival.origin
-            for arrival, document in reversed(met)
-            if arrival.origin and uses[document.pk] > 1 and not arrival.record.deleted
-            if not self._differs(arrival, document)
-        }
-        return unchanged | reimports.earlier_rows(self.terms.imported, list(uses))
-
     def _admit(self, arrival: Arrival) -> Admission:
         document = self.holdings.find(arrival)
         if arrival.record.deleted:
@@ -186,8 +173,8 @@ class _Batch:
             return Admission(Outcome.FAILED, message=str(refusal))
         if admission.outcome == Outcome.FAILED:
             return admission
-        if arrival.origin and admission.document_id:
-            self.rows[admission.document_id] = arrival.origin
+        if admission.document_id:
+            self.conflicts.note_row(arrival, admission.document_id)
         if arrival.record.warnings:
             return replace(admission, message="\n".join([*arrival.record.warnings, *admission.message.splitlines()]))
         return admission
@@ -230,9 +217,9 @@ class _Batch:
             notes.append(_("A librarian's edit was kept: %(fields)s.") % {"fields": ", ".join(kept)})
             changes = {name: value for name, value in changes.items() if name not in kept}
 
-        conflict = self._used_twice(arrival, document) if changes or (named and takes_topics) else ""
+        conflict = self.conflicts.used_twice(arrival, document) if changes or (named and takes_topics) else ""
         if not (conflict or mended or self.terms.update):
-            conflict = self._conflict(arrival, document, content, bool(unsure and changes))
+            conflict = self.conflicts.with_held(arrival, document, content, unchecked=bool(unsure and changes))
         if conflict:
             return Admission(Outcome.FAILED, document.pk, conflict, conflict=True)
         restored = document.trashed_at is not None or document.pk in self.binned
@@ -261,7 +248,7 @@ class _Batch:
     def _delete(self, document: Document | None) -> Admission:
         if document is None or document.trashed_at or document.pk in self.binned:
             message = _("The record is marked as deleted, and was not imported.")
-            return Admission(Outcome.DELETED, document and document.pk, message)
+            return Admission(Outcome.DELETED, document.pk if document else None, message)
         if not self.terms.update:
             message = _(
                 "The record is marked as deleted, but its document was kept. "
@@ -271,54 +258,6 @@ class _Batch:
         self.binned.add(document.pk)
         message = _("The record is marked as deleted, so its document was moved to the bin.")
         return Admission(Outcome.DELETED, document.pk, message, binned=True)
-
-    def _used_twice(self, arrival: Arrival, document: Document) -> str:
-        """Why a row may not change a document that another row of the import stands for."""
-        own, other = arrival.origin, self.rows.get(document.pk)
-        if not (own and other) or (own.file, own.number) == (other.file, other.number):
-            return ""
-        values = {"id": arrival.record.id or arrival.record.held_as, "row": other.number, "file": other.file}
-        if own.file != other.file:
-            message = _(
-                "The id “%(id)s” is also used in “%(file)s”, for a record that differs. If this one replaces it, "
-                "ask for an update. If it is another document, import its file with a source of its own."
-            )
-            return "" if self.terms.update else message % values
-        if arrival.record.id:
-            message = _(
-                "The id “%(id)s” is also used in row %(row)s, for a record that differs. "
-                "Give each document an id of its own, or remove one of the rows."
-            )
-        else:
-            message = _(
-                "The classmark_id %(id)s is also used in row %(row)s, for a record that differs. "
-                "If this row is a new document, empty its classmark_id."
-            )
-        return message % values
-
-    def _conflict(self, arrival: Arrival, document: Document, content: Content, unchecked: bool) -> str:
-        record = arrival.record
-        if unchecked:
-            message = _(
-                "The row resembles document %(id)s, but has no classmark_check to show that this library exported it. "
-                "If it corrects that document, ask for an update. If it is another, empty its classmark_id."
-            )
-            return message % {"id": document.pk}
-        if not arrival.has_id_of(document):
-            return ""
-        if arrival.conflicts_with(document, content):
-            message = _(
-                "The id “%(id)s” belongs to a document with another title and text. If this one replaces it, "
-                "ask for an update. If it is another document, import it with a source of its own."
-            )
-        elif self.numbering.is_another(arrival, document, content):
-            message = _(
-                "The id “%(id)s” belongs to a document that seems to share only the title. If this one replaces it, "
-                "ask for an update. If it is another document, import it with a source of its own."
-            )
-        else:
-            return ""
-        return message % {"id": record.id}
 
     def _replace(self, arrival: Arrival, document: Document, content: Content) -> Admission:
         """What an undone import said of a document no longer counts."""

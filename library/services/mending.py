@@ -9,8 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from django.db.models import Q
-
 from library.formats.record import Record, Row
 from library.models import Document, Import, Outcome
 from library.services import intake
@@ -70,8 +68,7 @@ class Pairing:
         self._old, self._new = _Side(), _Side()
         self._documents: dict[int, int] = {}  # each one's place on the old side
         # The rows of the earlier import and of each of its mendings, as places on the old side; NONE if they failed.
-        family = Import.objects.filter(Q(pk=earlier.pk) | Q(mends=earlier, dry_run=False, undone_at=None))
-        lists = [array("q", self._read_import(imported)) for imported in family.order_by("-id")]
+        lists = [array("q", self._read_import(imported)) for imported in earlier.with_mendings()]
         for row in rows:
             self._new.add(_keys_of_row(row))
 

@@ -60,4 +60,4 @@ def _entries(numbers: set[int]) -> dict[int, Record]:
         return {}
     documents = Document.objects.live().filter(pk__among=numbers)
     begun = documents.annotate(beginning=Substr("content__text", 1, COMPARED_CHARACTERS))
-    return {document.pk: entry_of(document, Content(text=document.beginning)) for document in begun}
+    return {document.pk: entry_of(document, Content(text=vars(document)["beginning"])) for document in begun}

@@ -1,6 +1,8 @@
 """What a record changes in the document that it stands for. It never puts a poorer form in place of a value."""
 
 import io
+import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -24,6 +26,8 @@ _WRITER_LIKE = {
     "delimited": "csv",
 }
 _SPREADSHEET_CELL = range(32_700, 32_768)  # the length at which Excel cuts a text
+_NUMBER = re.compile(r"[0-9]{1,15}(?:[.,][0-9]{1,15})?(?P<rounded>E\+[0-9]{2})?")
+_GUARD = re.compile(r"^'(?=[=+\-@#])")  # a CSV export's mark before a formula, which a workbook keeps as text
 _READ_FROM_FILES = {"title", "authors", "date", "text"}
 
 
@@ -79,7 +83,13 @@ class Revision:
     def has_exported_topics(self) -> bool:
         """Whether its topics are the document's own, as that format gives them back."""
         record, returned = self.arrival.record, self.returned
-        return bool(returned and (record.topics, record.label_source) == (returned.topics, returned.label_source))
+        if returned is None or record.label_source != returned.label_source:
+            return False
+        stated, exported = ([(topic.name, topic.uri) for topic in one.topics] for one in (record, returned))
+        return len(stated) == len(exported) and all(
+            _is_saved_form(name, own_name) and uri in ("", own_uri)
+            for (name, uri), (own_name, own_uri) in zip(stated, exported, strict=True)
+        )
 
     def _metadata(self, whole: bool) -> dict[str, Any]:
         record, held = self.arrival.record, self.document.metadata
@@ -113,17 +123,23 @@ def _says_no_more(name: str, stated: Any, held: Any) -> bool:
         return True
     if name == "date":
         return held.startswith(stated)
-    if name == "identifiers":
-        return set(stated) == set(held)
-    if name in ("text", "abstract") and len(stated) in _SPREADSHEET_CELL:
-        return held.startswith(stated)
-    return _plain(stated) == _plain(held)
+    if name == "identifiers" and set(stated) == set(held):
+        return True
+    ours, theirs = (value if isinstance(value, list) else [value] for value in (held, stated))
+    return len(ours) == len(theirs) and all(map(_is_saved_form, theirs, ours))
 
 
-def _plain(value: Any) -> list[Any]:
-    """Without what programs change as they save a file: white space, the form of accents, a list around one value."""
-    items = value if isinstance(value, list) else [value]
-    return [unicodedata.normalize("NFC", item).split() if isinstance(item, str) else item for item in items]
+def _is_saved_form(stated: Any, held: Any) -> bool:
+    """Whether it is what a program, above all a spreadsheet, makes of the held value by opening and saving it."""
+    if not (isinstance(stated, str) and isinstance(held, str)):
+        return bool(stated == held)
+    if len(stated) in _SPREADSHEET_CELL and held.startswith(stated):
+        return True
+    if _NUMBER.fullmatch(held) and (number := _NUMBER.fullmatch(stated)):
+        values = (float(text.replace(",", ".")) for text in (stated, held))
+        return len(stated) < len(held) and math.isclose(*values, rel_tol=0.005 if number["rounded"] else 0)
+    one, other = (unicodedata.normalize("NFC", text).split() for text in (_GUARD.sub("", stated), held))
+    return one == other
 
 
 def round_trips(met: Iterable[tuple[Arrival, Document]]) -> dict[int, Record]:
@@ -136,7 +152,7 @@ def round_trips(met: Iterable[tuple[Arrival, Document]]) -> dict[int, Record]:
         record = arrival.record
         if writer := _WRITER_LIKE.get("marcxml" if record.reader == "oai" and record.marc else record.reader):
             wanted[writer].add(document.pk)
-    returned = {}
+    returned: dict[int, Record] = {}
     for writer, numbers in wanted.items():
         records = list(export.records_of(Document.objects.filter(pk__among=numbers)))
         read = _read_back(records, writer)

@@ -18,7 +18,7 @@ def test_a_list_with_unknown_headings_is_mapped_tried_and_imported_once(page, de
     page.goto("/admin/imports/")
     rows = "Çınarın gölgesi;Yaşlı bir ağaç, bir köy, üç kuşak;Öykü\nIşıklı şehir;Gece, yağmur ve ışık;Öykü\n"
     send(page, "own.csv", "Kitabın İsmi;Kısa Tanıtım;Alan\n" + rows, "Try it first")
-    expect(page.get_by_text("(found: “Kitabın İsmi”, “Kısa Tanıtım”, “Alan”)")).to_be_visible()
+    expect(page.get_by_text("Nothing could be imported")).to_contain_text("“Kitabın İsmi”, “Kısa Tanıtım”, “Alan”")
     expect(page.get_by_text("Read as windows-1254")).to_be_visible()
     expect(page.get_by_role("row", name="Kısa Tanıtım").first).to_contain_text("Gece, yağmur ve ışık")
 

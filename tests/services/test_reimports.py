@@ -2,6 +2,8 @@
 
 import csv
 import io
+import shutil
+import subprocess
 from datetime import timedelta
 from importlib import import_module
 
@@ -10,7 +12,7 @@ from django.db import connection
 from django.db.models import F
 
 from library.formats.records import WRITERS
-from library.models import Content, Document
+from library.models import Content, Document, Version
 from library.services import editing, export, import_reading, imports, jobs
 from tests.formats.records.catalogues import marc
 from tests.importing import catalogue, causes, counts, finish, lines, run_import, table, undone, upload, zipped
@@ -169,6 +171,33 @@ def test_an_export_in_any_format_comes_back_as_duplicates(key):
     imported = run_import(*exported(key))
     assert (counts(imported), causes(imported, "warnings")) == ((0, 0, 6, 0), [])
     assert (list(Document.objects.order_by("id").values()), list(Content.objects.order_by("pk").values())) == before
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_an_export_that_libreoffice_saved_changes_only_the_edited_cell(tmp_path):
+    first = {
+        "title": "Tpyo",
+        "text": "One line.\r\nAnother.",
+        "date": "2019-01-06",
+        "topics": ["Tarım"],
+        "shelf": "A-1",
+    }
+    run_import("a.jsonl", lines(first, {"title": "=Işık", "date": "2020-03", "identifiers": ["9780306406157"]}))
+    (tmp_path / "e.csv").write_bytes(exported("csv")[1].replace(b"Tpyo", b"Typo"))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    saving = ["soffice", profile, "--headless", "--infilter=CSV:44,34,76", "--convert-to", "xlsx", "e.csv"]
+    subprocess.run(saving, cwd=tmp_path, check=True, capture_output=True)
+    assert counts(run_import("e.xlsx", (tmp_path / "e.xlsx").read_bytes())) == (0, 1, 1, 0)
+    assert list(Version.objects.values_list("fields", flat=True)) == [{"title": "Tpyo"}]
+
+
+def test_numbers_that_a_spreadsheet_shortened_in_an_export_change_nothing():
+    add({"title": "007", "identifiers": ["9780306406157"], "topics": ["005.1"], "shelf": "00017"})
+    [row] = exported_rows()
+    shortened = {"title": "7", "identifiers": "9,78031E+12", "topics": "5.1", "shelf": "17"}
+    assert counts(import_rows([row | shortened])) == (0, 0, 1, 0)
+    import_rows([row | shortened | {"shelf": "18"}])
+    assert catalogue("title", "identifiers", "metadata") == [("007", ["9780306406157"], {"shelf": "18"})]
 
 
 def test_a_year_never_replaces_its_day_but_another_year_does():
