@@ -24,7 +24,12 @@ def save_after_conflict(client, address, form):
 @pytest.mark.parametrize(
     ("address", "theirs", "mine", "stored"),
     [
-        ("/admin/settings/", {"retrain_automatically": ""}, {"target_precision": 95}, {"retrain_automatically": False, "target_precision": 0.95}),
+        (
+            "/admin/settings/",
+            {"retrain_automatically": ""},
+            {"target_precision": 95},
+            {"retrain_automatically": False, "target_precision": 0.95},
+        ),
         ("/admin/backups/", {"backups_kept": 30}, {"verify_days": 2}, {"backups_kept": 30, "verify_days": 2}),
     ],
 )
@@ -41,7 +46,8 @@ def test_an_older_form_neither_opens_a_closed_account_nor_hides_the_role_that_it
     admin_client.post(address, form | {"active": "", "role": 3})
     page = save_after_conflict(admin_client, address, form | {"full_name": "Ayşe", "role": 2})
     assert "They wrote: Administrator" in page
-    assert User.objects.values_list("first_name", "is_active", "is_superuser").get(username="ayse") == ("Ayşe", False, False)
+    user = User.objects.get(username="ayse")
+    assert (user.first_name, user.is_active, user.is_superuser) == ("Ayşe", False, False)
 
 
 def test_an_older_form_keeps_the_names_and_seeds_that_a_merge_brought(admin_client):

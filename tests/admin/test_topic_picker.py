@@ -39,6 +39,8 @@ def test_a_typed_name_is_used_or_refused_without_any_script(admin_client, docume
         ("Music > Theory", "Theory", False, False),
     ],
 )
-def test_the_picker_is_told_how_surely_a_text_means_its_first_offer(admin_client, document, typed, first, is_new, unsure):
+def test_the_picker_is_told_how_surely_a_text_means_its_first_offer(
+    admin_client, document, typed, first, is_new, unsure
+):
     found = admin_client.get("/admin/topic-picker/", {"q": typed}).json()
     assert (found["topics"][0]["name"], bool(found["new"]), "unsure" in found) == (first, is_new, unsure)

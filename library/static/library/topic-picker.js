@@ -40,9 +40,12 @@ class Picker {
     // Not on click, which would take the focus from the input and so close the list first.
     this.list.addEventListener("mousedown", (event) => {
       event.preventDefault();
-      if (event.detail > 1) return; // a question may open the list under a double click on Save
       const option = this.options[[...this.list.children].indexOf(event.target.closest("li"))];
-      if (option) this.wait(() => this.pick(option, event.shiftKey || event.target.matches(".cm-plus")));
+      if (option && event.detail < 2) this.wait(() => this.pick(option, event.shiftKey || event.target.matches(".cm-plus")));
+    });
+    // The second half of a double click on Save must neither answer the question that the first raised, nor close it.
+    addEventListener("mousedown", (event) => {
+      if (event.detail > 1 && this.status.textContent && event.target !== this.input) event.preventDefault();
     });
     if (this.input.form) this.guard(this.input.form);
   }
