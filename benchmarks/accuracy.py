@@ -8,20 +8,23 @@ from collections.abc import Sequence
 
 from benchmarks import corpora
 from benchmarks.tables import percent, print_table
+from classifier.duplicates import duplicate_groups, fingerprint
 from classifier.evaluation import are_right, evaluate
 from classifier.examples import Example, Prediction
-from classifier.folds import duplicate_groups, fingerprint, split
+from classifier.folds import split
 from classifier.promise import Policy, find_policy
 from classifier.training import train
 
-CORPORA = ("ttc3600", "vntc10", "reuters-r8", "reuters-r90")
+CORPORA = ("ttc3600", "vntc10", "reuters-r8", "reuters-r90", "phapdien", "dergipark-tr", corpora.DEWEY)
 TARGET = 0.98
 
 
-def scores(name: str, examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[object]:
+def scores(
+    name: str, examples: Sequence[Example], predictions: Sequence[Prediction], reported: float | None = None
+) -> list[object]:
     confidence = [prediction.confidence for prediction in predictions]
     found = evaluate([e.topics for e in examples], [p.topics for p in predictions], confidence)
-    shares = [percent(share, 2) for share in (found.accuracy, found.micro_f1, found.macro_f1)]
+    shares = [percent(share, 2) for share in (reported, found.accuracy, found.micro_f1, found.macro_f1)]
     return [name, f"{found.documents:,}", *shares, f"{found.ece:.3f}"]
 
 
@@ -46,6 +49,14 @@ def ten_fold(every: int) -> list[object]:
     return scores("ttc3600, all, 10-fold", tested, predictions)
 
 
+def set_aside(every: int) -> list[object]:
+    """A seventh of the training records is kept from the model, to see if the figure that it reports is true."""
+    corpus = corpora.load(corpora.DEWEY, every, test=None)
+    model, aside = train([e for e in corpus.train if e.key % 7 != 3], corpus.language), corpus.train[3::7]
+    predictions = model.predict([example.text for example in aside])
+    return scores(f"{corpus.name}, a seventh of train", aside, predictions, model.held_out.evaluation().accuracy)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=CORPORA)
@@ -64,9 +75,11 @@ def main() -> None:
         parts = {name: (corpus.test, predictions)}
         if len(new) < 0.98 * len(corpus.test):
             parts[f"{name}, without texts also in train"] = [corpus.test[r] for r in new], [predictions[r] for r in new]
-        scored += [scores(label, *part) for label, part in parts.items()]
+        scored += [scores(label, *part, model.held_out.evaluation().accuracy) for label, part in parts.items()]
         promised += [promise(label, *part, policy) for label, part in parts.items()]
-    print_table("Suggestions", ["Corpus", "Documents", "Accuracy", "Micro-F1", "Macro-F1", "ECE"], scored)
+    if corpora.DEWEY in arguments.corpora:
+        scored.append(set_aside(every))
+    print_table("Suggestions", ["Corpus", "Documents", "Reported", "Accuracy", "Micro-F1", "Macro-F1", "ECE"], scored)
     columns = ["Corpus", "Expected share", "Share archived", "Precision", "Recall", "Exact match"]
     print_table(f"Automatic filing at a target of {TARGET:.0%}", columns, promised)
 

@@ -11,6 +11,7 @@ import orjson
 from classifier.examples import Example, Text
 
 FOLDER = Path(os.environ.get("CLASSMARK_CORPORA") or Path(__file__).parents[2] / "shared" / "corpora")
+DEWEY = "tib-dewey"  # the records of tib that have a Dewey number, under its first three digits
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ def path_of(name: str, part: str) -> Path:
 
 def records(name: str, part: str, every: int = 1) -> list[dict[str, Any]]:
     """The records of one part (train, test or all), or each `every`-th of them for a quick run."""
+    if name == DEWEY:
+        numbered = [record for record in records("tib", part, every) if record.get("ddc")]
+        return [{**record, "topics": [record["ddc"][0][:3]]} for record in numbered]
     with gzip.open(path_of(name, part)) as lines:
         return [orjson.loads(line) for number, line in enumerate(lines) if number % every == 0]
 

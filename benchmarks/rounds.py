@@ -14,16 +14,16 @@ from dataclasses import replace
 
 from benchmarks import corpora
 from benchmarks.tables import percent, print_table
+from classifier.arrivals import SAMPLE, weighed_by_arrivals
+from classifier.duplicates import distinct
 from classifier.evaluation import clearly_worse
-from classifier.examples import Example
-from classifier.folds import distinct
+from classifier.examples import Example, Text
 from classifier.model import Model
-from classifier.promise import Policy, find_policy, tighten
+from classifier.promise import DENSE_UNTIL, Policy, dense_share, find_policy, tighten
 from classifier.training import train
 
 ROUNDS, TARGET = 20, 0.98
 SPOT_CHECKED, CHECKS_COUNTED_TOGETHER = 0.02, 500  # the library's defaults
-FOLDS = 3  # fewer than the default, for speed; it makes the threshold a little more cautious
 NEW_SUBJECT_FROM, NEW_RULE_FROM = 7, 14
 
 
@@ -49,31 +49,35 @@ def arrivals(examples: list[Example], size: int, topics: list[str], drift: bool)
 
 def simulate(batches: Iterator[list[Example]], checked: float) -> Iterator[list[str]]:
     labelled, chance = next(batches), random.Random(0)
-    model = train(labelled, "vi", folds=FOLDS)
+    model = train(labelled, "vi")
     checks: list[tuple[float, bool]] = []
     limit = Policy(TARGET, threshold=0.0, coverage=1.0)  # what the spot checks allow, whichever model is active
     answers: dict[int, bool] = {}  # whether the active model was right on the documents labelled since
-    filed_in_all = right_in_all = arrived = 0
+    unlabelled: list[Text] = []
+    dense, filed_in_all, right_in_all, arrived = True, 0, 0, 0
     for batch in batches:
         planned = find_policy(model.held_out, TARGET)
         policy = planned.limited(limit.threshold, limit.coverage)
+        share = dense_share(checked) if dense and len(checks) < DENSE_UNTIL else checked
         filed = right = 0
         for example, prediction in zip(batch, model.predict([e.text for e in batch]), strict=True):
             is_right = prediction.topics == example.topics
             if not policy.reason(prediction):
                 filed, right = filed + 1, right + is_right
-                if chance.random() >= checked:
+                if chance.random() >= share:
+                    unlabelled.append(example.text)
                     continue
                 checks.append((prediction.confidence, is_right))
             labelled.append(example)
             answers[example.key] = is_right
         stricter = tighten(limit, checks)
         if stricter is not limit or len(checks) >= CHECKS_COUNTED_TOGETHER:
-            limit, checks = stricter, []
+            limit, checks, dense = stricter, [], stricter is not limit
         note = "" if policy is planned else " (tightened)"
         yield [percent(filed / len(batch)) + note, percent(right / filed if filed else None)]
         filed_in_all, right_in_all, arrived = filed_in_all + filed, right_in_all + right, arrived + len(batch)
-        successor = train(labelled, "vi", folds=FOLDS)
+        sample = unlabelled[:: 1 + len(unlabelled) // SAMPLE]
+        successor = weighed_by_arrivals(train(labelled, "vi"), sample, len(unlabelled))
         if not _loses(successor, model, answers):
             model, answers = successor, {}
     yield [percent(filed_in_all / arrived), percent(right_in_all / max(filed_in_all, 1))]
@@ -88,11 +92,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=500, help="documents a round, at most 1,000")
     parser.add_argument("--checked", type=float, default=SPOT_CHECKED, help="the share of filings spot-checked")
+    parser.add_argument("--seed", type=int, default=0, help="of the order of arrival")
     arguments = parser.parse_args()
     size = min(arguments.size, 1000)
     corpus = corpora.load("vntc10", test=None)
     examples, _ = distinct(corpus.train)
-    random.Random(0).shuffle(examples)
+    random.Random(arguments.seed).shuffle(examples)
+    examples = [replace(example, key=key) for key, example in enumerate(examples)]
     steady, drifting = (
         simulate(arrivals(examples, size, corpus.topics, drift), arguments.checked) for drift in (False, True)
     )

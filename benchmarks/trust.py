@@ -39,6 +39,12 @@ SEEDS = {
         discount, lending; foreign exchange, currency, dollar, yen, intervention; shipping, port, vessel,
         cargo, tanker; trade, tariff, deficit, exports, imports""",
 }
+OTHER_FIELDS = {
+    "reuters-r8": ("tib", "dergipark-en"),
+    "reuters-r90": ("tib", "dergipark-en"),
+    "ttc3600": ("dergipark-tr",),
+    "vntc10": ("phapdien",),
+}
 
 
 def accuracy(model: Model, examples: Sequence[Example]) -> float:
@@ -69,6 +75,24 @@ def off_topic(every: int) -> Table:
         shares.append([mean(not policy.reason(p) for p in model.predict(texts)) for texts in (missing, others)])
         yield [name, *map(percent, shares[-1])]
     yield ["mean", *map(percent, np.mean(shares, axis=0))]
+
+
+def other_fields(every: int) -> Table:
+    """The share of another field's test documents that a news library archives."""
+    yield ["Library", "Arrivals", "Whole", "First 12 words of the text", "First 12 words, with the title"]
+    for name, others in OTHER_FIELDS.items():
+        corpus = corpora.load(name, every, test=None)
+        model = train(corpus.train, corpus.language)
+        policy = find_policy(model.held_out, 0.98)
+        for other in others:
+            whole = [Text(record["title"], record["text"]) for record in corpora.records(other, "test", every)]
+            cut = ([_opening(text.body) for text in whole], [_opening(f"{text.title} {text.body}") for text in whole])
+            shares = [mean(not policy.reason(p) for p in model.predict(texts)) for texts in (whole, *cut)]
+            yield [name, other, *map(percent, shares)]
+
+
+def _opening(text: str) -> Text:
+    return Text("", " ".join(text.split()[:12]))
 
 
 def unreadable(every: int) -> Table:
@@ -165,7 +189,7 @@ def doubtful_labels(every: int) -> Table:
 
 
 PARTS: dict[str, Callable[[int], Table]] = {
-    part.__name__: part for part in (off_topic, unreadable, day_one, review_order, doubtful_labels)
+    part.__name__: part for part in (off_topic, other_fields, unreadable, day_one, review_order, doubtful_labels)
 }
 
 

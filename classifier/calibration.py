@@ -49,10 +49,14 @@ class Calibration:
         values: Floats,
         right: NDArray[np.bool_],
         evidence: NDArray[np.bool_],
+        folds: Rows,
         topics: int,
         several: bool,
     ) -> tuple[Self, Floats]:
-        """Learn from held-out candidates, (documents, candidates) and best first; also give their chances."""
+        """Learn from held-out candidates, (documents, candidates) and best first; also give their chances.
+
+        `folds` has the number of each document's fold.
+        """
         plain = cls(several, [0.0] * topics)
         if evidence.any():
             known, known_right = values[evidence], right[evidence]
@@ -63,12 +67,13 @@ class Calibration:
             first = _logistic(inputs[:, 0], known_right[:, 0])
             others = _logistic(inputs[:, 1:].reshape(-1, len(_PRIOR)), known_right[:, 1:].ravel())
             plain = cls(several, plain.offsets, centre, spread, sharpness, first, others)
-        # One Newton step gives the offsets. A document's own part is left out of the one that it is judged
-        # with, since the promise rests on these chances.
+        # One Newton step gives the offsets. A document is judged with those of the other folds, since the promise
+        # rests on these chances, and its own fold holds the rest of its series.
         best, chance = columns[:, 0], plain.chances(columns, values)[:, 0]
         slope, curve = evidence * (right[:, 0] - chance), evidence * chance * (1 - chance)
         slopes, curves = np.bincount(best, slope, topics), np.bincount(best, curve, topics) + _OFFSET_PULL
-        without_own = (slopes[best] - slope) / (curves[best] - curve)
+        own = folds * topics + best
+        without_own = (slopes[best] - np.bincount(own, slope)[own]) / (curves[best] - np.bincount(own, curve)[own])
         return replace(plain, offsets=(slopes / curves).tolist()), plain._chances(values, without_own)
 
     def chances(self, columns: Rows, values: Floats) -> Floats:

@@ -15,6 +15,7 @@ from classifier.sparse import row_sums, steps
 
 _SAMPLE = 2000  # characters
 _UNUSUAL = 0.03  # the share of the training documents that count as unusual
+_NO_LIMIT = -1e30
 _ENOUGH_WORDS = 12  # to judge a text by how many are known
 _FAMILIAR = 0.75  # of the usual share of known words; a text with less is never archived
 _MOST_DEBRIS = 0.02  # of the characters
@@ -28,10 +29,14 @@ class Doubts:
 
     rarity: float  # the mean IDF of a text's words beyond which it may not be ordinary prose
     known: float  # the share of a new text's words that the model can expect to know
-    lowest_fit: float
+    lowest_fit: float  # the best linear score under which a text is on none of the topics
 
     @classmethod
-    def learn(cls, linear: Linear, matrix: csr_array, rows: Rows, lowest_fit: float) -> Self:
+    def learn(cls, linear: Linear, matrix: csr_array, rows: Rows, best_scores: NDArray[np.float64]) -> Self:
+        """`best_scores` are those of the held-out documents."""
+        # Unusually low, and much lower if a topic still claims the text: of two topics, one always does.
+        unusual = float(np.quantile(best_scores, _UNUSUAL)) if len(best_scores) else _NO_LIMIT
+        lowest_fit = min(unusual, unusual / 2)
         sample = matrix[rows[:: 1 + len(rows) // 2000]]
         if not sample.nnz:
             return cls(0.0, 0.0, lowest_fit)

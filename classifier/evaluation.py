@@ -132,6 +132,8 @@ class HeldOut:
     disagreement: NDArray[np.float64]
     # All that the model can suggest, since a topic known only by its seed words has no case above.
     topics: Topics = ()
+    # How many of the library's documents each stands for; see `arrivals`. None: itself alone.
+    weights: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -18,13 +18,15 @@ class Text:
 class Example:
     """A document and the topics that a person gave it."""
 
-    key: int
+    key: int  # keys rise in the order in which the documents arrived
     text: Text
     topics: tuple[int, ...]
     # False for a bulk acceptance: it trains, but nobody looked closely enough for it to prove anything.
     evidence: bool = True
     # The key of a document known to be a near-duplicate. Equal texts are found without it.
     same_as: int | None = None
+    # What it came with, such as a journal, an author or an import; the closest bond first.
+    series: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,7 @@ class Prediction(NamedTuple):
     confidence: float  # the chance that all of `topics` are right
     doubt: str = ""  # "empty", "garbled", "wrong_language" or "off_topic"
     worth: float = 0.0  # how much a person's answer would teach the model, 0 to 1
-    fit: float = 0.0  # the best score that the linear model gives it: low for a text that is like none of the topics
+    fit: float = 0.0  # how like the confirmed documents of its best topic it is; see `familiarity`
     explanation: Explanation | None = None  # of `topics`, if it was asked for and there are any
 
 

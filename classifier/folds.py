@@ -1,71 +1,78 @@
-"""Which examples are duplicates of each other, and how the examples are split for held-out predictions."""
+"""How the examples are split for held-out predictions.
 
-import string
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
-from hashlib import sha1
+Documents come in series: a law's articles, a journal's issue, an author's works, an import. What arrives next is
+mostly of a new series, so a model must not be tested on the siblings of what it learned. Each topic's documents are
+therefore lined up by series and arrival, and cut into runs where one series ends.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from classifier.examples import Example, Text
-from classifier.methods.base import Rows
+from classifier.examples import Example
+from classifier.methods.base import Folds, Rows
 
-_IGNORED = (string.whitespace + string.punctuation).encode()
+# For some rows, how alike each two of their texts are.
+Likeness = Callable[[Rows], NDArray[np.floating]]
 
-
-def fingerprint(text: Text) -> bytes:
-    """Equal for texts that differ only in spacing, punctuation, Unicode form or the case of ASCII letters."""
-    whole = unicodedata.normalize("NFC", f"{text.title} {text.body}").encode(errors="replace")
-    return sha1(whole.translate(None, _IGNORED).lower(), usedforsecurity=False).digest()
-
-
-def distinct(examples: Sequence[Example]) -> tuple[list[Example], Rows]:
-    """The usable examples without repeats, in an order that depends on nothing but them, and their groups.
-
-    Equal texts with different topics both stay, in one group.
-    """
-    nothing = fingerprint(Text("", ""))
-    marked = [(fingerprint(e.text), tuple(sorted(set(e.topics))), e) for e in examples if e.topics]
-    # Evidence comes first, so that it is what stands for a group.
-    marked = sorted((m for m in marked if m[0] != nothing), key=lambda m: (not m[2].evidence, *m[:2], m[2].key))
-    groups = duplicate_groups([example for *_, example in marked], [mark for mark, *_ in marked])
-    kept: dict[tuple[bytes, tuple[int, ...]], int] = {}
-    for row, (mark, topics, _) in enumerate(marked):
-        kept.setdefault((mark, topics), row)
-    rows = list(kept.values())
-    remaining = [Example(e.key, e.text, topics, e.evidence) for _, topics, e in (marked[row] for row in rows)]
-    return remaining, np.searchsorted(rows, groups[rows])
+_REACH = 0.25  # of a topic's documents: how far a cut may move to spare a series
+_TEXT_REACH, _MOST_TRIED = 0.4, 20  # of a run, and in documents: how far it may move to a change in the texts
+_WINDOW = 4  # documents on each side of a cut whose texts are compared
 
 
-def duplicate_groups(examples: Sequence[Example], fingerprints: Sequence[bytes]) -> Rows:
-    """For each example, the first row among its duplicates and near-duplicates, however they are chained."""
-    parents = list(range(len(examples)))
-
-    def root(row: int) -> int:
-        while parents[row] != row:
-            parents[row] = parents[parents[row]]
-            row = parents[row]
-        return row
-
-    first_with: dict[bytes | int, int] = {}
-    for row, (example, mark) in enumerate(zip(examples, fingerprints, strict=True)):
-        # Two near-duplicates of a third belong together even if the third is no example.
-        for link in (mark, example.key, example.same_as):
-            if link is not None:
-                one, other = root(row), root(first_with.setdefault(link, row))
-                parents[max(one, other)] = min(one, other)
-    return np.array([root(row) for row in range(len(examples))], dtype=np.intp)
-
-
-def split(examples: Sequence[Example], groups: Rows, folds: int) -> list[tuple[Rows, Rows]]:
-    """The training and held-out rows of each fold. Groups stay whole, and each topic is dealt out evenly."""
+def split(examples: Sequence[Example], groups: Rows, folds: int, likeness: Likeness | None = None) -> Folds:
+    """Groups of duplicates stay whole, and each topic is in every fold if it can be."""
     sizes = Counter(topic for example in examples for topic in example.topics)
-    leaders = np.unique(groups).tolist()
-    leaders.sort(key=lambda row: min((sizes[topic], topic) for topic in examples[row].topics))
-    fold_of = np.zeros(len(examples), dtype=np.intp)
-    fold_of[leaders] = np.arange(len(leaders)) % folds
+    by_topic: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for row in _lined_up(examples, np.unique(groups).tolist()):
+        by_topic[min((sizes[topic], topic) for topic in examples[row].topics)].append(row)
+    fold_of, dealt = np.zeros(len(examples), dtype=np.intp), 0
+    for _, own in sorted(by_topic.items()):
+        rows = np.array(own)
+        runs = min(folds, len(rows))
+        cuts = _cuts(rows, [examples[row].series for row in own], runs, likeness)
+        # Topics too small for every fold take turns, or the first fold would get them all.
+        first, dealt = (dealt, dealt + runs) if runs < folds else (0, dealt)
+        fold_of[rows] = (first + np.searchsorted(cuts, np.arange(len(rows)), side="right")) % folds
     fold_of = fold_of[groups]
     splits = [(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in np.unique(fold_of)]
     # A fold whose training part has one topic, or none, has nothing to tell apart.
     return [fold for fold in splits if len({topic for row in fold[0].tolist() for topic in examples[row].topics}) > 1]
+
+
+def _lined_up(examples: Sequence[Example], rows: list[int]) -> list[int]:
+    """In order of arrival, except that a document moves up to the first of its series."""
+    began: dict[tuple[str, ...], int] = {}
+    places = {}
+    for place, row in enumerate(sorted(rows, key=lambda row: examples[row].key)):
+        series = examples[row].series
+        places[row] = (*(began.setdefault(series[: depth + 1], place) for depth in range(len(series))), place)
+    return sorted(rows, key=places.__getitem__)
+
+
+def _cuts(rows: Rows, series: list[tuple[str, ...]], runs: int, likeness: Likeness | None) -> list[int]:
+    """The places at which the runs after the first begin: near an even cut, where the fewest bonds are broken."""
+    bonds = np.array([0, *(len(set(one).intersection(other)) if one else 0 for one, other in pairwise(series))])
+    reach, text_reach = int(_REACH * len(rows)), min(int(_TEXT_REACH * len(rows) / runs), _MOST_TRIED)
+    cuts = []
+    for even in (round(run * len(rows) / runs) for run in range(1, runs)):
+        places = np.arange(max(even - reach, 1), min(even + reach + 1, len(rows)))
+        places = places[bonds[places] == bonds[places].min()]
+        distances = np.abs(places - even)
+        close = places[distances <= text_reach]
+        if likeness and len(close) > 1:
+            cuts.append(_sharpest_change(rows, close, likeness))
+        else:
+            cuts.append(int(places[distances.argmin()]))
+    return sorted(cuts)
+
+
+def _sharpest_change(rows: Rows, places: Rows, likeness: Likeness) -> int:
+    """Where no record names its series, the texts still show where one ends: they are least alike across it."""
+    start = max(places[0] - _WINDOW, 0)
+    alike = likeness(rows[start : places[-1] + _WINDOW])
+    across = [alike[max(at - _WINDOW, 0) : at, at : at + _WINDOW].mean() for at in (places - start).tolist()]
+    return int(places[np.argmin(across)])

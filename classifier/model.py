@@ -12,6 +12,7 @@ from classifier.doubts import Doubts
 from classifier.evaluation import HeldOut
 from classifier.examples import Explanation, Prediction, Text
 from classifier.explanation import Neighbours, telling_words
+from classifier.familiarity import Familiarity, Signs, fits_of, term_kinds
 from classifier.methods.base import Method
 from classifier.methods.linear import Linear, Reading
 from classifier.tokens import batches
@@ -30,6 +31,7 @@ class Model:
     linear: Linear
     calibration: Calibration
     doubts: Doubts
+    familiarity: Familiarity | None  # None: there were too few held-out documents to say what is usual
     neighbours: Neighbours
 
     def predict(self, texts: Sequence[Text], limit: int = 5, *, explain: bool = False) -> list[Prediction]:
@@ -55,16 +57,21 @@ class Model:
     def _ids(self) -> Any:
         return np.array(self.topics)
 
+    @cached_property
+    def _term_kinds(self) -> Any:
+        return term_kinds(self.linear.machines, len(self.linear.vocabulary.words))
+
     def _predict(self, reading: Reading, limit: int, explain: bool) -> list[Prediction]:
         linear_scores = self.linear.machines.score(reading.matrix)
         scores = linear_scores if self.scorer is self.linear else self.scorer.score(reading.texts)
         columns, values = best_first(scores, max(limit, CANDIDATES))
-        fits = linear_scores.max(axis=1).astype(np.float64)
-        doubts = self.doubts.find(self.linear, reading, fits)
+        signs = Signs.of(reading.texts, reading.matrix, linear_scores, self._term_kinds)
+        doubts = self.doubts.find(self.linear, reading, signs.best_scores)
         # Topics past the candidates are ranked, but have no chance worth stating.
         chances = np.zeros(values.shape)
         chances[:, :CANDIDATES] = self.calibration.chances(columns, values[:, :CANDIDATES])
         counts, confidence = self.calibration.assign(chances)
+        fits = fits_of(signs, confidence, self.familiarity)
         # A narrow lead marks a border between topics, and an answer there moves the border most.
         worth = 1 / (1 + (values[:, 0] - values[:, 1]) / self.calibration.spread)
         if self.calibration.several:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from math import ceil, log
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 
 from classifier.evaluation import HeldOut
 from classifier.examples import ClassifierError, Prediction
+from classifier.familiarity import UNJUDGED
+from classifier.proof import EARLY_SHARE, Ranked, flawless_run
 from classifier.statistics import ALPHA, chance_of_at_most, precision_interval
 
 FEW_CASES = 8  # a topic with fewer held-out cases than this goes to review
 TARGETS = (0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995)
-_OVERLAP, _MOST_OVERLAP, _FEWEST_TOPICS = 16, 0.55, 5  # for the share of weakest fits that goes to review
-_OFF_TOPIC, _NO_LIMIT = 0.03, -1e30  # at most this share of the held-out fits counts as off topic
-_STEPS = 200  # thresholds tried
-_SHARES = (0.25, 0.25, 0.5)  # of ALPHA, for the early, middle and late start
+# Spot checks are dense until a round has this many answers: enough to show a fall from 98% to 94% nine times in ten.
+DENSE_UNTIL, _DENSER, _DENSEST = 300, 10, 0.2
+# For the share of weakest fits that goes to review.
+_ALWAYS_DOUBTED, _OVERLAP, _MOST_OVERLAP, _FEWEST_TOPICS = 0.025, 16, 0.7, 5
 
 
 @dataclass(frozen=True)
@@ -26,19 +28,19 @@ class Policy:
     target: float
     threshold: float | None = None  # None: nothing is archived automatically
     withheld: dict[int, str] = field(default_factory=dict)  # topic -> "few_cases" or "imprecise"
-    coverage: float = 0.0  # the share of the held-out cases that it would have archived
+    coverage: float = 0.0  # the share of the library's documents that it would archive, by the held-out cases
     precision: float | None = None  # among those
     evidence: int = 0  # held-out cases
     # Without a threshold: about how many more cases would give one; 0 if more of the same would not.
     needed: int = 0
-    lowest_fit: float | None = None  # a document that fits its best topic less than this may be on none
+    lowest_fit: float | None = None  # a document that fits its best topic less than this may be of another field
 
     def reason(self, prediction: Prediction) -> str:
         """Why a document must go to review, or "" if it may be archived."""
         if prediction.doubt or not prediction.topics:
             return prediction.doubt or "empty"
         if self.threshold is None:
-            return "no_evidence"
+            return "no_evidence" if self.needed else "out_of_reach"
         # Most weak fits are ordinary documents, so only `doubt` may call one off topic.
         fits_weakly = self.lowest_fit is not None and prediction.fit < self.lowest_fit
         if prediction.confidence < self.threshold or fits_weakly:
@@ -68,8 +70,19 @@ def find_policy(held_out: HeldOut, target: float) -> Policy:
 
 def trade_off(held_out: HeldOut, targets: Iterable[float] = TARGETS) -> list[Policy]:
     """The policy for each target, which tells how much would be filed automatically."""
-    cases = _Cases(held_out)
-    return [cases.policy(target) for target in targets]
+    cases, policies = _Cases(held_out), []
+    own = cache(cases.policy)
+    for target in targets:
+        # What is shown to meet a higher target meets this one, even if its own tests stopped early.
+        rivals = [own(target), *(own(higher) for higher in TARGETS if higher > target)]
+        best = max(rivals, key=lambda policy: (policy.threshold is not None, policy.coverage))
+        policies.append(replace(best, target=target))
+    return policies
+
+
+def dense_share(usual: float) -> float:
+    """The share of filings to check while little is known of how they go."""
+    return max(usual, min(_DENSER * usual, _DENSEST))
 
 
 def tighten(policy: Policy, checks: Sequence[tuple[float, bool]]) -> Policy:
@@ -95,15 +108,6 @@ def tighten(policy: Policy, checks: Sequence[tuple[float, bool]]) -> Policy:
     return policy.limited(float(confidence[size - 1]), size / len(right))
 
 
-def off_topic_score(held_out_fit: NDArray[np.float64]) -> float:
-    """The best score under which a text is off topic: unusually low, and much lower if a topic still claims it.
-
-    Of two topics one always does, since their scores mirror each other.
-    """
-    unusual = float(np.quantile(held_out_fit, _OFF_TOPIC)) if len(held_out_fit) else _NO_LIMIT
-    return min(unusual, unusual / 2)
-
-
 class _Cases:
     """The held-out cases that a policy could archive, the most confident first."""
 
@@ -116,9 +120,9 @@ class _Cases:
         eligible = [row for row in rows if held_out.predicted[row] and self.rare.isdisjoint(held_out.predicted[row])]
         order = np.array(eligible, dtype=np.intp)
         order = order[np.argsort(-held_out.confidence[order], kind="stable")]
-        self.confidence, self.right = held_out.confidence[order], held_out.right[order]
-        self.fit = held_out.fit[order]
-        self.on_topic = self.fit >= off_topic_score(held_out.fit)
+        weights = np.ones(len(held_out)) if held_out.weights is None else held_out.weights
+        self.ranked = Ranked(held_out.confidence[order], held_out.right[order], weights[order])
+        self.fit, self.total_weight = held_out.fit[order], weights[rows].sum()
         # One entry for each topic assigned: the case's place, the topic, and whether it was right.
         assignments = [
             (place, topic, topic in held_out.true[row])
@@ -133,42 +137,43 @@ class _Cases:
         withheld = dict.fromkeys(sorted(self.rare), "few_cases")
         # The floor is fixed before the answers are looked at, so that the threshold is tested only once.
         lowest_fit = self._lowest_fit(target)
-        archived = self._proven(self.fit >= (-np.inf if lowest_fit is None else lowest_fit), target)
+        allowed = self.fit >= lowest_fit
+        archived = allowed & (np.cumsum(allowed) <= self.ranked.only(allowed).proven(target))
         if not archived.any():
-            return Policy(target, None, withheld, evidence=self.evidence, needed=self._needed(target))
-        threshold = float(self.confidence[archived].min())
-        archived &= self.on_topic  # the model itself holds the others back
+            needed = self.ranked.only(self.fit > UNJUDGED).needed(target)
+            return Policy(target, None, withheld, evidence=self.evidence, needed=needed)
+        threshold = float(self.ranked.confidence[archived].min())
         imprecise = self._imprecise(archived, target)
         archived[self.assignments[np.isin(self.assignments[:, 1], imprecise), 0]] = False
+        filed = self.ranked.only(archived)
         return Policy(
             target,
             threshold,
             withheld | dict.fromkeys(imprecise, "imprecise"),
-            coverage=float(archived.sum() / self.evidence),
-            precision=float(self.right[archived].mean()) if archived.any() else None,
+            coverage=float(filed.weights.sum() / self.total_weight),
+            precision=float(np.average(filed.right, weights=filed.weights)) if archived.any() else None,
             evidence=self.evidence,
             lowest_fit=lowest_fit,
         )
 
-    def _lowest_fit(self, target: float) -> float | None:
-        """The fit under which a document may be on a topic that the library does not have.
+    def _lowest_fit(self, target: float) -> float:
+        """The fit under which a document may be of another field, or on a topic that the library does not have.
 
         Held-out cases are all on known topics, so they cannot show that risk. Such a document may have a clear
         best topic but fits it weakly, so the weakest fits are given up: more of them where the topics overlap,
         and where they are so few that a missing one would be a large part of what arrives.
         """
+        confidence, weights, judged = self.ranked.confidence, self.ranked.weights, self.fit > UNJUDGED
+        if not judged.any() or target == 1:
+            return UNJUDGED + 1
         # The cases likely to be archived: by their own confidence, they meet the target.
-        likely = np.cumsum(1 - self.confidence) <= np.arange(1, len(self.fit) + 1) * (1 - target)
-        if not likely.any():
-            return None
-        share = min(_OVERLAP * (1 - likely.mean()), _MOST_OVERLAP) / max(self.topics, _FEWEST_TOPICS)
+        likely = np.cumsum(weights * (1 - confidence)) <= np.cumsum(weights) * (1 - target)
+        overlap = min(_OVERLAP * (1 - np.average(likely, weights=weights)), _MOST_OVERLAP)
+        share = _ALWAYS_DOUBTED + overlap / max(self.topics, _FEWEST_TOPICS)
+        likely = likely & judged if (likely & judged).any() else judged
         # Never so many that too few cases are left to prove anything.
-        spare = 1 - _flawless_run(target, ALPHA * _SHARES[0]) / len(self.fit) if target < 1 else 0
-        return float(np.quantile(self.fit[likely], max(min(share, spare), 0), method="lower"))
-
-    def _proven(self, allowed: NDArray[np.bool_], target: float) -> NDArray[np.bool_]:
-        size = _largest_proven(self.confidence[allowed], self.right[allowed], target) if target < 1 else 0
-        return allowed & (np.cumsum(allowed) <= size)
+        spare = max(1 - flawless_run(target, ALPHA * EARLY_SHARE) / judged.sum(), 0)
+        return float(np.quantile(self.fit[likely], min(share, spare), weights=weights[likely], method="inverted_cdf"))
 
     def _imprecise(self, archived: NDArray[np.bool_], target: float) -> list[int]:
         """The topics shown to be well under the target: five times the errors allowed, or ten points more."""
@@ -177,56 +182,3 @@ class _Cases:
         hits = np.bincount(index, weights=right).astype(np.int64)
         well_under = max(target - min(4 * (1 - target), 0.1), 0)
         return topics[chance_of_at_most(hits, counts, well_under) <= ALPHA].tolist()
-
-    def _needed(self, target: float) -> int:
-        """By how many cases the evidence must grow, at its present error rates, to prove the target."""
-        if target == 1:
-            return 0
-        cases = len(self.right)
-        if cases < _flawless_run(target, ALPHA):
-            return _flawless_run(target, ALPHA) - cases
-        sizes = _with_ties(self.confidence, np.array([cases // 8, cases // 4, cases // 2, cases]).clip(1))
-        errors = np.cumsum(~self.right)[sizes - 1]
-        for growth in (1.25, 1.5, 2, 3, 5, 10):
-            grown_errors, grown = np.ceil(errors * growth), (sizes * growth).astype(np.int64)
-            if (chance_of_at_most(np.minimum(grown_errors, grown), grown, 1 - target) <= ALPHA / 2).any():
-                return ceil(self.evidence * (growth - 1))
-        return 0
-
-
-def _largest_proven(confidence: NDArray[np.float64], right: NDArray[np.bool_], target: float) -> int:
-    """How many of the most confident cases are shown to meet the target.
-
-    Ever larger top parts get an exact binomial test, in a fixed sequence that stops at its first failure, so
-    that trying many thresholds costs nothing. An early error would stop a single sequence, so three start at
-    different sizes and share the chance of error; one that reaches the next start hands its share on (the
-    fallback procedure of Wiens, 2003).
-    """
-    cases = len(right)
-    if not cases:
-        return 0
-    early = min(_flawless_run(target, ALPHA * _SHARES[0]), cases)
-    late = max(early, cases // 2)
-    starts = np.array([early, round((early * late) ** 0.5), late])
-    steps = np.linspace(early, cases, _STEPS).astype(np.int64)
-    starts, steps = _with_ties(confidence, starts), _with_ties(confidence, steps)
-    sizes = np.union1d(starts, steps)
-    chances = chance_of_at_most(np.cumsum(~right)[sizes - 1], sizes, 1 - target)
-    proven, allowed = 0, 0.0
-    for size, chance in zip(sizes.tolist(), chances.tolist(), strict=True):
-        allowed += ALPHA * sum(share for start, share in zip(starts, _SHARES, strict=True) if start == size)
-        if allowed and chance <= allowed:
-            proven = size
-        else:
-            allowed = 0.0
-    return proven
-
-
-def _with_ties(confidence: NDArray[np.float64], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Sizes of top parts, grown to take in all cases of equal confidence: no threshold can part those."""
-    return np.searchsorted(-confidence, -confidence[sizes - 1], side="right")
-
-
-def _flawless_run(target: float, alpha: float) -> int:
-    """How many cases without an error prove the target."""
-    return ceil(log(alpha) / log(target))

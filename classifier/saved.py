@@ -13,16 +13,17 @@ from classifier.doubts import Doubts
 from classifier.evaluation import HeldOut
 from classifier.examples import ClassifierError
 from classifier.explanation import Neighbours
+from classifier.familiarity import Familiarity
 from classifier.methods import method_class
 from classifier.methods.base import Method, State
 from classifier.methods.linear import Linear
 from classifier.model import Model
 from classifier.sparse import from_arrays, to_arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had neither a familiarity nor weights
 
 Arrays = dict[str, NDArray[Any]]
-_HELD_OUT_ARRAYS = ("keys", "confidence", "evidence", "fit", "disagreement")
+_HELD_OUT_ARRAYS = ("keys", "confidence", "evidence", "fit", "disagreement", "weights")
 
 
 def save_model(model: Model, file: IO[bytes]) -> None:
@@ -30,7 +31,8 @@ def save_model(model: Model, file: IO[bytes]) -> None:
     if model.linear is not model.scorer:
         states["linear"] = model.linear.state()
     arrays = {f"{part}/{name}": array for part, s in states.items() for name, array in s.arrays.items()}
-    arrays |= {f"held_out/{name}": getattr(model.held_out, name) for name in _HELD_OUT_ARRAYS}
+    held = {name: getattr(model.held_out, name) for name in _HELD_OUT_ARRAYS}
+    arrays |= {f"held_out/{name}": array for name, array in held.items() if array is not None}
     arrays |= {"neighbours/keys": model.neighbours.keys, "neighbours/weights": model.neighbours.weights}
     arrays |= to_arrays("neighbours/postings", model.neighbours.postings)
     # Documents share few distinct sets of topics, so each set is written once.
@@ -44,6 +46,7 @@ def save_model(model: Model, file: IO[bytes]) -> None:
         "states": {part: state.values for part, state in states.items()},
         "calibration": asdict(model.calibration),
         "doubts": asdict(model.doubts),
+        "familiarity": model.familiarity and asdict(model.familiarity),
         "topic_sets": list(sets),
     }
     encoded = orjson.dumps(head, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
@@ -72,7 +75,7 @@ def _model(head: dict[str, Any], arrays: Arrays) -> Model:
 
     scorer = method_class(head["method"])(head["language"], **head["options"])
     restore(scorer, "scorer")
-    linear = scorer if isinstance(scorer, Linear) else Linear(head["language"])
+    linear = Linear.beside(scorer)
     if linear is not scorer:
         restore(linear, "linear")
     topics, sets = tuple(head["topics"]), [tuple(topics) for topics in head["topic_sets"]]
@@ -89,5 +92,6 @@ def _model(head: dict[str, Any], arrays: Arrays) -> Model:
         linear=linear,
         calibration=Calibration(**head["calibration"]),
         doubts=Doubts(**head["doubts"]),
+        familiarity=Familiarity(**head["familiarity"]) if head.get("familiarity") else None,
         neighbours=Neighbours(near["keys"], near["weights"], from_arrays("postings", near)),
     )

@@ -108,10 +108,13 @@ def stored(matrix: csr_array, rows: NDArray[np.intp]) -> int:
     return int(steps(matrix.indptr)[rows].sum())
 
 
-def chunks(matrix: csr_array, rows: NDArray[np.intp]) -> Iterator[csr_array]:
+def row_parts(matrix: csr_array, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
     """The given rows, in parts that fit the processor's cache."""
-    for part in np.array_split(rows, 1 + stored(matrix, rows) // _CHUNK + len(rows) // 8192):
-        yield matrix[part]
+    return np.array_split(rows, 1 + stored(matrix, rows) // _CHUNK + len(rows) // 8192)
+
+
+def chunks(matrix: csr_array, rows: NDArray[np.intp]) -> Iterator[csr_array]:
+    return (matrix[part] for part in row_parts(matrix, rows))
 
 
 def stack(parts: Iterable[csr_array], most: int, columns: int, dtype: DTypeLike = np.float32) -> csr_array:

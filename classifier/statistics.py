@@ -3,6 +3,7 @@
 from math import log
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 ALPHA = 0.05  # the chance of error allowed to each test and interval
@@ -12,10 +13,10 @@ _PRIOR_RIGHT, _PRIOR_WRONG = 8.0, 0.8
 
 
 def chance_of_at_most(count: ArrayLike, trials: ArrayLike, rate: float) -> Any:
-    """The binomial distribution function."""
-    from scipy.special import bdtr
+    """The binomial distribution function. Counts need not be whole, since weighted cases are not."""
+    from scipy.special import betainc
 
-    return bdtr(count, trials, rate)
+    return betainc(np.maximum(np.subtract(trials, count), 1e-300), np.add(count, 1), 1 - rate)
 
 
 def binomial_interval(right: int, total: int) -> tuple[float, float]:

@@ -2,34 +2,35 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from classifier.baseline import try_baseline
 from classifier.calibration import Floats
 from classifier.doubts import Doubts
+from classifier.duplicates import distinct
 from classifier.examples import ClassifierError, Example, Progress, Text
 from classifier.explanation import Neighbours
-from classifier.folds import distinct, split
+from classifier.familiarity import UNJUDGED, Familiarity, Signs, fits_of
+from classifier.folds import split
 from classifier.guessing import MOST_GUESSED, Guesser, guessing_helps
 from classifier.judging import Candidates
+from classifier.linear_folds import LinearFolds
 from classifier.methods import DEFAULT_METHOD, method_class
-from classifier.methods.base import Rows, Scores
+from classifier.methods.base import Method, Rows, Scores
 from classifier.methods.linear import Linear
-from classifier.methods.prepared import PreparedMethod
 from classifier.model import Model
-from classifier.promise import off_topic_score
-from classifier.rare_topics import head_starts
-from classifier.sparse import chunks, indicator
+from classifier.sparse import indicator, unit_rows
 
-_LARGE, _FOLDS_WHEN_LARGE = 20_000, 3  # from this many examples on, more folds tell nothing new
-_LAST_EFFORT = 4  # the time that fewer folds save goes to the fit that is kept
+_LARGE, _FOLDS_WHEN_LARGE = 20_000, 3  # from this many examples on, more folds tell little new
+# Unless the topics are this small on average: they lose too much without a third of their documents.
+_SMALL_TOPICS = 200
 _SEVERAL = 0.01  # with this share of examples under several topics, the model assigns several too
-_SEEDED_UNTIL = 5  # labels; then a topic no longer needs its seed words
+_NAMED_UNTIL = 5  # labels; then a topic no longer needs its name
 _ALWAYS_LEARNED, _FEWEST_LABELS = 2000, 5  # past this many topics, one needs this many documents
-_MOST_SEEDED = 1000  # topics without labels; a whole thesaurus of bare names would only drown the rest
 
 
 def train(
@@ -40,12 +41,14 @@ def train(
     *,
     unlabelled: Sequence[Text] = (),
     seeds: Mapping[int, Sequence[str]] | None = None,
+    names: Mapping[int, Sequence[str]] | None = None,
     folds: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
     """Train and evaluate a model. The result does not depend on the order of the examples.
 
-    `seeds` gives topics' names and seed words. They and `unlabelled` help `linear` while labels are few.
+    `linear` also learns from topics' `seeds`, the words that a person typed for them. Their `names`, and the
+    `unlabelled`, help it while labels are few.
     """
     latest = (0.0, "")
 
@@ -58,15 +61,16 @@ def train(
     scorer = method_class(method)(language, **(options or {}))
     scorer.check_trainable()
     idle, scorer.pulse = scorer.pulse, lambda: report(*latest)
-    linear = scorer if isinstance(scorer, Linear) else Linear(language)
+    linear = Linear.beside(scorer)
     if folds is not None and folds < 2:
         raise ClassifierError(f"Cross-validation needs at least 2 folds, not {folds}.")
 
     report(0.0, "Reading the documents")
     examples, groups = distinct(examples)
-    too_rare = _too_rare(examples)
-    seeds = {topic: words for topic, words in (seeds or {}).items() if topic not in too_rare}
-    lessons = examples + (_seed_examples(examples, seeds) if scorer is linear else [])
+    seeds = {topic: words for topic, words in (seeds or {}).items() if scorer is linear and "".join(words).strip()}
+    too_rare = _too_rare(examples) - seeds.keys()
+    names = {topic: words for topic, words in (names or {}).items() if scorer is linear and topic not in too_rare}
+    lessons = examples + _seed_examples(examples, seeds, names)
     topics, labels = _labels(lessons, language, too_rare)
     texts = [lesson.text for lesson in lessons]
     guessing = scorer is linear and guessing_helps(labels, len(unlabelled))
@@ -76,39 +80,41 @@ def train(
         raise ClassifierError("The documents hold no words to learn from. Check that their text could be read.")
     guesser = Guesser(linear, matrix, len(lessons)) if guessing else None
 
-    usual = min(scorer.folds, _FOLDS_WHEN_LARGE) if len(examples) >= _LARGE else scorer.folds
-    splits = split(examples, groups, folds or usual)
+    def likeness(rows: Rows) -> Scores:
+        unit = unit_rows(matrix[rows], linear.idf)
+        return (unit @ unit.T).toarray()
+
+    splits = split(examples, groups, folds or _usual_folds(scorer, len(examples), len(topics)), likeness)
     seed_rows = np.arange(len(examples), len(lessons))
+    several = sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
 
-    def fit_linear(rows: Rows, fit: int) -> None:
-        step = f"Testing on part {fit + 1} of {len(splits)}" if fit < len(splits) else "Learning from all"
-        rows = np.append(rows, seed_rows)
-        rows, own = guesser.extend(rows, labels[rows]) if guesser else (rows, labels[rows])
-        effort = _LAST_EFFORT if fit == len(splits) and len(examples) >= _LARGE else 1
-        linear.machines = linear.machines_for(matrix, rows, own, lambda done: report_fit(fit + done, step), effort)
+    def report_fit(fits: float) -> None:
+        step = f"Testing on part {int(fits) + 1} of {len(splits)}" if fits < len(splits) else "Learning from all"
+        report(max(latest[0], 0.1 + 0.85 * fits / (len(splits) + 1)), step)
 
-    def report_fit(fits: float, step: str) -> None:
-        report(0.1 + 0.85 * fits / (len(splits) + 1), step)
-
-    if isinstance(scorer, PreparedMethod):
-        scores = _reported(scorer.fit_with_folds(texts, labels, splits), len(splits), report_fit)
-    else:
-        scores = _linear_folds(linear, matrix, splits, fit_linear)
-    candidates = Candidates.collect(scores, splits, labels)
-    fit_linear(np.arange(len(examples)), len(splits))
-    linear.machines.round_off()
+    tick = report_fit if scorer is linear else lambda _: scorer.pulse()
+    linear_folds = LinearFolds(linear, texts, matrix, labels, seed_rows, guesser, several, tick)
+    parts: list[Signs] = []
+    candidates = Candidates.collect(_noting(linear_folds.held_out(splits), parts), splits, labels)
+    linear.machines = linear_folds.last(np.arange(len(examples)), len(splits))
+    if scorer is not linear:
+        candidates = Candidates.collect(
+            _reported(scorer.fit_with_folds(texts, labels, splits), report_fit), splits, labels
+        )
 
     scorer.pulse = idle  # the model outlives this job
     report(0.95, "Calibrating")
-    several = sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
-    if scorer is linear and not guesser:
-        starts = head_starts(labels.sum(axis=0), candidates, several)
-        linear.machines.bias[:] += starts
-        candidates = candidates.shifted(starts)
-    calibration, held_out = candidates.judge(examples, groups, topics, several)
-    if scorer is not linear:
-        held_out = replace(held_out, fit=_linear_fits(linear, matrix, labels, splits, lambda _: report(*latest)))
-    documents = np.delete(np.arange(matrix.shape[0]), seed_rows)
+    signs, documents = Signs.join(parts), np.delete(np.arange(matrix.shape[0]), seed_rows)
+    doubts, familiarity = (
+        Doubts.learn(linear, matrix, documents, signs.best_scores),
+        Familiarity.learn(signs, len(topics)),
+    )
+
+    def fit(confidence: Floats) -> Floats:
+        return np.where(signs.best_scores < doubts.lowest_fit, UNJUDGED, fits_of(signs, confidence, familiarity))
+
+    calibration, held_out = candidates.judge(examples, groups, topics, several, fit)
+    baseline = try_baseline(matrix, linear.idf, labels, splits, candidates.right[:, 0])
     counts = {"examples": len(examples), "folds": len(splits), "seeded": len(seed_rows), "unlabelled": len(extra)}
     if too_rare:
         counts["topics_too_rare"] = len(too_rare)
@@ -117,16 +123,23 @@ def train(
         method=method,
         options=scorer.options,
         topics=topics,
-        details=counts | scorer.details(),
+        details={**counts, "baseline": asdict(baseline), **scorer.details()},
         held_out=held_out,
         scorer=scorer,
         linear=linear,
         calibration=calibration,
-        doubts=Doubts.learn(linear, matrix, documents, off_topic_score(held_out.fit)),
+        doubts=doubts,
+        familiarity=familiarity,
         neighbours=Neighbours.build(linear, matrix, np.array([e.key for e in examples], dtype=np.int64)),
     )
     report(1.0, "Trained")
     return model
+
+
+def _usual_folds(scorer: Method, examples: int, topics: int) -> int:
+    # With thousands of topics, each further fold would take minutes.
+    plenty = examples >= _LARGE and (examples >= _SMALL_TOPICS * topics or topics >= _ALWAYS_LEARNED)
+    return min(scorer.folds, _FOLDS_WHEN_LARGE) if plenty else scorer.folds
 
 
 def _too_rare(examples: list[Example]) -> set[int]:
@@ -139,16 +152,15 @@ def _too_rare(examples: list[Example]) -> set[int]:
     return {topic for topic in rest if sizes[topic] < _FEWEST_LABELS}
 
 
-def _seed_examples(examples: list[Example], seeds: Mapping[int, Sequence[str]]) -> list[Example]:
-    """A made-up document for each topic that is short of labels. It is never held out, so it is no evidence."""
+def _seed_examples(
+    examples: list[Example], seeds: Mapping[int, Sequence[str]], names: Mapping[int, Sequence[str]]
+) -> list[Example]:
+    """A made-up document of each topic's words. It is never held out, so it is no evidence."""
     sizes = Counter(topic for example in examples for topic in example.topics)
-    texts = {topic: ", ".join(words) for topic, words in seeds.items() if "".join(words).strip()}
-    if len(texts.keys() - sizes.keys()) > _MOST_SEEDED:
-        texts = {topic: text for topic, text in texts.items() if topic in sizes}
+    named = {topic for topic, words in names.items() if sizes[topic] < _NAMED_UNTIL and "".join(words).strip()}
     return [
-        Example(-1, Text("", text), (topic,), evidence=False)
-        for topic, text in sorted(texts.items())
-        if sizes[topic] < _SEEDED_UNTIL
+        Example(-1, Text("", ", ".join([*names.get(topic, ()), *seeds.get(topic, ())])), (topic,), evidence=False)
+        for topic in sorted(named | seeds.keys())
     ]
 
 
@@ -165,27 +177,14 @@ def _labels(lessons: list[Example], language: str, left_out: set[int]) -> tuple[
     return topics, indicator(rows, len(topics))
 
 
-def _linear_folds(
-    linear: Linear, matrix: csr_array, splits: list[tuple[Rows, Rows]], fit: Callable[[Rows, int], None]
-) -> Iterator[Scores]:
-    for number, (training, held_out) in enumerate(splits):
-        fit(training, number)
-        yield from map(linear.machines.score, chunks(matrix, held_out))
+def _noting(parts: Iterator[tuple[Scores, Signs]], signs: list[Signs]) -> Iterator[Scores]:
+    for scores, own in parts:
+        signs.append(own)
+        yield scores
 
 
-def _linear_fits(
-    linear: Linear, matrix: csr_array, labels: csr_array, splits: list[tuple[Rows, Rows]], tick: Callable[[float], None]
-) -> Floats:
-    """Each held-out row's best linear score. Other methods give shares, which stay high for a text on no topic."""
-    fits = [np.zeros(0)]
-    for training, held_out in splits:
-        machines = linear.machines_for(matrix, training, labels[training], tick)
-        fits += [machines.score(chunk).max(axis=1) for chunk in chunks(matrix, held_out)]
-    return np.concatenate(fits)
-
-
-def _reported(scores: Iterator[Scores], folds: int, report: Callable[[float, str], None]) -> Iterator[Scores]:
-    report(0, f"Testing on part 1 of {folds}")
+def _reported(scores: Iterator[Scores], report: Callable[[float], None]) -> Iterator[Scores]:
+    report(0)
     for done, part in enumerate(scores, 1):
         yield part
-        report(done, f"Testing on part {done + 1} of {folds}" if done < folds else "Learning from all")
+        report(done)

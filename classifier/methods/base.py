@@ -1,11 +1,10 @@
 """The interface that every method implements.
 
 A method only scores. Folds, calibration, the choice of topics and the threshold are shared by all methods.
-Each but the linear one is written as a `PreparedMethod`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -17,6 +16,7 @@ from classifier.examples import ClassifierError, Text
 
 Scores = NDArray[np.float32]  # (documents, topics); larger is likelier; any scale
 Rows = NDArray[np.intp]
+Folds = Sequence[tuple[Rows, Rows]]  # the training rows and the held-out rows of each
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,13 @@ class Method(ABC):
     @abstractmethod
     def score(self, texts: Sequence[Text]) -> Scores:
         """Score each text for each topic. A text's scores do not depend on the rest of its batch."""
+
+    def fit_with_folds(self, texts: Sequence[Text], labels: csr_array, folds: Folds) -> Iterator[Scores]:
+        """Yield the scores of each fold's held-out rows, from a fit on its other rows; then fit on all."""
+        for training, held_out in folds:
+            self.fit([texts[row] for row in training], labels[training])
+            yield self.score([texts[row] for row in held_out])
+        self.fit(texts, labels)
 
     @abstractmethod
     def state(self) -> State: ...

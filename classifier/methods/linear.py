@@ -42,6 +42,11 @@ class Linear(Method):
         if not isinstance(cost, int | float) or not 0 < cost < 1e6:
             raise ClassifierError(f"The option cost must be a number above 0, such as 1, not {cost!r}.")
 
+    @staticmethod
+    def beside(method: Method) -> "Linear":
+        """The linear model that doubts and explains for a method. A subclass may score in its own way."""
+        return method if type(method) is Linear else Linear(method.language)
+
     def fit(self, texts: Sequence[Text], labels: csr_array) -> None:
         self.machines = self.machines_for(self.read(texts), np.arange(len(texts)), labels)
 
@@ -58,9 +63,10 @@ class Linear(Method):
         labels: csr_array,
         tick: Callable[[float], None] | None = None,
         effort: int = 1,
+        softness: float = 1.0,
     ) -> Machines:
         """Learn from some rows of the matrix that `read` gave, so that folds share one reading."""
-        return fit_machines(matrix, rows, labels, self._weigh, self.options["cost"], tick, effort)
+        return fit_machines(matrix, rows, labels, self._weigh, self.options["cost"] / softness, tick, effort)
 
     def reading(self, batch: Sequence[Text]) -> Reading:
         stream, tokens_at = self.vocabulary.tokeniser.trace(batch)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.examples import Text
-from classifier.methods.base import Method, Rows, Scores
+from classifier.methods.base import Folds, Method, Scores
 
 Document = TypeVar("Document")
 
@@ -39,10 +39,7 @@ class PreparedMethod(Method, Generic[Document]):
     def score(self, texts: Sequence[Text]) -> Scores:
         return self.score_prepared(self.prepare(texts))
 
-    def fit_with_folds(
-        self, texts: Sequence[Text], labels: csr_array, folds: Sequence[tuple[Rows, Rows]]
-    ) -> Iterator[Scores]:
-        """Yield the scores of each fold's held-out rows, from a fit on its other rows; then fit on all."""
+    def fit_with_folds(self, texts: Sequence[Text], labels: csr_array, folds: Folds) -> Iterator[Scores]:
         documents = self.prepare(texts)
         for training, held_out in folds:
             self.fit_prepared([documents[row] for row in training], labels[training])

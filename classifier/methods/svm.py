@@ -23,6 +23,8 @@ _DENSE_CELLS = 12_000_000  # beyond this many terms times topics, each topic kee
 _FEWEST_TERMS = 10_000
 _WORK = 40_000_000  # stored values that all topics together may learn from before negatives are sampled
 _FEWEST_ROWS, _MOST_ROWS = 400, 20_000
+_ROWS_FOR_ALL, _ENOUGH_ROWS = 650_000, 1000  # each topic gets this many negatives, unless the topics are thousands
+_TOPICS_A_RIVAL, _MOST_RIVALS = 25, 6  # negatives for each of a topic's own rows: more among many topics
 _PASSES = 8
 _BLOCK = 16  # topics whose hard negatives are found in one product
 _LARGEST_HALF = float(np.finfo(np.float16).max)
@@ -90,7 +92,9 @@ def fit_machines(
     dense = terms * topics <= _DENSE_CELLS
     keep = max(_FEWEST_TERMS, _DENSE_CELLS // topics)
     per_row = max(matrix.nnz / matrix.shape[0], 1)
-    quota = int(np.clip(effort * _WORK / (2 * topics * per_row), _FEWEST_ROWS, _MOST_ROWS))
+    fewest = np.clip(_ROWS_FOR_ALL * min(len(rows) / _MOST_ROWS, 1) / topics, _FEWEST_ROWS, _ENOUGH_ROWS)
+    quota = int(np.clip(effort * _WORK / (2 * topics * per_row), fewest, _MOST_ROWS))
+    rivals = np.clip(topics / _TOPICS_A_RIVAL, 1, _MOST_RIVALS)
     weights, excess, bias = [], [], np.full(topics, _NEVER, dtype=np.float32)
     for topic, (positive, negative) in enumerate(_sides(matrix, rows, labels, idf, quota)):
         if tick and topic % (1 + topics // 10) == 0:
@@ -102,7 +106,8 @@ def fit_machines(
             ratios = _log_ratios(inside[used], counts[used], len(positive) / len(rows))
             squares = shared.copy()
             squares[used] = idf[used] ** 2 * (_FLOOR + np.abs(ratios))
-            slopes, bias[topic] = _fit_one(matrix, positive, negative, np.sqrt(squares), quota, cost)
+            size = int(np.clip(rivals * len(positive), quota, _MOST_ROWS))
+            slopes, bias[topic] = _fit_one(matrix, positive, negative, np.sqrt(squares), size, cost)
         elif len(positive):
             bias[topic] = 1.0  # every document has this topic
         weights.append(slopes if dense else _prune(slopes, np.sqrt(counts), keep))
@@ -141,15 +146,14 @@ def _log_ratios(inside: Vector, counts: Vector, share: float) -> Vector:
 
 
 def _fit_one(
-    matrix: csr_array, positive: Rows, negative: Rows, weights: Vector, quota: int, cost: float
+    matrix: csr_array, positive: Rows, negative: Rows, weights: Vector, size: int, cost: float
 ) -> tuple[Vector, float]:
-    """Only documents near the border shape it, so the far ones are stood in for by a sample."""
+    """Only documents near the border shape it, so a sample stands for the far ones. It uses 2 * `size` negatives."""
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
     random = np.random.default_rng(0)
-    size = min(max(quota, len(positive)), _MOST_ROWS)
     near, far = np.split(negative, [3 * size // 2])
     parts = [random.permutation(positive)[:_MOST_ROWS], near, random.permutation(far)[: size // 2]]
     # A rare topic's documents count for more, or the cheapest machine would be one that always says no.

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from django.db.models import Max, Min
 from django.utils import timezone
 
+from classifier.duplicates import duplicate_groups, fingerprint
 from classifier.evaluation import clearly_worse
 from classifier.examples import ClassifierError, Example
-from classifier.folds import duplicate_groups, fingerprint
 from classifier.model import Model
 from library.models import UNFINISHED, Groundwork, Job, LabelChange, Preferences, Priority, Stage, TrainedModel, Work
 from library.services import groundwork, jobs, model_files

@@ -2,8 +2,9 @@ import unicodedata
 from collections import Counter
 from dataclasses import replace
 
+from classifier.duplicates import distinct
 from classifier.examples import Example, Text
-from classifier.folds import distinct, split
+from classifier.folds import split
 from tests.classifier.collection import collection
 
 

@@ -1,0 +1,104 @@
+"""How many of the most confident held-out cases are shown to meet a target, and what it would take to show it."""
+
+from dataclasses import dataclass
+from math import ceil, log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.statistics import ALPHA, chance_of_at_most
+
+Floats = NDArray[np.float64]
+Sizes = NDArray[np.int64]
+
+_STEPS = 200  # thresholds tried
+EARLY_SHARE, _SHARES = 0.25, (0.25, 0.25, 0.5)  # of ALPHA, for the early, middle and late start
+# Many cases leave hardly any margin for chance, but arrivals are never quite like them. This share of the errors
+# that the target allows is kept in hand.
+_RESERVE = 0.2
+_TOO_FEW_TO_TELL = 100  # cases; a model that has so few still has most of its learning before it
+_MOST_GROWTH, _ALWAYS_IN_REACH = 10, 5000  # times the cases, or cases: more than both is out of reach
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """Cases, the most confident first."""
+
+    confidence: Floats
+    right: NDArray[np.bool_]
+    weights: Floats
+
+    def only(self, chosen: NDArray[np.bool_]) -> "Ranked":
+        return Ranked(self.confidence[chosen], self.right[chosen], self.weights[chosen])
+
+    def proven(self, target: float) -> int:
+        """The size of the largest top part that is shown to meet the target.
+
+        Ever larger top parts get an exact binomial test, in a fixed sequence that stops at its first failure, so
+        that trying many thresholds costs nothing. An early error would stop a single sequence, so three start at
+        different sizes and share the chance of error; one that reaches the next start hands its share on (the
+        fallback procedure of Wiens, 2003). The last starts where the confidences promise the clearest result.
+        """
+        cases = len(self.right)
+        if not cases or target == 1:
+            return 0
+        early = min(flawless_run(target, ALPHA * EARLY_SHARE), cases)
+        steps = self._with_ties(np.linspace(early, cases, _STEPS).astype(np.int64))
+        promised = self._chances(1 - self.confidence, steps, target)
+        late = steps[promised.argmin()]
+        starts = self._with_ties(np.array([early, round((early * late) ** 0.5), late]))
+        sizes = np.union1d(starts, steps)
+        chances = self._chances(~self.right, sizes, target)
+        chances[self._sums(~self.right, sizes) > self._sums(1, sizes) * (1 - target) * (1 - _RESERVE)] = 1
+        proven, allowed = 0, 0.0
+        for size, chance in zip(sizes.tolist(), chances.tolist(), strict=True):
+            allowed += ALPHA * sum(share for start, share in zip(starts, _SHARES, strict=True) if start == size)
+            if allowed and chance <= allowed:
+                proven = size
+            else:
+                allowed = 0.0
+        return proven
+
+    def needed(self, target: float) -> int:
+        """How many more cases would show the target at today's error rates; 0 if it is out of reach.
+
+        The rates do not depend on the target, so a higher one never needs fewer.
+        """
+        cases = len(self.right)
+        if target == 1:
+            return 0
+        if cases < _TOO_FEW_TO_TELL:
+            return max(flawless_run(target, ALPHA) - cases, 1)
+        sizes = self._with_ties(cases // np.array([8, 4, 2, 1]))
+        # In a small top part, having no error is often luck. Then the confidences know better.
+        seen, stated = (self._sums(errors, sizes) for errors in (~self.right, 1 - self.confidence))
+        rates = np.where(seen > 0, seen, stated * (sizes < cases)) / self._sums(1, sizes)
+        totals = np.unique(np.geomspace(cases + 1, max(_MOST_GROWTH * cases, _ALWAYS_IN_REACH), 400).astype(int))
+        grown = totals[:, None] * sizes / cases
+        passes = chance_of_at_most(grown * rates, grown, 1 - target) <= ALPHA
+        shown = (passes & (rates <= (1 - target) * (1 - _RESERVE))).any(axis=1)
+        return int(totals[shown.argmax()]) - cases if shown.any() else 0
+
+    def _chances(self, errors: NDArray[np.generic], sizes: Sizes, target: float) -> Floats:
+        """For each top part, the chance of so few errors if its precision were only the target.
+
+        Weighted cases count as fewer: by the weight that an error typically has. Errors fall where the confidences
+        say, and any that the target allows beyond those fall evenly.
+        """
+        total, stated = self._sums(1, sizes), self._sums(1 - self.confidence, sizes)
+        beyond = np.maximum(1 - target - stated / total, 0)
+        weighty = self._sums(self.weights * (1 - self.confidence), sizes) + beyond * self._sums(self.weights, sizes)
+        typical = weighty / (stated + beyond * total)
+        return chance_of_at_most(self._sums(errors, sizes) / typical, total / typical, 1 - target)
+
+    def _sums(self, values: NDArray[np.generic] | float, sizes: Sizes) -> Floats:
+        return np.cumsum(self.weights * values)[sizes - 1]
+
+    def _with_ties(self, sizes: Sizes) -> Sizes:
+        """Sizes of top parts, grown to take in all cases of equal confidence: no threshold can part those."""
+        return np.searchsorted(-self.confidence, -self.confidence[sizes - 1], side="right")
+
+
+def flawless_run(target: float, alpha: float) -> int:
+    """How many cases without an error prove the target."""
+    return ceil(log(alpha) / log(target))
