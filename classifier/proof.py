@@ -12,7 +12,7 @@ Floats = NDArray[np.float64]
 Sizes = NDArray[np.int64]
 
 _STEPS = 200  # thresholds tried
-EARLY_SHARE, _SHARES = 0.25, (0.25, 0.25, 0.5)  # of ALPHA, for the early, middle and late start
+EARLY_SHARE, _SHARES = 0.25, (0.25, 0.5, 0.25)  # of ALPHA, for each start
 # Many cases leave hardly any margin for chance, but arrivals are never quite like them. This share of the errors
 # that the target allows is kept in hand.
 _RESERVE = 0.2
@@ -37,16 +37,16 @@ class Ranked:
         Ever larger top parts get an exact binomial test, in a fixed sequence that stops at its first failure, so
         that trying many thresholds costs nothing. An early error would stop a single sequence, so three start at
         different sizes and share the chance of error; one that reaches the next start hands its share on (the
-        fallback procedure of Wiens, 2003). The last starts where the confidences promise the clearest result.
+        fallback procedure of Wiens, 2003). They start as early as can be, where the confidences promise the
+        clearest result, and half way.
         """
         cases = len(self.right)
         if not cases or target == 1:
             return 0
         early = min(flawless_run(target, ALPHA * EARLY_SHARE), cases)
         steps = self._with_ties(np.linspace(early, cases, _STEPS).astype(np.int64))
-        promised = self._chances(1 - self.confidence, steps, target)
-        late = steps[promised.argmin()]
-        starts = self._with_ties(np.array([early, round((early * late) ** 0.5), late]))
+        promising = steps[self._chances(1 - self.confidence, steps, target).argmin()]
+        starts = self._with_ties(np.array([early, promising, max(early, cases // 2)]))
         sizes = np.union1d(starts, steps)
         chances = self._chances(~self.right, sizes, target)
         chances[self._sums(~self.right, sizes) > self._sums(1, sizes) * (1 - target) * (1 - _RESERVE)] = 1

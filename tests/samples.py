@@ -81,11 +81,18 @@ def retrain_automatically():
     return [Job.objects.get(pk=job.pk) for job in requested]
 
 
+def familiar_texts(count, seed=0):
+    """New texts that a `trained_library` is sure of: its own, each begun at another word and without a few."""
+    chance, known, texts = random.Random(seed), demo_records(), []
+    for place in range(count):
+        words = known[place % len(known)]["text"].split()
+        start, dropped = chance.randrange(len(words)), chance.sample(range(len(words)), 4)
+        texts.append(" ".join(word for at, word in enumerate(words[start:] + words[:start]) if at not in dropped))
+    return texts
+
+
 def arrive(count, seed=0):
-    """File new documents that a `trained_library` is sure of: its own texts, each with its words in a new order."""
-    chance, known = random.Random(seed), demo_records()
-    words = [known[place % len(known)]["text"].split() for place in range(count)]
-    take(*[record(" ".join(chance.sample(own, len(own) - 5)), language="en") for own in words])
+    take(*[record(text, language="en") for text in familiar_texts(count, seed)])
     file_everything()
 
 

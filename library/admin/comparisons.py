@@ -19,6 +19,7 @@ from library.models import UNFINISHED, Comparison, ComparisonResult, Job, Traine
 from library.services import comparisons, jobs, model_versions, training
 from library.services.errors import REFUSALS
 from library.services.promise_text import describe_policy
+from library.services.promise_text import describe_weakness
 from library.services.roles import Role
 from library.services.topic_tree import current_tree
 from library.templatetags.classmark import language_title
@@ -167,9 +168,11 @@ def one_result(request: Request, pk: int) -> HttpResponse:
 @page("comparisons/results/<int:pk>/activate/", "comparison_activate", Role.LIBRARIAN, methods=["POST"])
 def activate(request: Request, pk: int) -> HttpResponse:
     result = get_object_or_404(ComparisonResult, pk=pk)
-    if isinstance(comparisons.activate(result, request.user), Job):
+    if isinstance(chosen := comparisons.activate(result, request.user), Job):
         message = _("This result's model is no longer stored, so %(method)s is being trained again.")
     else:
         message = _("New documents are now filed with %(method)s.")
+        if warning := describe_weakness(chosen):
+            messages.warning(request, warning)
     messages.success(request, message % {"method": result})
     return back(request)

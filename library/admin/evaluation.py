@@ -25,7 +25,7 @@ from library.models import UNFINISHED, Filing, Job, JobStatus, TrainedModel
 from library.services import model_replacement, model_versions, tallies, training, transfers
 from library.services.confusion import Confusion
 from library.services.coverage import curve
-from library.services.promise_text import describe_model
+from library.services.promise_text import describe_model, describe_weakness
 from library.services.roles import Role
 from library.templatetags.charts import coverage_curve, matrix_picture
 
@@ -101,6 +101,7 @@ def _charts(trained: TrainedModel) -> dict[str, Any]:
     confusion = Confusion(trained.evaluation, get_language())
     names = confusion.names
     return {
+        "warning": describe_weakness(trained),
         "confusion": confusion,
         "mistakes": [(cell, names[cell.true], names[cell.predicted]) for cell in confusion.mistakes[:MISTAKES]],
         "promise": describe_model(trained),

@@ -12,10 +12,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from library.admin import inputs
+from library.admin.edit_form import EditForm, saved_under
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
 from library.models import Preferences
-from library.services import preferences, spot_checks, tightening
+from library.services import locks, preferences, spot_checks, tightening
 from library.services.promise_state import Standing, standings
 from library.services.roles import Role
 
@@ -30,7 +31,7 @@ class PercentField(forms.FloatField):
         return round(super().clean(value) / 100, 8)
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm):
     target_precision = PercentField(
         label=gettext_lazy("Target precision (%)"),
         min_value=50,
@@ -46,8 +47,9 @@ class SettingsForm(forms.Form):
         max_value=100,
         help_text=format_lazy(
             gettext_lazy(
-                "The share of automatic filings that is drawn for a person to check. At most {most} wait in a "
-                "language. With 0, nothing tells you if filing gets worse."
+                "The share of automatic filings that is drawn for a person to check. More are drawn at first and "
+                "after a large import. At most {most} wait in a language. With 0, nothing tells you if filing "
+                "gets worse."
             ),
             most=spot_checks.MOST_OPEN,
         ),
@@ -60,6 +62,7 @@ class SettingsForm(forms.Form):
 
 
 @page("settings/", "settings", Role.ADMINISTRATOR, methods=["GET", "POST"])
+@saved_under(lambda: locks.take(locks.Lock.MODELS))
 def settings(request: Request) -> HttpResponse:
     current = Preferences.current()
     form = SettingsForm(inputs.posted(request), initial=vars(current))

@@ -71,7 +71,9 @@ class PromiseSerializer(serializers.Serializer):
     measured = MeasureSerializer(source="measure", allow_null=True, help_text="The current round of spot checks.")
     measured_before = MeasureSerializer(source="earlier_measure", allow_null=True)
     open_checks = serializers.IntegerField()
+    spot_check_share = serializers.FloatField(source="share", help_text="Now; it is higher while a round is young.")
     tightening = TighteningSerializer(allow_null=True)
+    warning = serializers.CharField(allow_blank=True, help_text="Why the active model should not be trusted.")
     rejection = serializers.CharField(allow_blank=True, help_text="Why the last training was not put to use.")
     failure = serializers.CharField(allow_blank=True, help_text="Why the last training failed.")
 

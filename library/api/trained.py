@@ -15,7 +15,7 @@ from library.api.document_serializers import NamesTopics
 from library.api.jobs import JobSerializer
 from library.models import TrainedModel
 from library.services import model_versions, training
-from library.services.promise_text import describe_model
+from library.services.promise_text import describe_model, describe_weakness
 from library.services.suggestions import active_models
 from library.services.topic_tree import TopicTree
 
@@ -26,6 +26,7 @@ class ModelSerializer(serializers.ModelSerializer):
     accuracy = serializers.FloatField(source="evaluation.accuracy", read_only=True, allow_null=True)
     macro_f1 = serializers.FloatField(source="evaluation.macro_f1", read_only=True, allow_null=True)
     promise = serializers.SerializerMethodField(help_text="What it archives, or what is missing before it can.")
+    warning = serializers.SerializerMethodField(help_text="Why it should not be trusted, or nothing.")
 
     class Meta:
         model = TrainedModel
@@ -37,6 +38,7 @@ class ModelSerializer(serializers.ModelSerializer):
                 "macro_f1",
                 "policy",
                 "promise",
+                "warning",
                 "trade_off",
                 "details",
                 "seconds",
@@ -50,6 +52,9 @@ class ModelSerializer(serializers.ModelSerializer):
 
     def get_promise(self, trained: TrainedModel) -> str:
         return describe_model(trained)
+
+    def get_warning(self, trained: TrainedModel) -> str:
+        return describe_weakness(trained)
 
 
 class TrainingSerializer(serializers.Serializer):

@@ -13,6 +13,9 @@ class CheckRound(models.Model):
     target = models.FloatField()
     # The librarian has been told what it showed, so it tightens nothing any more.
     settled = models.BooleanField(default=False)
+    # It draws more checks until it has enough answers to show a fall. One that only follows a full round does not.
+    dense = models.BooleanField(default=True)
+    after_import = models.BigIntegerField(default=0)  # the id of the last large import before it, or in it
     started_at = models.DateTimeField(default=timezone.now)
 
 

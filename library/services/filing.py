@@ -188,6 +188,9 @@ def _write(batch: work.Batch, results: _Results, express: bool) -> None:
     for stage in (Stage.NEAR_DUPLICATES, Stage.KEYWORDS):
         work.request_ids([document.pk for document in analysed], stage, Priority.EXPRESS if express else Priority.BULK)
     labels_changed(document.language for document in analysed if document.filing == Filing.CONFIRMED)
+    # An outdated model is replaced when it is first needed. Until then an upgrade changes nothing in the library.
+    outdated = {language for language, trained in models.items() if trained.outdated}
+    labels_changed(outdated.intersection(document.language for document in analysed))
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ from hashlib import sha256
 
 from django.db.models import Sum
 from django.db.models.functions import Left
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifier.examples import Text
@@ -18,6 +19,7 @@ from library.services.topic_tree import TopicTree, current_tree
 
 MOST_UNLABELLED = 20_000
 UNLABELLED_CHARACTERS = 10_000  # of each, so that a shelf of books fits in memory
+_MOST_NAMED = 1000  # topics known by their names alone; a whole thesaurus of them would only drown the rest
 _UNLABELLED = (Filing.REVIEW, Filing.AUTOMATIC)
 _USELESS = (Reason.EMPTY, Reason.GARBLED, Reason.WRONG_LANGUAGE)
 
@@ -28,12 +30,13 @@ class Material:
     labelled: int
     unlabelled: int
     labels: Counter[int]  # by topic
-    seeds: dict[int, list[str]]
+    seeds: dict[int, list[str]]  # typed by a person
+    names: dict[int, list[str]]
     tree: TopicTree
 
     @property
     def topics(self) -> set[int]:
-        return {*self.labels, *self.seeds}
+        return {*self.labels, *self.seeds, *self.names}
 
     @property
     def missing(self) -> str:
@@ -50,7 +53,7 @@ class Material:
                 "A model needs at least two topics, and “%(name)s” is the only one in this language. "
                 "File a document under another topic, or give another a name or seed words in this language."
             )
-            return message % {"name": self.tree.name(min(self.topics), self.language)}
+            return message % {"name": self.tree.name(min(self.topics), get_language() or self.language)}
         return ""
 
     @property
@@ -76,19 +79,21 @@ def materials(languages: Iterable[str]) -> dict[str, Material]:
         labelled[code] += count
     used = set().union(*labels.values())
 
-    def seeds(language: str) -> dict[int, list[str]]:
-        found = {}
-        for topic_id, words in _words(tree, language).items():
-            topic = tree.topics[topic_id]
-            wanted = topic_id in labels[language] or topic.seed_words.get(language)
-            # A bare broader topic is a heading. A name in no stated language is in that of the topic's documents.
-            if wanted or not (tree.children(topic_id) or (not topic.names and topic_id in used)):
-                found[topic_id] = words
-        return found
+    def of(language: str) -> Material:
+        seeds = {topic.pk: words for topic in tree.live_topics() if (words := _seeds_of(topic, language))}
+        names = {topic.pk: words for topic in tree.live_topics() if (words := _names_of(topic, language))}
+        wanted = {*labels[language], *seeds}
+        # A bare broader topic is a heading. A name in no stated language is in that of the topic's documents.
+        bare = {
+            key
+            for key in names.keys() - wanted
+            if not (tree.children(key) or (key in used and not tree.topics[key].names))
+        }
+        wanted |= bare if len(bare) <= _MOST_NAMED else set()
+        names = {key: words for key, words in names.items() if key in wanted}
+        return Material(language, labelled[language], unlabelled[language], labels[language], seeds, names, tree)
 
-    return {
-        code: Material(code, labelled[code], unlabelled[code], labels[code], seeds(code), tree) for code in languages
-    }
+    return {code: of(code) for code in languages}
 
 
 def unlabelled_counts() -> Counter[str]:
@@ -96,11 +101,11 @@ def unlabelled_counts() -> Counter[str]:
     return Counter(dict(rows.values_list("language").annotate(total=Sum("documents")).filter(total__gt=0)))
 
 
-def unlabelled_texts(language: str) -> list[Text]:
+def unlabelled_texts(language: str, most: int = MOST_UNLABELLED) -> list[Text]:
     """An even sample of the documents that no person has labelled. What a model said of them is not read."""
     documents = Document.objects.live().filter(language=language, processing=Processing.DONE, filing__in=_UNLABELLED)
     ids = list(documents.exclude(reason__in=_USELESS).order_by("id").values_list("id", flat=True))
-    size = min(len(ids), MOST_UNLABELLED)
+    size = min(len(ids), most)
     chosen = Document.objects.filter(pk__in=[ids[place * len(ids) // size] for place in range(size)]).order_by("id")
     rows = chosen.values_list("title", "abstract", Left("content__text", UNLABELLED_CHARACTERS))
     return [text_of(*row) for row in rows.iterator(chunk_size=2000)]
@@ -114,14 +119,14 @@ def remember(language: str, unlabelled: int) -> None:
 # The schedule asks every few seconds, and the tree is the same object until a topic changes.
 @lru_cache(maxsize=16)
 def seeds_digest(tree: TopicTree, language: str) -> str:
-    return sha256(repr(_words(tree, language)).encode()).hexdigest()
+    words = {topic.pk: [*_names_of(topic, language), *_seeds_of(topic, language)] for topic in tree.live_topics()}
+    return sha256(repr({key: own for key, own in words.items() if own}).encode()).hexdigest()
 
 
-def _words(tree: TopicTree, language: str) -> dict[int, list[str]]:
-    return {topic.pk: words for topic in tree.live_topics() if (words := _words_of(topic, language))}
-
-
-def _words_of(topic: Topic, language: str) -> list[str]:
+def _names_of(topic: Topic, language: str) -> list[str]:
     name = topic.names.get(language, "") if topic.names else topic.name
-    words = [name, *topic.alternative_names.get(language, ()), *topic.seed_words.get(language, ())]
-    return [word for word in words if word.strip()]
+    return [word for word in (name, *topic.alternative_names.get(language, ())) if word.strip()]
+
+
+def _seeds_of(topic: Topic, language: str) -> list[str]:
+    return [word for word in topic.seed_words.get(language, ()) if word.strip()]

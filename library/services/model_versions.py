@@ -55,12 +55,11 @@ def add_version(
     *,
     documents: int,
     seconds: float,
-    basis: model_basis.Basis | None = None,
+    basis: model_basis.Basis,
     user: User | None = None,
     automatic: bool = False,
 ) -> TrainedModel:
     """Store a model as its language's next version, without activating it."""
-    basis = basis or model_basis.present(model.language)
     file, sha256 = model_files.store(model)
     evaluation = model.held_out.evaluation()
     planned, *others = trade_off(model.held_out, [Preferences.current().target_precision, *TARGETS])
@@ -172,7 +171,7 @@ def roll_back(language: str, seen: int | None = None) -> TrainedModel:
     return choose(previous, held=True)
 
 
-def before(language: str, _current: object = None) -> TrainedModel | None:
+def before(language: str) -> TrainedModel | None:
     """What a rollback would go to: the last to be active, whatever its number, unless it was rolled back itself."""
     earlier = usable().filter(language=language, active=False, rolled_back=False).exclude(activated_at=None)
     return earlier.defer("evaluation", "details").order_by("-activated_at").first()

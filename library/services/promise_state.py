@@ -6,9 +6,9 @@ from functools import cached_property
 from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 
-from library.models import Job, JobStatus, Tightening, TrainedModel
+from library.models import Job, JobStatus, Preferences, Tightening, TrainedModel
 from library.services import groundwork, model_versions, spot_checks, tallies, tightening
-from library.services.promise_text import describe_model, describe_rejection, describe_tightening
+from library.services.promise_text import describe_model, describe_rejection, describe_tightening, describe_weakness
 from library.services.spot_checks import Measure
 
 
@@ -27,11 +27,21 @@ class Standing:
     @cached_property
     def earlier_model(self) -> TrainedModel | None:
         """What a rollback would go to."""
-        return model_versions.before(self.language, self.model)
+        return model_versions.before(self.language)
+
+    @cached_property
+    def share(self) -> float:
+        """Of the automatic filings that are now drawn for a spot check."""
+        usual = Preferences.current().spot_check_share
+        return spot_checks.present_share(self.measure.round, usual) if self.measure else usual
 
     @property
     def rejection(self) -> str:
         return describe_rejection(self.rejected) if self.rejected else ""
+
+    @property
+    def warning(self) -> str:
+        return describe_weakness(self.model) if self.model else ""
 
     @property
     def tightened(self) -> str:
@@ -44,7 +54,7 @@ class Standing:
 
 def standings() -> list[Standing]:
     """Of each language that has documents or a model."""
-    versions = TrainedModel.objects.defer("evaluation", "details")
+    versions = TrainedModel.objects.defer("evaluation")
     models = {model.language: model for model in versions.filter(active=True)}
     limits = {limit.language: limit for limit in tightening.in_force()}
     waiting = dict(spot_checks.open_checks().values_list("round__language").annotate(Count("pk")))

@@ -38,6 +38,23 @@ def describe_model(trained: TrainedModel) -> str:
     return describe_policy(trained.policy)
 
 
+def describe_weakness(trained: TrainedModel) -> str:
+    """What a person should know before trusting a model, or nothing. Every face that activates one says it."""
+    if trained.outdated:
+        return _(
+            "Version %(version)d was trained by an earlier release, whose figures can be much too high. "
+            "Train again to measure it rightly."
+        ) % {"version": trained.version}
+    baseline = trained.details.get("baseline")
+    if not (baseline and baseline["lost"]):
+        return ""
+    message = _(
+        "Version %(version)d is worse than a plain baseline: of %(documents)d documents that it had not trained on, "
+        "it got %(right)d right and the baseline %(plain_right)d. Try another method, or check the doubtful labels."
+    )
+    return message % {"version": trained.version, **baseline}
+
+
 def describe_tightening(limit: Tightening) -> str:
     found = _(
         "Only %(right)d of %(checked)d spot checks were right, which shows filing to be under its %(target)s%% target."

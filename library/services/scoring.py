@@ -14,6 +14,7 @@ from library.formats.record import FormatError, Row
 from library.models import LabelSource
 from library.services.errors import LibraryError
 from library.services.reading import record_text
+from library.services.series import series_of
 from library.services.topic_tree import loose_key, same_name, tidy
 
 Examples = dict[str, list[Example]]  # by language
@@ -44,7 +45,11 @@ class LabelledFiles:
             language = row.record.language or detect_language(f"{text.title}\n{text.body}", known or examples)
             topics = tuple(dict.fromkeys(self._number(subject.name) for subject in row.record.topics))
             self._count += 1
-            examples[language].append(Example(self._count, text, topics))
+            record = row.record
+            series = series_of(
+                record.metadata, record.marc, record.identifiers, record.publisher, record.authors, row.file
+            )
+            examples[language].append(Example(self._count, text, topics, series=series))
         if not examples:
             cause = f" {self.errors[0]['file']}: {self.errors[0]['cause']}" if self.errors else ""
             raise LibraryError(f"No record with a text and a topic was found.{cause}")

@@ -10,17 +10,30 @@ from functools import cached_property
 from hashlib import blake2b
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
-from library.models import CheckRound, Document, Filing, LabelSource, Preferences, SpotCheck, bulk
-from library.services import labels
+from library.models import (
+    CheckRound,
+    Document,
+    Filing,
+    Import,
+    ImportRow,
+    LabelSource,
+    Outcome,
+    Preferences,
+    SpotCheck,
+    bulk,
+)
+from library.services import labels, tallies
 from library.services.errors import ChangedMeanwhile
 from library.services.topic_tree import TopicTree, current_tree
 
 MOST_OPEN = 200  # a language
 # A round ends after this many answers, so that a long good record cannot hide a recent fall.
 ROUND_SIZE = 500
+# An import is large from the first of these sizes if it is this share of the library, and always from the second.
+_LARGE_IMPORT, _LARGE_SHARE = (300, 5000), 0.05
 IN_TURN = ("-round", "lot")
 
 # A label that came from another tool has no model here, and is under no promise of ours.
@@ -74,24 +87,45 @@ def draw(decided: Sequence[Document]) -> None:
     if not decided:
         return
     SpotCheck.objects.filter(pk__among=[document.pk for document in decided]).delete()
-    share = Preferences.current().spot_check_share
-    drawn = [
-        (document, lot)
-        for document in decided
-        if document.filing == Filing.AUTOMATIC and (lot := _lot(document)) < share
-    ]
-    for language in {document.language for document, _own in drawn}:
-        current = current_round(language)
-        bulk.insert(
-            [
-                SpotCheck(
-                    document_id=item.pk, round=current, topics=item.topics, confidence=item.confidence or 0, lot=lot
-                )
-                for item, lot in drawn
-                if item.language == language
-            ]
-        )
-        _trim(language)
+    filed = [document for document in decided if document.filing == Filing.AUTOMATIC]
+    usual = Preferences.current().spot_check_share
+    for language in sorted({document.language for document in filed} if usual else ()):
+        own = [document for document in filed if document.language == language]
+        current = _round_for(own)
+        share = present_share(current, usual)
+        checks = [
+            SpotCheck(document_id=item.pk, round=current, topics=item.topics, confidence=item.confidence or 0, lot=lot)
+            for item in own
+            if (lot := _lot(item)) < share
+        ]
+        if checks:
+            bulk.insert(checks)
+            _trim(language)
+
+
+def present_share(of_round: CheckRound, usual: float) -> float:
+    from classifier.promise import DENSE_UNTIL, dense_share
+
+    return dense_share(usual) if of_round.dense and of_round.checks.filter(_ANSWERED).count() < DENSE_UNTIL else usual
+
+
+def _round_for(filed: Sequence[Document]) -> CheckRound:
+    """A large import may be unlike all before it, so it is measured in a round of its own."""
+    current = current_round(filed[0].language)
+    large = Import.objects.filter(pk__gt=current.after_import, dry_run=False, created__gte=_LARGE_IMPORT[0])
+    if not large.exists():
+        return current
+    size = tallies.live().aggregate(size=Sum("documents"))["size"] or 0
+    rows = ImportRow.objects.filter(document_id__among=[document.pk for document in filed], effect=Outcome.CREATED)
+    large = large.filter(created__gte=min(size * _LARGE_SHARE, _LARGE_IMPORT[1]), pk__in=rows.values("imported"))
+    if (newest := large.aggregate(newest=Max("pk"))["newest"]) is None:
+        return current
+    # Of several workers that file the import, the one that changes this row starts the round.
+    if CheckRound.objects.filter(pk=current.pk, after_import__lt=newest).update(after_import=newest):
+        if current.dense and not current.checks.filter(_ANSWERED).exists():
+            return current
+        start_round(current.language)
+    return current_round(current.language)
 
 
 def _lot(document: Document) -> float:
@@ -125,8 +159,10 @@ def current_round(language: str) -> CheckRound:
     return CheckRound.objects.filter(language=language).order_by("id").last() or start_round(language)
 
 
-def start_round(language: str) -> CheckRound:
-    return CheckRound.objects.create(language=language, target=Preferences.current().target_precision)
+def start_round(language: str, *, dense: bool = True) -> CheckRound:
+    last = CheckRound.objects.filter(language=language).aggregate(last=Max("after_import"))["last"] or 0
+    target = Preferences.current().target_precision
+    return CheckRound.objects.create(language=language, target=target, dense=dense, after_import=last)
 
 
 def measure(of_round: CheckRound) -> Measure:

@@ -33,7 +33,7 @@ def watch() -> None:
             if not spot_checks.open_checks().filter(round=of_round).exists():
                 CheckRound.objects.filter(pk=of_round.pk).update(settled=True)
         elif measure.checked >= spot_checks.ROUND_SIZE:
-            spot_checks.start_round(of_round.language)
+            spot_checks.start_round(of_round.language, dense=False)
 
 
 @transaction.atomic

@@ -7,17 +7,31 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 
+from classifier import arrivals
 from classifier.examples import Example
 from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.spool import Spool
 from classifier.training import train
-from library.models import Document, Filing, Job, LabelChange, LabelSource, Stage, TrainedModel, Work
-from library.services import groundwork, jobs, locks, model_versions, near_duplicates, tallies, tightening
+from library.models import (
+    Document,
+    Filing,
+    ImportRow,
+    Job,
+    LabelChange,
+    LabelSource,
+    Outcome,
+    Stage,
+    TrainedModel,
+    Work,
+)
+from library.services import groundwork, jobs, locks, model_basis, model_versions, near_duplicates, tallies, tightening
 from library.services.errors import LibraryError
 from library.services.reading import text_of
 from library.services.retraining import contest
+from library.services.series import series_of
 
 # The last batch may be in another worker's hands. If that one has died, training goes on without it.
 _PAUSE, _MOST_PAUSES = 0.1, 300
@@ -31,11 +45,17 @@ def labelled_languages() -> list[str]:
 def confirmed_examples(language: str) -> list[Example]:
     """Every label that a person gave; never a model's."""
     documents = Document.objects.confirmed().filter(language=language).order_by("id")
-    rows = documents.values_list("id", "title", "abstract", "content__text", "topics", "label_source", "similar_to")
+    imported = ImportRow.objects.filter(document_id=OuterRef("pk"), effect=Outcome.CREATED).values("imported")[:1]
+    rows = documents.values_list(
+        *("id", "title", "abstract", "content__text", "topics", "label_source", "similar_to"),
+        *("metadata", "content__marc", "identifiers", "publisher", "authors", Subquery(imported)),
+    )
     keep = Spool().keep
     return [
-        Example(key, keep(text_of(title, abstract, text)), tuple(topics), source != LabelSource.BULK, same_as)
-        for key, title, abstract, text, topics, source, same_as in rows.iterator(chunk_size=200)
+        Example(
+            key, keep(text_of(title, abstract, text)), tuple(topics), by != LabelSource.BULK, same, series_of(*rest)
+        )
+        for key, title, abstract, text, topics, by, same, *rest in rows.iterator(chunk_size=200)
     ]
 
 
@@ -103,20 +123,31 @@ def run_training(
     started = time.monotonic()
     LabelChange.objects.filter(language=language).delete()
     groundwork.remember(language, groundwork.unlabelled_counts()[language])
+    basis = model_basis.present(language)
     material, examples = groundwork.material(language), confirmed_examples(language)
     unlabelled = groundwork.unlabelled_texts(language) if material.wants_unlabelled else []
     model = train(
-        examples, language, method, options, unlabelled=unlabelled, seeds=material.seeds, progress=run.progress
+        examples,
+        language,
+        method,
+        options,
+        unlabelled=unlabelled,
+        seeds=material.seeds,
+        names=material.names,
+        progress=run.progress,
     )
+    sample = groundwork.unlabelled_texts(language, arrivals.SAMPLE)
+    model = arrivals.weighed_by_arrivals(model, sample, material.unlabelled)
     seconds = time.monotonic() - started
     rejected = False
-    if automatic and active:
+    # The held-out predictions of an outdated model flatter it, so a contest with it would be unfair.
+    if automatic and active and not active.outdated:
         outcome = contest(active, model, examples)
         model.details["contest"], rejected = asdict(outcome), outcome.lost
 
     with transaction.atomic():
         trained = model_versions.add_version(
-            model, documents=len(examples), seconds=seconds, user=run.job.user, automatic=automatic
+            model, documents=len(examples), seconds=seconds, basis=basis, user=run.job.user, automatic=automatic
         )
         locks.take(locks.Lock.MODELS)
         now = model_versions.active_model(language)

@@ -8,13 +8,13 @@ import numpy as np
 from classifier.evaluation import HeldOut
 from classifier.examples import Example, Text
 
-_WORDS = ["".join(letters) for letters in product("bdfgkmnprtvz", "aou", "bdfgkmnprtvz", "aou", "kpx")]
-random.Random(0).shuffle(_WORDS)
-FILLER = ["the", "of", "and", "with", "from", "that", "which", "for", *_WORDS[:60]]
+WORDS = ["".join(letters) for letters in product("bdfgkmnprtvz", "aou", "bdfgkmnprtvz", "aou", "kpx")]
+random.Random(0).shuffle(WORDS)
+FILLER = ["the", "of", "and", "with", "from", "that", "which", "for", *WORDS[:60]]
 
 
 def words_of(topic):
-    return _WORDS[100 + 30 * topic : 130 + 30 * topic]
+    return WORDS[100 + 30 * topic : 130 + 30 * topic]
 
 
 def text_on(*topics, seed=0, length=60, share=0.3):

@@ -15,7 +15,9 @@ def cases(size, seed, scale=1.0, shift=0.0):
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-3, 0), (500, -9000)])
 def test_scores_of_any_scale_become_true_chances(scale, shift):
-    calibration, _ = Calibration.fit(*cases(4000, 1, scale, shift), np.ones(4000, bool), 6, several=False)
+    calibration, _ = Calibration.fit(
+        *cases(4000, 1, scale, shift), np.ones(4000, bool), np.arange(4000) % 5, 6, several=False
+    )
     columns, values, right = cases(10_000, 2, scale, shift)
     chances = calibration.chances(columns, values)
     assert calibration_error(chances[:, 0], right[:, 0]) < 0.025
@@ -29,7 +31,7 @@ def test_a_documents_own_label_does_not_raise_its_held_out_confidence():
     columns, values = best_first(chance.normal(size=(3000, 500)).astype(np.float32))
     right = np.zeros(columns.shape, bool)
     right[np.arange(3000), chance.integers(2, size=3000)] = True
-    _, chances = Calibration.fit(columns, values, right, np.ones(3000, bool), 500, several=False)
+    _, chances = Calibration.fit(columns, values, right, np.ones(3000, bool), np.arange(3000) % 5, 500, several=False)
     assert abs(np.corrcoef(chances[:, 0], right[:, 0])[0, 1]) < 0.06
 
 

@@ -1,43 +1,49 @@
-import unicodedata
 from collections import Counter
 from dataclasses import replace
 
-from classifier.duplicates import distinct
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
 from classifier.examples import Example, Text
 from classifier.folds import split
-from tests.classifier.collection import collection
 
 
-def test_texts_that_differ_only_in_typing_count_once():
-    texts = [Text("Tiếng", "Việt, nam"), Text("", unicodedata.normalize("NFD", "tiếng  việt\r\nNAM."))]
-    examples, _ = distinct([Example(key, text, (1,)) for key, text in enumerate(texts)])
-    assert [example.key for example in examples] == [0]
+def examples_of(topics):
+    return [Example(key, Text("", ""), (topic,)) for key, topic in enumerate(topics)]
 
 
-def test_a_checked_label_stands_for_its_duplicates_before_a_bulk_acceptance():
-    text = Text("", "same")
-    examples, _ = distinct([Example(1, text, (1,), evidence=False), Example(2, text, (1,))])
-    assert [example.key for example in examples] == [2]
+def held(examples, folds, likeness=None):
+    return [rows.tolist() for _, rows in split(examples, np.arange(len(examples)), folds, likeness)]
 
 
-def test_documents_without_text_or_topics_are_left_out():
-    assert distinct([Example(1, Text("", " .\n"), (1,)), Example(2, Text("", "text"), ())])[0] == []
+def test_each_topic_is_cut_into_even_runs_of_arrivals():
+    parts = held(examples_of([1] * 50 + [2] * 5), 5)
+    assert parts == [[*range(10 * fold, 10 * fold + 10), 50 + fold] for fold in range(5)]
 
 
-def test_duplicates_share_a_fold_however_they_are_chained():
-    given = collection({1: 20, 2: 20})
-    given[1] = replace(given[1], same_as=0)
-    given[2] = replace(given[2], same_as=1)
-    given[30] = replace(given[30], text=given[2].text)
-    given[5], given[25] = replace(given[5], same_as=999), replace(given[25], same_as=999)
-    examples, groups = distinct(given)
-    fold_of = {examples[row].key: f for f, (_, held) in enumerate(split(examples, groups, 20)) for row in held}
-    assert len(fold_of) == 40
-    assert len({fold_of[key] for key in (0, 1, 2, 30)}) == 1
-    assert fold_of[5] == fold_of[25]
+def test_a_cut_moves_to_the_end_of_an_import():
+    examples = [replace(e, series=(f"import {e.key >= 13}",)) for e in examples_of([1] * 20 + [2] * 2)]
+    assert held(examples, 2) == [[*range(13), 20], [*range(13, 20), 21]]
 
 
-def test_each_topic_is_dealt_out_evenly():
-    examples, groups = distinct(collection({1: 50, 2: 5}))
-    counts = [Counter(examples[row].topics for row in held) for _, held in split(examples, groups, 5)]
-    assert counts == [{(1,): 10, (2,): 1}] * 5
+def test_a_cut_moves_to_where_the_texts_change():
+    def likeness(rows):
+        return np.equal.outer(rows < 12, rows < 12).astype(float)
+
+    assert held(examples_of([1] * 20 + [2] * 2), 2, likeness)[0] == [*range(12), 20]
+
+
+def test_a_topic_that_is_all_one_series_is_still_learned_in_every_fold():
+    examples = [replace(e, series=(f"import {e.topics}",)) for e in examples_of([1] * 20 + [2] * 20)]
+    assert [Counter(examples[row].topics for row in rows) for rows in held(examples, 4)] == [{(1,): 5, (2,): 5}] * 4
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.lists(st.sampled_from("abc"), max_size=2)), min_size=2), st.integers(2, 6)
+)
+def test_no_document_is_held_out_twice_or_by_a_fold_that_learns_it(documents, folds):
+    examples = [Example(key, Text("", ""), (topic,), series=tuple(own)) for key, (topic, own) in enumerate(documents)]
+    splits = split(examples, np.arange(len(examples)), folds)
+    assert all(sorted([*training, *rows]) == list(range(len(examples))) for training, rows in splits)
+    assert max(Counter(row for _, rows in splits for row in rows).values(), default=1) == 1

@@ -37,7 +37,7 @@ def test_a_held_out_label_does_not_come_back_through_the_guesses():
 
 
 def test_nothing_is_guessed_or_seeded_once_labels_are_many():
-    model = train(collection({1: 40, 2: 40, 3: 40}), "en", seeds=SEEDS, unlabelled=UNLABELLED)
+    model = train(collection({1: 40, 2: 40, 3: 40}), "en", names=SEEDS, unlabelled=UNLABELLED)
     assert (model.details["unlabelled"], model.details["seeded"]) == (0, 0)
 
 

@@ -3,7 +3,7 @@ import orjson
 import pytest
 
 from classifier.examples import ClassifierError, Prediction
-from classifier.promise import Policy, find_policy, tighten, trade_off
+from classifier.promise import TARGETS, Policy, find_policy, tighten, trade_off
 from tests.classifier.collection import held_out
 
 
@@ -64,6 +64,25 @@ def test_rare_and_imprecise_topics_are_withheld():
 def test_a_higher_target_never_archives_more():
     coverages = [policy.coverage for policy in trade_off(calibrated(5000, 0), [0.9, 0.96, 0.98, 1.0])]
     assert coverages[0] > coverages[1] > coverages[2] > coverages[3] == 0
+
+
+@pytest.mark.parametrize("size", [20, 120, 500, 3000])
+@pytest.mark.parametrize("lowest", [0.3, 0.8, 0.99])
+@pytest.mark.parametrize("surest", [0.95, 1])
+def test_a_higher_target_never_looks_easier(size, lowest, surest):
+    for seed in range(5):
+        chance = np.random.default_rng(seed)
+        confidence = surest * chance.uniform(lowest, 1, size)
+        policies = trade_off(held_out(confidence, chance.random(size) < confidence, fit=chance.random(size)), TARGETS)
+        effort = [-p.coverage if p.threshold is not None else p.needed or np.inf for p in policies]
+        assert effort == sorted(effort)
+
+
+def test_more_documents_are_asked_for_only_where_they_would_help():
+    sure = Prediction((1,), [], 0.99)
+    assert find_policy(flawless(120), 0.98).reason(sure) == "no_evidence"
+    erring = held_out(np.linspace(0.95, 0.85, 500), np.arange(500) % 10 > 0)
+    assert {(p.reason(sure), p.needed) for p in trade_off(erring, [0.98, 0.99, 0.995])} == {("out_of_reach", 0)}
 
 
 @pytest.mark.parametrize("target", [0, 98, float("nan")])

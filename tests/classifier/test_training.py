@@ -113,7 +113,13 @@ def test_progress_only_goes_forward():
 
 def test_among_very_many_topics_the_rarest_are_not_learned_and_count_as_misses(monkeypatch):
     monkeypatch.setattr("classifier.training._ALWAYS_LEARNED", 2)
-    model = train(collection({1: 20, 2: 20, 3: 20, 4: 4, 5: 1}), "en", seeds={5: ["moon"]})
+    model = train(collection({1: 20, 2: 20, 3: 20, 4: 4, 5: 1}), "en", names={5: ["moon"]})
     assert (model.topics, model.details["topics_too_rare"]) == ((1, 2, 3), 2)
     assert model.held_out.evaluation().accuracy == pytest.approx(60 / 65)
     assert model.held_out.doubtful() == []
+
+
+def test_typed_seed_words_count_for_the_rarest_topic_and_for_one_with_many_labels(monkeypatch):
+    monkeypatch.setattr("classifier.training._ALWAYS_LEARNED", 2)
+    model = train(collection({1: 20, 2: 30, 3: 1}), "en", seeds={1: ["comet"], 3: ["moon"]})
+    assert assigned(model, Text("", "comet"), Text("", "moon")) == [{1}, {3}]

@@ -37,6 +37,17 @@ def test_seed_words_alone_give_first_suggestions_and_no_evidence():
     assert (retrain_automatically(), training.plan()[0]["language"]) == ([], "en")
 
 
+def test_typed_seed_words_still_count_after_a_thesaurus_is_imported():
+    sky, kitchen = seeded_library()
+    Topic.objects.bulk_create(
+        Topic(name=f"Concept {n}", slug=f"c{n}", names={"en": f"Concept {n}"}) for n in range(1001)
+    )
+    save_topic(Topic(name="One more", names={"en": "One more"}))
+    assert [job.status for job in retrain_automatically()] == ["done"]
+    assert (suggested(sky), suggested(kitchen)) == (["Sky"], ["Kitchen"])
+    assert model_versions.active_model("en").details["seeded"] == 2
+
+
 def test_changed_seed_words_are_learned():
     sky, _kitchen = seeded_library()
     retrain_automatically()
@@ -87,11 +98,10 @@ def test_names_in_one_language_make_no_model_for_another(stated):
 def test_a_bare_broader_topic_is_not_suggested():
     science = save_topic(Topic(name="Science"))
     physics = save_topic(Topic(name="Physics", parent=science, alternative_names={"en": ["Mechanics"]}))
-    assert groundwork.material("en").seeds == {physics.pk: ["Physics", "Mechanics"]}
+    assert groundwork.material("en").names == {physics.pk: ["Physics", "Mechanics"]}
 
 
-def test_the_unlabelled_sample_is_even_and_bounded(monkeypatch):
-    monkeypatch.setattr(groundwork, "MOST_UNLABELLED", 3)
+def test_the_unlabelled_sample_is_even_and_bounded():
     take(*[record(f"Text {number}.", language="en") for number in range(9)], record(topics=["Sky"], language="en"))
     file_everything()
-    assert [text.body for text in groundwork.unlabelled_texts("en")] == ["Text 0.", "Text 3.", "Text 6."]
+    assert [text.body for text in groundwork.unlabelled_texts("en", 3)] == ["Text 0.", "Text 3.", "Text 6."]

@@ -1,10 +1,15 @@
+import numpy as np
 import pytest
 
+from classifier.promise import DENSE_UNTIL
+from classifier.statistics import precision_interval
 from library.models import CheckRound, Document, LabelSource, SpotCheck
 from library.services import bin, editing, labels, model_versions, review, spot_checks, tightening
+from library.services.promise_state import standings
 from library.services.review_queue import all_queues
 from tests.checking import answer, checked_library, drawn, other_topic
-from tests.samples import add, arrive, demo_records, file_everything, record, take, train
+from tests.importing import lines, run_import
+from tests.samples import add, arrive, demo_records, familiar_texts, file_everything, record, take, train
 
 pytestmark = pytest.mark.django_db
 
@@ -21,6 +26,35 @@ def test_about_the_chosen_share_is_drawn_and_filing_again_draws_no_more():
     editing.file_again(Document.objects.all())
     file_everything()
     assert {document.pk for document in drawn()} == first
+
+
+def share_now():
+    return standings()[0].share
+
+
+def test_checks_are_dense_at_first_and_thin_out_once_enough_are_answered(monkeypatch):
+    monkeypatch.setattr("classifier.promise.DENSE_UNTIL", 25)
+    checked_library(400, share=0.02)
+    assert 0.13 < len(drawn()) / Document.objects.filter(filing="automatic").count() < 0.27
+    answer(drawn(), right=True)
+    arrive(400, seed=1)
+    assert (share_now(), len(drawn()) < 18) == (0.02, True)
+
+
+def test_a_large_import_is_checked_densely_in_a_round_of_its_own_and_a_small_one_is_not(monkeypatch):
+    monkeypatch.setattr("classifier.promise.DENSE_UNTIL", 10)
+    monkeypatch.setattr("library.services.filing.BATCH", 100)
+    checked_library(200, share=0.02)
+    answer(drawn(), right=True)
+    run_import("few.jsonl", lines(*({"text": text, "language": "en"} for text in familiar_texts(30, seed=1))))
+    assert (share_now(), CheckRound.objects.count()) == (0.02, 1)
+    run_import("many.jsonl", lines(*({"text": text, "language": "en"} for text in familiar_texts(400, seed=2))))
+    assert (share_now(), CheckRound.objects.count(), tally(), len(drawn()) > 40) == (0.2, 2, (0, 0), True)
+
+
+def test_dense_checks_show_a_fall_from_98_to_94_per_cent_nine_times_in_ten():
+    right = np.random.default_rng(0).binomial(DENSE_UNTIL, 0.94, 300).tolist()
+    assert np.mean([precision_interval(count, DENSE_UNTIL)[1] < 0.98 for count in right]) > 0.88
 
 
 def test_a_large_import_leaves_a_short_queue_drawn_from_all_of_it(monkeypatch):

@@ -7,8 +7,9 @@ from classifier.methods import METHODS
 from library.api.comparisons import FullComparisonSerializer
 from library.management.base import LibraryCommand
 from library.management.methods import add_option_arguments, method_options
-from library.models import ComparisonResult, Job, JobStatus
+from library.models import ComparisonResult, Job, JobStatus, TrainedModel
 from library.services import comparisons
+from library.services.promise_text import describe_weakness
 
 
 class Command(LibraryCommand):
@@ -83,6 +84,8 @@ class Command(LibraryCommand):
             if job.status != JobStatus.DONE:
                 raise CommandError(job.error or job.status)
         number = trained.result["model"] if isinstance(trained, Job) else trained.pk
+        if warning := describe_weakness(TrainedModel.objects.get(pk=number)):
+            self.stderr.write(warning)
         if as_json:
             self.print_json({"model": number})
         else:

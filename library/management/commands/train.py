@@ -7,7 +7,7 @@ from library.management.base import LibraryCommand
 from library.management.methods import add_method_arguments, method_options
 from library.models import JobStatus, TrainedModel
 from library.services import filing, health, jobs, training
-from library.services.promise_text import describe_model
+from library.services.promise_text import describe_model, describe_weakness
 from library.site.broker import Queue
 
 
@@ -30,7 +30,9 @@ class Command(LibraryCommand):
             trained = TrainedModel.objects.get(pk=job.result["model"])
             scores = {name: trained.evaluation[name] for name in ("accuracy", "macro_f1", "micro_f1")}
             facts = {name: getattr(trained, name) for name in ("id", "language", "version", "method", "documents")}
-            results.append({**facts, **scores, "policy": trained.policy})
+            results.append({**facts, **scores, "policy": trained.policy, "warning": describe_weakness(trained)})
+            if warning := results[-1]["warning"]:
+                self.stderr.write(f"{trained.language}: {warning}")
             if not options["json"]:
                 right = f", {scores['accuracy']:.1%} right on held-out ones" if trained.evaluation["documents"] else ""
                 self.stdout.write(

@@ -80,11 +80,10 @@ class TestATrainedModel:
         assert model.held_out.evaluation().documents == 60
         assert find_policy(model.held_out, 0.98).threshold is None
 
-    def test_judges_how_well_a_text_fits_as_the_default_method_does(self, name, language):
-        model, texts = trained(name, language), new_texts(language)
-        fits = [[p.fit for p in own.predict(texts)] for own in (model, trained("linear", language))]
-        np.testing.assert_allclose(*fits, atol=0.05)
-        np.testing.assert_allclose(model.held_out.fit, trained("linear", language).held_out.fit, atol=0.05)
+    def test_judges_what_is_familiar_as_the_default_method_does(self, name, language):
+        model, default = trained(name, language), trained("linear", language)
+        assert model.familiarity is not None
+        np.testing.assert_allclose(model.familiarity.centres, default.familiarity.centres, atol=0.05)
 
     def test_scores_a_text_the_same_alone_and_in_any_batch(self, name, language):
         scorer, texts = trained(name, language).scorer, new_texts(language)[:6]
