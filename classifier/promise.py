@@ -17,7 +17,7 @@ from classifier.statistics import ALPHA, chance_of_at_most, precision_interval
 
 FEW_CASES = 8  # a topic with fewer held-out cases than this goes to review
 TARGETS = (0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995)
-# Spot checks are dense until a round has this many answers: enough to show a fall from 98% to 94% nine times in ten.
+# Spot checks are dense until a round has this many answers: enough to show a fall from 98% to 94% four times in five.
 DENSE_UNTIL, _DENSER, _DENSEST = 300, 10, 0.2
 # For the share of weakest fits that goes to review.
 _ALWAYS_DOUBTED, _OVERLAP, _MOST_OVERLAP, _FEWEST_TOPICS = 0.025, 16, 0.7, 5

@@ -57,6 +57,14 @@ def test_the_reported_accuracy_and_promise_hold_on_fresh_documents(shape):
     assert sum(archived) >= 0.78 * len(archived)
 
 
+def test_even_a_ruinous_head_start_shows_in_the_figures_and_loses_to_the_baseline(monkeypatch):
+    monkeypatch.setattr("classifier.rare_topics.StrengthTrial.best", lambda _: 4.0)
+    shape = Shape(150, 1200, tail=1.3, telling=0.08, mislabelled=0.3)
+    model = as_it_files(shape.draw(1))
+    assert max(model.held_out.evaluation().accuracy, accuracy(model, shape.draw(2))) < 0.1
+    assert model.details["baseline"]["lost"]
+
+
 def test_a_series_that_its_records_name_is_kept_together_in_any_order_of_arrival():
     examples = [replace(example, series=(f"journal {example.key // 12}",)) for example in SERIES.draw(1)]
     random.Random(0).shuffle(examples)

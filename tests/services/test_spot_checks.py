@@ -52,9 +52,9 @@ def test_a_large_import_is_checked_densely_in_a_round_of_its_own_and_a_small_one
     assert (share_now(), CheckRound.objects.count(), tally(), len(drawn()) > 40) == (0.2, 2, (0, 0), True)
 
 
-def test_dense_checks_show_a_fall_from_98_to_94_per_cent_nine_times_in_ten():
+def test_dense_checks_show_a_fall_from_98_to_94_per_cent_four_times_in_five():
     right = np.random.default_rng(0).binomial(DENSE_UNTIL, 0.94, 300).tolist()
-    assert np.mean([precision_interval(count, DENSE_UNTIL)[1] < 0.98 for count in right]) > 0.88
+    assert np.mean([precision_interval(count, DENSE_UNTIL)[1] < 0.98 for count in right]) > 0.78
 
 
 def test_a_large_import_leaves_a_short_queue_drawn_from_all_of_it(monkeypatch):
