@@ -39,7 +39,9 @@ def test_seed_words_alone_give_first_suggestions_and_no_evidence():
 
 def test_typed_seed_words_still_count_after_a_thesaurus_is_imported():
     sky, kitchen = seeded_library()
-    Topic.objects.bulk_create(Topic(name=f"Concept {n}", names={"en": f"Concept {n}"}) for n in range(1001))
+    Topic.objects.bulk_create(
+        Topic(name=f"Concept {n}", key=f"concept {n}", names={"en": f"Concept {n}"}) for n in range(1001)
+    )
     save_topic(Topic(name="One more", names={"en": "One more"}))
     assert [job.status for job in retrain_automatically()] == ["done"]
     assert (suggested(sky), suggested(kitchen)) == (["Sky"], ["Kitchen"])
