@@ -168,9 +168,10 @@ def _labels(lessons: list[Example], language: str, left_out: set[int]) -> tuple[
     """The topics' ids, and the 0/1 matrix with a column for each."""
     topics = tuple(sorted({topic for lesson in lessons for topic in lesson.topics} - left_out))
     if len(topics) < 2:
+        how_many = "only one" if topics else "none"
         raise ClassifierError(
             f"A model needs documents of at least two topics, and those in this language ({language}) have "
-            f"{'only one' if topics else 'none'}. Give topics to more documents, or seed words to the topics."
+            f"{how_many}. Give topics to more documents, or seed words to the topics."
         )
     column = {topic: place for place, topic in enumerate(topics)}
     rows = [[column[topic] for topic in lesson.topics if topic in column] for lesson in lessons]

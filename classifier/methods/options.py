@@ -17,8 +17,9 @@ def count(options: dict[str, Any], name: str, most: int, least: int = 1, besides
     if besides and written == besides:
         return
     if not (written.isdecimal() and len(written) < 12 and least <= int(written) <= most):
-        other = f" or “{besides}”" if besides else ""
         raise ClassifierError(
-            f"The option {name} must be a whole number from {least} to {most:,}{other}, not “{written[:40]}”."
+            f"The option {name} must be a whole number from {least} to {most:,} or “{besides}”, not “{written[:40]}”."
+            if besides
+            else f"The option {name} must be a whole number from {least} to {most:,}, not “{written[:40]}”."
         )
     options[name] = int(written)

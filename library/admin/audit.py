@@ -1,17 +1,15 @@
 """The audit trail: who changed what."""
 
 from datetime import datetime, time
-from typing import Any
 
 from django import forms
 from django.db.models import F, Func, IntegerField, QuerySet
 from django.http import HttpResponse
 from django.utils import timezone
-from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from library.admin import inputs
+from library.admin import audit_words, inputs
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.models import Action, AuditEntry, Document
@@ -57,23 +55,9 @@ def show_trail(request: Request) -> HttpResponse:
             "entry": entry,
             "documents": [(key, held.get(key)) for key in entry.named],
             "others": entry.count - len(entry.named),
-            "details": [(name.replace("_", " "), _in_words(value)) for name, value in entry.details.items()],
+            "details": audit_words.details_of(entry),
+            "subject": audit_words.subject_of(entry),
         }
         for entry in rows
     ]
     return show(request, "library/audit.html", _("Audit trail"), {"form": form, "rows": rows, "listed": listed})
-
-
-def _in_words(value: Any) -> str:
-    match value:
-        case {"from": None, "to": now}:
-            return _in_words(now)
-        case {"from": before, "to": now}:
-            return f"{_in_words(before)} → {_in_words(now)}"
-        case dict():
-            value = "; ".join(f"{name}: {_in_words(inner)}" for name, inner in value.items())
-        case list():
-            value = ", ".join(map(_in_words, value))
-        case bool():
-            return _("yes") if value else _("no")
-    return "–" if value in (None, "") else Truncator(str(value)).chars(300)

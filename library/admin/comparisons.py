@@ -15,11 +15,11 @@ from library.admin import inputs
 from library.admin.learning import learning_of
 from library.admin.pages import Request, page
 from library.admin.replies import back, show
+from library.locale.stored import translated
 from library.models import UNFINISHED, Comparison, ComparisonResult, Job, TrainedModel
 from library.services import comparisons, jobs, model_versions, training
 from library.services.errors import REFUSALS
-from library.services.promise_text import describe_policy
-from library.services.promise_text import describe_weakness
+from library.services.promise_text import describe_policy, describe_weakness
 from library.services.roles import Role
 from library.services.topic_tree import current_tree
 from library.templatetags.classmark import language_title
@@ -95,7 +95,7 @@ def all_comparisons(request: Request) -> HttpResponse:
         try:
             return redirect("admin:comparison", form.start(request).pk)
         except REFUSALS as refusal:
-            form.add_error(None, str(refusal))
+            form.add_error(None, translated(str(refusal)))
     earlier = Comparison.objects.select_related("job").annotate(methods=Count("results")).order_by("-id")
     context = {"form": form, "languages": languages, "page": inputs.page_of(request, earlier, 20)}
     return show(request, "library/comparisons.html", _("Compare methods"), context)

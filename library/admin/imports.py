@@ -12,6 +12,7 @@ from library.admin.import_forms import ImportForm, MendedFileForm, ReadingForm
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.formats.limits import limits
+from library.locale.stored import translated
 from library.models import UNFINISHED, Document, Import, JobStatus, Outcome
 from library.services import import_report, imports, transfers, undo
 from library.services.errors import REFUSALS
@@ -36,14 +37,14 @@ def import_list(request: Request) -> HttpResponseBase:
         try:
             return redirect("admin:import", _start(request, form.cleaned_data["file"], form.options()).pk)
         except REFUSALS as refusal:
-            form.add_error(None, str(refusal))
+            form.add_error(None, translated(str(refusal)))
     listed = Import.objects.select_related("job", "user").defer("paths").order_by("-id")
     shown = inputs.page_of(request, listed, 25)
     context = {
         "form": form,
         "page_obj": shown,
         "busy": any(imported.status in UNFINISHED for imported in shown),
-        "largest": limits().describe("max_unpacked_size"),
+        "largest": translated(limits().describe("max_unpacked_size")),
     }
     return show(request, "library/imports.html", _("Imports"), context)
 

@@ -1,29 +1,47 @@
-"""Messages that cannot be marked where they are written. A test holds each to its source."""
+"""Messages that cannot be marked where they are written."""
 
 from django.utils.translation import gettext_noop, ngettext_lazy
 
-# Written by the classifier and the file readers, which know no Django, and shown by the filter `translated`.
-STORED = [
-    gettext_noop("Reading the documents"),
-    gettext_noop("Learning from all"),
-    gettext_noop("The documents hold no words to learn from. Check that their text could be read."),
-    gettext_noop("The file is empty. Upload it again."),
-    gettext_noop(
-        "The file is damaged, or of a type that cannot be read. Save it as PDF, DOCX, DOC, ODT, RTF, "
-        "EPUB, HTML, Markdown or text, or a scan as PNG, JPEG or TIFF."
-    ),
-    gettext_noop("No text was found in the file. Upload a copy with text or a clearer scan, or label it as it is."),
-    gettext_noop("The file is damaged or incomplete. Get a new copy, or open it, save it again and upload that."),
-    gettext_noop("The file is protected by a password. Upload a copy saved without the password."),
-    gettext_noop(
-        "The file crashed the program that reads it: it is damaged, or needs too much memory. "
-        "Retry, or open it, save it again and upload that."
-    ),
-    gettext_noop("The book is copy-protected (DRM). Ask its publisher for a copy without."),
-    gettext_noop("The page is nested too deeply to be read whole. Print it to PDF and upload that."),
-    gettext_noop("The file does not hold text. Save it again as UTF-8 text."),
-    gettext_noop("It stopped a worker every time it was tried. It may be too large."),
-    gettext_noop("Its file is missing from the library's storage. Upload it again and retry."),
+# Parts of the sentences that `library.locale.sentences` finds, which do not look like sentences themselves.
+PARTS = [
+    gettext_noop("a scan"),
+    gettext_noop("a Word 6 or 95 file"),
+    gettext_noop("a list"),
+    gettext_noop("an object"),
+    gettext_noop("an authority"),
+    gettext_noop("a classification"),
+    gettext_noop("a holdings"),
+    gettext_noop("only one"),
+    gettext_noop("none"),
+    gettext_noop("it was killed, probably for lack of memory"),
+]
+
+# As `Limits.describe` words them.
+LIMITS = [
+    gettext_noop("%(number)s bytes"),
+    gettext_noop("%(number)s entries"),
+    gettext_noop("%(number)s levels"),
+    gettext_noop("%(number)s pages"),
+    gettext_noop("%(number)s pixels"),
+    gettext_noop("%(number)s seconds"),
+]
+
+# The commonest words of the operating system and of Python's JSON reader.
+SYSTEM = [
+    gettext_noop("[Errno %(code)d] %(strerror)s"),
+    gettext_noop("[Errno %(code)d] %(strerror)s: %(path)s"),
+    gettext_noop("No space left on device"),
+    gettext_noop("Permission denied"),
+    gettext_noop("No such file or directory"),
+    gettext_noop("Read-only file system"),
+    gettext_noop("Input/output error"),
+    gettext_noop("Expecting value"),
+    gettext_noop("Expecting ',' delimiter"),
+    gettext_noop("Expecting ':' delimiter"),
+    gettext_noop("Expecting property name enclosed in double quotes"),
+    gettext_noop("Unterminated string starting"),
+    gettext_noop("Invalid control character"),
+    gettext_noop("Extra data"),
 ]
 
 # Django's own, which its Vietnamese catalogue lacks or words badly.

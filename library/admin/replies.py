@@ -11,6 +11,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from library.admin.pages import only_takes_forms
+from library.locale.stored import translated
 from library.services.errors import ChangedMeanwhile
 
 
@@ -38,9 +39,10 @@ def page_address(request: HttpRequest) -> str:
 
 
 def refuse(request: HttpRequest, refusal: Exception) -> HttpResponse:
+    cause = translated(str(refusal))
     if request.headers.get("Accept") == "application/json":
-        return JsonResponse({"detail": str(refusal)}, status=409 if isinstance(refusal, ChangedMeanwhile) else 400)
+        return JsonResponse({"detail": cause}, status=409 if isinstance(refusal, ChangedMeanwhile) else 400)
     if request.method == "POST":
-        messages.error(request, str(refusal))
+        messages.error(request, cause)
         return back(request)
-    return show(request, "library/refused.html", _("This page cannot be shown"), {"cause": str(refusal)}, status=400)
+    return show(request, "library/refused.html", _("This page cannot be shown"), {"cause": cause}, status=400)

@@ -15,6 +15,7 @@ from library.admin.keyword_charts import charts_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.admin.topic_form import TopicForm
+from library.locale.stored import translated
 from library.models import Status, Topic, TopicProfile, TrainedModel
 from library.services import locks, tallies, topic_changes
 from library.services.confusion import Confusion
@@ -132,7 +133,7 @@ def _form(request: Request, topic: Topic, title: str) -> HttpResponse:
         try:
             saved = save_topic(form.changed_topic())
         except REFUSALS as refusal:
-            form.add_error(None, str(refusal))
+            form.add_error(None, translated(str(refusal)))
         else:
             messages.success(request, _("The topic was saved."))
             return redirect("admin:topic", saved.pk)

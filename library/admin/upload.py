@@ -16,6 +16,7 @@ from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.formats.limits import limits
 from library.formats.records import is_collection
+from library.locale.stored import translated
 from library.models import UNFINISHED, Document, Import, JobStatus, Outcome, Processing
 from library.services import health, import_report, imports, intake, transfers
 from library.services.errors import LibraryError
@@ -29,7 +30,7 @@ PARTLY = "partly"
 @page("upload/", "upload", Role.LIBRARIAN, methods=["GET", "POST"])
 def upload(request: Request) -> HttpResponse:
     if request.method != "POST":
-        context = {"largest": limits().describe("max_file_size"), "problems": health.check().problems}
+        context = {"largest": translated(limits().describe("max_file_size")), "problems": health.check().problems}
         return show(request, "library/upload/page.html", _("Upload"), context)
     file = request.FILES.get("file")
     if not isinstance(file, UploadedFile):
@@ -41,7 +42,7 @@ def upload(request: Request) -> HttpResponse:
     if admission.outcome == Outcome.FAILED:
         raise LibraryError(admission.message)
     known = _("The library already holds this file.") if admission.outcome == Outcome.DUPLICATE else ""
-    return JsonResponse({"key": f"document-{admission.document_id}", "note": admission.message or known})
+    return JsonResponse({"key": f"document-{admission.document_id}", "note": translated(admission.message) or known})
 
 
 def _holds_many(file: UploadedFile) -> bool:

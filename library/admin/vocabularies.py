@@ -9,12 +9,14 @@ from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import override
 
 from library.admin.once import key_of
 from library.admin.pages import Request, page
 from library.admin.replies import show
 from library.formats.records.fields import storable
 from library.formats.vocabularies import WRITERS
+from library.locale.stored import translated
 from library.services import submissions, transfers
 from library.services.errors import REFUSALS
 from library.services.roles import Role
@@ -38,7 +40,7 @@ def vocabulary(request: Request) -> HttpResponse:
         try:
             return _import(request, **form.cleaned_data)
         except REFUSALS as refusal:
-            form.add_error(None, str(refusal))
+            form.add_error(None, translated(str(refusal)))
     result = None if form.is_bound else submissions.kept(key_of(request, request.GET.get("result")))
     context = {"form": form, "result": result, "writers": WRITERS}
     return show(request, "library/vocabulary.html", _("Import or export topics"), context)
@@ -46,10 +48,12 @@ def vocabulary(request: Request) -> HttpResponse:
 
 def _import(request: Request, file: UploadedFile, language: str, dry_run: bool) -> HttpResponse:
     """Its result has an address of its own, so that a reload shows it again and imports nothing."""
-    summary = import_topics(file, file.name or "", language=language, dry_run=dry_run)
+    with override("en"):  # the result is kept, and may be shown in another language
+        summary = import_topics(file, file.name or "", language=language, dry_run=dry_run)
+        counts = str(summary)
     result = {
         "dry_run": dry_run,
-        "counts": str(summary),
+        "counts": counts,
         "notes": [storable(note) for note in summary.notes],
         "failed": summary.failed,
         "errors": [(storable(str(error.row)), storable(error.cause)) for error in summary.errors[:SHOWN_ERRORS]],

@@ -8,6 +8,7 @@ from rest_framework import exceptions, serializers, status, views
 from rest_framework.response import Response
 
 from library.formats.limits import LimitExceeded
+from library.locale.stored import translated
 from library.services.errors import REFUSALS, ChangedMeanwhile
 
 
@@ -29,10 +30,10 @@ def handle_exception(error: Exception, context: Mapping[str, Any]) -> Response |
     if not isinstance(error, REFUSALS):
         return views.exception_handler(error, dict(context))
     if isinstance(error, ChangedMeanwhile):
-        return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+        return Response({"detail": translated(str(error))}, status.HTTP_409_CONFLICT)
     if isinstance(error, LimitExceeded):
-        return Response({"detail": str(error)}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
-    return Response({"detail": str(error)}, status.HTTP_400_BAD_REQUEST)
+        return Response({"detail": translated(str(error))}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+    return Response({"detail": translated(str(error))}, status.HTTP_400_BAD_REQUEST)
 
 
 def _causes(errors: Any, field: str) -> list[str]:

@@ -2,11 +2,14 @@
 
 import contextlib
 import subprocess
+import tempfile
 from pathlib import Path
 
 import django
 from django.conf import settings
 from django.core.management.commands import makemessages
+
+from library.locale import sentences
 
 FOLDER = Path(__file__).parent
 CHECKOUT = FOLDER.parents[1]
@@ -22,7 +25,11 @@ def main() -> None:
     django.setup()
     others = [f"--ignore={path.name}/*" for path in CHECKOUT.iterdir() if path.name not in ("library", "templates")]
     options = ["--all", "--extension=py,html,svg", "--no-location", "--no-obsolete", "--no-wrap", "--verbosity=0"]
-    with contextlib.chdir(CHECKOUT):
+    # Not in this folder, which makemessages passes over.
+    found = tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=FOLDER.parent, suffix=".py")  # noqa: SIM115
+    with contextlib.chdir(CHECKOUT), found:
+        found.writelines(f"gettext({sentence!r})\n" for sentence in sentences.in_checkout(CHECKOUT))
+        found.flush()
         Extraction().run_from_argv(["update", "makemessages", *options, *others])
     for catalogue in sorted(FOLDER.glob("*/LC_MESSAGES/django.po")):
         # Without the time of extraction, a catalogue changes only when its messages do.

@@ -5,9 +5,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.utils import translation
 
 from library.formats.records import WRITERS
 from library.formats.records.delimited import csv_of
+from library.locale.stored import translated
 from library.models import Import, ImportRow, Outcome
 from library.services import imports, originals, transfers
 from library.services.import_preview import Preview
@@ -60,14 +62,17 @@ def summary(imported: Import, most: int | None = None) -> dict[str, Any]:
 
 
 def report(imported: Import) -> Iterator[bytes]:
-    """Every row's outcome, as CSV."""
+    """Every row's outcome, as CSV. Its messages are in the active language; its headings and codes are for programs."""
+    language = translation.get_language()  # the rows are made after the request has been answered
 
     def rows() -> Iterator[list[str]]:
         yield list(_COLUMNS)
         for start in range(0, imported.rows_read, 5000):
             part = imported.rows.filter(position__gt=start, position__lte=start + 5000).order_by("position")
-            for values in part.values_list(*_COLUMNS.values()):
-                yield ["" if value is None else str(value) for value in values]
+            with translation.override(language):
+                found = [row | {"message": translated(row["message"])} for row in part.values(*_COLUMNS.values())]
+            for row in found:
+                yield ["" if row[field] is None else str(row[field]) for field in _COLUMNS.values()]
 
     return csv_of(rows())
 

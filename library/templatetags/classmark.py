@@ -13,6 +13,7 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from library.locale import stored
 from library.models import Document, JobStatus, Status
 from library.services import spot_checks
 from library.services.excerpts import Pieces
@@ -37,10 +38,7 @@ def percent(share: float | str | None, decimals: int = 1) -> str:
     return _("%(number)s%%") % {"number": number_format(round(share * 100, decimals), decimals)}
 
 
-@register.filter
-def translated(message: str) -> str:
-    """A message that a worker stored in English. One that has a name or a number filled in stays English."""
-    return _(message) if message else ""
+register.filter("translated", stored.translated)
 
 
 @register.filter

@@ -30,7 +30,8 @@ def read(reading: Reading) -> Content:
             pages.update(_recognised_text(document, scanned, reading))
         except MissingProgram as missing:
             listed = ", ".join(str(number + 1) for number in scanned[:10]) + (", …" if scanned[10:] else "")
-            raise MissingProgram(f"{missing} Scanned pages: {listed}.") from None
+            where = f"Scanned pages: {listed}."
+            raise MissingProgram(f"{missing} {where}") from None
         return Content(
             rejoin(list(pages.values())),
             titles=[_property(document, "Title")],
