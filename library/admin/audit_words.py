@@ -24,7 +24,6 @@ TITLES = {
     "changed": _("Updated"),
     "count": _("Documents"),
     "created": _("Created"),
-    "demo": _("Demo"),
     "fields": _("Fields"),
     "files": _("Files"),
     "held": _("Kept in use"),

@@ -22,20 +22,24 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 def translated(message: str) -> str:
     """In the active language. Messages may follow one another. From an unknown one on, its line stays as it is."""
-    patterns = _patterns(get_language())
     pieces, rest = [], message or ""
-    while patterns and rest:
-        found = [(pattern, match) for pattern in patterns if pattern.clue in rest and (match := pattern.match(rest))]
-        if found:
-            # A pattern that took a whole neighbouring message for a value has the longer values.
-            pattern, match = min(found, key=lambda pair: (sum(map(len, pair[1].groups())), -pair[1].end()))
+    while rest:
+        if found := _first_message(rest):
+            pattern, match = found
             done, rest = pattern.translation(match.groupdict()), rest[match.end() :]
         else:
             done = rest.partition("\n")[0]
             rest = rest[len(done) :]
         pieces += [done, rest[:1]]
         rest = rest[1:]
-    return "".join(pieces) + rest
+    return "".join(pieces)
+
+
+def _first_message(text: str) -> tuple["_Pattern", re.Match[str]] | None:
+    likely = (pattern for pattern in _patterns(get_language()) if pattern.clue in text)
+    found = [(pattern, match) for pattern in likely if (match := pattern.match(text))]
+    # A pattern that took a whole neighbouring message for a value has the longer values.
+    return min(found, key=lambda pair: (sum(map(len, pair[1].groups())), -pair[1].end()), default=None)
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,12 @@ class _Pattern:
     clue: str  # its longest run of fixed words, which is far quicker to look for
 
     def match(self, text: str) -> re.Match[str] | None:
-        return _expression(self.form).match(text)
+        if not self.form.endswith("."):  # a step, a part of a sentence, or a note with its count and examples
+            return _expression(self.form, r"\Z| \([\d,]+\): ").match(text)
+        match = _expression(self.form, r"\s|\Z").match(text)
+        if match and text.startswith(" ", match.end()) and not _first_message(text[match.end() + 1 :]):
+            return _expression(self.form, r"\n|\Z").match(text) or match  # that full stop may be part of a value
+        return match
 
     def translation(self, values: dict[str, str]) -> str:
         if len(self.forms) == 1:
@@ -64,17 +73,14 @@ def _value(name: str, value: str) -> str:
 
 
 @cache
-def _expression(form: str) -> re.Pattern[str]:
+def _expression(form: str, followed_by: str) -> re.Pattern[str]:
     parts = _PLACEHOLDER.split(form)
     fixed = [re.escape(words.replace("%%", "%")) for words in parts[::3]]
     expression = fixed[0]
     for name, kind, words in zip(parts[1::3], parts[2::3], fixed[1:], strict=True):
         value = r"-?\d+" if kind == "d" else ".*?"
         expression += (f"(?P={name})" if f"(?P<{name}>" in expression else f"(?P<{name}>{value})") + words
-    # Another message may follow on the line only after a sentence whose end cannot be part of a value.
-    # Otherwise only a count and its examples may, as in a vocabulary's notes.
-    ends_surely = form.endswith(".") and len(parts[-1]) > len("”.")
-    return re.compile(expression + (r"(?=\s|\Z)" if ends_surely else r"(?=\n|\Z| \([\d,]+\): )"), re.DOTALL)
+    return re.compile(f"{expression}(?={followed_by})", re.DOTALL)
 
 
 @cache
@@ -84,9 +90,9 @@ def _patterns(language: str | None) -> list[_Pattern]:
         return []
     patterns = []
     for forms in _english_texts(catalogue.read_bytes()):
-        for form in forms:
+        for form in filter(None, forms):
             clue = max(re.split(f"{_PLACEHOLDER.pattern}|%%", form)[::3], key=len)
-            if re.search("[A-Za-z]{4}", clue):  # "%(one)s of %(all)s" would match almost anything
+            if clue == form or re.search("[A-Za-z]{4}", clue):  # "%(one)s of %(all)s" would match almost anything
                 patterns.append(_Pattern(forms, form, clue))
     return patterns
 

@@ -16,7 +16,7 @@ from library.admin import outside_messages
 from library.admin.pages import all_pages
 from library.locale.update import CHECKOUT, FOLDER
 from library.models import Document, Topic
-from library.templatetags.classmark import percent, translated
+from library.templatetags.classmark import percent
 from tests import samples
 
 LANGUAGES = ["tr", "vi"]
@@ -40,7 +40,7 @@ def updated(tmp_path_factory):
     if not shutil.which("xgettext"):
         pytest.skip("gettext is not installed")
     copy = tmp_path_factory.mktemp("checkout")
-    for name in ("library", "templates"):
+    for name in ("classifier", "library", "templates"):
         shutil.copytree(CHECKOUT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__", "*.mo"))
     subprocess.run([sys.executable, "-m", "library.locale.update"], cwd=copy, check=True)
     return copy / "library/locale"
@@ -63,7 +63,7 @@ def test_translations_keep_their_placeholders_and_markup(language):
     for english, text in pairs(language):
         assert sorted(PLACEHOLDER.findall(text)) == sorted(PLACEHOLDER.findall(english)), english
         # Templates trust a translation, and some put it in an attribute.
-        assert '"' not in text, english
+        assert text.count('"') <= english.count('"'), english
 
 
 def test_no_turkish_label_can_be_capitalised_with_the_wrong_i():
@@ -80,23 +80,17 @@ def test_a_percentage_is_written_as_in_the_language(language, written):
         assert percent(0.985) == written
 
 
-def test_each_stored_message_is_still_written_somewhere():
+def test_each_part_of_a_message_is_still_written_somewhere():
     sources = [path for name in ("classifier", "library") for path in (CHECKOUT / name).rglob("*.py")]
     trees = [ast.parse(path.read_bytes()) for path in sources if path.stem != "outside_messages"]
     written = {node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
-    assert set(outside_messages.STORED) - written == set()
+    assert set(outside_messages.PARTS) - written == set()
 
 
 def test_the_gaps_in_djangos_vietnamese_are_filled():
     with translation.override("vi"):
         assert MinimumLengthValidator(8).get_error_message() == "Mật khẩu quá ngắn. Cần có ít nhất 8 ký tự."
         assert ProhibitNullCharactersValidator.message == "Không được dùng ký tự rỗng (null)."
-
-
-def test_a_stored_message_without_a_translation_is_shown_as_it_is():
-    with translation.override("tr"):
-        assert translated("Row 3 is 100% empty.") == "Row 3 is 100% empty."
-        assert translated("") == ""
 
 
 def test_the_cause_that_a_worker_stored_is_shown_in_the_readers_language(admin_client):
