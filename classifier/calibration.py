@@ -41,6 +41,7 @@ class Calibration:
     sharpness: float = 2.0
     first: Sequence[float] = _PRIOR
     others: Sequence[float] = _PRIOR
+    cues: Sequence[float] = ()  # further weights for the best topic, if the model uses `cues`
 
     @classmethod
     def fit(
@@ -52,6 +53,7 @@ class Calibration:
         folds: Rows,
         topics: int,
         several: bool,
+        cues: Floats | None = None,
     ) -> tuple[Self, Floats]:
         """Learn from held-out candidates, (documents, candidates) and best first; also give their chances.
 
@@ -64,29 +66,32 @@ class Calibration:
             scaled = (known - centre) / spread
             sharpness = _sharpness(scaled, known_right)
             inputs = _inputs(scaled, sharpness)
-            first = _logistic(inputs[:, 0], known_right[:, 0])
+            own = inputs[:, 0] if cues is None else np.hstack([inputs[:, 0], cues[evidence]])
+            first = _logistic(own, known_right[:, 0])
             others = _logistic(inputs[:, 1:].reshape(-1, len(_PRIOR)), known_right[:, 1:].ravel())
-            plain = cls(several, plain.offsets, centre, spread, sharpness, first, others)
+            plain = cls(
+                several, plain.offsets, centre, spread, sharpness, first[: len(_PRIOR)], others, first[len(_PRIOR) :]
+            )
         # One Newton step gives the offsets. A document is judged with those of the other folds, since the promise
         # rests on these chances, and its own fold holds the rest of its series.
-        best, chance = columns[:, 0], plain.chances(columns, values)[:, 0]
+        best, chance = columns[:, 0], plain.chances(columns, values, cues)[:, 0]
         slope, curve = evidence * (right[:, 0] - chance), evidence * chance * (1 - chance)
         slopes, curves = np.bincount(best, slope, topics), np.bincount(best, curve, topics) + _OFFSET_PULL
         own = folds * topics + best
         without_own = (slopes[best] - np.bincount(own, slope)[own]) / (curves[best] - np.bincount(own, curve)[own])
-        return replace(plain, offsets=(slopes / curves).tolist()), plain._chances(values, without_own)
+        return replace(plain, offsets=(slopes / curves).tolist()), plain._chances(values, without_own, cues)
 
-    def chances(self, columns: Rows, values: Floats) -> Floats:
-        return self._chances(values, self._offsets[columns[:, 0]])
+    def chances(self, columns: Rows, values: Floats, cues: Floats | None = None) -> Floats:
+        return self._chances(values, self._offsets[columns[:, 0]], cues)
 
     @cached_property
     def _offsets(self) -> Floats:
         return np.array(self.offsets)
 
-    def _chances(self, values: Floats, offsets: Floats) -> Floats:
+    def _chances(self, values: Floats, offsets: Floats, cues: Floats | None) -> Floats:
         inputs = _inputs((values - self.centre) / self.spread, self.sharpness)
         odds = inputs @ self.others
-        odds[:, 0] = inputs[:, 0] @ self.first + offsets
+        odds[:, 0] = inputs[:, 0] @ self.first + offsets + (cues @ self.cues if self.cues and cues is not None else 0)
         chances = _sigmoid(odds)
         if not self.several:
             # One topic is right, so the others share what the best one leaves.
@@ -130,29 +135,19 @@ def _sharpness(scaled: Floats, right: NDArray[np.bool_]) -> float:
 
 
 def _logistic(inputs: Floats, right: NDArray[np.bool_]) -> tuple[float, ...]:
-    """Newton's method with step halving, drawn towards the prior. A higher score never lowers a chance."""
-    prior = np.array(_PRIOR)
-    pull = np.array([2.0, 0.5, 0.5, 0.5])
+    """Drawn towards the prior. A higher score never lowers a chance. Inputs beyond the prior's may weigh either way."""
+    from scipy.optimize import minimize
 
-    def loss(weights: Floats) -> float:
-        odds = inputs @ weights
-        return float(np.logaddexp(0, odds).sum() - odds[right].sum() + pull @ (weights - prior) ** 2 / 2)
+    further = inputs.shape[1] - len(_PRIOR)
+    prior, pull = np.array([*_PRIOR, *[0.0] * further]), np.array([2.0, 0.5, 0.5, 0.5, *[0.1] * further])
+    bounds = [(0.01, None), (0, None), (0, None), *[(None, None)] * (1 + further)]
 
-    floor = np.array([0.01, 0.0, 0.0, -np.inf])
-    weights, lowest = prior, loss(prior)
-    for _ in range(30):
-        chances = _sigmoid(inputs @ weights)
-        gradient = (chances - right) @ inputs + pull * (weights - prior)
-        hessian = (inputs.T * (chances * (1 - chances))) @ inputs + np.diag(pull)
-        free = (weights > floor) | (gradient < 0)
-        step = np.zeros_like(weights)
-        step[free] = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
-        while np.abs(step).max() > 1e-3 and (lower := loss(np.maximum(weights - step, floor))) >= lowest:
-            step /= 2
-        if np.abs(step).max() <= 1e-3:
-            break
-        weights, lowest = np.maximum(weights - step, floor), lower
-    return tuple(weights.tolist())
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        odds, off = inputs @ weights, weights - prior
+        value = np.logaddexp(0, odds).sum() - odds[right].sum() + pull @ off**2 / 2
+        return value, (_sigmoid(odds) - right) @ inputs + pull * off
+
+    return tuple(minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7).x.tolist())
 
 
 def _sigmoid(odds: Floats) -> Floats:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.examples import Text
+from classifier.methods.base import Rows
 from classifier.methods.linear import Linear, Reading
 from classifier.methods.svm import Vector, document_counts
 from classifier.sparse import Parts, chunks, keep_largest, largest, product, row_sums, stack, steps
@@ -32,15 +33,18 @@ class Neighbours:
     postings: csr_array  # (terms, documents)
 
     @classmethod
-    def build(cls, linear: Linear, matrix: csr_array, keys: NDArray[np.int64]) -> Self:
-        """Index the matrix's first rows, one for each key."""
-        rows = np.arange(len(keys))
+    def build(cls, linear: Linear, matrix: csr_array, rows: Rows, keys: NDArray[np.int64]) -> Self:
+        """Index some rows of the matrix, one for each key."""
         # The very rarest terms link hardly any documents, so they must not crowd out the rest.
         linking = np.minimum(np.log1p(document_counts(matrix, rows)) / np.float32(np.log(9)), 1)
         weights = linear.idf * linear.vocabulary.meaningful * linking
         parts = (csr_array(_profiles(chunk, weights), shape=chunk.shape) for chunk in chunks(matrix, rows))
         profiles = stack(parts, _TERMS * len(keys), len(weights))
         return cls(keys, weights, keep_largest(profiles.T.tocsr(), _POSTINGS))
+
+    def likeness(self, matrix: csr_array) -> Vector:
+        """Each text's similarity to the training document that is most like it."""
+        return (csr_array(_profiles(matrix, self.weights), matrix.shape) @ self.postings).max(axis=1).toarray()
 
     def nearest(self, matrix: csr_array) -> list[list[tuple[int, float]]]:
         sums, documents, starts = product(_profiles(matrix, self.weights), self.postings)

@@ -24,6 +24,7 @@ class Candidates:
     columns: Rows  # (rows, candidates), like the next two
     values: Floats
     right: NDArray[np.bool_]
+    cues: Floats | None = None
 
     @classmethod
     def collect(cls, scores: Iterable[Scores], splits: Folds, labels: csr_array) -> Self:
@@ -48,7 +49,9 @@ class Candidates:
         held = [examples[row] for row in self.rows.tolist()]
         evidence = np.array([e.evidence for e in held], dtype=bool) & (groups[self.rows] == self.rows)
         columns, values, right = self.columns, self.values, self.right
-        calibration, chances = Calibration.fit(columns, values, right, evidence, self.folds, len(topics), several)
+        calibration, chances = Calibration.fit(
+            columns, values, right, evidence, self.folds, len(topics), several, self.cues
+        )
         counts, confidence = calibration.assign(chances)
         ids = np.array(topics)[columns].tolist()
         return calibration, HeldOut(

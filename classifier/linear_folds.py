@@ -6,13 +6,16 @@ finished machines. So nothing can be done to the model that its figures do not s
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from classifier.calibration import Floats
+from classifier.cues import cues_of
 from classifier.examples import Text
+from classifier.explanation import Neighbours
 from classifier.familiarity import Signs, term_kinds
 from classifier.guessing import Guesser
 from classifier.methods.base import Folds, Rows, Scores
@@ -24,6 +27,7 @@ from classifier.sparse import row_parts
 _LARGE, _LAST_EFFORT = 20_000, 4  # from this many rows on, the fit that is kept samples less than the folds do
 # Where the first fold gets this few right, labels overlap, and machines that forgive more errors may do better.
 _NOISY, _SOFTER, _ENOUGH_TO_TELL = 0.7, 3.0, 1000
+_HARD = 0.9  # under this accuracy, `cues` are worth their time
 
 
 @dataclass
@@ -38,8 +42,11 @@ class LinearFolds:
     tick: Callable[[float], None]  # told how many fits are done
     softness: float = 1.0
     strength: float = 0.0  # of the head starts
+    # Those of the held-out rows, once they have been scored. The cues stay empty unless the collection is hard.
+    signs: list[Signs] = field(default_factory=list)
+    cues: list[Floats] = field(default_factory=list)
 
-    def held_out(self, folds: Folds) -> Iterator[tuple[Scores, Signs]]:
+    def held_out(self, folds: Folds) -> Iterator[Scores]:
         """For the folds' held-out rows, in order and in parts. It also chooses the softness and the head starts."""
         # The head starts are known only after the last fold. Until then the machines wait on disk: they can be large.
         with tempfile.TemporaryFile() as waiting:
@@ -52,13 +59,21 @@ class LinearFolds:
                 names.append(_set_aside(machines, waiting))
             # Guesses have already evened the topics out.
             self.strength = 0.0 if self.guesser else trial.best()
+            hard = not self.several and trial.documents >= _ENOUGH_TO_TELL and trial.plain_accuracy < _HARD
             waiting.seek(0)
             for (training, held_out), own in zip(folds, names, strict=True):
                 machines = self._finish(Machines.from_arrays({name: np.load(waiting) for name in own}), training)
-                kinds = term_kinds(machines, len(self.linear.vocabulary.words))
-                for rows in row_parts(self.matrix, held_out):
-                    scores = machines.score(part := self.matrix[rows])
-                    yield scores, Signs.of([self.texts[row] for row in rows.tolist()], part, scores, kinds)
+                yield from self._score(machines, training, held_out, hard)
+
+    def _score(self, machines: Machines, training: Rows, held_out: Rows, with_cues: bool) -> Iterator[Scores]:
+        kinds = term_kinds(machines, len(self.linear.vocabulary.words))
+        neighbours = Neighbours.build(self.linear, self.matrix, training, training) if with_cues else None
+        for rows in row_parts(self.matrix, held_out):
+            scores = machines.score(part := self.matrix[rows])
+            self.signs.append(Signs.of([self.texts[row] for row in rows.tolist()], part, scores, kinds))
+            if neighbours:
+                self.cues.append(cues_of(part, self.signs[-1].topics, machines, neighbours))
+            yield scores
 
     def last(self, rows: Rows, fits_done: int) -> Machines:
         return self._finish(self._fit(rows, fits_done, _LAST_EFFORT if len(rows) >= _LARGE else 1), rows)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from classifier.calibration import CANDIDATES, Calibration, best_first
+from classifier.cues import cues_of
 from classifier.doubts import Doubts
 from classifier.evaluation import HeldOut
 from classifier.examples import Explanation, Prediction, Text
@@ -67,9 +68,14 @@ class Model:
         columns, values = best_first(scores, max(limit, CANDIDATES))
         signs = Signs.of(reading.texts, reading.matrix, linear_scores, self._term_kinds)
         doubts = self.doubts.find(self.linear, reading, signs.best_scores)
+        cues = (
+            cues_of(reading.matrix, signs.topics, self.linear.machines, self.neighbours)
+            if self.calibration.cues
+            else None
+        )
         # Topics past the candidates are ranked, but have no chance worth stating.
         chances = np.zeros(values.shape)
-        chances[:, :CANDIDATES] = self.calibration.chances(columns, values[:, :CANDIDATES])
+        chances[:, :CANDIDATES] = self.calibration.chances(columns, values[:, :CANDIDATES], cues)
         counts, confidence = self.calibration.assign(chances)
         fits = fits_of(signs, confidence, self.familiarity)
         # A narrow lead marks a border between topics, and an answer there moves the border most.

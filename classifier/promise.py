@@ -20,7 +20,9 @@ TARGETS = (0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995)
 # Spot checks are dense until a round has this many answers: enough to show a fall from 98% to 94% four times in five.
 DENSE_UNTIL, _DENSER, _DENSEST = 300, 10, 0.2
 # For the share of weakest fits that goes to review.
-_ALWAYS_DOUBTED, _OVERLAP, _MOST_OVERLAP, _FEWEST_TOPICS = 0.025, 16, 0.7, 5
+_ALWAYS_DOUBTED, _OVERLAP, _LEAST_OVERLAP, _MOST_OVERLAP, _FEWEST_TOPICS = 0.01, 16, 0.12, 0.62, 5
+# One topic with this share of the cases is nearly always right, whatever the model does, until the others have these.
+_ONE_SIDED, _OTHER_CASES = 0.9, 30
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,8 @@ class _Cases:
         topics = set(held_out.topics).union(*held_out.true, *held_out.predicted)
         self.rare = {topic for topic in topics if support[topic] < FEW_CASES}
         self.evidence, self.topics = len(rows), len(support)
+        largest = Counter(held_out.true[row] for row in rows).most_common(1)[0][1] if rows else 0
+        self.others_needed = max(_OTHER_CASES - len(rows) + largest, 0) if largest > _ONE_SIDED * len(rows) else 0
         eligible = [row for row in rows if held_out.predicted[row] and self.rare.isdisjoint(held_out.predicted[row])]
         order = np.array(eligible, dtype=np.intp)
         order = order[np.argsort(-held_out.confidence[order], kind="stable")]
@@ -139,8 +143,9 @@ class _Cases:
         lowest_fit = self._lowest_fit(target)
         allowed = self.fit >= lowest_fit
         archived = allowed & (np.cumsum(allowed) <= self.ranked.only(allowed).proven(target))
-        if not archived.any():
-            needed = self.ranked.only(self.fit > UNJUDGED).needed(target)
+        if self.others_needed or not archived.any():
+            needed = self.others_needed if archived.any() else self.ranked.only(self.fit > UNJUDGED).needed(target)
+            needed = needed and max(needed, self.others_needed)
             return Policy(target, None, withheld, evidence=self.evidence, needed=needed)
         threshold = float(self.ranked.confidence[archived].min())
         imprecise = self._imprecise(archived, target)
@@ -168,7 +173,7 @@ class _Cases:
             return UNJUDGED + 1
         # The cases likely to be archived: by their own confidence, they meet the target.
         likely = np.cumsum(weights * (1 - confidence)) <= np.cumsum(weights) * (1 - target)
-        overlap = min(_OVERLAP * (1 - np.average(likely, weights=weights)), _MOST_OVERLAP)
+        overlap = min(_LEAST_OVERLAP + _OVERLAP * (1 - np.average(likely, weights=weights)), _MOST_OVERLAP)
         share = _ALWAYS_DOUBTED + overlap / max(self.topics, _FEWEST_TOPICS)
         likely = likely & judged if (likely & judged).any() else judged
         # Never so many that too few cases are left to prove anything.

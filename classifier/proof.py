@@ -73,9 +73,9 @@ class Ranked:
         # In a small top part, having no error is often luck. Then the confidences know better.
         seen, stated = (self._sums(errors, sizes) for errors in (~self.right, 1 - self.confidence))
         rates = np.where(seen > 0, seen, stated * (sizes < cases)) / self._sums(1, sizes)
-        totals = np.unique(np.geomspace(cases + 1, max(_MOST_GROWTH * cases, _ALWAYS_IN_REACH), 400).astype(int))
+        totals = np.unique(np.geomspace(1.05 * cases, max(_MOST_GROWTH * cases, _ALWAYS_IN_REACH), 400).astype(int))
         grown = totals[:, None] * sizes / cases
-        passes = chance_of_at_most(grown * rates, grown, 1 - target) <= ALPHA
+        passes = chance_of_at_most(grown * rates, grown, 1 - target) <= np.where(seen[-1] > 0, ALPHA / 2, ALPHA)
         shown = (passes & (rates <= (1 - target) * (1 - _RESERVE))).any(axis=1)
         return int(totals[shown.argmax()]) - cases if shown.any() else 0
 

@@ -28,12 +28,12 @@ class StrengthTrial:
     """Tries each strength on held-out scores of every topic: a shortlist would hide the rare ones that then win."""
 
     def __init__(self, sizes: Floats, several: bool) -> None:
-        self._sizes, self._several, self._documents = sizes, several, 0
+        self._sizes, self._several, self.documents = sizes, several, 0
         self._hits, self._assigned = np.zeros((2, len(_STRENGTHS), len(sizes)))
 
     def add(self, scores: Scores, right: NDArray[np.bool_], starts: Scores) -> None:
         """`starts` is the `rarity` of the topics among the documents that the scores were learned from."""
-        self._documents += len(scores)
+        self.documents += len(scores)
         for place, strength in enumerate(_STRENGTHS):
             raised = scores + strength * starts
             assigned = raised > 0 if self._several else np.zeros(raised.shape, bool)
@@ -42,11 +42,16 @@ class StrengthTrial:
             self._hits[place] += np.bincount(columns, right[rows, columns], len(self._sizes))
             self._assigned[place] += np.bincount(columns, minlength=len(self._sizes))
 
+    @property
+    def plain_accuracy(self) -> float:
+        """Of the topics assigned without any head start."""
+        return float(self._hits[0].sum() / max(self._assigned[0].sum(), 1))
+
     def best(self) -> float:
         sizes, totals = self._sizes, self._assigned + self._sizes
         macro = np.mean(2 * self._hits / totals, axis=1)
         # Arrivals seldom have the training's mix of topics, so plentiful evidence is judged on an evener one.
-        if self._documents >= _PLENTY and not self._several and len(sizes) <= _MOST_EVENED:
+        if self.documents >= _PLENTY and not self._several and len(sizes) <= _MOST_EVENED:
             weights = 1 / (sizes + sizes.mean())
             merit = self._hits @ weights / (sizes @ weights)
         else:

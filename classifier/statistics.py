@@ -34,21 +34,16 @@ def precision_interval(right: int, checked: int) -> tuple[float, float]:
     Robbins's beta-binomial mixture: it keeps each precision under which the checks are at least ALPHA times
     as likely as under the mixture.
     """
-    from scipy.special import betaln
+    from scipy.optimize import brentq
+    from scipy.special import betaln, xlogy
 
     if not checked:
         return 0.0, 1.0
     wrong = checked - right
     floor = betaln(right + _PRIOR_RIGHT, wrong + _PRIOR_WRONG) - betaln(_PRIOR_RIGHT, _PRIOR_WRONG) + log(ALPHA)
 
-    def edge(outside: float) -> float:
-        inside = right / checked
-        while abs(outside - inside) > 1e-9:
-            middle = (inside + outside) / 2
-            if right * log(middle) + wrong * log(1 - middle) >= floor:
-                inside = middle
-            else:
-                outside = middle
-        return outside
+    def excess(precision: float) -> float:
+        return xlogy(right, precision) + xlogy(wrong, 1 - precision) - floor
 
-    return edge(0.0), edge(1.0)
+    low = brentq(excess, 1e-300, right / checked) if right else 0.0
+    return low, brentq(excess, right / checked, 1 - 1e-16) if wrong else 1.0

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -85,7 +85,7 @@ def train(
         return (unit @ unit.T).toarray()
 
     splits = split(examples, groups, folds or _usual_folds(scorer, len(examples), len(topics)), likeness)
-    seed_rows = np.arange(len(examples), len(lessons))
+    rows, seed_rows = np.arange(len(examples)), np.arange(len(examples), len(lessons))
     several = sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
 
     def report_fit(fits: float) -> None:
@@ -94,17 +94,18 @@ def train(
 
     tick = report_fit if scorer is linear else lambda _: scorer.pulse()
     linear_folds = LinearFolds(linear, texts, matrix, labels, seed_rows, guesser, several, tick)
-    parts: list[Signs] = []
-    candidates = Candidates.collect(_noting(linear_folds.held_out(splits), parts), splits, labels)
-    linear.machines = linear_folds.last(np.arange(len(examples)), len(splits))
+    candidates = Candidates.collect(linear_folds.held_out(splits), splits, labels)
+    linear.machines = linear_folds.last(rows, len(splits))
     if scorer is not linear:
         candidates = Candidates.collect(
             _reported(scorer.fit_with_folds(texts, labels, splits), report_fit), splits, labels
         )
+    elif linear_folds.cues:
+        candidates = replace(candidates, cues=np.vstack(linear_folds.cues))
 
     scorer.pulse = idle  # the model outlives this job
     report(0.95, "Calibrating")
-    signs, documents = Signs.join(parts), np.delete(np.arange(matrix.shape[0]), seed_rows)
+    signs, documents = Signs.join(linear_folds.signs), np.delete(np.arange(matrix.shape[0]), seed_rows)
     doubts, familiarity = (
         Doubts.learn(linear, matrix, documents, signs.best_scores),
         Familiarity.learn(signs, len(topics)),
@@ -130,7 +131,7 @@ def train(
         calibration=calibration,
         doubts=doubts,
         familiarity=familiarity,
-        neighbours=Neighbours.build(linear, matrix, np.array([e.key for e in examples], dtype=np.int64)),
+        neighbours=Neighbours.build(linear, matrix, rows, np.array([e.key for e in examples], dtype=np.int64)),
     )
     report(1.0, "Trained")
     return model
@@ -176,12 +177,6 @@ def _labels(lessons: list[Example], language: str, left_out: set[int]) -> tuple[
     column = {topic: place for place, topic in enumerate(topics)}
     rows = [[column[topic] for topic in lesson.topics if topic in column] for lesson in lessons]
     return topics, indicator(rows, len(topics))
-
-
-def _noting(parts: Iterator[tuple[Scores, Signs]], signs: list[Signs]) -> Iterator[Scores]:
-    for scores, own in parts:
-        signs.append(own)
-        yield scores
 
 
 def _reported(scores: Iterator[Scores], report: Callable[[float], None]) -> Iterator[Scores]:
