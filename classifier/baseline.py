@@ -15,7 +15,6 @@ from classifier.methods.svm import Vector
 from classifier.sparse import unit_rows
 
 _ENOUGH, _MOST_LEARNED = 1000, 10_000  # documents tried, and learned from
-_NOTABLE = 0.02  # a smaller loss is no sign of a fault, even where it is beyond chance
 
 
 @dataclass(frozen=True)
@@ -42,5 +41,4 @@ def try_baseline(matrix: csr_array, idf: Vector, labels: csr_array, folds: Folds
         tried.append(start + places)
         start += len(held_out)
     plain, own = max(nearest, commonest, key=sum), right[np.concatenate(tried)]
-    lost = sum(plain) - own.sum() > _NOTABLE * len(own) and clearly_worse(own, plain)
-    return Baseline(len(own), int(own.sum()), sum(plain), bool(lost))
+    return Baseline(len(own), int(own.sum()), sum(plain), clearly_worse(own, plain))

@@ -15,6 +15,9 @@ Topics = tuple[int, ...]
 
 # The matrix grows as the square of its topics, and a catalogue has tens of thousands.
 _MOST_IN_MATRIX = 1000
+# Folds are cut anew at each training, and a series that changes folds is won or lost as one. That alone moves the
+# share of right answers by a point or so, which a test of single documents would take for a real loss.
+_NOTABLE_LOSS = 0.02
 
 
 @dataclass(frozen=True)
@@ -106,9 +109,10 @@ def calibration_error(confidence: ArrayLike, right: NDArray[np.bool_], bins: int
 
 
 def clearly_worse(new_right: ArrayLike, old_right: ArrayLike) -> bool:
-    """Whether a new model lost to the old one on the same documents by more than chance (exact McNemar)."""
+    """Whether a new model lost to the old one on the same documents, notably and beyond chance (exact McNemar)."""
     new, old = np.asarray(new_right, dtype=bool), np.asarray(old_right, dtype=bool)
-    return bool(chance_of_at_most(np.sum(new & ~old), np.sum(new != old), 0.5) <= ALPHA)
+    notable = old.sum() - new.sum() > _NOTABLE_LOSS * len(new)
+    return bool(notable and chance_of_at_most(np.sum(new & ~old), np.sum(new != old), 0.5) <= ALPHA)
 
 
 class DoubtfulLabel(NamedTuple):

@@ -66,6 +66,11 @@ def test_a_model_is_clearly_worse_only_beyond_chance(lost, won, worse):
     assert clearly_worse(new, old) == worse
 
 
+@pytest.mark.parametrize(("lost", "worse"), [(40, False), (60, True)])
+def test_a_loss_that_other_folds_could_cause_is_not_clearly_worse(lost, worse):
+    assert clearly_worse([False] * lost + [True] * (2500 - lost), [True] * 2500) == worse
+
+
 def test_the_matrix_holds_only_the_commonest_of_very_many_topics_and_the_scores_cover_all(monkeypatch):
     monkeypatch.setattr("classifier.evaluation._MOST_IN_MATRIX", 2)
     scores = evaluate([(1,), (2,), (2,), (3,), (3,), (3,)], [(2,), (2,), (2,), (3,), (3,), (2,)]).as_json()
