@@ -96,8 +96,12 @@ def test_a_record_that_nobody_corrected_goes_out_as_it_came():
         ("title", ["245"], ["245 10$aPlanets :$ba survey /$cJohn Smyth."]),
         (
             "authors",
-            ["100", "700"],
-            ["100 1_$aKaya, Ayşe,$d1960-$0http://example.org/kaya", "700 1_$aSmith, John$eauthor."],
+            ["100", "245", "700"],
+            [
+                "100 1_$aKaya, Ayşe,$d1960-$0http://example.org/kaya",
+                "245 14$aThe stars :$ba guide /$cAyşe Kaya, John Smith",
+                "700 1_$aSmith, John$eauthor.",
+            ],
         ),
         (
             "date",
@@ -141,6 +145,30 @@ def test_a_record_whose_id_stood_in_an_oai_header_goes_out_with_it():
     run_import("a.xml", f"<OAI-PMH><record>{header}<metadata>{title}</metadata></record></OAI-PMH>".encode())
     assert as_pymarc_reads("marc21", written("marc21"))[0]["001"].data == "oai:example.org:7"
     assert run_import("a.mrc", written("marc21")).created == 0
+
+
+@pytest.mark.parametrize(
+    ("authors", "expected"),
+    [
+        (["Doe, Jane", "Kaya, Ayşe"], "$aStars /$cJane Doe ; translated by A. Kaya."),
+        (["Smyth, John"], "$aStars /$cby J. Smyth"),
+        (["Smyth, John A.", "Kaya, Ayşe"], "$aStars /$cby J. Smyth ; translated by A. Kaya."),
+        ([], "$aStars"),
+    ],
+)
+def test_the_statement_of_responsibility_names_no_author_who_is_gone(authors, expected):
+    book = ["001 1", "100 1_$aSmyth, John.", "245 10$aStars /$cby J. Smyth ; translated by A. Kaya.", BOOK[-3]]
+    editing.edit(held(*book), {"authors": authors}, None)
+    [out] = as_pymarc_reads("marc21", written("marc21"))
+    assert "".join(f"${code}{value}" for code, value in out["245"]) == expected
+
+
+@pytest.mark.parametrize("key", ["marc21", "marcxml", "dc"])
+def test_a_line_break_that_went_out_as_a_space_stays_when_the_record_comes_back_edited(key):
+    abstract = "One line.\nAnother.\n\n\nA paragraph."
+    run_import("a.jsonl", lines({"id": "1", "title": "Stars", "abstract": abstract, "publisher": "Old Press"}))
+    run_import(f"back{WRITERS[key].ending}", written(key).replace(b"Old Press", b"New Press"))
+    assert list(Document.objects.values_list("publisher", "abstract")) == [("New Press", abstract)]
 
 
 def test_a_reprint_keeps_its_second_date():

@@ -13,6 +13,7 @@ from typing import Any
 import pymarc
 from pymarc import Field, Indicators, Subfield
 
+from classifier.languages import normal_form
 from classifier.languages.codes import marc_code
 from library.formats.record import Record
 from library.formats.records.languages import first_language
@@ -102,6 +103,28 @@ def _authors(marc: pymarc.Record, record: Record) -> None:
             kept.insert(marc, field)
     if (title := marc.get("245")) is not None:
         title.indicator1 = "1" if marc.get_fields("100", "110", "111", "130") else "0"
+        _correct_responsibility(marc, title, authors, gone)
+
+
+def _correct_responsibility(marc: pymarc.Record, title: Field, authors: list[str], gone: list[str]) -> None:
+    """In 245 $c, the present authors take the place of each statement that names one who is gone."""
+    wrong = _name_words(*gone) - _name_words(*authors)
+    statements = [statement.strip() for statement in title.get("c", "").split(";")]
+    right = [statement for statement in statements if wrong.isdisjoint(_name_words(statement))]
+    if right == statements:
+        return
+    unnamed = [name for name in authors if not _name_words(name.partition(",")[0]) & _name_words(*right)]
+    named = ", ".join(" ".join(reversed(name.split(", ", 1))) for name in unnamed)
+    title.subfields = [part for part in title if part.code != "c"]
+    if statement := " ; ".join(filter(None, [named, *right])):
+        title.add_subfield("c", statement)
+    if is_punctuated(marc):
+        _punctuate(title, {"c": " /"})
+
+
+def _name_words(*names: str) -> set[str]:
+    """Without initials."""
+    return set(re.findall(r"\w{2,}", normal_form(" ".join(names))))
 
 
 def _publisher(marc: pymarc.Record, record: Record) -> None:
