@@ -66,6 +66,8 @@ class History:
 @dataclass(slots=True)
 class Record:
     id: str | None = None
+    # Where a workbook's cell shows 00017, the 17 that it holds, under which release 0.2.0 stored the document.
+    bare_id: str = field(default="", compare=False)
     source: str = ""
     title: str = ""
     text: str = ""

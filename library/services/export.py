@@ -100,8 +100,8 @@ def _record(row: dict[str, Any], subjects: _Subjects, history: History) -> Recor
     return Record(
         id=row["external_id"],
         source=row["source"],
-        held_as=None if row["external_id"] else row["id"],
-        held_check="" if row["external_id"] else check_of(row["id"], row["created_at"]),
+        held_as=row["id"],
+        held_check=check_of(row["id"], row["created_at"]),
         stands_for=None if row["external_id"] else row["fingerprint"],
         text=row["content__text"] or "",
         marc=row["content__marc"] or "",

@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 
 from library.formats.record import KOHA, OAI_IDENTIFIER, Record
 from library.formats.records.marc.punctuation import tidy
+from library.formats.records.resaving import is_saved_form
 from library.formats.records.titles import title_or_opening
 from library.models import CATALOGUE_FIELDS, Content, Document, Original
 from library.models.documents import check_of
@@ -78,7 +79,18 @@ class Arrival:
         return one == other
 
     def has_id_of(self, document: Document) -> bool:
-        return bool(self.record.id) and (self.record.id, self.record.source) == (document.external_id, document.source)
+        """In the document's own row of an export or a mended file, also what a spreadsheet has left of the id."""
+        record, held = self.record, document.external_id
+        if not (record.id and held):
+            return False
+        exported = self.is_export_of(document)
+        if record.source != document.source and (record.source or not exported):  # an export may have lost id_source
+            return False
+        is_its_row = exported or (self.origin is not None and self.origin.corrects == document.pk)
+        return held in (record.id, record.bare_id) or (is_its_row and is_saved_form(record.id, held))
+
+    def is_like(self, document: Document, content: Content) -> bool:
+        return self.fingerprint == document.fingerprint or resembles(self.record, entry_of(document, content))
 
     def is_export_of(self, document: Document) -> bool:
         """Whether this library wrote the record for that document, whatever has been edited in it since."""
@@ -89,7 +101,7 @@ class Arrival:
         """Without its check, a number may come from any library."""
         record = self.record
         unchecked = record.held_as == document.pk and not (record.held_check or record.id)
-        return unchecked and resembles(record, entry_of(document, content))
+        return unchecked and self.is_like(document, content)
 
     def corrects(self, document: Document, content: Content) -> bool:
         """Whether it is that document's row in a mended file."""
@@ -121,7 +133,7 @@ def entry_of(document: Document, content: Content) -> Record:
 def candidates(arrivals: list[Arrival]) -> QuerySet[Document]:
     """Every document that one of the arrivals may be."""
     records = [arrival.record for arrival in arrivals]
-    ids = {record.id for record in records if record.id}
+    ids = {one for record in records for one in (record.id, record.bare_id) if one}
     fingerprints = {arrival.fingerprint for arrival in arrivals if not arrival.record.id}
     fingerprints |= {record.stands_for for record in records if record.stands_for}
     numbers = {record.held_as for record in records} | {item.origin.corrects for item in arrivals if item.origin}
@@ -167,15 +179,20 @@ class Holdings:
     def _with_id(self, arrival: Arrival) -> Document | None:
         record = arrival.record
         assert record.id
+        exported = self._by_number.get(record.held_as or 0)
+        if exported and arrival.is_export_of(exported) and arrival.has_id_of(exported):
+            return exported
         # An update earlier in the batch may have changed an id.
         namesakes = [document for document in self._by_id[record.id] if document.external_id == record.id]
         if found := next(filter(arrival.has_id_of, namesakes), None):
             return found
         if record.deleted:
             return self._by_oai_identifier.get(record.id)
-        exported = self._by_number.get(record.held_as or 0)
         if exported and not exported.external_id and arrival.is_export_of(exported):
             return exported  # somebody has typed an id into the export
+        for document in self._by_id.get(record.bare_id, ()):
+            if arrival.has_id_of(document) and arrival.is_like(document, self.contents[document.pk]):
+                return document
         return next((one for one in namesakes if arrival.is_marc_of(one, self.contents[one.pk])), None)
 
     def _without_id(self, arrival: Arrival) -> Document | None:
@@ -185,6 +202,8 @@ class Holdings:
         exported = self._by_number.get(record.held_as or 0)
         # No two documents without an id may have the same file.
         has_anothers_file = arrival.original and equals and exported not in equals
+        if exported and exported.external_id and not arrival.is_like(exported, self.contents[exported.pk]):
+            exported = None  # the row's id was emptied to make a new document of it
         if exported and arrival.is_export_of(exported) and not has_anothers_file:
             return exported
         if record.stands_for:

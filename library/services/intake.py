@@ -293,7 +293,10 @@ class _Batch:
         if not record.topics or revision.has_exported_topics():
             return False, []
         guessed, confirmed = record.label_source == LabelSource.MODEL, document.filing == Filing.CONFIRMED
-        if (confirmed or guessed) and self._has_same_topics(record, document):
+        # Removing an export's label_source column is no way to say that a model's topics are right.
+        unsaid = record.columns and "label_source" not in record.columns.values()
+        is_echo = guessed or (unsaid and revision.arrival.is_export_of(document))
+        if (confirmed or is_echo) and self._has_same_topics(record, document):
             return False, []
         if confirmed and (guessed or not named or document.label_source in LIBRARIAN_SOURCES):
             names = {

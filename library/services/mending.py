@@ -22,7 +22,7 @@ _BATCH = 1000
 # paired only if no further one has it.
 _EQUAL = ("record", "entry")
 _SURE = ("id", "text", "abstract", "identifiers", "filename")
-_LIKELY = ("title and authors", "title")
+_LIKELY = ("title and authors", "title", "authors and date")
 _KEYS = (*_EQUAL, *_SURE, *_LIKELY)
 
 
@@ -60,6 +60,7 @@ def _keys_of(record: Record, fingerprint: object) -> dict[str, object]:
         "filename": filename,
         "title and authors": title and authors and (title, authors),
         "title": title,
+        "authors and date": authors and (authors, record.date),
     }
 
 

@@ -1,9 +1,6 @@
 """What a record changes in the document that it stands for. It never puts a poorer form in place of a value."""
 
 import io
-import math
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +9,7 @@ from typing import Any
 from library.formats.record import FormatError, Record
 from library.formats.records import WRITERS, ReadOptions, Source
 from library.formats.records.registry import HEAD_BYTES, reader_for
+from library.formats.records.resaving import is_saved_form
 from library.models import CATALOGUE_FIELDS, Content, Document
 from library.services import export
 from library.services.identity import Arrival
@@ -25,9 +23,6 @@ _WRITER_LIKE = {
     "xlsx": "csv",
     "delimited": "csv",
 }
-_SPREADSHEET_CELL = range(32_700, 32_768)  # the length at which Excel cuts a text
-_NUMBER = re.compile(r"[0-9]{1,15}(?:[.,][0-9]{1,15})?(?P<rounded>E\+[0-9]{2})?")
-_GUARD = re.compile(r"^'(?=[=+\-@#])")  # a CSV export's mark before a formula, which a workbook keeps as text
 _READ_FROM_FILES = {"title", "authors", "date", "text"}
 
 
@@ -87,7 +82,7 @@ class Revision:
             return False
         stated, exported = ([(topic.name, topic.uri) for topic in one.topics] for one in (record, returned))
         return len(stated) == len(exported) and all(
-            _is_saved_form(name, own_name) and uri in ("", own_uri)
+            is_saved_form(name, own_name) and uri in ("", own_uri)
             for (name, uri), (own_name, own_uri) in zip(stated, exported, strict=True)
         )
 
@@ -126,20 +121,7 @@ def _says_no_more(name: str, stated: Any, held: Any) -> bool:
     if name == "identifiers" and set(stated) == set(held):
         return True
     ours, theirs = (value if isinstance(value, list) else [value] for value in (held, stated))
-    return len(ours) == len(theirs) and all(map(_is_saved_form, theirs, ours))
-
-
-def _is_saved_form(stated: Any, held: Any) -> bool:
-    """Whether it is what a program, above all a spreadsheet, makes of the held value by opening and saving it."""
-    if not (isinstance(stated, str) and isinstance(held, str)):
-        return bool(stated == held)
-    if len(stated) in _SPREADSHEET_CELL and held.startswith(stated):
-        return True
-    if _NUMBER.fullmatch(held) and (number := _NUMBER.fullmatch(stated)):
-        values = (float(text.replace(",", ".")) for text in (stated, held))
-        return len(stated) < len(held) and math.isclose(*values, rel_tol=0.005 if number["rounded"] else 0)
-    one, other = (unicodedata.normalize("NFC", text).split() for text in (_GUARD.sub("", stated), held))
-    return one == other
+    return len(ours) == len(theirs) and all(map(is_saved_form, theirs, ours))
 
 
 def round_trips(met: Iterable[tuple[Arrival, Document]]) -> dict[int, Record]:

@@ -189,3 +189,17 @@ def test_a_dry_run_keeps_its_samples_for_a_day():
     Import.objects.update(finished_at=F("finished_at") - timedelta(days=2))
     imports.finish_imports()
     assert (Import.objects.get().preview, ImportRow.objects.get().title) == ({}, "")
+
+
+def test_a_row_whose_title_was_respelled_is_matched_after_sorting():
+    rows = [["Tutunamyanlar", "Atay", 1972], ["Huzur", "Tanpınar", 1949], ["Yaban", "Karaosmanoğlu", 1932]]
+    first = run_import("a.csv", table(["title", "author", "year"], *rows))
+    rows[0][0] = "Tutunamayanlar"
+    mended = run_import("a.csv", table(["title", "author", "year"], *sorted(rows)), mends=first)
+    assert (counts(mended), catalogue("title")) == ((0, 1, 2, 0), ["Tutunamayanlar", "Huzur", "Yaban"])
+
+
+def test_ids_keep_the_zeros_that_a_spreadsheet_dropped_from_the_mended_file():
+    first = run_import("a.csv", table(["id", "title", "year"], ["0051", "Ateş", 1990], ["0052", "Su", 1991]))
+    run_import("a.csv", table(["id", "title", "year"], [51, "Ateş", 1990], [52, "Su", 1992]), mends=first)
+    assert catalogue("external_id", "date") == [("0051", "1990"), ("0052", "1992")]

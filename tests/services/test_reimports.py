@@ -7,6 +7,7 @@ import subprocess
 from datetime import timedelta
 from importlib import import_module
 
+import openpyxl
 import pytest
 from django.db import connection
 from django.db.models import F
@@ -198,6 +199,61 @@ def test_numbers_that_a_spreadsheet_shortened_in_an_export_change_nothing():
     assert counts(import_rows([row | shortened])) == (0, 0, 1, 0)
     import_rows([row | shortened | {"shelf": "18"}])
     assert catalogue("title", "identifiers", "metadata") == [("007", ["9780306406157"], {"shelf": "18"})]
+
+
+@pytest.mark.parametrize(
+    ("held", "saved", "edited"),
+    [
+        ("true", "TRUE", "FALSE"),
+        ("5%", "5.00%", "5"),
+        ("1e5", "100000", "100001"),
+        ("3/4", "2026-03-04", "2026-03-05"),
+        ("2020-01-02T10:00:00", "2020-01-02 10:00:00", "2020-01-02 11:00:00"),
+        ("17", "17", "017"),
+    ],
+)
+def test_a_cell_that_a_spreadsheet_rewrote_is_no_edit(held, saved, edited):
+    add({"title": "Stars", "note": held})
+    [row] = exported_rows()
+    assert counts(import_rows([row | {"note": saved}])) == (0, 0, 1, 0)
+    import_rows([row | {"note": edited}])
+    assert catalogue("metadata") == [{"note": edited}]
+
+
+def test_an_export_whose_ids_lost_their_zeros_updates_its_documents():
+    run_import("a.jsonl", lines(*({"id": key, "title": "Editorial"} for key in ("007", "1.1", "1.10"))))
+    rows = [row | {"id": key} for row, key in zip(exported_rows(), ("7", "1.1", "1.1"), strict=True)]
+    rows[2]["publisher"] = "New Press"
+    assert counts(import_rows(rows)) == (0, 1, 2, 0)
+    assert catalogue("external_id", "publisher") == [("007", ""), ("1.1", ""), ("1.10", "New Press")]
+
+
+@pytest.mark.parametrize("dropped", [{"id_source"}, {"id", "id_source"}, {"label_source", "topic_details"}])
+def test_an_export_without_some_columns_doubles_and_confirms_nothing(dropped):
+    guessed = {"id": "a1", "title": "Stars", "topics": ["Physics"], "label_source": "model"}
+    run_import("a.jsonl", lines(guessed), source="annex")
+    [row] = exported_rows()
+    assert counts(import_rows([{key: row[key] for key in row.keys() - dropped} | {"date": "1999"}])) == (0, 1, 0, 0)
+    assert catalogue("source", "external_id", "date", "label_source") == [("annex", "a1", "1999", "model")]
+
+
+@pytest.mark.parametrize("new_id", ["a2", ""])
+def test_an_exported_row_that_was_typed_over_with_another_book_and_id_is_a_new_document(new_id):
+    run_import("a.jsonl", lines({"id": "a1", "title": "Stars"}))
+    import_rows([exported_rows()[0] | {"id": new_id, "title": "Wheat"}])
+    assert catalogue("title") == ["Stars", "Wheat"]
+
+
+@pytest.mark.parametrize("code", ["00000", '"D-"000'])
+def test_a_workbook_whose_ids_were_stored_without_their_format_doubles_nothing(code):
+    run_import("a.jsonl", lines({"id": "17", "title": "Stars"}, {"id": "18", "title": "Of another list"}))
+    book = openpyxl.Workbook()
+    for row in (["id", "title", "year"], [17, "Stars", 1999], [18, "Wheat", 2001]):
+        book.active.append(row)
+    book.active["A2"].number_format = book.active["A3"].number_format = code
+    book.save(saved := io.BytesIO())
+    assert counts(run_import("a.xlsx", saved.getvalue())) == (1, 1, 0, 0)
+    assert catalogue("title", "date") == [("Stars", "1999"), ("Of another list", ""), ("Wheat", "2001")]
 
 
 def test_a_year_never_replaces_its_day_but_another_year_does():

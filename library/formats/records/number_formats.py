@@ -30,7 +30,7 @@ Section = tuple[str, ...]
 
 def shown_number(written: str, code: str, epoch: datetime) -> str:
     """`written` is the number as the file holds it, and `epoch` the day from which the workbook counts dates."""
-    general = _general(written)
+    general = general_number(written)
     if code == "General" or "E" in general:
         return general
     value = Decimal(general)
@@ -53,7 +53,7 @@ def shown_text(text: str, code: str) -> str:
     return "".join(map(_literal, before)) + text + "".join(map(_literal, after))
 
 
-def _general(written: str) -> str:
+def general_number(written: str) -> str:
     """A long number whose last digits were lost keeps its exponent, so that it does not pass for an exact one."""
     if written.isdecimal() and (len(written) <= _EXACT_DIGITS or written[_EXACT_DIGITS:].strip("0")):
         return written

@@ -27,6 +27,20 @@ class NoValue(str):
     __slots__ = ()
 
 
+class Formatted(str):
+    """A cell as its format shows it, with the `bare` value that it holds."""
+
+    bare: str
+
+    @classmethod
+    def of(cls, shown: str, bare: str) -> str:
+        if shown == bare:
+            return shown
+        cell = cls(shown)
+        cell.bare = bare
+        return cell
+
+
 def is_no_value(cell: str) -> bool:
     return _NO_VALUE.fullmatch(cell) is not None
 

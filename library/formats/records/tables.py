@@ -16,7 +16,7 @@ from library.formats.records.columns import LIST_FIELDS, fields_for, fold, is_tu
 from library.formats.records.dates import needs_order, order_shown_by
 from library.formats.records.fields import record_of
 from library.formats.records.source import ReadOptions, Source
-from library.formats.records.spreadsheets import sound_cells
+from library.formats.records.spreadsheets import Formatted, sound_cells
 from library.formats.records.survey import Survey
 
 # A row of a table, or why it cannot be read. Rows are numbered as a spreadsheet shows them.
@@ -135,6 +135,8 @@ class Table:
         record = record_of(entries, order, self.source.beside)
         record.warnings += warnings
         record.columns = self._columns
+        if record.id and isinstance(cell := row[self.fields.index("id")], Formatted):
+            record.bare_id = cell.bare.strip()
         return record
 
     def _value(self, cell: str, field: str | None) -> Any:

@@ -16,8 +16,8 @@ from library.formats import xml
 from library.formats.limits import Limits, limits
 from library.formats.record import FormatError
 from library.formats.records import streams
-from library.formats.records.number_formats import TOO_NARROW, shown_number, shown_text
-from library.formats.records.spreadsheets import NoValue, is_no_value
+from library.formats.records.number_formats import TOO_NARROW, general_number, shown_number, shown_text
+from library.formats.records.spreadsheets import Formatted, NoValue, is_no_value
 from library.formats.records.tables import Cells
 
 SHEET_ROWS = 1_048_576
@@ -107,7 +107,7 @@ class Workbook:
             return ""
         if kind == "n":
             number = shown_number(value.strip(), code, self.epoch)
-            return NoValue(number) if number == TOO_NARROW else number
+            return NoValue(number) if number == TOO_NARROW else Formatted.of(number, general_number(value.strip()))
         if kind == "e":
             return NoValue(value)
         if kind == "b":
@@ -118,7 +118,9 @@ class Workbook:
         if "_x" in text:
             text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
         # An error becomes text on its way through a CSV file. Only a cell that is formatted as text means it.
-        return NoValue(text) if code != TEXT_FORMAT and is_no_value(text) else shown_text(text, code)
+        return (
+            NoValue(text) if code != TEXT_FORMAT and is_no_value(text) else Formatted.of(shown_text(text, code), text)
+        )
 
     def _fed(self, part: str, target: xml.Target) -> Iterator[None]:
         with streams.unpacking(self.zip.open(part)) as stream:
