@@ -2,6 +2,7 @@ import ast
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import translation
 
 from library.admin import audit_words
@@ -98,3 +99,9 @@ def test_audit_details_translate_codes_but_not_names(db):
         account, settings = (dict(audit_words.details_of(entry)) for entry in AuditEntry.objects.order_by("id"))
     assert account == {"Kullanıcı adı": "reader", "Rol": "Okuyucu", "Hesap açık": "evet"}
     assert settings == {"Hedef kesinlik": "%98,0 → %95,5"}
+
+
+def test_an_upload_that_is_refused_at_once_is_refused_in_the_pages_language(admin_client):
+    headers = {"Accept": "application/json", "Accept-Language": "tr"}
+    reply = admin_client.post("/admin/upload/", {"file": SimpleUploadedFile("The file.txt", b"")}, headers=headers)
+    assert reply.json()["detail"] == "The file.txt boş: hiç bayt içermiyor. Yeniden kaydedin ya da kopyalayın."
