@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from classifier.evaluation import HeldOut
 from classifier.examples import ClassifierError, Prediction
 from classifier.familiarity import UNJUDGED
-from classifier.proof import EARLY_SHARE, Ranked, flawless_run
+from classifier.proof import EARLY_SHARE, Ranked, clustering, flawless_run
 from classifier.statistics import ALPHA, chance_of_at_most, precision_interval
 
 FEW_CASES = 8  # a topic with fewer held-out cases than this goes to review
@@ -125,7 +125,10 @@ class _Cases:
         order = np.array(eligible, dtype=np.intp)
         order = order[np.argsort(-held_out.confidence[order], kind="stable")]
         weights = np.ones(len(held_out)) if held_out.weights is None else held_out.weights
-        self.ranked = Ranked(held_out.confidence[order], held_out.right[order], weights[order])
+        confidence, right = held_out.confidence[order], held_out.right[order]
+        first_topics = np.array([held_out.true[row][0] for row in order.tolist()], dtype=np.int64)
+        runs = clustering(confidence - right, first_topics, held_out.keys[order])
+        self.ranked = Ranked(confidence, right, weights[order], runs)
         self.fit, self.total_weight = held_out.fit[order], weights[rows].sum()
         # One entry for each topic assigned: the case's place, the topic, and whether it was right.
         assignments = [

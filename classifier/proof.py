@@ -14,8 +14,9 @@ Sizes = NDArray[np.int64]
 _STEPS = 200  # thresholds tried
 EARLY_SHARE, _SHARES = 0.25, (0.25, 0.5, 0.25)  # of ALPHA, for each start
 # Many cases leave hardly any margin for chance, but arrivals are never quite like them. This share of the errors
-# that the target allows is kept in hand.
-_RESERVE = 0.2
+# that the target allows is kept in hand, and more where errors come in runs: no fold parts all series cleanly.
+_RESERVE, _RESERVE_FOR_RUNS = 0.2, 0.1
+_RUN = 10  # neighbours in order of arrival whose errors may go together
 _TOO_FEW_TO_TELL = 100  # cases; a model that has so few still has most of its learning before it
 _MOST_GROWTH, _ALWAYS_IN_REACH = 10, 5000  # times the cases, or cases: more than both is out of reach
 
@@ -27,9 +28,10 @@ class Ranked:
     confidence: Floats
     right: NDArray[np.bool_]
     weights: Floats
+    clustering: float = 1.0  # this many cases tell as much as one independent case
 
     def only(self, chosen: NDArray[np.bool_]) -> "Ranked":
-        return Ranked(self.confidence[chosen], self.right[chosen], self.weights[chosen])
+        return Ranked(self.confidence[chosen], self.right[chosen], self.weights[chosen], self.clustering)
 
     def proven(self, target: float) -> int:
         """The size of the largest top part that is shown to meet the target.
@@ -49,7 +51,7 @@ class Ranked:
         starts = self._with_ties(np.array([early, promising, max(early, cases // 2)]))
         sizes = np.union1d(starts, steps)
         chances = self._chances(~self.right, sizes, target)
-        chances[self._sums(~self.right, sizes) > self._sums(1, sizes) * (1 - target) * (1 - _RESERVE)] = 1
+        chances[self._sums(~self.right, sizes) > self._sums(1, sizes) * self._most_errors(target)] = 1
         proven, allowed = 0, 0.0
         for size, chance in zip(sizes.tolist(), chances.tolist(), strict=True):
             allowed += ALPHA * sum(share for start, share in zip(starts, _SHARES, strict=True) if start == size)
@@ -74,10 +76,13 @@ class Ranked:
         seen, stated = (self._sums(errors, sizes) for errors in (~self.right, 1 - self.confidence))
         rates = np.where(seen > 0, seen, stated * (sizes < cases)) / self._sums(1, sizes)
         totals = np.unique(np.geomspace(1.05 * cases, max(_MOST_GROWTH * cases, _ALWAYS_IN_REACH), 400).astype(int))
-        grown = totals[:, None] * sizes / cases
+        grown = totals[:, None] * sizes / cases / self.clustering
         passes = chance_of_at_most(grown * rates, grown, 1 - target) <= np.where(seen[-1] > 0, ALPHA / 2, ALPHA)
-        shown = (passes & (rates <= (1 - target) * (1 - _RESERVE))).any(axis=1)
+        shown = (passes & (rates <= self._most_errors(target))).any(axis=1)
         return int(totals[shown.argmax()]) - cases if shown.any() else 0
+
+    def _most_errors(self, target: float) -> float:
+        return (1 - target) * (1 - _RESERVE - _RESERVE_FOR_RUNS * min(self.clustering - 1, 1))
 
     def _chances(self, errors: NDArray[np.generic], sizes: Sizes, target: float) -> Floats:
         """For each top part, the chance of so few errors if its precision were only the target.
@@ -88,7 +93,7 @@ class Ranked:
         total, stated = self._sums(1, sizes), self._sums(1 - self.confidence, sizes)
         beyond = np.maximum(1 - target - stated / total, 0)
         weighty = self._sums(self.weights * (1 - self.confidence), sizes) + beyond * self._sums(self.weights, sizes)
-        typical = weighty / (stated + beyond * total)
+        typical = self.clustering * weighty / (stated + beyond * total)
         return chance_of_at_most(self._sums(errors, sizes) / typical, total / typical, 1 - target)
 
     def _sums(self, values: NDArray[np.generic] | float, sizes: Sizes) -> Floats:
@@ -97,6 +102,21 @@ class Ranked:
     def _with_ties(self, sizes: Sizes) -> Sizes:
         """Sizes of top parts, grown to take in all cases of equal confidence: no threshold can part those."""
         return np.searchsorted(-self.confidence, -self.confidence[sizes - 1], side="right")
+
+
+def clustering(surprises: Floats, topics: NDArray[np.int64], keys: NDArray[np.int64]) -> float:
+    """The design effect of errors that come in runs, as those of one series do. 1 unless that is beyond chance.
+
+    A case's surprise is whether it was wrong, less the chance of that by its confidence.
+    """
+    if len(keys) < _TOO_FEW_TO_TELL:
+        return 1.0
+    order, topic = np.lexsort((keys, topics)), np.unique(topics, return_inverse=True)[1]
+    # That some topics are harder than others is no run.
+    rest = (surprises - (np.bincount(topic, surprises) / np.bincount(topic))[topic])[order]
+    together = np.concatenate([rest[lag:] * rest[:-lag] for lag in range(1, _RUN + 1)])
+    beyond_chance = together.sum() > 3 * np.sqrt(together @ together)
+    return float(1 + 2 * together.sum() / (rest @ rest)) if beyond_chance else 1.0
 
 
 def flawless_run(target: float, alpha: float) -> int:

@@ -138,3 +138,13 @@ def test_a_tightening_only_ever_raises_the_threshold(floor, threshold, coverage)
     limited = Policy(0.98, 0.8, coverage=0.6).limited(floor, 0.5)
     assert (limited.threshold, limited.coverage) == (threshold, coverage)
     assert Policy(0.98).limited(floor, 0.5).threshold is None
+
+
+def test_errors_that_come_in_runs_count_as_less_evidence():
+    chance = np.random.default_rng(0)
+    confidence = chance.uniform(0.9, 1, 30_000)
+    wrong = chance.random(30_000) > confidence
+    # The same cases, but the wrong ones now arrive five together.
+    keys = np.where(wrong, wrong.cumsum() // 5 / wrong.sum() * 5 * 30_000, np.arange(30_000)).astype(np.int64)
+    apart, in_runs = (find_policy(held_out(confidence, ~wrong, **own), 0.98) for own in ({}, {"keys": keys}))
+    assert 0 < in_runs.coverage < apart.coverage - 0.02
