@@ -4,7 +4,13 @@ import pytest
 
 from classifier.examples import ClassifierError, Prediction
 from classifier.promise import TARGETS, Policy, find_policy, tighten, trade_off
-from tests.classifier.collection import held_out
+from tests.classifier import collection
+
+
+def held_out(confidence, *rest, **fields):
+    """These cases are listed by confidence, but arrived in no such order."""
+    keys = np.random.default_rng(0).permutation(len(confidence))
+    return collection.held_out(confidence, *rest, **{"keys": keys, **fields})
 
 
 def flawless(size, **fields):
