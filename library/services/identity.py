@@ -67,7 +67,7 @@ class Arrival:
         return not (
             self.fingerprint == document.fingerprint
             or self.has_title_of(document, content)
-            or (record.text and record.text == content.text)
+            or (record.text and is_saved_form(record.text, content.text))
             # A catalogue record may have nothing but a summary.
             or (not (record.title or record.text) and record.abstract and record.abstract == document.abstract)
         )

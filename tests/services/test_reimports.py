@@ -220,6 +220,21 @@ def test_a_cell_that_a_spreadsheet_rewrote_is_no_edit(held, saved, edited):
     assert catalogue("metadata") == [{"note": edited}]
 
 
+def test_an_untitled_text_that_a_spreadsheet_cut_short_is_a_duplicate():
+    run_import("a.jsonl", lines({"id": "1", "text": (text := "A long text. " * 4000)}))
+    assert counts(import_rows([exported_rows()[0] | {"text": text[:32_767]}])) == (0, 0, 1, 0)
+    assert catalogue("content__text") == [text]
+
+
+def test_an_exported_workbook_that_was_saved_as_csv_keeps_its_long_texts_whole():
+    add({"title": "Stars", "text": (text := "A long text. " * 6000)})
+    sheet = openpyxl.load_workbook(io.BytesIO(exported("xlsx")[1])).active
+    sheet["A2"], sheet["B2"] = "new", "Another"
+    sheet.delete_cols([cell.value for cell in sheet[1]].index("classmark_id") + 1)
+    run_import("saved.csv", table(*sheet.values))
+    assert catalogue("title", "content__text", "metadata") == [("Stars", text, {}), ("Another", text, {})]
+
+
 def test_an_export_whose_ids_lost_their_zeros_updates_its_documents():
     run_import("a.jsonl", lines(*({"id": key, "title": "Editorial"} for key in ("007", "1.1", "1.10"))))
     rows = [row | {"id": key} for row, key in zip(exported_rows(), ("7", "1.1", "1.1"), strict=True)]

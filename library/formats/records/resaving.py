@@ -7,7 +7,7 @@ import unicodedata
 from library.formats.records.dates import iso_date
 
 _CELL_LENGTH = range(32_700, 32_768)  # at which Excel cuts a text
-_GUARD = re.compile(r"^'(?=[=+\-@#])")  # a CSV export's mark before a formula, which a workbook keeps as text
+_GUARD = re.compile(r"^'(?='*[=+\-@#])")  # a CSV export's mark before a formula, which a workbook keeps as text
 _NUMBER = re.compile(r"(?P<value>[0-9]{1,15}(?:[.,][0-9]{1,15})?(?P<power>[Ee]\+?[0-9]{1,2})?)(?P<percent>%?)")
 _TRUTHS = {"true": ("TRUE", "DOĞRU", "ĐÚNG"), "false": ("FALSE", "YANLIŞ", "SAI")}
 _TIME_MARK = re.compile(r"(?<=^\d{4}-\d\d-\d\d)T(?=\d\d:)")

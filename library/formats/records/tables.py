@@ -84,9 +84,10 @@ class Table:
     def __init__(
         self, rows: Callable[[], Iterator[Cells]], source: Source, options: ReadOptions, aligned: bool = False
     ) -> None:
-        self.rows, self.source, self.options, self.aligned = rows, source, options, aligned
+        self.rows = lambda: _with_texts_joined(rows())
+        self.source, self.options, self.aligned = source, options, aligned
         try:
-            self.header = find_header(rows(), options)
+            self.header = find_header(self.rows(), options)
         except NoHeader as refusal:
             if len(refusal.rows) > 1 and sum(map(bool, refusal.rows[0])) > 1:  # not a sheet of notes
                 refusal.add_to(options.survey)
@@ -171,6 +172,22 @@ class Table:
         if not shown and is_turkish_or_vietnamese(self.headings[self.fields.index("date")]):
             return "dmy"
         return shown.pop() if len(shown) == 1 else ""
+
+
+def _with_texts_joined(rows: Iterator[Cells]) -> Iterator[Cells]:
+    """An exported workbook goes on with a long text in further columns, which it keeps when it is saved as CSV."""
+    continues: dict[int, int] = {}
+    for number, row in enumerate(rows, 1):
+        if number == 1 and isinstance(row, list):
+            wholes = [(found := cells.CONTINUED.fullmatch(cell)) and found[1] for cell in row]
+            continues = {place: row.index(whole) for place, whole in enumerate(wholes) if whole and whole in row}
+        if isinstance(row, FormatError) or not continues:
+            yield row
+            continue
+        for place, whole_place in continues.items():
+            if number > 1 and max(place, whole_place) < len(row) and row[place]:
+                row[whole_place] += row[place]
+        yield [cell for place, cell in enumerate(row) if place not in continues]
 
 
 def _distinct(row: Sequence[str]) -> list[str]:

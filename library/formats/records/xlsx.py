@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from library.formats.record import FormatError, Record, Row
-from library.formats.records.cells import CONTINUED, table_of
+from library.formats.records.cells import table_of
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.spreadsheets import is_no_value
 from library.formats.records.streams import on_disk
@@ -54,7 +54,6 @@ def _is_notes(rows: Iterator[Cells]) -> bool:
 
 def _rows(book: Workbook, sheet: Sheet, merged: dict[int, list[tuple[int, int]]]) -> Iterator[Cells]:
     carried: dict[int, tuple[int, str]] = {}
-    continues: dict[int, int] = {}
     width = 0
     for number, row in enumerate(book.rows(sheet), 1):
         if isinstance(row, FormatError):
@@ -66,19 +65,12 @@ def _rows(book: Workbook, sheet: Sheet, merged: dict[int, list[tuple[int, int]]]
         for column, (last, cell) in carried.items():
             if number <= last and column < len(row):
                 row[column] = cell
-        if number == 1:
-            wholes = [(found := CONTINUED.fullmatch(cell)) and found[1] for cell in row]
-            continues = {place: row.index(whole) for place, whole in enumerate(wholes) if whole and whole in row}
-        elif continues:
-            for place, whole_place in continues.items():
-                if row[place]:
-                    row[whole_place] += row[place]
         width = max(width, len(row))
-        yield [cell for place, cell in enumerate(row) if place not in continues]
+        yield row
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:
-    """Text too long for a cell goes on in further columns, "text (continued 2)", which `read` joins."""
+    """Text too long for a cell goes on in further columns, "text (continued 2)", which a `Table` joins."""
     import openpyxl
 
     table = table_of(records)
@@ -137,8 +129,10 @@ def _pieces(text: str) -> list[str]:
     pieces, start = [], 0
     while start < len(text):
         length = _CELL_LENGTH
-        while len((piece := _escaped(text[start : start + length])).encode("utf-16-le")) > 2 * _CELL_LENGTH:
+        while len(_escaped(text[start : start + length]).encode("utf-16-le")) > 2 * _CELL_LENGTH:
             length = length * 3 // 4
-        pieces.append(piece)
+        if text.startswith(" ", start + length):  # in a CSV file, a space at the start of a cell does not count
+            length = len(text[start : start + length].rstrip(" ")[:-1]) or length
+        pieces.append(_escaped(text[start : start + length]))
         start += length
     return pieces or [""]
