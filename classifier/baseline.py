@@ -27,7 +27,9 @@ class Baseline:
 
 def try_baseline(matrix: csr_array, idf: Vector, labels: csr_array, folds: Folds, right: NDArray[np.bool_]) -> Baseline:
     """`right` tells, for the folds' held-out rows in order, whether the model's best topic was right."""
-    tried, nearest, commonest, start = [np.zeros(0, np.intp)], [], [], 0
+    nearest: list[bool] = []
+    commonest: list[bool] = []
+    tried, start = [np.zeros(0, np.intp)], 0
     for training, held_out in folds:
         if len(nearest) >= _ENOUGH:
             break

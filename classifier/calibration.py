@@ -66,8 +66,8 @@ class Calibration:
             scaled = (known - centre) / spread
             sharpness = _sharpness(scaled, known_right)
             inputs = _inputs(scaled, sharpness)
-            own = inputs[:, 0] if cues is None else np.hstack([inputs[:, 0], cues[evidence]])
-            first = _logistic(own, known_right[:, 0])
+            of_best = inputs[:, 0] if cues is None else np.hstack([inputs[:, 0], cues[evidence]])
+            first = _logistic(of_best, known_right[:, 0])
             others = _logistic(inputs[:, 1:].reshape(-1, len(_PRIOR)), known_right[:, 1:].ravel())
             plain = cls(
                 several, plain.offsets, centre, spread, sharpness, first[: len(_PRIOR)], others, first[len(_PRIOR) :]

@@ -139,4 +139,4 @@ def _powers(lengths: Floats, low: float, high: float) -> Floats:
 def _ridge(inputs: Floats, values: Floats) -> Floats:
     """Least squares that hold the slopes back a little, since all texts may be of one length."""
     pull = np.diag([0.0, *[1.0] * (inputs.shape[1] - 1)])
-    return np.linalg.solve(inputs.T @ inputs + pull, inputs.T @ values)
+    return np.linalg.solve(inputs.T @ inputs + pull, inputs.T @ values).astype(float)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import ceil, log
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,7 +85,7 @@ class Ranked:
     def _most_errors(self, target: float) -> float:
         return (1 - target) * (1 - _RESERVE - _RESERVE_FOR_RUNS * min(self.clustering - 1, 1))
 
-    def _chances(self, errors: NDArray[np.generic], sizes: Sizes, target: float) -> Floats:
+    def _chances(self, errors: NDArray[Any], sizes: Sizes, target: float) -> Floats:
         """For each top part, the chance of so few errors if its precision were only the target.
 
         Weighted cases count as fewer: by the weight that an error typically has. Errors fall where the confidences
@@ -96,7 +97,7 @@ class Ranked:
         typical = self.clustering * weighty / (stated + beyond * total)
         return chance_of_at_most(self._sums(errors, sizes) / typical, total / typical, 1 - target)
 
-    def _sums(self, values: NDArray[np.generic] | float, sizes: Sizes) -> Floats:
+    def _sums(self, values: NDArray[Any] | float, sizes: Sizes) -> Floats:
         return np.cumsum(self.weights * values)[sizes - 1]
 
     def _with_ties(self, sizes: Sizes) -> Sizes:

@@ -11,7 +11,7 @@ from library.models import Document, Topic
 from library.services import model_versions
 from library.services.topic_tree import current_tree
 from tests.formats.records.catalogues import as_pymarc_reads, lines_of, marc
-from tests.samples import add, demo_records, file_everything, train, trained_library
+from tests.samples import add, demo_records, demo_records, file_everything, train, trained_library
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -69,7 +69,7 @@ def test_a_model_files_under_the_new_names_after_a_new_edition(tmp_path):
     for edition in ("Astronomy", "Space science"):
         (tmp_path / "v.tsv").write_text(f"<urn:x:sky>\t{edition}\n")
         call_command("import_topics", tmp_path / "v.tsv")
-    document = add(title="A new planet", text="Astronomers with a space telescope saw its orbit around a faint star.")
+    document = add(text=next(item["text"] for item in demo_records() if item["topics"] == ["Astronomy"]) + " Again.")
     assert (document.filing, current_tree().names(document.topics, "en")) == ("automatic", ["Space science"])
 
 
