@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 from benchmarks import corpora
 from benchmarks.tables import percent, print_table
-from classifier.duplicates import duplicate_groups, fingerprint
-from classifier.evaluation import are_right, evaluate
+from classifier.evaluation.duplicates import duplicate_groups, fingerprint
+from classifier.evaluation.figures import are_right, evaluate
+from classifier.evaluation.folds import split
 from classifier.examples import Example, Prediction
-from classifier.folds import split
-from classifier.promise import Policy, find_policy
-from classifier.training import train
+from classifier.model.promise import Policy, find_policy
+from classifier.training.trainer import train
 
 CORPORA = ("ttc3600", "vntc10", "reuters-r8", "reuters-r90", "phapdien", "dergipark-tr", corpora.DEWEY)
 TARGET = 0.98

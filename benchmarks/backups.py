@@ -18,8 +18,8 @@ from tests.service import reachable_folder
 
 def add(records: Sequence[dict[str, Any]], *, as_files: bool) -> None:
     from library.formats.record import Attachment, Record
-    from library.services import afterwork, filing
-    from library.services.intake import Terms, admit
+    from library.services.filing import after_filing, filing_batches
+    from library.services.intake.admitting import Terms, admit
 
     for first in range(0, len(records), 500):
         batch = []
@@ -29,13 +29,13 @@ def add(records: Sequence[dict[str, Any]], *, as_files: bool) -> None:
             file = Attachment("scan.pdf", partial(io.BytesIO, scan)) if scan else None
             batch.append(Record(title=record["title"], text=record["text"], language=record["language"], file=file))
         admit(batch, Terms())
-    while filing.file_next_batch() or afterwork.do_next_batch():
+    while filing_batches.file_next_batch() or after_filing.do_next_batch():
         pass
 
 
 def back_up() -> tuple[float, float]:
     """Seconds and megabytes."""
-    from library.services import jobs
+    from library.services.base import jobs
 
     start = time.perf_counter()
     job = jobs.run(jobs.create_here("backup", {}))
@@ -44,7 +44,7 @@ def back_up() -> tuple[float, float]:
 
 def measure(count: int, *, as_files: bool) -> list[list[str]]:
     from library.models import Document
-    from library.services import editing
+    from library.services.documents import editing
 
     records = corpora.records("vntc10", "train")[: count + count // 200]
     add(records[:count], as_files=as_files)

@@ -11,10 +11,10 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from benchmarks import corpora
-from classifier import near_duplicates
 from classifier.examples import Text
+from classifier.features import near_duplicates
 from classifier.languages import detect_language
-from classifier.training import train
+from classifier.training.trainer import train
 from library.formats.documents import extract
 from tests.formats.documents import files
 

@@ -27,7 +27,7 @@ UNDO = """
 from library.site.startup import start
 start()
 from library.models import Import
-from library.services import jobs
+from library.services.base import jobs
 first = Import.objects.filter(dry_run=False).earliest("id")
 assert jobs.run(jobs.create_here("undo_import", {"imported": first.pk})).result["binned"] == first.created
 """

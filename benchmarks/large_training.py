@@ -18,9 +18,9 @@ from statistics import mean
 from benchmarks import corpora
 from benchmarks.tables import percent, print_table
 from classifier.examples import Example, Text
-from classifier.saved import save_model
-from classifier.spool import Spool
-from classifier.training import train
+from classifier.model.saved import save_model
+from classifier.training.spool import Spool
+from classifier.training.trainer import train
 
 _TOPICS = 10  # of vntc10
 

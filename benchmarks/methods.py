@@ -15,7 +15,7 @@ from typing import NamedTuple
 from benchmarks.large_training import recombined
 from benchmarks.tables import print_table
 from classifier.methods import DEFAULT_METHOD, METHODS, method_class
-from classifier.training import train
+from classifier.training.trainer import train
 
 PUBLISHED = [name for name in METHODS if name != DEFAULT_METHOD]
 # Far fewer than by default. Every epoch costs the same, so more would only multiply the time.

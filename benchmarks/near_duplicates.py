@@ -34,12 +34,13 @@ EDITS = {
 def add(texts: list[str]) -> tuple[list[int], float]:
     """Store texts and flag them. Returns their ids and the seconds that the flagging took."""
     from library.formats.record import Record
-    from library.services import intake, near_duplicates
+    from library.services.documents import near_duplicates
+    from library.services.intake import admitting
 
     ids = []
     for start in range(0, len(texts), 1000):
         records = [Record(id=str(chance.random()), text=text) for text in texts[start : start + 1000]]
-        ids += [admission.document_id or 0 for admission in intake.admit(records, intake.Terms())]
+        ids += [admission.document_id or 0 for admission in admitting.admit(records, admitting.Terms())]
     near_duplicates.look_again(ids)
     started = time.perf_counter()
     while near_duplicates.flag_next_batch():

@@ -19,9 +19,9 @@ from scipy.sparse import csr_array
 from benchmarks import corpora
 from benchmarks.cache import Cache
 from benchmarks.tables import print_table
-from classifier.duplicates import duplicate_groups, fingerprint
+from classifier.evaluation.duplicates import duplicate_groups, fingerprint
+from classifier.evaluation.folds import split
 from classifier.examples import Example
-from classifier.folds import split
 from classifier.keywords.textrank import DAMPING, WINDOW, textrank
 from classifier.keywords.words import keys_of
 from classifier.methods import method_class

@@ -14,13 +14,13 @@ from dataclasses import replace
 
 from benchmarks import corpora
 from benchmarks.tables import percent, print_table
-from classifier.arrivals import SAMPLE, weighed_by_arrivals
-from classifier.duplicates import distinct
-from classifier.evaluation import clearly_worse
+from classifier.evaluation.duplicates import distinct
+from classifier.evaluation.figures import clearly_worse
 from classifier.examples import Example, Text
-from classifier.model import Model
-from classifier.promise import DENSE_UNTIL, Policy, dense_share, find_policy, tighten
-from classifier.training import train
+from classifier.model.prediction import Model
+from classifier.model.promise import DENSE_UNTIL, Policy, dense_share, find_policy, tighten
+from classifier.training.arrivals import SAMPLE, weighed_by_arrivals
+from classifier.training.trainer import train
 
 ROUNDS, TARGET = 20, 0.98
 SPOT_CHECKED, CHECKS_COUNTED_TOGETHER = 0.02, 500  # the library's defaults

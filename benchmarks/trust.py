@@ -16,11 +16,11 @@ import numpy as np
 from benchmarks import corpora
 from benchmarks.corpora import Corpus
 from benchmarks.tables import percent, print_table
-from classifier.evaluation import evaluate
+from classifier.evaluation.figures import evaluate
 from classifier.examples import Example, Text
-from classifier.model import Model
-from classifier.promise import find_policy
-from classifier.training import train
+from classifier.model.prediction import Model
+from classifier.model.promise import find_policy
+from classifier.training.trainer import train
 
 Table = Iterator[list[object]]
 

@@ -2,7 +2,7 @@ from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 from django.utils.translation import gettext_lazy as _
 
-from library.site import lock_waits
+from library.machine import lock_waits
 
 
 class LibraryConfig(AppConfig):

@@ -6,7 +6,8 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from library.models import AuditEntry, Backup, Tally
-from library.services import stored_files, tallies
+from library.services.documents import document_counts
+from library.services.files import stored_files
 
 
 def everything(but=()):
@@ -18,7 +19,7 @@ def everything(but=()):
     }
     trail = list(AuditEntry.objects.exclude(action__endswith="backup").order_by("id").values())
     files = {name: stored_files.checksum(name) for name in stored_files.present()}
-    return rows, trail, files, tallies.total(Tally.objects.all())
+    return rows, trail, files, document_counts.total(Tally.objects.all())
 
 
 def empty_the_library():

@@ -1,8 +1,9 @@
 """A library whose automatic filings are being spot-checked."""
 
 from library.models import Document, LabelSource
-from library.services import labels, preferences, spot_checks, tightening
-from library.services.topic_tree import current_tree
+from library.services.documents import labels
+from library.services.promise import preferences, spot_checks, tightening
+from library.services.topics.topic_tree import current_tree
 from tests.samples import arrive, trained_library
 
 

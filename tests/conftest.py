@@ -39,7 +39,8 @@ def pytest_configure(config):
 
     from django.conf import settings
 
-    from library.site import home, startup
+    from library.machine import home
+    from library.site import startup
 
     startup.set_up_django()
     home.prepare(settings.DATA_DIR)
@@ -99,7 +100,7 @@ def api(db):
     from django.contrib.auth.models import User
     from rest_framework.test import APIClient
 
-    from library.services.tokens import create_token
+    from library.services.accounts.tokens import create_token
 
     client = APIClient()
     client.default_format = "json"

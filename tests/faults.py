@@ -21,7 +21,7 @@ import psutil
 import psycopg
 import requests
 
-from library.site.broker import Queue
+from library.machine.broker import Queue
 from tests.service import CHECKOUT, wait_for
 
 DEMO = CHECKOUT / "library/demo/en.jsonl"
@@ -140,7 +140,7 @@ class Outcome:
 
 def teach(service):
     """Give the library a model, so that the documents of a trial are really scored."""
-    service.run("shell", "-c", "from library.services.model_versions import set_target; set_target(0.8)")
+    service.run("shell", "-c", "from library.services.promise.model_versions import set_target; set_target(0.8)")
     service.post("imports/", json=LABELLED).raise_for_status()
     wait_for(lambda: service.sql("SELECT 1 FROM library_trainedmodel WHERE active"), "the first model")
 

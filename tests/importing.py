@@ -6,10 +6,11 @@ import json
 import zipfile
 
 from library.formats.record import Attachment
+from library.machine.broker import Queue
 from library.models import Document
-from library.services import import_report, imports, jobs, undo
-from library.services.import_options import ImportOptions
-from library.site.broker import Queue
+from library.services.base import jobs
+from library.services.intake import import_report, imports, undo
+from library.services.intake.import_options import ImportOptions
 from tests.samples import file_everything
 
 

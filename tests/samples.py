@@ -10,12 +10,15 @@ from pathlib import Path
 from django.db.models import F
 
 from library.formats.record import Attachment, Record, Subject
-from library.formats.records.fields import record_from
+from library.formats.records.values.fields import record_from
+from library.machine.broker import Queue
 from library.models import Document, Job, LabelChange, TrainedModel
-from library.services import filing, jobs, preferences, retraining
-from library.services.intake import Terms, admit
-from library.services.topic_tree import current_tree
-from library.site.broker import Queue
+from library.services.base import jobs
+from library.services.filing import filing_batches
+from library.services.intake.admitting import Terms, admit
+from library.services.promise import preferences
+from library.services.topics.topic_tree import current_tree
+from library.services.training import retraining
 
 DEMO = Path(__file__).parents[1] / "library" / "demo"
 
@@ -43,7 +46,7 @@ def take(*records, **terms):
 
 
 def file_everything():
-    while filing.file_next_batch():
+    while filing_batches.file_next_batch():
         pass
 
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver, resolve
 
-from library.services.tokens import create_token
+from library.services.accounts.tokens import create_token
 
 # An address, then each of its methods with the least role that may use it.
 TABLE = """

@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from library.models import Document, Topic
-from library.services import bin, keywords, labels, near_duplicates, profiles
+from library.services.documents import bin, keywords, labels, near_duplicates, profiles
 from tests.samples import add, demo_records, trained_library
 
 pytestmark = pytest.mark.django_db

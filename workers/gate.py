@@ -16,7 +16,7 @@ from rest_framework.exceptions import APIException
 
 from library.api.authentication import TokenAsPassword, TokenAuthentication
 from library.formats.limits import MB, limits
-from library.services.roles import Role, has_role
+from library.services.accounts.roles import Role, has_role
 from workers import lanes
 from workers.clients import Client, Room
 

@@ -4,7 +4,7 @@ import threading
 import time
 from typing import NoReturn
 
-from library.services import health
+from library.services.base import health
 
 
 def start(role: str) -> None:

@@ -15,10 +15,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import OutputWrapper
 
-from library.services.first_account import USERNAME, give_first_password
+from library.machine.broker import Queue
+from library.machine.home import StartError
+from library.services.accounts.first_account import USERNAME, give_first_password
 from library.site import startup
-from library.site.broker import Queue
-from library.site.home import StartError
 from workers import schedule, web, worker
 from workers.supervisor import Child, Supervisor
 
@@ -100,7 +100,7 @@ def _load_what_is_shared() -> None:
     """Before forking: NumPy, SciPy and the language identifier are then in memory once, and nobody waits."""
     from classifier.languages.detection import identifier
 
-    for module in ("filing", "afterwork", "search"):
+    for module in ("filing.filing_batches", "filing.after_filing", "search.matching"):
         import_module(f"library.services.{module}")
     identifier()
 

@@ -12,7 +12,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from library.formats.limits import MB
-from library.site import outages
+from library.machine import outages
 from workers import lanes
 from workers.gate import Refused
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from typing import NoReturn
 
-from library.services import health
-from library.site import broker, lock_waits
+from library.machine import broker, lock_waits
+from library.services.base import health
 from workers import heartbeat, tasks
 
 SECONDS_BETWEEN_TICKS = 5

@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 from django.db import connections
 from setproctitle import setproctitle
 
-from library.site import broker
+from library.machine import broker
 from workers import trimming
 
 logger = logging.getLogger(__name__)

@@ -10,10 +10,10 @@ from celery import Celery
 from django.db import close_old_connections, connection
 from django.utils.module_loading import import_string
 
-from library.services import health
-from library.services.errors import OUTAGES
-from library.site import broker, logs
-from library.site.broker import Queue
+from library.machine import broker, logs
+from library.machine.broker import Queue
+from library.services.base import health
+from library.services.base.errors import OUTAGES
 
 logger = logging.getLogger(__name__)
 
@@ -25,13 +25,13 @@ def service(name: str, *arguments: object) -> Callable[[], Any]:
 
 # Each step claims its own rows and returns how many it did.
 STEPS = {
-    Queue.UPLOADS: service("filing.file_next_batch", True),
-    Queue.FILING: service("filing.file_next_batch", False),
-    Queue.KEYWORDS: service("afterwork.do_next_batch"),
-    Queue.JOBS: service("jobs.run_next_job", Queue.JOBS),
-    Queue.TRAINING: service("jobs.run_next_job", Queue.TRAINING),
+    Queue.UPLOADS: service("filing.filing_batches.file_next_batch", True),
+    Queue.FILING: service("filing.filing_batches.file_next_batch", False),
+    Queue.KEYWORDS: service("filing.after_filing.do_next_batch"),
+    Queue.JOBS: service("base.jobs.run_next_job", Queue.JOBS),
+    Queue.TRAINING: service("base.jobs.run_next_job", Queue.TRAINING),
 }
-warm_up = service("warming.warm_up")
+warm_up = service("filing.warming.warm_up")
 
 
 class Activity:
@@ -73,7 +73,9 @@ def drain(queue: Queue) -> None:
         elif queue == Queue.UPLOADS:
             attempt(warm_up)
         elif queue == Queue.TRAINING:
-            attempt(service("custody.look_for_backups"))  # no other process is sure to have their folder
+            attempt(
+                service("backups.backup_schedule.look_for_backups")
+            )  # no other process is sure to have their folder
 
 
 def _may_work(queue: Queue) -> bool:

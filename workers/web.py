@@ -11,7 +11,7 @@ from django.core.wsgi import get_wsgi_application
 from django.template.loader import get_template
 from django.urls import reverse
 
-from library.site import lock_waits
+from library.machine import lock_waits
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from celery.worker import WorkController
 
-from library.site.broker import Queue
+from library.machine.broker import Queue
 from workers import heartbeat, tasks
 from workers.tasks import activity
 

@@ -37,9 +37,9 @@ def classmark(records: Records, folder: Path) -> Train:
 
     from classifier.examples import Example, Text
     from classifier.languages import detect_language
-    from classifier.promise import find_policy
-    from classifier.saved import save_model
-    from classifier.training import train
+    from classifier.model.promise import find_policy
+    from classifier.model.saved import save_model
+    from classifier.training.trainer import train
 
     names = topics_of(records)
     # Loaded once a process, like Annif's analyser: otherwise the first odd text would pay for it while timed.

@@ -10,7 +10,7 @@ import orjson
 
 from benchmarks.corpora import records
 from benchmarks.peers import contestants
-from classifier.evaluation import evaluate
+from classifier.evaluation.figures import evaluate
 
 REQUIREMENTS = "annif[omikuji,fasttext]==1.5.0"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")

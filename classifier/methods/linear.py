@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.examples import ClassifierError, Text
-from classifier.features import Vocabulary
+from classifier.features.tokens import Stream, batches
+from classifier.features.vocabulary import Vocabulary
 from classifier.methods.base import Method, Rows, Scores, State
 from classifier.methods.svm import Machines, Vector, document_counts, fit_machines
-from classifier.tokens import Stream, batches
 
 # A Vietnamese word is mostly two syllables, so there a pair weighs as much as a single one.
 _PAIR_WEIGHTS, _PAIR_WEIGHT = {"vi": 1.0, "zh": 1.0, "ja": 1.0}, 0.5

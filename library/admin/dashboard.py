@@ -9,13 +9,15 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from library.admin.jobs import described
-from library.admin.pages import Request, page
-from library.admin.replies import show
+from library.admin.shell.pages import Request, page
+from library.admin.shell.replies import show
+from library.admin.upkeep.jobs import described
 from library.models import UNFINISHED, Filing, Job, JobStatus, Preferences, Status
-from library.services import custody, dashboard, health
+from library.services import dashboard
+from library.services.accounts.roles import Role, has_role
+from library.services.backups import backup_schedule
+from library.services.base import health
 from library.services.dashboard import Day, Stock
-from library.services.roles import Role, has_role
 
 Context = dict[str, Any]
 JOBS_SHOWN = 5
@@ -110,7 +112,7 @@ CARDS = [
     Card("arrivals.html", _arrivals, "main"),
     Card("waiting.html", _waiting, "side"),
     Card("failures.html", _failures, "side"),
-    Card("custody.html", lambda stock: {"standing": custody.standing()} if stock.total else None, "side"),
+    Card("backups.html", lambda stock: {"standing": backup_schedule.standing()} if stock.total else None, "side"),
     Card("work.html", _work, "side"),
 ]
 

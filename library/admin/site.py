@@ -12,11 +12,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 from unfold.sites import UnfoldAdminSite
 
-from library.admin import login, navigation, once, topic_picker
-from library.admin.pages import Page, View, all_pages
-from library.admin.replies import page_address, refuse
-from library.services.errors import REFUSALS, LibraryError
-from library.services.roles import Role, has_role
+from library.admin.accounts import login
+from library.admin.shell import navigation, once
+from library.admin.shell.pages import Page, View, all_pages
+from library.admin.shell.replies import page_address, refuse
+from library.admin.topics import topic_picker
+from library.services.accounts.roles import Role, has_role
+from library.services.base.errors import REFUSALS, LibraryError
 
 ACCOUNT_PAGES = {"login", "logout"}
 

@@ -12,10 +12,10 @@ from classifier.examples import Text
 from classifier.languages import language_code
 from library.api.annif_conventions import AnnifView, Batch, OneText, Options
 from library.api.conventions import valid
+from library.machine.release import release
 from library.models import TrainedModel
-from library.services.suggestions import active_models, suggest
-from library.services.topic_tree import TopicTree, current_tree
-from library.site.release import release
+from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.trained.suggestions import active_models, suggest
 
 
 class Unavailable(exceptions.APIException):

@@ -13,7 +13,7 @@ from library.api.authentication import TokenAsPassword, TokenAuthentication
 from library.api.conventions import JSONParser
 from library.api.refusals import handle_exception
 from library.formats.limits import LimitExceeded, limits
-from library.formats.records.fields import storable
+from library.formats.records.values.fields import storable
 
 MAX_DOCUMENTS = 1000  # Annif itself takes 32
 

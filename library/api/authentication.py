@@ -3,7 +3,7 @@ from drf_spectacular.authentication import TokenScheme
 from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
-from library.services.tokens import owner_of
+from library.services.accounts.tokens import owner_of
 
 
 class TokenAuthentication(authentication.TokenAuthentication):

@@ -14,8 +14,10 @@ from library.api.conventions import ID_PATTERN, user_of, valid
 from library.api.document_serializers import NAMES, DocumentSerializer, NamesTopics
 from library.api.refusals import Refusal
 from library.models import Document, DoubtfulLabel, SpotCheck
-from library.services import doubtful_labels, labels, spot_checks, tightening
-from library.services.topic_tree import current_tree
+from library.services.documents import labels
+from library.services.promise import spot_checks, tightening
+from library.services.topics.topic_tree import current_tree
+from library.services.trained import doubtful_labels
 
 
 class LanguageFilter(filters.FilterSet):

@@ -7,8 +7,8 @@ from library.api.conventions import FormParser, JSONParser
 from library.api.records import RecordSerializer, SuggestionSerializer
 from library.formats.limits import LimitExceeded
 from library.formats.record import FormatError, Row
-from library.formats.records.fields import record_from
-from library.services.classifying import classify
+from library.formats.records.values.fields import record_from
+from library.services.trained.classifying import classify
 
 MAX_RECORDS = 100_000
 

@@ -16,7 +16,8 @@ from library.api.document_serializers import NamesTopics
 from library.api.jobs import JobSerializer
 from library.api.trained import ModelSerializer, ScoresSerializer, named_scores
 from library.models import Comparison, ComparisonResult, Job
-from library.services import comparisons, jobs
+from library.services.base import jobs
+from library.services.training import comparisons
 
 
 class ResultSerializer(NamesTopics, serializers.ModelSerializer):

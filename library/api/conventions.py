@@ -11,7 +11,7 @@ from rest_framework.request import Request
 
 from library.formats.encoding import decode
 from library.formats.limits import limits
-from library.formats.records.fields import storable
+from library.formats.records.values.fields import storable
 
 # Longer numbers are no id, and would overflow PostgreSQL's integers.
 ID_PATTERN = r"[0-9]{1,18}"

@@ -8,16 +8,16 @@ from rest_framework import serializers
 
 from classifier.languages import language_code
 from library.api.records import RankedSerializer, WhySerializer
-from library.formats.records.dates import typed_date
+from library.formats.records.values.dates import typed_date
 from library.models import Document, Label, LabelSource, Reason, Status
-from library.services import spot_checks
-from library.services.classifying import why_as_json
-from library.services.explanations import Question, explain
-from library.services.keywords import keywords_of
-from library.services.reading import document_text
-from library.services.review_queue import live_ranking
-from library.services.roles import Role, has_role
-from library.services.topic_tree import TopicTree, current_tree
+from library.services.accounts.roles import Role, has_role
+from library.services.documents.keywords import keywords_of
+from library.services.documents.reading import document_text
+from library.services.promise import spot_checks
+from library.services.review.review_queue import live_ranking
+from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.trained.classifying import why_as_json
+from library.services.trained.explanations import Question, explain
 
 NAMES = serializers.ListField(child=serializers.CharField())
 

@@ -21,12 +21,15 @@ from library.api.listing import DocumentPages, FiledAgainSerializer, FoundSerial
 from library.api.records import RecordSerializer, UploadSerializer
 from library.api.refusals import Refusal
 from library.formats.record import FormatError, Record
-from library.formats.records.fields import record_from
+from library.formats.records.values.fields import record_from
 from library.models import Document, Outcome
-from library.services import bin, editing, intake, labels, locks, near_duplicates, transfers
-from library.services.browsing import DocumentFilter
-from library.services.roles import Role, visible_documents, visible_filter
-from library.services.topic_tree import current_tree
+from library.services.accounts.roles import Role, visible_documents, visible_filter
+from library.services.base import locks
+from library.services.documents import bin, editing, labels, near_duplicates
+from library.services.intake import admitting
+from library.services.search.document_filters import DocumentFilter
+from library.services.topics.topic_tree import current_tree
+from library.web import transfers
 
 
 class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
@@ -60,7 +63,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     def create(self, request: Request) -> Response:
         """Add a record or a file. 200 means that the library already holds it."""
         update = serializers.BooleanField().run_validation(request.query_params.get("update", False))
-        admission = intake.admit_one(_record_of(request), user_of(request), update=update)
+        admission = admitting.admit_one(_record_of(request), user_of(request), update=update)
         if admission.outcome == Outcome.FAILED:
             code = status.HTTP_409_CONFLICT if admission.conflict else status.HTTP_400_BAD_REQUEST
             return Response({"detail": admission.message}, code)

@@ -19,10 +19,12 @@ from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError
 from library.formats.records import WRITERS
 from library.models import Document, Import
-from library.services import export, import_report, imports, transfers, undo
-from library.services.browsing import DocumentFilter
-from library.services.import_options import DATE_ORDERS, ImportOptions, columns_from
-from library.services.import_preview import LISTED_TOPICS
+from library.services.intake import import_report, imports, undo
+from library.services.intake.import_options import DATE_ORDERS, ImportOptions, columns_from
+from library.services.intake.import_preview import LISTED_TOPICS
+from library.services.search import export
+from library.services.search.document_filters import DocumentFilter
+from library.web import downloads, transfers
 
 MOST_ERRORS = 1000
 # A JSON list of up to this size is checked at once. A larger one streams, and its faults come in the report.
@@ -144,13 +146,13 @@ class ImportViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     @action(detail=True, content_negotiation_class=FileReplies)
     def report(self, request: Request, pk: str) -> StreamingHttpResponse:
         """Every row's outcome."""
-        return import_report.download(imports.settle(self.get_object()))
+        return downloads.report_of(imports.settle(self.get_object()))
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
     @action(detail=True, content_negotiation_class=FileReplies)
     def original(self, request: Request, pk: str) -> FileResponse:
         """The uploaded file, which is kept while some of it is not in the library."""
-        return import_report.download_file(self.get_object())
+        return downloads.file_of(self.get_object())
 
     @extend_schema(**_COMMAND)
     @action(detail=True, methods=["post"])
@@ -204,4 +206,4 @@ class ExportView(generics.GenericAPIView):
         key = request.query_params.get("format", "jsonl")
         if key not in WRITERS:
             raise FormatError(f"The format must be one of: {', '.join(WRITERS)}.")
-        return export.download(export.chosen(request.query_params), key)
+        return downloads.export_of(export.chosen(request.query_params), key)

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from library.api.conventions import ID_PATTERN
 from library.models import Job
-from library.services import jobs
+from library.services.base import jobs
 
 
 class JobSerializer(serializers.ModelSerializer):

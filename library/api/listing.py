@@ -11,11 +11,11 @@ from rest_framework.response import Response
 from library.api.document_serializers import DocumentSerializer
 from library.api.pages import Pages
 from library.models import Document
-from library.services.browsing import DocumentFilter
-from library.services.listing import Listing, rows_needed
-from library.services.search_snippets import snippets
-from library.services.tallies import Facets
-from library.services.topic_tree import current_tree
+from library.services.documents.document_counts import Facets
+from library.services.search.document_filters import DocumentFilter
+from library.services.search.listing import Listing, rows_needed
+from library.services.search.search_snippets import snippets
+from library.services.topics.topic_tree import current_tree
 
 
 class SnippetSerializer(serializers.Serializer):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from rest_framework import permissions
 from rest_framework.request import Request
 
-from library.services.roles import Role, has_role
+from library.services.accounts.roles import Role, has_role
 
 if TYPE_CHECKING:  # that module imports this one
     from rest_framework.views import APIView

@@ -10,9 +10,9 @@ from rest_framework.response import Response
 from library.api.conventions import user_of
 from library.api.jobs import JobSerializer
 from library.models import Preferences, Tightening
-from library.services import preferences, tightening
-from library.services.promise_state import standings
-from library.services.roles import Role
+from library.services.accounts.roles import Role
+from library.services.promise import preferences, tightening
+from library.services.promise.promise_state import standings
 
 
 class SettingsSerializer(serializers.ModelSerializer):

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from library.formats.limits import LimitExceeded
 from library.locale.stored import translated
-from library.services.errors import REFUSALS, ChangedMeanwhile
+from library.services.base.errors import REFUSALS, ChangedMeanwhile
 
 
 class Refusal(serializers.Serializer):

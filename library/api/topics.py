@@ -11,9 +11,10 @@ from classifier.languages import language_code
 from library.api.conventions import ID_PATTERN, user_of, valid
 from library.api.document_serializers import NamesTopics
 from library.models import Topic, TopicProfile
-from library.services import locks, topic_changes
-from library.services.roles import Role
-from library.services.topics import check_unchanged, save_topic
+from library.services.accounts.roles import Role
+from library.services.base import locks
+from library.services.topics import topic_merging
+from library.services.topics.topic_editing import check_unchanged, save_topic
 
 
 class ByLanguageField(serializers.DictField):
@@ -129,11 +130,11 @@ class TopicViewSet(
     def merge(self, request: Request, pk: str) -> Response:
         """Give its documents and subtopics to another topic, which its names mean from now on."""
         asked = valid(MergeSerializer, request.data)
-        return Response({"documents": topic_changes.merge(self.get_object().pk, asked["into"], asked.get("revision"))})
+        return Response({"documents": topic_merging.merge(self.get_object().pk, asked["into"], asked.get("revision"))})
 
     @extend_schema(request=SeenSerializer, responses=RelabelledSerializer)
     @action(detail=True, methods=["post"])
     def retire(self, request: Request, pk: str) -> Response:
         """Take it out of use. Documents that have no other topic go to review, and its subtopics move up."""
         revision = valid(SeenSerializer, request.data).get("revision")
-        return Response({"documents": topic_changes.retire(self.get_object().pk, user_of(request), revision)})
+        return Response({"documents": topic_merging.retire(self.get_object().pk, user_of(request), revision)})

@@ -14,10 +14,11 @@ from library.api.conventions import ID_PATTERN, user_of, valid
 from library.api.document_serializers import NamesTopics
 from library.api.jobs import JobSerializer
 from library.models import TrainedModel
-from library.services import model_versions, training
-from library.services.promise_text import describe_model, describe_weakness
-from library.services.suggestions import active_models
-from library.services.topic_tree import TopicTree
+from library.services.promise import model_versions
+from library.services.promise.promise_text import describe_model, describe_weakness
+from library.services.topics.topic_tree import TopicTree
+from library.services.trained.suggestions import active_models
+from library.services.training import training_jobs
 
 VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
 
@@ -88,7 +89,7 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
         """Train, evaluate and activate a model. Follow it under `jobs/`."""
         values = valid(TrainingSerializer, request.data)
         options = values["options"] | {name: values[name] for name in values.keys() & {"preprocessing"}}
-        started = training.request_training(
+        started = training_jobs.request_training(
             language_code(values["language"]), values.get("method", ""), options, user_of(request)
         )
         jobs = JobSerializer(started, many=True).data

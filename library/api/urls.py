@@ -3,7 +3,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import APIRootView, DefaultRouter
 
 from library.api import checks, classify, comparisons, documents, imports, jobs, promise, topics, trained, vocabularies
-from library.services.roles import Role
+from library.services.accounts.roles import Role
 
 
 class RootView(APIRootView):

@@ -9,9 +9,9 @@ from rest_framework.response import Response
 
 from library.api.conventions import FileReplies, valid
 from library.formats.vocabularies import WRITERS
-from library.services import transfers
-from library.services.roles import Role
-from library.services.vocabularies import export_topics, import_topics
+from library.services.accounts.roles import Role
+from library.services.topics.vocabularies import export_topics, import_topics
+from library.web import transfers
 
 
 class VocabularyUpload(serializers.Serializer):

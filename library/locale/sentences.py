@@ -9,9 +9,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-SOURCES = ("classifier", "library/formats", "library/services", "library/site/bucket.py", "library/site/storage.py")
+SOURCES = (
+    "classifier",
+    "library/formats",
+    "library/services",
+    "library/machine/bucket.py",
+    "library/machine/storage.py",
+)
 # Their sentences are only for commands, the log or the API's schema.
-_NEVER_ON_A_PAGE = {f"library/services/{name}.py" for name in ("browsing", "demo", "scoring", "warming", "watch")}
+_NEVER_ON_A_PAGE = {
+    f"library/services/{name}.py"
+    for name in ("search/document_filters", "demo", "training/scoring", "filing/warming", "intake/watch")
+}
 # Calls whose texts are marked already, or are for the log or a programmer.
 _PASSED_OVER = re.compile(r"_|n?p?gettext\w*|logger\.\w+|ValueError|RuntimeError|TypeError")
 # It opens as a sentence does, as in "The file" or "Reading the documents", or it has words and ends as one.

@@ -11,10 +11,10 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from library.formats.record import Row
 from library.formats.records import ReadOptions, read_rows
+from library.machine import durable
 from library.models import Channel, Job
-from library.services import audit, jobs
-from library.services.errors import REFUSALS
-from library.site import durable
+from library.services.base import audit, jobs
+from library.services.base.errors import REFUSALS
 
 
 class LibraryCommand(BaseCommand):

@@ -1,9 +1,9 @@
 """What the library stores."""
 
-from library.models import among  # noqa: F401  (it registers its lookup)
+from library.models import id_lookup  # noqa: F401  (it registers its lookup)
 from library.models.audit import Action, AuditEntry, Channel, LoginAttempt
+from library.models.backups import Backup, Fault, FaultyFile, Verification
 from library.models.comparisons import Comparison, ComparisonResult
-from library.models.custody import Backup, Fault, FaultyFile, Verification
 from library.models.documents import (
     CATALOGUE_FIELDS,
     Content,
@@ -14,6 +14,7 @@ from library.models.documents import (
     Reason,
     Status,
     Version,
+    locked,
 )
 from library.models.imports import Import, ImportRow, Outcome
 from library.models.keywords import Keywords, ProfileChange, TopicProfile
@@ -82,4 +83,5 @@ __all__ = [
     "Version",
     "WordPairs",
     "Work",
+    "locked",
 ]

@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -13,6 +14,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from library.models.labels import LabelSource
+
+Row = TypeVar("Row")
 
 ID_LENGTH = 255
 NAMING_CHARACTERS = 70
@@ -111,6 +114,11 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         """So that a document with neither a title nor a file is shown by its first words, not by its id."""
         opening = Content.objects.filter(pk=OuterRef("pk")).values(words=Substr("text", 1, NAMING_CHARACTERS))
         return self.annotate(first_words=Case(When(title="", filename="", then=Subquery(opening))))
+
+
+def locked(documents: "models.QuerySet[Document, Row]") -> list[Row]:
+    """Lock documents for a change, always in the same order, so that two changes never wait for each other."""
+    return list(documents.order_by("id").select_for_update(no_key=True, of=["self"]))
 
 
 class Document(models.Model):

@@ -16,6 +16,10 @@ class Outcome(models.TextChoices):
     DELETED = "deleted", _("Marked as deleted")
 
 
+# What undoing its import did with a row's document. A shared one is spared while a later import that has it stands.
+BINNED, REVERTED, SPARED, SHARED = "binned", "reverted", "spared", "shared"
+
+
 class Import(models.Model):
     name = models.TextField(_("name"))
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
@@ -90,7 +94,6 @@ class ImportRow(models.Model):
     message = models.TextField(blank=True)
     # What it did to the library: created, updated, deleted or nothing. An unreadable file has failed, yet is kept.
     effect = models.CharField(max_length=10, blank=True)
-    # What undoing did: binned, reverted, spared, or shared (spared because another import has it too).
     undone = models.CharField(max_length=10, blank=True)
     # No foreign key: the report outlives a purged document.
     document_id = models.BigIntegerField(null=True, db_index=True)

@@ -6,7 +6,7 @@ from django.db import models
 
 
 class SearchEntry(models.Model):
-    """A document's words, as `classifier.search_entries` gives them."""
+    """A document's words, as `classifier.search.entries` gives them."""
 
     document = models.OneToOneField("Document", models.CASCADE, primary_key=True, related_name="+")
     terms = ArrayField(models.BigIntegerField())
@@ -19,7 +19,7 @@ class SearchEntry(models.Model):
 
 
 class WordPairs(models.Model):
-    """See `classifier.search_pairs`. Kept apart, so that a search for plain words reads no more pages for it."""
+    """See `classifier.search.pairs`. Kept apart, so that a search for plain words reads no more pages for it."""
 
     document = models.OneToOneField("Document", models.CASCADE, primary_key=True, related_name="+")
     bits = models.BinaryField()

@@ -11,7 +11,7 @@ from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from library.models import Document, Filing, Reason, Status, Tally, TrainedModel
-from library.services.promise_state import Standing, standings
+from library.services.promise.promise_state import Standing, standings
 
 DAYS = 14  # the tallies of arrivals go back 16
 _ARRIVALS = """

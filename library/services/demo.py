@@ -9,10 +9,13 @@ from library.formats.record import Record
 from library.formats.records import read_rows
 from library.formats.vocabularies import Concept, Vocabulary
 from library.models import Document, Preferences, Topic, TrainedModel
-from library.services import filing, locks, model_versions, training
-from library.services.errors import LibraryError
-from library.services.intake import Terms, admit
-from library.services.vocabularies import apply_vocabulary
+from library.services.base import locks
+from library.services.base.errors import LibraryError
+from library.services.filing import filing_batches
+from library.services.intake.admitting import Terms, admit
+from library.services.promise import model_versions
+from library.services.topics.vocabularies import apply_vocabulary
+from library.services.training import training_jobs
 
 FOLDER = Path(__file__).parents[1] / "demo"
 # Eighty documents a language cannot prove the usual 98%, however few errors there are.
@@ -27,10 +30,10 @@ def load_demo() -> str:
     trained = set(TrainedModel.objects.values_list("language", flat=True))
     if untrained := sorted({path.stem for path in FOLDER.glob("*.jsonl")} - trained):
         # Training learns only from documents that have been read.
-        while filing.file_next_batch():
+        while filing_batches.file_next_batch():
             pass
-        for language in sorted(set(untrained) & set(training.labelled_languages())):
-            training.request_training(language)
+        for language in sorted(set(untrained) & set(training_jobs.labelled_languages())):
+            training_jobs.request_training(language)
     target, usual = Preferences.current().target_precision, Preferences().target_precision
     return (
         f"The demo holds {Document.objects.live().count()} documents; its own are model-written. "

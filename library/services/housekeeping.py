@@ -3,23 +3,17 @@
 import logging
 from collections.abc import Callable
 
-from library.services import (
-    custody,
-    imports,
-    logins,
-    model_replacement,
-    model_versions,
-    originals,
-    profiles,
-    retraining,
-    review,
-    submissions,
-    tallies,
-    tightening,
-    watch,
-)
-from library.services.errors import OUTAGES
-from library.site import logs
+from library.machine import logs
+from library.services.accounts import logins
+from library.services.backups import backup_schedule
+from library.services.base import submissions
+from library.services.base.errors import OUTAGES
+from library.services.documents import document_counts, profiles
+from library.services.files import originals
+from library.services.intake import imports, watch
+from library.services.promise import model_versions, tightening
+from library.services.review import review_desk
+from library.services.training import model_replacement, retraining
 
 logger = logging.getLogger(__name__)
 
@@ -32,11 +26,11 @@ DUTIES: list[Callable[[], object]] = [
     profiles.request_what_is_due,
     model_versions.prune,
     originals.discard_unused,
-    tallies.fold,
-    review.drop_old_holds,
+    document_counts.fold,
+    review_desk.drop_old_holds,
     logins.drop_what_has_expired,
     submissions.drop_old_submissions,
-    custody.request_what_is_due,
+    backup_schedule.request_what_is_due,
 ]
 
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from library.site.home import StartError
+from library.machine.home import StartError
 from library.site.keeper import as_user
 
 MAJOR_VERSION = "18"

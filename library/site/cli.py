@@ -6,8 +6,8 @@ import sys
 import warnings
 from pathlib import Path
 
-from library.site import home
-from library.site.release import release
+from library.machine import home
+from library.machine.release import release
 
 _ROOT = Path(__file__).parents[2]
 
@@ -43,7 +43,8 @@ def _run(name: str, arguments: list[str]) -> None:
 
     from django.core.management import get_commands, load_command_class
 
-    from library.site import logs, outages, startup
+    from library.machine import logs, outages
+    from library.site import startup
 
     needs_library = name not in _STANDALONE and not {"-h", "--help"} & set(arguments)
     if needs_library:

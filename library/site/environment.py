@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import dj_database_url
 import tzlocal
 
-from library.site.home import StartError
+from library.machine.home import StartError
 from library.site.postgres import EmbeddedPostgres
 
 _POSTGRESQL = "django.db.backends.postgresql"
@@ -49,7 +49,7 @@ def broker_url() -> str:
 def storage() -> dict[str, Any]:
     bucket = os.environ.get("CLASSMARK_S3_BUCKET")
     if not bucket:
-        return {"BACKEND": "library.site.storage.DurableStorage"}
+        return {"BACKEND": "library.machine.storage.DurableStorage"}
     names = {
         "endpoint_url": "ENDPOINT",
         "region_name": "REGION",
@@ -60,7 +60,7 @@ def storage() -> dict[str, Any]:
     options = {option: value for option, name in names.items() if (value := os.getenv(f"CLASSMARK_S3_{name}"))}
     # Without a maximum, a file that is read is held in memory whole.
     return {
-        "BACKEND": "library.site.bucket.BucketStorage",
+        "BACKEND": "library.machine.bucket.BucketStorage",
         "OPTIONS": {"bucket_name": bucket, "max_memory_size": 16 * 2**20, **options},
     }
 

@@ -6,7 +6,8 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from library.services import custody, health
+from library.services.backups import backup_schedule
+from library.services.base import health
 
 
 @never_cache
@@ -14,7 +15,7 @@ from library.services import custody, health
 def healthz(request: HttpRequest) -> JsonResponse:
     state = health.check(patience=1)
     # Failing backups leave the answer at 200, or a load balancer would take a working library out of service.
-    warnings = custody.warnings() if state.database else []
+    warnings = backup_schedule.warnings() if state.database else []
     report = {
         "status": "ok" if state.ok else "failing",
         **asdict(state),

@@ -14,7 +14,7 @@ import threading
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from library.site import locks
+from library.machine import file_locks
 
 KEEPER_LOCK = "keeper.lock"
 USERS_LOCK = "users.lock"
@@ -35,7 +35,7 @@ def keep(folder: Path, sockets: Path, command: list[str]) -> None:
 
     def wait_for_last_user() -> None:
         # Kept to the end: newcomers wait until we are gone.
-        held.append(locks.acquire(folder / USERS_LOCK, seconds=math.inf))
+        held.append(file_locks.acquire(folder / USERS_LOCK, seconds=math.inf))
         unused.set()
 
     threading.Thread(target=wait_for_last_user, daemon=True).start()
@@ -56,7 +56,7 @@ def keep(folder: Path, sockets: Path, command: list[str]) -> None:
 def _start_server(folder: Path, sockets: Path, command: list[str]) -> subprocess.Popen[bytes]:
     # Every server process inherits this lock. Once it is ours none is left, so the pid files are stale for
     # certain; PostgreSQL's own test is fooled when another process has been given the same id.
-    with locks.acquire(folder / SERVER_LOCK, seconds=math.inf) as lock:
+    with file_locks.acquire(folder / SERVER_LOCK, seconds=math.inf) as lock:
         (folder / CLUSTER / "postmaster.pid").unlink(missing_ok=True)
         (sockets / SOCKET_LOCK).unlink(missing_ok=True)
         owner = (folder / CLUSTER).stat().st_uid
@@ -65,7 +65,7 @@ def _start_server(folder: Path, sockets: Path, command: list[str]) -> subprocess
 
 def _stop_abandoned_server(folder: Path) -> None:
     """Stop the server of a keeper that was killed."""
-    if locks.is_held(folder / SERVER_LOCK):
+    if file_locks.is_held(folder / SERVER_LOCK):
         with contextlib.suppress(OSError, ValueError, IndexError):
             os.kill(int((folder / CLUSTER / "postmaster.pid").read_text().split()[0]), FAST_SHUTDOWN)
 

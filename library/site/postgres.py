@@ -15,8 +15,9 @@ from typing import BinaryIO
 
 import psycopg
 
-from library.site import binaries, durable, keeper, locks
-from library.site.home import StartError
+from library.machine import durable, file_locks
+from library.machine.home import StartError
+from library.site import binaries, keeper
 
 USER = "classmark"
 DATABASE = "postgres"
@@ -73,7 +74,7 @@ class EmbeddedPostgres:
         self.folder.chmod(0o711)  # for root's server to pass through, also in a copy that lost this
         try:
             with self._control():
-                self._use = self._use or locks.acquire(self.folder / keeper.USERS_LOCK, shared=True)
+                self._use = self._use or file_locks.acquire(self.folder / keeper.USERS_LOCK, shared=True)
                 self._ensure_keeper()
         except BlockingIOError as held:
             raise StartError(f"Cannot open the database in {self.folder}: {held.strerror}.") from None
@@ -93,13 +94,13 @@ class EmbeddedPostgres:
         with use, contextlib.suppress(BlockingIOError), self._control():
             use.close()
             # Free, or already taken by the keeper: either way no user is left.
-            if not locks.is_held(users) or locks.is_held(users, exclusively=True):
-                locks.acquire(self.folder / keeper.KEEPER_LOCK).close()
+            if not file_locks.is_held(users) or file_locks.is_held(users, exclusively=True):
+                file_locks.acquire(self.folder / keeper.KEEPER_LOCK).close()
                 if self._keeper:
                     self._keeper.wait()
 
-    def _control(self, seconds: float = locks.USUAL_SECONDS) -> BinaryIO:
-        return locks.acquire(self.folder / "control.lock", seconds=seconds)
+    def _control(self, seconds: float = file_locks.USUAL_SECONDS) -> BinaryIO:
+        return file_locks.acquire(self.folder / "control.lock", seconds=seconds)
 
     def _check_usable(self) -> None:
         home = self.folder.parent
@@ -126,7 +127,7 @@ class EmbeddedPostgres:
 
     def _ensure_keeper(self) -> None:
         try:
-            lock = locks.acquire(self.folder / keeper.KEEPER_LOCK, seconds=0)
+            lock = file_locks.acquire(self.folder / keeper.KEEPER_LOCK, seconds=0)
         except BlockingIOError:
             return
         with lock:

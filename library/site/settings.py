@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from library.site import environment, home, logs
+from library.machine import home, logs
+from library.site import environment
 
 LIBRARY_DIR = Path(__file__).parents[1]
 DATA_DIR = home.locate()
@@ -39,16 +40,16 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "library.site.content_policy.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "library.site.outages.SessionMiddleware",
+    "library.machine.outages.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "library.api.paths.middleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "library.services.audit.middleware",
+    "library.web.attribution.middleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "library.site.outages.OutageMiddleware",
+    "library.machine.outages.OutageMiddleware",
 ]
 
 ROOT_URLCONF = "library.site.urls"
@@ -175,7 +176,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "library.site.logs.DiscreetFormatter",
+            "class": "library.machine.logs.DiscreetFormatter",
             "format": "%(asctime)s %(levelname)s %(processName)s: %(message)s",
             "datefmt": "%Y-%m-%d %H:%M:%S",
         }

@@ -13,7 +13,7 @@ from django.db import OperationalError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from library.formats.limits import limits
-from library.site import broker, home
+from library.machine import broker, home
 from library.site.postgres import EmbeddedPostgres
 
 _MIGRATION_LOCK = 0x636C6173736D6B  # any number that no other program uses as an advisory lock
@@ -67,7 +67,7 @@ def close_library() -> None:
 
 def _check_store() -> None:
     """A process with a store of its own would keep originals where no other process can find them."""
-    from library.services import health
+    from library.services.base import health
 
     if not health.check().one_store:
         raise home.StartError(

@@ -12,11 +12,11 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from library.services.confusion import Cell, Confusion
+from library.services.trained.confusion import Cell, Confusion
 from library.templatetags.classmark import percent
 
 if TYPE_CHECKING:  # every process loads the template tags, and this module needs NumPy
-    from library.services.coverage import Point
+    from library.services.trained.coverage import Point
 
 register = template.Library()
 

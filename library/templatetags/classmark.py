@@ -15,10 +15,10 @@ from django.utils.translation import gettext as _
 
 from library.locale import stored
 from library.models import Document, JobStatus, Status
-from library.services import spot_checks
-from library.services.excerpts import Pieces
-from library.services.roles import Role, has_role
-from library.services.topic_tree import TopicTree, current_tree
+from library.services.accounts.roles import Role, has_role
+from library.services.documents.excerpts import Pieces
+from library.services.promise import spot_checks
+from library.services.topics.topic_tree import TopicTree, current_tree
 
 register = template.Library()
 

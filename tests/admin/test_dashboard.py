@@ -6,7 +6,10 @@ from django.utils import timezone
 from lxml.html import fromstring
 
 from library.models import ArrivalTally, Document, Job
-from library.services import bin, dashboard, jobs, labels, preferences, tallies
+from library.services import dashboard
+from library.services.base import jobs
+from library.services.documents import bin, document_counts, labels
+from library.services.promise import preferences
 from tests.samples import add, arrive, record, trained_library
 
 pytestmark = pytest.mark.django_db
@@ -67,10 +70,10 @@ def test_a_job_shows_its_progress_and_can_be_cancelled(admin_client):
 
 
 def test_arrivals_follow_their_documents_through_a_folding_of_the_tallies(monkeypatch):
-    monkeypatch.setattr(tallies, "_LOOSE_ROWS", 0)
+    monkeypatch.setattr(document_counts, "_LOOSE_ROWS", 0)
     add(text="Filed.", topics=["Art"])
     waiting = add(text="Waiting.")
-    tallies.fold()
+    document_counts.fold()
     assert not ArrivalTally.objects.filter(status="pending").exists()
     assert +dashboard.arrivals()[-1].status == {"archived": 1, "review": 1}
     bin.trash(Document.objects.filter(pk=waiting.pk))

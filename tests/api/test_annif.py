@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
 from library.models import Topic
-from library.services.tokens import create_token
-from library.services.topic_tree import current_tree
-from library.services.topics import save_topic
+from library.services.accounts.tokens import create_token
+from library.services.topics.topic_editing import save_topic
+from library.services.topics.topic_tree import current_tree
 from tests.samples import trained_library
 
 BASE = "/annif/v1/"

@@ -1,7 +1,7 @@
 import pytest
 
-from library.services import jobs
-from library.site.broker import Queue
+from library.machine.broker import Queue
+from library.services.base import jobs
 from tests.samples import demo_records, file_everything, take
 
 pytestmark = pytest.mark.django_db

@@ -2,8 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from library.models import Document, Token, Topic
-from library.services import editing, labels
-from library.services.errors import ChangedMeanwhile
+from library.services.base.errors import ChangedMeanwhile
+from library.services.documents import editing, labels
 from tests.samples import add, file_everything, record, take
 
 URL = "/api/v1/documents/"

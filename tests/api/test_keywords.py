@@ -1,6 +1,6 @@
 import pytest
 
-from library.services.keywords import find_pending_keywords
+from library.services.documents.keywords import find_pending_keywords
 from tests.samples import add
 
 pytestmark = pytest.mark.django_db

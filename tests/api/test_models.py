@@ -1,6 +1,6 @@
+from library.machine.broker import Queue
 from library.models import Document
-from library.services import jobs
-from library.site.broker import Queue
+from library.services.base import jobs
 from tests.samples import demo_records, file_everything, take, trained_library
 
 

@@ -4,10 +4,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from rest_framework.test import APIClient
 
+from library.machine.broker import Queue
 from library.models import Document, Preferences
-from library.services import bin, jobs, labels
-from library.services.topic_tree import current_tree
-from library.site.broker import Queue
+from library.services.base import jobs
+from library.services.documents import bin, labels
+from library.services.topics.topic_tree import current_tree
 from tests.checking import checked_library, drawn, other_topic, stopped_library
 from tests.samples import add, arrive, demo_records, train, trained_library
 

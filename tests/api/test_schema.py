@@ -16,9 +16,13 @@ from hypothesis import strategies
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from library.machine.broker import Queue
 from library.models import Comparison, Document, DoubtfulLabel, Import, Job, SpotCheck, Topic, TrainedModel
-from library.services import comparisons, jobs, keywords, preferences, profiles, tokens
-from library.site.broker import Queue
+from library.services.accounts import tokens
+from library.services.base import jobs
+from library.services.documents import keywords, profiles
+from library.services.promise import preferences
+from library.services.training import comparisons
 from tests.importing import lines, run_import
 from tests.samples import add, demo_records, trained_library
 

@@ -1,6 +1,6 @@
 from library.api.topics import TopicSerializer
 from library.models import Topic
-from library.services.topic_tree import current_tree
+from library.services.topics.topic_tree import current_tree
 from tests.samples import add, topic_names
 
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from classifier.evaluation import HeldOut
+from classifier.evaluation.figures import HeldOut
 from classifier.examples import Example, Text
 
 WORDS = ["".join(letters) for letters in product("bdfgkmnprtvz", "aou", "bdfgkmnprtvz", "aou", "kpx")]

@@ -3,9 +3,10 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
+from library.machine.broker import Queue
 from library.models import Job
-from library.services import jobs, training
-from library.site.broker import Queue
+from library.services.base import jobs
+from library.services.training import training_jobs
 from tests.samples import add, demo_records, file_everything, take
 
 
@@ -70,7 +71,7 @@ def test_an_interrupted_train_is_not_finished_by_a_worker(monkeypatch):
 
     take(*demo_records())
     file_everything()
-    monkeypatch.setattr(training, "train", interrupt)
+    monkeypatch.setattr(training_jobs, "train", interrupt)
     with pytest.raises(KeyboardInterrupt):
         call_command("train")
     monkeypatch.undo()

@@ -2,12 +2,14 @@ from collections import Counter
 
 import pytest
 
+from library.machine.broker import Queue
 from library.models import Document, Job, Preferences, TrainedModel
-from library.services import demo, jobs, model_versions
+from library.services import demo
+from library.services.base import jobs
+from library.services.base.errors import LibraryError
 from library.services.demo import load_demo
-from library.services.errors import LibraryError
-from library.services.topic_tree import current_tree
-from library.site.broker import Queue
+from library.services.promise import model_versions
+from library.services.topics.topic_tree import current_tree
 from tests.samples import add, file_everything
 
 pytestmark = pytest.mark.django_db

@@ -10,8 +10,9 @@ import psutil
 import psycopg
 import pytest
 
-from library.site import binaries, keeper, locks
-from library.site.home import StartError
+from library.machine import file_locks
+from library.machine.home import StartError
+from library.site import binaries, keeper
 from library.site.postgres import EmbeddedPostgres
 from tests.service import CHECKOUT, reachable_folder, wait_for
 
@@ -51,7 +52,7 @@ def answers(server):
 
 
 def is_running(server):
-    return locks.is_held(server.folder / keeper.SERVER_LOCK)
+    return file_locks.is_held(server.folder / keeper.SERVER_LOCK)
 
 
 def postmaster(server):

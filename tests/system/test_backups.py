@@ -59,7 +59,7 @@ def test_a_library_moves_between_servers_and_stores(tmp_path):
 # Makes a scheduled backup, and is killed just before the given one of its changes to the folder.
 KILLED_BACKUP = """
 import os, signal, sys
-from library.services import jobs
+from library.services.base import jobs
 changes = []
 def before(event, arguments):
     if event in ("os.rename", "os.remove") and "backups" in str(arguments[0]) and os.path.exists(arguments[0]):
@@ -85,7 +85,9 @@ def test_a_new_library_backs_itself_up_and_no_kill_costs_a_kept_backup(tmp_path)
         token = service.token
         service.stop()
 
-        service.run("shell", "-c", "from library.services import preferences; preferences.change(backups_kept=1)")
+        service.run(
+            "shell", "-c", "from library.services.promise import preferences; preferences.change(backups_kept=1)"
+        )
         for when in (
             "len(changes) == 2",  # while it copies
             "changes[-1][1].endswith('.snapshot')",  # before the snapshot appears

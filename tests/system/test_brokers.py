@@ -6,8 +6,9 @@ import pytest
 import redis
 from kombu.exceptions import OperationalError
 
-from library.site import broker, environment
-from library.site.broker import Queue
+from library.machine import broker
+from library.machine.broker import Queue
+from library.site import environment
 from tests import servers
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]

@@ -44,7 +44,7 @@ def test_a_stranger_gets_only_the_login_and_healthz(service):
 
 
 def test_an_import_is_learned_and_an_upload_is_then_archived(service):
-    service.run("shell", "-c", "from library.services.model_versions import set_target; set_target(0.8)")
+    service.run("shell", "-c", "from library.services.promise.model_versions import set_target; set_target(0.8)")
     assert service.post("imports/", json=demo_records()).status_code == 202
     wait_for(lambda: service.sql("SELECT 1 FROM library_trainedmodel WHERE active"), "automatic training")
 

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from library.services.locks import Lock
-from library.site import binaries, locks
+from library.machine import file_locks
+from library.services.base.locks import Lock
+from library.site import binaries
 from tests.service import PATIENCE, wait_for
 
 pytestmark = pytest.mark.slow
@@ -128,7 +129,7 @@ def test_a_command_gives_up_on_a_locked_table_with_a_plain_message(service, tmp_
 
 
 def test_a_command_paused_while_it_opens_the_database_stops_no_process_from_being_replaced(service):
-    with locks.acquire(service.home / "postgres/control.lock"):
+    with file_locks.acquire(service.home / "postgres/control.lock"):
         for _ in range(2):
             [worker] = service.processes("classmark uploads worker")
             worker.kill()

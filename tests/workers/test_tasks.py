@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from library.services import health
-from library.site import broker
-from library.site.broker import Queue
+from library.machine import broker
+from library.machine.broker import Queue
+from library.services.base import health
 from workers import processes, tasks, worker
 
 pytestmark = pytest.mark.django_db(transaction=True)

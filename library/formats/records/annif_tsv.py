@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record, Row, Subject
 from library.formats.records import text
-from library.formats.records.fields import storable
-from library.formats.records.markup import as_ascii
 from library.formats.records.source import MissingFile, ReadOptions, Source
+from library.formats.records.values.fields import storable
+from library.formats.records.values.markup import as_ascii
 
 _BRACKETED = r"<[a-zA-Z][\w+.-]*:[^<>\s]+>"
 _BARE = r"(?:https?://|urn:)[^<>\s\"]+"

@@ -10,9 +10,10 @@ from typing import IO
 
 from library.formats.limits import limits
 from library.formats.record import FormatError
-from library.formats.records import names, streams
+from library.formats.records import streams
 from library.formats.records.folders import Entry
 from library.formats.records.source import MissingFile, Source
+from library.formats.records.values import names
 
 _UTF8_FLAG, _PASSWORD_FLAG = 0x800, 0x1
 _UNICODE_PATH_FIELD = 0x7075

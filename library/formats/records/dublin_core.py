@@ -8,11 +8,11 @@ from collections.abc import Container, Iterator
 from library.formats import xml
 from library.formats.record import FormatError, Record, Row, Subject
 from library.formats.records import xml_records
-from library.formats.records.fields import record_from
-from library.formats.records.languages import first_language
-from library.formats.records.markup import as_ascii, escaped, root_name
 from library.formats.records.source import ReadOptions, Source
-from library.formats.records.titles import title_or_opening
+from library.formats.records.values.fields import record_from
+from library.formats.records.values.languages import first_language
+from library.formats.records.values.markup import as_ascii, escaped, root_name
+from library.formats.records.values.titles import title_or_opening
 
 NAMESPACE = "http://purl.org/dc/elements/1.1/"
 TERMS = (f"{{{NAMESPACE}}}*", "{http://purl.org/dc/terms/}*")

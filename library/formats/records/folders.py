@@ -10,7 +10,7 @@ from typing import IO, Protocol
 
 from library.formats.limits import limits
 from library.formats.record import FormatError
-from library.formats.records import names
+from library.formats.records.values import names
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,8 @@ import orjson
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record, Row
 from library.formats.records import text
-from library.formats.records.fields import mapping_from, record_from
 from library.formats.records.source import ReadOptions, Source
+from library.formats.records.values.fields import mapping_from, record_from
 
 _OBJECT_A_LINE = re.compile(rb'\{ *"[^\r\n]*\}\s*[\r\n]\{')
 _RECORD_KEY = re.compile(rb'(\[\s*)?\{\s*(?=").*?"(text|title)"\s*:', re.DOTALL)

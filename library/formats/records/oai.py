@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 
 from library.formats import xml
 from library.formats.record import FormatError, Record, Row, Subject
-from library.formats.records import dublin_core, marcxml, xml_records
-from library.formats.records.fields import LABEL_SOURCES
-from library.formats.records.markup import DECLARATION, escaped, root_name
+from library.formats.records import dublin_core, xml_records
+from library.formats.records.marc import marcxml
 from library.formats.records.source import ReadOptions, Source
-from library.formats.records.titles import mark_of, marked
+from library.formats.records.values.fields import LABEL_SOURCES
+from library.formats.records.values.markup import DECLARATION, escaped, root_name
+from library.formats.records.values.titles import mark_of, marked
 
 _NAMESPACE = "http://www.openarchives.org/OAI/2.0/"
 _DC = f'<oai_dc:dc xmlns:oai_dc="{_NAMESPACE}oai_dc/" xmlns:dc="{dublin_core.NAMESPACE}">'

@@ -15,10 +15,10 @@ from typing import IO, Any
 import orjson
 
 from library.formats.record import PATH_SEPARATOR, LeftOut, Record
-from library.formats.records.fields import mapping_from
-from library.formats.records.names import MISSING_FILES, is_junk, loosely
 from library.formats.records.reading import NO_TOPIC_FOLDER
 from library.formats.records.source import MissingFile
+from library.formats.records.values.fields import mapping_from
+from library.formats.records.values.names import MISSING_FILES, is_junk, loosely
 
 CATALOGUE = "catalogue.jsonl"
 

@@ -11,14 +11,14 @@ from typing import IO
 
 from library.formats.limits import LimitExceeded
 from library.formats.record import PATH_SEPARATOR, Attachment, FormatError, Record, Row, Subject
-from library.formats.records import names
 from library.formats.records.archives import Archive
-from library.formats.records.fields import storable
 from library.formats.records.folders import Entry, Folder, Tree, open_file
 from library.formats.records.registry import HEAD_BYTES, Reader, reader_for
 from library.formats.records.source import Gauge, MissingFile, ReadOptions, Source
 from library.formats.records.streams import Budget, gunzipped
-from library.formats.records.tables import NoHeader
+from library.formats.records.tables.table_rows import NoHeader
+from library.formats.records.values import names
+from library.formats.records.values.fields import storable
 
 # Where an export puts the documents that have no topic.
 NO_TOPIC_FOLDER = "(no topic)"

@@ -43,25 +43,25 @@ class Writer:
 READERS = [
     "jsonl",
     "json_array",
-    "marc21",
+    "marc.marc21",
     "oai",
-    "marcxml",
+    "marc.marcxml",
     "dublin_core",
     "annif_tsv",
-    "xlsx",
-    "delimited",
+    "tables.xlsx",
+    "tables.delimited",
     "unsupported",
 ]
 
 WRITERS = {
     "jsonl": Writer("jsonl", ".jsonl", "application/x-ndjson", "JSON Lines"),
     "jsonl.gz": Writer("jsonl_gz", ".jsonl.gz", "application/gzip", "JSON Lines (gzip)"),
-    "csv": Writer("delimited", ".csv", "text/csv; charset=utf-8", "CSV"),
+    "csv": Writer("tables.delimited", ".csv", "text/csv; charset=utf-8", "CSV"),
     "xlsx": Writer(
-        "xlsx", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "Excel (XLSX)"
+        "tables.xlsx", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "Excel (XLSX)"
     ),
-    "marcxml": Writer("marcxml", ".xml", "application/marcxml+xml", "MARCXML"),
-    "marc21": Writer("marc21", ".mrc", "application/marc", "MARC 21", limited=True),
+    "marcxml": Writer("marc.marcxml", ".xml", "application/marcxml+xml", "MARCXML"),
+    "marc21": Writer("marc.marc21", ".mrc", "application/marc", "MARC 21", limited=True),
     "dc": Writer("oai", ".dc.xml", "application/xml", "Dublin Core"),
     "zip": Writer("originals", ".zip", "application/zip", "ZIP"),
 }

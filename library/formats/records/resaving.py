@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from library.formats.records.dates import iso_date
+from library.formats.records.values.dates import iso_date
 
 _CELL_LENGTH = range(32_700, 32_768)  # at which Excel cuts a text
 _GUARD = re.compile(r"^'(?='*[=+\-@#])")  # a CSV export's mark before a formula, which a workbook keeps as text

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from library.formats.encoding import decode
 from library.formats.record import FormatError
 from library.formats.records.annif_tsv import unquoted
-from library.formats.records.languages import first_language
+from library.formats.records.values.languages import first_language
 from library.formats.vocabularies.concept import Concept, Problem, Vocabulary, label
 
 _URI = re.compile(r"<\s*([^<>\s]+)\s*>|([a-z][a-z0-9+.-]*:[^<>\s]+)", re.I)

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass, field
 
-from library.formats.records.fields import storable
+from library.formats.records.values.fields import storable
 
 
 @dataclass(slots=True)

@@ -18,8 +18,8 @@ from rdflib.term import Node
 from library.formats import xml
 from library.formats.encoding import decode
 from library.formats.record import FormatError
-from library.formats.records.languages import first_language
-from library.formats.records.markup import as_ascii, writable
+from library.formats.records.values.languages import first_language
+from library.formats.records.values.markup import as_ascii, writable
 from library.formats.vocabularies.concept import Concept, Problem, Vocabulary, label
 
 SCHEME = URIRef("urn:classmark:topics")

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from library.formats.records.fields import storable
+from library.formats.records.values.fields import storable
 from library.management.base import LibraryCommand
 from library.services.backups import archive, making
 

@@ -5,7 +5,7 @@ from django.core.management import CommandError, CommandParser
 
 from library.formats.records.batches import in_batches
 from library.management.base import LibraryCommand, place_of, rows_of
-from library.services.classifying import classify
+from library.services.trained.classifying import classify
 
 BATCH_ROWS = 2000
 BATCH_CHARACTERS = 8_000_000

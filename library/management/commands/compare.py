@@ -8,8 +8,8 @@ from library.api.comparisons import FullComparisonSerializer
 from library.management.base import LibraryCommand
 from library.management.methods import add_option_arguments, method_options
 from library.models import ComparisonResult, Job, JobStatus, TrainedModel
-from library.services import comparisons
-from library.services.promise_text import describe_weakness
+from library.services.promise.promise_text import describe_weakness
+from library.services.training import comparisons
 
 
 class Command(LibraryCommand):

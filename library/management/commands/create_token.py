@@ -4,8 +4,8 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, CommandParser
 
 from library.management.base import LibraryCommand
-from library.services.first_account import ensure_account
-from library.services.tokens import create_token
+from library.services.accounts.first_account import ensure_account
+from library.services.accounts.tokens import create_token
 
 
 class Command(LibraryCommand):

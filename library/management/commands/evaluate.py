@@ -7,7 +7,7 @@ from classifier.methods import DEFAULT_METHOD
 from library.management.base import LibraryCommand, place_of, rows_of
 from library.management.methods import add_method_arguments, method_options
 from library.models import Preferences
-from library.services.scoring import LabelledFiles, score
+from library.services.training.scoring import LabelledFiles, score
 
 
 class Command(LibraryCommand):

@@ -7,8 +7,8 @@ from django.core.management import CommandError, CommandParser
 from library.formats.record import LeftOut, Record
 from library.formats.records import WRITERS, format_of
 from library.management.base import LibraryCommand
-from library.services import export
-from library.services.browsing import DocumentFilter
+from library.services.search import export
+from library.services.search.document_filters import DocumentFilter
 
 
 class Command(LibraryCommand):

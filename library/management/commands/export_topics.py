@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 
 from library.formats.vocabularies import format_of
 from library.management.base import LibraryCommand
-from library.services.vocabularies import export_topics
+from library.services.topics.vocabularies import export_topics
 
 
 class Command(LibraryCommand):

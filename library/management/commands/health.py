@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from library.management.base import LibraryCommand
-from library.services import custody, health
+from library.services.backups import backup_schedule
+from library.services.base import health
 
 
 class Command(LibraryCommand):
@@ -24,7 +25,7 @@ class Command(LibraryCommand):
             problems = [f"Not running on this machine: {role}." for role in here if role not in running]
         else:
             state = health.check(patience=1)
-            problems = state.problems + (custody.warnings() if state.database else [])
+            problems = state.problems + (backup_schedule.warnings() if state.database else [])
         if problems:
             raise CommandError(" ".join(problems))
         self.stdout.write("All is in order.")

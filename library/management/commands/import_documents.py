@@ -4,12 +4,15 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from library.formats.records.columns import TARGETS
+from library.formats.records.tables.columns import TARGETS
 from library.management.base import LibraryCommand, place_of
 from library.models import UNFINISHED, Import, JobStatus
-from library.services import filing, import_report, imports, jobs, near_duplicates
-from library.services.import_options import DATE_ORDERS, ImportOptions, columns_from
-from library.services.import_preview import Preview
+from library.services.base import jobs
+from library.services.documents import near_duplicates
+from library.services.filing import filing_batches
+from library.services.intake import import_report, imports
+from library.services.intake.import_options import DATE_ORDERS, ImportOptions, columns_from
+from library.services.intake.import_preview import Preview
 
 MOST_SHOWN = 50
 
@@ -69,7 +72,7 @@ class Command(LibraryCommand):
                 progress = imports.progress_of(imported)
                 self.show_progress(progress.share, progress.step)
                 # With `serve` running this is one more worker; without it, the only one.
-                if not filing.file_next_batch():
+                if not filing_batches.file_next_batch():
                     time.sleep(0.1)
             while not imported.dry_run and near_duplicates.flag_next_batch():
                 pass

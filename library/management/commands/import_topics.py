@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from library.management.base import LibraryCommand
-from library.services.vocabularies import import_topics
+from library.services.topics.vocabularies import import_topics
 
 
 class Command(LibraryCommand):

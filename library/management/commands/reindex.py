@@ -1,7 +1,7 @@
 from typing import Any
 
 from library.management.base import LibraryCommand
-from library.services import search_index
+from library.services.search import search_index
 
 
 class Command(LibraryCommand):

@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, CommandParser
 
 from library.management.base import LibraryCommand
-from library.services import accounts, logins
-from library.services.first_account import ensure_account
+from library.services.accounts import logins, user_accounts
+from library.services.accounts.first_account import ensure_account
 
 
 class Command(LibraryCommand):
@@ -24,6 +24,6 @@ class Command(LibraryCommand):
             raise CommandError(
                 f"There is no open account “{options['username']}”. The administrators are: {', '.join(names)}."
             )
-        self.stdout.write(accounts.reset_password(user))
+        self.stdout.write(user_accounts.reset_password(user))
         link = f"{settings.PUBLIC_URL}/admin/login/?{urlencode({'pass': logins.new_pass(user.username)})}"
         self.stderr.write(f"If somebody else's guessing keeps the account's logins throttled, log in at {link}", str)

@@ -3,12 +3,14 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from classifier.languages import language_code
+from library.machine.broker import Queue
 from library.management.base import LibraryCommand
 from library.management.methods import add_method_arguments, method_options
 from library.models import JobStatus, TrainedModel
-from library.services import filing, health, jobs, training
-from library.services.promise_text import describe_model, describe_weakness
-from library.site.broker import Queue
+from library.services.base import health, jobs
+from library.services.filing import filing_batches
+from library.services.promise.promise_text import describe_model, describe_weakness
+from library.services.training import training_jobs
 
 
 class Command(LibraryCommand):
@@ -22,7 +24,7 @@ class Command(LibraryCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         results, failures = [], []
         language = language_code(options["language"])
-        for arguments in training.plan(language, options["method"], method_options(options)):
+        for arguments in training_jobs.plan(language, options["method"], method_options(options)):
             job = self.run_job(jobs.create_here("train", arguments))
             if job.status != JobStatus.DONE:
                 failures.append(f"{arguments['language']}: {job.error or job.status}")
@@ -38,12 +40,12 @@ class Command(LibraryCommand):
                 self.stdout.write(
                     f"{trained} is active: {trained.documents:,} documents{right}. {describe_model(trained)}"
                 )
-        for code, cause in training.obstacles().items() if not language else ():
+        for code, cause in training_jobs.obstacles().items() if not language else ():
             if cause:
                 self.stderr.write(f"{code} has no new model. {cause}")
         # The documents in review are scored again: by the workers or, without any, here.
         if not health.check().workers[Queue.FILING.value]:
-            while filing.file_next_batch():
+            while filing_batches.file_next_batch():
                 pass
         if options["json"]:
             self.print_json({"models": results, "errors": failures})

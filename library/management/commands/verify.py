@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 
 from library.management.base import LibraryCommand
 from library.models import Fault, FaultyFile
-from library.services import verification
+from library.services.files import verification
 
 
 class Command(LibraryCommand):

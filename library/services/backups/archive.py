@@ -20,10 +20,10 @@ from typing import IO
 import orjson
 from django.utils.translation import gettext as _
 
-from library.services import stored_files
+from library.machine.home import FORMAT_VERSION
 from library.services.backups.shared import CHECKSUM, SharedCopies
-from library.services.errors import LibraryError
-from library.site.home import FORMAT_VERSION
+from library.services.base.errors import LibraryError
+from library.services.files import stored_files
 
 MANIFEST = "manifest.json"
 SNAPSHOT = ".snapshot"  # not .zip, so that nobody carries one away in the belief that it is the whole backup

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from library.services.backups import archive
-from library.services.errors import LibraryError
+from library.services.base.errors import LibraryError
 
 logger = logging.getLogger(__name__)
 UNFINISHED_PREFIX = ".classmark-writing-"

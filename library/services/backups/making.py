@@ -10,15 +10,15 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from library.formats.records.fields import storable
+from library.formats.records.values.fields import storable
+from library.machine import durable
+from library.machine.release import release
+from library.machine.storage import StoreError
 from library.models import Action, Backup, FaultyFile
-from library.services import audit
 from library.services.backups import archive, earlier, room, source
-from library.services.errors import LibraryError
-from library.services.jobs import Watcher
-from library.site import durable
-from library.site.release import release
-from library.site.storage import StoreError
+from library.services.base import audit
+from library.services.base.errors import LibraryError
+from library.services.base.jobs import Watcher
 
 
 def back_up(path: Path, progress: Watcher = lambda share, step: None) -> Backup:

@@ -20,10 +20,10 @@ from django.utils.translation import gettext as _
 from psycopg.sql import SQL, Identifier
 
 from library.models import UNFINISHED, Action, Document, Fault, Import, Job, JobStatus, Topic, TrainedModel, Work
-from library.services import audit, locks
 from library.services.backups import archive
-from library.services.errors import LibraryError
-from library.services.jobs import Watcher
+from library.services.base import audit, locks
+from library.services.base.errors import LibraryError
+from library.services.base.jobs import Watcher
 
 _TRIES_TO_LOCK = 60
 _MISFITS = (DataError, IntegrityError, ProgrammingError)

@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from library.services.errors import LibraryError
+from library.services.base.errors import LibraryError
 
 # Without a path or a number, so that it can be translated later, and shown to anybody.
 TOO_LITTLE = gettext_noop(

@@ -13,13 +13,13 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
+from library.machine import durable
+from library.machine.storage import StoreError
 from library.models import Backup, Preferences
-from library.services import jobs
 from library.services.backups import archive, making, snapshots
 from library.services.backups.shared import SharedCopies
-from library.services.errors import LibraryError
-from library.site import durable
-from library.site.storage import StoreError
+from library.services.base import jobs
+from library.services.base.errors import LibraryError
 
 logger = logging.getLogger(__name__)
 _NAME = re.compile(r"classmark-\d{8}-\d{6}-\d+\.(snapshot|zip)")  # releases up to 0.2.0 wrote whole ZIP files

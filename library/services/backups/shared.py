@@ -11,9 +11,9 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
+from library.machine import durable
 from library.services.backups import room
-from library.services.errors import LibraryError
-from library.site import durable
+from library.services.base.errors import LibraryError
 
 CHECKSUM = re.compile(r"[0-9a-f]{64}")
 _UNFINISHED_PREFIX = "writing-"

@@ -11,11 +11,11 @@ from pathlib import Path
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from library.machine import durable
+from library.machine.release import release
 from library.services.backups import archive, room, source
 from library.services.backups.shared import SharedCopies
-from library.services.jobs import Watcher
-from library.site import durable
-from library.site.release import release
+from library.services.base.jobs import Watcher
 
 logger = logging.getLogger(__name__)
 # A disk can rot without a sign, so the copies of files are read again in turn, all of them within this time.

@@ -12,12 +12,12 @@ import psycopg
 from django.db import connection
 from psycopg.sql import SQL, Composable, Identifier
 
+from library.machine.storage import FileArchived
 from library.models import Fault, Hold, LoginAttempt, Submission
-from library.services import locks, stored_files
 from library.services.backups import archive
-from library.site.storage import FileArchived
+from library.services.base import locks
+from library.services.files import stored_files
 
-APPLICATION = "classmark backup"
 PIECE_BYTES = 2**18  # at most, on average. One changed row has its whole piece copied again
 # These matter for minutes only.
 _LEFT_OUT = [model._meta.db_table for model in (Hold, LoginAttempt, Submission)]
@@ -135,7 +135,7 @@ class Source:
 @contextmanager
 def opened(manifest: archive.Manifest) -> Iterator[Source]:
     """On a connection of its own: the moment cannot be written to, so progress needs the usual one for itself."""
-    parameters: dict[str, Any] = {**connection.get_connection_params(), "application_name": APPLICATION}
+    parameters: dict[str, Any] = {**connection.get_connection_params(), "application_name": locks.BACKUP_APPLICATION}
     with psycopg.connect(**parameters) as database:
         database.autocommit, database.read_only = True, True
         database.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ

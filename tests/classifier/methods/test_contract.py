@@ -12,10 +12,10 @@ import pytest
 
 from classifier.examples import ClassifierError, Example, Text
 from classifier.methods import METHODS, method_class
-from classifier.promise import find_policy
-from classifier.saved import load_model, save_model
+from classifier.model.promise import find_policy
+from classifier.model.saved import load_model, save_model
 from classifier.sparse import indicator
-from classifier.training import train
+from classifier.training.trainer import train
 
 DEMO = Path(__file__).parents[3] / "library" / "demo"
 LANGUAGES = ("en", "tr", "vi")

@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 from classifier.examples import ClassifierError, Example, Text
 from classifier.methods.doc2vec import Doc2VecCNN, Doc2VecGNB, Doc2VecNB, Doc2VecRF, Doc2VecSVM, cnn
 from classifier.methods.doc2vec.preprocessing import preprocess
-from classifier.training import train
+from classifier.training.trainer import train
 
 CLASSES = np.arange(150) % 3
 LABELS = csr_array(np.eye(3)[CLASSES])

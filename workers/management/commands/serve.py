@@ -7,9 +7,9 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import Error
 
-from library.services import health
-from library.site import home, locks
-from library.site.broker import Queue
+from library.machine import file_locks, home
+from library.machine.broker import Queue
+from library.services.base import health
 from workers import processes, web
 from workers.management.base import ProcessCommand
 from workers.supervisor import Child
@@ -29,7 +29,7 @@ class Command(ProcessCommand):
     def handle(self, *, host: str, port: int, workers: int, demo: bool, **options: Any) -> None:
         listener = web.listen(host, port)
         try:
-            lock = locks.acquire(settings.DATA_DIR / home.SERVE_LOCK, seconds=0)
+            lock = file_locks.acquire(settings.DATA_DIR / home.SERVE_LOCK, seconds=0)
         except BlockingIOError:
             raise CommandError(f"Classmark is already serving the library in {settings.DATA_DIR}.") from None
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from library.site.broker import Queue
+from library.machine.broker import Queue
 from workers import processes
 from workers.management.base import ProcessCommand
 

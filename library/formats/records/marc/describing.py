@@ -16,11 +16,11 @@ from pymarc import Field, Indicators, Subfield
 from classifier.languages import normal_form
 from classifier.languages.codes import marc_code
 from library.formats.record import Record
-from library.formats.records.languages import first_language
 from library.formats.records.marc import description, kept
 from library.formats.records.marc.punctuation import tidy
 from library.formats.records.marc.subjects import is_punctuated
-from library.formats.records.titles import title_or_opening
+from library.formats.records.values.languages import first_language
+from library.formats.records.values.titles import title_or_opening
 
 _NOTE_BYTES = 9_990  # what fits in one field of MARC 21
 _STANDARD_NUMBERS = {

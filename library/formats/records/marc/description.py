@@ -6,10 +6,10 @@ from typing import Any
 
 import pymarc
 
-from library.formats.records.dates import YEAR, typed_date
-from library.formats.records.languages import first_language
 from library.formats.records.marc.punctuation import tidy, unpunctuated
 from library.formats.records.marc.subjects import is_punctuated
+from library.formats.records.values.dates import YEAR, typed_date
+from library.formats.records.values.languages import first_language
 
 # The subfields that are read.
 TITLE = "abknp"

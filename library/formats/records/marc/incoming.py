@@ -5,12 +5,12 @@ import re
 import pymarc
 
 from library.formats.record import KOHA, OAI_IDENTIFIER, FormatError, Record
-from library.formats.records.fields import record_from, storable
 from library.formats.records.marc import kept
 from library.formats.records.marc.description import description_of
 from library.formats.records.marc.subjects import subjects_of
 from library.formats.records.source import ReadOptions
-from library.formats.records.titles import marked
+from library.formats.records.values.fields import record_from, storable
+from library.formats.records.values.titles import marked
 
 _OTHER_KINDS = {"z": "an authority", "w": "a classification", **dict.fromkeys("uvxy", "a holdings")}
 

@@ -12,8 +12,8 @@ from library.formats.record import PATH_SEPARATOR, Record, Subject
 from library.formats.records.marc import describing, kept
 from library.formats.records.marc.punctuation import tidy, unpunctuated
 from library.formats.records.marc.subjects import SUBDIVISION, Heading, headings, links
-from library.formats.records.markup import writable
-from library.formats.records.titles import mark_of, marked
+from library.formats.records.values.markup import writable
+from library.formats.records.values.titles import mark_of, marked
 
 # A new monograph in Unicode, at abbreviated level, with ISBD punctuation omitted.
 _LEADER = "00000nam a22000003c 4500"

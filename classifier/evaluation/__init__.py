@@ -1,0 +1,1 @@
+"""Held-out predictions: the folds, the calibration and the figures."""

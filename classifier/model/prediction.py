@@ -1,0 +1,107 @@
+"""A trained model: a method's scores, made into calibrated and explained predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from classifier.evaluation.calibration import CANDIDATES, Calibration, best_first
+from classifier.evaluation.figures import HeldOut
+from classifier.examples import Explanation, Prediction, Text
+from classifier.features.tokens import batches
+from classifier.methods.base import Method
+from classifier.methods.linear import Linear, Reading
+from classifier.model.cues import cues_of
+from classifier.model.explanation import Neighbours, telling_words
+from classifier.model.familiarity import Familiarity, Signs, fits_of, term_kinds
+from classifier.model.unusual_texts import Doubts
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    language: str
+    method: str
+    options: dict[str, Any]
+    topics: tuple[int, ...]  # the id of each column of scores
+    details: dict[str, Any]
+    held_out: HeldOut
+    scorer: Method
+    # Doubts and explanations come from a linear model of the same labels: by default, the scorer itself.
+    linear: Linear
+    calibration: Calibration
+    doubts: Doubts
+    familiarity: Familiarity | None  # None: there were too few held-out documents to say what is usual
+    neighbours: Neighbours
+
+    def predict(self, texts: Sequence[Text], limit: int = 5, *, explain: bool = False) -> list[Prediction]:
+        """`limit` is the length of each ranking; it grows to hold all the topics assigned."""
+        predictions: list[Prediction] = []
+        for batch in batches(texts):
+            predictions += self._predict(self.linear.reading(batch), limit, explain)
+        return predictions
+
+    def explain(self, texts: Sequence[Text], topics: Sequence[Sequence[int]]) -> list[Explanation]:
+        """What speaks for the given topics of each text. Topics unknown to the model are passed over."""
+        explanations: list[Explanation] = []
+        for batch in batches(texts):
+            own = topics[len(explanations) : len(explanations) + len(batch)]
+            explanations += self._explain(self.linear.reading(batch), own)
+        return explanations
+
+    @cached_property
+    def _columns(self) -> dict[int, int]:
+        return {topic: column for column, topic in enumerate(self.topics)}
+
+    @cached_property
+    def _ids(self) -> Any:
+        return np.array(self.topics)
+
+    @cached_property
+    def _term_kinds(self) -> Any:
+        return term_kinds(self.linear.machines, len(self.linear.vocabulary.words))
+
+    def _predict(self, reading: Reading, limit: int, explain: bool) -> list[Prediction]:
+        linear_scores = self.linear.machines.score(reading.matrix)
+        scores = linear_scores if self.scorer is self.linear else self.scorer.score(reading.texts)
+        columns, values = best_first(scores, max(limit, CANDIDATES))
+        signs = Signs.of(reading.texts, reading.matrix, linear_scores, self._term_kinds)
+        doubts = self.doubts.find(self.linear, reading, signs.best_scores)
+        cues = (
+            cues_of(reading.matrix, signs.topics, self.linear.machines, self.neighbours)
+            if self.calibration.cues
+            else None
+        )
+        # Topics past the candidates are ranked, but have no chance worth stating.
+        chances = np.zeros(values.shape)
+        chances[:, :CANDIDATES] = self.calibration.chances(columns, values[:, :CANDIDATES], cues)
+        counts, confidence = self.calibration.assign(chances)
+        fits = fits_of(signs, confidence, self.familiarity)
+        # A narrow lead marks a border between topics, and an answer there moves the border most.
+        worth = 1 / (1 + (values[:, 0] - values[:, 1]) / self.calibration.spread)
+        if self.calibration.several:
+            worth = 1 - confidence
+        assigned = counts.tolist()
+        shown = slice(max(limit, *assigned))
+        ids = self._ids[columns[:, shown]].tolist()
+        topics = [tuple(own[:count]) for own, count in zip(ids, assigned, strict=True)]
+        rankings = [
+            list(zip(own[: max(limit, count)], shares, strict=False))
+            for own, shares, count in zip(ids, chances[:, shown].tolist(), assigned, strict=True)
+        ]
+        why = self._explain(reading, topics) if explain else [None] * len(topics)
+        predictions = list(
+            map(Prediction, topics, rankings, confidence.tolist(), doubts, worth.tolist(), fits.tolist(), why)
+        )
+        for row, doubt in enumerate(doubts):
+            if doubt == "empty":
+                predictions[row] = Prediction((), [], 0.0, doubt)
+            elif doubt in ("garbled", "wrong_language"):
+                predictions[row] = predictions[row]._replace(worth=0.0)
+        return predictions
+
+    def _explain(self, reading: Reading, topics: Sequence[Sequence[int]]) -> list[Explanation]:
+        columns = [[self._columns[topic] for topic in own if topic in self._columns] for own in topics]
+        words = telling_words(self.linear, reading, columns)
+        return list(map(Explanation, words, self.neighbours.nearest(reading.matrix)))

@@ -1,0 +1,1 @@
+"""What the search index holds, and how a query is read and answered."""

@@ -1,0 +1,125 @@
+"""One document: what it is, where it is filed and why, and changing either."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from library.admin.documents.document_form import DocumentForm
+from library.admin.documents.originals import preview_of
+from library.admin.shell import inputs
+from library.admin.shell.pages import Request, page
+from library.admin.shell.replies import back, show
+from library.models import Document, Processing
+from library.services.accounts.roles import Role, has_role, visible_documents
+from library.services.base.errors import ChangedMeanwhile
+from library.services.documents import bin, editing, excerpts, labels, near_duplicates
+from library.services.documents.history import history_of
+from library.services.documents.keywords import keywords_of
+from library.services.documents.reading import text_of
+from library.services.promise import spot_checks
+from library.services.review.review_queue import live_ranking
+from library.services.topics.topic_tree import current_tree
+from library.services.trained import explanations
+
+LONGEST_HEADING = 200
+OTHER_FIELDS = 100
+
+
+@page("documents/<int:pk>/", "document", Role.READER)
+def show_document(request: Request, pk: int) -> HttpResponse:
+    documents = visible_documents(request.user).named().select_related("model", "similar_to", "created_by", "keywords")
+    document = get_object_or_404(documents.defer("model__evaluation", "model__details"), pk=pk)
+    blind = has_role(request.user, Role.LIBRARIAN) and spot_checks.is_open(document)
+    if blind:
+        document.topics, document.suggested, document.ranking = [], [], []
+    tree = current_tree()
+    topics = document.topics or tree.live_ids(document.suggested)
+    text = text_of(document.title, document.abstract, excerpts.first_characters([pk], explanations.LONGEST)[pk])
+    [why] = (
+        [explanations.Why()]
+        if blind
+        else explanations.explain([explanations.Question(text, document.language, topics, pk)])
+    )
+    words = [word for word, _weight in why.words]
+    pages = inputs.page_of(request, range(excerpts.count_pages(pk)), 1)
+    context: dict[str, Any] = {
+        "document": document,
+        "topics": topics,
+        "why": why,
+        "keywords": keywords_of(document),
+        "abstract": excerpts.marked(document.abstract[: excerpts.PAGE], words),
+        "text": excerpts.marked(excerpts.read_page(pk, pages.number).strip(), words),
+        "pages": pages,
+        "other_fields": [(name, _as_text(value)) for name, value in list(document.metadata.items())[:OTHER_FIELDS]],
+        "preview": preview_of(document),
+    }
+    if has_role(request.user, Role.LIBRARIAN):
+        ranking = [([topic_id], score) for topic_id, score in live_ranking(document, tree)]
+        context |= {"ranking": ranking, "history": [] if blind else history_of(document), "blind": blind}
+    return show(request, "library/document/page.html", Truncator(str(document)).chars(LONGEST_HEADING), context)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {_as_text(inner)}" for name, inner in value.items())
+    return "; ".join(map(_as_text, value)) if isinstance(value, list) else "" if value is None else str(value)
+
+
+@page("documents/<int:pk>/topics/", "document_topics", Role.LIBRARIAN, methods=["POST"])
+def confirm(request: Request, pk: int) -> HttpResponse:
+    topics, revision = inputs.numbers(request.POST, "topics"), inputs.number(request.POST, "revision")
+    labels.confirm(get_object_or_404(Document, pk=pk), topics, request.user, revision=revision)
+    messages.success(request, _("The topics were saved."))
+    return back(request)
+
+
+@page("documents/<int:pk>/edit/", "document_edit", Role.LIBRARIAN, methods=["GET", "POST"])
+def edit(request: Request, pk: int) -> HttpResponse:
+    document = get_object_or_404(Document.objects.named(), pk=pk)
+    form = DocumentForm(document, inputs.posted(request))
+    if form.is_valid():
+        try:
+            saved = editing.edit(document, form.changes, request.user, form.cleaned_data["revision"])
+        except ChangedMeanwhile:
+            document.refresh_from_db()
+            form = form.on_top_of(document)
+            notice = _(
+                "Somebody else changed this document in the meantime, so nothing was saved. "
+                "The form now holds their changes, with yours on top. Check it and save again."
+            )
+            messages.warning(request, notice)
+        else:
+            messages.success(request, _("The changes were saved."))
+            if document.topics and not saved.topics:
+                messages.info(request, _("Its language has changed, so it is being classified again."))
+            return redirect("admin:document", pk)
+    return show(request, "library/document/edit.html", _("Edit the document"), {"document": document, "form": form})
+
+
+@page("documents/<int:pk>/act/", "document_act", Role.LIBRARIAN, methods=["POST"])
+def act(request: Request, pk: int) -> HttpResponse:
+    actions = {
+        "retry": (editing.retry, _("The file is being read again.")),
+        "trash": (bin.trash, _("The document was moved to the bin.")),
+        "restore": (bin.restore, _("The document was restored.")),
+        "dismiss": (near_duplicates.dismiss, _("The document is no longer flagged as a near-duplicate.")),
+    }
+    if request.POST.get("action") not in actions:
+        raise inputs.incomplete()
+    action, done = actions[request.POST.get("action", "")]
+    if action(Document.objects.filter(pk=get_object_or_404(Document, pk=pk).pk)):
+        messages.success(request, done)
+    return redirect("admin:document", pk)
+
+
+@page("documents/retry/", "documents_retry", Role.LIBRARIAN, methods=["POST"])
+def retry_all(request: Request) -> HttpResponse:
+    count = editing.retry(Document.objects.filter(processing=Processing.FAILED))
+    again = ngettext("%(count)d file is being read again.", "%(count)d files are being read again.", count)
+    messages.success(request, again % {"count": count})
+    return back(request)

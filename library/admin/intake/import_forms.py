@@ -1,0 +1,137 @@
+"""The forms of an import: sending a file, and saying how one that was sent is to be read."""
+
+from collections import Counter
+from dataclasses import asdict, replace
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from library.formats.records.tables.columns import IGNORE, LIST_FIELDS
+from library.formats.records.values.fields import MAX_ID_LENGTH
+from library.models import Import
+from library.services.intake.import_options import ImportOptions
+from library.services.intake.import_preview import Column, Preview
+
+FIELD_NAMES = {
+    "title": _("Title"),
+    "text": _("Text"),
+    "abstract": _("Abstract"),
+    "topics": _("Topics"),
+    "authors": _("Authors"),
+    "date": _("Date"),
+    "language": _("Language"),
+    "publisher": _("Publisher"),
+    "identifiers": _("Identifiers, such as ISBN"),
+    "rights": _("Rights"),
+    "file": _("File name"),
+    "id": _("Id"),
+    "source": _("Source of the id"),
+    "label_source": _("How the topics came"),
+    "metadata": _("Keep as another field"),
+    IGNORE: _("Leave out"),
+}
+_FOR_SEVERAL_COLUMNS = {*LIST_FIELDS, "title", "text", "abstract", "publisher", "rights", "metadata", IGNORE}
+ENCODINGS = [
+    ("", _("Detect it")),
+    ("utf-8", "UTF-8"),
+    ("utf-16", "UTF-16"),
+    ("windows-1254", _("Turkish (windows-1254)")),
+    ("iso-8859-9", _("Turkish (ISO-8859-9)")),
+    ("cp857", _("Turkish (DOS)")),
+    ("windows-1258", _("Vietnamese (windows-1258)")),
+    ("windows-1252", _("Western (windows-1252)")),
+    ("windows-1250", _("Central European (windows-1250)")),
+    ("windows-1251", _("Cyrillic (windows-1251)")),
+    ("windows-1256", _("Arabic (windows-1256)")),
+]
+
+
+class OptionsForm(forms.Form):
+    """No choice here can be refused, since a browser forgets the chosen file when a form comes back."""
+
+    topics_from_folders = forms.BooleanField(label=_("Take topics from folder names"), required=False)
+    source = forms.CharField(
+        label=_("Source"),
+        required=False,
+        max_length=MAX_ID_LENGTH,
+        help_text=_("Name it if its ids may also occur in another collection, as when both are numbered from 1."),
+    )
+    update = forms.BooleanField(
+        label=_("Replace documents that have the same id"),
+        required=False,
+        help_text=_(
+            "Even if title and text both differ. Librarians' corrections are kept. "
+            "The documents of records that are marked as deleted go to the bin."
+        ),
+    )
+    topic_separator = forms.CharField(label=_("Topics in a cell are separated by"), required=False, max_length=10)
+    date_order = forms.ChoiceField(
+        label=_("01/02/2024 means"),
+        required=False,
+        choices=[("", _("What the other dates show")), ("dmy", _("1 February")), ("mdy", _("2 January"))],
+    )
+    encoding = forms.ChoiceField(label=_("Encoding"), required=False, choices=ENCODINGS)
+
+    def options(self) -> ImportOptions:
+        return ImportOptions(**{name: self.cleaned_data[name] for name in OptionsForm.base_fields})
+
+    def usual_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("topics_from_folders", "source", "update")]
+
+    def spreadsheet_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("encoding", "topic_separator", "date_order")]
+
+
+class ImportForm(OptionsForm):
+    file = forms.FileField(
+        label=_("Collection"),
+        help_text=_("A ZIP file, a spreadsheet (XLSX, CSV, TSV), or records (JSON, MARC, Dublin Core)."),
+    )
+
+
+class MendedFileForm(forms.Form):
+    file = forms.FileField(label=_("Mended file"))
+
+
+class ReadingForm(OptionsForm):
+    """An import's options again, with a field to choose for each column that it found."""
+
+    def __init__(self, imported: Import, data: QueryDict | None = None) -> None:
+        self.earlier, self.columns = ImportOptions(**imported.options), Preview.of(imported).columns
+        super().__init__(data, initial=asdict(self.earlier))
+        if (own := self.earlier.encoding) not in dict(ENCODINGS):  # the API takes any
+            self.fields["encoding"] = forms.ChoiceField(
+                label=_("Encoding"), required=False, choices=[*ENCODINGS, (own, own)]
+            )
+        # The columns that only an export writes are not for choosing.
+        self.choosable = {
+            f"column_{place}": column
+            for place, column in enumerate(self.columns)
+            if column.field in FIELD_NAMES and column.heading != "metadata"
+        }
+        for name, column in self.choosable.items():
+            self.fields[name] = forms.ChoiceField(
+                label=column.heading, choices=list(FIELD_NAMES.items()), initial=column.field
+            )
+
+    def column_fields(self) -> list[tuple[Column, forms.BoundField]]:
+        return [(column, self[name]) for name, column in self.choosable.items()]
+
+    def clean(self) -> dict[str, Any]:
+        uses = Counter(self._mapping().values())
+        for name, column in self.choosable.items():
+            chosen = self.cleaned_data.get(name)
+            if chosen not in (column.field, *_FOR_SEVERAL_COLUMNS) and uses[chosen] > 1:
+                self.add_error(name, _("Another column is already this field, and only one can be."))
+        return self.cleaned_data
+
+    def _mapping(self) -> dict[str, Any]:
+        """The columns that were changed, and those that share a field with them and would otherwise lose it."""
+        chosen = [(column, self.cleaned_data.get(name, column.field)) for name, column in self.choosable.items()]
+        changed = {field for column, field in chosen if field != column.field}
+        return {column.heading: field for column, field in chosen if field in changed}
+
+    def options(self) -> ImportOptions:
+        return replace(super().options(), columns=self.earlier.columns | self._mapping(), columns_if_present=True)

@@ -1,0 +1,74 @@
+"""Accepting many suggestions at a time."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from library.admin.review.desk import Selection, clear_desk, frame, seat_of, signed, undo_signed
+from library.admin.shell import inputs
+from library.admin.shell.pages import Request, page
+from library.admin.shell.replies import back, show
+from library.services.accounts.roles import Role
+from library.services.base.errors import LibraryError
+from library.services.documents import excerpts
+from library.services.review import review_desk
+from library.services.topics.topic_tree import current_tree
+
+ROWS = 50
+OPENING = 240  # characters of each text
+
+
+@page("review/many/", "review_many", Role.LIBRARIAN, methods=["GET", "POST"])
+def accept_many(request: Request) -> HttpResponse:
+    if request.method == "POST":
+        _accept(request)
+        return redirect(request.get_full_path())
+    selection, tree = Selection("review", request.GET.get("language", ""), "surest"), current_tree()
+    # Asking for a confidence ends the scan of its index before the documents that no model has seen.
+    waiting = selection.documents().filter(confidence__isnull=False).exclude(suggested=[])
+    topics = tree.live_ids(inputs.numbers(request.GET, "topic_id"))[:1]
+    if topics:
+        waiting = waiting.filter(suggested__overlap=topics)
+    clear_desk(request)
+    documents = review_desk.hand_out(waiting, seat_of(request), ROWS)
+    request.session["many"] = [document.pk for document in documents]
+    texts = excerpts.first_characters([document.pk for document in documents], OPENING + 1)
+    rows = [
+        {"document": document, "topics": suggested, "opening": document.abstract or texts.get(document.pk, "")}
+        for document in documents
+        if (suggested := tree.live_ids(document.suggested))
+    ]
+    context = {"rows": rows, "topics": topics, "opening": OPENING, "receipt": request.session.pop("accepted", "")}
+    return show(request, "library/review/many.html", _("Review desk"), {**frame(selection), **context, "many": True})
+
+
+def _accept(request: Request) -> None:
+    """Each ticked row sends its document, its revision and the topics that it showed."""
+    rows = [inputs.to_numbers(row) for row in request.POST.getlist("accept")]
+    if not rows:
+        raise LibraryError(_("Tick the documents whose suggestions are right."))
+    if any(len(row) < 3 for row in rows):
+        raise inputs.incomplete()
+    receipts = review_desk.accept_many({key: (revision, topics) for key, revision, *topics in rows}, request.user)
+    if receipts:
+        done = ngettext("%(count)d document was filed.", "%(count)d documents were filed.", len(receipts))
+        messages.success(request, done % {"count": len(receipts)})
+        request.session["accepted"] = signed(request, "review", receipts)
+    if left := len(rows) - len(receipts):
+        changed = ngettext(
+            "%(count)d document was left as it is, because somebody else changed it in the meantime.",
+            "%(count)d documents were left as they are, because somebody else changed them in the meantime.",
+            left,
+        )
+        messages.warning(request, changed % {"count": left})
+
+
+@page("review/many/undo/", "review_many_undo", Role.LIBRARIAN, methods=["POST"])
+def undo_many(request: Request) -> HttpResponse:
+    count = len(undo_signed(request))
+    undone = ngettext("%(count)d document is back in review.", "%(count)d documents are back in review.", count)
+    messages.success(request, undone % {"count": count})
+    return back(request, reverse("admin:review_many"))

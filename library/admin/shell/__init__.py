@@ -1,0 +1,1 @@
+"""What all pages share: their registry, replies, menu and guards."""

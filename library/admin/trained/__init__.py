@@ -1,0 +1,1 @@
+"""Pages for models: evaluations, comparisons and settings."""

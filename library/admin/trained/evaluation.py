@@ -1,0 +1,180 @@
+"""How well each language's model does, and its versions."""
+
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.db.models.fields.json import KeyTransform
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from classifier.methods import DEFAULT_METHOD, METHODS
+from library.admin.shell.inputs import optional_number
+from library.admin.shell.pages import Request, page
+from library.admin.shell.replies import show
+from library.formats.records import WRITERS
+from library.formats.records.tables.delimited import csv_of
+from library.models import UNFINISHED, Filing, Job, JobStatus, TrainedModel
+from library.services.accounts.roles import Role
+from library.services.documents import document_counts
+from library.services.promise import model_versions
+from library.services.promise.promise_text import describe_model, describe_weakness
+from library.services.trained.confusion import Confusion
+from library.services.trained.coverage import curve
+from library.services.training import model_replacement, training_jobs
+from library.templatetags.charts import coverage_curve, matrix_picture
+from library.web import transfers
+
+MISTAKES = 8
+VERSIONS = 25
+_FIGURES = ("accuracy", "macro_f1", "micro_f1")
+
+
+def kept_models() -> QuerySet[TrainedModel]:
+    return TrainedModel.objects.exclude(file="")
+
+
+@page("evaluation/", "evaluation", Role.LIBRARIAN)
+def evaluation(request: Request) -> HttpResponse:
+    labelled = document_counts.facets(document_counts.live().filter(filing=Filing.CONFIRMED)).language
+    modelled = kept_models().order_by("language").values_list("language", flat=True).distinct()
+    languages = list(dict.fromkeys([*(code for code, _count in labelled.most_common()), *modelled]))
+    if model := optional_number(request.GET, "model"):
+        trained = get_object_or_404(TrainedModel, pk=model)
+        language = trained.language
+        if not trained.file:
+            return pruned(request, trained)
+    else:
+        language = request.GET.get("language") or next(iter(languages), "")
+        trained = kept_models().filter(language=language).order_by("-active", "-version").first()  # type: ignore[assignment]
+    versions = list(_with_figures(TrainedModel.objects.filter(language=language)).order_by("-version")[:VERSIONS])
+    active = TrainedModel.objects.filter(language=language, active=True).defer("evaluation", "details").first()
+    latest_first = _with_figures(kept_models().filter(language=language)).order_by("method", "-active", "-version")
+    context = {
+        "languages": languages,
+        "language": language,
+        "labelled": labelled[language],
+        "trained": trained,
+        "active": active,
+        "versions": versions,
+        "can_roll_back": active and model_versions.before(language),
+        "by_method": latest_first.distinct("method"),
+        "methods": METHODS,
+        "method": active.method if active else DEFAULT_METHOD,
+        "shares": "shares" in request.GET,
+        **_training(language, versions),
+        **(_charts(trained) if trained else {}),
+    }
+    return show(request, "library/evaluation.html", _("Evaluation"), context)
+
+
+def pruned(request: Request, trained: TrainedModel, instead: str = "") -> HttpResponse:
+    """Retraining goes on while a page is open, so a link may lead to a version that has gone since."""
+    message = _("Version %(version)d is no longer kept. This page shows the present model.")
+    messages.info(request, message % {"version": trained.version})
+    return redirect(instead) if instead else _to_language(trained.language)
+
+
+def _with_figures(models: QuerySet[TrainedModel]) -> QuerySet[TrainedModel]:
+    """Without each one's whole matrix."""
+    return models.defer("evaluation", "details").annotate(
+        **{name: KeyTransform(name, "evaluation") for name in _FIGURES}
+    )
+
+
+def _training(language: str, versions: list[TrainedModel]) -> dict[str, Any]:
+    job = (
+        Job.objects.filter(kind__in=["train", model_replacement.KIND], arguments__language=language)
+        .order_by("-id")
+        .first()
+    )
+    running = job is not None and job.status in UNFINISHED
+    failed = job and job.status == JobStatus.FAILED and not (versions and versions[0].created_at > job.created_at)
+    return {"job": job if running or failed else None, "running": running}
+
+
+def _charts(trained: TrainedModel) -> dict[str, Any]:
+    confusion = Confusion(trained.evaluation, get_language())
+    names = confusion.names
+    return {
+        "warning": describe_weakness(trained),
+        "confusion": confusion,
+        "mistakes": [(cell, names[cell.true], names[cell.predicted]) for cell in confusion.mistakes[:MISTAKES]],
+        "promise": describe_model(trained),
+        "points": curve(trained),
+        "file_is_gone": not default_storage.exists(trained.file),
+    }
+
+
+@page("evaluation/<int:pk>/files/<str:name>", "evaluation_file", Role.LIBRARIAN)
+def download(request: Request, pk: int, name: str) -> HttpResponseBase:
+    trained = get_object_or_404(TrainedModel, pk=pk)
+    if not trained.file:
+        return pruned(request, trained)
+    filename, shares = f"{trained.language}-v{trained.version}-{name}", "shares" in request.GET
+
+    def confusion() -> Confusion:
+        return Confusion(model_versions.whole_evaluation(trained), get_language())
+
+    def table(rows: Iterable[list[str]]) -> HttpResponseBase:
+        return transfers.streamed(csv_of(rows), filename, WRITERS["csv"].media_type)
+
+    def picture(template: str, context: dict[str, Any]) -> HttpResponseBase:
+        return transfers.attachment(io.BytesIO(render_to_string(template, context).encode()), filename, "image/svg+xml")
+
+    match name:
+        case "confusion.csv":
+            return table(confusion().table(shares=shares))
+        case "scores.csv":
+            return table(Confusion(trained.evaluation, get_language()).score_table())
+        case "coverage.csv":
+            rows = [[f"{value:.4f}" for value in point] for point in curve(trained)]
+            return table([["coverage", "precision", "confidence"], *rows])
+        case "confusion.svg":
+            return picture("library/charts/matrix.svg", matrix_picture(confusion(), shares))
+        case "coverage.svg":
+            return picture("library/charts/curve.svg", coverage_curve(curve(trained), trained.policy))
+    raise Http404
+
+
+@page("evaluation/train/", "evaluation_train", Role.LIBRARIAN, methods=["POST"])
+def train(request: Request) -> HttpResponse:
+    language, method = request.POST.get("language", ""), request.POST.get("method", "")
+    active = model_versions.active_model(language)
+    # Naming the active model's method would drop its settings.
+    training_jobs.request_training(language, "" if active and active.method == method else method, user=request.user)
+    return _to_language(language)
+
+
+@page("evaluation/<int:pk>/activate/", "evaluation_activate", Role.LIBRARIAN, methods=["POST"])
+def activate(request: Request, pk: int) -> HttpResponse:
+    return _now_active(request, model_versions.choose(get_object_or_404(TrainedModel, pk=pk)))
+
+
+@page("evaluation/roll-back/", "evaluation_roll_back", Role.LIBRARIAN, methods=["POST"])
+def roll_back(request: Request) -> HttpResponse:
+    language, seen = request.POST.get("language", ""), optional_number(request.POST, "active")
+    return _now_active(request, model_versions.roll_back(language, seen))
+
+
+@page("evaluation/<int:pk>/release/", "evaluation_release", Role.LIBRARIAN, methods=["POST"])
+def release(request: Request, pk: int) -> HttpResponse:
+    trained = model_versions.release(get_object_or_404(TrainedModel, pk=pk))
+    messages.success(request, _("Automatic retraining may replace this model again."))
+    return _to_language(trained.language)
+
+
+def _now_active(request: Request, trained: TrainedModel) -> HttpResponse:
+    messages.success(request, _("Version %(version)d is now the active model.") % {"version": trained.version})
+    return _to_language(trained.language)
+
+
+def _to_language(language: str) -> HttpResponse:
+    return redirect(reverse("admin:evaluation", query={"language": language}))

@@ -1,0 +1,1 @@
+"""Pages for backups, jobs and the audit trail."""

@@ -1,0 +1,97 @@
+"""An audit entry's subject and details in the language of the pages. What users wrote stays as it is."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from django.core.exceptions import FieldDoesNotExist
+from django.utils import timezone
+from django.utils.formats import date_format, localize
+from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext_lazy as _
+
+from library.models import Action, AuditEntry, Document, LabelSource, Status
+from library.services.accounts import roles
+from library.services.base import jobs
+from library.templatetags.classmark import language_title, percent
+
+# A test holds this to the details that the source records.
+TITLES = {
+    "account": _("Account"),
+    "alternative_names": _("Other names"),
+    "backup_days": _("Days between backups"),
+    "backups_kept": _("Backups to keep"),
+    "broader": _("Broader topic"),
+    "changed": _("Updated"),
+    "count": _("Documents"),
+    "created": _("Created"),
+    "fields": _("Fields"),
+    "files": _("Files"),
+    "held": _("Kept in use"),
+    "into": _("Merged into"),
+    "made": _("Made"),
+    "name": _("Name"),
+    "names": _("Names"),
+    "notation": _("Notation"),
+    "number": _("Number"),
+    "open": _("Account is open"),
+    "retrain_automatically": _("Retrain automatically"),
+    "role": _("Role"),
+    "seed_words": _("Seed words"),
+    "source": _("How the topics came"),
+    "spot_check_share": _("Spot checks"),
+    "target_precision": _("Target precision"),
+    "to": _("New status"),
+    "uri": _("URI"),
+    "username": _("Username"),
+    "verify_days": _("Days between checks of the files"),
+}
+_CODES: dict[str, dict[str, Any]] = {
+    "role": {role.name.lower(): title for role, title in roles.TITLES.items()},
+    "source": dict(LabelSource.choices),
+    "to": dict(Status.choices),
+}
+
+
+def subject_of(entry: AuditEntry) -> str:
+    if entry.action in (Action.LIFT, Action.FILE_AGAIN) and entry.subject:
+        return language_title(entry.subject)
+    kind, _space, number = entry.subject.partition(" ")
+    if entry.action == Action.CANCEL and kind in jobs.KINDS:
+        return f"{jobs.KINDS[kind].label} {number}"
+    return entry.subject
+
+
+def details_of(entry: AuditEntry) -> list[tuple[str, str]]:
+    return [(str(TITLES.get(name, name)), _in_words(name, value)) for name, value in entry.details.items()]
+
+
+def _in_words(name: str, value: Any) -> str:
+    match value:
+        case {"from": None, "to": now}:
+            return _in_words(name, now)
+        case {"from": before, "to": now}:
+            return f"{_in_words(name, before)} → {_in_words(name, now)}"
+        case dict():
+            value = "; ".join(f"{language_title(code)}: {_in_words(name, inner)}" for code, inner in value.items())
+        case list():
+            value = ", ".join(_in_words(name, inner) for inner in value)
+        case bool():
+            value = _("yes") if value else _("no")
+        case int() | float() if name in ("target_precision", "spot_check_share"):
+            value = percent(value)
+        case int() | float() if name != "number":
+            value = localize(value)
+        case str() if name == "made":
+            value = date_format(timezone.localtime(datetime.fromisoformat(value)), "SHORT_DATETIME_FORMAT")
+        case str() if name == "fields":
+            value = _field_title(value)
+        case str():
+            value = _CODES.get(name, {}).get(value, value)
+    return "–" if value in (None, "") else Truncator(str(value)).chars(300)
+
+
+def _field_title(name: str) -> str:
+    with suppress(FieldDoesNotExist):
+        return str(capfirst(Document._meta.get_field(name).verbose_name))  # type: ignore[union-attr]
+    return str(_("Text")) if name == "text" else name

@@ -1,0 +1,1 @@
+"""Collections in rows and columns: CSV, TSV and workbooks."""

@@ -1,0 +1,1 @@
+"""A record's values, whichever format they came in."""

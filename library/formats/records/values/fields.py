@@ -1,0 +1,245 @@
+"""A JSON object or a spreadsheet's row as a Record, and back."""
+
+import codecs
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import orjson
+
+from classifier.examples import ClassifierError
+from classifier.languages import language_code
+from library.formats.encoding import decode
+from library.formats.limits import limits
+from library.formats.record import Attachment, FormatError, Record, Subject
+from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
+from library.formats.records.tables.columns import IGNORE, fields_for, fold
+from library.formats.records.values.dates import date_warning, iso_date
+from library.formats.records.values.languages import first_language
+from library.formats.records.values.topic_details import topic_details, was_corrected, with_details
+
+LABEL_SOURCES = ("import", "review", "bulk", "spot_check", "model")
+MAX_ID_LENGTH = 255
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d{1,3}")
+_DEFAULTS = ReadOptions()
+
+
+def record_from(
+    mapping: Any, options: ReadOptions = _DEFAULTS, beside: Callable[[str], Attachment] = nothing_beside
+) -> Record:
+    """Read one record, or raise FormatError. `beside` finds the file that it names, if it names one."""
+    if not isinstance(mapping, Mapping):
+        raise FormatError('A record must be an object, such as {"title": "…", "text": "…"}.')
+    fields = fields_for(tuple(mapping), options.columns)
+    if options.survey:
+        options.survey.note(list(mapping), fields, [list(mapping.values())])
+    return record_of(zip(mapping, mapping.values(), fields, strict=True), options.date_order, beside)
+
+
+def record_of(
+    entries: Iterable[tuple[str, Any, str | None]], date_order: str, beside: Callable[[str], Attachment]
+) -> Record:
+    """The record of (key, value, field) entries. An entry with no field is metadata."""
+    record = Record()
+    later: dict[str, tuple[str, Any]] = {}
+    for key, value, field in entries:
+        if field is None or (field == "metadata" and not isinstance(value, Mapping) and value is not None):
+            record.metadata[storable(key)] = _storable_json(value)
+        elif value is None or field == IGNORE:
+            continue
+        elif field == "topics":
+            record.topics += [subject for item in _items(value) if (subject := _subject(item, key))]
+        elif field in ("authors", "identifiers"):
+            getattr(record, field).extend(filter(None, (_name(item, key) for item in _items(value))))
+        elif field == "metadata":
+            record.metadata.update(_storable_json(value))
+        elif field == "held_as":
+            _set_number(record, _text(value, key).strip())
+        elif field in ("file", "text_file", "date", "language", "topic_details"):
+            later[field] = key, value
+        else:
+            written = _text(value, key) if field in ("text", "marc") else _text(value, key).strip()
+            earlier = getattr(record, field)
+            setattr(record, field, "\n\n".join(filter(None, (earlier, written))) if earlier else written)
+    # The file comes first: once named, it is not imported by itself even if its record proves bad.
+    if "file" in later:
+        _attach(record, *later["file"], beside)
+    if "text_file" in later and record.text:
+        record.metadata[later["text_file"][0]] = _storable_json(later["text_file"][1])
+    elif "text_file" in later:
+        record.text = _text_in(*later["text_file"], beside)
+    if record.file and record.filename:
+        record.file, record.filename = Attachment(record.filename, record.file.open), ""
+    if "topic_details" in later:
+        details = _storable_json(later["topic_details"][1])
+        record.topics = with_details(record.topics, details)
+        if fold(record.label_source) == "model" and was_corrected(record.topics, details):
+            record.label_source = ""
+    if "language" in later:
+        _set_language(record, *later["language"])
+    if "date" in later:
+        _set_date(record, *later["date"], date_order)
+    _check(record)
+    return record
+
+
+def mapping_from(record: Record) -> dict[str, Any]:
+    """What `record_from` reads back as the same record, but for its file. Empty extras are left out."""
+    details = topic_details(record)
+    extras = ("label_source", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata")
+    return {
+        "id": record.id,
+        **({"id_source": record.source} if record.source else {}),
+        "title": record.title,
+        "text": record.text,
+        "topics": [topic.name for topic in record.topics],
+        "language": record.language,
+        **{field: value for field in (*extras, "marc") if (value := getattr(record, field))},
+        **({"topic_details": details} if details else {}),
+        **({"original_file_name": record.filename} if record.filename else {}),
+        **({"classmark_id": record.held_as} if record.held_as else {}),
+        **({"classmark_check": record.held_check} if record.held_check else {}),
+    }
+
+
+def storable(text: str) -> str:
+    """Text that PostgreSQL accepts: no NUL, and no half of a surrogate pair."""
+    if "\0" in text:
+        text = text.replace("\0", "")
+    if not text.isascii():
+        try:
+            text.encode("utf-16")  # several times faster than searching
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def _storable_json(value: Any, depth: int = 0) -> Any:
+    if depth > 2:
+        limits().check("max_nesting", depth, "The record's nesting")
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, Mapping):
+        return {storable(key): _storable_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_storable_json(item, depth + 1) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    # PostgreSQL gives 6e23 back as a whole number, which is too long to be written as JSON again.
+    if isinstance(value, int | float) and not -(2**63) <= value < 2**63:
+        return str(value)
+    return value
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _text(value: Any, key: str) -> str:
+    if isinstance(value, str):
+        return storable(value)
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        if abs(value) > 2**53:  # its last digits are lost, so two ids could pass for one
+            raise FormatError(f"“{storable(key)}” is too long a number to be read exactly. Write it in quotes.")
+        # Data frames write a missing value as NaN, and 7 as 7.0.
+        return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(value)
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return storable("\n".join(value))
+    kind = "a list" if isinstance(value, list) else "an object" if isinstance(value, Mapping) else repr(value)
+    raise FormatError(f"“{storable(key)}” must be text, but is {kind}.")
+
+
+def _name(value: Any, key: str) -> str:
+    if isinstance(value, Mapping) and "name" in value:
+        value = value["name"]
+    elif isinstance(value, Mapping) and key.lower().startswith(("author", "identifier")):
+        value = orjson.dumps(_storable_json(value)).decode()
+    return _text(value, key).strip()
+
+
+def _subject(value: Any, key: str) -> Subject | None:
+    if not isinstance(value, Mapping):
+        name = _text(value, key).strip()
+        return Subject(name) if name else None
+    name, label, uri, notation = (_text(value.get(part), key).strip() for part in ("name", "label", "uri", "notation"))
+    if not (name := name or label or uri or notation):
+        raise FormatError(f"Each entry of “{storable(key)}” needs a name, a uri or a notation.")
+    return Subject(name, uri, notation)
+
+
+def _attach(record: Record, key: str, value: Any, beside: Callable[[str], Attachment]) -> None:
+    if name := _text(value, key).strip():
+        try:
+            record.file = beside(name)
+        except MissingFile:
+            if not record.text.strip():
+                raise
+            # With its text at hand, the name only says where the record once came from.
+            record.metadata[key] = name
+            record.warnings.append(
+                f"The file “{name[:200]}” did not come with this record, so only its text was taken."
+            )
+
+
+def _text_in(key: str, value: Any, beside: Callable[[str], Attachment]) -> str:
+    if not (name := _name(value, key)):
+        return ""
+    limit = limits()
+    with beside(name).open() as stream:
+        data = stream.read(limit.max_text_size + 1)
+    limit.check("max_text_size", len(data), f"The file “{name}”")
+    # An export marks its text files as UTF-8, and gets them back unchanged.
+    return storable(data.decode("utf-8-sig", "replace") if data.startswith(codecs.BOM_UTF8) else decode(data))
+
+
+def _set_number(record: Record, written: str) -> None:
+    if number := re.fullmatch(r"([0-9]{1,18})(?:[.,]0{1,2})?", written):
+        record.held_as = int(number[1])
+    elif written:
+        record.warnings.append(f"The classmark_id “{written[:50]}” is not a document's number, and was not used.")
+
+
+def _set_language(record: Record, key: str, value: Any) -> None:
+    try:
+        record.language = language_code(written := _text(value, key))
+    except ClassifierError as error:
+        raise FormatError(str(error)) from None
+    if first_language(re.split("[,;/]", written)[1:]) not in ("", record.language):
+        record.warnings.append(f"Only the first language of “{written[:50]}” was taken, since a document has one.")
+
+
+def _set_date(record: Record, key: str, value: Any, order: str) -> None:
+    if written := _text(value, key).strip():
+        usual = "dmy" if record.language in ("tr", "vi") else ""
+        record.date, whole = iso_date(written, order or usual)
+        if not whole:
+            record.metadata[key] = written
+            record.warnings.append(date_warning(written, record.date))
+
+
+def _check(record: Record) -> None:
+    record.id = record.id or None
+    for name, value in (("id", record.id or ""), ("id_source", record.source)):
+        if len(value) > MAX_ID_LENGTH:
+            raise FormatError(f"The {name} is longer than {MAX_ID_LENGTH} characters. Shorten it.")
+    if record.id and _ROUNDED_NUMBER.fullmatch(record.id):
+        raise FormatError(
+            f"The id “{record.id}” is a long number that a spreadsheet has rounded, so its last digits are lost. "
+            "Take the ids from their source again, into a column that is formatted as text."
+        )
+    if record.label_source:
+        stated = record.label_source
+        record.label_source = next((known for known in LABEL_SOURCES if fold(known) == fold(stated)), "")
+        if not record.label_source:
+            raise FormatError(f"The label_source “{stated[:50]}” is none of: {', '.join(LABEL_SOURCES)}.")
+    if not (
+        record.title or record.filename or record.abstract or record.file or (record.text and not record.text.isspace())
+    ):
+        raise FormatError("The record has no title, text or file. Give it at least one of them.")

@@ -1,0 +1,1 @@
+"""What every service stands on: errors, locks, the audit trail, work, jobs and health."""

@@ -1,0 +1,91 @@
+"""Giving documents their topics. Every change of a label goes through here, and is kept in its history."""
+
+from collections.abc import Mapping, Sequence
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from library.models import Action, Document, DoubtfulLabel, Filing, Label, LabelSource, Processing, bulk, locked
+from library.services.base import audit, locks
+from library.services.base.changes import labels_changed
+from library.services.base.errors import ChangedMeanwhile, LibraryError
+from library.services.topics.topic_tree import current_tree
+
+LABEL_FIELDS = ("topics", "label_source", "filing", "reason")
+
+
+def set_label(document: Document, topics: Sequence[int], source: str) -> Label:
+    """Change a document in memory, and return the entry for its history. No topics withdraws its label."""
+    document.topics, document.reason = list(topics), ""
+    document.label_source = source if topics else ""
+    if not topics:
+        document.filing = Filing.UNFILED
+    else:
+        document.filing = Filing.AUTOMATIC if source == LabelSource.MODEL else Filing.CONFIRMED
+    model = document.model_id if source == LabelSource.MODEL else None
+    return Label(document_id=document.pk, topics=list(topics), source=source, model_id=model)
+
+
+def confirm(
+    document: Document,
+    topics: Sequence[int],
+    user: User | None,
+    *,
+    source: LabelSource = LabelSource.REVIEW,
+    revision: int | None = None,
+) -> Document:
+    """A librarian confirms or corrects one document. With the `revision` they saw, they overwrite nobody."""
+    revisions = {} if revision is None else {document.pk: revision}
+    if not confirm_many({document.pk: topics}, user, source=source, revisions=revisions):
+        if Document.objects.filter(pk=document.pk, trashed_at__isnull=False).exists():
+            raise LibraryError(_("This document is in the bin. Restore it first."))
+        raise ChangedMeanwhile
+    document.refresh_from_db()
+    return document
+
+
+@transaction.atomic
+def confirm_many(
+    topics: Mapping[int, Sequence[int]],
+    user: User | None,
+    *,
+    source: LabelSource,
+    revisions: Mapping[int, int] | None = None,
+) -> list[Document]:
+    """Give documents, by id, a person's topics. Returns those changed: not the trashed or the newer ones."""
+    locks.share(locks.Lock.TOPICS_IN_USE)
+    tree = current_tree()
+    documents = [
+        document
+        for document in locked(Document.objects.live().filter(pk__among=topics))
+        if (revisions or {}).get(document.pk, document.revision) == document.revision
+    ]
+    history = []
+    for document in documents:
+        chosen = topics[document.pk]
+        if not chosen:
+            raise LibraryError(_("Choose at least one topic."))
+        if not all(map(tree.live, chosen)):
+            raise LibraryError(_("One of the topics was retired or does not exist. Choose another."))
+        label = set_label(document, tree.live_ids(chosen), source)
+        label.user = user
+        document.revision += 1
+        history.append(label)
+    bulk.update(documents, [*LABEL_FIELDS, "revision"])
+    bulk.insert(history)
+    if documents:
+        given = sorted({topic for document in documents for topic in document.topics})
+        audit.record(
+            Action.LABEL, ", ".join(tree.names(given[:20], "")), [document.pk for document in documents], source=source
+        )
+    # A person has now looked at these labels, so a model's doubt about them is answered.
+    bulk.update(
+        [
+            DoubtfulLabel(document_id=key, topics=tree.live_ids(topics[key]), settled=True)
+            for key in DoubtfulLabel.objects.filter(document__in=documents, settled=False).values_list("pk", flat=True)
+        ],
+        ["topics", "settled"],
+    )
+    labels_changed(document.language for document in documents if document.processing == Processing.DONE)
+    return documents

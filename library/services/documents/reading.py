@@ -1,0 +1,86 @@
+"""From a document's file to its text and language."""
+
+import math
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from django.conf import settings
+
+from classifier.examples import Text
+from classifier.languages import detect_language
+from library.formats.documents import extract
+from library.formats.limits import limits
+from library.formats.record import FormatError, Record
+from library.machine.storage import FileUnavailable
+from library.models import Document, SearchEntry, TrainedModel
+from library.services.files import originals
+
+RECENT_DOCUMENTS = 1000
+
+
+def text_of(title: str, abstract: str, text: str) -> Text:
+    """What models judge a document by."""
+    return Text(title, f"{abstract}\n\n{text}" if abstract else text)
+
+
+def document_text(document: Document) -> Text:
+    return text_of(document.title, document.abstract, document.content.text)
+
+
+def needs_reading(document: Document) -> bool:
+    return document.original_id is not None and not document.content.text
+
+
+def read_original(document: Document, *, ocr: bool = True, patience: float = math.inf) -> None:
+    """Fill in, in memory, a document's text and the catalogue fields that nobody has given."""
+    try:
+        with originals.local_path(document.original_id or "") as path:
+            extracted = extract(path, document.filename, ocr=ocr, patience=patience)
+    except FileNotFoundError as error:
+        raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
+    except FileUnavailable as error:
+        raise FormatError(str(error)) from error
+    document.content.text, document.media_type = extracted.text, extracted.media_type
+    for name in ("title", "authors", "date"):
+        if not getattr(document, name) and name not in document.edited_fields:
+            setattr(document, name, getattr(extracted, name))
+
+
+def record_text(record: Record, *, ocr: bool = True) -> Text:
+    """The text of a record that is not stored, read as it would be if it were."""
+    if record.file is None or record.text:
+        return text_of(record.title, record.abstract, record.text)
+    scratch = settings.SCRATCH_DIR if Path(settings.SCRATCH_DIR).is_dir() else None
+    with tempfile.NamedTemporaryFile(dir=scratch) as copy:
+        allowed = limits()
+        for chunk in originals.chunks_of(record.file):
+            copy.write(chunk)
+            allowed.check("max_file_size", copy.tell(), record.file.name)
+        copy.flush()
+        extracted = extract(Path(copy.name), record.file.name, ocr=ocr)
+    return text_of(record.title or extracted.title, record.abstract, extracted.text)
+
+
+class LanguageDetector:
+    """Detects the languages of one batch, leaning towards those that the library holds."""
+
+    def detect(self, text: Text) -> str:
+        return detect_language(f"{text.title}\n{text.body}", self._when_asked())
+
+    def _when_asked(self) -> Iterator[str]:
+        """Most texts are settled by their stop words, and then the library need not be consulted."""
+        yield from self._held
+
+    @cached_property
+    def _held(self) -> list[str]:
+        # The latest to arrive and the latest to be filed. A search for the latest that have a language would go
+        # through all of a waiting import, for each batch.
+        counts = Counter(Document.objects.order_by("-id").values_list("language", flat=True)[:RECENT_DOCUMENTS])
+        filed = SearchEntry.objects.order_by("-pk").values_list("pk", flat=True)[:RECENT_DOCUMENTS]
+        counts |= Counter(Document.objects.filter(pk__in=list(filed)).values_list("language", flat=True))
+        del counts[""]
+        counts.update(dict(TrainedModel.objects.filter(active=True).values_list("language", "documents")))
+        return [language for language, _count in counts.most_common()]

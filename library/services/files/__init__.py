@@ -1,0 +1,1 @@
+"""The stored files: originals, and checking them."""

@@ -1,0 +1,1 @@
+"""Taking records in: uploads, imports and undoing them."""

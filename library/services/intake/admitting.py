@@ -1,0 +1,333 @@
+"""Taking records in. Uploads, the API and imports all come through `admit`; one upload is a batch of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, OperationalError, transaction
+from django.db.models.functions import Now
+from django.utils.translation import gettext as _
+from psycopg.errors import DeadlockDetected, UniqueViolation
+
+from library.formats.record import Record
+from library.models import (
+    CATALOGUE_FIELDS,
+    LIBRARIAN_SOURCES,
+    Action,
+    Content,
+    Document,
+    Filing,
+    Import,
+    Label,
+    LabelSource,
+    Outcome,
+    Priority,
+    Processing,
+    Stage,
+    Version,
+    bulk,
+)
+from library.models.documents import ID_LENGTH
+from library.services.base import audit, locks, work
+from library.services.base.changes import labels_changed
+from library.services.base.errors import REFUSALS, LibraryError
+from library.services.documents import bin, editing
+from library.services.documents.labels import set_label
+from library.services.files import originals
+from library.services.intake import reimports
+from library.services.intake.conflicts import Conflicts
+from library.services.intake.identity import Arrival, Holdings, Origin
+from library.services.intake.revising import Revision, round_trips
+from library.services.topics.topic_editing import TopicFinder
+
+RACES_TO_LOSE = 10
+
+
+@dataclass(frozen=True)
+class Admission:
+    outcome: Outcome
+    document_id: int | None = None
+    # Why it failed; otherwise what the library did not take from the record, such as other topics. A remark a line.
+    message: str = ""
+    # It failed because its id belongs to a document with another title and text.
+    conflict: bool = False
+    binned: bool = False  # the record was marked as deleted, and its document went to the bin
+
+
+@dataclass(frozen=True)
+class Terms:
+    """On whose behalf, and how, records are taken in."""
+
+    user: User | None = None
+    imported: Import | None = None
+    update: bool = False  # a known id is updated even if title and text both differ
+    priority: Priority = Priority.BULK
+    dry_run: bool = False  # stores no file; see import_trial for the rows
+
+
+@transaction.atomic
+def admit_one(record: Record, user: User | None, *, update: bool = False) -> Admission:
+    """A document that somebody is waiting for."""
+    [admission] = admit([record], Terms(user=user, update=update, priority=Priority.EXPRESS))
+    action = {Outcome.CREATED: Action.ADD, Outcome.UPDATED: Action.UPDATE}.get(admission.outcome)
+    if action and admission.document_id:
+        audit.record(action, documents=[admission.document_id])
+    if admission.outcome == Outcome.DUPLICATE:
+        Document.objects.filter(pk=admission.document_id or 0).update(sent_again_at=Now())
+    return admission
+
+
+@transaction.atomic
+def admit(records: Sequence[Record], terms: Terms, origins: Sequence[Origin] = ()) -> list[Admission]:
+    """Store records, and return what became of each. A bad one fails alone. An import gives each one's origin."""
+    arrivals: dict[int, Arrival] = {}
+    admissions: dict[int, Admission] = {}
+    for place, record in enumerate(records):
+        try:
+            arrivals[place] = receive(record, terms, origins[place] if origins else None)
+        except REFUSALS as refusal:
+            admissions[place] = Admission(Outcome.FAILED, message=str(refusal))
+    originals.register([arrival.original for arrival in arrivals.values() if arrival.original])
+    admissions.update(zip(arrivals, _write(list(arrivals.values()), terms), strict=True))
+    return [admissions[place] for place in range(len(records))]
+
+
+def receive(record: Record, terms: Terms, origin: Origin | None = None) -> Arrival:
+    if max(len(record.id or ""), len(record.source)) > ID_LENGTH:
+        raise LibraryError(_("An id or its source can have up to %(count)d characters.") % {"count": ID_LENGTH})
+    original = originals.store(record.file, dry_run=terms.dry_run) if record.file else None
+    return Arrival.of(record, original, origin)
+
+
+def _write(arrivals: list[Arrival], terms: Terms) -> list[Admission]:
+    # The database's constraints decide a race between two uploads. The loser looks again, and finds the winner.
+    races = 0
+    while True:
+        try:
+            with transaction.atomic():
+                return _Batch(arrivals, terms).write()
+        except (IntegrityError, OperationalError) as error:
+            races += 1
+            if races > RACES_TO_LOSE or not isinstance(error.__cause__, UniqueViolation | DeadlockDetected):
+                raise
+
+
+@dataclass
+class _Batch:
+    """Decides in memory what each arrival changes, then writes it all in a few statements."""
+
+    arrivals: list[Arrival]
+    terms: Terms
+    created: dict[int, Document] = field(default_factory=dict)
+    changed: dict[int, Document] = field(default_factory=dict)
+    restored: list[int] = field(default_factory=list)
+    binned: set[int] = field(default_factory=set)
+    labels: list[Label] = field(default_factory=list)
+    versions: list[Version] = field(default_factory=list)
+    languages: set[str] = field(default_factory=set)
+
+    def write(self) -> list[Admission]:
+        locks.share(locks.Lock.TOPICS_IN_USE)
+        self.holdings = Holdings(self.arrivals)
+        # The tree is read second, so that it has every topic of a document that won a race just now.
+        self.topics = TopicFinder(self.terms.imported)
+        self.conflicts = Conflicts(self.arrivals, self.holdings, update=self.terms.update)
+        found = [self.holdings.find(arrival) for arrival in self.arrivals]
+        met = [(arrival, document) for arrival, document in zip(self.arrivals, found, strict=True) if document]
+        self.undone = reimports.binned_by_undo([document for _arrival, document in met])
+        self.returned = round_trips(pair for pair in met if self._differs(*pair))
+        if self.terms.imported and met:
+            self.conflicts.recall_rows(self.terms.imported, met, self._differs)
+        unknown = found.count(None)
+        self.ids = iter(bulk.reserve_ids(Document, unknown) if unknown else [])
+        admissions = [self._admit(arrival) for arrival in self.arrivals]
+
+        contents = self.holdings.contents
+        bulk.insert(list(self.created.values()))
+        bulk.insert([contents[key] for key in self.created])
+        editing.write([(document, contents[key]) for key, document in self.changed.items()])
+        bulk.insert(self.labels)
+        bulk.insert(self.versions)
+        work.request_ids(self.created.keys() | self.changed.keys(), Stage.FILING, self.terms.priority)
+        work.request_ids(self.restored, Stage.NEAR_DUPLICATES)
+        labels_changed(self.languages)
+        if self.restored:
+            audit.record(Action.RESTORE, documents=self.restored)
+        if self.binned and not self.terms.dry_run:
+            bin.trash(Document.objects.filter(pk__among=self.binned))
+        return admissions
+
+    def _differs(self, arrival: Arrival, document: Document) -> bool:
+        try:
+            if arrival.record.topics and not self._has_same_topics(arrival.record, document):
+                return True
+        except REFUSALS:  # such as a name that fits two topics
+            return True
+        revision = Revision(arrival, document, self.holdings.contents[document.pk])
+        return arrival.fingerprint != document.fingerprint and bool(revision.changes())
+
+    def _admit(self, arrival: Arrival) -> Admission:
+        document = self.holdings.find(arrival)
+        if arrival.record.deleted:
+            return self._delete(document)
+        try:
+            admission = self._meet(arrival, document) if document else self._create(arrival)
+        except REFUSALS as refusal:
+            return Admission(Outcome.FAILED, message=str(refusal))
+        if admission.outcome == Outcome.FAILED:
+            return admission
+        if admission.document_id:
+            self.conflicts.note_row(arrival, admission.document_id)
+        if arrival.record.warnings:
+            return replace(admission, message="\n".join([*arrival.record.warnings, *admission.message.splitlines()]))
+        return admission
+
+    def _create(self, arrival: Arrival) -> Admission:
+        record, original = arrival.record, arrival.original
+        topics = self.topics.find_or_create(record.topics, record.language)
+        document = Document(
+            id=next(self.ids, None) or bulk.reserve_ids(Document, 1)[0],
+            source=record.source,
+            external_id=record.id or None,
+            fingerprint=arrival.fingerprint,
+            original_id=original.pk if original else None,
+            filename=record.file.name if record.file else record.filename,
+            size=original.size if original else len(record.text),
+            created_by_id=self.terms.user.pk if self.terms.user else None,
+            **{name: getattr(record, name) for name in CATALOGUE_FIELDS},
+        )
+        self.created[document.pk] = document
+        self.holdings.add(document, Content(document_id=document.pk, text=record.text, marc=record.marc))
+        if topics:
+            self._label(document, topics, record)
+        return Admission(Outcome.CREATED, document.pk)
+
+    def _meet(self, arrival: Arrival, document: Document) -> Admission:
+        """The arrival is a document that the library holds: a duplicate, an update or a conflict."""
+        record, content = arrival.record, self.holdings.contents[document.pk]
+        mended = arrival.corrects(document, content)
+        if document.pk in self.undone and (record.id or mended or arrival.fingerprint == document.fingerprint):
+            return self._replace(arrival, document, content)
+        # Only a record that names its document may revise it. Any other is the same by being equal.
+        named = bool(record.id) or mended or arrival.is_export_of(document)
+        unsure = (
+            not named and arrival.fingerprint != document.fingerprint and arrival.may_be_export_of(document, content)
+        )
+        revision = Revision(arrival, document, content, self.returned.get(document.pk))
+        changes = _changes(revision, mended) if named or unsure else {}
+        takes_topics, notes = self._topics_for(revision, named or (unsure and self.terms.update))
+        if kept := sorted(changes.keys() & set(document.edited_fields)):
+            notes.append(_("A librarian's edit was kept: %(fields)s.") % {"fields": ", ".join(kept)})
+            changes = {name: value for name, value in changes.items() if name not in kept}
+
+        conflict = self.conflicts.used_twice(arrival, document) if changes or (named and takes_topics) else ""
+        if not (conflict or mended or self.terms.update):
+            conflict = self.conflicts.with_held(arrival, document, content, unchecked=bool(unsure and changes))
+        if conflict:
+            return Admission(Outcome.FAILED, document.pk, conflict, conflict=True)
+        restored = document.trashed_at is not None or document.pk in self.binned
+        if not (changes or takes_topics or restored):
+            return Admission(Outcome.DUPLICATE, document.pk, "\n".join(notes))
+
+        topics = self.topics.find_or_create(record.topics, record.language or document.language) if takes_topics else []
+        if document.filing == Filing.CONFIRMED:
+            self.languages.add(document.language)
+        if changes:
+            # An export says more than the record that its document came as, which must still find that document.
+            is_its_record = arrival.has_id_of(document) or (mended and not document.original_id)
+            self._change(arrival, document, content, changes, is_its_record or "original_id" in changes)
+        if topics:
+            self._label(document, topics, record)
+        if restored:
+            document.trashed_at = None
+            self.binned.discard(document.pk)
+            self.restored.append(document.pk)
+            notes.append(_("It was in the bin, and has been restored."))
+        if document.pk not in self.created:
+            document.revision += 1
+            self.changed[document.pk] = document
+        return Admission(Outcome.CREATED if restored else Outcome.UPDATED, document.pk, "\n".join(notes))
+
+    def _delete(self, document: Document | None) -> Admission:
+        if document is None or document.trashed_at or document.pk in self.binned:
+            message = _("The record is marked as deleted, and was not imported.")
+            return Admission(Outcome.DELETED, document.pk if document else None, message)
+        if not self.terms.update:
+            message = _(
+                "The record is marked as deleted, but its document was kept. "
+                "To move it to the bin, import the file again and ask for an update."
+            )
+            return Admission(Outcome.DELETED, document.pk, message)
+        self.binned.add(document.pk)
+        message = _("The record is marked as deleted, so its document was moved to the bin.")
+        return Admission(Outcome.DELETED, document.pk, message, binned=True)
+
+    def _replace(self, arrival: Arrival, document: Document, content: Content) -> Admission:
+        """What an undone import said of a document no longer counts."""
+        record = arrival.record
+        topics = self.topics.find_or_create(record.topics, record.language)
+        if changes := reimports.replacement(arrival, document, content):
+            self._change(arrival, document, content, changes)
+        if topics or document.topics:
+            self._label(document, topics, record)
+        document.trashed_at, document.revision = None, document.revision + 1
+        self.undone.remove(document.pk)
+        self.restored.append(document.pk)
+        self.changed[document.pk] = document
+        return Admission(Outcome.CREATED, document.pk)
+
+    def _change(
+        self, arrival: Arrival, document: Document, content: Content, changes: dict[str, Any], fingerprint: bool = True
+    ) -> None:
+        identity = {"fingerprint": arrival.fingerprint} if fingerprint else {}
+        version, withdrawn = editing.change(document, content, changes | identity)
+        version.imported, version.user = self.terms.imported, self.terms.user
+        self.versions.append(version)
+        self.labels += withdrawn
+        self.holdings.add(document, content)
+        self.returned.pop(document.pk, None)
+
+    def _has_same_topics(self, record: Record, document: Document) -> bool:
+        return set(self.topics.find(record.topics, record.language or document.language)) == set(document.topics)
+
+    def _topics_for(self, revision: Revision, named: bool) -> tuple[bool, list[str]]:
+        """Whether a known document takes a record's topics, or a note on why it keeps its own."""
+        record, document = revision.arrival.record, revision.document
+        if not record.topics or revision.has_exported_topics():
+            return False, []
+        guessed, confirmed = record.label_source == LabelSource.MODEL, document.filing == Filing.CONFIRMED
+        # Removing an export's label_source column is no way to say that a model's topics are right.
+        unsaid = record.columns and "label_source" not in record.columns.values()
+        is_echo = guessed or (unsaid and revision.arrival.is_export_of(document))
+        if (confirmed or is_echo) and self._has_same_topics(record, document):
+            return False, []
+        if confirmed and (guessed or not named or document.label_source in LIBRARIAN_SOURCES):
+            names = {
+                "new": ", ".join(subject.name for subject in record.topics),
+                "kept": ", ".join(self.topics.tree.names(document.topics, record.language or document.language)),
+            }
+            return False, [_("It brings other topics (%(new)s). The document keeps its own (%(kept)s).") % names]
+        return True, []
+
+    def _label(self, document: Document, topics: list[int], record: Record) -> None:
+        # An export says how each label came, so that a model's guess or a bulk acceptance stays what it was.
+        source = record.label_source if record.label_source in LabelSource.values else LabelSource.IMPORT
+        label = set_label(document, topics, source)
+        label.model_id, label.imported, label.user = None, self.terms.imported, self.terms.user
+        self.labels.append(label)
+        if source == LabelSource.MODEL:
+            # Another tool's guess is under no promise of ours, so it must not pass for our model's.
+            document.model_id, document.suggested, document.ranking, document.confidence = None, [], [], None
+        if document.processing == Processing.DONE and document.filing == Filing.CONFIRMED:
+            self.languages.add(document.language)
+
+
+def _changes(revision: Revision, mended: bool) -> dict[str, Any]:
+    arrival, document = revision.arrival, revision.document
+    if arrival.has_id_of(document) and not arrival.original and arrival.fingerprint == document.fingerprint:
+        return {}
+    changes = revision.changes(mended=mended) | revision.file_changes()
+    if arrival.record.id and not arrival.has_id_of(document) and (mended or arrival.is_export_of(document)):
+        changes |= {"external_id": arrival.record.id, "source": arrival.record.source}
+    return changes

@@ -1,0 +1,214 @@
+"""When a record is a document that the library already holds."""
+
+import hashlib
+import unicodedata
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import orjson
+from django.db.models import Q, QuerySet
+
+from library.formats.record import KOHA, OAI_IDENTIFIER, Record
+from library.formats.records.marc.punctuation import tidy
+from library.formats.records.resaving import is_saved_form
+from library.formats.records.values.titles import title_or_opening
+from library.models import CATALOGUE_FIELDS, Content, Document, Original, locked
+from library.models.documents import check_of
+from library.services.intake.likeness import resembles
+
+_COMPARED_TITLE = 2000  # characters; a MARC export cuts a longer title
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where in an import a record stands."""
+
+    file: str
+    number: int | None
+    # In a mended file: the document that the row seems to correct, and whether it has that one's place in the list.
+    corrects: int | None = None
+    same_place: bool = False
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A record whose file, if it has one, is stored."""
+
+    record: Record
+    original: Original | None
+    fingerprint: uuid.UUID
+    origin: Origin | None = None
+
+    @classmethod
+    def of(cls, record: Record, original: Original | None, origin: Origin | None = None) -> "Arrival":
+        if original:
+            return cls(record, original, uuid.UUID(original.sha256[:32]), origin)
+        marc = record.marc
+        if marc and not record.id:
+            from library.formats.records.marc.kept import description
+
+            marc = description(marc)
+        fields = [record.text, marc, record.filename, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
+        if record.stands_for and not marc:  # brief records may be equal where their documents are not
+            fields.append(record.stands_for)
+        written = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
+        if not written.isascii():
+            # Some systems write accents as separate marks. It is the same text.
+            written = unicodedata.normalize("NFC", written.decode()).encode()
+        digest = hashlib.sha256(written).digest()
+        return cls(record, None, uuid.UUID(bytes=digest[:16]), origin)
+
+    def conflicts_with(self, document: Document, content: Content) -> bool:
+        """Whether title and text both differ. Two missing titles are no sign of the same document."""
+        record = self.record
+        return not (
+            self.fingerprint == document.fingerprint
+            or self.has_title_of(document, content)
+            or (record.text and is_saved_form(record.text, content.text))
+            # A catalogue record may have nothing but a summary.
+            or (not (record.title or record.text) and record.abstract and record.abstract == document.abstract)
+        )
+
+    def has_title_of(self, document: Document, content: Content) -> bool:
+        """Its own title or, if it has none, the one that a MARC or Dublin Core export makes up for it."""
+        titles = self.record.title, document.title or title_or_opening(entry_of(document, content))
+        one, other = (tidy(title)[:_COMPARED_TITLE] for title in titles)
+        return one == other
+
+    def has_id_of(self, document: Document) -> bool:
+        """In the document's own row of an export or a mended file, also what a spreadsheet has left of the id."""
+        record, held = self.record, document.external_id
+        if not (record.id and held):
+            return False
+        exported = self.is_export_of(document)
+        if record.source != document.source and (record.source or not exported):  # an export may have lost id_source
+            return False
+        is_its_row = exported or (self.origin is not None and self.origin.corrects == document.pk)
+        return held in (record.id, record.bare_id) or (is_its_row and is_saved_form(record.id, held))
+
+    def is_like(self, document: Document, content: Content) -> bool:
+        return self.fingerprint == document.fingerprint or resembles(self.record, entry_of(document, content))
+
+    def is_export_of(self, document: Document) -> bool:
+        """Whether this library wrote the record for that document, whatever has been edited in it since."""
+        record = self.record
+        return record.held_as == document.pk and record.held_check == check_of(document.pk, document.created_at)
+
+    def may_be_export_of(self, document: Document, content: Content) -> bool:
+        """Without its check, a number may come from any library."""
+        record = self.record
+        unchecked = record.held_as == document.pk and not (record.held_check or record.id)
+        return unchecked and self.is_like(document, content)
+
+    def corrects(self, document: Document, content: Content) -> bool:
+        """Whether it is that document's row in a mended file."""
+        if not (self.origin and self.origin.corrects == document.pk):
+            return False
+        entry = replace(entry_of(document, content), id=document.external_id)
+        return self.fingerprint == document.fingerprint or resembles(
+            self.record, entry, same_place=self.origin.same_place
+        )
+
+    def is_marc_of(self, document: Document, content: Content) -> bool:
+        """A MARC record goes out as it came, so its export does not name the source that its import was given."""
+        record = self.record
+        return (
+            bool(record.marc and content.marc)
+            and record.source in ("", KOHA)
+            and document.source.endswith(record.source)
+            and all(getattr(record, name) == getattr(document, name) for name in ("title", "authors", "identifiers"))
+            and record.date[:4] == document.date[:4]
+        )
+
+
+def entry_of(document: Document, content: Content) -> Record:
+    """A document's catalogue entry and text, to compare a record with."""
+    fields = {name: getattr(document, name) for name in CATALOGUE_FIELDS}
+    return Record(text=content.text, filename=document.filename, **fields)
+
+
+def candidates(arrivals: list[Arrival]) -> QuerySet[Document]:
+    """Every document that one of the arrivals may be."""
+    records = [arrival.record for arrival in arrivals]
+    ids = {one for record in records for one in (record.id, record.bare_id) if one}
+    fingerprints = {arrival.fingerprint for arrival in arrivals if not arrival.record.id}
+    fingerprints |= {record.stands_for for record in records if record.stands_for}
+    numbers = {record.held_as for record in records} | {item.origin.corrects for item in arrivals if item.origin}
+    wanted = (
+        Q(external_id__in=ids, source__in={record.source for record in records})
+        | Q(external_id__in={record.id for record in records if record.id and record.marc})
+        | Q(fingerprint__in=fingerprints)
+        | Q(pk__in=numbers - {None})
+    )
+    if deleted := {record.id for record in records if record.deleted and record.id}:
+        wanted |= Q(metadata__has_key=OAI_IDENTIFIER, **{f"metadata__{OAI_IDENTIFIER}__in": deleted})
+    return Document.objects.filter(wanted)
+
+
+class Holdings:
+    """The documents that a batch of arrivals may be, locked until the transaction ends."""
+
+    def __init__(self, arrivals: Iterable[Arrival]) -> None:
+        documents = locked(candidates(list(arrivals)))
+        self._by_number = {document.pk: document for document in documents}
+        self.contents = Content.objects.in_bulk([document.pk for document in documents])
+        self._by_id: dict[str, list[Document]] = defaultdict(list)
+        self._by_oai_identifier: dict[str, Document] = {}
+        self._by_fingerprint: dict[uuid.UUID, list[Document]] = defaultdict(list)
+        # Of several equal documents, one that is not in the bin stands for them all.
+        for document in sorted(documents, key=lambda document: document.trashed_at is not None):
+            self.add(document, self.contents[document.pk])
+
+    def add(self, document: Document, content: Content) -> None:
+        self.contents[document.pk] = content
+        if document.external_id:
+            self._by_id[document.external_id].append(document)
+        if isinstance(harvested := document.metadata.get(OAI_IDENTIFIER), str):
+            self._by_oai_identifier.setdefault(harvested, document)
+        self._by_fingerprint[document.fingerprint].append(document)
+
+    def find(self, arrival: Arrival) -> Document | None:
+        found = self._with_id(arrival) if arrival.record.id else self._without_id(arrival)
+        if found is None and arrival.origin and (paired := self._by_number.get(arrival.origin.corrects or 0)):
+            return paired if arrival.corrects(paired, self.contents[paired.pk]) else None
+        return found
+
+    def _with_id(self, arrival: Arrival) -> Document | None:
+        record = arrival.record
+        assert record.id
+        exported = self._by_number.get(record.held_as or 0)
+        if exported and arrival.is_export_of(exported) and arrival.has_id_of(exported):
+            return exported
+        # An update earlier in the batch may have changed an id.
+        namesakes = [document for document in self._by_id[record.id] if document.external_id == record.id]
+        if found := next(filter(arrival.has_id_of, namesakes), None):
+            return found
+        if record.deleted:
+            return self._by_oai_identifier.get(record.id)
+        if exported and not exported.external_id and arrival.is_export_of(exported):
+            return exported  # somebody has typed an id into the export
+        for document in self._by_id.get(record.bare_id, ()):
+            if arrival.has_id_of(document) and arrival.is_like(document, self.contents[document.pk]):
+                return document
+        return next((one for one in namesakes if arrival.is_marc_of(one, self.contents[one.pk])), None)
+
+    def _without_id(self, arrival: Arrival) -> Document | None:
+        record = arrival.record
+        # An update earlier in the batch may have changed a fingerprint.
+        equals = [one for one in self._by_fingerprint[arrival.fingerprint] if one.fingerprint == arrival.fingerprint]
+        exported = self._by_number.get(record.held_as or 0)
+        # No two documents without an id may have the same file.
+        has_anothers_file = arrival.original and equals and exported not in equals
+        if exported and exported.external_id and not arrival.is_like(exported, self.contents[exported.pk]):
+            exported = None  # the row's id was emptied to make a new document of it
+        if exported and arrival.is_export_of(exported) and not has_anothers_file:
+            return exported
+        if record.stands_for:
+            for document in self._by_fingerprint[record.stands_for]:
+                if arrival.has_title_of(document, self.contents[document.pk]):
+                    return document
+        if equals:
+            return equals[0]
+        return exported if exported and arrival.may_be_export_of(exported, self.contents[exported.pk]) else None

@@ -1,0 +1,77 @@
+"""A librarian's choices for an import, checked alike for the command, the API and the admin."""
+
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from django.utils.translation import gettext as _
+
+from library.formats.records import ReadOptions
+from library.formats.records.tables.columns import check_mapping
+from library.formats.records.tables.survey import Survey
+from library.formats.records.values.fields import MAX_ID_LENGTH, storable
+from library.services.base.errors import LibraryError
+from library.services.topics.topic_tree import current_tree
+
+DATE_ORDERS = ("dmy", "mdy")
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    update: bool = False  # a known id is updated even if title and text both differ
+    source: str = ""  # ids are unique within it
+    topics_from_folders: bool = False
+    columns: dict[str, str] = field(default_factory=dict)
+    columns_if_present: bool = False  # they were chosen for another file, or for one of several tables
+    topic_separator: str = ""
+    date_order: str = ""
+    encoding: str = ""
+
+    def __post_init__(self) -> None:
+        check_mapping(self.columns)
+        if len(self.source) > MAX_ID_LENGTH:
+            raise LibraryError(_("A source can have up to %(count)d characters.") % {"count": MAX_ID_LENGTH})
+        if self.encoding:
+            try:
+                io.TextIOWrapper(io.BytesIO(b"ab\0\0"), self.encoding, "surrogateescape")
+            except (LookupError, ValueError):
+                message = _("“%(name)s” is no known encoding. Use a name such as utf-8 or windows-1254.")
+                raise LibraryError(message % {"name": self.encoding}) from None
+
+    def after(self, earlier: "ImportOptions") -> "ImportOptions":
+        """For a mended file, which is read as the earlier one was. It may have been saved in another encoding."""
+        inherited = ("source", "topics_from_folders", "topic_separator", "date_order")
+        return replace(
+            self,
+            columns=earlier.columns | self.columns,
+            columns_if_present=self.columns_if_present or bool(earlier.columns),
+            **{name: getattr(self, name) or getattr(earlier, name) for name in inherited},
+        )
+
+    def for_reading(self, *, files_beside: bool, survey: Survey | None = None) -> ReadOptions:
+        topics = current_tree().topics.values()
+        return ReadOptions(
+            topics_from_folders=self.topics_from_folders,
+            files_beside=files_beside,
+            columns=self.columns,
+            columns_if_present=self.columns_if_present,
+            with_deleted=True,
+            survey=survey,
+            topic_separator=self.topic_separator,
+            date_order=self.date_order,
+            encoding=self.encoding,
+            known_topics=frozenset(
+                name for topic in topics for name in (topic.name, *topic.names.values(), topic.notation) if name
+            ),
+        )
+
+
+def columns_from(pairs: Iterable[str]) -> dict[str, str]:
+    """A mapping from entries such as "Eser adı=title"."""
+    columns = {}
+    for pair in filter(str.strip, pairs):
+        heading, equals, target = storable(pair).rpartition("=")
+        if not (equals and heading.strip()):
+            raise LibraryError(_("Write “%(pair)s” as COLUMN=FIELD, such as Eser=title.") % {"pair": pair.strip()})
+        columns[heading.strip()] = target.strip().lower()
+    return columns

@@ -1,0 +1,35 @@
+"""Importing again after an undo: what the undone import said of a document no longer counts."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import QuerySet
+
+from library.models import CATALOGUE_FIELDS, Content, Document, ImportRow
+from library.models.imports import BINNED
+from library.services.intake.identity import Arrival
+
+
+def binning_rows(ids: Collection[int]) -> QuerySet[ImportRow]:
+    return ImportRow.objects.filter(document_id__in=ids, undone=BINNED)
+
+
+def binned_by_undo(documents: Collection[Document]) -> set[int]:
+    """Those that an undo put in the bin, and that have lain there since."""
+    since = {document.pk: document.trashed_at for document in documents if document.trashed_at}
+    ends = binning_rows(since).values_list("document_id", "imported__undone_at")
+    return {key for key, undone_at in ends if key and (undone_at is None or since[key] <= undone_at)}
+
+
+def replacement(arrival: Arrival, document: Document, content: Content) -> dict[str, Any]:
+    """The changes that leave nothing of the document but its number and history."""
+    record, original = arrival.record, arrival.original
+    stated = {name: getattr(record, name) for name in (*CATALOGUE_FIELDS, "text", "marc")}
+    stated |= {
+        "original_id": original.pk if original else None,
+        "filename": record.file.name if record.file else record.filename,
+        "size": original.size if original else len(record.text),
+        "media_type": "",
+    }
+    held = {name: getattr(content if name in ("text", "marc") else document, name) for name in stated}
+    return {name: value for name, value in stated.items() if value != held[name]}

@@ -1,0 +1,156 @@
+"""What a record changes in the document that it stands for. It never puts a poorer form in place of a value."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from library.formats.record import FormatError, Record
+from library.formats.records import WRITERS, ReadOptions, Source
+from library.formats.records.registry import HEAD_BYTES, reader_for
+from library.formats.records.resaving import is_saved_form
+from library.models import CATALOGUE_FIELDS, Content, Document
+from library.services.intake.identity import Arrival
+from library.services.search import export
+
+# For each reader whose format cannot hold every value exactly, a writer that loses the same.
+_WRITER_LIKE = {
+    "marc21": "marcxml",
+    "marcxml": "marcxml",
+    "oai": "dc",
+    "dublin_core": "dc",
+    "xlsx": "csv",
+    "delimited": "csv",
+}
+_READ_FROM_FILES = {"title", "authors", "date", "text"}
+
+
+@dataclass(frozen=True)
+class Revision:
+    arrival: Arrival
+    document: Document
+    content: Content
+    # The document as it would come back if it were exported in the arrival's format: see `round_trips`.
+    returned: Record | None = None
+
+    def changes(self, *, mended: bool = False) -> dict[str, Any]:
+        """What the record leaves out stays as it is. Only a mended row without an id can empty a field."""
+        record, document = self.arrival.record, self.document
+        held = {name: getattr(document, name) for name in CATALOGUE_FIELDS if name != "metadata"}
+        held["text"] = self.content.text
+        changes = {
+            name: value
+            for name in held
+            if (value := getattr(record, name)) and not _says_no_more(name, value, held[name])
+            if not (self.returned and value == getattr(self.returned, name))
+        }
+        if "title" in changes and not document.title and self.arrival.has_title_of(document, self.content):
+            del changes["title"]
+        whole = mended and not record.id
+        if whole:
+            columns = (
+                set(record.columns.values()) - {"language"} - (_READ_FROM_FILES if document.original_id else set())
+            )
+            changes |= {
+                name: getattr(record, name)
+                for name in held.keys() & columns
+                if held[name] and not getattr(record, name)
+            }
+        if (metadata := self._metadata(whole)) != document.metadata:
+            changes["metadata"] = metadata
+        if record.marc not in ("", self.content.marc) and not self._is_our_marc(bool(changes)):
+            changes["marc"] = record.marc
+        return changes
+
+    def file_changes(self) -> dict[str, Any]:
+        record, original = self.arrival.record, self.arrival.original
+        if not (original and record.file) or original.pk == self.document.original_id:
+            return {}
+        return {
+            "original_id": original.pk,
+            "filename": record.file.name,
+            "media_type": "",
+            "size": original.size,
+            "text": record.text,
+        }
+
+    def has_exported_topics(self) -> bool:
+        """Whether its topics are the document's own, as that format gives them back."""
+        record, returned = self.arrival.record, self.returned
+        if returned is None or record.label_source != returned.label_source:
+            return False
+        stated, exported = ([(topic.name, topic.uri) for topic in one.topics] for one in (record, returned))
+        return len(stated) == len(exported) and all(
+            is_saved_form(name, own_name) and uri in ("", own_uri)
+            for (name, uri), (own_name, own_uri) in zip(stated, exported, strict=True)
+        )
+
+    def _metadata(self, whole: bool) -> dict[str, Any]:
+        record, held = self.arrival.record, self.document.metadata
+        returned = self.returned.metadata if self.returned else {}
+        # A date that could not be read was kept under its heading, and goes once it is corrected.
+        emptied = {key for key, field in record.columns.items() if whole or (field == "date" and record.date)}
+        kept = {key: value for key, value in held.items() if key in record.metadata or key not in emptied}
+        return kept | {
+            key: value
+            for key, value in record.metadata.items()
+            if not (key in held and _says_no_more("", value, held[key]))
+            if not (key in returned and value == returned[key])
+        }
+
+    def _is_our_marc(self, has_changes: bool) -> bool:
+        """Whether the MARC record tells nothing but what an export of the document would."""
+        from library.formats.records.marc import kept
+        from library.formats.records.marc.subjects import SUBJECT_TAGS
+
+        stated = kept.loads(self.arrival.record.marc)
+        ours = kept.loads(self.returned.marc) if self.returned else None
+        if stated is None or ours is None:
+            return False
+        if self.content.marc:
+            return stated.as_dict()["fields"] == ours.as_dict()["fields"]
+        return not has_changes and {field.tag for field in stated} <= {field.tag for field in ours} | SUBJECT_TAGS
+
+
+def _says_no_more(name: str, stated: Any, held: Any) -> bool:
+    if stated == held:
+        return True
+    if name == "date":
+        return held.startswith(stated)
+    if name == "identifiers" and set(stated) == set(held):
+        return True
+    ours, theirs = (value if isinstance(value, list) else [value] for value in (held, stated))
+    return len(ours) == len(theirs) and all(map(is_saved_form, theirs, ours))
+
+
+def round_trips(met: Iterable[tuple[Arrival, Document]]) -> dict[int, Record]:
+    """Each document, by its number, written in its arrival's format and read again.
+
+    A value that comes back so is no correction, whatever that format has done to it.
+    """
+    wanted: dict[str, set[int]] = defaultdict(set)
+    for arrival, document in met:
+        record = arrival.record
+        if writer := _WRITER_LIKE.get("marcxml" if record.reader == "oai" and record.marc else record.reader):
+            wanted[writer].add(document.pk)
+    returned: dict[int, Record] = {}
+    for writer, numbers in wanted.items():
+        records = list(export.records_of(Document.objects.filter(pk__among=numbers)))
+        read = _read_back(records, writer)
+        if len(read) == len(numbers):
+            returned |= {number: record for number, record in zip(sorted(numbers), read, strict=True) if record}
+    return returned
+
+
+def _read_back(records: list[Record], key: str) -> list[Record | None]:
+    writer = WRITERS[key]
+    written = b"".join(writer.write(records))
+    source = Source(f"export{writer.ending}", lambda: io.BytesIO(written))
+    known = frozenset(name for record in records for topic in record.topics for name in (topic.heading, topic.notation))
+    reader = reader_for(source.name, written[:HEAD_BYTES])
+    assert reader
+    try:
+        return [row.record for row in reader.read(source, ReadOptions(known_topics=known))]
+    except FormatError:
+        return []

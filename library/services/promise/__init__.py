@@ -1,0 +1,1 @@
+"""What may be archived without a person: active models, spot checks and tightenings."""

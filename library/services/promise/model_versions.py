@@ -1,0 +1,251 @@
+"""Each language's line of models: adding a version, activating one, rolling back, and pruning."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F, Max, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classifier.evaluation.figures import HeldOut
+from classifier.model.prediction import Model
+from classifier.model.promise import TARGETS, Policy, find_policy, trade_off
+from library.models import (
+    Action,
+    ComparisonResult,
+    Document,
+    Fault,
+    FaultyFile,
+    Filing,
+    Job,
+    JobStatus,
+    LabelChange,
+    Preferences,
+    Priority,
+    Stage,
+    Tightening,
+    TrainedModel,
+)
+from library.services.base import audit, locks, work
+from library.services.base.changes import labels_changed
+from library.services.base.errors import ChangedMeanwhile, LibraryError
+from library.services.promise import spot_checks
+from library.services.trained import confusion, doubtful_labels, model_basis, model_files, training_material
+from library.services.trained.coverage import measure_curve
+
+# Besides the active one: the last that were active, to roll back to, and the newest that never were.
+KEPT_EARLIER = 3
+KEPT_UNUSED = 2
+TRADED = ("target", "coverage", "precision", "needed")
+
+
+@transaction.atomic
+def add_version(
+    model: Model,
+    *,
+    documents: int,
+    seconds: float,
+    basis: model_basis.Basis,
+    user: User | None = None,
+    automatic: bool = False,
+) -> TrainedModel:
+    """Store a model as its language's next version, without activating it."""
+    file, sha256 = model_files.store(model)
+    evaluation = model.held_out.evaluation()
+    planned, *others = trade_off(model.held_out, [Preferences.current().target_precision, *TARGETS])
+    trained = TrainedModel(
+        language=model.language,
+        method=model.method,
+        options=dict(model.options),
+        file=file,
+        sha256=sha256,
+        documents=documents,
+        seconds=seconds,
+        read_at=basis.read_at,
+        digest=basis.digest,
+        evaluation=evaluation.as_json() | {"cells": confusion.stored_cells(evaluation)},
+        curve=[list(point) for point in measure_curve(model.held_out)],
+        details=model.details,
+        planned=planned.as_json(),
+        policy=planned.as_json(),
+        trade_off=[{name: getattr(policy, name) for name in TRADED} for policy in others],
+        automatic=automatic,
+        user=user,
+    )
+    locks.take(locks.Lock.MODELS)
+    last = TrainedModel.objects.filter(language=model.language).aggregate(last=Max("version"))["last"]
+    trained.version = (last or 0) + 1
+    trained.knows_purged = basis.lost_a_document()
+    trained.save()
+    audit.record(Action.TRAIN, trained)
+    return trained
+
+
+def whole_evaluation(trained: TrainedModel) -> dict[str, Any]:
+    """A version from before format 3 has the cells of its rarer topics only in its file."""
+    stored = trained.evaluation
+    if "cells" in stored or len(stored["confusion"]["labels"]) == len(stored["topics"]):
+        return stored
+    return stored | {"cells": confusion.stored_cells(model_files.read(trained).held_out.evaluation())}
+
+
+def active_model(language: str) -> TrainedModel | None:
+    return TrainedModel.objects.filter(language=language, active=True).first()
+
+
+def usable() -> QuerySet[TrainedModel]:
+    """The versions that a person may activate."""
+    return TrainedModel.objects.exclude(file="").filter(knows_purged=False)
+
+
+@transaction.atomic
+def activate(trained: TrainedModel, held_out: HeldOut, *, held: bool = False) -> TrainedModel:
+    """Make a version the active one. One that is `held` is not replaced by automatic retraining."""
+    locks.take(locks.Lock.MODELS)
+    trained.refresh_from_db()
+    TrainedModel.objects.filter(language=trained.language, active=True).update(active=False, held=False)
+    trained.active, trained.held, trained.rolled_back, trained.activated_at = True, held, False, timezone.now()
+    trained.save(update_fields=["active", "held", "rolled_back", "activated_at"])
+    audit.record(Action.ACTIVATE, trained, held=held)
+    _apply_target(trained, held_out)
+    doubtful_labels.renew(trained.language, held_out)
+    return trained
+
+
+@transaction.atomic
+def choose(trained: TrainedModel, *, held: bool | None = None) -> TrainedModel:
+    """A person activates a stored version. Unless `held` says otherwise, going back to an earlier one holds it."""
+    present = model_basis.present(trained.language)  # before the lock, for which filing waits
+    locks.take(locks.Lock.MODELS)
+    trained.refresh_from_db()
+    if trained.active:
+        return trained
+    if not usable().filter(pk=trained.pk).exists():
+        raise LibraryError(_("This version was pruned. Choose a newer one, or train again."))
+    held_out = model_files.read(trained).held_out  # so a lost or damaged version is refused
+    activate(trained, held_out, held=_goes_back(trained) if held is None else held)
+    if trained.digest == present.digest:
+        _call_off_retraining(trained.language, present)
+    elif trained.digest and not trained.held:
+        labels_changed([trained.language])  # a later version may have used up the notes of these changes
+    return trained
+
+
+def _goes_back(trained: TrainedModel) -> bool:
+    """Whether it was in use, and a later one has been too. The results of one comparison are of one age."""
+    later = TrainedModel.objects.filter(language=trained.language, version__gt=trained.version)
+    later = later.exclude(activated_at=None).exclude(comparison_result__comparison__results__model=trained)
+    return trained.activated_at is not None and later.exists()
+
+
+def _call_off_retraining(language: str, learned: model_basis.Basis) -> None:
+    LabelChange.objects.filter(language=language, created_at__lte=learned.read_at).delete()
+    training_material.remember(language, training_material.unlabelled_counts()[language])
+    waiting = Job.objects.filter(kind="train", status=JobStatus.PENDING, created_at__lte=learned.read_at)
+    waiting.filter(arguments__language=language, arguments__automatic=True).update(
+        status=JobStatus.CANCELLED, finished_at=timezone.now()
+    )
+
+
+@transaction.atomic
+def roll_back(language: str, seen: int | None = None) -> TrainedModel:
+    """Go back to the model that was active before this one, and hold it. `seen` is the id of the one to leave."""
+    locks.take(locks.Lock.MODELS)
+    current, previous = active_model(language), before(language)
+    if seen and current and current.pk != seen:
+        message = _("Nothing was rolled back, because version %(version)d has become the active model meanwhile.")
+        raise ChangedMeanwhile(message % {"version": current.version})
+    if previous is None:
+        raise LibraryError(_("There is no earlier model to go back to."))
+    TrainedModel.objects.filter(language=language, active=True).update(rolled_back=True)
+    return choose(previous, held=True)
+
+
+def before(language: str) -> TrainedModel | None:
+    """What a rollback would go to: the last to be active, whatever its number, unless it was rolled back itself."""
+    earlier = usable().filter(language=language, active=False, rolled_back=False).exclude(activated_at=None)
+    return earlier.defer("evaluation", "details").order_by("-activated_at").first()
+
+
+def hold(model_id: int) -> None:
+    TrainedModel.objects.filter(pk=model_id, active=True).update(held=True)
+
+
+@transaction.atomic
+def release(trained: TrainedModel) -> TrainedModel:
+    """Let automatic retraining replace a model that was rolled back to."""
+    if TrainedModel.objects.filter(pk=trained.pk, held=True).update(held=False):
+        audit.record(Action.RELEASE, trained)
+        labels_changed([trained.language])
+    trained.refresh_from_db()
+    return trained
+
+
+@transaction.atomic
+def set_target(precision: float) -> None:
+    """Change the target precision, and with it what each active model may archive."""
+    locks.take(locks.Lock.MODELS)
+    Preferences.objects.update_or_create(pk=1, defaults={"target_precision": precision})
+    for trained in TrainedModel.objects.filter(active=True):
+        if trained.planned["target"] != precision:
+            _apply_target(trained, model_files.read(trained).held_out)
+
+
+def _apply_target(trained: TrainedModel, held_out: HeldOut) -> None:
+    target = Preferences.current().target_precision
+    if trained.planned["target"] != target:
+        trained.planned = find_policy(held_out, target).as_json()
+    # Spot checks test a promise, not a model: they count on through retrainings, but not for another target.
+    if spot_checks.current_round(trained.language).target != target:
+        spot_checks.start_round(trained.language)
+    apply_tightening(trained)
+    decide_again(trained.language)
+
+
+def apply_tightening(trained: TrainedModel) -> None:
+    """The one place that says what an active model may archive, so that nothing gets round a tightening."""
+    policy = Policy.from_json(trained.planned)
+    limit = Tightening.objects.filter(language=trained.language, lifted_at=None).first()
+    trained.policy = (policy.limited(limit.floor, limit.kept) if limit else policy).as_json()
+    trained.save(update_fields=["planned", "policy"])
+
+
+def decide_again(language: str) -> None:
+    waiting = Document.objects.live().filter(language=language, filing=Filing.REVIEW)
+    work.request(waiting, Stage.FILING, Priority.AGAIN)
+
+
+def prune() -> int:
+    """Remove the files of old versions. Does nothing while files are being added or backed up."""
+    if not _surplus():
+        return 0
+    with transaction.atomic():
+        if not (locks.try_to_take(locks.Lock.FILES) and locks.try_to_take(locks.Lock.MODELS)):
+            return 0
+        surplus = _surplus()
+        for trained in surplus:
+            default_storage.delete(trained.file)
+        FaultyFile.objects.filter(name__in=[trained.file for trained in surplus]).delete()
+        return TrainedModel.objects.filter(pk__in=[item.pk for item in surplus]).update(
+            file="", evaluation={}, curve=[], details={}
+        )
+
+
+def _surplus() -> list[TrainedModel]:
+    kept: dict[tuple[str, bool], int] = {}
+    inactive = TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
+    # One whose file is missing or damaged is nothing to go back to.
+    unfit = Q(file__in=FaultyFile.objects.exclude(fault=Fault.STRAY).values("name")) | Q(knows_purged=True)
+    surplus, inactive = list(inactive.filter(unfit)), inactive.exclude(unfit)
+    # Each language's last comparison keeps all its results, so that any of them can be activated at once.
+    compared = ComparisonResult.objects.exclude(model=None).values("comparison__language")
+    last = compared.annotate(last=Max("comparison")).values("last")
+    inactive = inactive.exclude(comparison_result__comparison__in=last)
+    for trained in inactive.order_by(F("activated_at").desc(), "-version"):
+        was_active = trained.activated_at is not None
+        kept[trained.language, was_active] = place = kept.get((trained.language, was_active), 0) + 1
+        if place > (KEPT_EARLIER if was_active else KEPT_UNUSED):
+            surplus.append(trained)
+    return surplus

@@ -1,0 +1,133 @@
+"""The catalogue, or a filtered part of it, on its way out."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from django.db.models import QuerySet
+
+from library.formats.record import History, Record, Subject
+from library.models import CATALOGUE_FIELDS, Document, Label, LabelSource, Version
+from library.models.documents import check_of
+from library.services.base.errors import LibraryError
+from library.services.files.export_files import attachment_of
+from library.services.search.document_filters import DocumentFilter
+from library.services.search.listing import Listing
+from library.services.topics.topic_tree import TopicTree, current_tree
+
+BATCH_ROWS = 1000
+BATCH_BYTES = 8_000_000
+
+
+def chosen(filters: Mapping[str, Any]) -> QuerySet[Document]:
+    """The documents that the list of documents shows for the same filters."""
+    return _filter_of(filters).qs
+
+
+def count(filters: Mapping[str, Any]) -> int:
+    return Listing(_filter_of(filters)).count()
+
+
+def _filter_of(filters: Mapping[str, Any]) -> DocumentFilter:
+    found = DocumentFilter(filters, Document.objects.all())
+    if not found.is_valid():
+        raise LibraryError(" ".join(f"{name}: {' '.join(map(str, why))}" for name, why in found.errors.items()))
+    if topic := found.form.cleaned_data.get("topic"):
+        current_tree().get(topic)  # a misspelt topic must not pass for an empty one
+    return found
+
+
+def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
+    """In the order in which they came. No transaction stays open, however slowly they are taken."""
+    import numpy as np
+
+    # The filter runs once, whatever it costs; its answer takes 16 bytes a document.
+    listing = documents.order_by("id").values_list("id", "size").iterator(10_000)
+    places = np.fromiter(listing, np.dtype((np.int64, 2)))
+    while len(places):
+        ahead = places[:BATCH_ROWS]
+        count = max(1, int(np.searchsorted(ahead[:, 1].cumsum(), BATCH_BYTES)))
+        batch = Document.objects.filter(pk__among=ahead[:count, 0].tolist()).order_by("id")
+        rows = list(batch.values(*_FIELDS))
+        subjects = _Subjects(current_tree())
+        histories = _histories(rows, subjects)
+        yield from (_record(row, subjects, histories.get(row["id"], History())) for row in rows)
+        places = places[count:]
+
+
+_FIELDS = (
+    *CATALOGUE_FIELDS,
+    *("id", "external_id", "source", "topics", "label_source", "original_id", "filename"),
+    *("fingerprint", "created_at", "content__text", "content__marc", "edited_fields", "language_detected"),
+)
+
+
+class _Subjects(dict[tuple[int, str], Subject]):
+    def __init__(self, tree: TopicTree) -> None:
+        self.tree = tree
+
+    def __missing__(self, key: tuple[int, str]) -> Subject:
+        topic = self.tree.topics[key[0]]
+        name = self.tree.name(*key)
+        clear = topic.uri or not self.tree.is_ambiguous(name)
+        languages = sorted({"", *(code for above in self.tree.lineage(topic.pk) for code in above.names)})
+        paths = tuple((code, self.tree.path(topic.pk, code)) for code in languages)
+        names = (topic.name, *topic.names.values(), *chain(*topic.alternative_names.values()), topic.uuid.urn)
+        subject = Subject(self.tree.path(*key), topic.uri, topic.notation, name if clear else "", all_names=names)
+        self[key] = (
+            replace(subject, translations=paths) if any(path != subject.name for _code, path in paths) else subject
+        )
+        return self[key]
+
+    def former(self, topic_id: int, language: str) -> Subject:
+        """Merging or retiring a topic does not make a record's class number wrong."""
+        subject = self[topic_id, language]
+        return subject if self.tree.live(topic_id) == topic_id else replace(subject, notation="")
+
+
+def _record(row: dict[str, Any], subjects: _Subjects, history: History) -> Record:
+    topics = [subjects[topic, row["language"]] for topic in subjects.tree.live_ids(row["topics"])]
+    return Record(
+        id=row["external_id"],
+        source=row["source"],
+        held_as=row["id"],
+        held_check=check_of(row["id"], row["created_at"]),
+        stands_for=None if row["external_id"] else row["fingerprint"],
+        text=row["content__text"] or "",
+        marc=row["content__marc"] or "",
+        topics=topics,
+        label_source=row["label_source"] if topics else "",
+        filename=row["filename"],
+        file=attachment_of(row["original_id"], row["filename"], row["id"], row["title"])
+        if row["original_id"]
+        else None,
+        history=history,
+        **{name: row[name] for name in CATALOGUE_FIELDS},
+    )
+
+
+def _histories(rows: list[dict[str, Any]], subjects: _Subjects) -> dict[int, History]:
+    """Of the documents that have a MARC record."""
+    if not (catalogued := {row["id"]: row for row in rows if row["content__marc"]}):
+        return {}
+    ids = list(catalogued)
+    versions = Version.objects.filter(document_id__in=ids, fields__has_key="marc")
+    replaced = set(versions.values_list("document_id", flat=True))
+    labelled: dict[int, set[int]] = defaultdict(set)
+    labels = Label.objects.filter(document_id__in=ids).exclude(source=LabelSource.MODEL)
+    for key, source, topics in labels.values_list("document_id", "source", "topics"):
+        # A librarian's topic is in the record only if that went to the catalogue and came back.
+        if source == LabelSource.IMPORT or key in replaced:
+            labelled[key].update(topics)
+    histories = {}
+    for key, row in catalogued.items():
+        former = (labelled[key] & subjects.tree.topics.keys()).difference(subjects.tree.live_ids(row["topics"]))
+        histories[key] = History(
+            edited_fields=tuple(row["edited_fields"]),
+            language_detected=row["language_detected"],
+            former_topics=tuple(subjects.former(topic, row["language"]) for topic in former),
+            marc_replaced=key in replaced,
+        )
+    return histories

@@ -1,0 +1,116 @@
+"""The few lines of each document that show why it was found."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.db import connection
+
+from classifier.search.query import Clause, as_sequence, words_in
+from classifier.search.terms import PASSAGE, analyse
+from library.models import Document
+
+WORDS = 40
+_BEFORE = 8
+_LONGEST_TOKEN = 80
+# A word with its apostrophes and combining marks, or one Chinese or Japanese character.
+_TOKEN = re.compile(
+    r"[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W_\u3040-\u30ff\u3400-\u9fff]|[\u0300-\u036f\xad]|['’](?=\w))+"
+)
+
+# The passage in which the whole query first stands or, failing that, the word that takes longest to turn up.
+_PASSAGES = """
+    SELECT id, coalesce(bounds.start, 0), substr(text, coalesce(bounds.start, 0)::int + 1, %(length)s)
+    FROM library_content content JOIN unnest(%(ids)s::bigint[], %(languages)s::text[]) own (id, language)
+        ON content.document_id = id
+    LEFT JOIN LATERAL (
+        SELECT passages[n + 1] AS start FROM library_searchentry, LATERAL (
+            SELECT position(needle IN sequence) / 4 AS place
+            FROM unnest(%(of)s::text[], %(needles)s::bytea[], %(whole)s::bool[]) needles (language, needle, whole)
+            WHERE needles.language = own.language AND cardinality(passages) > 2
+            ORDER BY whole AND position(needle IN sequence) > 0 DESC, 1 DESC LIMIT 1
+        ) hit, generate_series(1, cardinality(passages), 2) n
+        WHERE document_id = id AND passages[n] <= place ORDER BY n DESC LIMIT 1
+    ) bounds ON true
+"""
+
+
+@dataclass(frozen=True)
+class Marked:
+    text: str
+    marks: list[tuple[int, int]]  # where each word of the query starts and ends
+
+    @property
+    def parts(self) -> list[tuple[str, bool]]:
+        edges = [0, *(edge for mark in self.marks for edge in mark), len(self.text)]
+        return [(self.text[edges[n] : edges[n + 1]], n % 2 == 1) for n in range(len(edges) - 1)]
+
+
+def mark(text: str, clauses: Sequence[Clause], language: str) -> Marked:
+    wanted = _wanted(clauses, language)
+    return Marked(text, [token.span() for token in _TOKEN.finditer(text) if _keys(token[0], language) & wanted.keys()])
+
+
+def snippets(documents: Sequence[Document], clauses: Sequence[Clause]) -> dict[int, Marked]:
+    """For each document, by its id. Without clauses, how it begins."""
+    needles = []
+    for language in {document.language for document in documents}:
+        words = words_in(clauses, language)
+        phrases = [clause.readings.get(language, []) for clause in clauses if clause.phrase]
+        needles += [(language, as_sequence(run), True) for run in [words, *phrases] if run]
+        needles += [(language, as_sequence([[form]]), False) for forms in words for form in forms]
+    parameters = {
+        "ids": [document.pk for document in documents],
+        "languages": [document.language for document in documents],
+        "length": 2 * PASSAGE if clauses else 15 * WORDS,
+        **{name: [needle[place] for needle in needles] for place, name in enumerate(("of", "needles", "whole"))},
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(_PASSAGES, parameters)  # type: ignore[arg-type]
+        passages = {key: (start, text) for key, start, text in cursor.fetchall()}
+    found = {}
+    for document in documents:
+        start, text = passages.get(document.pk, (0, ""))
+        sources = [(document.abstract[: 2 * PASSAGE], False), (text, start > 0)]
+        excerpts = [_excerpt(source, cut, clauses, document.language) for source, cut in sources if source]
+        found[document.pk] = max(excerpts, key=lambda excerpt: bool(excerpt.marks), default=Marked("", []))
+    return found
+
+
+def _excerpt(text: str, cut: bool, clauses: Sequence[Clause], language: str) -> Marked:
+    tokens = list(_TOKEN.finditer(text))
+    if not tokens:
+        return Marked("", [])
+    first = max(_best_place([token[0] for token in tokens], clauses, language) - _BEFORE, 0) if clauses else 0
+    last = min(first + WORDS, len(tokens))
+    start, end = tokens[first].start() if first else 0, tokens[last - 1].end() if last < len(tokens) else len(text)
+    shown = " ".join(text[start : min(end, start + WORDS * _LONGEST_TOKEN)].split())
+    return mark(f"{'… ' if first or cut else ''}{shown}{' …' if last < len(tokens) else ''}", clauses, language)
+
+
+def _best_place(tokens: list[str], clauses: Sequence[Clause], language: str) -> int:
+    """Where most of the query's words follow closely, best of all side by side and as they were typed."""
+    wanted = _wanted(clauses, language)
+    spellings = {forms[0].spelling for forms in words_in(clauses, language)}
+    numbers = {token: wanted[min(keys)] for token in set(tokens) if (keys := _keys(token, language) & wanted.keys())}
+    hits = {place: numbers[token] for place, token in enumerate(tokens) if token in numbers}
+
+    def worth(place: int) -> tuple[int, bool, int]:
+        run = 1
+        while hits.get(place + run) == hits[place] + run:
+            run += 1
+        as_typed = any(word.spelling in spellings for word in analyse(tokens[place], language))
+        return run, as_typed, len({hits[near] for near in range(place, place + WORDS - _BEFORE) if near in hits})
+
+    return max(hits, key=worth, default=0)
+
+
+def _wanted(clauses: Sequence[Clause], language: str) -> dict[int, int]:
+    """The keys of the query's words, each with the word's place in the query."""
+    return {form.key: place for place, forms in enumerate(words_in(clauses, language)) for form in forms}
+
+
+@lru_cache(maxsize=100_000)
+def _keys(token: str, language: str) -> frozenset[int]:
+    return frozenset(word.key for word in analyse(token[:_LONGEST_TOKEN], language))

@@ -1,0 +1,1 @@
+"""Schemes, their trees of topics, and vocabularies."""

@@ -1,0 +1,75 @@
+"""Suggestions for records that are not stored, as the API and the command give them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from classifier.examples import Text
+from library.formats.record import FormatError, Row
+from library.services.documents.reading import LanguageDetector, record_text
+from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.trained import explanations
+from library.services.trained.explanations import Question, Why
+from library.services.trained.suggestions import Suggestion, active_models, suggest
+
+
+def classify(rows: Sequence[Row], *, explain: bool = True) -> list[dict[str, Any]]:
+    detector, tree, models = LanguageDetector(), current_tree(), active_models()
+    texts: dict[int, Text] = {}
+    languages, replies = [], []
+    for place, row in enumerate(rows):
+        record = row.record
+        reply: dict[str, Any] = {"id": _id_of(row)}
+        try:
+            if record is None:
+                raise FormatError(row.error)
+            texts[place] = record_text(record)
+            languages.append(record.language or detector.detect(texts[place]))
+        except FormatError as error:
+            reply |= {**as_json(Suggestion("", "unreadable"), tree), "language": None, "error": str(error)}
+        replies.append(reply)
+    found = suggest(list(texts.values()), languages, models, tree, explain=explain)
+    suggestions = dict(zip(texts, found, strict=True))
+    for place, suggestion in suggestions.items():
+        replies[place] |= as_json(suggestion, tree)
+    if explain:
+        asked = {
+            place: Question(texts[place], own.language, own.topics, answered=own.explanation)
+            for place, own in suggestions.items()
+            if own.topics
+        }
+        answers = dict(zip(asked, explanations.explain(list(asked.values()), models, tree), strict=True))
+        for place, reply in enumerate(replies):
+            reply |= why_as_json(answers.get(place) or Why(), tree)
+    return replies
+
+
+def _id_of(row: Row) -> str | None:
+    """A record goes by its owner's id, and a whole file by its name."""
+    return (row.record and row.record.id) or (row.file if row.number is None else "") or None
+
+
+def as_json(suggestion: Suggestion, tree: TopicTree) -> dict[str, Any]:
+    language = suggestion.language
+    return {
+        "language": language,
+        "decision": "review" if suggestion.reason else "archive",
+        "reason": str(suggestion.reason) or None,
+        "topics": tree.names(suggestion.topics, language),
+        "ranking": [{"topic": tree.name(topic_id, language), "score": score} for topic_id, score in suggestion.ranking],
+    }
+
+
+def why_as_json(why: Why, tree: TopicTree) -> dict[str, Any]:
+    return {
+        "words": [{"word": word, "weight": weight} for word, weight in why.words],
+        "similar": [
+            {
+                "id": document.pk,
+                "external_id": document.external_id,
+                "title": str(document),
+                "topics": tree.names(document.topics, document.language),
+                "similarity": similarity,
+            }
+            for document, similarity in why.similar
+        ],
+    }

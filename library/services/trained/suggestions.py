@@ -1,0 +1,101 @@
+"""What the active models say about texts. Filing, the API and the command all ask here."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from classifier.examples import ClassifierError, Explanation, Prediction, Text
+from classifier.model.promise import Policy
+from library.models import Reason, TrainedModel, prepared
+from library.services.base.changes import labels_changed
+from library.services.topics.topic_tree import TopicTree
+from library.services.trained import model_files
+
+logger = logging.getLogger(__name__)
+RANKED = 5
+# PostgreSQL writes a changed row anew, so its transaction and its place tell whether it is still the one we read.
+_VERSIONS = "SELECT id, xmin::text, ctid::text FROM library_trainedmodel WHERE active ORDER BY id"
+_active: tuple[list[tuple[object, ...]], dict[str, TrainedModel]] = ([], {})
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    language: str
+    reason: str  # why it needs review; empty if it may be archived
+    model: TrainedModel | None = None
+    topics: list[int] = field(default_factory=list)
+    ranking: list[tuple[int, float]] = field(default_factory=list)
+    confidence: float | None = None
+    worth: float = 0.0
+    explanation: Explanation | None = None
+
+
+def active_models() -> Mapping[str, TrainedModel]:
+    """By language, for one small query while they have not changed. They are shared between threads: change none."""
+    global _active
+    versions, (known, models) = prepared.rows(_VERSIONS), _active
+    if versions != known:
+        active = TrainedModel.objects.filter(active=True).defer("evaluation", "details", "trade_off")
+        models = {model.language: model for model in active}
+        _active = (versions, models)
+    return models
+
+
+def suggest(
+    texts: Sequence[Text],
+    languages: Sequence[str],
+    models: Mapping[str, TrainedModel],
+    tree: TopicTree,
+    limit: int = RANKED,
+    explain: bool = False,
+) -> list[Suggestion]:
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, language in enumerate(languages):
+        places[language].append(place)
+    suggestions = [Suggestion(language, Reason.NO_MODEL) for language in languages]
+    for language in places.keys() & models.keys():
+        trained = models[language]
+        try:
+            model = model_files.load(trained)
+        except ClassifierError as error:
+            _give_up(trained, error)
+            continue
+        policy = Policy.from_json(trained.policy)
+        planned = policy if trained.planned == trained.policy else Policy.from_json(trained.planned)
+        predictions = model.predict([texts[place] for place in places[language]], limit, explain=explain)
+        for place, prediction in zip(places[language], predictions, strict=True):
+            suggestions[place] = _in_todays_topics(prediction, trained, _reason(prediction, planned, policy), tree)
+    return suggestions
+
+
+def _reason(prediction: Prediction, planned: Policy, policy: Policy) -> str:
+    return planned.reason(prediction) or (
+        Reason.TIGHTENED if policy is not planned and policy.reason(prediction) else ""
+    )
+
+
+def _in_todays_topics(prediction: Prediction, trained: TrainedModel, reason: str, tree: TopicTree) -> Suggestion:
+    """Topics may have been merged or retired since the model was trained."""
+    ranking: dict[int, float] = {}
+    for topic_id, score in prediction.ranking:
+        if live := tree.live(topic_id):
+            ranking.setdefault(live, round(score, 4))
+    retired = not all(map(tree.live, prediction.topics))
+    return Suggestion(
+        trained.language,
+        reason=Reason.RETIRED_TOPIC if retired else reason,
+        model=trained,
+        topics=tree.live_ids(prediction.topics) or (list(ranking)[:1] if retired else []),
+        ranking=list(ranking.items()),
+        confidence=prediction.confidence,
+        worth=prediction.worth,
+        explanation=None if retired else prediction.explanation,
+    )
+
+
+def _give_up(trained: TrainedModel, error: ClassifierError) -> None:
+    """A model that cannot be loaded is rebuilt from the labels. Until then its documents go to review."""
+    logger.error("Model %s cannot be loaded: %s", trained, error)
+    if TrainedModel.objects.filter(pk=trained.pk, active=True).update(active=False, held=False):
+        labels_changed([trained.language])

@@ -1,0 +1,120 @@
+"""Automatic retraining: when it is due, and whether its result may replace the active model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Max, Min
+from django.utils import timezone
+
+from classifier.evaluation.duplicates import duplicate_groups, fingerprint
+from classifier.evaluation.figures import clearly_worse
+from classifier.examples import ClassifierError, Example
+from classifier.model.prediction import Model
+from library.models import UNFINISHED, Groundwork, Job, LabelChange, Preferences, Priority, Stage, TrainedModel, Work
+from library.services.base import jobs
+from library.services.topics.topic_tree import current_tree
+from library.services.trained import model_files, training_material
+
+# Labels have settled when none has changed for this long.
+QUIET = timedelta(seconds=5)
+# Labels that never settle, on a busy day, are still learned.
+LONGEST_WAIT = timedelta(minutes=30)
+# A language rests for this many times its last training, so a large library is not always training.
+REST = 4
+# The most new documents that the active model is run on, to compare it with its successor.
+COMPARED = 20_000
+
+
+def request_what_is_due() -> list[Job]:
+    if not Preferences.current().retrain_automatically:
+        return []
+    _note_new_groundwork()
+    requested = []
+    for language, first, last in LabelChange.objects.values_list("language").annotate(
+        Min("created_at"), Max("created_at")
+    ):
+        if not _is_due(language, first, last):
+            continue
+        if training_material.material(language).missing:
+            # The dashboard says what is missing. Whatever supplies it is a change of its own.
+            LabelChange.objects.filter(language=language, created_at__lte=last).delete()
+        else:
+            requested.append(jobs.submit("train", {"language": language, "automatic": True}))
+    return requested
+
+
+def _note_new_groundwork() -> None:
+    """Changed seed words count as a change of labels, and so does a doubling of the unlabelled while labels are few."""
+    tree, counts, known = current_tree(), training_material.unlabelled_counts(), Groundwork.objects.in_bulk()
+    arriving = Work.objects.filter(stage=Stage.FILING, priority__in=[Priority.SOON, Priority.BULK])
+    for language in {*counts, *known}:
+        before, now = known.get(language) or Groundwork(), counts[language]
+        reworded = before.seeds != training_material.seeds_digest(tree, language)
+        grown = 2 * before.unlabelled < min(now, training_material.MOST_UNLABELLED)
+        if not (reworded or grown) or arriving.exists():
+            continue
+        has_model = TrainedModel.objects.filter(language=language, active=True).exists()
+        if reworded or not has_model or training_material.material(language).wants_unlabelled:
+            LabelChange.objects.create(language=language)
+        training_material.remember(language, now)
+
+
+def _is_due(language: str, first_change: datetime, last_change: datetime) -> bool:
+    now = timezone.now()
+    unfinished = Job.objects.filter(status__in=UNFINISHED)
+    versions = TrainedModel.objects.filter(language=language)
+    if versions.filter(held=True).exists() or unfinished.filter(kind="train", arguments__language=language):
+        return False
+    last = versions.filter(comparison_result=None).order_by("-version").values_list("created_at", "seconds").first()
+    if last and now - last[0] < timedelta(seconds=REST * last[1]):
+        return False
+    if now - first_change > LONGEST_WAIT:
+        return True
+    # Labelled documents that are still being read would be missed.
+    arriving = Work.objects.filter(stage="filing", document__filing="confirmed")
+    return now - last_change > QUIET and not arriving.exists()
+
+
+@dataclass(frozen=True)
+class Contest:
+    """How the active model and its successor did on the same documents."""
+
+    documents: int = 0
+    right_before: int = 0
+    right: int = 0
+    lost: bool = False  # the successor is clearly worse
+
+
+def contest(active: TrainedModel, successor: Model, examples: Sequence[Example]) -> Contest:
+    """Compare the two on each document, by predictions that were made without having trained on it."""
+    try:
+        old = model_files.read(active)
+    except ClassifierError:
+        return Contest()
+    before = dict(zip(old.held_out.keys.tolist(), old.held_out.predicted, strict=True))
+    new = successor.held_out
+    cases = {
+        key: (true, predicted)
+        for key, true, predicted, counts in zip(new.keys.tolist(), new.true, new.predicted, new.evidence, strict=True)
+        if counts
+    }
+    unseen = [example for example in _new_to(old, examples) if example.key in cases][-COMPARED:]
+    predictions = old.predict([example.text for example in unseen])
+    before |= {example.key: prediction.topics for example, prediction in zip(unseen, predictions, strict=True)}
+    tree = current_tree()
+    compared = [
+        [set(tree.live_ids(topics)) for topics in (true, before[key], now)]
+        for key, (true, now) in cases.items()
+        if key in before
+    ]
+    was_right, is_right = [then == true for true, then, _ in compared], [now == true for true, _, now in compared]
+    return Contest(len(compared), sum(was_right), sum(is_right), clearly_worse(is_right, was_right))
+
+
+def _new_to(model: Model, examples: Sequence[Example]) -> list[Example]:
+    """Those that it did not train on, nor on a copy of. Some methods hold out only a part of what they learn."""
+    learned = set(model.neighbours.keys.tolist())
+    groups = duplicate_groups(examples, [fingerprint(example.text) for example in examples]).tolist()
+    known = {group for group, example in zip(groups, examples, strict=True) if example.key in learned}
+    return [example for group, example in zip(groups, examples, strict=True) if group not in known]

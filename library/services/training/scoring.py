@@ -1,0 +1,122 @@
+"""Scoring a method on labelled files, without a library."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from classifier.evaluation.figures import Topics, are_right, evaluate
+from classifier.examples import Example, Progress
+from classifier.languages import detect_language
+from classifier.model.promise import find_policy
+from classifier.training.trainer import train
+from library.formats.record import FormatError, Row
+from library.models import LabelSource
+from library.services.base.errors import LibraryError
+from library.services.documents.reading import record_text
+from library.services.documents.series import series_of
+from library.services.topics.topic_tree import loose_key, same_name, tidy
+
+Examples = dict[str, list[Example]]  # by language
+
+
+class LabelledFiles:
+    """Reads records as examples, numbering their topics and noting the rows that are of no use."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.errors: list[dict[str, Any]] = []
+        self._numbers: dict[str, list[int]] = defaultdict(list)
+        self._count = 0
+
+    def read(self, rows: Iterable[Row], known_languages: Iterable[str] = ()) -> Examples:
+        examples: Examples = defaultdict(list)
+        known = list(known_languages)
+        for row in rows:
+            try:
+                if row.record is None:
+                    raise FormatError(row.error)
+                if not row.record.topics or row.record.label_source == LabelSource.MODEL:
+                    raise FormatError("It has no topic that a person gave, so it cannot be scored.")
+                text = record_text(row.record)
+            except FormatError as error:
+                self.errors.append({"row": row.number or row.file, "file": row.file, "cause": str(error)})
+                continue
+            language = row.record.language or detect_language(f"{text.title}\n{text.body}", known or examples)
+            topics = tuple(dict.fromkeys(self._number(subject.name) for subject in row.record.topics))
+            self._count += 1
+            record = row.record
+            series = series_of(
+                record.metadata, record.marc, record.identifiers, record.publisher, record.authors, row.file
+            )
+            examples[language].append(Example(self._count, text, topics, series=series))
+        if not examples:
+            cause = f" {self.errors[0]['file']}: {self.errors[0]['cause']}" if self.errors else ""
+            raise LibraryError(f"No record with a text and a topic was found.{cause}")
+        return dict(examples)
+
+    def _number(self, name: str) -> int:
+        alike = self._numbers[loose_key(name)]
+        for number in alike:
+            if same_name(self.names[number], name):
+                return number
+        alike.append(len(self.names))
+        self.names.append(tidy(name))
+        return alike[-1]
+
+
+def score(
+    training: Examples,
+    test: Examples | None,
+    names: list[str],
+    *,
+    method: str,
+    options: Mapping[str, Any],
+    target: float,
+    folds: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Train a model a language, and score it on `test` or, without one, on its own held-out folds."""
+    true: list[Topics] = []
+    predicted: list[Topics] = []
+    confidence: list[float] = []
+    archived: list[bool] = []
+    seconds = {"train_seconds": 0.0, "test_seconds": 0.0}
+    strays: list[Example] = []
+    for language, examples in (test or training).items():
+        learnable = len({example.topics for example in training.get(language, [])}) > 1
+        if not learnable and len(test or training) > 1:
+            strays += examples
+            continue
+        if language not in training:
+            raise LibraryError(f"The test records are in “{language}”, but none of the training records is.")
+        started = time.perf_counter()
+        model = train(training[language], language, method, options, folds=folds, progress=progress)
+        policy, trained = find_policy(model.held_out, target), time.perf_counter()
+        if test:
+            predictions = model.predict([example.text for example in examples])
+            true += [example.topics for example in examples]
+            predicted += [prediction.topics for prediction in predictions]
+            confidence += [prediction.confidence for prediction in predictions]
+            archived += [not policy.reason(prediction) for prediction in predictions]
+        elif not model.held_out.true:
+            strays += examples
+        else:
+            true += model.held_out.true
+            predicted += model.held_out.predicted
+            confidence += model.held_out.confidence.tolist()
+        seconds["train_seconds"] += trained - started
+        seconds["test_seconds"] += time.perf_counter() - trained
+    if not true:
+        raise LibraryError("There are too few records to score. Give several for each of at least two topics.")
+    # A few strays in another language cannot be learned. They count as wrong, as in a library.
+    true += [example.topics for example in strays]
+    predicted += [()] * len(strays)
+    confidence += [0.0] * len(strays)
+    archived += [False] * len(strays)
+    result = {"method": method, **evaluate(true, predicted, confidence).as_json(names.__getitem__), **seconds}
+    if test:
+        right = are_right(true, predicted)[archived]
+        precision = float(right.mean()) if len(right) else None
+        result["archived"] = {"target": target, "share": len(right) / len(true), "precision": precision}
+    return result

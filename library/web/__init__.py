@@ -1,0 +1,1 @@
+"""HTTP that the API and the admin share."""

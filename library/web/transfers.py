@@ -1,0 +1,66 @@
+"""Documents' files on their way in from a browser or client, and back out."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from library.formats.record import Attachment, Record
+from library.formats.records.values.fields import record_from, storable
+from library.models import Document
+from library.services.files.originals import open_original
+
+
+def attachment_of(upload: UploadedFile) -> Attachment:
+    @contextmanager
+    def from_start() -> Iterator[IO[bytes]]:
+        upload.seek(0)
+        yield upload
+
+    return Attachment(storable(upload.name or "upload"), from_start)
+
+
+def record_of(upload: UploadedFile, fields: Mapping[str, Any] | None = None) -> Record:
+    attachment = attachment_of(upload)
+    return record_from({**(fields or {}), "file": attachment.name}, beside=lambda _name: attachment)
+
+
+def download(document: Document) -> FileResponse:
+    stream: IO[bytes]
+    if document.original_id is None:
+        stream, name = io.BytesIO(document.content.text.encode()), f"document-{document.pk}.txt"
+        media_type = "text/plain; charset=utf-8"
+    else:
+        try:
+            stream = open_original(document.original_id)
+        except FileNotFoundError as error:
+            raise Http404("The file is missing from the library's storage.") from error
+        name, media_type = document.filename, document.media_type or "application/octet-stream"
+    return attachment(stream, name, media_type)
+
+
+def attachment(stream: IO[bytes], name: str, media_type: str = "application/octet-stream") -> FileResponse:
+    """Always as an attachment, and sandboxed: an uploaded page must never run as one of this site's own."""
+    response = FileResponse(stream, as_attachment=True, filename=" ".join(name.split()), content_type=media_type)
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    return response
+
+
+def streamed(pieces: Iterable[bytes], name: str, media_type: str) -> StreamingHttpResponse:
+    """A download that is sent as it is written."""
+
+    def blocks() -> Iterator[bytes]:
+        block = bytearray()
+        for piece in pieces:
+            block += piece
+            if len(block) >= 2**16:
+                yield bytes(block)
+                block.clear()
+        yield bytes(block)
+
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return StreamingHttpResponse(blocks(), media_type, headers={"Content-Disposition": disposition})

@@ -1,9 +1,0 @@
-import pytest
-
-from library.site import locks
-
-
-def test_the_wait_for_a_file_lock_ends_and_names_the_likely_cause(tmp_path):
-    with locks.acquire(tmp_path / "lock"), pytest.raises(BlockingIOError, match="paused"):
-        locks.acquire(tmp_path / "lock", shared=True, seconds=0.1)
-    locks.acquire(tmp_path / "lock", seconds=0).close()
