@@ -38,13 +38,23 @@ def pytest_configure(config):
         os.environ["DATABASE_URL"] = f"{server.scheme}://{server.netloc}/{DATABASE_NAME}?{server.query}"
 
     from django.conf import settings
+    from django.db.models.signals import post_migrate
 
     from library.machine import home
     from library.site import startup
 
     startup.set_up_django()
     home.prepare(settings.DATA_DIR)
+    post_migrate.connect(_keep_the_main_scheme)
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *settings.PASSWORD_HASHERS]
+
+
+def _keep_the_main_scheme(app_config, **_signal):
+    """A test with real transactions ends by emptying every table, and a library always has this row."""
+    from library.models import MAIN, Scheme
+
+    if app_config.label == "library":
+        Scheme.objects.get_or_create(pk=MAIN, defaults={"slug": "main", "name": "Topics"})
 
 
 @pytest.fixture(scope="session")

@@ -74,6 +74,9 @@ class Record:
     topics: list[Subject] = field(default_factory=list)
     # How the topics came, where an export says so: "import", "review", "bulk", "spot_check" or "model".
     label_source: str = ""
+    # Likewise for the further schemes, by their slugs.
+    schemes: dict[str, list[Subject]] = field(default_factory=dict)
+    scheme_sources: dict[str, str] = field(default_factory=dict)
     language: str = ""  # ISO 639-1 where the language has such a code; empty if not stated
     authors: list[str] = field(default_factory=list)
     date: str = ""  # ISO 8601, as far as it is known: 2020, 2020-12 or 2020-12-31

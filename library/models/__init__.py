@@ -8,10 +8,8 @@ from library.models.documents import (
     CATALOGUE_FIELDS,
     Content,
     Document,
-    Filing,
     Original,
     Processing,
-    Reason,
     Status,
     Version,
     locked,
@@ -20,9 +18,11 @@ from library.models.imports import Import, ImportRow, Outcome
 from library.models.keywords import Keywords, ProfileChange, TopicProfile
 from library.models.labels import LIBRARIAN_SOURCES, DoubtfulLabel, Label, LabelChange, LabelSource
 from library.models.near_duplicates import Dismissal, SimilarityKey
+from library.models.placements import Filing, Placed, Placement, Reason
 from library.models.preferences import Preferences
 from library.models.promise import CheckRound, SpotCheck, Tightening
 from library.models.review import Hold
+from library.models.schemes import MAIN, Kind, Scheme
 from library.models.search import ArrivalTally, SearchEntry, Tally, WordPairs
 from library.models.submissions import Submission
 from library.models.tokens import Token
@@ -33,6 +33,7 @@ from library.models.work import UNFINISHED, Job, JobStatus, Priority, Stage, Wor
 __all__ = [
     "CATALOGUE_FIELDS",
     "LIBRARIAN_SOURCES",
+    "MAIN",
     "UNFINISHED",
     "Action",
     "ArrivalTally",
@@ -56,17 +57,21 @@ __all__ = [
     "Job",
     "JobStatus",
     "Keywords",
+    "Kind",
     "Label",
     "LabelChange",
     "LabelSource",
     "LoginAttempt",
     "Original",
     "Outcome",
+    "Placed",
+    "Placement",
     "Preferences",
     "Priority",
     "Processing",
     "ProfileChange",
     "Reason",
+    "Scheme",
     "SearchEntry",
     "SimilarityKey",
     "SpotCheck",

@@ -8,12 +8,13 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Case, F, Func, OuterRef, Q, Subquery, Value, When
+from django.db.models import Case, F, FilteredRelation, Func, OuterRef, Q, Subquery, Value, When
 from django.db.models.functions import Substr
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from library.models.labels import LabelSource
+from library.models.placements import PLACED_FIELDS, Filing, Placed
+from library.models.schemes import MAIN
 
 Row = TypeVar("Row")
 
@@ -58,36 +59,12 @@ class Processing(models.TextChoices):
     FAILED = "failed"
 
 
-class Filing(models.TextChoices):
-    UNFILED = "unfiled", _("Not filed yet")
-    REVIEW = "review", _("In review")
-    AUTOMATIC = "automatic", _("Filed by a model")
-    CONFIRMED = "confirmed", _("Filed by a person")
-
-
 class Status(models.TextChoices):
     PENDING = "pending", _("Pending")
     REVIEW = "review", _("In review")
     ARCHIVED = "archived", _("Archived")
     FAILED = "failed", _("Failed")
     TRASHED = "trashed", _("In the bin")
-
-
-class Reason(models.TextChoices):
-    """Why a document waits for review."""
-
-    NO_MODEL = "no_model", _("There is no model for its language yet.")
-    NO_EVIDENCE = "no_evidence", _("Too few confirmed documents show that the model reaches the target.")
-    OUT_OF_REACH = "out_of_reach", _("Even the model's surest answers are wrong too often for the target.")
-    UNSURE = "unsure", _("The model is not sure enough.")
-    FEW_CASES = "few_cases", _("The suggested topic has too few confirmed documents.")
-    IMPRECISE = "imprecise", _("The model is too often wrong about the suggested topic.")
-    TIGHTENED = "tightened", _("Filing was tightened, because spot checks showed it to be under the target.")
-    RETIRED_TOPIC = "retired_topic", _("The model's choice is a topic that was retired.")
-    EMPTY = "empty", _("It has too little text to judge.")
-    GARBLED = "garbled", _("Its text is garbled.")
-    WRONG_LANGUAGE = "wrong_language", _("Its text is not in its stated language.")
-    OFF_TOPIC = "off_topic", _("It is unlike the documents of every topic.")
 
 
 class Original(models.Model):
@@ -106,9 +83,20 @@ class DocumentQuerySet(models.QuerySet["Document"]):
     def live(self) -> "DocumentQuerySet":
         return self.filter(trashed_at=None)
 
-    def confirmed(self) -> "DocumentQuerySet":
+    def confirmed(self, scheme_id: int = MAIN) -> "DocumentQuerySet":
         """What models may learn from: documents that were read and have a person's label."""
-        return self.live().filter(filing=Filing.CONFIRMED, processing=Processing.DONE)
+        return self.live().in_scheme(scheme_id).filter(Q(its_filing=Filing.CONFIRMED), processing=Processing.DONE)
+
+    def in_scheme(self, scheme_id: int) -> "DocumentQuerySet":
+        """Names each field of a document's placement in one scheme `its_filing`, `its_topics` and so on.
+
+        So one query serves for every scheme. They are null where a further scheme has no placement yet. To read one,
+        give `values_list` an `F`; mypy accepts them in a filter only inside a `Q`.
+        """
+        if scheme_id == MAIN:
+            return self.alias(**{f"its_{name}": F(name) for name in PLACED_FIELDS})
+        placed = FilteredRelation("placements", condition=Q(placements__scheme=scheme_id))
+        return self.alias(placed=placed).alias(**{f"its_{name}": F(f"placed__{name}") for name in PLACED_FIELDS})
 
     def named(self) -> "DocumentQuerySet":
         """So that a document with neither a title nor a file is shown by its first words, not by its id."""
@@ -121,7 +109,9 @@ def locked(documents: "models.QuerySet[Document, Row]") -> list[Row]:
     return list(documents.order_by("id").select_for_update(no_key=True, of=["self"]))
 
 
-class Document(models.Model):
+class Document(Placed):
+    """It is its own placement in the main scheme, which its status follows and by which it is listed."""
+
     # Identity
     source = models.CharField(_("source"), max_length=ID_LENGTH, blank=True)
     external_id = models.CharField(_("owner's id"), max_length=ID_LENGTH, null=True, blank=True)  # noqa: DJ001
@@ -150,7 +140,6 @@ class Document(models.Model):
     # State: three things stored apart, and the status derived from them.
     processing = models.CharField(max_length=8, choices=Processing, default=Processing.PENDING)
     failure = models.TextField(_("cause"), blank=True)
-    filing = models.CharField(max_length=10, choices=Filing, default=Filing.UNFILED)
     trashed_at = models.DateTimeField(null=True)
     status = models.GeneratedField(
         expression=Case(
@@ -166,18 +155,6 @@ class Document(models.Model):
     )
     # Raised by every change that a person or an import makes, so that a write based on an older state is seen.
     revision = models.PositiveIntegerField(default=0)
-
-    # Its current label. The history is in `labels`.
-    topics = ArrayField(models.IntegerField(), default=list)
-    label_source = models.CharField(max_length=10, choices=LabelSource, blank=True)
-
-    # What a model last said of it.
-    model = models.ForeignKey("TrainedModel", models.PROTECT, null=True, related_name="+", db_index=False)
-    suggested = ArrayField(models.IntegerField(), default=list)
-    ranking = models.JSONField(default=list)  # [[topic id, score], ...], best first
-    confidence = models.FloatField(null=True)
-    worth = models.FloatField(default=0)  # how much a person's answer would teach the model, from 0 to 1
-    reason = models.CharField(max_length=20, choices=Reason, blank=True)
 
     # The earlier document that it equals or nearly equals.
     similar_to = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
@@ -238,6 +215,16 @@ class Document(models.Model):
                 name="document_harvested",
             ),
         ]
+
+    scheme_id = MAIN
+
+    @property
+    def document(self) -> "Document":
+        return self
+
+    @property
+    def document_id(self) -> int:
+        return self.pk
 
     def __str__(self) -> str:
         if (opening := getattr(self, "first_words", None) or "").strip():

@@ -6,6 +6,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from library.models.schemes import scheme_field
+
 
 class LabelSource(models.TextChoices):
     IMPORT = "import", _("Import")
@@ -23,6 +25,7 @@ class Label(models.Model):
     """One change of a document's topics. No topics means that the label before it was withdrawn."""
 
     document = models.ForeignKey("Document", models.CASCADE, related_name="labels")
+    scheme = scheme_field()
     topics = ArrayField(models.IntegerField())
     source = models.CharField(max_length=10, choices=LabelSource)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False)
@@ -37,6 +40,7 @@ class LabelChange(models.Model):
     Notes are only ever added, so that writers of labels never wait for each other.
     """
 
+    scheme = scheme_field()
     language = models.CharField(max_length=8)
     created_at = models.DateTimeField(default=timezone.now)
 

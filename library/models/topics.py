@@ -1,4 +1,4 @@
-"""The tree of topics, which all languages share."""
+"""The topics of a scheme, in a tree that all languages share."""
 
 import secrets
 from typing import Any
@@ -6,6 +6,8 @@ from uuid import uuid4
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+
+from library.models.schemes import scheme_field
 
 NAME_LENGTH = 500
 
@@ -17,6 +19,7 @@ def new_stamp() -> int:
 class Topic(models.Model):
     """Documents and models refer to a topic by its id, so a topic that was ever used is never deleted."""
 
+    scheme = scheme_field()
     parent = models.ForeignKey(
         "self",
         models.PROTECT,
@@ -49,12 +52,12 @@ class Topic(models.Model):
         verbose_name_plural = _("topics")
         constraints = [
             models.UniqueConstraint(
-                fields=["parent", "key"],
+                fields=["scheme", "parent", "key"],
                 condition=models.Q(retired_at=None),
                 nulls_distinct=False,
                 name="topic_name_among_siblings",
             ),
-            models.UniqueConstraint(fields=["uri"], condition=~models.Q(uri=""), name="topic_uri"),
+            models.UniqueConstraint(fields=["scheme", "uri"], condition=~models.Q(uri=""), name="topic_uri"),
         ]
 
     def __str__(self) -> str:

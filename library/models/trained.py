@@ -5,8 +5,11 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from library.models.schemes import scheme_field
+
 
 class TrainedModel(models.Model):
+    scheme = scheme_field()
     language = models.CharField(_("language"), max_length=8)
     version = models.PositiveIntegerField(_("version"))
     method = models.CharField(_("method"), max_length=30)
@@ -42,9 +45,9 @@ class TrainedModel(models.Model):
         verbose_name = _("model")
         verbose_name_plural = _("models")
         constraints = [
-            models.UniqueConstraint(fields=["language", "version"], name="model_version"),
+            models.UniqueConstraint(fields=["scheme", "language", "version"], name="model_version"),
             models.UniqueConstraint(
-                fields=["language"], condition=models.Q(active=True), name="one_active_model_a_language"
+                fields=["scheme", "language"], condition=models.Q(active=True), name="one_active_model_a_language"
             ),
         ]
 

@@ -140,6 +140,7 @@ def _fill_tables(backup: archive.Reader, progress: Watcher) -> None:
     manifest, part = backup.manifest, "tables"
     try:
         with connection.cursor() as cursor, connection.wrap_database_errors:
+            cursor.execute(f"TRUNCATE {', '.join(_tables())} CASCADE")  # a migration may have put rows in
             with _bare_tables():
                 for done, (table, columns) in enumerate(manifest.columns.items()):
                     progress(0.25 + done / len(manifest.columns) / 2, _("Restoring the database"))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from library.models import LabelChange, ProfileChange, bulk
+from library.models import MAIN, LabelChange, ProfileChange, bulk
 
 
-def labels_changed(languages: Iterable[str]) -> None:
+def labels_changed(languages: Iterable[str], scheme_id: int = MAIN) -> None:
     """Note that the confirmed documents of these languages are no longer what their models learned from."""
     changed = set(languages)
-    bulk.insert([LabelChange(language=language) for language in changed if language])
+    bulk.insert([LabelChange(scheme_id=scheme_id, language=language) for language in changed if language])
     profiles_changed(changed)
 
 

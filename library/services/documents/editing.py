@@ -23,10 +23,11 @@ from library.models import (
     bulk,
     locked,
 )
+from library.models.placements import LABEL_FIELDS
 from library.services.base import audit, work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents.labels import LABEL_FIELDS, set_label
+from library.services.documents.labels import set_label
 
 CONTENT_FIELDS = ("text", "marc")
 # What a model judges a document by.

@@ -6,25 +6,39 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from library.models import Action, Document, DoubtfulLabel, Filing, Label, LabelSource, Processing, bulk, locked
+from library.models import (
+    MAIN,
+    Action,
+    Document,
+    DoubtfulLabel,
+    Filing,
+    Label,
+    LabelSource,
+    Placed,
+    Processing,
+    bulk,
+    locked,
+)
+from library.models.placements import LABEL_FIELDS
 from library.services.base import audit, locks
 from library.services.base.changes import labels_changed
 from library.services.base.errors import ChangedMeanwhile, LibraryError
+from library.services.documents import placements
 from library.services.topics.topic_tree import current_tree
 
-LABEL_FIELDS = ("topics", "label_source", "filing", "reason")
 
-
-def set_label(document: Document, topics: Sequence[int], source: str) -> Label:
-    """Change a document in memory, and return the entry for its history. No topics withdraws its label."""
-    document.topics, document.reason = list(topics), ""
-    document.label_source = source if topics else ""
+def set_label(placed: Placed, topics: Sequence[int], source: str) -> Label:
+    """Change a placement in memory, and return the entry for its history. No topics withdraws its label."""
+    placed.topics, placed.reason = list(topics), ""
+    placed.label_source = source if topics else ""
     if not topics:
-        document.filing = Filing.UNFILED
+        placed.filing = Filing.UNFILED
     else:
-        document.filing = Filing.AUTOMATIC if source == LabelSource.MODEL else Filing.CONFIRMED
-    model = document.model_id if source == LabelSource.MODEL else None
-    return Label(document_id=document.pk, topics=list(topics), source=source, model_id=model)
+        placed.filing = Filing.AUTOMATIC if source == LabelSource.MODEL else Filing.CONFIRMED
+    model = placed.model_id if source == LabelSource.MODEL else None
+    return Label(
+        document_id=placed.document_id, scheme_id=placed.scheme_id, topics=list(topics), source=source, model_id=model
+    )
 
 
 def confirm(
@@ -34,10 +48,11 @@ def confirm(
     *,
     source: LabelSource = LabelSource.REVIEW,
     revision: int | None = None,
+    scheme_id: int = MAIN,
 ) -> Document:
     """A librarian confirms or corrects one document. With the `revision` they saw, they overwrite nobody."""
     revisions = {} if revision is None else {document.pk: revision}
-    if not confirm_many({document.pk: topics}, user, source=source, revisions=revisions):
+    if not confirm_many({document.pk: topics}, user, source=source, revisions=revisions, scheme_id=scheme_id):
         if Document.objects.filter(pk=document.pk, trashed_at__isnull=False).exists():
             raise LibraryError(_("This document is in the bin. Restore it first."))
         raise ChangedMeanwhile
@@ -52,30 +67,32 @@ def confirm_many(
     *,
     source: LabelSource,
     revisions: Mapping[int, int] | None = None,
+    scheme_id: int = MAIN,
 ) -> list[Document]:
     """Give documents, by id, a person's topics. Returns those changed: not the trashed or the newer ones."""
     locks.share(locks.Lock.TOPICS_IN_USE)
-    tree = current_tree()
+    tree = current_tree(scheme_id)
     documents = [
         document
         for document in locked(Document.objects.live().filter(pk__among=topics))
         if (revisions or {}).get(document.pk, document.revision) == document.revision
     ]
-    history = []
-    for document in documents:
+    history, placed = [], placements.in_scheme(documents, scheme_id)
+    for document, own in zip(documents, placed, strict=True):
         chosen = topics[document.pk]
         if not chosen:
             raise LibraryError(_("Choose at least one topic."))
         if not all(map(tree.live, chosen)):
             raise LibraryError(_("One of the topics was retired or does not exist. Choose another."))
-        label = set_label(document, tree.live_ids(chosen), source)
+        label = set_label(own, tree.live_ids(chosen), source)
         label.user = user
         document.revision += 1
         history.append(label)
-    bulk.update(documents, [*LABEL_FIELDS, "revision"])
+    placements.save(placed, LABEL_FIELDS)
+    bulk.update(documents, ["revision"])
     bulk.insert(history)
     if documents:
-        given = sorted({topic for document in documents for topic in document.topics})
+        given = sorted({topic for own in placed for topic in own.topics})
         audit.record(
             Action.LABEL, ", ".join(tree.names(given[:20], "")), [document.pk for document in documents], source=source
         )
@@ -87,5 +104,5 @@ def confirm_many(
         ],
         ["topics", "settled"],
     )
-    labels_changed(document.language for document in documents if document.processing == Processing.DONE)
+    labels_changed((item.language for item in documents if item.processing == Processing.DONE), scheme_id)
     return documents

@@ -21,11 +21,12 @@ from library.models import (
     TrainedModel,
     bulk,
 )
+from library.models.placements import LABEL_FIELDS
 from library.services.base import locks, work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import OUTAGES
 from library.services.documents.editing import withdraw_guess
-from library.services.documents.labels import LABEL_FIELDS, set_label
+from library.services.documents.labels import set_label
 from library.services.documents.reading import LanguageDetector, document_text, needs_reading, read_original
 from library.services.promise import spot_checks
 from library.services.search import search_index

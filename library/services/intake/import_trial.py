@@ -14,7 +14,7 @@ from library.formats.documents import NeedsOcr
 from library.formats.record import FormatError, Record
 from library.formats.records.values.fields import storable
 from library.formats.records.values.titles import title_or_opening
-from library.models import Content, Document, Import, ImportRow, Outcome, Topic, bulk
+from library.models import Content, Document, Import, ImportRow, Outcome, Scheme, Topic, bulk
 from library.services.base.errors import REFUSALS
 from library.services.documents.reading import record_text
 from library.services.intake import admitting, reimports
@@ -40,6 +40,7 @@ class Trial:
                 _execute(f"CREATE TEMPORARY TABLE {self.prefix}{table} (LIKE {table} INCLUDING ALL)")
                 if isinstance(model._meta.pk, models.AutoField):
                     _execute(f"ALTER TABLE {self.prefix}{table} ALTER {model._meta.pk.column} RESTART {FIRST_ID}")
+            self._copy(Scheme.objects.all())
             self._copy(Topic.objects.all())
         return self
 

@@ -22,9 +22,9 @@ from library.models import (
     bulk,
     locked,
 )
+from library.models.placements import LABEL_FIELDS
 from library.services.base import audit, jobs, locks
 from library.services.base.errors import LibraryError
-from library.services.documents import labels
 from library.services.documents.editing import withdraw_guess
 from library.services.promise import model_versions, spot_checks
 from library.services.promise.spot_checks import Measure
@@ -106,7 +106,7 @@ def run_recall(run: jobs.Run, tightening: int) -> dict[str, Any]:
             for document, label in zip(documents, history, strict=True):
                 document.filing, document.reason, label.user = Filing.REVIEW, Reason.TIGHTENED, run.job.user
                 document.revision += 1
-            bulk.update(documents, [*labels.LABEL_FIELDS, "revision"])
+            bulk.update(documents, [*LABEL_FIELDS, "revision"])
             bulk.insert(history)
             audit.record(Action.FILE_AGAIN, limit.language, [document.pk for document in documents], to="review")
             run.checkpoint()

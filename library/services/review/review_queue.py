@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from library.models import Document, Filing, Label, LabelSource, Priority, Reason, Stage, Status, bulk
 from library.models.documents import DocumentQuerySet
+from library.models.placements import LABEL_FIELDS
 from library.services.base import work
 from library.services.base.changes import labels_changed
 from library.services.documents import document_counts, labels
@@ -83,7 +84,7 @@ class ReviewQueue:
             if not document.topics:
                 document.filing, document.reason = Filing.REVIEW, before["reason"]
             document.revision += 1
-        bulk.update(documents, [*labels.LABEL_FIELDS, "revision"])
+        bulk.update(documents, [*LABEL_FIELDS, "revision"])
         Label.objects.bulk_create(history)
         labels_changed(document.language for document in documents)
         # A model that came meanwhile passed these over, as a person had filed them.

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from library.formats.limits import limits
 from library.formats.record import PATH_SEPARATOR, Subject
-from library.models import Action, Import, Topic
+from library.models import MAIN, Action, Import, Topic
 from library.models.topics import NAME_LENGTH
 from library.services.base import audit, locks
 from library.services.base.errors import ChangedMeanwhile, LibraryError
@@ -21,7 +21,7 @@ _INDEXED_BYTES = 2600
 def save_topic(topic: Topic) -> Topic:
     """Add or change a topic, unless that would make a name ambiguous or a topic its own ancestor."""
     locks.take(locks.Lock.TOPIC_NAMES)
-    tree = current_tree()
+    tree = current_tree(topic.scheme_id)
     if topic.pk in tree.topics and tree.live(topic.pk) != topic.pk:
         raise LibraryError(_("This topic was retired or merged in the meantime."))
     check_topic(topic, tree)
@@ -102,8 +102,8 @@ def _check_place(topic: Topic, tree: TopicTree) -> None:
 class TopicFinder:
     """Finds the topics that one batch of records names, and makes the unknown ones. Use it in a transaction."""
 
-    def __init__(self, imported: Import | None = None) -> None:
-        self.tree, self._imported = current_tree(), imported
+    def __init__(self, imported: Import | None = None, scheme_id: int = MAIN) -> None:
+        self.tree, self._imported, self._scheme_id = current_tree(scheme_id), imported, scheme_id
         self._own_tree = False
         self._found: dict[tuple[Subject, str], int] = {}
 
@@ -133,7 +133,7 @@ class TopicFinder:
     def _create(self, subject: Subject, language: str) -> int:
         if not self._own_tree:
             locks.take(locks.Lock.TOPIC_NAMES)
-            self.tree, self._own_tree = current_tree().copy(), True
+            self.tree, self._own_tree = current_tree(self._scheme_id).copy(), True
         if found := self._find(subject, language):
             return found
         *ancestors, name = own = split_path(subject.name) or [subject.notation or subject.uri]
@@ -150,7 +150,7 @@ class TopicFinder:
         free = {code: name for code, name in translations.items() if not self.tree.child_named(topic.parent_id, name)}
         topic.names = {code: name for code, name in {**free, language: topic.name}.items() if code}
         topic.name = free.get("", topic.name)
-        topic.imported = self._imported
+        topic.imported, topic.scheme_id = self._imported, self._scheme_id
         check_topic(topic, self.tree)
         topic.save()
         self.tree.add(topic)

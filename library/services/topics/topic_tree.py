@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from classifier.languages import analyser_for, normal_form
 from library.formats.record import PATH_SEPARATOR, Subject
-from library.models import Topic, prepared
+from library.models import MAIN, Topic, prepared
 from library.services.base.errors import LibraryError
 
 _EVERY_I = "İIıiîÎ"
@@ -225,23 +225,24 @@ def _matching(index: dict[str, list[tuple[str, Topic]]], name: str) -> list[Topi
     return list({topic.pk: topic for known, topic in entries if same_name(known, name)}.values())
 
 
-_cached = (0, TopicTree([]))
+_cached: dict[int, tuple[int, TopicTree]] = {}
 
 
-def current_tree() -> TopicTree:
-    """The tree as it is now, for one query while it has not changed."""
-    global _cached
-    stamps = int(prepared.rows("SELECT coalesce(sum(stamp), 0) FROM library_topic")[0][0])
-    known, tree = _cached
+def current_tree(scheme_id: int = MAIN) -> TopicTree:
+    """A scheme's tree as it is now, for one query while it has not changed."""
+    stamps = int(
+        prepared.rows("SELECT coalesce(sum(stamp), 0) FROM library_topic WHERE scheme_id = %s", scheme_id)[0][0]
+    )
+    known, tree = _cached.setdefault(scheme_id, (0, TopicTree([])))
     if known == stamps:
         return tree
     # A catalogue brings new headings in every batch. If they are all that changed, only they are read.
-    added = list(Topic.objects.filter(pk__gt=max(tree.topics, default=0)).order_by("id"))
+    added = list(Topic.objects.filter(scheme=scheme_id, pk__gt=max(tree.topics, default=0)).order_by("id"))
     if known + sum(topic.stamp for topic in added) == stamps:
         tree = tree.copy()
     else:
-        known, tree, added = 0, TopicTree([]), list(Topic.objects.order_by("id"))
+        known, tree, added = 0, TopicTree([]), list(Topic.objects.filter(scheme=scheme_id).order_by("id"))
     for topic in added:
         tree.add(topic)
-    _cached = (known + sum(topic.stamp for topic in added), tree)
+    _cached[scheme_id] = (known + sum(topic.stamp for topic in added), tree)
     return tree

@@ -1,0 +1,51 @@
+"""Schemes: a thesaurus, a classification and a list of document types are three."""
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+MAIN = 1  # the id of the scheme that every library has, and that whatever names no scheme means
+
+
+class Kind(models.TextChoices):
+    CLASSES = "classes", _("Classes")
+    SUBJECTS = "subjects", _("Subjects")
+
+
+class Scheme(models.Model):
+    """One set of topics, with its own models, target and review."""
+
+    slug = models.SlugField(_("short name"), max_length=40, unique=True)
+    name = models.CharField(_("name"), max_length=200)
+    chosen_kind = models.CharField(_("kind"), max_length=8, choices=Kind, blank=True)  # blank: as its labels are
+    target_precision = models.FloatField(
+        _("target precision"), default=0.98, validators=[MinValueValidator(0.5), MaxValueValidator(0.999)]
+    )
+    # An import makes no topic in it. A heading that it does not know waits on the record instead.
+    controlled = models.BooleanField(_("controlled"), default=False)
+    # Where its topics stand in MARC: a tag such as 650 or 082, and the code of its vocabulary in $2.
+    marc_field = models.CharField(_("MARC field"), max_length=3, blank=True)
+    marc_source = models.CharField(_("MARC source code"), max_length=40, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = _("scheme")
+        verbose_name_plural = _("schemes")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_main(self) -> bool:
+        return self.pk == MAIN
+
+
+class SchemeKey(models.ForeignKey):
+    def get_default(self) -> int:
+        """Not the option `default`, for which mypy would take `scheme_id` to be optional."""
+        return MAIN
+
+
+def scheme_field() -> "models.ForeignKey[Scheme, Scheme]":
+    """For a row that belongs to a scheme. Without a constraint, which would have every writer lock that one row."""
+    return SchemeKey(Scheme, models.PROTECT, db_default=MAIN, db_constraint=False, db_index=False, related_name="+")
