@@ -1,4 +1,4 @@
-"""The lookup `among`, which is `in` for many ids. Django spends more on each of them than the database does."""
+"""The lookup `in_array`, which is `in` for many ids. Django spends more on each of them than the database does."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,8 +15,8 @@ def literal(numbers: Iterable[int]) -> str:
 
 @models.IntegerField.register_lookup
 @models.ForeignObject.register_lookup
-class Among(models.Lookup):
-    lookup_name = "among"
+class InArray(models.Lookup):
+    lookup_name = "in_array"
 
     def get_prep_lookup(self) -> str:
         return literal(self.rhs)

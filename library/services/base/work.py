@@ -61,7 +61,7 @@ def request(documents: QuerySet[Document], stage: Stage, priority: Priority = Pr
 
 def request_ids(ids: Collection[int], stage: Stage, priority: Priority = Priority.BULK) -> None:
     if ids:
-        request(Document.objects.filter(pk__among=ids), stage, priority)
+        request(Document.objects.filter(pk__in_array=ids), stage, priority)
 
 
 def _queue_of(stage: Stage, priority: Priority) -> Queue:
@@ -83,20 +83,20 @@ class Batch:
 
         Call it in the transaction that writes the results, and write only theirs.
         """
-        held = self._rows().filter(document_id__among=ids).order_by("document_id").select_for_update()
+        held = self._rows().filter(document_id__in_array=ids).order_by("document_id").select_for_update()
         finished = set(held.values_list("document_id", flat=True))
-        self._rows().filter(document_id__among=finished).delete()
+        self._rows().filter(document_id__in_array=finished).delete()
         return finished
 
     def postpone(self, ids: Collection[int]) -> None:
         """Leave documents that turn out to be slow to the workers for bulk work."""
         if ids:
-            self._rows().filter(document_id__among=ids).update(priority=Priority.SOON)
-            self._free(self._rows().filter(document_id__among=ids))
+            self._rows().filter(document_id__in_array=ids).update(priority=Priority.SOON)
+            self._free(self._rows().filter(document_id__in_array=ids))
             wake(_queue_of(self.stage, Priority.SOON))
 
     def _rows(self) -> QuerySet[Work]:
-        return Work.objects.filter(document_id__among=self.ids, stage=self.stage, lease=self.lease)
+        return Work.objects.filter(document_id__in_array=self.ids, stage=self.stage, lease=self.lease)
 
     def _free(self, rows: QuerySet[Work]) -> None:
         rows.update(lease=None, lease_until=None, attempts=F("attempts") - 1)

@@ -42,7 +42,7 @@ def _move(documents: QuerySet[Document], trashed_at: datetime | None) -> int:
     moved = locked(documents.only("language", "filing"))
     if not (ids := [document.pk for document in moved]):
         return 0
-    Document.objects.filter(pk__among=ids).update(trashed_at=trashed_at, revision=F("revision") + 1)
+    Document.objects.filter(pk__in_array=ids).update(trashed_at=trashed_at, revision=F("revision") + 1)
     near_duplicates.look_again(ids)
     if trashed_at:
         profiles.take_out(ids)
@@ -59,17 +59,17 @@ def purge(documents: QuerySet[Document]) -> int:
     if not ids:
         return 0
     # First, so that a worker that is writing about one of them has finished before its rows are collected.
-    Work.objects.filter(document_id__among=ids).delete()
-    Hold.objects.filter(document_id__among=ids).delete()
-    twins = Document.objects.filter(similar_to__among=ids).exclude(pk__among=ids)
+    Work.objects.filter(document_id__in_array=ids).delete()
+    Hold.objects.filter(document_id__in_array=ids).delete()
+    twins = Document.objects.filter(similar_to__in_array=ids).exclude(pk__in_array=ids)
     near_duplicates.look_again(list(twins.values_list("id", flat=True)))
     twins.update(similar_to=None, similarity=None)
     purged_models.mark_learners(ids)
     files = {
-        *Document.objects.filter(pk__among=ids).values_list("original", flat=True),
-        *Version.objects.filter(document_id__among=ids).values_list("original", flat=True),
+        *Document.objects.filter(pk__in_array=ids).values_list("original", flat=True),
+        *Version.objects.filter(document_id__in_array=ids).values_list("original", flat=True),
     } - {None}
-    Document.objects.filter(pk__among=ids).only("id").delete()
+    Document.objects.filter(pk__in_array=ids).only("id").delete()
     purged_imports.remove(ids)
     audit.record(Action.PURGE, documents=ids)
     transaction.on_commit(lambda: originals.discard_unused(files), robust=True)  # housekeeping does it if this cannot
@@ -117,6 +117,6 @@ def _in_batches(run: jobs.Run, ids: list[int], change: Change, name: str) -> dic
     for first in range(0, len(ids), BATCH):
         run.progress(first / len(ids))
         with transaction.atomic():
-            result[name] += change(Document.objects.filter(pk__among=ids[first : first + BATCH]))
+            result[name] += change(Document.objects.filter(pk__in_array=ids[first : first + BATCH]))
             run.checkpoint(result=result)
     return result

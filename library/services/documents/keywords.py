@@ -38,13 +38,13 @@ def with_keyword(documents: QuerySet[Document], keyword: str) -> QuerySet[Docume
     spellings = list({" ".join(analyser_for(code).normalise(keyword).split()) for code in ANALYSERS})
     # Not a join: to give the newest first, the planner would go through every document's keywords.
     having = ids_of(Keywords.objects.filter(Q(keys__overlap=spellings) | Q(texts__overlap=spellings)))
-    return documents.filter(pk__among=having.tolist())
+    return documents.filter(pk__in_array=having.tolist())
 
 
 def _find(ids: list[int]) -> list[Keywords]:
     from classifier.keywords import find_keywords
 
-    documents = Document.objects.filter(pk__among=ids).order_by("language")
+    documents = Document.objects.filter(pk__in_array=ids).order_by("language")
     rows = documents.values_list("language", "id", "title", "abstract", "content__text")
     found = []
     for language, group in groupby(rows, key=lambda row: row[0]):
@@ -57,8 +57,8 @@ def _find(ids: list[int]) -> list[Keywords]:
 @transaction.atomic
 def _write(batch: work.Batch, found: list[Keywords]) -> None:
     # A document that is confirmed meanwhile either waits for these keywords, or is seen here as confirmed.
-    states = locked(Document.objects.filter(pk__among=batch.ids).values_list("language", "filing"))
+    states = locked(Document.objects.filter(pk__in_array=batch.ids).values_list("language", "filing"))
     kept = batch.finish(batch.ids)
-    Keywords.objects.filter(pk__among=kept).delete()
+    Keywords.objects.filter(pk__in_array=kept).delete()
     bulk.insert([keywords for keywords in found if keywords.pk in kept])
     profiles_changed(language for language, filing in states if filing == Filing.CONFIRMED)

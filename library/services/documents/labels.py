@@ -74,7 +74,7 @@ def confirm_many(
     tree = current_tree(scheme_id)
     documents = [
         document
-        for document in locked(Document.objects.live().filter(pk__among=topics))
+        for document in locked(Document.objects.live().filter(pk__in_array=topics))
         if (revisions or {}).get(document.pk, document.revision) == document.revision
     ]
     history, placed = [], placements.in_scheme(documents, scheme_id)

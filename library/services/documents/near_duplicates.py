@@ -72,7 +72,7 @@ def flag_next_batch(priority: Priority = Priority.AGAIN) -> int:
             texts, keys = _index(batch.ids)
             pairs = _candidates(keys)
             others = {other for _owner, other, _crowded in pairs} - texts.keys()
-            texts |= _texts(Document.objects.filter(pk__among=others))
+            texts |= _texts(Document.objects.filter(pk__in_array=others))
             _write(batch, texts, _matches(pairs, texts))
         return len(batch.ids)
 
@@ -93,7 +93,7 @@ def dismiss(documents: QuerySet[Document]) -> int:
     """Take these documents' flags away for good. Returns how many there were."""
     rows = Document.objects.filter(pk__in=documents.values("pk"), similar_to__isnull=False)
     partners = dict(locked(rows.values_list("id", "similar_to")))
-    chosen = Document.objects.filter(pk__among=partners)
+    chosen = Document.objects.filter(pk__in_array=partners)
     Dismissal.objects.bulk_create(
         Dismissal(document_id=key, similar_to_id=partners[key], digest=near_duplicates.digest(shingles))
         for key, _revision, shingles in _shingled(chosen)
@@ -106,7 +106,7 @@ def dismiss(documents: QuerySet[Document]) -> int:
 @transaction.atomic
 def _index(ids: list[int]) -> tuple[dict[int, _Text], dict[int, list[int]]]:
     """Store these documents' present keys in place of their old keys and flags. The bin has neither."""
-    documents = Document.objects.filter(pk__among=ids)
+    documents = Document.objects.filter(pk__in_array=ids)
     locked(documents.values_list("id"))
     texts = _texts(documents)
     keys = {owner: near_duplicates.keys(text.shingles) for owner, text in texts.items()}
@@ -114,7 +114,7 @@ def _index(ids: list[int]) -> tuple[dict[int, _Text], dict[int, list[int]]]:
     _execute(_ADD_KEYS, keys)
     documents.filter(similarity__isnull=False).update(similar_to=None, similarity=None)
     if changed:
-        work.request(Document.objects.filter(similar_to__among=changed), Stage.NEAR_DUPLICATES)
+        work.request(Document.objects.filter(similar_to__in_array=changed), Stage.NEAR_DUPLICATES)
     return texts, keys
 
 
@@ -151,7 +151,7 @@ def _matches(pairs: list[tuple[int, ...]], texts: dict[int, _Text]) -> list[_Mat
 @transaction.atomic
 def _write(batch: work.Batch, texts: dict[int, _Text], matches: list[_Match]) -> None:
     own = set(batch.ids)
-    rows = Document.objects.filter(pk__among=own.union(*(match.pair for match in matches)))
+    rows = Document.objects.filter(pk__in_array=own.union(*(match.pair for match in matches)))
     documents = {row.pk: row for row in locked(rows.only("revision", "trashed_at", "similar_to", "similarity"))}
     as_compared = {
         key
@@ -172,7 +172,7 @@ def _write(batch: work.Batch, texts: dict[int, _Text], matches: list[_Match]) ->
 
 
 def _not_dismissed(matches: list[_Match], texts: dict[int, _Text]) -> list[_Match]:
-    dismissals = list(Dismissal.objects.filter(document__among={match.later for match in matches}))
+    dismissals = list(Dismissal.objects.filter(document__in_array={match.later for match in matches}))
     pairs = {(item.document_id, item.similar_to_id) for item in dismissals}
     unchanged = {
         item.document_id

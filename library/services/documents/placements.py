@@ -9,7 +9,7 @@ def in_scheme(documents: Sequence[Document], scheme_id: int) -> list[Placed]:
     """One for each document. Where none is stored yet, it is a new and unfiled one."""
     if scheme_id == MAIN:
         return list(documents)
-    rows = Placement.objects.filter(document_id__among=[document.pk for document in documents], scheme=scheme_id)
+    rows = Placement.objects.filter(document_id__in_array=[document.pk for document in documents], scheme=scheme_id)
     stored = {placement.document_id: placement for placement in rows}
     placements = [stored.get(document.pk) or Placement(scheme_id=scheme_id) for document in documents]
     for placement, document in zip(placements, documents, strict=True):
@@ -20,7 +20,7 @@ def in_scheme(documents: Sequence[Document], scheme_id: int) -> list[Placed]:
 def of(documents: Sequence[Document]) -> dict[int, list[Placed]]:
     """By document: the document itself, and then its stored placements in the order of their schemes."""
     found: dict[int, list[Placed]] = {document.pk: [document] for document in documents}
-    for placement in Placement.objects.filter(document_id__among=found).order_by("scheme_id"):
+    for placement in Placement.objects.filter(document_id__in_array=found).order_by("scheme_id"):
         placement.document = found[placement.document_id][0].document
         found[placement.document_id].append(placement)
     return found

@@ -28,21 +28,21 @@ def take_out(ids: Collection[int]) -> None:
     """Take the keywords of documents that go to the bin out of the profiles at once. The weights wait for a rebuild."""
     tree, topics = current_tree(), defaultdict(set)
     # Any topic that a person ever gave it, since a profile may be older than its present label.
-    given = Label.objects.filter(document_id__among=ids).exclude(source=LabelSource.MODEL)
+    given = Label.objects.filter(document_id__in_array=ids).exclude(source=LabelSource.MODEL)
     for key, own in given.values_list("document_id", "topics"):
         topics[key].update(tree.live_ids(own))
     if not topics:
         return
     members = defaultdict(list)
-    found = Keywords.objects.filter(pk__among=topics).values_list("pk", "document__language", "keys")
+    found = Keywords.objects.filter(pk__in_array=topics).values_list("pk", "document__language", "keys")
     for key, language, keywords in found:
         for topic in topics[key]:
             members[topic, language].append(set(keywords))
     # A profile may also be older than an edit, and what keywords the document had then is not known.
-    edits = Version.objects.filter(document_id__among=topics, fields__has_any_keys=_WORDED)
+    edits = Version.objects.filter(document_id__in_array=topics, fields__has_any_keys=_WORDED)
     unknown = {topic for key in edits.values_list("document_id", flat=True) for topic in topics[key]}
 
-    stored = TopicProfile.objects.filter(topic__among=set().union(*topics.values()))
+    stored = TopicProfile.objects.filter(topic__in_array=set().union(*topics.values()))
     profiles = [
         profile
         for profile in stored.order_by("id").select_for_update()
@@ -51,7 +51,7 @@ def take_out(ids: Collection[int]) -> None:
     for profile in profiles:
         _subtract(profile, members[profile.topic_id, profile.language])
     bulk.update(profiles, ["documents", "keywords", "links"])
-    stored.filter(Q(documents=0) | Q(topic__among=unknown)).delete()
+    stored.filter(Q(documents=0) | Q(topic__in_array=unknown)).delete()
     profiles_changed(profile.language for profile in profiles)
 
 
@@ -108,7 +108,7 @@ def rebuild(language: str) -> None:
     # This waits for whoever is binning documents now. Whoever comes later takes them out of the new profiles.
     with connection.cursor() as cursor:
         cursor.execute(f"LOCK TABLE {TopicProfile._meta.db_table} IN EXCLUSIVE MODE")
-    if Document.objects.exclude(status=Status.TRASHED).filter(pk__among=read).count() < len(read):
+    if Document.objects.exclude(status=Status.TRASHED).filter(pk__in_array=read).count() < len(read):
         profiles_changed([language])  # the result holds a binned document's keywords, so it is made again
         return
     TopicProfile.objects.filter(language=language).delete()

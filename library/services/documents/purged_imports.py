@@ -8,7 +8,7 @@ from library.models import Action, AuditEntry, Import, ImportRow
 
 
 def remove(ids: Collection[int]) -> None:
-    rows = ImportRow.objects.filter(document_id__among=ids)
+    rows = ImportRow.objects.filter(document_id__in_array=ids)
     rows.update(file="", external_id="", title="", message="")
     # One that may still go on needs its file and its name.
     finished = Import.objects.filter(pk__in=rows.values("imported")).exclude(finished_at=None)

@@ -15,9 +15,11 @@ _DECIDE_LANGUAGE = ["language", "text", "original_id"]
 
 def mark_learners(ids: Collection[int]) -> None:
     """Note which versions may have learned from these documents in the bin. The caller shares the lock on models."""
-    documents = Document.objects.filter(pk__among=ids)
-    by_person = Label.objects.filter(document_id__among=ids).exclude(source=LabelSource.MODEL).values("document_id")
-    moved = Version.objects.filter(document_id__among=ids, fields__has_any_keys=_DECIDE_LANGUAGE).values("document_id")
+    documents = Document.objects.filter(pk__in_array=ids)
+    by_person = Label.objects.filter(document_id__in_array=ids).exclude(source=LabelSource.MODEL).values("document_id")
+    moved = Version.objects.filter(document_id__in_array=ids, fields__has_any_keys=_DECIDE_LANGUAGE).values(
+        "document_id"
+    )
     stored = TrainedModel.objects.exclude(file="").filter(knows_purged=False)
     # While labels are few, a model also reads the documents that have none.
     for read, versions in (

@@ -98,7 +98,7 @@ def _file_each_if_need_be(batch: work.Batch, ids: list[int], express: bool) -> N
 
 
 def _load(ids: list[int]) -> list[Document]:
-    documents = Document.objects.filter(pk__among=ids).select_related("content").defer("content__marc")
+    documents = Document.objects.filter(pk__in_array=ids).select_related("content").defer("content__marc")
     return list(documents.order_by("id"))
 
 
@@ -169,7 +169,7 @@ def _write(batch: work.Batch, results: _Results, express: bool) -> None:
     locks.share(locks.Lock.TOPICS_IN_USE)
     locks.share(locks.Lock.MODELS)
     models, tree = active_models(), current_tree()
-    rows = Document.objects.filter(pk__among=[document.pk for document in results.documents]).order_by("id")
+    rows = Document.objects.filter(pk__in_array=[document.pk for document in results.documents]).order_by("id")
     revisions = dict(rows.select_for_update(no_key=True).values_list("id", "revision"))
 
     def holds(document: Document) -> bool:

@@ -155,7 +155,7 @@ class _Batch:
         if self.restored:
             audit.record(Action.RESTORE, documents=self.restored)
         if self.binned and not self.terms.dry_run:
-            bin.trash(Document.objects.filter(pk__among=self.binned))
+            bin.trash(Document.objects.filter(pk__in_array=self.binned))
         return admissions
 
     def _differs(self, arrival: Arrival, document: Document) -> bool:

@@ -112,6 +112,6 @@ def _unrelated(one: str, other: str) -> bool:
 def _earlier_rows(imported: Import, ids: Collection[int]) -> dict[int, Origin]:
     """For those of the documents that an earlier batch of the import has met, the row that stood for each."""
     # Asked by document alone, so that no statistics make PostgreSQL go through all of the import's rows.
-    rows = ImportRow.objects.filter(document_id__among=ids).exclude(outcome__in=[Outcome.FAILED, Outcome.DELETED])
+    rows = ImportRow.objects.filter(document_id__in_array=ids).exclude(outcome__in=[Outcome.FAILED, Outcome.DELETED])
     found = rows.order_by("position").values_list("imported_id", "document_id", "file", "number")
     return {key: Origin(file, number) for owner, key, file, number in found if key and owner == imported.pk}

@@ -97,7 +97,7 @@ class Pairing:
                 for number, outcome, effect in part.values_list("document_id", "outcome", "effect")
             ]
             unseen = [number for number in numbers if number and number not in self._documents]
-            for document in Document.objects.filter(pk__among=unseen).select_related("content").iterator(50):
+            for document in Document.objects.filter(pk__in_array=unseen).select_related("content").iterator(50):
                 entry = entry_of(document, document.content)
                 entry.id, entry.source = document.external_id, document.source
                 self._documents[document.pk] = len(self._documents)

@@ -58,6 +58,6 @@ class Repeats:
 def _entries(numbers: set[int]) -> dict[int, Record]:
     if not numbers:
         return {}
-    documents = Document.objects.live().filter(pk__among=numbers)
+    documents = Document.objects.live().filter(pk__in_array=numbers)
     begun = documents.annotate(beginning=Substr("content__text", 1, COMPARED_CHARACTERS))
     return {document.pk: entry_of(document, Content(text=vars(document)["beginning"])) for document in begun}

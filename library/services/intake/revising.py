@@ -136,7 +136,7 @@ def round_trips(met: Iterable[tuple[Arrival, Document]]) -> dict[int, Record]:
             wanted[writer].add(document.pk)
     returned: dict[int, Record] = {}
     for writer, numbers in wanted.items():
-        records = list(export.records_of(Document.objects.filter(pk__among=numbers)))
+        records = list(export.records_of(Document.objects.filter(pk__in_array=numbers)))
         read = _read_back(records, writer)
         if len(read) == len(numbers):
             returned |= {number: record for number, record in zip(sorted(numbers), read, strict=True) if record}

@@ -77,7 +77,7 @@ def run_undo(run: jobs.Run, imported: int) -> dict[str, Any]:
             ids = {key for key in rows.values_list("document_id", flat=True) if key}
             # All of a document's rows are marked, so that a later batch does not take it up again.
             for result, keys in _Undoing(own, own, run.job.user).undo(ids).items():
-                own.rows.filter(document_id__among=keys).exclude(effect="").update(undone=result)
+                own.rows.filter(document_id__in_array=keys).exclude(effect="").update(undone=result)
             touched |= _finish_earlier_undoings(own, ids, run.job.user)
             run.checkpoint()
         run.progress(first / own.rows_read)
@@ -89,15 +89,15 @@ def run_undo(run: jobs.Run, imported: int) -> dict[str, Any]:
 
 def _finish_earlier_undoings(own: Import, ids: set[int], user: User | None) -> set[Import]:
     """Undo what was left of other imports only because this one had the same documents. Returns those imports."""
-    waiting = ImportRow.objects.filter(document_id__among=ids, undone=SHARED).exclude(imported=own)
+    waiting = ImportRow.objects.filter(document_id__in_array=ids, undone=SHARED).exclude(imported=own)
     earlier = list(Import.objects.filter(pk__in=set(waiting.values_list("imported_id", flat=True))).order_by("-id"))
     for other in earlier:
         rows = waiting.filter(imported=other)
         shared = {key for key in rows.values_list("document_id", flat=True) if key}
         for result, keys in _Undoing(other, own, user).undo(shared).items():
-            rows.filter(document_id__among=keys).update(undone=result)
+            rows.filter(document_id__in_array=keys).update(undone=result)
             if result in (BINNED, REVERTED):
-                own.rows.filter(document_id__among=keys).update(undone=result)
+                own.rows.filter(document_id__in_array=keys).update(undone=result)
     return set(earlier)
 
 
@@ -123,10 +123,10 @@ class _Undoing:
         locks.share(locks.Lock.TOPICS_IN_USE)
         self.tree = current_tree()
         self.undone = {self.asked.pk, *Import.objects.exclude(undone_at=None).values_list("id", flat=True)}
-        documents = locked(Document.objects.filter(pk__among=ids))
+        documents = locked(Document.objects.filter(pk__in_array=ids))
         effects, later = self._rows_of(ids)
-        labels = _by_document(Label.objects.filter(document_id__among=effects).order_by("id"))
-        versions = _by_document(Version.objects.filter(document_id__among=effects).order_by("id"))
+        labels = _by_document(Label.objects.filter(document_id__in_array=effects).order_by("id"))
+        versions = _by_document(Version.objects.filter(document_id__in_array=effects).order_by("id"))
         confirmed = {document.pk: document.language for document in documents if document.filing == Filing.CONFIRMED}
         contents = Content.objects.in_bulk([key for key, own in effects.items() if own[0] != Outcome.CREATED])
 
@@ -154,10 +154,10 @@ class _Undoing:
         bulk.insert(self.labels)
         bulk.insert(self.versions)
         changed = [document.pk for document, _content in reverted]
-        import_topics.bring_back(Document.objects.filter(pk__among=changed))
+        import_topics.bring_back(Document.objects.filter(pk__in_array=changed))
         work.request_ids(changed, Stage.FILING)
-        bin.restore(Document.objects.filter(pk__among=deleted))
-        bin.trash(Document.objects.filter(pk__among=results[BINNED]))
+        bin.restore(Document.objects.filter(pk__in_array=deleted))
+        bin.trash(Document.objects.filter(pk__in_array=results[BINNED]))
         labels_changed(confirmed[key] for key in changed if key in confirmed)
         return results
 
@@ -165,7 +165,7 @@ class _Undoing:
         """By document: what this import did to it, and the outcomes of the later imports that have it and stand."""
         effects: dict[int, list[str]] = {}
         later = defaultdict(set)
-        rows = ImportRow.objects.filter(document_id__among=ids, imported__dry_run=False).order_by("id")
+        rows = ImportRow.objects.filter(document_id__in_array=ids, imported__dry_run=False).order_by("id")
         for key, owner, undoing, outcome, effect in rows.values_list(
             "document_id", "imported_id", "imported__undo_job", "outcome", "effect"
         ):

@@ -86,7 +86,7 @@ def draw(decided: Sequence[Document]) -> None:
     """Draw among the documents that a model has just decided about, in the transaction that files them."""
     if not decided:
         return
-    SpotCheck.objects.filter(pk__among=[document.pk for document in decided]).delete()
+    SpotCheck.objects.filter(pk__in_array=[document.pk for document in decided]).delete()
     filed = [document for document in decided if document.filing == Filing.AUTOMATIC]
     usual = Preferences.current().spot_check_share
     for language in sorted({document.language for document in filed} if usual else ()):
@@ -116,7 +116,7 @@ def _round_for(filed: Sequence[Document]) -> CheckRound:
     if not large.exists():
         return current
     size = document_counts.live().aggregate(size=Sum("documents"))["size"] or 0
-    rows = ImportRow.objects.filter(document_id__among=[document.pk for document in filed], effect=Outcome.CREATED)
+    rows = ImportRow.objects.filter(document_id__in_array=[document.pk for document in filed], effect=Outcome.CREATED)
     large = large.filter(created__gte=min(size * _LARGE_SHARE, _LARGE_IMPORT[1]), pk__in=rows.values("imported"))
     if (newest := large.aggregate(newest=Max("pk"))["newest"]) is None:
         return current

@@ -80,7 +80,7 @@ class DocumentFilter(filters.FilterSet):
         if query := self.form.cleaned_data.get("q"):
             from library.services.search.matching import Search  # numpy, which most commands do without
 
-            return queryset.filter(pk__among=Search(query, queryset, left_out=self.left_out).ids.tolist())
+            return queryset.filter(pk__in_array=Search(query, queryset, left_out=self.left_out).ids.tolist())
         return queryset
 
     def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:

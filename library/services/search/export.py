@@ -49,7 +49,7 @@ def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
     while len(places):
         ahead = places[:BATCH_ROWS]
         count = max(1, int(np.searchsorted(ahead[:, 1].cumsum(), BATCH_BYTES)))
-        batch = Document.objects.filter(pk__among=ahead[:count, 0].tolist()).order_by("id")
+        batch = Document.objects.filter(pk__in_array=ahead[:count, 0].tolist()).order_by("id")
         rows = list(batch.values(*_FIELDS))
         subjects = _Subjects(current_tree())
         histories = _histories(rows, subjects)

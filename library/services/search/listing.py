@@ -82,7 +82,7 @@ class Listing:
     def _in_order(self, start: int, stop: int) -> list[int]:
         documents = self._documents
         if self._search:
-            documents = documents.filter(pk__among=self._search.ids.tolist())
+            documents = documents.filter(pk__in_array=self._search.ids.tolist())
         return list(documents.order_by(*self._order).values_list("id", flat=True)[start:stop])
 
     def _newest(self, start: int, stop: int) -> list[int]:
@@ -99,6 +99,6 @@ class Listing:
             return document_counts.Facets()
         if self._tallies is not None:
             return document_counts.facets(self._tallies)
-        counts = document_counts.facets(Document.objects.filter(pk__among=self._ids[:FACETED].tolist()))
+        counts = document_counts.facets(Document.objects.filter(pk__in_array=self._ids[:FACETED].tolist()))
         counts.exact = self.count_is_exact and self._count <= FACETED
         return counts

@@ -190,5 +190,5 @@ def _pairs_condition(clause: Clause) -> str:
 
 def _among(ids: Ids, documents: QuerySet[Document], left_out: QuerySet[Document] | None) -> Ids:
     if len(ids) <= _LOOKED_UP:
-        return ids[np.isin(ids, ids_of(documents.filter(pk__among=ids.tolist())))]
+        return ids[np.isin(ids, ids_of(documents.filter(pk__in_array=ids.tolist())))]
     return ids[np.isin(ids, ids_of(documents)) if left_out is None else ~np.isin(ids, ids_of(left_out))]

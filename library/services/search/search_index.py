@@ -56,7 +56,7 @@ def write(rows: Mapping[int, Rows], express: bool = False) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL gin_pending_list_limit = %s", [_WAITING_KB * (4 if express else 1)])
     for place, (model, statement) in enumerate(_COPIES.items()):
-        model._default_manager.filter(pk__among=rows).delete()
+        model._default_manager.filter(pk__in_array=rows).delete()
         with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
             copy.write(b"".join([_HEADER, *(own[place] for own in rows.values()), _TRAILER]))
 
@@ -76,7 +76,9 @@ def rebuild(progress: Progress) -> int:
         size += own_size
         if len(ids) == _BATCH or size > _BATCH_SIZE or done == len(sizes):
             with transaction.atomic():
-                write(prepare(locked(documents.filter(pk__among=ids).select_related("content").defer("content__marc"))))
+                write(
+                    prepare(locked(documents.filter(pk__in_array=ids).select_related("content").defer("content__marc")))
+                )
             progress(done / len(sizes), "Indexing")
             ids, size = [], 0
     return len(sizes)
