@@ -7,6 +7,7 @@ from typing import Any
 from django import template
 from django.conf.locale import LANG_INFO
 from django.core.paginator import Page
+from django.http import HttpRequest
 from django.utils.formats import number_format
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
@@ -14,7 +15,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from library.locale import stored
-from library.models import Document, JobStatus, Status
+from library.models import MAIN, Document, JobStatus, Status, Topic
 from library.services.accounts.roles import Role, has_role
 from library.services.documents.excerpts import Pieces
 from library.services.promise import spot_checks
@@ -97,9 +98,18 @@ def topics_json(context: template.Context, topic_ids: Sequence[int] | None) -> s
 
 
 def _named(context: template.Context, topic_ids: Sequence[int]) -> list[tuple[int, str]]:
-    """In the language of the pages. The tree is looked up once a request."""
-    request = context["request"]
-    if not hasattr(request, "topic_tree"):
-        request.topic_tree = current_tree()
-    tree: TopicTree = request.topic_tree
-    return [(topic_id, tree.name(topic_id, get_language())) for topic_id in topic_ids]
+    """Topics of any scheme, in the language of the pages."""
+    return [(key, _tree_with(context["request"], key).name(key, get_language())) for key in topic_ids]
+
+
+def _tree_with(request: HttpRequest, topic_id: int) -> TopicTree:
+    """Each scheme's tree is looked up once a request."""
+    trees: dict[int, TopicTree] = vars(request).setdefault("topic_trees", {})
+    if not trees:
+        trees[MAIN] = current_tree()
+    for tree in trees.values():
+        if topic_id in tree.topics:
+            return tree
+    scheme_id = Topic.objects.filter(pk=topic_id).values_list("scheme", flat=True).first() or MAIN
+    trees[scheme_id] = current_tree(scheme_id)
+    return trees[scheme_id]

@@ -13,12 +13,13 @@ from library.models import Topic
 from library.models.topics import NAME_LENGTH
 from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
+from library.services.topics.schemes import scheme_named
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_search import topics_like
 from library.services.topics.topic_tree import TopicTree, current_tree, name_key, tidy
 
 OFFERED = 8
-TYPED = "typed-"  # before the name of a picker's field, for the text in its box
+TYPED = "typed-"  # a picker's text box is named `typed-FIELD` or, in a further scheme, `typed-FIELD@SLUG`
 
 
 @page("topic-picker/", "topic_picker", Role.LIBRARIAN, methods=["GET", "POST"])
@@ -27,11 +28,11 @@ def pick_topic(request: Request) -> JsonResponse:
 
     POST adds one at the top of the tree.
     """
-    language = get_language()
+    language, scheme = get_language(), scheme_named(request.GET.get("scheme"))
     if request.method == "POST":
-        topic = save_topic(Topic(name=request.POST.get("name", "")))
-        return JsonResponse(_offer(topic.pk, current_tree(), language))
-    tree, typed = current_tree(), tidy(request.GET.get("q", "")[:NAME_LENGTH])
+        topic = save_topic(Topic(name=request.POST.get("name", ""), scheme=scheme))
+        return JsonResponse(_offer(topic.pk, current_tree(scheme.pk), language))
+    tree, typed = current_tree(scheme.pk), tidy(request.GET.get("q", "")[:NAME_LENGTH])
     meant = _meant_by(typed, tree, language) if typed else []
     found = list(dict.fromkeys([*meant, *topics_like(typed, tree, language, OFFERED)]))[:OFFERED]
     reply = {"topics": [_offer(topic_id, tree, language) for topic_id in found], "new": "" if meant else typed}
@@ -68,10 +69,11 @@ def _picked(sent: QueryDict) -> QueryDict:
         return sent
     data = sent.copy()
     for box in boxes:
-        field, typed = box.removeprefix(TYPED), tidy(" ".join(data.pop(box)))
+        field, _at, slug = box.removeprefix(TYPED).partition("@")
+        typed = tidy(" ".join(data.pop(box)))
         if typed and len(data.getlist(field)) > 1:
             message = _("“%(name)s” was typed but not picked, so nothing was saved. Pick it from the list.")
             raise LibraryError(message % {"name": typed})
         if typed:
-            data[field] = str(current_tree().get(typed, get_language()))
+            data[field] = str(current_tree(scheme_named(slug).pk).get(typed, get_language()))
     return data

@@ -2,6 +2,8 @@
 
 import pytest
 
+from library.models import Topic
+from library.services.topics.schemes import create_scheme
 from library.services.topics.topic_tree import current_tree
 from tests.samples import add, topic_names
 
@@ -44,3 +46,15 @@ def test_the_picker_is_told_how_surely_a_text_means_its_first_offer(
 ):
     found = admin_client.get("/admin/topic-picker/", {"q": typed}).json()
     assert (found["topics"][0]["name"], bool(found["new"]), "unsure" in found) == (first, is_new, unsure)
+
+
+def test_a_picker_offers_and_adds_only_the_topics_of_its_scheme(admin_client, document):
+    kinds = create_scheme("type")
+    made = admin_client.post("/admin/topic-picker/?scheme=type", {"name": "Early print"}).json()
+    assert Topic.objects.get(pk=made["id"]).scheme == kinds
+
+    def offered(**scheme):
+        found = admin_client.get("/admin/topic-picker/", {"q": "ear", **scheme}).json()
+        return [topic["name"] for topic in found["topics"]]
+
+    assert (offered(), offered(scheme="type")) == (["Earth"], ["Early print"])
