@@ -1,20 +1,26 @@
-"""What every endpoint shares: JSON in and out, ids, and the account."""
+"""What every endpoint shares: JSON in and out, ids, the account and the scheme."""
 
 import json
+from collections.abc import Mapping
 from io import BytesIO
 from typing import IO, Any
 
 import orjson
 from django.contrib.auth.models import User
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions, negotiation, parsers, renderers, serializers
 from rest_framework.request import Request
 
 from library.formats.encoding import decode
 from library.formats.limits import limits
 from library.formats.records.values.fields import storable
+from library.models import Scheme
+from library.services.topics.schemes import scheme_named
 
 # Longer numbers are no id, and would overflow PostgreSQL's integers.
 ID_PATTERN = r"[0-9]{1,18}"
+# For `extend_schema(parameters=...)`, where a view calls `scheme_of`.
+SCHEME_PARAMETER = OpenApiParameter("scheme", str, description="A scheme's `slug`. Without it, the main scheme.")
 
 
 class JSONParser(parsers.BaseParser):
@@ -70,6 +76,17 @@ class FileReplies(negotiation.DefaultContentNegotiation):
 def user_of(request: Request) -> User:
     assert isinstance(request.user, User)  # every endpoint needs an account
     return request.user
+
+
+def scheme_of(request: Request) -> Scheme:
+    """The one that the address or the body names, or else the main one. A list's view must set `takes_scheme`."""
+    in_body = request.data.get("scheme") if isinstance(request.data, Mapping) else None
+    if not isinstance(in_body, str | None):
+        raise serializers.ValidationError({"scheme": "Give a scheme's slug, as text."})
+    named = {scheme_named(slug) for slug in (*request.query_params.getlist("scheme"), in_body) if slug}
+    if len(named) > 1:
+        raise serializers.ValidationError({"scheme": "Name one scheme, not several."})
+    return named.pop() if named else scheme_named(None)
 
 
 def valid(serializer: type[serializers.Serializer], data: Any, *, partial: bool = False) -> dict[str, Any]:

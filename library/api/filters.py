@@ -31,7 +31,8 @@ def _takes_filters(view: Any) -> bool:
 
 def _filters_of(view: Any) -> dict[str, Any]:
     filterset = filters.DjangoFilterBackend().get_filterset_class(view, getattr(view, "queryset", None))
-    return filterset.base_filters if filterset else {}
+    known = filterset.base_filters if filterset else {}
+    return {"scheme": None, **known} if getattr(view, "takes_scheme", False) else known
 
 
 def _errors(request: Request, known: dict[str, Any]) -> dict[str, str]:

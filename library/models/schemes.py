@@ -39,6 +39,13 @@ class Scheme(models.Model):
     def is_main(self) -> bool:
         return self.pk == MAIN
 
+    def address(self, url: str) -> str:
+        """The same address for this scheme. The main scheme is never named in one."""
+        if self.is_main:
+            return url
+        url, mark, fragment = url.partition("#")
+        return f"{url}{'&' if '?' in url else '?'}scheme={self.slug}{mark}{fragment}"
+
 
 class SchemeKey(models.ForeignKey):
     def get_default(self) -> int:

@@ -6,7 +6,9 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext as _
 
+from library.models import Scheme
 from library.services.base.errors import LibraryError
+from library.services.topics.schemes import scheme_named
 
 _DIGITS = 18  # the most that always fit an id
 
@@ -33,6 +35,11 @@ def number(data: QueryDict, name: str) -> int:
 def optional_number(data: QueryDict, name: str) -> int:
     """0, which is no id, if it is missing."""
     return number(data, name) if data.get(name) else 0
+
+
+def scheme(request: HttpRequest) -> Scheme:
+    """The one that the form names, or else the address, or else the main one."""
+    return scheme_named(request.POST.get("scheme") or request.GET.get("scheme"))
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
