@@ -1,13 +1,15 @@
 """Counting documents without reading them, from the tallies that triggers keep."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import F, QuerySet, Sum, Value
-from django.db.models.functions import Left
+from django.db.models import Count, F, Q, QuerySet, Sum, Value
+from django.db.models.functions import Coalesce, Left
 
-from library.models import Document, Status, Tally
+from library.models import MAIN, Document, Filing, Status, Tally
 from library.services.topics.topic_tree import current_tree
 
 _COLUMNS = "status, filing, reason, language, date, topics"
@@ -38,6 +40,59 @@ class Facets:
     topic: Counter[int] = field(default_factory=Counter)  # a document counts once under each broader topic too
     own_topic: Counter[int] = field(default_factory=Counter)  # without the subtopics
     exact: bool = True  # if not, each count is a lower bound
+
+
+class Group(NamedTuple):
+    status: str
+    filing: str
+    reason: str
+    language: str
+    documents: int
+
+
+def groups(scheme_id: int = MAIN, **values: Any) -> list[Group]:
+    """The documents outside the bin, by how they stand in a scheme. One that has no placement there is unfiled.
+
+    `values` narrow them, here and below: `status`, `filing`, `reason` and `language`, each one value or a list of
+    them, and `topic`, an id, whose subtopics count.
+    """
+    rows = _chosen(scheme_id, values).values_list("status", "filed", "why", "language").annotate(Count("id"))
+    return [Group(*row) for row in rows]
+
+
+def count(scheme_id: int = MAIN, **values: Any) -> int:
+    return sum(group.documents for group in groups(scheme_id, **values))
+
+
+def by_language(scheme_id: int = MAIN, **values: Any) -> Counter[str]:
+    """It includes "" if some document's language is not known."""
+    counts: Counter[str] = Counter()
+    for group in groups(scheme_id, **values):
+        counts[group.language] += group.documents
+    return Counter(dict(sorted(counts.items())))
+
+
+def by_topic(
+    scheme_id: int = MAIN, *, own: bool = False, only: Collection[int] | None = None, **values: Any
+) -> Counter[int]:
+    """A document counts once under each broader topic too, unless `own`. `only` names the topics that are wanted."""
+    tree, counts = current_tree(scheme_id), Counter[int]()
+    for topics, number in _chosen(scheme_id, values).values_list(F("its_topics")).annotate(Count("id")):
+        ids = tree.live_ids(topics or [])
+        counts.update(dict.fromkeys(ids if own else (up.pk for key in ids for up in tree.lineage(key)), number))
+    return Counter({key: counts[key] for key in sorted(counts) if only is None or key in only})
+
+
+def _chosen(scheme_id: int, values: dict[str, Any]) -> QuerySet[Any]:
+    rows = Document.objects.live().in_scheme(scheme_id)
+    rows = rows.annotate(filed=Coalesce("its_filing", Value(Filing.UNFILED)), why=Coalesce("its_reason", Value("")))
+    for name, value in values.items():
+        if name == "topic":
+            rows = rows.filter(Q(its_topics__overlap=current_tree(scheme_id).with_subtopics(value)))
+        else:
+            column = {"filing": "filed", "reason": "why"}.get(name, name)
+            rows = rows.filter(**{f"{column}__in": [value] if isinstance(value, str) else value})
+    return rows
 
 
 def live() -> QuerySet[Tally]:

@@ -6,6 +6,7 @@ from library.models import Document, Tally
 from library.services.documents import document_counts, labels
 from library.services.search import listing
 from library.services.search.document_filters import DocumentFilter
+from library.services.topics import schemes
 from library.services.topics.topic_tree import current_tree
 from tests.samples import add, file_everything, record, take
 
@@ -66,3 +67,12 @@ def test_a_restricted_set_is_counted_itself(shelf):
 
 def test_pages_from_either_end_are_newest_first(shelf):
     assert [listed()[place : place + 1][0] for place in range(4)] == list(Document.objects.order_by("-id"))
+
+
+def test_documents_are_counted_by_language_and_topic_in_each_scheme(shelf):
+    types, science = schemes.create_scheme("types").pk, current_tree().get("Science")
+    assert document_counts.by_language(filing="confirmed") == {"en": 2, "tr": 1}
+    assert document_counts.by_topic(only=[science]) == {science: 2}
+    assert document_counts.by_topic(own=True, language="en")[science] == 1
+    assert document_counts.count(topic=science, status=["archived", "review"]) == 2
+    assert (document_counts.count(types, filing="unfiled"), document_counts.by_topic(types)) == (4, {})
