@@ -8,7 +8,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from library.formats.records.tables.columns import IGNORE, LIST_FIELDS
+from library.formats.records.columns import IGNORE, LIST_FIELDS
 from library.formats.records.values.fields import MAX_ID_LENGTH
 from library.models import Import
 from library.services.intake.import_options import ImportOptions

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import IO, ParamSpec
 
 from library.formats.record import Attachment, FormatError, Record, Row
-from library.formats.records.tables.survey import Survey
+from library.formats.records.survey import Survey
 
 P = ParamSpec("P")
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from library.formats.records.tables.columns import TARGETS
+from library.formats.records.columns import TARGETS
 from library.management.base import LibraryCommand, place_of
 from library.models import UNFINISHED, Import, JobStatus
 from library.services.base import jobs

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from django.utils.translation import gettext as _
 
 from library.formats.records import ReadOptions
-from library.formats.records.tables.columns import check_mapping
-from library.formats.records.tables.survey import Survey
+from library.formats.records.columns import check_mapping
+from library.formats.records.survey import Survey
 from library.formats.records.values.fields import MAX_ID_LENGTH, storable
 from library.services.base.errors import LibraryError
 from library.services.topics.topic_tree import current_tree

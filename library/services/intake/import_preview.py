@@ -11,7 +11,7 @@ from datetime import datetime
 from django.db import transaction
 
 from library.formats.record import Record
-from library.formats.records.tables.survey import Survey
+from library.formats.records.survey import Survey
 from library.formats.records.values.fields import storable
 from library.models import Import, ImportRow, Topic
 from library.services.topics.topic_tree import current_tree

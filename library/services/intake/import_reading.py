@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 from library.formats.record import KOHA, Row
 from library.formats.records import Gauge, read_rows
 from library.formats.records.batches import in_batches
-from library.formats.records.tables.survey import Survey
+from library.formats.records.survey import Survey
 from library.machine.broker import Queue
 from library.models import Import, ImportRow, JobStatus, Outcome, Priority, bulk
 from library.services.base import jobs

@@ -12,7 +12,7 @@ import orjson
 
 from classifier.languages import normal_form
 from library.formats.record import Record
-from library.formats.records.tables.columns import fields_for
+from library.formats.records.columns import fields_for
 from library.formats.records.values.topic_details import topic_details
 
 CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)

@@ -13,9 +13,9 @@ from typing import Literal
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record, Row
 from library.formats.records import text
+from library.formats.records.columns import fields_for
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.tables.cells import table_of
-from library.formats.records.tables.columns import fields_for
 from library.formats.records.tables.spreadsheets import NoValue, is_no_value
 from library.formats.records.tables.table_rows import ROWS_ABOVE_HEADER, Cells, NoHeader, Table, find_header
 

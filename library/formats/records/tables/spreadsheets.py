@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from library.formats.record import FormatError
-from library.formats.records.tables.columns import IGNORE
+from library.formats.records.columns import IGNORE
 from library.formats.records.values.dates import iso_date
 
 # As Excel and LibreOffice write them in English, Turkish and Vietnamese. A column that is too narrow shows ####.

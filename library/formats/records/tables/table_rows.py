@@ -11,11 +11,11 @@ from typing import Any
 import orjson
 
 from library.formats.record import FormatError, Record, Row
+from library.formats.records.columns import LIST_FIELDS, fields_for, fold, is_turkish_or_vietnamese
 from library.formats.records.source import ReadOptions, Source
+from library.formats.records.survey import Survey
 from library.formats.records.tables import cells
-from library.formats.records.tables.columns import LIST_FIELDS, fields_for, fold, is_turkish_or_vietnamese
 from library.formats.records.tables.spreadsheets import Formatted, sound_cells
-from library.formats.records.tables.survey import Survey
 from library.formats.records.values.dates import needs_order, order_shown_by
 from library.formats.records.values.fields import record_of
 

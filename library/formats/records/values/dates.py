@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from library.formats.record import FormatError
-from library.formats.records.tables.columns import fold
+from library.formats.records.columns import fold
 
 _MONTHS = {
     name[:length]: number

@@ -13,8 +13,8 @@ from classifier.languages import language_code
 from library.formats.encoding import decode
 from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError, Record, Subject
+from library.formats.records.columns import IGNORE, fields_for, fold
 from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
-from library.formats.records.tables.columns import IGNORE, fields_for, fold
 from library.formats.records.values.dates import date_warning, iso_date
 from library.formats.records.values.languages import first_language
 from library.formats.records.values.topic_details import topic_details, was_corrected, with_details
