@@ -3,19 +3,17 @@
 from functools import wraps
 from typing import Any
 
-from django.conf import settings
 from django.contrib.admin import AdminSite
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
-from unfold.sites import UnfoldAdminSite
 
 from library.admin.accounts import login
-from library.admin.shell import navigation, once
+from library.admin.shell import once
 from library.admin.shell.pages import Page, View, all_pages
-from library.admin.shell.replies import page_address, refuse
+from library.admin.shell.replies import frame_context, refuse
 from library.admin.topics import topic_picker
 from library.services.accounts.roles import Role, has_role
 from library.services.base.errors import REFUSALS, LibraryError
@@ -23,7 +21,7 @@ from library.services.base.errors import REFUSALS, LibraryError
 ACCOUNT_PAGES = {"login", "logout"}
 
 
-class LibrarySite(UnfoldAdminSite):
+class LibrarySite(AdminSite):
     login_form = login.ThrottledForm
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
@@ -36,17 +34,10 @@ class LibrarySite(UnfoldAdminSite):
     def get_urls(self) -> list[Any]:
         pages = [path(page.route, self.admin_view(_guarded(page)), name=page.name) for page in all_pages().values()]
         # Django's pages that list database tables are left out.
-        return pages + [url for url in AdminSite.get_urls(self) if getattr(url, "name", "") in ACCOUNT_PAGES]
+        return pages + [url for url in super().get_urls() if getattr(url, "name", "") in ACCOUNT_PAGES]
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        return {
-            **super().each_context(request),
-            "here": page_address(request),
-            "menu": navigation.sidebar(request),
-            "interface_languages": settings.LANGUAGES,
-            "is_librarian": has_role(request.user, Role.LIBRARIAN),
-            "is_administrator": has_role(request.user, Role.ADMINISTRATOR),
-        }
+        return frame_context(request)
 
 
 def _guarded(page: Page) -> View:

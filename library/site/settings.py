@@ -21,7 +21,6 @@ SECRET_KEY = os.environ.get("CLASSMARK_SECRET_KEY") or secrets.token_urlsafe(50)
 INSTALLED_APPS = [
     "library",
     "workers",
-    "unfold",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -164,10 +163,6 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
-
-# The admin
-
-UNFOLD: dict[str, Any] = {"SITE_TITLE": "Classmark", "SITE_HEADER": "Classmark"}
 
 # Logs go to standard error, so that standard output holds only a command's result.
 

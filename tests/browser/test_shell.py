@@ -41,3 +41,9 @@ def test_on_a_tablet_the_sidebar_is_a_menu(new_page):
     expect(link).to_be_visible()
     page.keyboard.press("Escape")
     expect(link).to_be_hidden()
+
+
+def test_the_fonts_of_text_and_icons_load(page):
+    page.goto("/admin/")
+    loaded = page.evaluate("document.fonts.ready.then(all => [...all].map(font => `${font.family} ${font.status}`))")
+    assert {"Inter loaded", "Material Symbols Outlined loaded"} <= {font.replace('"', "") for font in loaded}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.template.response import TemplateResponse
@@ -10,18 +11,29 @@ from django.utils.functional import Promise
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
+from library.admin.shell import navigation
 from library.admin.shell.pages import only_takes_forms
 from library.locale.stored import translated
+from library.services.accounts.roles import Role, has_role
 from library.services.base.errors import ChangedMeanwhile
+
+
+def frame_context(request: HttpRequest) -> dict[str, Any]:
+    """What the frame around every page needs."""
+    return {
+        "here": page_address(request),
+        "menu": navigation.sidebar(request),
+        "interface_languages": settings.LANGUAGES,
+        "is_librarian": has_role(request.user, Role.LIBRARIAN),
+        "is_administrator": has_role(request.user, Role.ADMINISTRATOR),
+    }
 
 
 def show(
     request: HttpRequest, template: str, title: str | Promise, context: dict[str, Any] | None = None, status: int = 200
 ) -> HttpResponse:
     """A whole page, from a template that extends `library/base.html`."""
-    from library.admin.site import site  # which imports this module
-
-    whole = {**site.each_context(request), "title": title, **(context or {})}
+    whole = {**frame_context(request), "title": title, **(context or {})}
     return TemplateResponse(request, template, whole, status=status).render()
 
 
