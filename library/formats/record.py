@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 from uuid import UUID
 
+from library.formats.scheme_mapping import MAIN_SLUG as MAIN_SLUG
+from library.formats.scheme_mapping import ONE_SCHEME, SchemeMapping
+
 PATH_SEPARATOR = " > "  # between the names in a topic's path
 KOHA = "koha"  # the source of the ids that Koha gives in 999 $c
 # The key in a harvested MARC record's metadata under which its repository knows it, and will announce its deletion.
@@ -77,6 +80,10 @@ class Record:
     # Likewise for the further schemes, by their slugs.
     schemes: dict[str, list[Subject]] = field(default_factory=dict)
     scheme_sources: dict[str, str] = field(default_factory=dict)
+    # By slug, the main scheme too: headings that wait on the record because its scheme does not know them.
+    unknown_headings: dict[str, list[Subject]] = field(default_factory=dict)
+    # By scheme: what its columns would have added to `metadata` if they had not been read as topics.
+    as_metadata: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
     language: str = ""  # ISO 639-1 where the language has such a code; empty if not stated
     authors: list[str] = field(default_factory=list)
     date: str = ""  # ISO 8601, as far as it is known: 2020, 2020-12 or 2020-12-31
@@ -101,8 +108,24 @@ class Record:
     reader: str = field(default="", compare=False)
     columns: Mapping[str, str | None] = field(default_factory=dict, compare=False)
     history: History = field(default=History(), compare=False)  # only on the way out
+    mappings: tuple[SchemeMapping, ...] = field(default=ONE_SCHEME, compare=False, repr=False)  # likewise
     # What a reader could take only in part, or had to guess, each as a sentence for the import's report.
     warnings: list[str] = field(default_factory=list, compare=False)
+
+    def label_in(self, slug: str) -> tuple[list[Subject], str]:
+        """Its topics in any scheme, and how they came."""
+        if slug == MAIN_SLUG:
+            return self.topics, self.label_source
+        return self.schemes.get(slug, []), self.scheme_sources.get(slug, "")
+
+    def set_label(self, slug: str, topics: list[Subject], source: str = "") -> None:
+        if slug == MAIN_SLUG:
+            self.topics, self.label_source = topics, source if topics else ""
+            return
+        self.schemes[slug] = topics
+        self.scheme_sources.pop(slug, None)
+        if topics and source:
+            self.scheme_sources[slug] = source
 
 
 @dataclass(frozen=True, slots=True)

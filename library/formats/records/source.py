@@ -6,6 +6,7 @@ from typing import IO, ParamSpec
 
 from library.formats.record import Attachment, FormatError, Record, Row
 from library.formats.records.survey import Survey
+from library.formats.scheme_mapping import ONE_SCHEME, SchemeMapping
 
 P = ParamSpec("P")
 
@@ -25,6 +26,11 @@ class ReadOptions:
     encoding: str = ""
     # The library's own topic names: they show whether a comma separates topics or belongs to a name.
     known_topics: frozenset[str] = frozenset()
+    # As `known_topics`, for the further schemes by slug.
+    scheme_topics: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # In a library with several schemes: the slug for each one's slug and name, which a column may have as its heading.
+    scheme_headings: Mapping[str, str] = field(default_factory=dict)
+    mappings: tuple[SchemeMapping, ...] = ONE_SCHEME  # the library's schemes, the main one first
     with_deleted: bool = False  # whether the notices of deleted records are wanted too
     survey: Survey | None = None  # filled in while the collection is read
 
