@@ -13,7 +13,7 @@ from library.formats.record import Attachment, Record, Subject
 from library.formats.records.values.fields import record_from
 from library.machine.broker import Queue
 from library.models import Document, Job, LabelChange, TrainedModel
-from library.services.base import jobs
+from library.services.base import deciding_again, jobs
 from library.services.filing import filing_batches
 from library.services.intake.admitting import Terms, admit
 from library.services.promise import preferences
@@ -46,6 +46,8 @@ def take(*records, **terms):
 
 
 def file_everything():
+    while jobs.run_next_job(Queue.JOBS, Job.objects.filter(kind=deciding_again.KIND).values("pk")):
+        pass
     while filing_batches.file_next_batch():
         pass
 

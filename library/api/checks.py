@@ -36,7 +36,7 @@ def _answer_in(request: Request, document: Document) -> tuple[list[int], int | N
 
 
 class WaitingSerializer(serializers.Serializer):
-    id = serializers.IntegerField(source="pk", help_text="The same as its document's.")
+    id = serializers.IntegerField(source="document_id", help_text="The same as its document's.")
     external_id = serializers.CharField(source="document.external_id", allow_null=True)
     language = serializers.CharField(source="document.language")
     title = serializers.CharField(source="document")
@@ -59,6 +59,7 @@ class SpotCheckViewSet(viewsets.ReadOnlyModelViewSet):
 
     queryset: QuerySet[SpotCheck] = spot_checks.open_checks().select_related("document").order_by(*spot_checks.IN_TURN)
     filterset_class = LanguageFilter
+    lookup_field, lookup_url_kwarg = "document", "pk"
     lookup_value_regex = ID_PATTERN
 
     def get_serializer_class(self) -> Any:
@@ -93,9 +94,10 @@ class DoubtfulLabelSerializer(NamesTopics, WaitingSerializer):
 class DoubtfulLabelViewSet(viewsets.ReadOnlyModelViewSet):
     """People's labels that the models most disagree with, the likeliest mistakes first."""
 
-    queryset = doubtful_labels.open_doubts().select_related("document").order_by("-strength", "pk")
+    queryset = doubtful_labels.open_doubts().select_related("document").order_by("-strength", "document")
     serializer_class = DoubtfulLabelSerializer
     filterset_class = LanguageFilter
+    lookup_field, lookup_url_kwarg = "document", "pk"
     lookup_value_regex = ID_PATTERN
 
     @extend_schema(request=AnswerSerializer, responses={200: DocumentSerializer, 409: Refusal})

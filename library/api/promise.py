@@ -16,6 +16,10 @@ from library.services.promise.promise_state import standings
 
 
 class SettingsSerializer(serializers.ModelSerializer):
+    target_precision = serializers.FloatField(
+        min_value=0.5, max_value=0.999, required=False, help_text="The main scheme's."
+    )
+
     class Meta:
         model = Preferences
         fields = ("target_precision", "spot_check_share", "retrain_automatically", "demo")

@@ -27,7 +27,7 @@ from library.models.search import ArrivalTally, SearchEntry, Tally, WordPairs
 from library.models.submissions import Submission
 from library.models.tokens import Token
 from library.models.topics import Topic
-from library.models.trained import Groundwork, TrainedModel
+from library.models.trained import TrainedModel, TrainingInput
 from library.models.work import UNFINISHED, Job, JobStatus, Priority, Stage, Work
 
 __all__ = [
@@ -50,7 +50,6 @@ __all__ = [
     "Fault",
     "FaultyFile",
     "Filing",
-    "Groundwork",
     "Hold",
     "Import",
     "ImportRow",
@@ -84,6 +83,7 @@ __all__ = [
     "Topic",
     "TopicProfile",
     "TrainedModel",
+    "TrainingInput",
     "Verification",
     "Version",
     "WordPairs",

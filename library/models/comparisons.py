@@ -1,12 +1,15 @@
-"""Methods tried side by side on one language's labels."""
+"""Methods tried side by side on the labels of one scheme and language."""
 
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from library.models.schemes import scheme_field
+
 
 class Comparison(models.Model):
     job = models.OneToOneField("Job", models.PROTECT, null=True, related_name="comparison")
+    scheme = scheme_field()
     language = models.CharField(_("language"), max_length=8)
     folds = models.PositiveSmallIntegerField(_("folds"))
     documents = models.PositiveIntegerField(_("documents"), default=0)

@@ -48,8 +48,12 @@ class LabelChange(models.Model):
 class DoubtfulLabel(models.Model):
     """A person's label that a model disagreed with, when it had not trained on the document."""
 
-    document = models.OneToOneField("Document", models.CASCADE, primary_key=True, related_name="doubt")
+    document = models.ForeignKey("Document", models.CASCADE, related_name="doubt", db_index=False)
+    scheme = scheme_field()
     topics = ArrayField(models.IntegerField())  # the label in doubt or, once settled, the one that stands
     suggested = ArrayField(models.IntegerField())
     strength = models.FloatField()  # from 0 to 1
     settled = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "scheme"], name="one_doubtful_label_a_scheme")]

@@ -1,22 +1,32 @@
 """Where a document stands in a scheme: its label, and what a model last said of it."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, FilteredRelation, Q
 from django.utils.translation import gettext_lazy as _
 
 from library.models.labels import LabelSource
-from library.models.schemes import scheme_field
+from library.models.schemes import MAIN, scheme_field
 
 if TYPE_CHECKING:
     from library.models.documents import Document
 
+Rows = TypeVar("Rows", bound="models.QuerySet[Any]")
+
 LABEL_FIELDS = ("topics", "label_source", "filing", "reason")
 SUGGESTION_FIELDS = ("model", "suggested", "ranking", "confidence", "worth")
 PLACED_FIELDS = (*LABEL_FIELDS, *SUGGESTION_FIELDS)
+
+
+def placed_in(rows: Rows, scheme_id: int, path: str = "") -> Rows:
+    """As `DocumentQuerySet.in_scheme`, for any table from which `path`, such as `document__`, leads to a document."""
+    if scheme_id != MAIN:
+        own = Q(**{f"{path}placements__scheme": scheme_id})
+        rows, path = rows.alias(placed=FilteredRelation(f"{path}placements", condition=own)), "placed__"
+    return rows.alias(**{f"its_{name}": F(f"{path}{name}") for name in PLACED_FIELDS})
 
 
 class Filing(models.TextChoices):

@@ -4,11 +4,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from library.models.schemes import MAIN, Scheme
+
 
 class Preferences(models.Model):
-    target_precision = models.FloatField(
-        _("target precision"), default=0.98, validators=[MinValueValidator(0.5), MaxValueValidator(0.999)]
-    )
     spot_check_share = models.FloatField(
         _("spot checks"), default=0.02, validators=[MinValueValidator(0), MaxValueValidator(1)]
     )
@@ -26,3 +25,8 @@ class Preferences(models.Model):
     @classmethod
     def current(cls) -> "Preferences":
         return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+    @property
+    def target_precision(self) -> float:
+        """Among the library's settings, the target is the main scheme's."""
+        return Scheme.objects.get(pk=MAIN).target_precision

@@ -5,10 +5,13 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
+from library.models.schemes import scheme_field
+
 
 class CheckRound(models.Model):
-    """A stretch of one language's automatic filing that is measured as a whole. The newest is the current one."""
+    """A stretch of automatic filing, in one scheme and language, that is measured as a whole. The newest is current."""
 
+    scheme = scheme_field()
     language = models.CharField(max_length=8)
     target = models.FloatField()
     # The librarian has been told what it showed, so it tightens nothing any more.
@@ -22,16 +25,21 @@ class CheckRound(models.Model):
 class SpotCheck(models.Model):
     """An automatic filing that was drawn. Its answer is the label that a person has since given the document."""
 
-    document = models.OneToOneField("Document", models.CASCADE, primary_key=True, related_name="spot_check")
+    document = models.ForeignKey("Document", models.CASCADE, related_name="spot_check", db_index=False)
+    scheme = scheme_field()
     round = models.ForeignKey(CheckRound, models.CASCADE, related_name="checks")
     topics = ArrayField(models.IntegerField())
     confidence = models.FloatField()
     lot = models.FloatField()  # from 0 to 1; the lowest are drawn
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "scheme"], name="one_spot_check_a_scheme")]
+
 
 class Tightening(models.Model):
-    """A limit on a language's automatic filing. It outlasts models and targets, until a person lifts it."""
+    """A limit on automatic filing in one scheme and language. It outlasts models and targets, until it is lifted."""
 
+    scheme = scheme_field()
     language = models.CharField(max_length=8)
     floor = models.FloatField(null=True)  # the least confidence that is archived; None: nothing is
     kept = models.FloatField()  # about what share of the earlier filings reach the floor
@@ -49,6 +57,6 @@ class Tightening(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["language"], condition=models.Q(lifted_at=None), name="one_tightening_a_language"
+                fields=["scheme", "language"], condition=models.Q(lifted_at=None), name="one_tightening_a_language"
             )
         ]

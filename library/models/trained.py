@@ -1,11 +1,16 @@
-"""Versions of each language's model."""
+"""Versions of the model of each scheme and language."""
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from library.models.schemes import scheme_field
+from library.models.schemes import MAIN, Scheme, scheme_field
+
+
+def project_name(language: str, scheme: Scheme) -> str:
+    """A scheme and a language in one word: `tr` for the main scheme, and `dewey-tr` for a further one."""
+    return language if scheme.is_main else f"{scheme.slug}-{language}"
 
 
 class TrainedModel(models.Model):
@@ -19,7 +24,7 @@ class TrainedModel(models.Model):
     sha256 = models.CharField(max_length=64)
     documents = models.PositiveIntegerField(_("documents"))
     seconds = models.FloatField()
-    # See `services.model_basis`. Versions from before format 3 have neither.
+    # See `services.trained.model_basis`. Versions from before format 3 have neither.
     read_at = models.DateTimeField(null=True)
     digest = models.CharField(max_length=64, blank=True, default="")
     # It may have learned from a document that has been purged, so its file must go.
@@ -52,7 +57,11 @@ class TrainedModel(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.language} v{self.version} ({self.method})"
+        return f"{self.project} v{self.version} ({self.method})"
+
+    @property
+    def project(self) -> str:
+        return self.language if self.scheme_id == MAIN else project_name(self.language, self.scheme)
 
     @property
     def outdated(self) -> bool:
@@ -60,9 +69,13 @@ class TrainedModel(models.Model):
         return not self.digest
 
 
-class Groundwork(models.Model):
-    """What, besides labels, a language's last training had to go on. A change in it calls for another."""
+class TrainingInput(models.Model):
+    """The topics' words and the unlabelled documents at the last training. If they change enough, it is repeated."""
 
-    language = models.CharField(primary_key=True, max_length=8)
+    scheme = scheme_field()
+    language = models.CharField(max_length=8)
     seeds = models.CharField(max_length=64, blank=True)  # a digest of the topics' names and seed words
     unlabelled = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["language", "scheme"], name="one_training_input_a_language")]

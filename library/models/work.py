@@ -1,6 +1,7 @@
 """The record of work: what remains to be done to documents, and long jobs."""
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -26,6 +27,8 @@ class Work(models.Model):
     stage = models.CharField(max_length=16, choices=Stage)
     priority = models.SmallIntegerField(choices=Priority)
     size = models.BigIntegerField()  # keeps a batch of books as small in memory as a batch of articles
+    # The schemes in which filing is to decide anew, even about a document that a model has archived there.
+    schemes = ArrayField(models.BigIntegerField(), default=list)
     attempts = models.SmallIntegerField(default=0)
     lease = models.UUIDField(null=True)
     lease_until = models.DateTimeField(null=True)

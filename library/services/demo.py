@@ -8,12 +8,13 @@ from django.db import transaction
 from library.formats.record import Record
 from library.formats.records import read_rows
 from library.formats.vocabularies import Concept, Vocabulary
-from library.models import Document, Preferences, Topic, TrainedModel
+from library.models import MAIN, Document, Preferences, Scheme, Topic, TrainedModel
 from library.services.base import locks
 from library.services.base.errors import LibraryError
 from library.services.filing import filing_batches
 from library.services.intake.admitting import Terms, admit
 from library.services.promise import model_versions
+from library.services.topics.schemes import main_scheme
 from library.services.topics.vocabularies import apply_vocabulary
 from library.services.training import training_jobs
 
@@ -27,14 +28,14 @@ SPOT_CHECKED = 0.15
 def load_demo() -> str:
     """Load whatever is missing, and return a note for the person who asked. What they changed since stays."""
     _fill()
-    trained = set(TrainedModel.objects.values_list("language", flat=True))
+    trained = set(TrainedModel.objects.filter(scheme=MAIN).values_list("language", flat=True))
     if untrained := sorted({path.stem for path in FOLDER.glob("*.jsonl")} - trained):
         # Training learns only from documents that have been read.
         while filing_batches.file_next_batch():
             pass
         for language in sorted(set(untrained) & set(training_jobs.labelled_languages())):
             training_jobs.request_training(language)
-    target, usual = Preferences.current().target_precision, Preferences().target_precision
+    target, usual = main_scheme().target_precision, Scheme().target_precision
     return (
         f"The demo holds {Document.objects.live().count()} documents; its own are model-written. "
         f"Its target precision is {target:.0%}; a real library's starts at {usual:.0%}."
@@ -55,7 +56,7 @@ def _fill() -> None:
     apply_vocabulary(Vocabulary(_concepts()))
     admit(_records(), Terms())
     model_versions.set_target(TARGET)
-    Preferences.objects.update(demo=True, spot_check_share=SPOT_CHECKED)
+    Preferences.objects.update_or_create(pk=1, defaults={"demo": True, "spot_check_share": SPOT_CHECKED})
 
 
 def _concepts() -> list[Concept]:

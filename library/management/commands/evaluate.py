@@ -6,7 +6,7 @@ from django.core.management import CommandError, CommandParser
 from classifier.methods import DEFAULT_METHOD
 from library.management.base import LibraryCommand, place_of, rows_of
 from library.management.methods import add_method_arguments, method_options
-from library.models import Preferences
+from library.models import Scheme
 from library.services.training.scoring import LabelledFiles, score
 
 
@@ -18,7 +18,7 @@ class Command(LibraryCommand):
         parser.add_argument("--folds", type=int, help="how many folds FILE is split into (default: 10)")
         parser.add_argument("--train", type=Path, metavar="FILE", help="a collection to learn from")
         parser.add_argument("--test", type=Path, metavar="FILE", help="a collection to score on")
-        target = Preferences().target_precision
+        target = Scheme().target_precision
         parser.add_argument("--target", type=float, default=target, help=f"target precision (default: {target})")
         add_method_arguments(parser, default_is=DEFAULT_METHOD)
         self.add_json_argument(parser)

@@ -5,13 +5,9 @@ import secrets
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
 
 from library.models import Action, Token
-from library.models.prepared import Prepared
 from library.services.base import audit
-
-_OWNER = Prepared(lambda: User.objects.filter(is_active=True).annotate(digest=F("tokens__digest")), "digest = %s")
 
 
 @transaction.atomic
@@ -30,7 +26,7 @@ def revoke(token: Token) -> None:
 
 
 def owner_of(secret: str) -> User | None:
-    return next(iter(_OWNER.matching(_digest(secret))), None)
+    return User.objects.filter(is_active=True, tokens__digest=_digest(secret)).first()
 
 
 def _digest(secret: str) -> str:

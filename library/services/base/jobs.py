@@ -19,7 +19,7 @@ from django.utils.translation import gettext_lazy
 
 from library.machine import outages
 from library.machine.broker import Queue, wake
-from library.models import UNFINISHED, Action, Channel, Job, JobStatus
+from library.models import MAIN, UNFINISHED, Action, Channel, Job, JobStatus
 from library.services.base import audit, locks
 from library.services.base.errors import OUTAGES, REFUSALS
 from library.services.base.leases import LEASE, renewing
@@ -45,6 +45,7 @@ KINDS = {
         "library.services.training.model_replacement.run_replacement",
         Queue.TRAINING,
     ),
+    "decide_again": Kind(gettext_lazy("Queueing documents to be filed"), "library.services.base.deciding_again.run"),
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.promise.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.intake.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.intake.undo.run_undo"),
@@ -101,6 +102,17 @@ class Run:
 
     def _end(self, status: JobStatus, **fields: Any) -> None:
         self._row().update(status=status, finished_at=Now(), lease=None, lease_until=None, step="", **fields)
+
+
+def scheme_argument(scheme_id: int) -> dict[str, int]:
+    """What a job's arguments say of its scheme. The main scheme goes unnamed, as in jobs from earlier releases."""
+    return {} if scheme_id == MAIN else {"scheme_id": scheme_id}
+
+
+def in_scheme(scheme_id: int) -> QuerySet[Job]:
+    if scheme_id == MAIN:
+        return Job.objects.exclude(arguments__has_key="scheme_id")
+    return Job.objects.filter(arguments__scheme_id=scheme_id)
 
 
 def submit(kind: str, arguments: dict[str, Any], user: User | None = None) -> Job:

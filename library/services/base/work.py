@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from library.machine.broker import Queue, wake
-from library.models import Document, Priority, Stage, Work
+from library.models import MAIN, Document, Priority, Stage, Work
 from library.services.base.errors import OUTAGES
 from library.services.base.leases import LEASE, renewing
 
@@ -21,10 +21,11 @@ ALONE_AFTER = 2
 MAX_ATTEMPTS = 6
 
 _REQUEST = """
-    INSERT INTO library_work (document_id, stage, priority, size, attempts)
-    SELECT id, %s, %s, size, 0 FROM ({documents}) chosen (id, size) ORDER BY id
+    INSERT INTO library_work (document_id, stage, priority, schemes, size, attempts)
+    SELECT id, %s, %s, %s::bigint[], size, 0 FROM ({documents}) chosen (id, size) ORDER BY id
     ON CONFLICT (document_id, stage) DO UPDATE
     SET priority = LEAST(library_work.priority, excluded.priority), size = excluded.size,
+        schemes = ARRAY(SELECT DISTINCT unnest(library_work.schemes || excluded.schemes)),
         attempts = 0, lease = NULL, lease_until = NULL
 """
 _CLAIM = """
@@ -41,18 +42,24 @@ _CLAIM = """
     WHERE id = ANY(ARRAY(
         SELECT id FROM queue WHERE place = 1 OR (as_urgent AND size <= %(size)s AND attempts < %(alone)s)
     ))
-    RETURNING document_id, attempts
+    RETURNING document_id, attempts, schemes
 """
 
 
-def request(documents: QuerySet[Document], stage: Stage, priority: Priority = Priority.BULK) -> int:
-    """Ask for a stage to be done, or done again: a worker that is at it now loses its lease."""
+def request(
+    documents: QuerySet[Document], stage: Stage, priority: Priority = Priority.BULK, scheme_id: int | None = MAIN
+) -> int:
+    """Ask for a stage to be done, or done again: a worker that is at it now loses its lease.
+
+    Filing decides anew in the scheme that is named, and only there may it change what a model has archived.
+    """
+    schemes = [scheme_id] if scheme_id and stage == Stage.FILING else []
     try:
         chosen, parameters = documents.order_by().values_list("id", "size").query.sql_with_params()
     except EmptyResultSet:
         return 0
     with connection.cursor() as cursor:
-        cursor.execute(_REQUEST.format(documents=chosen), [stage.value, priority.value, *parameters])
+        cursor.execute(_REQUEST.format(documents=chosen), [stage.value, priority.value, schemes, *parameters])
         count: int = cursor.rowcount
     if count:
         wake(_queue_of(stage, priority))
@@ -60,8 +67,9 @@ def request(documents: QuerySet[Document], stage: Stage, priority: Priority = Pr
 
 
 def request_ids(ids: Collection[int], stage: Stage, priority: Priority = Priority.BULK) -> None:
+    """For documents that are new or have changed. Filing then decides in every scheme where they have no label."""
     if ids:
-        request(Document.objects.filter(pk__in_array=ids), stage, priority)
+        request(Document.objects.filter(pk__in_array=ids), stage, priority, None)
 
 
 def _queue_of(stage: Stage, priority: Priority) -> Queue:
@@ -77,6 +85,7 @@ class Batch:
     ids: list[int]
     # True if its one document has outlived too many workers, and must be given up without another try.
     hopeless: bool
+    schemes: dict[int, list[int]]  # each document's `Work.schemes`
 
     def finish(self, ids: Collection[int]) -> set[int]:
         """End the work on those of `ids` that are still this batch's, and return them.
@@ -132,6 +141,7 @@ def claim(stage: Stage, *, count: int, size: int = 4_000_000, priority: Priority
         lease,
         ids=[row[0] for row in rows],
         hopeless=any(row[1] > MAX_ATTEMPTS for row in rows),
+        schemes={row[0]: row[2] for row in rows},
     )
     if not rows:
         yield batch

@@ -41,6 +41,15 @@ def set_label(placed: Placed, topics: Sequence[int], source: str) -> Label:
     )
 
 
+def withdraw_guess(placed: Placed) -> list[Label]:
+    """Take back, in memory, whatever a model decided about a document in one scheme."""
+    if placed.filing == Filing.CONFIRMED:
+        return []
+    had_label = placed.filing == Filing.AUTOMATIC
+    withdrawal = set_label(placed, [], LabelSource.MODEL)
+    return [withdrawal] if had_label else []
+
+
 def confirm(
     document: Document,
     topics: Sequence[int],
@@ -97,12 +106,9 @@ def confirm_many(
             Action.LABEL, ", ".join(tree.names(given[:20], "")), [document.pk for document in documents], source=source
         )
     # A person has now looked at these labels, so a model's doubt about them is answered.
-    bulk.update(
-        [
-            DoubtfulLabel(document_id=key, topics=tree.live_ids(topics[key]), settled=True)
-            for key in DoubtfulLabel.objects.filter(document__in=documents, settled=False).values_list("pk", flat=True)
-        ],
-        ["topics", "settled"],
-    )
+    doubts = list(DoubtfulLabel.objects.filter(document__in=documents, scheme=scheme_id, settled=False))
+    for doubt in doubts:
+        doubt.topics, doubt.settled = tree.live_ids(topics[doubt.document_id]), True
+    bulk.update(doubts, ["topics", "settled"])
     labels_changed((item.language for item in documents if item.processing == Processing.DONE), scheme_id)
     return documents

@@ -16,16 +16,17 @@ _DECIDE_LANGUAGE = ["language", "text", "original_id"]
 def mark_learners(ids: Collection[int]) -> None:
     """Note which versions may have learned from these documents in the bin. The caller shares the lock on models."""
     documents = Document.objects.filter(pk__in_array=ids)
-    by_person = Label.objects.filter(document_id__in_array=ids).exclude(source=LabelSource.MODEL).values("document_id")
+    by_person = Label.objects.filter(document_id__in_array=ids).exclude(source=LabelSource.MODEL)
     moved = Version.objects.filter(document_id__in_array=ids, fields__has_any_keys=_DECIDE_LANGUAGE).values(
         "document_id"
     )
     stored = TrainedModel.objects.exclude(file="").filter(knows_purged=False)
     # While labels are few, a model also reads the documents that have none.
-    for read, versions in (
-        (documents.filter(pk__in=by_person), stored),
-        (documents, stored.filter(details__unlabelled__gt=0)),
-    ):
+    learned = [(documents, stored.filter(details__unlabelled__gt=0))]
+    for scheme_id in by_person.values_list("scheme", flat=True).distinct():
+        labelled = by_person.filter(scheme=scheme_id).values("document_id")
+        learned.append((documents.filter(pk__in=labelled), stored.filter(scheme=scheme_id)))
+    for read, versions in learned:
         for language in read.values_list("language", flat=True).distinct():
             _mark(versions.filter(language=language), read.filter(language=language))
         _mark(versions, read.filter(pk__in=moved))

@@ -3,7 +3,6 @@
 import logging
 import math
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from django.db import transaction
@@ -12,26 +11,19 @@ from library.formats.documents import TakesLong
 from library.formats.record import FormatError
 from library.models import (
     Document,
-    Filing,
-    Label,
-    LabelSource,
     Priority,
     Processing,
     Stage,
-    TrainedModel,
     bulk,
 )
-from library.models.placements import LABEL_FIELDS
+from library.models.placements import PLACED_FIELDS
 from library.services.base import locks, work
-from library.services.base.changes import labels_changed
 from library.services.base.errors import OUTAGES
-from library.services.documents.editing import withdraw_guess
-from library.services.documents.labels import set_label
+from library.services.documents import placements
 from library.services.documents.reading import LanguageDetector, document_text, needs_reading, read_original
-from library.services.promise import spot_checks
+from library.services.filing.decisions import Decisions, decide
 from library.services.search import search_index
-from library.services.topics.topic_tree import TopicTree, current_tree
-from library.services.trained.suggestions import Suggestion, active_models, suggest
+from library.services.topics.schemes import all_schemes
 
 logger = logging.getLogger(__name__)
 BATCH = 500
@@ -43,31 +35,15 @@ EXPRESS_SECONDS = 5  # likewise a file whose parser is slow, or hangs
 SECONDS_TO_READ = 3
 
 _READ_FIELDS = ("title", "authors", "date", "media_type")
-_FILED_FIELDS = (
-    *LABEL_FIELDS,
-    *(
-        "processing",
-        "failure",
-        "language",
-        "language_detected",
-        "model",
-        "suggested",
-        "ranking",
-        "confidence",
-        "worth",
-    ),
-)
+_FILED_FIELDS = (*PLACED_FIELDS, "processing", "failure", "language", "language_detected")
 
 
 @dataclass
 class _Results:
-    models: Mapping[str, TrainedModel]
-    tree: TopicTree
     documents: list[Document] = field(default_factory=list)
     read: list[Document] = field(default_factory=list)  # those whose text came from their file just now
     analysed: list[Document] = field(default_factory=list)  # those whose text is new to the library
-    scored: list[Document] = field(default_factory=list)  # those that a model decided about
-    labels: list[Label] = field(default_factory=list)
+    decisions: list[Decisions] = field(default_factory=list)  # of each scheme, the main one first
     search_entries: dict[int, search_index.Rows] = field(default_factory=dict)
 
 
@@ -103,7 +79,7 @@ def _load(ids: list[int]) -> list[Document]:
 
 
 def _decide(batch: work.Batch, documents: list[Document], express: bool) -> _Results:
-    results = _Results(active_models(), current_tree())
+    results = _Results()
     deadline = time.monotonic() + SECONDS_TO_READ
     for document in documents:
         if express and document.size > EXPRESS_BYTES:
@@ -117,22 +93,17 @@ def _decide(batch: work.Batch, documents: list[Document], express: bool) -> _Res
                 continue
         results.documents.append(document)
 
-    detector, to_score = LanguageDetector(), results.scored
+    detector = LanguageDetector()
     for document in results.documents:
-        new = document.processing == Processing.PENDING
-        if new:
+        if document.processing == Processing.PENDING:
             if not document.language:
                 document.language, document.language_detected = detector.detect(document_text(document)), True
             document.processing = Processing.DONE
             results.analysed.append(document)
-        # A new document that is already filed came with a model's label, from an export.
-        filed = document.filing == Filing.CONFIRMED or (new and document.filing == Filing.AUTOMATIC)
-        if document.processing == Processing.DONE and not filed:
-            to_score.append(document)
 
-    texts, languages = [document_text(item) for item in to_score], [item.language for item in to_score]
-    for document, suggestion in zip(to_score, suggest(texts, languages, results.models, results.tree), strict=True):
-        results.labels += _follow(document, suggestion)
+    readable = [document for document in results.documents if document.processing == Processing.DONE]
+    new = {document.pk for document in results.analysed}
+    results.decisions = [decide(scheme.pk, readable, new, batch.schemes) for scheme in all_schemes()]
     unread = [document for document in results.documents if document.processing == Processing.FAILED]
     results.search_entries = search_index.prepare([*results.analysed, *unread])
     return results
@@ -151,50 +122,34 @@ def _read(document: Document, results: _Results, express: bool) -> bool:
     return True
 
 
-def _follow(document: Document, suggestion: Suggestion) -> list[Label]:
-    """Archive a document or send it to review, in memory. Returns the entries for its history."""
-    document.model_id = suggestion.model.pk if suggestion.model else None
-    document.suggested, document.ranking = suggestion.topics, suggestion.ranking
-    document.confidence, document.worth = suggestion.confidence, suggestion.worth
-    if not suggestion.reason:
-        return [set_label(document, suggestion.topics, LabelSource.MODEL)]
-    withdrawn = withdraw_guess(document)
-    document.filing, document.reason = Filing.REVIEW, suggestion.reason
-    return withdrawn
-
-
 @transaction.atomic
 def _write(batch: work.Batch, results: _Results, express: bool) -> None:
     """Keep the results that still hold. The others stay in the batch, which gives them back to be done again."""
     locks.share(locks.Lock.TOPICS_IN_USE)
     locks.share(locks.Lock.MODELS)
-    models, tree = active_models(), current_tree()
     rows = Document.objects.filter(pk__in_array=[document.pk for document in results.documents]).order_by("id")
     revisions = dict(rows.select_for_update(no_key=True).values_list("id", "revision"))
+    if [scheme.pk for scheme in all_schemes()] != [decisions.scheme_id for decisions in results.decisions]:
+        return
+    unchanged = {document.pk for document in results.documents if revisions.get(document.pk) == document.revision}
+    kept = batch.finish(unchanged.difference(*(decisions.overtaken() for decisions in results.decisions)))
 
-    def holds(document: Document) -> bool:
-        if revisions.get(document.pk) != document.revision:
-            return False
-        then, now = results.models.get(document.language), models.get(document.language)
-        same_model = (then and (then.pk, then.policy)) == (now and (now.pk, now.policy))
-        topics_live = tree.live_ids(document.topics) == document.topics
-        return document.filing == Filing.CONFIRMED or (same_model and (topics_live or tree is results.tree))
-
-    kept = batch.finish([document.pk for document in results.documents if holds(document)])
     read = [document for document in results.read if document.pk in kept]
     analysed = [document for document in results.analysed if document.pk in kept]
-    bulk.update([document for document in results.documents if document.pk in kept], _FILED_FIELDS)
+    # A document's own row is written once, and not at all if only a further scheme decided about it.
+    main, *further = results.decisions
+    untouched = {own.document_id for own in main.placed} - {own.document_id for own in main.decided} - main.new
+    bulk.update([item for item in results.documents if item.pk in kept and item.pk not in untouched], _FILED_FIELDS)
     bulk.update(read, _READ_FIELDS)
     bulk.update([document.content for document in read], ["text"])
-    bulk.insert([label for label in results.labels if label.document_id in kept])
-    spot_checks.draw([document for document in results.scored if document.pk in kept])
+    placements.save(
+        [own for decisions in further for own in decisions.decided if own.document_id in kept], PLACED_FIELDS
+    )
+    for decisions in results.decisions:
+        decisions.record(kept)
     search_index.write({key: entry for key, entry in results.search_entries.items() if key in kept}, express)
     for stage in (Stage.NEAR_DUPLICATES, Stage.KEYWORDS):
         work.request_ids([document.pk for document in analysed], stage, Priority.EXPRESS if express else Priority.BULK)
-    labels_changed(document.language for document in analysed if document.filing == Filing.CONFIRMED)
-    # An outdated model is replaced when it is first needed. Until then an upgrade changes nothing in the library.
-    outdated = {language for language, trained in models.items() if trained.outdated}
-    labels_changed(outdated.intersection(document.language for document in analysed))
 
 
 @transaction.atomic

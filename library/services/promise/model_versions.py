@@ -1,5 +1,6 @@
-"""Each language's line of models: adding a version, activating one, rolling back, and pruning."""
+"""The line of models of each scheme and language: adding a version, activating one, rolling back, and pruning."""
 
+from collections import Counter
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -13,22 +14,18 @@ from classifier.evaluation.figures import HeldOut
 from classifier.model.prediction import Model
 from classifier.model.promise import TARGETS, Policy, find_policy, trade_off
 from library.models import (
+    MAIN,
     Action,
     ComparisonResult,
-    Document,
     Fault,
     FaultyFile,
-    Filing,
-    Job,
     JobStatus,
     LabelChange,
-    Preferences,
-    Priority,
-    Stage,
+    Scheme,
     Tightening,
     TrainedModel,
 )
-from library.services.base import audit, locks, work
+from library.services.base import audit, deciding_again, jobs, locks
 from library.services.base.changes import labels_changed
 from library.services.base.errors import ChangedMeanwhile, LibraryError
 from library.services.promise import spot_checks
@@ -50,12 +47,14 @@ def add_version(
     basis: model_basis.Basis,
     user: User | None = None,
     automatic: bool = False,
+    scheme_id: int = MAIN,
 ) -> TrainedModel:
     """Store a model as its language's next version, without activating it."""
     file, sha256 = model_files.store(model)
     evaluation = model.held_out.evaluation()
-    planned, *others = trade_off(model.held_out, [Preferences.current().target_precision, *TARGETS])
+    planned, *others = trade_off(model.held_out, [_target_of(scheme_id), *TARGETS])
     trained = TrainedModel(
+        scheme_id=scheme_id,
         language=model.language,
         method=model.method,
         options=dict(model.options),
@@ -75,7 +74,8 @@ def add_version(
         user=user,
     )
     locks.take(locks.Lock.MODELS)
-    last = TrainedModel.objects.filter(language=model.language).aggregate(last=Max("version"))["last"]
+    _target_of(scheme_id)  # again under the lock, in case the scheme was removed while the model was saved
+    last = versions(model.language, scheme_id).aggregate(last=Max("version"))["last"]
     trained.version = (last or 0) + 1
     trained.knows_purged = basis.lost_a_document()
     trained.save()
@@ -91,8 +91,12 @@ def whole_evaluation(trained: TrainedModel) -> dict[str, Any]:
     return stored | {"cells": confusion.stored_cells(model_files.read(trained).held_out.evaluation())}
 
 
-def active_model(language: str) -> TrainedModel | None:
-    return TrainedModel.objects.filter(language=language, active=True).first()
+def versions(language: str, scheme_id: int = MAIN) -> QuerySet[TrainedModel]:
+    return TrainedModel.objects.filter(scheme=scheme_id, language=language)
+
+
+def active_model(language: str, scheme_id: int = MAIN) -> TrainedModel | None:
+    return versions(language, scheme_id).filter(active=True).first()
 
 
 def usable() -> QuerySet[TrainedModel]:
@@ -105,19 +109,21 @@ def activate(trained: TrainedModel, held_out: HeldOut, *, held: bool = False) ->
     """Make a version the active one. One that is `held` is not replaced by automatic retraining."""
     locks.take(locks.Lock.MODELS)
     trained.refresh_from_db()
-    TrainedModel.objects.filter(language=trained.language, active=True).update(active=False, held=False)
+    replaced = versions(trained.language, trained.scheme_id).filter(active=True).update(active=False, held=False)
     trained.active, trained.held, trained.rolled_back, trained.activated_at = True, held, False, timezone.now()
     trained.save(update_fields=["active", "held", "rolled_back", "activated_at"])
     audit.record(Action.ACTIVATE, trained, held=held)
     _apply_target(trained, held_out)
-    doubtful_labels.renew(trained.language, held_out)
+    doubtful_labels.renew(trained.language, held_out, trained.scheme_id)
+    if not replaced and trained.scheme_id != MAIN:
+        deciding_again.place_all(trained.scheme_id)  # in case the job that the new scheme began was cancelled
     return trained
 
 
 @transaction.atomic
 def choose(trained: TrainedModel, *, held: bool | None = None) -> TrainedModel:
     """A person activates a stored version. Unless `held` says otherwise, going back to an earlier one holds it."""
-    present = model_basis.present(trained.language)  # before the lock, for which filing waits
+    present = model_basis.present(trained.language, trained.scheme_id)  # before the lock, for which filing waits
     locks.take(locks.Lock.MODELS)
     trained.refresh_from_db()
     if trained.active:
@@ -127,46 +133,46 @@ def choose(trained: TrainedModel, *, held: bool | None = None) -> TrainedModel:
     held_out = model_files.read(trained).held_out  # so a lost or damaged version is refused
     activate(trained, held_out, held=_goes_back(trained) if held is None else held)
     if trained.digest == present.digest:
-        _call_off_retraining(trained.language, present)
+        _call_off_retraining(trained.language, present, trained.scheme_id)
     elif trained.digest and not trained.held:
-        labels_changed([trained.language])  # a later version may have used up the notes of these changes
+        labels_changed([trained.language], trained.scheme_id)  # a later training has removed the notes of them
     return trained
 
 
 def _goes_back(trained: TrainedModel) -> bool:
     """Whether it was in use, and a later one has been too. The results of one comparison are of one age."""
-    later = TrainedModel.objects.filter(language=trained.language, version__gt=trained.version)
+    later = versions(trained.language, trained.scheme_id).filter(version__gt=trained.version)
     later = later.exclude(activated_at=None).exclude(comparison_result__comparison__results__model=trained)
     return trained.activated_at is not None and later.exists()
 
 
-def _call_off_retraining(language: str, learned: model_basis.Basis) -> None:
-    LabelChange.objects.filter(language=language, created_at__lte=learned.read_at).delete()
-    training_material.remember(language, training_material.unlabelled_counts()[language])
-    waiting = Job.objects.filter(kind="train", status=JobStatus.PENDING, created_at__lte=learned.read_at)
+def _call_off_retraining(language: str, learned: model_basis.Basis, scheme_id: int) -> None:
+    LabelChange.objects.filter(scheme=scheme_id, language=language, created_at__lte=learned.read_at).delete()
+    training_material.remember(language, scheme_id)
+    waiting = jobs.in_scheme(scheme_id).filter(kind="train", status=JobStatus.PENDING, created_at__lte=learned.read_at)
     waiting.filter(arguments__language=language, arguments__automatic=True).update(
         status=JobStatus.CANCELLED, finished_at=timezone.now()
     )
 
 
 @transaction.atomic
-def roll_back(language: str, seen: int | None = None) -> TrainedModel:
+def roll_back(language: str, seen: int | None = None, scheme_id: int = MAIN) -> TrainedModel:
     """Go back to the model that was active before this one, and hold it. `seen` is the id of the one to leave."""
     locks.take(locks.Lock.MODELS)
-    current, previous = active_model(language), before(language)
+    current, previous = active_model(language, scheme_id), before(language, scheme_id)
     if seen and current and current.pk != seen:
         message = _("Nothing was rolled back, because version %(version)d has become the active model meanwhile.")
         raise ChangedMeanwhile(message % {"version": current.version})
     if previous is None:
         raise LibraryError(_("There is no earlier model to go back to."))
-    TrainedModel.objects.filter(language=language, active=True).update(rolled_back=True)
+    versions(language, scheme_id).filter(active=True).update(rolled_back=True)
     return choose(previous, held=True)
 
 
-def before(language: str) -> TrainedModel | None:
+def before(language: str, scheme_id: int = MAIN) -> TrainedModel | None:
     """What a rollback would go to: the last to be active, whatever its number, unless it was rolled back itself."""
-    earlier = usable().filter(language=language, active=False, rolled_back=False).exclude(activated_at=None)
-    return earlier.defer("evaluation", "details").order_by("-activated_at").first()
+    earlier = usable().filter(scheme=scheme_id, language=language, active=False, rolled_back=False)
+    return earlier.exclude(activated_at=None).defer("evaluation", "details").order_by("-activated_at").first()
 
 
 def hold(model_id: int) -> None:
@@ -178,43 +184,44 @@ def release(trained: TrainedModel) -> TrainedModel:
     """Let automatic retraining replace a model that was rolled back to."""
     if TrainedModel.objects.filter(pk=trained.pk, held=True).update(held=False):
         audit.record(Action.RELEASE, trained)
-        labels_changed([trained.language])
+        labels_changed([trained.language], trained.scheme_id)
     trained.refresh_from_db()
     return trained
 
 
 @transaction.atomic
-def set_target(precision: float) -> None:
-    """Change the target precision, and with it what each active model may archive."""
+def set_target(precision: float, scheme_id: int = MAIN) -> None:
+    """Change a scheme's target precision, and with it what each of its active models may archive."""
     locks.take(locks.Lock.MODELS)
-    Preferences.objects.update_or_create(pk=1, defaults={"target_precision": precision})
-    for trained in TrainedModel.objects.filter(active=True):
+    Scheme.objects.filter(pk=scheme_id).update(target_precision=precision)
+    for trained in TrainedModel.objects.filter(scheme=scheme_id, active=True):
         if trained.planned["target"] != precision:
             _apply_target(trained, model_files.read(trained).held_out)
 
 
+def _target_of(scheme_id: int) -> float:
+    if scheme := Scheme.objects.filter(pk=scheme_id).first():
+        return scheme.target_precision
+    raise LibraryError(_("This scheme has been removed."))
+
+
 def _apply_target(trained: TrainedModel, held_out: HeldOut) -> None:
-    target = Preferences.current().target_precision
+    target = _target_of(trained.scheme_id)
     if trained.planned["target"] != target:
         trained.planned = find_policy(held_out, target).as_json()
     # Spot checks test a promise, not a model: they count on through retrainings, but not for another target.
-    if spot_checks.current_round(trained.language).target != target:
-        spot_checks.start_round(trained.language)
+    if spot_checks.current_round(trained.language, trained.scheme_id).target != target:
+        spot_checks.start_round(trained.language, trained.scheme_id)
     apply_tightening(trained)
-    decide_again(trained.language)
+    deciding_again.in_review(trained.language, trained.scheme_id)
 
 
 def apply_tightening(trained: TrainedModel) -> None:
     """The one place that says what an active model may archive, so that nothing gets round a tightening."""
     policy = Policy.from_json(trained.planned)
-    limit = Tightening.objects.filter(language=trained.language, lifted_at=None).first()
+    limit = Tightening.objects.filter(scheme=trained.scheme_id, language=trained.language, lifted_at=None).first()
     trained.policy = (policy.limited(limit.floor, limit.kept) if limit else policy).as_json()
     trained.save(update_fields=["planned", "policy"])
-
-
-def decide_again(language: str) -> None:
-    waiting = Document.objects.live().filter(language=language, filing=Filing.REVIEW)
-    work.request(waiting, Stage.FILING, Priority.AGAIN)
 
 
 def prune() -> int:
@@ -234,18 +241,21 @@ def prune() -> int:
 
 
 def _surplus() -> list[TrainedModel]:
-    kept: dict[tuple[str, bool], int] = {}
-    inactive = TrainedModel.objects.filter(active=False).exclude(file="").only("language", "file", "activated_at")
+    kept: Counter[tuple[int, str, bool]] = Counter()
+    inactive = (
+        TrainedModel.objects.filter(active=False).exclude(file="").only("scheme", "language", "file", "activated_at")
+    )
     # One whose file is missing or damaged is nothing to go back to.
     unfit = Q(file__in=FaultyFile.objects.exclude(fault=Fault.STRAY).values("name")) | Q(knows_purged=True)
     surplus, inactive = list(inactive.filter(unfit)), inactive.exclude(unfit)
-    # Each language's last comparison keeps all its results, so that any of them can be activated at once.
-    compared = ComparisonResult.objects.exclude(model=None).values("comparison__language")
+    # The last comparison of a scheme and language keeps all its results, so that any can be activated at once.
+    compared = ComparisonResult.objects.exclude(model=None).values("comparison__scheme", "comparison__language")
     last = compared.annotate(last=Max("comparison")).values("last")
     inactive = inactive.exclude(comparison_result__comparison__in=last)
     for trained in inactive.order_by(F("activated_at").desc(), "-version"):
         was_active = trained.activated_at is not None
-        kept[trained.language, was_active] = place = kept.get((trained.language, was_active), 0) + 1
-        if place > (KEPT_EARLIER if was_active else KEPT_UNUSED):
+        group = trained.scheme_id, trained.language, was_active
+        kept[group] += 1
+        if kept[group] > (KEPT_EARLIER if was_active else KEPT_UNUSED):
             surplus.append(trained)
     return surplus

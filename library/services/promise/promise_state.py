@@ -1,4 +1,4 @@
-"""Where each language stands with the promise, for the dashboard, the settings page and the API."""
+"""Where each language stands with a scheme's promise, for the dashboard, the settings page and the API."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,8 @@ from functools import cached_property
 from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 
-from library.models import Job, JobStatus, Preferences, Tightening, TrainedModel
+from library.models import MAIN, Job, JobStatus, Preferences, Scheme, Tightening, TrainedModel
+from library.services.base import jobs
 from library.services.documents import document_counts
 from library.services.promise import model_versions, spot_checks, tightening
 from library.services.promise.promise_text import (
@@ -21,6 +22,7 @@ from library.services.trained import training_material
 
 @dataclass(frozen=True)
 class Standing:
+    scheme: Scheme
     language: str
     model: TrainedModel | None
     rejected: TrainedModel | None  # the last training's result, if it lost to the active model
@@ -34,7 +36,7 @@ class Standing:
     @cached_property
     def earlier_model(self) -> TrainedModel | None:
         """What a rollback would go to."""
-        return model_versions.before(self.language)
+        return model_versions.before(self.language, self.scheme.pk)
 
     @cached_property
     def share(self) -> float:
@@ -59,25 +61,26 @@ class Standing:
         return bool(self.model and self.tightening and self.model.created_at > self.tightening.created_at)
 
 
-def standings() -> list[Standing]:
+def standings(scheme_id: int = MAIN) -> list[Standing]:
     """Of each language that has documents or a model."""
-    versions = TrainedModel.objects.defer("evaluation")
+    versions = TrainedModel.objects.filter(scheme=scheme_id).defer("evaluation")
     models = {model.language: model for model in versions.filter(active=True)}
-    limits = {limit.language: limit for limit in tightening.in_force()}
-    waiting = dict(spot_checks.open_checks().values_list("round__language").annotate(Count("pk")))
+    limits = {limit.language: limit for limit in tightening.in_force(scheme_id)}
+    waiting = dict(spot_checks.open_checks(scheme_id).values_list("round__language").annotate(Count("pk")))
     languages = sorted({*document_counts.languages(), *models} - {""})
     bare = [language for language in languages if language not in models]
-    materials = training_material.materials(bare) if bare else {}
-    ended = Job.objects.filter(kind="train", status__in=[JobStatus.DONE, JobStatus.FAILED])
+    materials = training_material.materials(bare, scheme_id) if bare else {}
+    ended = jobs.in_scheme(scheme_id).filter(kind="train", status__in=[JobStatus.DONE, JobStatus.FAILED])
     latest = ended.values("arguments__language").annotate(last=Max("id")).values("last")
     trainings = {job.arguments.get("language"): job for job in Job.objects.filter(pk__in=latest)}
-    found = []
+    scheme, found = Scheme.objects.get(pk=scheme_id), []
     for language in languages:
         model = models.get(language)
         rejected, failure = _trouble(trainings.get(language), model)
-        measure, earlier_measure = spot_checks.measures(language) if model else (None, None)
+        measure, earlier_measure = spot_checks.measures(language, scheme_id) if model else (None, None)
         found.append(
             Standing(
+                scheme=scheme,
                 language=language,
                 model=model,
                 rejected=rejected,

@@ -10,10 +10,11 @@ from functools import cached_property
 from hashlib import blake2b
 
 from django.contrib.auth.models import User
-from django.db.models import Max, Q, QuerySet, Sum
+from django.db.models import F, Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from library.models import (
+    MAIN,
     CheckRound,
     Document,
     Filing,
@@ -21,15 +22,18 @@ from library.models import (
     ImportRow,
     LabelSource,
     Outcome,
+    Placed,
     Preferences,
+    Scheme,
     SpotCheck,
     bulk,
 )
+from library.models.placements import placed_in
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import document_counts, labels
+from library.services.documents import document_counts, labels, placements
 from library.services.topics.topic_tree import TopicTree, current_tree
 
-MOST_OPEN = 200  # a language
+MOST_OPEN = 200  # in one scheme and language
 # A round ends after this many answers, so that a long good record cannot hide a recent fall.
 ROUND_SIZE = 500
 # An import is large from the first of these sizes if it is this share of the library, and always from the second.
@@ -37,8 +41,8 @@ _LARGE_IMPORT, _LARGE_SHARE = (300, 5000), 0.05
 IN_TURN = ("-round", "lot")
 
 # A label that came from another tool has no model here, and is under no promise of ours.
-_OPEN = Q(document__filing=Filing.AUTOMATIC, document__trashed_at=None, document__model__isnull=False)
-_ANSWERED = Q(document__filing=Filing.CONFIRMED) & ~Q(document__label_source=LabelSource.BULK)
+_OPEN = Q(its_filing=Filing.AUTOMATIC, document__trashed_at=None, its_model__isnull=False)
+_ANSWERED = Q(its_filing=Filing.CONFIRMED) & ~Q(its_label_source=LabelSource.BULK)
 
 
 @dataclass(frozen=True)
@@ -72,112 +76,142 @@ class Measure:
         return "under" if high < self.round.target else "met" if low >= self.round.target else "undecided"
 
 
-def open_checks() -> QuerySet[SpotCheck]:
-    return SpotCheck.objects.filter(_OPEN)
+def _checks(scheme_id: int) -> QuerySet[SpotCheck]:
+    return placed_in(SpotCheck.objects.filter(scheme=scheme_id), scheme_id, "document__")
 
 
-def is_open(document: Document) -> bool:
-    """Whether the model's answer should be hidden. For a list, use `prefetch_related("spot_check")`."""
-    ours = document.filing == Filing.AUTOMATIC and document.model_id is not None
-    return ours and document.trashed_at is None and hasattr(document, "spot_check")
+def _answered(of_round: CheckRound) -> QuerySet[SpotCheck]:
+    return _checks(of_round.scheme_id).filter(_ANSWERED, round=of_round)
 
 
-def draw(decided: Sequence[Document]) -> None:
-    """Draw among the documents that a model has just decided about, in the transaction that files them."""
+def open_checks(scheme_id: int = MAIN) -> QuerySet[SpotCheck]:
+    return _checks(scheme_id).filter(_OPEN)
+
+
+def is_open(placed: Placed) -> bool:
+    """Whether the model's answer should be hidden. For a list of documents, use `prefetch_related("spot_check")`."""
+    return _open_check(placed) is not None
+
+
+def _open_check(placed: Placed) -> SpotCheck | None:
+    if placed.filing != Filing.AUTOMATIC or placed.model_id is None or placed.document.trashed_at:
+        return None
+    return next((check for check in placed.document.spot_check.all() if check.scheme_id == placed.scheme_id), None)
+
+
+def draw(decided: Sequence[Placed]) -> None:
+    """Draw among one scheme's placements that a model has just decided, in the transaction that files them."""
     if not decided:
         return
-    SpotCheck.objects.filter(pk__in_array=[document.pk for document in decided]).delete()
-    filed = [document for document in decided if document.filing == Filing.AUTOMATIC]
+    scheme_id = decided[0].scheme_id
+    SpotCheck.objects.filter(document_id__in_array=[item.document_id for item in decided], scheme=scheme_id).delete()
+    filed = [placed for placed in decided if placed.filing == Filing.AUTOMATIC]
     usual = Preferences.current().spot_check_share
-    for language in sorted({document.language for document in filed} if usual else ()):
-        own = [document for document in filed if document.language == language]
-        current = _round_for(own)
+    for language in sorted({placed.document.language for placed in filed} if usual else ()):
+        own = [placed for placed in filed if placed.document.language == language]
+        current = _round_for([placed.document for placed in own], scheme_id)
         share = present_share(current, usual)
         checks = [
-            SpotCheck(document_id=item.pk, round=current, topics=item.topics, confidence=item.confidence or 0, lot=lot)
+            SpotCheck(
+                document_id=item.document_id,
+                scheme_id=scheme_id,
+                round=current,
+                topics=item.topics,
+                confidence=item.confidence or 0,
+                lot=lot,
+            )
             for item in own
-            if (lot := _lot(item)) < share
+            if (lot := _lot(item.document)) < share
         ]
         if checks:
             bulk.insert(checks)
-            _trim(language)
+            _trim(language, scheme_id)
 
 
 def present_share(of_round: CheckRound, usual: float) -> float:
     from classifier.model.promise import DENSE_UNTIL, dense_share
 
-    return dense_share(usual) if of_round.dense and of_round.checks.filter(_ANSWERED).count() < DENSE_UNTIL else usual
+    return dense_share(usual) if of_round.dense and _answered(of_round).count() < DENSE_UNTIL else usual
 
 
-def _round_for(filed: Sequence[Document]) -> CheckRound:
+def _round_for(filed: Sequence[Document], scheme_id: int) -> CheckRound:
     """A large import may be unlike all before it, so it is measured in a round of its own."""
-    current = current_round(filed[0].language)
+    current = current_round(filed[0].language, scheme_id)
     large = Import.objects.filter(pk__gt=current.after_import, dry_run=False, created__gte=_LARGE_IMPORT[0])
     if not large.exists():
         return current
-    size = document_counts.live().aggregate(size=Sum("documents"))["size"] or 0
+    size = document_counts.count()
     rows = ImportRow.objects.filter(document_id__in_array=[document.pk for document in filed], effect=Outcome.CREATED)
     large = large.filter(created__gte=min(size * _LARGE_SHARE, _LARGE_IMPORT[1]), pk__in=rows.values("imported"))
     if (newest := large.aggregate(newest=Max("pk"))["newest"]) is None:
         return current
     # Of several workers that file the import, the one that changes this row starts the round.
     if CheckRound.objects.filter(pk=current.pk, after_import__lt=newest).update(after_import=newest):
-        if current.dense and not current.checks.filter(_ANSWERED).exists():
+        if current.dense and not _answered(current).exists():
             return current
-        start_round(current.language)
-    return current_round(current.language)
+        start_round(current.language, scheme_id)
+    return current_round(current.language, scheme_id)
 
 
 def _lot(document: Document) -> float:
-    """Random, but the same whenever it is asked for, so that filing a document again gives it no second chance."""
+    """Random, but the same whenever it is asked for, so that filing a document again gives it no second chance.
+
+    It is also the same in every scheme, so that one reading of a document answers several checks.
+    """
     digest = blake2b(f"{document.pk} {document.fingerprint}".encode(), digest_size=6).digest()
     return int.from_bytes(digest) / 2**48
 
 
-def _trim(language: str) -> None:
+def _trim(language: str, scheme_id: int) -> None:
     """Keep the lowest lots. They are a fair sample of a large import, which its first documents would not be."""
-    surplus = open_checks().filter(round__language=language).order_by(*IN_TURN).values("pk")[MOST_OPEN:]
+    surplus = open_checks(scheme_id).filter(round__language=language).order_by(*IN_TURN).values("pk")[MOST_OPEN:]
     free = SpotCheck.objects.filter(pk__in=surplus).select_for_update(skip_locked=True)
     SpotCheck.objects.filter(pk__in=free.values("pk")).delete()
 
 
-def answer(document: Document, topics: Sequence[int], user: User | None, revision: int | None = None) -> bool:
+def answer(
+    document: Document, topics: Sequence[int], user: User | None, revision: int | None = None, scheme_id: int = MAIN
+) -> bool:
     """Give a drawn document its topics, and return whether the model was right."""
-    if not is_open(document):
+    if (check := _open_check(*placements.in_scheme([document], scheme_id))) is None:
         raise ChangedMeanwhile(_("This document no longer waits for a spot check."))
-    filed = document.spot_check.topics
     seen = document.revision if revision is None else revision
-    labels.confirm(document, topics, user, source=LabelSource.SPOT_CHECK, revision=seen)
-    return _was_right(filed, document.topics, current_tree())
+    labels.confirm(document, topics, user, source=LabelSource.SPOT_CHECK, revision=seen, scheme_id=scheme_id)
+    return _was_right(check.topics, topics, current_tree(scheme_id))
 
 
 def _was_right(filed: Sequence[int], given: Sequence[int], tree: TopicTree) -> bool:
     return set(tree.live_ids(filed)) <= set(tree.live_ids(given))
 
 
-def current_round(language: str) -> CheckRound:
-    return CheckRound.objects.filter(language=language).order_by("id").last() or start_round(language)
+def rounds(language: str, scheme_id: int = MAIN) -> QuerySet[CheckRound]:
+    return CheckRound.objects.filter(scheme=scheme_id, language=language)
 
 
-def start_round(language: str, *, dense: bool = True) -> CheckRound:
-    last = CheckRound.objects.filter(language=language).aggregate(last=Max("after_import"))["last"] or 0
-    target = Preferences.current().target_precision
-    return CheckRound.objects.create(language=language, target=target, dense=dense, after_import=last)
+def current_round(language: str, scheme_id: int = MAIN) -> CheckRound:
+    return rounds(language, scheme_id).order_by("id").last() or start_round(language, scheme_id)
+
+
+def start_round(language: str, scheme_id: int = MAIN, *, dense: bool = True) -> CheckRound:
+    last = rounds(language, scheme_id).aggregate(last=Max("after_import"))["last"] or 0
+    target = Scheme.objects.get(pk=scheme_id).target_precision
+    return CheckRound.objects.create(
+        scheme_id=scheme_id, language=language, target=target, dense=dense, after_import=last
+    )
 
 
 def measure(of_round: CheckRound) -> Measure:
-    tree = current_tree()
-    answered = of_round.checks.filter(_ANSWERED).values_list("confidence", "topics", "document__topics")
+    tree = current_tree(of_round.scheme_id)
+    answered = _answered(of_round).values_list("confidence", "topics", F("its_topics"))
     # A filing under a topic that has since been retired can no longer be judged.
     answers = [(sure, _was_right(filed, given, tree)) for sure, filed, given in answered if all(map(tree.live, filed))]
     return Measure(of_round, answers)
 
 
-def measures(language: str) -> tuple[Measure | None, Measure | None]:
+def measures(language: str, scheme_id: int = MAIN) -> tuple[Measure | None, Measure | None]:
     """Of the current round, and of the last one before it that has answers."""
-    rounds = CheckRound.objects.filter(language=language).order_by("-id")
-    if (current := rounds.first()) is None:
+    if (current := rounds(language, scheme_id).order_by("id").last()) is None:
         return None, None
-    answered = SpotCheck.objects.filter(_ANSWERED, round__language=language, round__lt=current)
+    answered = _checks(scheme_id).filter(_ANSWERED, round__language=language, round__lt=current)
     earlier = answered.select_related("round").order_by("-round").first()
     return measure(current), measure(earlier.round) if earlier else None

@@ -5,11 +5,12 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from library.models import (
+    MAIN,
     Action,
     CheckRound,
     Document,
@@ -23,9 +24,11 @@ from library.models import (
     locked,
 )
 from library.models.placements import LABEL_FIELDS
-from library.services.base import audit, jobs, locks
+from library.models.trained import project_name
+from library.services.base import audit, deciding_again, jobs, locks
 from library.services.base.errors import LibraryError
-from library.services.documents.editing import withdraw_guess
+from library.services.documents import placements
+from library.services.documents.labels import withdraw_guess
 from library.services.promise import model_versions, spot_checks
 from library.services.promise.spot_checks import Measure
 
@@ -33,8 +36,8 @@ logger = logging.getLogger(__name__)
 BATCH = 1000
 
 
-def in_force() -> QuerySet[Tightening]:
-    return Tightening.objects.filter(lifted_at=None)
+def in_force(scheme_id: int = MAIN) -> QuerySet[Tightening]:
+    return Tightening.objects.filter(scheme=scheme_id, lifted_at=None)
 
 
 def watch() -> None:
@@ -43,11 +46,11 @@ def watch() -> None:
         measure = spot_checks.measure(of_round)
         if measure.right < of_round.target * measure.checked and measure.verdict == "under":
             _tighten(measure)
-        elif of_round != spot_checks.current_round(of_round.language):
-            if not spot_checks.open_checks().filter(round=of_round).exists():
+        elif of_round != spot_checks.current_round(of_round.language, of_round.scheme_id):
+            if not spot_checks.open_checks(of_round.scheme_id).filter(round=of_round).exists():
                 CheckRound.objects.filter(pk=of_round.pk).update(settled=True)
         elif measure.checked >= spot_checks.ROUND_SIZE:
-            spot_checks.start_round(of_round.language, dense=False)
+            spot_checks.start_round(of_round.language, of_round.scheme_id, dense=False)
 
 
 @transaction.atomic
@@ -55,43 +58,49 @@ def _tighten(measure: Measure) -> None:
     from classifier.model.promise import Policy, tighten
 
     locks.take(locks.Lock.MODELS)
-    failed, language = measure.round, measure.round.language
+    failed, language, scheme_id = measure.round, measure.round.language, measure.round.scheme_id
     if not CheckRound.objects.filter(pk=failed.pk, settled=False).exists():
         return
     # The round's filings came from several models, each with its own threshold, and all of them count.
     stricter = tighten(Policy(failed.target, threshold=0.0, coverage=1.0), measure.answers)
-    earlier = in_force().filter(language=language).first()
-    limit = earlier or Tightening(language=language, floor=0.0, kept=1.0)
+    earlier = in_force(scheme_id).filter(language=language).first()
+    limit = earlier or Tightening(scheme_id=scheme_id, language=language, floor=0.0, kept=1.0)
     limit.floor = None if stricter.threshold is None or limit.floor is None else max(stricter.threshold, limit.floor)
     limit.kept *= stricter.coverage
     limit.since = min(limit.since, failed.started_at) if earlier else failed.started_at
     limit.target, limit.checked, limit.right = failed.target, measure.checked, measure.right
     limit.affected, limit.created_at = affected(limit).count(), timezone.now()
     limit.save()
-    _start_afresh(language)
-    logger.warning("Filing in %s was tightened: %d of %d spot checks were right.", language, limit.right, limit.checked)
+    _start_afresh(language, scheme_id)
+    logger.warning(
+        "Filing in %s was tightened: %d of %d spot checks were right.", _name(limit), limit.right, limit.checked
+    )
 
 
-def _start_afresh(language: str) -> None:
+def _start_afresh(language: str, scheme_id: int) -> None:
     """Filing has changed, so the checks so far say nothing of what it does next."""
-    CheckRound.objects.filter(language=language).update(settled=True)
-    spot_checks.start_round(language)
-    if trained := model_versions.active_model(language):
+    spot_checks.rounds(language, scheme_id).update(settled=True)
+    spot_checks.start_round(language, scheme_id)
+    if trained := model_versions.active_model(language, scheme_id):
         model_versions.apply_tightening(trained)
 
 
 def affected(limit: Tightening) -> QuerySet[Document]:
     """The filings of the failed round, and since, that the limit would not have let through."""
-    filed = Label.objects.filter(document=OuterRef("pk"), source=LabelSource.MODEL, created_at__gte=limit.since)
-    documents = Document.objects.live().filter(
-        Exists(filed), language=limit.language, filing=Filing.AUTOMATIC, model__isnull=False
+    filed = Label.objects.filter(
+        document=OuterRef("pk"), scheme=limit.scheme_id, source=LabelSource.MODEL, created_at__gte=limit.since
     )
-    return documents if limit.floor is None else documents.filter(confidence__lt=limit.floor)
+    documents = (
+        Document.objects.live()
+        .in_scheme(limit.scheme_id)
+        .filter(Exists(filed), Q(its_filing=Filing.AUTOMATIC, its_model__isnull=False), language=limit.language)
+    )
+    return documents if limit.floor is None else documents.filter(Q(its_confidence__lt=limit.floor))
 
 
-def request_recall(language: str, user: User | None) -> Job:
+def request_recall(language: str, user: User | None, scheme_id: int = MAIN) -> Job:
     """Send the affected filings to review."""
-    return jobs.submit("recall", {"tightening": _of(language).pk}, user)
+    return jobs.submit("recall", {"tightening": _of(language, scheme_id).pk}, user)
 
 
 def run_recall(run: jobs.Run, tightening: int) -> dict[str, Any]:
@@ -102,13 +111,17 @@ def run_recall(run: jobs.Run, tightening: int) -> dict[str, Any]:
         run.progress(first / len(ids))
         with transaction.atomic():
             documents = locked(affected(limit).filter(pk__in=ids[first : first + BATCH]))
-            history = [label for document in documents for label in withdraw_guess(document)]
-            for document, label in zip(documents, history, strict=True):
-                document.filing, document.reason, label.user = Filing.REVIEW, Reason.TIGHTENED, run.job.user
-                document.revision += 1
-            bulk.update(documents, [*LABEL_FIELDS, "revision"])
+            # A person may have filed one while this waited for its lock.
+            filed = [own for own in placements.in_scheme(documents, limit.scheme_id) if own.filing == Filing.AUTOMATIC]
+            documents = [placed.document for placed in filed]
+            history = [label for placed in filed for label in withdraw_guess(placed)]
+            for placed, label in zip(filed, history, strict=True):
+                placed.filing, placed.reason, label.user = Filing.REVIEW, Reason.TIGHTENED, run.job.user
+                placed.document.revision += 1
+            placements.save(filed, LABEL_FIELDS)
+            bulk.update(documents, ["revision"])
             bulk.insert(history)
-            audit.record(Action.FILE_AGAIN, limit.language, [document.pk for document in documents], to="review")
+            audit.record(Action.FILE_AGAIN, _name(limit), [document.pk for document in documents], to="review")
             run.checkpoint()
         recalled += len(documents)
     limit.refresh_from_db()
@@ -117,18 +130,22 @@ def run_recall(run: jobs.Run, tightening: int) -> dict[str, Any]:
 
 
 @transaction.atomic
-def lift(language: str, user: User | None) -> None:
+def lift(language: str, user: User | None, scheme_id: int = MAIN) -> None:
     """Go back to the model's own threshold. A new round begins, and tightens again if nothing was mended."""
     locks.take(locks.Lock.MODELS)
-    limit = _of(language)
+    limit = _of(language, scheme_id)
     limit.lifted_at, limit.lifted_by = timezone.now(), user
     limit.save(update_fields=["lifted_at", "lifted_by"])
-    audit.record(Action.LIFT, language)
-    _start_afresh(language)
-    model_versions.decide_again(language)
+    audit.record(Action.LIFT, _name(limit))
+    _start_afresh(language, scheme_id)
+    deciding_again.in_review(language, scheme_id)
 
 
-def _of(language: str) -> Tightening:
-    if limit := in_force().filter(language=language).first():
+def _name(limit: Tightening) -> str:
+    return project_name(limit.language, limit.scheme)
+
+
+def _of(language: str, scheme_id: int) -> Tightening:
+    if limit := in_force(scheme_id).filter(language=language).first():
         return limit
     raise LibraryError(_("Filing in this language is not tightened."))

@@ -5,20 +5,22 @@ from typing import Any
 
 from classifier.examples import Text
 from library.formats.record import FormatError, Row
+from library.models import MAIN, Scheme
 from library.services.documents.reading import LanguageDetector, record_text
 from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.trained import explanations
 from library.services.trained.explanations import Question, Why
-from library.services.trained.suggestions import Suggestion, active_models, suggest
+from library.services.trained.suggestions import Suggestion, active_models, ranking_as_json, suggest
 
 
-def classify(rows: Sequence[Row], *, explain: bool = True) -> list[dict[str, Any]]:
-    detector, tree, models = LanguageDetector(), current_tree(), active_models()
+def classify(rows: Sequence[Row], *, explain: bool = True, scheme_id: int = MAIN) -> list[dict[str, Any]]:
+    detector, tree, models = LanguageDetector(), current_tree(scheme_id), active_models(scheme_id)
+    slug = Scheme.objects.get(pk=scheme_id).slug
     texts: dict[int, Text] = {}
     languages, replies = [], []
     for place, row in enumerate(rows):
         record = row.record
-        reply: dict[str, Any] = {"id": _id_of(row)}
+        reply: dict[str, Any] = {"id": _id_of(row), "scheme": slug}
         try:
             if record is None:
                 raise FormatError(row.error)
@@ -37,7 +39,7 @@ def classify(rows: Sequence[Row], *, explain: bool = True) -> list[dict[str, Any
             for place, own in suggestions.items()
             if own.topics
         }
-        answers = dict(zip(asked, explanations.explain(list(asked.values()), models, tree), strict=True))
+        answers = dict(zip(asked, explanations.explain(list(asked.values()), models, tree, scheme_id), strict=True))
         for place, reply in enumerate(replies):
             reply |= why_as_json(answers.get(place) or Why(), tree)
     return replies
@@ -55,7 +57,7 @@ def as_json(suggestion: Suggestion, tree: TopicTree) -> dict[str, Any]:
         "decision": "review" if suggestion.reason else "archive",
         "reason": str(suggestion.reason) or None,
         "topics": tree.names(suggestion.topics, language),
-        "ranking": [{"topic": tree.name(topic_id, language), "score": score} for topic_id, score in suggestion.ranking],
+        "ranking": ranking_as_json(suggestion.ranking, tree, language),
     }
 
 
@@ -67,7 +69,7 @@ def why_as_json(why: Why, tree: TopicTree) -> dict[str, Any]:
                 "id": document.pk,
                 "external_id": document.external_id,
                 "title": str(document),
-                "topics": tree.names(document.topics, document.language),
+                "topics": tree.names(why.labels[document.pk], document.language),
                 "similarity": similarity,
             }
             for document, similarity in why.similar

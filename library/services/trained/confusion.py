@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
+from library.models import MAIN
 from library.services.topics.topic_tree import current_tree, name_key
 
 if TYPE_CHECKING:  # every process loads this module, and that one needs NumPy
@@ -54,7 +55,7 @@ def _cells_of(labels: list[int], matrix: list[list[int]]) -> list[list[int]]:
 class Confusion:
     """`evaluation` is a stored one, with topics by id. Names are those in `language`."""
 
-    def __init__(self, evaluation: Mapping[str, Any], language: str) -> None:
+    def __init__(self, evaluation: Mapping[str, Any], language: str, scheme_id: int = MAIN) -> None:
         self.scores = {score["topic"]: score for score in evaluation["topics"]}
         labels, cells = list(self.scores), evaluation.get("cells") or _cells_of(**evaluation["confusion"])
         totals: Counter[int] = Counter()
@@ -63,7 +64,7 @@ class Confusion:
         self.cells = {
             (true, predicted): Cell(true, predicted, count, count / totals[true]) for true, predicted, count in cells
         }
-        tree = current_tree()
+        tree = current_tree(scheme_id)
         uses = Counter(tree.names(labels, language))
         self.names = {
             key: tree.path(key, language) if uses[name] > 1 else name

@@ -2,40 +2,43 @@
 
 from typing import TYPE_CHECKING
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
-from library.models import Document, DoubtfulLabel, Filing, bulk
+from library.models import MAIN, Document, DoubtfulLabel, Filing, bulk
+from library.models.placements import placed_in
 
 if TYPE_CHECKING:
     from classifier.evaluation.figures import HeldOut
 
-MOST = 5000  # a language
+MOST = 5000  # in one scheme and language
 
 
-def open_doubts() -> QuerySet[DoubtfulLabel]:
+def open_doubts(scheme_id: int = MAIN) -> QuerySet[DoubtfulLabel]:
     """`labels.confirm_many` settles one, whether it keeps the label or changes it."""
-    return DoubtfulLabel.objects.filter(
-        settled=False, document__filing=Filing.CONFIRMED, document__trashed_at=None, document__topics=F("topics")
-    )
+    unsettled = DoubtfulLabel.objects.filter(scheme=scheme_id, settled=False, document__trashed_at=None)
+    return placed_in(unsettled, scheme_id, "document__").filter(Q(its_filing=Filing.CONFIRMED, its_topics=F("topics")))
 
 
-def renew(language: str, held_out: "HeldOut") -> None:
-    """Replace a language's list by that of the model which becomes active."""
-    DoubtfulLabel.objects.filter(document__language=language, settled=False).delete()
-    settled = DoubtfulLabel.objects.filter(document__language=language).count()
-    doubts = held_out.doubtful(MOST + settled)
+def renew(language: str, held_out: "HeldOut", scheme_id: int = MAIN) -> None:
+    """Replace the list of a scheme and language by that of the model which becomes active."""
+    listed = DoubtfulLabel.objects.filter(scheme=scheme_id, document__language=language)
+    listed.filter(settled=False).delete()
+    stood_by = dict(listed.values_list("document_id", "topics"))
+    doubts = held_out.doubtful(MOST + len(stood_by))
     learned = dict(zip(held_out.keys.tolist(), held_out.true, strict=True))
-    documents = Document.objects.confirmed().filter(pk__in=[doubt.key for doubt in doubts], language=language)
+    documents = Document.objects.confirmed(scheme_id).filter(pk__in=[doubt.key for doubt in doubts], language=language)
     # Not a label that has changed since the model learned it, nor one that a person has stood by.
     standing = {
         key: topics
-        for key, topics, stood_by in documents.values_list("id", "topics", "doubt__topics")
-        if set(learned[key]) == set(topics) != set(stood_by or ())
+        for key, topics in documents.values_list("id", F("its_topics"))
+        if set(learned[key]) == set(topics) != set(stood_by.get(key, ()))
     }
-    DoubtfulLabel.objects.filter(pk__in=standing).delete()
+    listed.filter(document_id__in_array=standing).delete()
     bulk.insert(
         [
-            DoubtfulLabel(document_id=key, topics=standing[key], suggested=list(suggested), strength=strength)
+            DoubtfulLabel(
+                document_id=key, scheme_id=scheme_id, topics=standing[key], suggested=list(suggested), strength=strength
+            )
             for key, suggested, strength in doubts
             if key in standing
         ]

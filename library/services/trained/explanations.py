@@ -4,19 +4,17 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from django.db.models import F
+
 from classifier.examples import ClassifierError, Explanation, Text
-from library.models import Document, TrainedModel
-from library.models.prepared import Prepared
+from library.models import MAIN, Document, TrainedModel
 from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.trained import model_files
 from library.services.trained.suggestions import active_models
 
 # Somebody is waiting for the answer, so a book is explained by its first hundred pages or so.
 LONGEST = 200_000
-_CONFIRMED = Prepared(
-    lambda: Document.objects.confirmed().named().only("title", "filename", "external_id", "language", "topics"),
-    "id = ANY(%s::bigint[])",
-)
+_SHOWN = ("title", "filename", "external_id", "language", "topics")
 
 
 @dataclass(frozen=True)
@@ -32,16 +30,23 @@ class Question:
 class Why:
     words: list[tuple[str, float]] = field(default_factory=list)  # as they stand in the text, the weightiest first
     similar: list[tuple[Document, float]] = field(default_factory=list)  # the most similar first
+    labels: dict[int, list[int]] = field(default_factory=dict)  # the topics of each of those, in the same scheme
 
 
 def explain(
-    questions: Sequence[Question], models: Mapping[str, TrainedModel] | None = None, tree: TopicTree | None = None
+    questions: Sequence[Question],
+    models: Mapping[str, TrainedModel] | None = None,
+    tree: TopicTree | None = None,
+    scheme_id: int = MAIN,
 ) -> list[Why]:
     """By the active models, in three queries for any number of texts. Without a model, the answer is empty."""
-    explanations = _from_models(questions, active_models() if models is None else models, tree or current_tree())
+    explanations = _from_models(
+        questions, active_models(scheme_id) if models is None else models, tree or current_tree(scheme_id)
+    )
     keys = {key for explanation in explanations.values() for key, _similarity in explanation.similar}
-    # The model's own list is as old as the model.
-    confirmed = {document.pk: document for document in _CONFIRMED.matching(list(keys))} if keys else {}
+    # The model names documents that it learned from, and some may have been binned or lost their label since.
+    found = Document.objects.confirmed(scheme_id).filter(pk__in_array=keys).named().annotate(label=F("its_topics"))
+    confirmed = {document.pk: document for document in found.only(*_SHOWN)}
     answers = [Why() for _question in questions]
     for place, explanation in explanations.items():
         others = [
@@ -49,7 +54,8 @@ def explain(
             for key, similarity in explanation.similar
             if key in confirmed and key != questions[place].document_id
         ]
-        answers[place] = Why(explanation.words, sorted(others, key=lambda other: -other[1]))
+        labels = {document.pk: document.label for document, _similarity in others}
+        answers[place] = Why(explanation.words, sorted(others, key=lambda other: -other[1]), labels)
     return answers
 
 

@@ -7,7 +7,7 @@ from hashlib import sha256
 from django.db.models import Count, Sum
 from django.utils import timezone
 
-from library.models import Action, AuditEntry, Document
+from library.models import MAIN, Action, AuditEntry, Document
 from library.services.documents.purged_models import LONGEST_BINNING
 from library.services.topics.topic_tree import current_tree
 from library.services.trained import training_material
@@ -29,8 +29,9 @@ def _documents(action: Action, since: datetime) -> set[int]:
     return {key for documents in entries.values_list("documents", flat=True) for key in documents}
 
 
-def present(language: str) -> Basis:
+def present(language: str, scheme_id: int = MAIN) -> Basis:
     """Take it just before the documents are read. Every change to a document raises its revision."""
-    now = timezone.now()
-    sums = Document.objects.confirmed().filter(language=language).aggregate(Count("id"), Sum("id"), Sum("revision"))
-    return Basis(now, sha256(f"{sums} {training_material.seeds_digest(current_tree(), language)}".encode()).hexdigest())
+    now, documents = timezone.now(), Document.objects.confirmed(scheme_id).filter(language=language)
+    sums = documents.aggregate(Count("id"), Sum("id"), Sum("revision"))
+    seeds = training_material.seeds_digest(current_tree(scheme_id), language)
+    return Basis(now, sha256(f"{sums} {seeds}".encode()).hexdigest())

@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 import threading
+import time
 import uuid
 from contextlib import suppress
 
@@ -17,8 +18,10 @@ from library.machine.storage import FileUnavailable
 from library.models import TrainedModel
 from library.services.base import locks
 
-# For each language its active model, and one other that somebody is looking at.
-_loaded: dict[tuple[str, bool], tuple[str, Model]] = {}
+MOST_LOADED = 12  # enough for four schemes in three languages; beyond that, the one unused the longest is let go
+# The file and the active model of each scheme and language and, under None, another that somebody is looking at.
+_loaded: dict[tuple[int, str] | None, tuple[str, Model]] = {}
+_used_at: dict[tuple[int, str] | None, float] = {}
 _loading = threading.Lock()
 
 
@@ -35,12 +38,15 @@ def store(model: Model) -> tuple[str, str]:
 
 def load(trained: TrainedModel) -> Model:
     """Raises ClassifierError if the file is gone or damaged."""
-    slot = (trained.language if trained.active else "", trained.active)
+    slot = (trained.scheme_id, trained.language) if trained.active else None
+    _used_at[slot] = time.monotonic()
     if (cached := _loaded.get(slot)) and cached[0] == trained.file:
         return cached[1]
     with _loading:
         if not ((cached := _loaded.get(slot)) and cached[0] == trained.file):
             _loaded[slot] = cached = (trained.file, read(trained))
+            if len(_loaded) > MOST_LOADED:
+                del _loaded[min(_loaded, key=_used_at.__getitem__)]
         return cached[1]
 
 

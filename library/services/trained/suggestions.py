@@ -2,21 +2,19 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from classifier.examples import ClassifierError, Explanation, Prediction, Text
 from classifier.model.promise import Policy
-from library.models import Reason, TrainedModel, prepared
+from library.models import MAIN, Reason, TrainedModel
 from library.services.base.changes import labels_changed
 from library.services.topics.topic_tree import TopicTree
 from library.services.trained import model_files
 
 logger = logging.getLogger(__name__)
 RANKED = 5
-# PostgreSQL writes a changed row anew, so its transaction and its place tell whether it is still the one we read.
-_VERSIONS = "SELECT id, xmin::text, ctid::text FROM library_trainedmodel WHERE active ORDER BY id"
-_active: tuple[list[tuple[object, ...]], dict[str, TrainedModel]] = ([], {})
 
 
 @dataclass(frozen=True)
@@ -31,15 +29,27 @@ class Suggestion:
     explanation: Explanation | None = None
 
 
-def active_models() -> Mapping[str, TrainedModel]:
-    """By language, for one small query while they have not changed. They are shared between threads: change none."""
-    global _active
-    versions, (known, models) = prepared.rows(_VERSIONS), _active
-    if versions != known:
-        active = TrainedModel.objects.filter(active=True).defer("evaluation", "details", "trade_off")
-        models = {model.language: model for model in active}
-        _active = (versions, models)
-    return models
+def active_models(scheme_id: int = MAIN) -> dict[str, TrainedModel]:
+    """By language."""
+    active = TrainedModel.objects.filter(scheme=scheme_id, active=True)
+    return {model.language: model for model in active.defer("evaluation", "details", "trade_off", "curve")}
+
+
+def live_ranking(ranking: Iterable[Sequence[Any]], tree: TopicTree) -> list[tuple[int, float]]:
+    """Pairs of a topic and its score, in today's topics: retired ones drop out, and merged ones keep the best score."""
+    scores: dict[int, float] = {}
+    for topic_id, score in ranking:
+        if live := tree.live(topic_id):
+            scores.setdefault(live, round(score, 4))
+    return list(scores.items())
+
+
+def ranking_as_json(ranking: Iterable[Sequence[Any]], tree: TopicTree, language: str) -> list[dict[str, Any]]:
+    topics = [(tree.topics[topic_id], score) for topic_id, score in live_ranking(ranking, tree)]
+    return [
+        {"topic": topic.name_in(language), "score": score, "uri": topic.public_uri, "notation": topic.notation or None}
+        for topic, score in topics
+    ]
 
 
 def suggest(
@@ -77,17 +87,14 @@ def _reason(prediction: Prediction, planned: Policy, policy: Policy) -> str:
 
 def _in_todays_topics(prediction: Prediction, trained: TrainedModel, reason: str, tree: TopicTree) -> Suggestion:
     """Topics may have been merged or retired since the model was trained."""
-    ranking: dict[int, float] = {}
-    for topic_id, score in prediction.ranking:
-        if live := tree.live(topic_id):
-            ranking.setdefault(live, round(score, 4))
+    ranking = live_ranking(prediction.ranking, tree)
     retired = not all(map(tree.live, prediction.topics))
     return Suggestion(
         trained.language,
         reason=Reason.RETIRED_TOPIC if retired else reason,
         model=trained,
-        topics=tree.live_ids(prediction.topics) or (list(ranking)[:1] if retired else []),
-        ranking=list(ranking.items()),
+        topics=tree.live_ids(prediction.topics) or [topic for topic, _score in ranking[:1] if retired],
+        ranking=ranking,
         confidence=prediction.confidence,
         worth=prediction.worth,
         explanation=None if retired else prediction.explanation,
@@ -98,4 +105,4 @@ def _give_up(trained: TrainedModel, error: ClassifierError) -> None:
     """A model that cannot be loaded is rebuilt from the labels. Until then its documents go to review."""
     logger.error("Model %s cannot be loaded: %s", trained, error)
     if TrainedModel.objects.filter(pk=trained.pk, active=True).update(active=False, held=False):
-        labels_changed([trained.language])
+        labels_changed([trained.language], trained.scheme_id)

@@ -1,4 +1,4 @@
-"""What a language has to learn from besides labels: its topics' words, and its unlabelled documents."""
+"""What a model has to learn from: labels, the topics' names and seed words, and unlabelled documents."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
 
-from django.db.models import Sum
+from django.db.models import Q
 from django.db.models.functions import Left
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifier.examples import Text
-from library.models import Document, Filing, Groundwork, Processing, Reason, Status, Topic
+from library.models import MAIN, Document, Filing, Processing, Reason, Status, Topic, TrainingInput
 from library.services.documents import document_counts
 from library.services.documents.reading import text_of
 from library.services.topics.topic_tree import TopicTree, current_tree
@@ -65,25 +65,26 @@ class Material:
         return guessing_helps(csr_array((self.labelled, len(self.topics))), min(self.unlabelled, MOST_UNLABELLED))
 
 
-def material(language: str) -> Material:
-    return materials([language])[language]
+def material(language: str, scheme_id: int = MAIN) -> Material:
+    return materials([language], scheme_id)[language]
 
 
-def materials(languages: Iterable[str]) -> dict[str, Material]:
-    tree, unlabelled = current_tree(), unlabelled_counts()
-    labelled: Counter[str] = Counter()
-    labels: dict[str, Counter[int]] = defaultdict(Counter)
-    confirmed = document_counts.live().filter(filing=Filing.CONFIRMED).values_list("language", "topics")
-    for code, topics, count in confirmed.annotate(total=Sum("documents")).filter(total__gt=0):
-        labels[code].update(dict.fromkeys(tree.live_ids(topics), count))
-        labelled[code] += count
+def materials(languages: Iterable[str], scheme_id: int = MAIN) -> dict[str, Material]:
+    tree, unlabelled = current_tree(scheme_id), unlabelled_counts(scheme_id)
+    labelled, labels = (
+        document_counts.by_language(scheme_id, filing=Filing.CONFIRMED),
+        defaultdict[str, Counter[int]](Counter),
+    )
+    for code in labelled:
+        labels[code] = document_counts.by_topic(scheme_id, own=True, language=code, filing=Filing.CONFIRMED)
     used = set().union(*labels.values())
 
     def of(language: str) -> Material:
         seeds = {topic.pk: words for topic in tree.live_topics() if (words := _seeds_of(topic, language))}
         names = {topic.pk: words for topic in tree.live_topics() if (words := _names_of(topic, language))}
         wanted = {*labels[language], *seeds}
-        # A bare broader topic is a heading. A name in no stated language is in that of the topic's documents.
+        # A topic is also learned from its name alone. Not one with subtopics, which only groups them; nor one whose
+        # name states no language and whose documents are all in another, as the name is then in theirs.
         bare = {
             key
             for key in names.keys() - wanted
@@ -96,28 +97,34 @@ def materials(languages: Iterable[str]) -> dict[str, Material]:
     return {code: of(code) for code in languages}
 
 
-def unlabelled_counts() -> Counter[str]:
-    rows = document_counts.live().filter(filing__in=_UNLABELLED).exclude(status=Status.FAILED)
-    return Counter(dict(rows.values_list("language").annotate(total=Sum("documents")).filter(total__gt=0)))
+def unlabelled_counts(scheme_id: int = MAIN) -> Counter[str]:
+    read = [Status.REVIEW, Status.ARCHIVED]
+    return document_counts.by_language(scheme_id, filing=list(_UNLABELLED), status=read)
 
 
-def unlabelled_texts(language: str, most: int = MOST_UNLABELLED) -> list[Text]:
+def unlabelled_texts(language: str, most: int = MOST_UNLABELLED, scheme_id: int = MAIN) -> list[Text]:
     """An even sample of the documents that no person has labelled. What a model said of them is not read."""
-    documents = Document.objects.live().filter(language=language, processing=Processing.DONE, filing__in=_UNLABELLED)
-    ids = list(documents.exclude(reason__in=_USELESS).order_by("id").values_list("id", flat=True))
+    documents = (
+        Document.objects.live()
+        .in_scheme(scheme_id)
+        .filter(Q(its_filing__in=_UNLABELLED), language=language, processing=Processing.DONE)
+    )
+    ids = list(documents.exclude(Q(its_reason__in=_USELESS)).order_by("id").values_list("id", flat=True))
     size = min(len(ids), most)
     chosen = Document.objects.filter(pk__in=[ids[place * len(ids) // size] for place in range(size)]).order_by("id")
     rows = chosen.values_list("title", "abstract", Left("content__text", UNLABELLED_CHARACTERS))
     return [text_of(*row) for row in rows.iterator(chunk_size=2000)]
 
 
-def remember(language: str, unlabelled: int) -> None:
-    values = {"seeds": seeds_digest(current_tree(), language), "unlabelled": unlabelled}
-    Groundwork.objects.update_or_create(language=language, defaults=values)
+def remember(language: str, scheme_id: int = MAIN) -> None:
+    """Note the topics' words and the number of unlabelled documents as they are now."""
+    unlabelled = unlabelled_counts(scheme_id)[language]
+    values = {"seeds": seeds_digest(current_tree(scheme_id), language), "unlabelled": unlabelled}
+    TrainingInput.objects.update_or_create(scheme_id=scheme_id, language=language, defaults=values)
 
 
 # The schedule asks every few seconds, and the tree is the same object until a topic changes.
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def seeds_digest(tree: TopicTree, language: str) -> str:
     words = {topic.pk: [*_names_of(topic, language), *_seeds_of(topic, language)] for topic in tree.live_topics()}
     return sha256(repr({key: own for key, own in words.items() if own}).encode()).hexdigest()

@@ -7,11 +7,12 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from classifier.examples import ClassifierError, Example
 from classifier.methods import METHODS, method_class
-from library.models import Comparison, ComparisonResult, Document, Job, TrainedModel
+from library.models import MAIN, Comparison, ComparisonResult, Document, Job, TrainedModel
 from library.services.base import jobs
 from library.services.base.errors import LibraryError
 from library.services.promise import model_versions
@@ -35,29 +36,32 @@ def start(
     folds: int = DEFAULT_FOLDS,
     user: User | None = None,
     here: bool = False,
+    scheme_id: int = MAIN,
 ) -> Comparison:
     """Queue a comparison, or refuse it at once. With `here`, the caller runs its job instead of a worker."""
     if not 2 <= folds <= MOST_FOLDS:
         raise LibraryError(_("Choose from 2 to %(most)d folds.") % {"most": MOST_FOLDS})
-    comparison = Comparison.objects.create(language=_language(language), folds=folds)
+    comparison = Comparison.objects.create(scheme_id=scheme_id, language=_language(language, scheme_id), folds=folds)
     ComparisonResult.objects.bulk_create(
         ComparisonResult(comparison=comparison, method=method, options=settings)
         for method, settings in _trials(comparison.language, methods, preprocessings, dict(options or {}))
     )
-    comparison.job = (jobs.create_here if here else jobs.submit)("compare", {"comparison": comparison.pk}, user)
+    comparison.job = (jobs.create_here if here else jobs.submit)(
+        "compare", {"comparison": comparison.pk, **jobs.scheme_argument(scheme_id)}, user
+    )
     comparison.save(update_fields=["job"])
     return comparison
 
 
-def _language(asked: str) -> str:
-    labelled = training_jobs.labelled_languages()
+def _language(asked: str, scheme_id: int) -> str:
+    labelled = training_jobs.labelled_languages(scheme_id)
     if not labelled or (asked and asked not in labelled):
         raise LibraryError(_("There is nothing to learn from yet. Import or confirm documents with topics."))
     if not asked and len(labelled) > 1:
         raise LibraryError(_("Choose a language: %(languages)s.") % {"languages": ", ".join(labelled)})
     language = asked or labelled[0]
-    documents = Document.objects.confirmed().filter(language=language)
-    if documents.values("topics").distinct()[:2].count() < 2:
+    documents = Document.objects.confirmed(scheme_id).filter(language=language)
+    if documents.values_list(F("its_topics")).distinct()[:2].count() < 2:
         raise LibraryError(_("A comparison needs confirmed documents of at least two topics."))
     return language
 
@@ -83,13 +87,13 @@ def _trials(
     return trials
 
 
-def run_comparison(run: jobs.Run, comparison: int) -> dict[str, Any]:
+def run_comparison(run: jobs.Run, comparison: int, scheme_id: int = MAIN) -> dict[str, Any]:
     """Results are kept as they come, so cancelling loses only the one in hand, and so does a dead worker."""
-    row = Comparison.objects.get(pk=comparison)
+    row = Comparison.objects.get(pk=comparison, scheme=scheme_id)
     run.progress(0, _("Reading the confirmed documents"))
-    training_jobs.await_near_duplicates(run, row.language)
-    basis = model_basis.present(row.language)
-    examples = training_jobs.confirmed_examples(row.language)
+    training_jobs.await_near_duplicates(run, row.language, row.scheme_id)
+    basis = model_basis.present(row.language, row.scheme_id)
+    examples = training_jobs.confirmed_examples(row.language, row.scheme_id)
     digest = _digest(examples)
     if row.digest != digest:
         with transaction.atomic():
@@ -143,7 +147,12 @@ def _try(
 
     with transaction.atomic():
         result.model = trained = model_versions.add_version(
-            model, documents=len(examples), seconds=result.training_seconds, basis=basis, user=run.job.user
+            model,
+            documents=len(examples),
+            seconds=result.training_seconds,
+            basis=basis,
+            user=run.job.user,
+            scheme_id=comparison.scheme_id,
         )
         result.evaluation, result.details, result.policy = trained.evaluation, trained.details, trained.policy
         result.save()
@@ -157,9 +166,9 @@ def activate(result: ComparisonResult, user: User | None = None, *, here: bool =
         raise LibraryError(_("This method has no result to use."))
     if model_versions.usable().filter(pk=result.model.pk).exists():
         return model_versions.choose(result.model, held=False)  # this chooses a method, and is no rollback
-    if trained := in_use(result, model_versions.active_model(result.model.language)):
+    if trained := in_use(result, model_versions.active_model(result.model.language, result.model.scheme_id)):
         return trained
-    [arguments] = training_jobs.plan(result.model.language, result.method, result.model.options)
+    [arguments] = training_jobs.plan(result.model.language, result.method, result.model.options, result.model.scheme_id)
     return (jobs.create_here if here else jobs.submit)("train", arguments, user)
 
 

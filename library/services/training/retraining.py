@@ -4,15 +4,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Max, Min
+from django.db.models import Max, Min, Q
 from django.utils import timezone
 
 from classifier.evaluation.duplicates import duplicate_groups, fingerprint
 from classifier.evaluation.figures import clearly_worse
 from classifier.examples import ClassifierError, Example
 from classifier.model.prediction import Model
-from library.models import UNFINISHED, Groundwork, Job, LabelChange, Preferences, Priority, Stage, TrainedModel, Work
+from library.models import (
+    UNFINISHED,
+    Filing,
+    Job,
+    LabelChange,
+    Preferences,
+    Priority,
+    Stage,
+    TrainedModel,
+    TrainingInput,
+    Work,
+)
+from library.models.placements import placed_in
 from library.services.base import jobs
+from library.services.promise import model_versions
+from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 from library.services.trained import model_files, training_material
 
@@ -20,7 +34,7 @@ from library.services.trained import model_files, training_material
 QUIET = timedelta(seconds=5)
 # Labels that never settle, on a busy day, are still learned.
 LONGEST_WAIT = timedelta(minutes=30)
-# A language rests for this many times its last training, so a large library is not always training.
+# A model is kept for this many times as long as its training took, so a large library is not always training.
 REST = 4
 # The most new documents that the active model is run on, to compare it with its successor.
 COMPARED = 20_000
@@ -29,41 +43,43 @@ COMPARED = 20_000
 def request_what_is_due() -> list[Job]:
     if not Preferences.current().retrain_automatically:
         return []
-    _note_new_groundwork()
+    for scheme in all_schemes():
+        _note_new_input(scheme.pk)
     requested = []
-    for language, first, last in LabelChange.objects.values_list("language").annotate(
-        Min("created_at"), Max("created_at")
-    ):
-        if not _is_due(language, first, last):
+    changes = LabelChange.objects.values_list("scheme", "language").annotate(Min("created_at"), Max("created_at"))
+    for scheme_id, language, first, last in changes:
+        if not _is_due(language, first, last, scheme_id):
             continue
-        if training_material.material(language).missing:
+        if training_material.material(language, scheme_id).missing:
             # The dashboard says what is missing. Whatever supplies it is a change of its own.
-            LabelChange.objects.filter(language=language, created_at__lte=last).delete()
+            LabelChange.objects.filter(scheme=scheme_id, language=language, created_at__lte=last).delete()
         else:
-            requested.append(jobs.submit("train", {"language": language, "automatic": True}))
+            arguments = {"language": language, "automatic": True, **jobs.scheme_argument(scheme_id)}
+            requested.append(jobs.submit("train", arguments))
     return requested
 
 
-def _note_new_groundwork() -> None:
+def _note_new_input(scheme_id: int) -> None:
     """Changed seed words count as a change of labels, and so does a doubling of the unlabelled while labels are few."""
-    tree, counts, known = current_tree(), training_material.unlabelled_counts(), Groundwork.objects.in_bulk()
+    tree, counts = current_tree(scheme_id), training_material.unlabelled_counts(scheme_id)
+    known = {row.language: row for row in TrainingInput.objects.filter(scheme=scheme_id)}
     arriving = Work.objects.filter(stage=Stage.FILING, priority__in=[Priority.SOON, Priority.BULK])
     for language in {*counts, *known}:
-        before, now = known.get(language) or Groundwork(), counts[language]
+        before, now = known.get(language) or TrainingInput(), counts[language]
         reworded = before.seeds != training_material.seeds_digest(tree, language)
         grown = 2 * before.unlabelled < min(now, training_material.MOST_UNLABELLED)
         if not (reworded or grown) or arriving.exists():
             continue
-        has_model = TrainedModel.objects.filter(language=language, active=True).exists()
-        if reworded or not has_model or training_material.material(language).wants_unlabelled:
-            LabelChange.objects.create(language=language)
-        training_material.remember(language, now)
+        has_model = model_versions.versions(language, scheme_id).filter(active=True).exists()
+        if reworded or not has_model or training_material.material(language, scheme_id).wants_unlabelled:
+            LabelChange.objects.create(scheme_id=scheme_id, language=language)
+        training_material.remember(language, scheme_id)
 
 
-def _is_due(language: str, first_change: datetime, last_change: datetime) -> bool:
+def _is_due(language: str, first_change: datetime, last_change: datetime, scheme_id: int) -> bool:
     now = timezone.now()
-    unfinished = Job.objects.filter(status__in=UNFINISHED)
-    versions = TrainedModel.objects.filter(language=language)
+    unfinished = jobs.in_scheme(scheme_id).filter(status__in=UNFINISHED)
+    versions = model_versions.versions(language, scheme_id)
     if versions.filter(held=True).exists() or unfinished.filter(kind="train", arguments__language=language):
         return False
     last = versions.filter(comparison_result=None).order_by("-version").values_list("created_at", "seconds").first()
@@ -72,7 +88,8 @@ def _is_due(language: str, first_change: datetime, last_change: datetime) -> boo
     if now - first_change > LONGEST_WAIT:
         return True
     # Labelled documents that are still being read would be missed.
-    arriving = Work.objects.filter(stage="filing", document__filing="confirmed")
+    unread = Work.objects.filter(stage=Stage.FILING, priority__lt=Priority.AGAIN)
+    arriving = placed_in(unread, scheme_id, "document__").filter(Q(its_filing=Filing.CONFIRMED))
     return now - last_change > QUIET and not arriving.exists()
 
 
@@ -102,7 +119,7 @@ def contest(active: TrainedModel, successor: Model, examples: Sequence[Example])
     unseen = [example for example in _new_to(old, examples) if example.key in cases][-COMPARED:]
     predictions = old.predict([example.text for example in unseen])
     before |= {example.key: prediction.topics for example, prediction in zip(unseen, predictions, strict=True)}
-    tree = current_tree()
+    tree = current_tree(active.scheme_id)
     compared = [
         [set(tree.live_ids(topics)) for topics in (true, before[key], now)]
         for key, (true, now) in cases.items()

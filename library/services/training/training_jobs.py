@@ -1,4 +1,4 @@
-"""Training a language's model on the library's confirmed documents and, while they are few, its groundwork."""
+"""Training a model on the confirmed documents and, while they are few, on seed words and unlabelled documents."""
 
 import time
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import F, OuterRef, Q, Subquery
 from django.utils.translation import gettext as _
 
 from classifier.examples import Example
@@ -16,6 +16,7 @@ from classifier.training import arrivals
 from classifier.training.spool import Spool
 from classifier.training.trainer import train
 from library.models import (
+    MAIN,
     Document,
     Filing,
     ImportRow,
@@ -24,9 +25,9 @@ from library.models import (
     LabelSource,
     Outcome,
     Stage,
-    TrainedModel,
     Work,
 )
+from library.models.placements import placed_in
 from library.services.base import jobs, locks
 from library.services.base.errors import LibraryError
 from library.services.documents import document_counts, near_duplicates
@@ -40,19 +41,17 @@ from library.services.training.retraining import contest
 _PAUSE, _MOST_PAUSES = 0.1, 300
 
 
-def labelled_languages() -> list[str]:
-    labelled = document_counts.languages(
-        document_counts.live().filter(filing=Filing.CONFIRMED)
-    )  # also those not read yet
-    return [code for code in labelled if Document.objects.confirmed().filter(language=code).exists()]
+def labelled_languages(scheme_id: int = MAIN) -> list[str]:
+    labelled = document_counts.by_language(scheme_id, filing=Filing.CONFIRMED)  # also those not read yet
+    return [code for code in sorted(labelled) if Document.objects.confirmed(scheme_id).filter(language=code).exists()]
 
 
-def confirmed_examples(language: str) -> list[Example]:
+def confirmed_examples(language: str, scheme_id: int = MAIN) -> list[Example]:
     """Every label that a person gave; never a model's."""
-    documents = Document.objects.confirmed().filter(language=language).order_by("id")
+    documents = Document.objects.confirmed(scheme_id).filter(language=language).order_by("id")
     imported = ImportRow.objects.filter(document_id=OuterRef("pk"), effect=Outcome.CREATED).values("imported")[:1]
     rows = documents.values_list(
-        *("id", "title", "abstract", "content__text", "topics", "label_source", "similar_to"),
+        *("id", "title", "abstract", "content__text", F("its_topics"), F("its_label_source"), "similar_to"),
         *("metadata", "content__marc", "identifiers", "publisher", "authors", Subquery(imported)),
     )
     keep = Spool().keep
@@ -64,11 +63,10 @@ def confirmed_examples(language: str) -> list[Example]:
     ]
 
 
-def await_near_duplicates(run: jobs.Run, language: str) -> None:
+def await_near_duplicates(run: jobs.Run, language: str, scheme_id: int = MAIN) -> None:
     """Help to flag those among the confirmed. Unflagged, they would straddle the folds and flatter the model."""
-    waiting = Work.objects.filter(
-        stage=Stage.NEAR_DUPLICATES, document__language=language, document__filing=Filing.CONFIRMED
-    )
+    unflagged = Work.objects.filter(stage=Stage.NEAR_DUPLICATES, document__language=language)
+    waiting = placed_in(unflagged, scheme_id, "document__").filter(Q(its_filing=Filing.CONFIRMED))
     pauses = 0
     while pauses < _MOST_PAUSES and waiting.exists():
         run.progress(0, _("Reading the confirmed documents"))
@@ -77,38 +75,47 @@ def await_near_duplicates(run: jobs.Run, language: str) -> None:
             time.sleep(_PAUSE)
 
 
-def obstacles() -> dict[str, str]:
+def obstacles(scheme_id: int = MAIN) -> dict[str, str]:
     """For each language that has documents, why it can have no model, or nothing."""
     return {
         code: material.missing
-        for code, material in training_material.materials(filter(None, document_counts.languages())).items()
+        for code, material in training_material.materials(filter(None, document_counts.languages()), scheme_id).items()
     }
 
 
-def plan(language: str = "", method: str = "", options: Mapping[str, Any] | None = None) -> list[dict[str, Any]]:
+def plan(
+    language: str = "", method: str = "", options: Mapping[str, Any] | None = None, scheme_id: int = MAIN
+) -> list[dict[str, Any]]:
     """The arguments of a training job for one language, or for each that can have a model. Refuses what cannot work."""
-    missing = {language: training_material.material(language).missing} if language else obstacles()
+    missing = {language: training_material.material(language, scheme_id).missing} if language else obstacles(scheme_id)
     if all(missing.values()):
         raise LibraryError(
-            " ".join(f"{code}: {cause}" for code, cause in missing.items()) or training_material.material("").missing
+            " ".join(f"{code}: {cause}" for code, cause in missing.items())
+            or training_material.material("", scheme_id).missing
         )
     trainings = []
     for code in (code for code, cause in missing.items() if not cause):
-        name, settings = _settings(code, method, options)
+        name, settings = _settings(code, method, options, scheme_id)
         method_class(name)(code, **settings).check_trainable()
-        trainings.append({"language": code, "method": name, "options": settings})
+        trainings.append({"language": code, "method": name, "options": settings, **jobs.scheme_argument(scheme_id)})
     return trainings
 
 
 def request_training(
-    language: str = "", method: str = "", options: Mapping[str, Any] | None = None, user: User | None = None
+    language: str = "",
+    method: str = "",
+    options: Mapping[str, Any] | None = None,
+    user: User | None = None,
+    scheme_id: int = MAIN,
 ) -> list[Job]:
-    return [jobs.submit("train", arguments, user) for arguments in plan(language, method, options)]
+    return [jobs.submit("train", arguments, user) for arguments in plan(language, method, options, scheme_id)]
 
 
-def _settings(language: str, method: str, options: Mapping[str, Any] | None) -> tuple[str, dict[str, Any]]:
-    """Without a method, those of the model last activated go on, also if its file was lost."""
-    used = TrainedModel.objects.filter(language=language).exclude(activated_at=None).only("method", "options")
+def _settings(
+    language: str, method: str, options: Mapping[str, Any] | None, scheme_id: int
+) -> tuple[str, dict[str, Any]]:
+    """Without a method, use the method and options of the model last activated, even if its file was lost."""
+    used = model_versions.versions(language, scheme_id).exclude(activated_at=None).only("method", "options")
     if not method and (last := used.order_by("-activated_at").first()):
         return last.method, {**last.options, **(options or {})}
     return method or DEFAULT_METHOD, dict(options or {})
@@ -120,18 +127,19 @@ def run_training(
     method: str = "",
     options: Mapping[str, Any] | None = None,
     automatic: bool = False,
+    scheme_id: int = MAIN,
 ) -> dict[str, Any]:
-    active = model_versions.active_model(language)
-    method, options = _settings(language, method, options)
+    active = model_versions.active_model(language, scheme_id)
+    method, options = _settings(language, method, options, scheme_id)
     tightening.watch()
     run.progress(0, _("Reading the confirmed documents"))
-    await_near_duplicates(run, language)
+    await_near_duplicates(run, language, scheme_id)
     started = time.monotonic()
-    LabelChange.objects.filter(language=language).delete()
-    training_material.remember(language, training_material.unlabelled_counts()[language])
-    basis = model_basis.present(language)
-    material, examples = training_material.material(language), confirmed_examples(language)
-    unlabelled = training_material.unlabelled_texts(language) if material.wants_unlabelled else []
+    LabelChange.objects.filter(scheme=scheme_id, language=language).delete()
+    training_material.remember(language, scheme_id)
+    basis = model_basis.present(language, scheme_id)
+    material, examples = training_material.material(language, scheme_id), confirmed_examples(language, scheme_id)
+    unlabelled = training_material.unlabelled_texts(language, scheme_id=scheme_id) if material.wants_unlabelled else []
     model = train(
         examples,
         language,
@@ -142,7 +150,7 @@ def run_training(
         names=material.names,
         progress=run.progress,
     )
-    sample = training_material.unlabelled_texts(language, arrivals.SAMPLE)
+    sample = training_material.unlabelled_texts(language, arrivals.SAMPLE, scheme_id)
     model = arrivals.weighed_by_arrivals(model, sample, material.unlabelled)
     seconds = time.monotonic() - started
     rejected = False
@@ -153,10 +161,16 @@ def run_training(
 
     with transaction.atomic():
         trained = model_versions.add_version(
-            model, documents=len(examples), seconds=seconds, basis=basis, user=run.job.user, automatic=automatic
+            model,
+            documents=len(examples),
+            seconds=seconds,
+            basis=basis,
+            user=run.job.user,
+            automatic=automatic,
+            scheme_id=scheme_id,
         )
         locks.take(locks.Lock.MODELS)
-        now = model_versions.active_model(language)
+        now = model_versions.active_model(language, scheme_id)
         # A person's choice of model, also one made while this trained, outranks automatic retraining.
         overruled = automatic and now is not None and (now.held or now != active)
         if rejected:

@@ -28,7 +28,7 @@ def mislabelled():
 
 def test_a_wrong_label_heads_the_list_with_the_right_topic(mislabelled):
     assert listed()[0] == mislabelled.pk
-    assert mislabelled.doubt.suggested == mislabelled.true_topics
+    assert mislabelled.doubt.get().suggested == mislabelled.true_topics
     bin.trash(Document.objects.filter(pk=mislabelled.pk))
     assert mislabelled.pk not in listed()
 
