@@ -31,6 +31,8 @@ class Action(models.TextChoices):
     RELEASE = "release", _("Released a model")
     LIFT = "lift", _("Lifted a tightening")
     SETTINGS = "settings", _("Changed the settings")
+    ADD_SCHEME = "add_scheme", _("Added a scheme")
+    REMOVE_SCHEME = "remove_scheme", _("Removed a scheme")
     ACCOUNT = "account", _("Saved an account")
     PASSWORD = "password", _("Set a password")
     LOGIN = "login", _("Logged in")

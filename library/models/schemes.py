@@ -23,6 +23,8 @@ class Scheme(models.Model):
     )
     # An import makes no topic in it. A heading that it does not know waits on the record instead.
     controlled = models.BooleanField(_("controlled"), default=False)
+    # An administrator said so, or the library is an upgraded one: loading a vocabulary leaves `controlled` as it is.
+    control_chosen = models.BooleanField(default=False, editable=False)
     # Where its topics stand in MARC: a tag such as 650 or 082, and the code of its vocabulary in $2.
     marc_field = models.CharField(_("MARC field"), max_length=3, blank=True)
     marc_source = models.CharField(_("MARC source code"), max_length=40, blank=True)
@@ -33,7 +35,8 @@ class Scheme(models.Model):
         verbose_name_plural = _("schemes")
 
     def __str__(self) -> str:
-        return self.name
+        """The main scheme's first name is Classmark's own word, so it is translated."""
+        return str(_("Topics")) if self.is_main and self.name == "Topics" else self.name
 
     @property
     def is_main(self) -> bool:
