@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 Sizes = NDArray[np.int64]
 
 _STEPS = 200  # thresholds tried
-EARLY_SHARE, _SHARES = 0.25, (0.25, 0.5, 0.25)  # of ALPHA, for each start
+EARLY_SHARE, _SHARES = 0.25, (0.25, 0.65, 0.1)  # of ALPHA, for each start
 # Many cases leave hardly any margin for chance, but arrivals are never quite like them. This share of the errors
 # that the target allows is kept in hand, and more where errors come in runs: no fold parts all series cleanly.
 _RESERVE, _RESERVE_FOR_RUNS = 0.2, 0.1
