@@ -44,6 +44,8 @@ def pytest_configure(config):
     from library.site import startup
 
     startup.set_up_django()
+    # Or the processes that run tests side by side would read the settings too early, and share this data folder.
+    del os.environ["DJANGO_SETTINGS_MODULE"]
     home.prepare(settings.DATA_DIR)
     post_migrate.connect(_keep_the_main_scheme)
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *settings.PASSWORD_HASHERS]
