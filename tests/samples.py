@@ -46,8 +46,7 @@ def take(*records, **terms):
 
 
 def file_everything():
-    while jobs.run_next_job(Queue.JOBS, Job.objects.filter(kind=deciding_again.KIND).values("pk")):
-        pass
+    deciding_again.run_waiting_jobs()
     while filing_batches.file_next_batch():
         pass
 

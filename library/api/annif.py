@@ -1,4 +1,7 @@
-"""Annif's suggest API, so that tools written for Annif can use Classmark. A project is a language."""
+"""Annif's suggest API, so that tools written for Annif can use Classmark.
+
+A project is a model: `tr` in the main scheme, and `dewey-tr` in a further one.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,9 +16,10 @@ from classifier.languages import language_code
 from library.api.annif_conventions import AnnifView, Batch, OneText, Options
 from library.api.conventions import valid
 from library.machine.release import release
-from library.models import TrainedModel
-from library.services.topics.topic_tree import TopicTree, current_tree
-from library.services.trained.suggestions import active_models, suggest
+from library.models import MAIN, Scheme, TrainedModel
+from library.services.topics.schemes import all_schemes
+from library.services.topics.topic_tree import current_tree
+from library.services.trained.suggestions import Suggestion, active_models, ranking_as_json, suggest
 
 
 class Unavailable(exceptions.APIException):
@@ -30,18 +34,22 @@ class InfoView(AnnifView):
 
 class VocabulariesView(AnnifView):
     def get(self, request: Request) -> Response:
-        return Response({"vocabs": [_vocabulary(current_tree())]})
+        return Response({"vocabs": [_vocabulary(scheme) for scheme in all_schemes()]})
 
 
 class ProjectsView(AnnifView):
     def get(self, request: Request) -> Response:
-        vocabulary = _vocabulary(current_tree())
-        return Response({"projects": [_project(model, vocabulary) for _, model in sorted(active_models().items())]})
+        projects = []
+        for scheme in all_schemes():
+            vocabulary = _vocabulary(scheme)
+            projects += [_project(model, vocabulary) for _, model in sorted(active_models(scheme.pk).items())]
+        return Response({"projects": projects})
 
 
 class ProjectView(AnnifView):
     def get(self, request: Request, project: str) -> Response:
-        return Response(_project(_model_of(project), _vocabulary(current_tree())))
+        model = _model_of(project)
+        return Response(_project(model, _vocabulary(model.scheme)))
 
 
 class SuggestView(AnnifView):
@@ -74,24 +82,28 @@ class UnknownView(AnnifView):
 
 
 def _model_of(project: str) -> TrainedModel:
-    if model := active_models().get(project):
+    slug, dash, language = project.rpartition("-")
+    scheme_id = next((scheme.pk for scheme in all_schemes() if scheme.slug == slug), None) if dash else MAIN
+    if scheme_id and (model := active_models(scheme_id).get(language)):
         return model
     raise exceptions.NotFound(
-        f"There is no project “{project[:40]}”. Each language that has a trained model is one, with an id such as tr."
+        f"There is no project “{project[:40]}”. Each language that has a trained model is one, with an id such as tr, "
+        "or dewey-tr in a further scheme."
     )
 
 
-def _vocabulary(tree: TopicTree) -> dict[str, Any]:
-    live = tree.live_topics()
+def _vocabulary(scheme: Scheme) -> dict[str, Any]:
+    live = current_tree(scheme.pk).live_topics()
     languages = sorted({language for topic in live for language in topic.names})
-    return {"vocab_id": "classmark", "languages": languages, "size": len(live), "loaded": True}
+    name = "classmark" if scheme.is_main else f"classmark-{scheme.slug}"
+    return {"vocab_id": name, "languages": languages, "size": len(live), "loaded": True}
 
 
 def _project(model: TrainedModel, vocabulary: dict[str, Any]) -> dict[str, Any]:
     language = model.language
     return {
-        "project_id": language,
-        "name": f"Classmark ({language})",
+        "project_id": model.project,
+        "name": f"Classmark ({model.project})",
         "language": language,
         "backend": {"backend_id": model.method},
         "vocab": vocabulary,
@@ -102,7 +114,7 @@ def _project(model: TrainedModel, vocabulary: dict[str, Any]) -> dict[str, Any]:
 
 
 def _results(texts: Sequence[Text], model: TrainedModel, options: dict[str, Any]) -> list[list[dict[str, Any]]]:
-    tree, language = current_tree(), language_code(options["language"]) or model.language
+    tree, language = current_tree(model.scheme_id), language_code(options["language"]) or model.language
     # The model may still rank topics that have been merged or retired since, and those drop out.
     spare = sum(topic.retired_at is not None for topic in tree.topics.values())
     suggestions = suggest(
@@ -111,19 +123,12 @@ def _results(texts: Sequence[Text], model: TrainedModel, options: dict[str, Any]
     if any(suggestion.model is None for suggestion in suggestions):
         raise Unavailable
 
-    def result(topic_id: int, score: float) -> dict[str, Any]:
-        topic = tree.topics[topic_id]
-        return {
-            "uri": topic.public_uri,
-            "label": topic.name_in(language),
-            "notation": topic.notation or None,
-            "score": score,
-        }
+    def results(suggestion: Suggestion) -> list[dict[str, Any]]:
+        ranking = ranking_as_json(suggestion.ranking[: options["limit"]], tree, language)
+        return [{"label": entry.pop("topic"), **entry} for entry in ranking if entry["score"] >= options["threshold"]]
 
     return [
-        [result(*ranked) for ranked in suggestion.ranking[: options["limit"]] if ranked[1] >= options["threshold"]]
-        if text.title or text.body
-        else []
+        results(suggestion) if text.title or text.body else []
         for text, suggestion in zip(texts, suggestions, strict=True)
     ]
 

@@ -1,5 +1,6 @@
 """Spot checks and doubtful labels: filed documents that wait for a person's look."""
 
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -10,13 +11,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import ID_PATTERN, user_of, valid
-from library.api.document_serializers import NAMES, DocumentSerializer, NamesTopics
+from library.api.conventions import ID_PATTERN, SCHEME_PARAMETER, scheme_of, user_of, valid
+from library.api.document_serializers import NAMES, DocumentSerializer
 from library.api.refusals import Refusal
-from library.models import Document, DoubtfulLabel, SpotCheck
+from library.api.scheme_rows import asked_scheme, scheme_slug
+from library.models import DoubtfulLabel, SpotCheck
 from library.services.documents import labels
 from library.services.promise import spot_checks, tightening
-from library.services.topics.topic_tree import current_tree
+from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.trained import doubtful_labels
 
 
@@ -25,18 +27,20 @@ class LanguageFilter(filters.FilterSet):
 
 
 class AnswerSerializer(serializers.Serializer):
+    scheme = asked_scheme()
     topics = serializers.ListField(child=serializers.CharField(), allow_empty=False, help_text="Names of topics.")
     revision = serializers.IntegerField(required=False, help_text="If it is no longer current, the reply is 409.")
 
 
-def _answer_in(request: Request, document: Document) -> tuple[list[int], int | None]:
+def _answer_in(request: Request, row: SpotCheck | DoubtfulLabel) -> tuple[list[int], int | None]:
     answer = valid(AnswerSerializer, request.data)
-    tree = current_tree()
-    return [tree.get(name, document.language) for name in answer["topics"]], answer.get("revision")
+    tree = current_tree(row.scheme_id)
+    return [tree.get(name, row.document.language) for name in answer["topics"]], answer.get("revision")
 
 
 class WaitingSerializer(serializers.Serializer):
     id = serializers.IntegerField(source="document_id", help_text="The same as its document's.")
+    scheme = scheme_slug()
     external_id = serializers.CharField(source="document.external_id", allow_null=True)
     language = serializers.CharField(source="document.language")
     title = serializers.CharField(source="document")
@@ -54,13 +58,22 @@ class VerdictSerializer(serializers.Serializer):
     topics = NAMES
 
 
-class SpotCheckViewSet(viewsets.ReadOnlyModelViewSet):
+@extend_schema(parameters=[SCHEME_PARAMETER])
+class WaitingViewSet(viewsets.ReadOnlyModelViewSet):
+    # A row goes by its document's id, so every request is about one scheme.
+    takes_scheme = True
+    filterset_class = LanguageFilter
+    lookup_field, lookup_url_kwarg, lookup_value_regex = "document", "pk", ID_PATTERN
+
+
+class SpotCheckViewSet(WaitingViewSet):
     """The open spot checks, without the model's answer. Take them in this order, which is random."""
 
-    queryset: QuerySet[SpotCheck] = spot_checks.open_checks().select_related("document").order_by(*spot_checks.IN_TURN)
-    filterset_class = LanguageFilter
-    lookup_field, lookup_url_kwarg = "document", "pk"
-    lookup_value_regex = ID_PATTERN
+    queryset = SpotCheck.objects.none()
+
+    def get_queryset(self) -> QuerySet[SpotCheck]:
+        checks = spot_checks.open_checks(scheme_of(self.request).pk)
+        return checks.select_related("document", "scheme").order_by(*spot_checks.IN_TURN)
 
     def get_serializer_class(self) -> Any:
         return FullSpotCheckSerializer if self.action == "retrieve" else WaitingSerializer
@@ -71,18 +84,22 @@ class SpotCheckViewSet(viewsets.ReadOnlyModelViewSet):
         """Give the document its topics, and learn what the model had said."""
         check = self.get_object()
         document = check.document
-        topics, revision = _answer_in(request, document)
-        right = spot_checks.answer(document, topics, user_of(request), revision)
+        topics, revision = _answer_in(request, check)
+        right = spot_checks.answer(document, topics, user_of(request), revision, check.scheme_id)
         tightening.watch()
-        tree = current_tree()
-        filed, given = (tree.names(ids, document.language) for ids in (check.topics, document.topics))
+        tree = current_tree(check.scheme_id)
+        filed, given = (tree.names(ids, document.language) for ids in (check.topics, tree.live_ids(topics)))
         return Response({"right": right, "filed": filed, "topics": given})
 
 
-class DoubtfulLabelSerializer(NamesTopics, WaitingSerializer):
+class DoubtfulLabelSerializer(WaitingSerializer):
     topics = serializers.SerializerMethodField(help_text="The label in doubt.")
     suggested = serializers.SerializerMethodField(help_text="By a model that had not trained on the document.")
     strength = serializers.FloatField(help_text="From 0 to 1.")
+
+    @cached_property
+    def tree(self) -> TopicTree:
+        return current_tree(scheme_of(self.context["request"]).pk)
 
     def get_topics(self, doubt: DoubtfulLabel) -> list[str]:
         return self.tree.names(doubt.topics, doubt.document.language)
@@ -91,19 +108,21 @@ class DoubtfulLabelSerializer(NamesTopics, WaitingSerializer):
         return self.tree.names(self.tree.live_ids(doubt.suggested), doubt.document.language)
 
 
-class DoubtfulLabelViewSet(viewsets.ReadOnlyModelViewSet):
+class DoubtfulLabelViewSet(WaitingViewSet):
     """People's labels that the models most disagree with, the likeliest mistakes first."""
 
-    queryset = doubtful_labels.open_doubts().select_related("document").order_by("-strength", "document")
+    queryset = DoubtfulLabel.objects.none()
     serializer_class = DoubtfulLabelSerializer
-    filterset_class = LanguageFilter
-    lookup_field, lookup_url_kwarg = "document", "pk"
-    lookup_value_regex = ID_PATTERN
+
+    def get_queryset(self) -> QuerySet[DoubtfulLabel]:
+        doubts = doubtful_labels.open_doubts(scheme_of(self.request).pk)
+        return doubts.select_related("document", "scheme").order_by("-strength", "document")
 
     @extend_schema(request=AnswerSerializer, responses={200: DocumentSerializer, 409: Refusal})
     @action(detail=True, methods=["post"])
     def answer(self, request: Request, pk: str) -> Response:
         """Keep the label or correct it. Either way it leaves the list."""
-        document = self.get_object().document
-        topics, revision = _answer_in(request, document)
-        return Response(DocumentSerializer(labels.confirm(document, topics, user_of(request), revision=revision)).data)
+        doubt = self.get_object()
+        topics, revision = _answer_in(request, doubt)
+        labels.confirm(doubt.document, topics, user_of(request), revision=revision, scheme_id=doubt.scheme_id)
+        return Response(DocumentSerializer(doubt.document).data)

@@ -3,7 +3,7 @@ from rest_framework import serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import FormParser, JSONParser
+from library.api.conventions import SCHEME_PARAMETER, FormParser, JSONParser, scheme_of
 from library.api.records import RecordSerializer, SuggestionSerializer
 from library.formats.limits import LimitExceeded
 from library.formats.record import FormatError, Row
@@ -18,7 +18,8 @@ class ClassifyView(views.APIView):
 
     @extend_schema(
         parameters=[
-            OpenApiParameter("explain", bool, default=True, description="`false` leaves out `words` and `similar`.")
+            SCHEME_PARAMETER,
+            OpenApiParameter("explain", bool, default=True, description="`false` leaves out `words` and `similar`."),
         ],
         request={"application/json": RecordSerializer(many=True)},
         responses=SuggestionSerializer(many=True),
@@ -31,7 +32,8 @@ class ClassifyView(views.APIView):
         if len(records) > MAX_RECORDS:
             raise LimitExceeded(f"Send up to {MAX_RECORDS:,} records at a time.")
         explain = serializers.BooleanField().run_validation(request.query_params.get("explain", True))
-        return Response(classify([_row(number, item) for number, item in enumerate(records, 1)], explain=explain))
+        rows = [_row(number, item) for number, item in enumerate(records, 1)]
+        return Response(classify(rows, scheme_of(request), explain=explain))
 
 
 def _row(number: int, item: object) -> Row:

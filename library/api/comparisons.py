@@ -4,23 +4,23 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
-from rest_framework import serializers, status, viewsets
+from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from classifier.languages import language_code
 from classifier.methods import METHODS
-from library.api.conventions import ID_PATTERN, user_of, valid
-from library.api.document_serializers import NamesTopics
+from library.api.conventions import ID_PATTERN, SCHEME_PARAMETER, scheme_of, user_of, valid
 from library.api.jobs import JobSerializer
+from library.api.scheme_rows import SchemeRows, asked_scheme, scheme_slug
 from library.api.trained import ModelSerializer, ScoresSerializer, named_scores
 from library.models import Comparison, ComparisonResult, Job
 from library.services.base import jobs
 from library.services.training import comparisons
 
 
-class ResultSerializer(NamesTopics, serializers.ModelSerializer):
+class ResultSerializer(serializers.ModelSerializer):
     name = serializers.CharField(source="__str__", read_only=True)
     active = serializers.BooleanField(source="model.active", read_only=True, default=False)
     auto_archivable = serializers.FloatField(
@@ -40,10 +40,11 @@ class ResultSerializer(NamesTopics, serializers.ModelSerializer):
 
     @extend_schema_field(ScoresSerializer(allow_null=True))
     def get_scores(self, result: ComparisonResult) -> dict[str, Any] | None:
-        return named_scores(result.evaluation, self.tree, result.comparison.language) if result.evaluation else None
+        return named_scores(result.evaluation, result.comparison) if result.evaluation else None
 
 
 class ComparisonSerializer(serializers.ModelSerializer):
+    scheme = scheme_slug()
     job = serializers.IntegerField(source="job_id", read_only=True)
     status = serializers.CharField(source="job.status", read_only=True)
     progress = serializers.FloatField(source="job.progress", read_only=True)
@@ -53,7 +54,8 @@ class ComparisonSerializer(serializers.ModelSerializer):
     class Meta:
         model = Comparison
         fields = read_only_fields = (
-            *("id", "language", "folds", "documents", "job", "status", "progress", "step", "error", "created_at"),
+            *("id", "scheme", "language", "folds", "documents"),
+            *("job", "status", "progress", "step", "error", "created_at"),
         )
 
 
@@ -65,6 +67,7 @@ class FullComparisonSerializer(ComparisonSerializer):
 
 
 class ComparingSerializer(serializers.Serializer):
+    scheme = asked_scheme()
     language = serializers.CharField(default="", allow_blank=True, help_text="Needed if several have labels.")
     methods = serializers.ListField(
         child=serializers.ChoiceField(list(METHODS)),
@@ -79,20 +82,22 @@ class ComparingSerializer(serializers.Serializer):
     folds = serializers.IntegerField(default=comparisons.DEFAULT_FOLDS, min_value=2, max_value=comparisons.MOST_FOLDS)
 
 
-class ComparisonViewSet(viewsets.ReadOnlyModelViewSet):
+class ComparisonViewSet(SchemeRows):
     """Methods side by side, newest first. One comparison shows its results as they come."""
 
     queryset = Comparison.objects.select_related("job").order_by("-id")
     filterset_fields = ["language"]
-    lookup_value_regex = ID_PATTERN
 
     def get_serializer_class(self) -> type[serializers.BaseSerializer]:
         return ComparisonSerializer if self.action == "list" else FullComparisonSerializer
 
-    @extend_schema(request=ComparingSerializer, responses={202: FullComparisonSerializer})
+    @extend_schema(
+        parameters=[SCHEME_PARAMETER], request=ComparingSerializer, responses={202: FullComparisonSerializer}
+    )
     def create(self, request: Request) -> Response:
         """Start a comparison. It changes no active model."""
-        asked = valid(ComparingSerializer, request.data)
+        asked = valid(ComparingSerializer, request.data) | {"scheme_id": scheme_of(request).pk}
+        asked.pop("scheme", None)
         comparison = comparisons.start(language_code(asked.pop("language")), **asked, user=user_of(request))
         return Response(FullComparisonSerializer(comparison).data, status.HTTP_202_ACCEPTED)
 

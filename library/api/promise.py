@@ -1,4 +1,4 @@
-"""The library's settings, and where each language stands with the promise."""
+"""The library's settings, and where each scheme and language stands with the promise."""
 
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -7,9 +7,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import user_of
+from library.api.conventions import SCHEME_PARAMETER, scheme_of, user_of
 from library.api.jobs import JobSerializer
-from library.models import Preferences, Tightening
+from library.api.scheme_rows import scheme_slug
+from library.models import Preferences, Scheme, Tightening
 from library.services.accounts.roles import Role
 from library.services.promise import preferences, tightening
 from library.services.promise.promise_state import standings
@@ -17,7 +18,7 @@ from library.services.promise.promise_state import standings
 
 class SettingsSerializer(serializers.ModelSerializer):
     target_precision = serializers.FloatField(
-        min_value=0.5, max_value=0.999, required=False, help_text="The main scheme's."
+        min_value=0.5, max_value=0.999, required=False, help_text="Of the scheme that is named, or of the main one."
     )
 
     class Meta:
@@ -25,22 +26,32 @@ class SettingsSerializer(serializers.ModelSerializer):
         fields = ("target_precision", "spot_check_share", "retrain_automatically", "demo")
 
 
+def _settings(scheme: Scheme) -> Response:
+    scheme.refresh_from_db()
+    return Response(
+        SettingsSerializer(vars(Preferences.current()) | {"target_precision": scheme.target_precision}).data
+    )
+
+
+@extend_schema(parameters=[SCHEME_PARAMETER])
 class SettingsView(views.APIView):
     roles = {"patch": Role.ADMINISTRATOR}
 
     @extend_schema(responses=SettingsSerializer)
     def get(self, request: Request) -> Response:
         """Shares are from 0 to 1. What each target would archive is under `promises/`."""
-        return Response(SettingsSerializer(Preferences.current()).data)
+        return _settings(scheme_of(request))
 
     @extend_schema(request=SettingsSerializer, responses=SettingsSerializer)
     def patch(self, request: Request) -> Response:
         """A new target applies at once to what waits for review, and leaves archived documents where they are."""
         asked = SettingsSerializer(data=request.data, partial=True)
         asked.is_valid(raise_exception=True)
-        if unknown := sorted(set(request.data) - set(asked.fields)):
+        if unknown := sorted(set(request.data) - {*asked.fields, "scheme"}):
             raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such setting."))
-        return Response(SettingsSerializer(preferences.change(**asked.validated_data)).data)
+        scheme = scheme_of(request)
+        preferences.change(**asked.validated_data, scheme_id=scheme.pk)
+        return _settings(scheme)
 
 
 class TradeSerializer(serializers.Serializer):
@@ -67,6 +78,7 @@ class TighteningSerializer(serializers.ModelSerializer):
 
 
 class PromiseSerializer(serializers.Serializer):
+    scheme = scheme_slug()
     language = serializers.CharField()
     model = serializers.IntegerField(source="model.pk", allow_null=True)
     promise = serializers.CharField(help_text="What is archived automatically, or what is missing.")
@@ -82,21 +94,22 @@ class PromiseSerializer(serializers.Serializer):
     failure = serializers.CharField(allow_blank=True, help_text="Why the last training failed.")
 
 
-@extend_schema(parameters=[OpenApiParameter("language", str, OpenApiParameter.PATH)])
+@extend_schema(parameters=[OpenApiParameter("language", str, OpenApiParameter.PATH), SCHEME_PARAMETER])
 class PromiseViewSet(viewsets.ViewSet):
-    """For each language: what is archived automatically, and what spot checks show of it."""
+    """For each language of a scheme: what is archived automatically, and what spot checks show of it."""
 
     serializer_class = PromiseSerializer
     roles = {"lift": Role.ADMINISTRATOR}
+    takes_scheme = True
     lookup_field = "language"
     lookup_value_regex = "[a-z]{2,8}"
 
     @extend_schema(parameters=[OpenApiParameter("language", str, OpenApiParameter.PATH, exclude=True)])
     def list(self, request: Request) -> Response:
-        return Response(PromiseSerializer(standings(), many=True).data)
+        return Response(PromiseSerializer(standings(scheme_of(request).pk), many=True).data)
 
     def retrieve(self, request: Request, language: str) -> Response:
-        for standing in standings():
+        for standing in standings(scheme_of(request).pk):
             if standing.language == language:
                 return Response(PromiseSerializer(standing).data)
         raise Http404
@@ -105,12 +118,12 @@ class PromiseViewSet(viewsets.ViewSet):
     @action(detail=True, methods=["post"])
     def recall(self, request: Request, language: str) -> Response:
         """Send to review the filings that the tightening would not have let through."""
-        job = tightening.request_recall(language, user_of(request))
+        job = tightening.request_recall(language, user_of(request), scheme_of(request).pk)
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def lift(self, request: Request, language: str) -> Response:
         """End the tightening. Spot checks start a new round."""
-        tightening.lift(language, user_of(request))
+        tightening.lift(language, user_of(request), scheme_of(request).pk)
         return self.retrieve(request, language)

@@ -3,20 +3,20 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, status, viewsets
+from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from classifier.languages import language_code
 from classifier.methods import METHODS
-from library.api.conventions import ID_PATTERN, user_of, valid
-from library.api.document_serializers import NamesTopics
+from library.api.conventions import SCHEME_PARAMETER, scheme_of, user_of, valid
 from library.api.jobs import JobSerializer
-from library.models import TrainedModel
+from library.api.scheme_rows import SchemeRows, asked_scheme, scheme_slug
+from library.models import Comparison, TrainedModel
 from library.services.promise import model_versions
 from library.services.promise.promise_text import describe_model, describe_weakness
-from library.services.topics.topic_tree import TopicTree
+from library.services.topics.topic_tree import current_tree
 from library.services.trained.suggestions import active_models
 from library.services.training import training_jobs
 
@@ -24,6 +24,7 @@ VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
 
 
 class ModelSerializer(serializers.ModelSerializer):
+    scheme = scheme_slug()
     accuracy = serializers.FloatField(source="evaluation.accuracy", read_only=True, allow_null=True)
     macro_f1 = serializers.FloatField(source="evaluation.macro_f1", read_only=True, allow_null=True)
     promise = serializers.SerializerMethodField(help_text="What it archives, or what is missing before it can.")
@@ -32,7 +33,7 @@ class ModelSerializer(serializers.ModelSerializer):
     class Meta:
         model = TrainedModel
         fields = read_only_fields = (
-            *("id", "language", "version", "method", "options", "active", "held", "automatic", "rejected"),
+            *("id", "scheme", "language", "version", "method", "options", "active", "held", "automatic", "rejected"),
             *(
                 "documents",
                 "accuracy",
@@ -59,6 +60,7 @@ class ModelSerializer(serializers.ModelSerializer):
 
 
 class TrainingSerializer(serializers.Serializer):
+    scheme = asked_scheme()
     language = serializers.CharField(default="", allow_blank=True, help_text="Default: each that can have a model.")
     method = serializers.ChoiceField(list(METHODS), required=False, help_text="Default: the active model's.")
     options = serializers.DictField(default=dict)
@@ -66,34 +68,37 @@ class TrainingSerializer(serializers.Serializer):
 
 
 class RollbackSerializer(serializers.Serializer):
+    scheme = asked_scheme()
     language = serializers.CharField(default="", help_text="Needed only if several languages have a model.")
 
 
 class TrainingStartedSerializer(JobSerializer):
+    scheme = scheme_slug()
     jobs = JobSerializer(many=True, read_only=True, help_text="One a language. The other fields are the last one's.")
 
     class Meta(JobSerializer.Meta):
-        fields = (*JobSerializer.Meta.fields, "jobs")  # type: ignore[assignment]
+        fields = (*JobSerializer.Meta.fields, "scheme", "jobs")  # type: ignore[assignment]
 
 
-class ModelViewSet(viewsets.ReadOnlyModelViewSet):
-    """Each language's versions, newest first."""
+class ModelViewSet(SchemeRows):
+    """A scheme's versions, newest first."""
 
     queryset = VERSIONS
     serializer_class = ModelSerializer
     filterset_fields = ["language", "method", "active"]
-    lookup_value_regex = ID_PATTERN
 
-    @extend_schema(request=TrainingSerializer, responses={202: TrainingStartedSerializer})
+    @extend_schema(
+        parameters=[SCHEME_PARAMETER], request=TrainingSerializer, responses={202: TrainingStartedSerializer}
+    )
     def create(self, request: Request) -> Response:
         """Train, evaluate and activate a model. Follow it under `jobs/`."""
-        values = valid(TrainingSerializer, request.data)
+        values, scheme = valid(TrainingSerializer, request.data), scheme_of(request)
         options = values["options"] | {name: values[name] for name in values.keys() & {"preprocessing"}}
         started = training_jobs.request_training(
-            language_code(values["language"]), values.get("method", ""), options, user_of(request)
+            language_code(values["language"]), values.get("method", ""), options, user_of(request), scheme.pk
         )
         jobs = JobSerializer(started, many=True).data
-        return Response({**jobs[-1], "jobs": jobs}, status.HTTP_202_ACCEPTED)
+        return Response({**jobs[-1], "scheme": scheme.slug, "jobs": jobs}, status.HTTP_202_ACCEPTED)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -101,15 +106,15 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
         """Make this version the active one. Going back to one that was active before holds it until released."""
         return Response(ModelSerializer(model_versions.choose(self.get_object())).data)
 
-    @extend_schema(request=RollbackSerializer)
+    @extend_schema(parameters=[SCHEME_PARAMETER], request=RollbackSerializer)
     @action(detail=False, methods=["post"])
     def rollback(self, request: Request) -> Response:
         """Go back to the model that was active before, and hold it until it is released."""
-        stated = valid(RollbackSerializer, request.data)["language"]
-        languages = [language_code(stated)] if stated else list(active_models())
+        stated, scheme = valid(RollbackSerializer, request.data)["language"], scheme_of(request)
+        languages = [language_code(stated)] if stated else list(active_models(scheme.pk))
         if len(languages) != 1:
             raise serializers.ValidationError({"language": "Name the language whose model is to be rolled back."})
-        return Response(ModelSerializer(model_versions.roll_back(languages[0])).data)
+        return Response(ModelSerializer(model_versions.roll_back(languages[0], scheme_id=scheme.pk)).data)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -148,33 +153,34 @@ class ScoresSerializer(serializers.Serializer):
     confusion = ConfusionSerializer()
 
 
-def named_scores(scores: dict[str, Any], tree: TopicTree, language: str) -> dict[str, Any]:
+def named_scores(scores: dict[str, Any], row: TrainedModel | Comparison) -> dict[str, Any]:
+    tree, language = current_tree(row.scheme_id), row.language
     return {
         **{name: value for name, value in scores.items() if name != "cells"},
-        "topics": [{**row, "topic": tree.name(row["topic"], language)} for row in scores["topics"]],
+        "topics": [{**score, "topic": tree.name(score["topic"], language)} for score in scores["topics"]],
         "confusion": {**scores["confusion"], "labels": tree.names(scores["confusion"]["labels"], language)},
     }
 
 
-class EvaluationSerializer(NamesTopics, ScoresSerializer):
+class EvaluationSerializer(ScoresSerializer):
     id = serializers.IntegerField(help_text="The same as its model's.")
     model = serializers.IntegerField()
+    scheme = scheme_slug()
     language = serializers.CharField()
     method = serializers.CharField()
     active = serializers.BooleanField()
 
     def to_representation(self, trained: TrainedModel) -> dict[str, Any]:
         return {
-            **{"id": trained.pk, "model": trained.pk, "language": trained.language},
+            **{"id": trained.pk, "model": trained.pk, "scheme": trained.scheme.slug, "language": trained.language},
             **{"method": trained.method, "active": trained.active},
-            **named_scores(trained.evaluation, self.tree, trained.language),
+            **named_scores(trained.evaluation, trained),
         }
 
 
-class EvaluationViewSet(viewsets.ReadOnlyModelViewSet):
+class EvaluationViewSet(SchemeRows):
     """How each model did on documents that it had not seen."""
 
     queryset = VERSIONS
     serializer_class = EvaluationSerializer
     filterset_fields = ["language", "method", "active"]
-    lookup_value_regex = ID_PATTERN

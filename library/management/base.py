@@ -37,6 +37,9 @@ class LibraryCommand(BaseCommand):
     def add_json_argument(self, parser: CommandParser) -> None:
         parser.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
 
+    def add_scheme_argument(self, parser: CommandParser) -> None:
+        parser.add_argument("--scheme", metavar="SLUG", help="default: the main scheme")
+
     def print_json(self, value: Any) -> None:
         self.end_progress()
         self.stdout.write(orjson.dumps(value).decode())

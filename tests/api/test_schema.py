@@ -63,7 +63,8 @@ def fill_the_library():
         "doubtful_labels": DoubtfulLabel,
     }
     return {
-        part: list(model.objects.order_by("-pk").values_list("pk", flat=True)[:20]) for part, model in parts.items()
+        part: [getattr(row, "document_id", row.pk) for row in model.objects.order_by("-pk")[:20]]
+        for part, model in parts.items()
     }
 
 

@@ -5,6 +5,7 @@ from django.core.management import CommandError, CommandParser
 
 from library.formats.records.batches import in_batches
 from library.management.base import LibraryCommand, place_of, rows_of
+from library.services.topics.schemes import scheme_named
 from library.services.trained.classifying import classify
 
 BATCH_ROWS = 2000
@@ -18,12 +19,13 @@ class Command(LibraryCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="documents, collections or folders")
         parser.add_argument("--no-explain", action="store_true", help="leave out the words and similar documents")
+        self.add_scheme_argument(parser)
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        failed = 0
+        failed, scheme = 0, scheme_named(options["scheme"])
         for rows in in_batches(rows_of(options["paths"]), BATCH_ROWS, BATCH_FILES, BATCH_CHARACTERS):
-            for row, suggestion in zip(rows, classify(rows, explain=not options["no_explain"]), strict=True):
+            for row, suggestion in zip(rows, classify(rows, scheme, explain=not options["no_explain"]), strict=True):
                 if "error" in suggestion:
                     failed += 1
                     self.stderr.write(f"{place_of(row.file, row.number)}: {suggestion['error']}")

@@ -9,6 +9,7 @@ from library.management.base import LibraryCommand
 from library.management.methods import add_option_arguments, method_options
 from library.models import ComparisonResult, Job, JobStatus, TrainedModel
 from library.services.promise.promise_text import describe_weakness
+from library.services.topics.schemes import scheme_named
 from library.services.training import comparisons
 
 
@@ -28,11 +29,12 @@ class Command(LibraryCommand):
         parser.add_argument(
             "--activate", type=int, metavar="RESULT", help="compare nothing; make this result the active model"
         )
+        self.add_scheme_argument(parser)
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["activate"] is not None:
-            self._activate(options["activate"], options["json"])
+            self._activate(options["activate"], options["scheme"], options["json"])
             return
         comparison = comparisons.start(
             language_code(options["language"]),
@@ -41,6 +43,7 @@ class Command(LibraryCommand):
             method_options(options),
             folds=options["folds"],
             here=True,
+            scheme_id=scheme_named(options["scheme"]).pk,
         )
         assert comparison.job
         job = self.run_job(comparison.job)
@@ -74,10 +77,12 @@ class Command(LibraryCommand):
                 self.stdout.write("  ".join(map(str.ljust, row, widths)).rstrip())
             self.stdout.write("To file with one of them: classmark compare --activate RESULT")
 
-    def _activate(self, number: int, as_json: bool) -> None:
+    def _activate(self, number: int, slug: str | None, as_json: bool) -> None:
         result = ComparisonResult.objects.filter(pk=number).first()
         if result is None:
             raise CommandError(f"There is no result {number}.")
+        if slug and scheme_named(slug) != (own := result.comparison.scheme):
+            raise CommandError(f"Result {number} is of the scheme {own.slug}, not {slug}.")
         trained = comparisons.activate(result, here=True)
         if isinstance(trained, Job):
             job = self.run_job(trained)
@@ -87,6 +92,6 @@ class Command(LibraryCommand):
         if warning := describe_weakness(TrainedModel.objects.get(pk=number)):
             self.stderr.write(warning)
         if as_json:
-            self.print_json({"model": number})
+            self.print_json({"model": number, "scheme": result.comparison.scheme.slug})
         else:
             self.stdout.write(f"{result} is active.")

@@ -7,24 +7,26 @@ from library.machine.broker import Queue
 from library.management.base import LibraryCommand
 from library.management.methods import add_method_arguments, method_options
 from library.models import JobStatus, TrainedModel
-from library.services.base import health, jobs
+from library.services.base import deciding_again, health, jobs
 from library.services.filing import filing_batches
 from library.services.promise.promise_text import describe_model, describe_weakness
+from library.services.topics.schemes import scheme_named
 from library.services.training import training_jobs
 
 
 class Command(LibraryCommand):
-    help = "Train, evaluate and activate a model for each language that has something to learn from."
+    help = "Train, evaluate and activate a scheme's model for each language that has something to learn from."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--language", default="", help="only this language, such as tr")
         add_method_arguments(parser, default_is="the active model's, or linear")
+        self.add_scheme_argument(parser)
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         results, failures = [], []
-        language = language_code(options["language"])
-        for arguments in training_jobs.plan(language, options["method"], method_options(options)):
+        language, scheme = language_code(options["language"]), scheme_named(options["scheme"])
+        for arguments in training_jobs.plan(language, options["method"], method_options(options), scheme.pk):
             job = self.run_job(jobs.create_here("train", arguments))
             if job.status != JobStatus.DONE:
                 failures.append(f"{arguments['language']}: {job.error or job.status}")
@@ -32,7 +34,15 @@ class Command(LibraryCommand):
             trained = TrainedModel.objects.get(pk=job.result["model"])
             scores = {name: trained.evaluation[name] for name in ("accuracy", "macro_f1", "micro_f1")}
             facts = {name: getattr(trained, name) for name in ("id", "language", "version", "method", "documents")}
-            results.append({**facts, **scores, "policy": trained.policy, "warning": describe_weakness(trained)})
+            results.append(
+                {
+                    "scheme": scheme.slug,
+                    **facts,
+                    **scores,
+                    "policy": trained.policy,
+                    "warning": describe_weakness(trained),
+                }
+            )
             if warning := results[-1]["warning"]:
                 self.stderr.write(f"{trained.language}: {warning}")
             if not options["json"]:
@@ -40,11 +50,12 @@ class Command(LibraryCommand):
                 self.stdout.write(
                     f"{trained} is active: {trained.documents:,} documents{right}. {describe_model(trained)}"
                 )
-        for code, cause in training_jobs.obstacles().items() if not language else ():
+        for code, cause in training_jobs.obstacles(scheme.pk).items() if not language else ():
             if cause:
                 self.stderr.write(f"{code} has no new model. {cause}")
         # The documents in review are scored again: by the workers or, without any, here.
         if not health.check().workers[Queue.FILING.value]:
+            deciding_again.run_waiting_jobs()
             while filing_batches.file_next_batch():
                 pass
         if options["json"]:

@@ -5,7 +5,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from library.models import MAIN, Document, Filing, Priority, Processing, Stage
+from library.machine.broker import Queue
+from library.models import MAIN, UNFINISHED, Document, Filing, Job, Priority, Processing, Stage
 from library.services.base import jobs, work
 
 KIND = "decide_again"
@@ -26,6 +27,14 @@ def in_review(language: str, scheme_id: int = MAIN) -> None:
     ids = _request_batch(_waiting(language, scheme_id), scheme_id, 0)
     if len(ids) == BATCH:
         jobs.submit(KIND, {"language": language, "after": ids[-1], **jobs.scheme_argument(scheme_id)})
+
+
+def run_waiting_jobs() -> None:
+    """For a command, where there are no workers."""
+    while jobs.run_next_job(
+        Queue.JOBS, list(Job.objects.filter(kind=KIND, status__in=UNFINISHED).values_list("pk", flat=True))
+    ):
+        pass
 
 
 def run(run: jobs.Run, language: str = "", after: int = 0, scheme_id: int = MAIN) -> dict[str, Any]:

@@ -22,4 +22,4 @@ def warm_up() -> None:
     _warmed_for = ids
     classify([Row("sample", None, record=Record(file=Attachment("sample.txt", lambda: io.BytesIO(_SAMPLE.encode()))))])
     for model in models:
-        classify([Row("sample", None, record=Record(text=_SAMPLE, language=model.language))], scheme_id=model.scheme_id)
+        classify([Row("sample", None, record=Record(text=_SAMPLE, language=model.language))], model.scheme)

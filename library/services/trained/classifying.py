@@ -5,22 +5,23 @@ from typing import Any
 
 from classifier.examples import Text
 from library.formats.record import FormatError, Row
-from library.models import MAIN, Scheme
+from library.models import Scheme
 from library.services.documents.reading import LanguageDetector, record_text
+from library.services.topics.schemes import main_scheme
 from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.trained import explanations
 from library.services.trained.explanations import Question, Why
 from library.services.trained.suggestions import Suggestion, active_models, ranking_as_json, suggest
 
 
-def classify(rows: Sequence[Row], *, explain: bool = True, scheme_id: int = MAIN) -> list[dict[str, Any]]:
-    detector, tree, models = LanguageDetector(), current_tree(scheme_id), active_models(scheme_id)
-    slug = Scheme.objects.get(pk=scheme_id).slug
+def classify(rows: Sequence[Row], scheme: Scheme | None = None, *, explain: bool = True) -> list[dict[str, Any]]:
+    scheme = scheme or main_scheme()
+    detector, tree, models = LanguageDetector(), current_tree(scheme.pk), active_models(scheme.pk)
     texts: dict[int, Text] = {}
     languages, replies = [], []
     for place, row in enumerate(rows):
         record = row.record
-        reply: dict[str, Any] = {"id": _id_of(row), "scheme": slug}
+        reply: dict[str, Any] = {"id": _id_of(row), "scheme": scheme.slug}
         try:
             if record is None:
                 raise FormatError(row.error)
@@ -39,7 +40,7 @@ def classify(rows: Sequence[Row], *, explain: bool = True, scheme_id: int = MAIN
             for place, own in suggestions.items()
             if own.topics
         }
-        answers = dict(zip(asked, explanations.explain(list(asked.values()), models, tree, scheme_id), strict=True))
+        answers = dict(zip(asked, explanations.explain(list(asked.values()), models, tree, scheme.pk), strict=True))
         for place, reply in enumerate(replies):
             reply |= why_as_json(answers.get(place) or Why(), tree)
     return replies

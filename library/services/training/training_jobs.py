@@ -34,6 +34,7 @@ from library.services.documents import document_counts, near_duplicates
 from library.services.documents.reading import text_of
 from library.services.documents.series import series_of
 from library.services.promise import model_versions, tightening
+from library.services.topics.schemes import all_schemes
 from library.services.trained import model_basis, training_material
 from library.services.training.retraining import contest
 
@@ -89,16 +90,21 @@ def plan(
     """The arguments of a training job for one language, or for each that can have a model. Refuses what cannot work."""
     missing = {language: training_material.material(language, scheme_id).missing} if language else obstacles(scheme_id)
     if all(missing.values()):
-        raise LibraryError(
-            " ".join(f"{code}: {cause}" for code, cause in missing.items())
-            or training_material.material("", scheme_id).missing
-        )
+        causes = " ".join(f"{code}: {cause}" for code, cause in missing.items())
+        raise LibraryError((causes or training_material.material("", scheme_id).missing) + _other_schemes(scheme_id))
     trainings = []
     for code in (code for code, cause in missing.items() if not cause):
         name, settings = _settings(code, method, options, scheme_id)
         method_class(name)(code, **settings).check_trainable()
         trainings.append({"language": code, "method": name, "options": settings, **jobs.scheme_argument(scheme_id)})
     return trainings
+
+
+def _other_schemes(scheme_id: int) -> str:
+    """Whoever finds nothing to train on may have forgotten to name the scheme."""
+    labelled = [scheme.slug for scheme in all_schemes() if scheme.pk != scheme_id and labelled_languages(scheme.pk)]
+    message = _("Other schemes have labels. To train one of them, name it: %(slugs)s.")
+    return f" {message % {'slugs': ', '.join(labelled)}}" if labelled else ""
 
 
 def request_training(

@@ -7,7 +7,7 @@ from django.utils import timezone
 from library.models import Document, LabelChange, Priority, Stage, Topic, Work
 from library.services.base import work
 from library.services.documents import editing, labels
-from library.services.filing import filing_batches
+from library.services.filing import decisions, filing_batches
 from library.services.promise import model_versions
 from library.services.topics.topic_tree import current_tree
 from tests.samples import (
@@ -37,7 +37,7 @@ def clear_case(language="en"):
 
 def during_scoring(monkeypatch, action):
     """Do something after a worker has loaded its batch and before it writes, once."""
-    suggest, pending = filing_batches.suggest, [action]
+    suggest, pending = decisions.suggest, [action]
 
     def interrupted(*arguments):
         suggestions = suggest(*arguments)
@@ -45,7 +45,7 @@ def during_scoring(monkeypatch, action):
             pending.pop()()
         return suggestions
 
-    monkeypatch.setattr(filing_batches, "suggest", interrupted)
+    monkeypatch.setattr(decisions, "suggest", interrupted)
 
 
 @pytest.mark.parametrize("language", ["en", "tr", "vi"])
@@ -155,7 +155,7 @@ def test_a_full_disk_fails_no_document(monkeypatch):
 
     take(record())
     with monkeypatch.context() as patch:
-        patch.setattr(filing_batches, "suggest", full)
+        patch.setattr(decisions, "suggest", full)
         for _ in range(work.MAX_ATTEMPTS + 2):
             with pytest.raises(OSError, match="No space"):
                 filing_batches.file_next_batch()
