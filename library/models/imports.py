@@ -1,10 +1,13 @@
-"""Imports of collections, and what became of each of their rows."""
+"""Imports of collections, what became of each of their rows, and the headings that no topic was found for."""
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from library.models.labels import LabelSource
+from library.models.schemes import scheme_field
 from library.models.work import JobStatus
 
 
@@ -32,13 +35,13 @@ class Import(models.Model):
     # The uploaded file goes once all of it is in the library. Otherwise it stays until then, or for good.
     keep_until = models.DateTimeField(null=True)
 
-    options = models.JSONField(default=dict)  # see services.import_options
+    options = models.JSONField(default=dict)  # see services.intake.import_options
     dry_run = models.BooleanField(_("dry run"), default=False)
     # The import whose file this one corrects. After several corrections it is still the first.
     mends = models.ForeignKey("self", models.SET_NULL, null=True, related_name="mendings")
     # The dry run that it carries out.
     tried = models.OneToOneField("self", models.SET_NULL, null=True, related_name="carried_out")
-    preview = models.JSONField(default=dict)  # how its tables were read: see services.import_preview
+    preview = models.JSONField(default=dict)  # how its tables were read: see services.intake.import_preview
 
     # The job only reads. The import is finished when the workers have filed what it read.
     job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
@@ -104,3 +107,31 @@ class ImportRow(models.Model):
         indexes = [
             models.Index(fields=["imported", "position"], condition=~models.Q(message=""), name="import_row_remarks")
         ]
+
+
+class UnknownHeading(models.Model):
+    """One record's heading that its controlled scheme does not know. It waits there until it means a topic."""
+
+    document = models.ForeignKey("Document", models.CASCADE, related_name="unknown_headings")
+    scheme = scheme_field()
+    key = models.UUIDField(db_index=True)  # the same for every record that has the heading in that scheme
+    name = models.TextField()
+    uri = models.TextField(blank=True)
+    notation = models.TextField(blank=True)
+    language = models.CharField(max_length=8, blank=True)
+    nearest = models.IntegerField(null=True)  # the topic whose name is most like it
+    label_source = models.CharField(max_length=10, choices=LabelSource)  # of the label that it was to be part of
+    # The topics that its document kept only because the record brought no known one.
+    in_place_of = ArrayField(models.IntegerField(), default=list)
+    imported = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="+")
+    # The import that took it off the record. It is kept so that undoing that import can put it back.
+    removed_by = models.ForeignKey("Import", models.CASCADE, null=True, related_name="+")
+
+
+class HeadingDecision(models.Model):
+    """The topic that an unknown heading means, in later imports too. Without a topic, the heading was dismissed."""
+
+    key = models.UUIDField(primary_key=True)
+    scheme = scheme_field()
+    name = models.TextField(blank=True)  # only of a mapped one: a dismissed one goes with its last record
+    topic = models.IntegerField(null=True)
