@@ -100,11 +100,11 @@ def affected(limit: Tightening) -> QuerySet[Document]:
 
 def request_recall(language: str, user: User | None, scheme_id: int = MAIN) -> Job:
     """Send the affected filings to review."""
-    return jobs.submit("recall", {"tightening": _of(language, scheme_id).pk}, user)
+    return jobs.submit("recall", {"tightening": _of(language, scheme_id).pk, **jobs.scheme_argument(scheme_id)}, user)
 
 
-def run_recall(run: jobs.Run, tightening: int) -> dict[str, Any]:
-    limit = Tightening.objects.get(pk=tightening)
+def run_recall(run: jobs.Run, tightening: int, scheme_id: int = MAIN) -> dict[str, Any]:
+    limit = Tightening.objects.get(pk=tightening, scheme=scheme_id)
     ids = list(affected(limit).order_by("id").values_list("id", flat=True))
     recalled = 0
     for first in range(0, len(ids), BATCH):
