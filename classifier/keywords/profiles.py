@@ -2,8 +2,9 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, combinations
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -12,8 +13,29 @@ from scipy.sparse import csr_array, triu
 
 KEYWORDS = 50
 LINKS = 100
+CANDIDATES = 1000  # a topic's commonest keywords, among which the most typical are sought
 
 Name = TypeVar("Name")
+
+
+class Worded(NamedTuple):
+    """A document's keywords."""
+
+    keys: Sequence[str]
+    texts: Sequence[str]  # how the document writes each key
+
+
+class Use(NamedTuple):
+    """Of a keyword by some topics. A topic's share is the part of its documents that have the keyword."""
+
+    shares: float = 0  # their sum
+    highest: float = 0
+    owner: int = 0  # the topic whose share is highest; of equal ones, the oldest
+
+    def joined(self, topic: int, share: float) -> "Use":
+        if (share, -topic) > (self.highest, -self.owner):
+            return Use(self.shares + share, share, topic)
+        return Use(self.shares + share, self.highest, self.owner)
 
 
 class Labelled(NamedTuple):
@@ -118,3 +140,50 @@ class _Table(Generic[Name]):
     def matrix(self) -> csr_array:
         shape = (len(self._starts) - 1, len(self.columns))
         return csr_array((np.ones(len(self._cells), np.int32), np.array(self._cells), np.array(self._starts)), shape)
+
+
+def make_profiles(
+    topics: Mapping[int, Sequence[Worded]], elsewhere: Callable[[list[str]], Mapping[str, Use]]
+) -> dict[int, Profile]:
+    """The profiles of some topics, from their documents in one language.
+
+    `elsewhere` is given keys, and says how all the other topics use them.
+    """
+    counts = {topic: Counter(chain.from_iterable(keys for keys, _texts in own)) for topic, own in topics.items()}
+    candidates = {topic: [key for key, _count in own.most_common(CANDIDATES)] for topic, own in counts.items()}
+    uses = dict.fromkeys(chain.from_iterable(candidates.values()), Use())
+    uses.update(elsewhere(list(uses)))
+    for topic, own in counts.items():
+        for key in own.keys() & uses.keys():
+            uses[key] = uses[key].joined(topic, own[key] / len(topics[topic]))
+
+    profiles = {}
+    for topic, documents in topics.items():
+        weights = {
+            key: float(f"{(counts[topic][key] / len(documents)) ** 2 / uses[key].shares:.4g}")
+            for key in candidates[topic]
+        }
+        best = sorted(weights, key=lambda key: -weights[key])[:KEYWORDS]
+        usual = _usual_forms(documents, set(best))
+        ranked = [
+            ProfileKeyword(usual[key], key, counts[topic][key], weights[key], uses[key].owner == topic) for key in best
+        ]
+        profiles[topic] = Profile(len(documents), ranked, _links_in(ranked, documents))
+    return profiles
+
+
+def _usual_forms(documents: Sequence[Worded], keys: set[str]) -> dict[str, str]:
+    forms = Counter(form for document in documents for form in zip(*document, strict=True) if form[0] in keys)
+    return {key: text for (key, text), _count in reversed(forms.most_common())}
+
+
+def _links_in(ranked: list[ProfileKeyword], documents: Sequence[Worded]) -> list[Link]:
+    places = {keyword.key: place for place, keyword in enumerate(ranked)}
+    held = (sorted(places[key] for key in document.keys if key in places) for document in documents)
+    pairs = Counter(chain.from_iterable(combinations(own, 2) for own in held))
+    links = [
+        Link(ranked[a].key, ranked[b].key, both, round(both / (ranked[a].count + ranked[b].count - both), 4))
+        for (a, b), both in sorted(pairs.items())
+    ]
+    # Two rare keywords that met once overlap fully, and prove nothing.
+    return sorted(links, key=lambda link: -link.count * link.weight)[:LINKS]
