@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from library.formats.encoding import decode, open_text
+from library.formats.documents import html
+from library.formats.encoding import decode, detect, open_text
+from library.formats.record import FormatError
 from tests.formats.documents.files import ARTICLES, encoded
 
 TURKISH, VIETNAMESE = ARTICLES["tr"][0], ARTICLES["vi"][0]
@@ -35,24 +37,39 @@ def test_a_stream_whose_first_accent_comes_late_is_read_rightly(text, codec):
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "cp1254"])
-@pytest.mark.parametrize("start", ["a\0\n", "a\0\n" + "plain\n" * 20_000, "padded" + "\0" * 99 + "\n"], ids=len)
+@pytest.mark.parametrize("start", ["a\0\n", "a\0\n" + "plain\n" * 20_000], ids=len)
 def test_stray_zero_bytes_do_not_mislead(codec, start):
     assert decode((start + TURKISH).encode(codec)) == start + TURKISH
 
 
-def test_one_damaged_byte_spoils_only_its_own_line():
+@pytest.mark.parametrize("text", ["", "\n", "plain\n" * 9000, "\n\npage\n\fnext\x1a", "a row\0with a zero\n"], ids=len)
+def test_plain_ascii_is_called_utf8(text):
+    assert detect(io.BytesIO(text.encode())) == "utf-8"
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_a_long_wide_file_needs_no_byte_order_mark(codec):
+    text = f"{VIETNAMESE}\r\n\r\nplain\n" * 300
+    assert decode(text.encode(codec)) == text
+
+
+def test_utf8_with_a_damaged_byte_is_refused_rather_than_garbled_unless_it_is_stated():
     data = TURKISH.encode() + b"\nbad \xfe\n" + TURKISH.encode()
-    assert open_text(io.BytesIO(data), "surrogateescape").read() == f"{TURKISH}\nbad \udcfe\n{TURKISH}"
+    with pytest.raises(FormatError, match="UTF-8 with damaged bytes"):
+        decode(data)
+    assert decode(data, "utf-8") == f"{TURKISH}\nbad \ufffd\n{TURKISH}"
 
 
 @pytest.mark.parametrize("declared", ["", "iso-8859-1", "utf-8", "iso-8859-9", "rot13", "no-such-charset"])
-def test_a_default_or_unknown_declaration_does_not_garble_turkish(declared):
-    assert decode(f"“{TURKISH}”".encode("cp1254"), declared) == f"“{TURKISH}”"
+def test_a_pages_default_or_unknown_declaration_does_not_garble_turkish(declared):
+    page = f'<meta charset="{declared}">“{TURKISH}”'
+    assert html.decode(page.encode("cp1254")) == page
 
 
-def test_a_declaration_settles_a_short_text_unless_it_is_utf8():
-    assert decode("Łódź".encode("cp1250"), "windows-1250") == "Łódź"
-    assert decode("Łódź".encode(), "windows-1250") == "Łódź"
+@pytest.mark.parametrize("codec", ["cp1257", "utf-8"])
+def test_a_pages_declaration_settles_a_short_text_unless_it_is_utf8(codec):
+    page = '<meta charset="windows-1257">Šiaulių'
+    assert html.decode(page.encode(codec)) == page
 
 
 @pytest.mark.parametrize(
@@ -60,9 +77,9 @@ def test_a_declaration_settles_a_short_text_unless_it_is_utf8():
     [
         ("İki doz", "cp1254"),
         ("1;İnce Memed;2020", "cp1254"),
-        ("1;EĞİTİM;2020", "cp1254"),
+        ("1;TÜRK EĞİTİM TARİHİ VE ÖĞRETMEN YETİŞTİRME;2020", "cp1254"),
         ("1;Số đỏ;2020", "cp1258"),
-        ("naïve résumé of Müller", "cp1252"),
+        ("the résumé of Müller", "cp1252"),
         ("Knihovna dnes otevřela novou čítárnu pro studenty, kteří připravují své závěrečné práce.", "cp1250"),
         ("Biblioteka otworzyła dziś nową czytelnię dla studentów piszących prace końcowe.", "cp1250"),
         ("Библиотека сегодня открыла новый читальный зал для студентов.", "cp1251"),

@@ -1,5 +1,7 @@
 """A web page's own text, without its scripts, menus and other furniture."""
 
+import codecs
+import io
 import re
 
 from lxml import etree
@@ -8,6 +10,7 @@ from library.formats import encoding
 from library.formats.documents.markup import flatten
 from library.formats.documents.reading import Content, Reading
 from library.formats.record import FormatError
+from library.formats.utf8 import is_utf8
 from library.formats.xml import Element
 
 _BLOCKS = """address article aside blockquote br caption center dd details div dl dt fieldset figcaption
@@ -47,8 +50,22 @@ def read(reading: Reading) -> Content:
 
 
 def decode(data: bytes) -> str:
+    """A page that was converted to UTF-8 often keeps its old declaration."""
+    stated = "" if is_utf8(data) else _stated(data)
+    # chardet would believe any declaration that it was shown.
+    return encoding.decode(data, stated or encoding.detect(io.BytesIO(_DECLARED.sub(b"", data))))
+
+
+def _stated(data: bytes) -> str:
+    """Editors declare Latin-1 or UTF-8 by default, whatever they write. Other charsets are meant."""
     declared = _DECLARED.search(data, 0, 8192)
-    return encoding.decode(data, declared[1].decode() if declared else "")
+    try:
+        codec = codecs.lookup(declared[1].decode() if declared else "").name
+    except LookupError:
+        return ""
+    codec = {"iso8859-9": "cp1254"}.get(codec, codec)  # as browsers read it, with curly quotes
+    is_meant = codec.startswith(("cp", "iso8859", "koi8", "mac", "gb", "big5", "euc", "shift"))
+    return codec if is_meant and codec not in ("cp1252", "iso8859-1") else ""
 
 
 def parse(page: str) -> Element:
