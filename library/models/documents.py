@@ -8,12 +8,12 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import Case, F, FilteredRelation, Func, OuterRef, Q, Subquery, Value, When
+from django.db.models import Case, F, Func, OuterRef, Q, Subquery, Value, When
 from django.db.models.functions import Substr
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from library.models.placements import PLACED_FIELDS, Filing, Placed
+from library.models.placements import Filing, Placed, placed_in
 from library.models.schemes import MAIN
 
 Row = TypeVar("Row")
@@ -93,10 +93,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         So one query serves for every scheme. They are null where a further scheme has no placement yet. To read one,
         give `values_list` an `F`; mypy accepts them in a filter only inside a `Q`.
         """
-        if scheme_id == MAIN:
-            return self.alias(**{f"its_{name}": F(name) for name in PLACED_FIELDS})
-        placed = FilteredRelation("placements", condition=Q(placements__scheme=scheme_id))
-        return self.alias(placed=placed).alias(**{f"its_{name}": F(f"placed__{name}") for name in PLACED_FIELDS})
+        return placed_in(self, scheme_id)
 
     def named(self) -> "DocumentQuerySet":
         """So that a document with neither a title nor a file is shown by its first words, not by its id."""

@@ -1,8 +1,9 @@
 """Counting documents without reading them, from the tallies that triggers keep."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -24,6 +25,10 @@ _FOLD_ARRIVALS = """
     INSERT INTO library_arrivaltally (quarter, status, documents)
     SELECT quarter, status, sum(documents) FROM gone WHERE quarter > now() - interval '16 days'
     GROUP BY quarter, status HAVING sum(documents) <> 0
+"""
+_ARRIVALS = """
+    SELECT width_bucket(quarter, %s::timestamptz[]), status, sum(documents)::bigint FROM library_arrivaltally
+    WHERE quarter >= %s AND status <> 'trashed' GROUP BY 1, 2
 """
 _FACETS = """
     SELECT status, language, year, topics, sum(weight)::bigint
@@ -81,6 +86,16 @@ def by_topic(
         ids = tree.live_ids(topics or [])
         counts.update(dict.fromkeys(ids if own else (up.pk for key in ids for up in tree.lineage(key)), number))
     return Counter({key: counts[key] for key in sorted(counts) if only is None or key in only})
+
+
+def arrivals(starts: Sequence[datetime]) -> dict[int, Counter[str]]:
+    """By status, the documents that came in each of these periods, numbered from 1. They go back 16 days."""
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    with connection.cursor() as cursor:
+        cursor.execute(_ARRIVALS, [list(starts), starts[0]])
+        for place, status, number in cursor.fetchall():
+            counts[place][status] = number
+    return counts
 
 
 def _chosen(scheme_id: int, values: dict[str, Any]) -> QuerySet[Any]:
