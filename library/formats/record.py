@@ -61,7 +61,8 @@ class History:
 
     edited_fields: tuple[str, ...] = ()
     language_detected: bool = False
-    former_topics: tuple[Subject, ...] = ()
+    former_topics: Mapping[str, tuple[Subject, ...]] = field(default_factory=dict)  # by the scheme's slug
+    imported_schemes: frozenset[str] = frozenset()  # those in which an import has labelled it
     # An import has replaced the MARC record, which may so have headings that were never among the topics.
     marc_replaced: bool = False
 

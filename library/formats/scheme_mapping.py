@@ -1,7 +1,7 @@
 """Where a scheme's topics stand in MARC and Dublin Core, as readers and writers are told it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 MAIN_SLUG = "main"
@@ -43,14 +43,20 @@ class SchemeMapping:
         """Its $2 in 650, for topics that have no other field to go to."""
         return f"local/{self.slug}"
 
+    @property
+    def takes_every_thesaurus(self) -> bool:
+        return self.slug == MAIN_SLUG and self.tag in ("", TOPICAL) and not self.source
+
     def class_of(self, written: str) -> str:
         """The deepest class that the scheme has for a number; else the number; "" for what is no class number."""
         tag = self.claim[0]
+        if self.first_notation([written]):
+            return written
         if tag == DEWEY:
             written = re.sub("[/'′]", "", written)  # the marks at which it may be cut short: 005.13/3
             found = _DEWEY_NUMBER.match(written)
             if not found or written.endswith(" s"):  # [Fic], B for biography, or the number of the book's series
-                return self.first_notation([written])
+                return ""
             numbers = _dewey_and_broader(found[1])
         else:
             found = _UDC_NUMBER.match(written) if tag == UDC else None
@@ -61,10 +67,31 @@ class SchemeMapping:
         """What a topic is in a field of class numbers. One that a spreadsheet made has its number as its name."""
         if self.tag not in CLASS_FIELDS:
             return ""
-        return notation or (name if re.fullmatch(r"([A-Z]{1,3} ?)?\d\S*", name) else "")
+        number = notation or (name if re.fullmatch(r"([A-Z]{1,3} ?)?\d\S*", name) else "")
+        if self.tag != DEWEY or not number:
+            return number
+        # A Dewey number has three digits or more, so the division 53 is written 530.
+        if self.class_of(padded := number.ljust(3, "0")) == number:
+            return padded
+        return number if self.class_of(number) else ""
 
 
 ONE_SCHEME = (SchemeMapping(),)
+
+
+def scheme_for(qualifier: str, mappings: Sequence[SchemeMapping]) -> SchemeMapping | None:
+    """The scheme that Dublin Core means by "ddc" or "lcsh" after dc.subject, or by "type"."""
+    if qualifier == "type":
+        return min((one for one in mappings if one.tag == GENRE), key=lambda one: bool(one.source), default=None)
+    if tag := CLASSIFICATIONS.get(qualifier):
+        return next((one for one in mappings if one.claim[0] == tag), None)
+    coded = [one for one in mappings if qualifier and one.claim[1] == qualifier]
+    named = [one for one in mappings if one.slug == qualifier]
+    return min(coded or named, key=lambda one: one.tag != TOPICAL, default=None)
+
+
+def scheme_with_uri(uris: Iterable[str], mappings: Sequence[SchemeMapping]) -> SchemeMapping | None:
+    return next((one for uri in uris for one in mappings if one.has_uri(uri)), None)
 
 
 def _shortened(number: str, shortest: int) -> list[str]:

@@ -1,21 +1,21 @@
 """OAI-PMH responses: read with Dublin Core or MARCXML inside, written with simple Dublin Core."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from library.formats import xml
-from library.formats.record import FormatError, Record, Row, Subject
+from library.formats.record import MAIN_SLUG, FormatError, Record, Row, Subject
 from library.formats.records import dublin_core, xml_records
 from library.formats.records.marc import marcxml
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.values.fields import LABEL_SOURCES
 from library.formats.records.values.markup import DECLARATION, escaped, root_name
 from library.formats.records.values.titles import mark_of, marked
+from library.formats.scheme_mapping import SchemeMapping, scheme_for
 
 _NAMESPACE = "http://www.openarchives.org/OAI/2.0/"
 _DC = f'<oai_dc:dc xmlns:oai_dc="{_NAMESPACE}oai_dc/" xmlns:dc="{dublin_core.NAMESPACE}">'
-# Simple Dublin Core cannot give a subject's URI or say that a model chose it. The protocol's <about> can.
+# Simple Dublin Core cannot give a subject's scheme or URI, or say that a model chose it. The protocol's <about> can.
 _FILING = "urn:classmark:filing"
 
 
@@ -52,24 +52,51 @@ def _record(element: xml.Element, options: ReadOptions) -> Record:
         return marcxml.record_in(metadata, options, identifier)
     if metadata is None or next(metadata.iter(*dublin_core.TERMS), None) is None:
         raise FormatError("The record holds neither Dublin Core nor MARCXML. Harvest with metadataPrefix=oai_dc.")
-    filing = element.find(f"{{*}}about/{{{_FILING}}}filing")
-    if filing is None:
-        return dublin_core.record_in(metadata, options, identifier)
-    exported = {
-        topic.text: Subject(topic.get("path") or topic.text, topic.get("uri", ""), topic.get("notation", ""))
-        for topic in filing
-        if topic.text
-    }
-    options = replace(options, known_topics=frozenset(exported))
-    record = dublin_core.record_in(metadata, options, identifier, filing.get("idSource", ""))
-    source = filing.get("labelSource", "")
-    # Subjects that were added since the export are a person's, and a model's must not pass among them.
-    added = [topic for topic in record.topics if topic.name not in exported]
-    if added and source in ("model", "bulk"):
-        record.topics = added
-    record.topics = [exported.get(topic.name, topic) for topic in record.topics]
-    record.label_source = source if record.topics and not added and source in LABEL_SOURCES else ""
+    if filings := element.findall(f"{{*}}about/{{{_FILING}}}filing"):
+        return _exported_record(metadata, filings, options, identifier)
+    record = dublin_core.record_in(metadata, options, identifier)
+    _read_dewey_sets(element, options, record)
     return record
+
+
+def _read_dewey_sets(element: xml.Element, options: ReadOptions, record: Record) -> None:
+    """Many repositories give a record's Dewey class only as a set that it is in: ddc:510."""
+    scheme = scheme_for("ddc", options.mappings)
+    if scheme and scheme.tag and not record.label_in(scheme.slug)[0]:
+        sets = [(spec.text or "").strip() for spec in element.iterfind("{*}header/{*}setSpec")]
+        classes = (scheme.class_of(name.rpartition(":")[2]) for name in sets if name.startswith("ddc:"))
+        if numbers := list(dict.fromkeys(filter(None, classes))):
+            record.set_label(scheme.slug, [Subject(number, notation=number) for number in numbers])
+
+
+def _exported_record(
+    metadata: xml.Element, filings: list[xml.Element], options: ReadOptions, identifier: str
+) -> Record:
+    """An export's topics are those of its <about> that still stand in the record. Anything else was added since."""
+    listed = {_term_of(topic) for filing in filings for topic in filing}
+    standing = set()
+    for term in list(metadata.iter(*dublin_core.TERMS)):
+        if (key := (term.tag.rpartition("}")[2], dublin_core.text_of(term))) in listed:
+            standing.add(key)
+            term.clear()
+    record = dublin_core.record_in(metadata, options, identifier, filings[0].get("idSource", ""))
+    for filing in filings:
+        slug, source = filing.get("scheme", MAIN_SLUG), filing.get("labelSource", "")
+        exported = [
+            Subject(topic.get("path") or topic.text, topic.get("uri", ""), topic.get("notation", ""))
+            for topic in filing
+            if topic.text and _term_of(topic) in standing
+        ]
+        # Added subjects are a person's, and a model's must not pass among them.
+        added = record.label_in(slug)[0]
+        topics = added if added and source in ("model", "bulk") else exported + added
+        if topics:
+            record.set_label(slug, topics, source if not added and source in LABEL_SOURCES else "")
+    return record
+
+
+def _term_of(topic: xml.Element) -> tuple[str, str]:
+    return topic.get("element", "subject"), dublin_core.text_of(topic)
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:
@@ -83,20 +110,24 @@ def write(records: Iterable[Record]) -> Iterator[bytes]:
             f"<record>\n  <header><identifier>{escaped(record.id or mark_of(record))}</identifier>"
             f"<datestamp>{now}</datestamp></header>\n"
             f"  <metadata>{_DC}\n{dublin_core.elements_of(record)}  </oai_dc:dc></metadata>\n"
-            f"{_about(record)}</record>\n"
+            f"{''.join(_about(record, scheme) for scheme in record.mappings)}</record>\n"
         ).encode()
     yield b"</ListRecords>\n</OAI-PMH>\n"
 
 
-def _about(record: Record) -> str:
-    if not (record.topics or record.source):
+def _about(record: Record, scheme: SchemeMapping) -> str:
+    topics = ""
+    for topic in dublin_core.headings_in(record, scheme):
+        name, text = dublin_core.term_for(topic, scheme)
+        details = _attributes(
+            element="" if name == "subject" else name, uri=topic.uri, notation=topic.notation, path=topic.name
+        )
+        topics += f"<topic{details}>{escaped(text)}</topic>"
+    whose = _attributes(idSource=record.source) if scheme.slug == MAIN_SLUG else _attributes(scheme=scheme.slug)
+    if not (topics or (record.source and scheme.slug == MAIN_SLUG)):
         return ""
-    topics = "".join(
-        f"<topic{_attributes(uri=topic.uri, notation=topic.notation, path=topic.name)}>{escaped(topic.heading)}</topic>"
-        for topic in record.topics
-    )
-    attributes = _attributes(xmlns=_FILING, idSource=record.source, labelSource=record.label_source)
-    return f"  <about><filing{attributes}>{topics}</filing></about>\n"
+    source = _attributes(labelSource=record.label_in(scheme.slug)[1])
+    return f'  <about><filing xmlns="{_FILING}"{whose}{source}>{topics}</filing></about>\n'
 
 
 def _attributes(**values: str) -> str:

@@ -9,12 +9,14 @@ from typing import Any
 from django.db.models import QuerySet
 
 from library.formats.record import History, Record, Subject
-from library.models import CATALOGUE_FIELDS, Document, Label, LabelSource, Version
+from library.models import CATALOGUE_FIELDS, MAIN, Document, Label, LabelSource, Placement, Scheme, Version
 from library.models.documents import check_of
 from library.services.base.errors import LibraryError
 from library.services.files.export_files import attachment_of
 from library.services.search.document_filters import DocumentFilter
 from library.services.search.listing import Listing
+from library.services.search.scheme_mappings import scheme_mappings
+from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import TopicTree, current_tree
 
 BATCH_ROWS = 1000
@@ -46,14 +48,12 @@ def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
     # The filter runs once, whatever it costs; its answer takes 16 bytes a document.
     listing = documents.order_by("id").values_list("id", "size").iterator(10_000)
     places = np.fromiter(listing, np.dtype((np.int64, 2)))
+    schemes = all_schemes()  # once, since a table has the same columns from its first row to its last
     while len(places):
         ahead = places[:BATCH_ROWS]
         count = max(1, int(np.searchsorted(ahead[:, 1].cumsum(), BATCH_BYTES)))
         batch = Document.objects.filter(pk__in_array=ahead[:count, 0].tolist()).order_by("id")
-        rows = list(batch.values(*_FIELDS))
-        subjects = _Subjects(current_tree())
-        histories = _histories(rows, subjects)
-        yield from (_record(row, subjects, histories.get(row["id"], History())) for row in rows)
+        yield from _records(list(batch.values(*_FIELDS)), schemes)
         places = places[count:]
 
 
@@ -81,14 +81,38 @@ class _Subjects(dict[tuple[int, str], Subject]):
         )
         return self[key]
 
+    def live(self, topic_ids: list[int], language: str) -> list[Subject]:
+        return [self[topic, language] for topic in self.tree.live_ids(topic_ids)]
+
     def former(self, topic_id: int, language: str) -> Subject:
         """Merging or retiring a topic does not make a record's class number wrong."""
         subject = self[topic_id, language]
         return subject if self.tree.live(topic_id) == topic_id else replace(subject, notation="")
 
 
-def _record(row: dict[str, Any], subjects: _Subjects, history: History) -> Record:
-    topics = [subjects[topic, row["language"]] for topic in subjects.tree.live_ids(row["topics"])]
+# By document and scheme: the topics, and how they came.
+_Labels = dict[tuple[int, int], tuple[list[int], str]]
+
+
+def _records(rows: list[dict[str, Any]], schemes: list[Scheme]) -> Iterator[Record]:
+    labels: _Labels = {(row["id"], MAIN): (row["topics"], row["label_source"]) for row in rows}
+    if len(schemes) > 1:
+        further = Placement.objects.filter(document_id__in_array=[row["id"] for row in rows])
+        placed = further.values_list("document_id", "scheme_id", "topics", "label_source")
+        labels |= {(key, scheme_id): (topics, source) for key, scheme_id, topics, source in placed}
+    # The trees are read after the labels, so that they have every topic that those name.
+    subjects = {scheme: _Subjects(current_tree(scheme.pk)) for scheme in schemes}
+    mappings, histories = scheme_mappings(schemes), _histories(rows, labels, subjects)
+    for row in rows:
+        record = _record(row, histories.get(row["id"], History()))
+        record.mappings = mappings
+        for scheme, known in subjects.items():
+            topics, source = labels.get((row["id"], scheme.pk), ([], ""))
+            record.set_label(scheme.slug, known.live(topics, row["language"]), source)
+        yield record
+
+
+def _record(row: dict[str, Any], history: History) -> Record:
     return Record(
         id=row["external_id"],
         source=row["source"],
@@ -97,8 +121,6 @@ def _record(row: dict[str, Any], subjects: _Subjects, history: History) -> Recor
         stands_for=None if row["external_id"] else row["fingerprint"],
         text=row["content__text"] or "",
         marc=row["content__marc"] or "",
-        topics=topics,
-        label_source=row["label_source"] if topics else "",
         filename=row["filename"],
         file=attachment_of(row["original_id"], row["filename"], row["id"], row["title"])
         if row["original_id"]
@@ -108,26 +130,36 @@ def _record(row: dict[str, Any], subjects: _Subjects, history: History) -> Recor
     )
 
 
-def _histories(rows: list[dict[str, Any]], subjects: _Subjects) -> dict[int, History]:
+def _histories(rows: list[dict[str, Any]], labels: _Labels, subjects: dict[Scheme, _Subjects]) -> dict[int, History]:
     """Of the documents that have a MARC record."""
     if not (catalogued := {row["id"]: row for row in rows if row["content__marc"]}):
         return {}
     ids = list(catalogued)
     versions = Version.objects.filter(document_id__in=ids, fields__has_key="marc")
     replaced = set(versions.values_list("document_id", flat=True))
-    labelled: dict[int, set[int]] = defaultdict(set)
-    labels = Label.objects.filter(document_id__in=ids).exclude(source=LabelSource.MODEL)
-    for key, source, topics in labels.values_list("document_id", "source", "topics"):
+    labelled: dict[tuple[int, int], set[int]] = defaultdict(set)
+    imported = set()
+    earlier = Label.objects.filter(document_id__in=ids).exclude(source=LabelSource.MODEL)
+    for key, scheme_id, source, topics, import_id in earlier.values_list(
+        "document_id", "scheme_id", "source", "topics", "imported_id"
+    ):
         # A librarian's topic is in the record only if that went to the catalogue and came back.
         if source == LabelSource.IMPORT or key in replaced:
-            labelled[key].update(topics)
+            labelled[key, scheme_id].update(topics)
+        if source == LabelSource.IMPORT or import_id:
+            imported.add((key, scheme_id))
     histories = {}
     for key, row in catalogued.items():
-        former = (labelled[key] & subjects.tree.topics.keys()).difference(subjects.tree.live_ids(row["topics"]))
+        former = {}
+        for scheme, known in subjects.items():
+            topics, _source = labels.get((key, scheme.pk), ([], ""))
+            gone = (labelled[key, scheme.pk] & known.tree.topics.keys()).difference(known.tree.live_ids(topics))
+            former[scheme.slug] = tuple(known.former(topic, row["language"]) for topic in gone)
         histories[key] = History(
             edited_fields=tuple(row["edited_fields"]),
             language_detected=row["language_detected"],
-            former_topics=tuple(subjects.former(topic, row["language"]) for topic in former),
+            former_topics=former,
+            imported_schemes=frozenset(scheme.slug for scheme in subjects if (key, scheme.pk) in imported),
             marc_replaced=key in replaced,
         )
     return histories

@@ -5,6 +5,7 @@ import io
 import pymarc
 
 from library.formats.records import WRITERS, ReadOptions, read_rows
+from library.formats.scheme_mapping import SchemeMapping
 
 
 def field(line):
@@ -49,3 +50,19 @@ def written(format, records):
 
 def as_pymarc_reads(format, data):
     return list(pymarc.MARCReader(data)) if format == "marc21" else pymarc.parse_xml_to_array(io.BytesIO(data))
+
+
+def mapping(slug, tag="", source="", notations=(), uris=(), **more):
+    return SchemeMapping(
+        slug,
+        tag,
+        source,
+        has_uri=set(uris).__contains__,
+        first_notation=lambda numbers: next((number for number in numbers if number in notations), ""),
+        **more,
+    )
+
+
+def names_by_scheme(record):
+    labels = {"main": record.topics, **record.schemes}
+    return {slug: [topic.name for topic in topics] for slug, topics in labels.items() if topics}

@@ -7,7 +7,7 @@ import pymarc
 from library.formats.record import KOHA, OAI_IDENTIFIER, FormatError, Record
 from library.formats.records.marc import kept
 from library.formats.records.marc.description import description_of
-from library.formats.records.marc.subjects import subjects_of
+from library.formats.records.marc.subjects import read_labels
 from library.formats.records.source import ReadOptions
 from library.formats.records.values.fields import record_from, storable
 from library.formats.records.values.titles import marked
@@ -31,7 +31,7 @@ def record_of(marc: pymarc.Record, options: ReadOptions, fallback_id: str = "") 
     record.deleted = deleted
     if fallback_id not in ("", identifier):
         record.metadata[OAI_IDENTIFIER] = fallback_id
-    record.topics, record.label_source = subjects_of(marc, options.known_topics)
+    read_labels(marc, options.mappings, record)
     record.marc = kept.dumps(marc)
     if not record.id:
         numbers = (number for field in marc.get_fields("035") for number in field.get_subfields("a"))

@@ -73,11 +73,10 @@ def test_a_record_is_read_without_its_punctuation(read):
         (["650 _0$aJazz$zFrance.", "650 _7$aJazz.$0http://x.org/j"], [Subject("Jazz", "http://x.org/j")]),
         (["653 __$ay tế$agiáo dục"], [Subject("y tế"), Subject("giáo dục")]),
         (["653 __$akeyword", "650 _4$aTopic", "655 _7$aNovels."], [Subject("Topic")]),
-        (["082 04$a005.1/3", "084 __$a99"], [Subject("005.13", notation="005.13")]),
     ],
 )
 def test_subjects_become_topics(read, fields, subjects):
-    assert read("245 00$aT", *fields, known_topics=frozenset({"005.13"})).topics == subjects
+    assert read("245 00$aT", *fields).topics == subjects
 
 
 @pytest.mark.parametrize(("method", "source"), [("0", "model"), ("_", "model"), ("1", "bulk"), ("2", "")])
