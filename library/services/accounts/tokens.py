@@ -9,6 +9,9 @@ from django.db import transaction
 from library.models import Action, Token
 from library.services.base import audit
 
+# In SQL, because every request to the API asks, and building the query would cost more than running it.
+_OWNER = "SELECT u.* FROM auth_user u JOIN library_token ON user_id = u.id WHERE is_active AND digest = %s"
+
 
 @transaction.atomic
 def create_token(user: User, name: str = "") -> str:
@@ -26,7 +29,7 @@ def revoke(token: Token) -> None:
 
 
 def owner_of(secret: str) -> User | None:
-    return User.objects.filter(is_active=True, tokens__digest=_digest(secret)).first()
+    return next(iter(User.objects.raw(_OWNER, [_digest(secret)])), None)
 
 
 def _digest(secret: str) -> str:

@@ -1,7 +1,8 @@
 """Where each language stands with a scheme's promise, for the dashboard, the settings page and the API."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from django.db.models import Count, Max
 from django.utils.translation import gettext as _
@@ -31,7 +32,17 @@ class Standing:
     earlier_measure: Measure | None
     open_checks: int
     tightening: Tightening | None
-    promise: str  # what is archived automatically, or what is missing before anything can be
+    # Of the languages without a model. They are costly to gather, so that is done only if one is asked for.
+    materials: Callable[[], dict[str, training_material.Material]]
+
+    @cached_property
+    def promise(self) -> str:
+        """What is archived automatically, or what is missing before anything can be."""
+        if self.model:
+            return describe_model(self.model)
+        return self.materials()[self.language].missing or _(
+            "There is enough to learn from, but no model is trained yet."
+        )
 
     @cached_property
     def earlier_model(self) -> TrainedModel | None:
@@ -69,7 +80,7 @@ def standings(scheme_id: int = MAIN) -> list[Standing]:
     waiting = dict(spot_checks.open_checks(scheme_id).values_list("round__language").annotate(Count("pk")))
     languages = sorted({*document_counts.languages(), *models} - {""})
     bare = [language for language in languages if language not in models]
-    materials = training_material.materials(bare, scheme_id) if bare else {}
+    materials = cache(lambda: training_material.materials(bare, scheme_id))
     ended = jobs.in_scheme(scheme_id).filter(kind="train", status__in=[JobStatus.DONE, JobStatus.FAILED])
     latest = ended.values("arguments__language").annotate(last=Max("id")).values("last")
     trainings = {job.arguments.get("language"): job for job in Job.objects.filter(pk__in=latest)}
@@ -89,14 +100,10 @@ def standings(scheme_id: int = MAIN) -> list[Standing]:
                 earlier_measure=earlier_measure,
                 open_checks=waiting.get(language, 0),
                 tightening=limits.get(language),
-                promise=describe_model(model) if model else materials[language].missing or _not_trained(),
+                materials=materials,
             )
         )
     return found
-
-
-def _not_trained() -> str:
-    return _("There is enough to learn from, but no model is trained yet.")
 
 
 def _trouble(job: Job | None, model: TrainedModel | None) -> tuple[TrainedModel | None, str]:

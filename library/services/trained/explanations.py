@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 from django.db.models import F
 
@@ -14,7 +16,6 @@ from library.services.trained.suggestions import active_models
 
 # Somebody is waiting for the answer, so a book is explained by its first hundred pages or so.
 LONGEST = 200_000
-_SHOWN = ("title", "filename", "external_id", "language", "topics")
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ def explain(
     )
     keys = {key for explanation in explanations.values() for key, _similarity in explanation.similar}
     # The model names documents that it learned from, and some may have been binned or lost their label since.
-    found = Document.objects.confirmed(scheme_id).filter(pk__in_array=keys).named().annotate(label=F("its_topics"))
-    confirmed = {document.pk: document for document in found.only(*_SHOWN)}
+    query, parameters = _confirmed_query(scheme_id)
+    confirmed = {item.pk: item for item in Document.objects.raw(query, [*parameters, list(keys)])} if keys else {}
     answers = [Why() for _question in questions]
     for place, explanation in explanations.items():
         others = [
@@ -57,6 +58,14 @@ def explain(
         labels = {document.pk: document.label for document, _similarity in others}
         answers[place] = Why(explanation.words, sorted(others, key=lambda other: -other[1]), labels)
     return answers
+
+
+@cache
+def _confirmed_query(scheme_id: int) -> tuple[str, tuple[Any, ...]]:
+    """Its last parameter, a list of ids, is left open. Building it costs more than running it and the model."""
+    documents = Document.objects.confirmed(scheme_id).named().annotate(label=F("its_topics"))
+    query, parameters = documents.only("title", "filename", "external_id", "language", "topics").query.sql_with_params()
+    return f"SELECT * FROM ({query}) confirmed WHERE id = ANY(%s::bigint[])", parameters
 
 
 def _from_models(

@@ -15,6 +15,11 @@ from library.services.trained import model_files
 
 logger = logging.getLogger(__name__)
 RANKED = 5
+# In SQL, because building the query would cost more than the model takes to score a text.
+_ACTIVE = """
+    SELECT id, scheme_id, language, version, method, file, digest, active, planned, policy, created_at
+    FROM library_trainedmodel WHERE active AND scheme_id = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -31,8 +36,7 @@ class Suggestion:
 
 def active_models(scheme_id: int = MAIN) -> dict[str, TrainedModel]:
     """By language."""
-    active = TrainedModel.objects.filter(scheme=scheme_id, active=True)
-    return {model.language: model for model in active.defer("evaluation", "details", "trade_off", "curve")}
+    return {model.language: model for model in TrainedModel.objects.raw(_ACTIVE, [scheme_id])}
 
 
 def live_ranking(ranking: Iterable[Sequence[Any]], tree: TopicTree) -> list[tuple[int, float]]:
