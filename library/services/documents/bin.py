@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from library.models import Action, Document, Filing, Hold, Job, Status, Version, Work, locked
@@ -14,6 +14,7 @@ from library.services.base import audit, jobs, locks
 from library.services.base.changes import labels_changed
 from library.services.documents import import_topics, near_duplicates, profiles, purged_imports, purged_models
 from library.services.files import originals
+from library.services.topics.schemes import all_schemes
 
 BATCH = 500
 AT_ONCE = 2000  # more than these are moved by a job, since nobody should wait for a page that long
@@ -39,14 +40,16 @@ def restore(documents: QuerySet[Document]) -> int:
 
 @transaction.atomic
 def _move(documents: QuerySet[Document], trashed_at: datetime | None) -> int:
-    moved = locked(documents.only("language", "filing"))
+    moved = locked(documents.only("id"))
     if not (ids := [document.pk for document in moved]):
         return 0
     Document.objects.filter(pk__in_array=ids).update(trashed_at=trashed_at, revision=F("revision") + 1)
     near_duplicates.look_again(ids)
     if trashed_at:
         profiles.take_out(ids)
-    labels_changed(document.language for document in moved if document.filing == Filing.CONFIRMED)
+    for scheme in all_schemes():
+        confirmed = Document.objects.in_scheme(scheme.pk).filter(Q(its_filing=Filing.CONFIRMED), pk__in_array=ids)
+        labels_changed(confirmed.values_list("language", flat=True).distinct(), scheme.pk)
     audit.record(Action.TRASH if trashed_at else Action.RESTORE, documents=ids)
     return len(ids)
 

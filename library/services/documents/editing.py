@@ -6,16 +6,17 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from library.models import (
     CATALOGUE_FIELDS,
+    MAIN,
     Action,
     Content,
     Document,
     Filing,
     Label,
-    LabelSource,
+    Placed,
     Priority,
     Processing,
     Stage,
@@ -23,17 +24,19 @@ from library.models import (
     bulk,
     locked,
 )
-from library.models.placements import LABEL_FIELDS
+from library.models.placements import LABEL_FIELDS, placed_in
 from library.services.base import audit, work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents.labels import set_label
+from library.services.documents import placements
+from library.services.documents.labels import withdraw_guess
 
 CONTENT_FIELDS = ("text", "marc")
 # What a model judges a document by.
 _JUDGED = {"title", "abstract", "text", "language", "original_id"}
 # A model's label rests on these. One that rests on a title is not taken back because the title was mended.
 _DECISIVE = {"text", "language", "original_id"}
+_GUESSED = (Filing.AUTOMATIC, Filing.REVIEW)
 _WRITTEN = (
     *CATALOGUE_FIELDS,
     *LABEL_FIELDS,
@@ -44,9 +47,17 @@ _WRITTEN = (
 
 
 def change(
-    document: Document, content: Content, values: Mapping[str, Any], *, by_librarian: bool = False
+    document: Document,
+    content: Content,
+    values: Mapping[str, Any],
+    *,
+    by_librarian: bool = False,
+    further: Sequence[Placed] = (),
 ) -> tuple[Version, list[Label]]:
-    """Change a document in memory. Returns its earlier version, and the withdrawal of a model's stale label."""
+    """Change a document in memory. Returns its earlier version, and the withdrawals of models' stale labels.
+
+    `further` are its placements in further schemes, which the caller saves.
+    """
     version = Version(document_id=document.pk, fields={}, original_id=document.original_id)
     for name, value in values.items():
         holder = content if name in CONTENT_FIELDS else document
@@ -62,7 +73,7 @@ def change(
     # It is analysed again: for search, for its keywords and, unless it is archived, for its topics.
     document.processing, document.failure = Processing.PENDING, ""
     stale = values.keys() & _DECISIVE or not (by_librarian or _reads_much_the_same(document, content, version))
-    return version, withdraw_guess(document) if stale else []
+    return version, [label for placed in (document, *further) for label in withdraw_guess(placed)] if stale else []
 
 
 def _reads_much_the_same(document: Document, content: Content, earlier: Version) -> bool:
@@ -73,15 +84,6 @@ def _reads_much_the_same(document: Document, content: Content, earlier: Version)
     before = f"{earlier.fields.get('title', document.title)} {earlier.fields.get('abstract', document.abstract)}"
     old, new = (set(re.findall(r"\w+", words.casefold())) for words in (before, now))
     return 2 * len(old & new) >= len(old)
-
-
-def withdraw_guess(document: Document) -> list[Label]:
-    """Take back, in memory, whatever a model decided about a document."""
-    if document.filing == Filing.CONFIRMED:
-        return []
-    had_label = document.filing == Filing.AUTOMATIC
-    withdrawal = set_label(document, [], LabelSource.MODEL)
-    return [withdrawal] if had_label else []
 
 
 def write(changed: Sequence[tuple[Document, Content]]) -> None:
@@ -100,14 +102,17 @@ def edit(document: Document, values: Mapping[str, Any], user: User | None, revis
     values = {name: value for name, value in values.items() if value != getattr(document, name)}
     if not values:
         return document
-    if document.filing == Filing.CONFIRMED and values.keys() & _JUDGED:
-        labels_changed([document.language])
-    version, withdrawn = change(document, document.content, values, by_librarian=True)
+    further = placements.of([document])[document.pk][1:]
+    for placed in (document, *further):
+        if placed.filing == Filing.CONFIRMED and values.keys() & _JUDGED:
+            labels_changed([document.language], placed.scheme_id)
+    version, withdrawn = change(document, document.content, values, by_librarian=True, further=further)
     version.user = user
     version.save()
     document.edited_fields = sorted({*document.edited_fields, *values})
     document.revision += 1
     write([(document, document.content)])
+    placements.save(further, LABEL_FIELDS)
     bulk.insert(withdrawn)
     work.request_ids([document.pk], Stage.FILING, Priority.EXPRESS)
     audit.record(Action.EDIT, documents=[document.pk], fields=sorted(values))
@@ -125,10 +130,10 @@ def retry(documents: QuerySet[Document]) -> int:
     return len(ids)
 
 
-def file_again(documents: QuerySet[Document]) -> int:
-    """Have the current models decide anew about these documents, except those that a person filed."""
-    guessed = documents.filter(trashed_at=None, filing__in=[Filing.AUTOMATIC, Filing.REVIEW])
+def file_again(documents: QuerySet[Document], scheme_id: int = MAIN) -> int:
+    """Have one scheme's current models decide anew about these documents, except those that a person filed there."""
+    guessed = placed_in(documents.filter(trashed_at=None), scheme_id).filter(Q(its_filing__in=_GUESSED))
     with transaction.atomic():
-        if count := work.request(guessed, Stage.FILING, Priority.AGAIN):
+        if count := work.request(guessed, Stage.FILING, Priority.AGAIN, scheme_id):
             audit.record(Action.FILE_AGAIN, count=count)
     return count
