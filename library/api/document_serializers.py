@@ -1,33 +1,38 @@
 """Documents as the API shows and changes them."""
 
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from typing import Any, cast
 
-from drf_spectacular.utils import extend_schema_field
+from django.db.models import prefetch_related_objects
 from rest_framework import serializers
 
-from classifier.languages import language_code
+from library.api.conventions import scheme_of
 from library.api.records import RankedSerializer, WhySerializer
-from library.formats.records.values.dates import typed_date
-from library.models import Document, Label, LabelSource, Reason, Status
+from library.models import MAIN, Document, Filing, Label, LabelSource, Placed, Placement, Reason, Scheme, Status
 from library.services.accounts.roles import Role, has_role
 from library.services.documents.keywords import keywords_of
 from library.services.documents.reading import document_text
 from library.services.promise import spot_checks
-from library.services.review.review_queue import live_ranking
+from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.trained.classifying import why_as_json
 from library.services.trained.explanations import Question, explain
+from library.services.trained.suggestions import ranking_as_json
 
 NAMES = serializers.ListField(child=serializers.CharField())
 
 
 class NamesTopics:
-    """One look at the tree of topics serves a whole page of rows."""
+    """One look at a scheme's tree of topics serves a whole page of rows."""
 
     @cached_property
+    def tree_of(self) -> Callable[[int], TopicTree]:
+        return cache(current_tree)
+
+    @property
     def tree(self) -> TopicTree:
-        return current_tree()
+        return self.tree_of(MAIN)
 
 
 class StoredSuggestionSerializer(WhySerializer):
@@ -40,60 +45,116 @@ class StoredSuggestionSerializer(WhySerializer):
     ranking = RankedSerializer(many=True)
 
 
-class DocumentSerializer(NamesTopics, serializers.ModelSerializer):
-    status = serializers.ChoiceField(Status.choices, read_only=True)
-    reason = serializers.ChoiceField(Reason.choices, allow_blank=True, read_only=True)
-    label_source = serializers.ChoiceField(LabelSource.choices, allow_blank=True, read_only=True)
-    topics = serializers.SerializerMethodField(help_text="Those it is filed under; none while in review.")
-    suggestion = serializers.SerializerMethodField(
-        help_text="What a model last said of it. Hidden during a spot check."
+class PlacementSerializer(serializers.Serializer):
+    """How a document stands in one scheme."""
+
+    topics = serializers.ListField(child=serializers.CharField(), help_text="None while it is in review.")
+    filing = serializers.ChoiceField(Filing.choices)
+    label_source = serializers.ChoiceField(LabelSource.choices, allow_blank=True)
+    reason = serializers.ChoiceField(Reason.choices, allow_blank=True)
+    cause = serializers.CharField(allow_blank=True, help_text="In words, why it failed or waits for review.")
+    suggestion = StoredSuggestionSerializer(
+        allow_null=True, help_text="What a model last said of it. Hidden during a spot check."
     )
-    spot_check = serializers.SerializerMethodField(help_text="Whether it waits for a spot check.")
+    spot_check = serializers.BooleanField(help_text="Whether it waits for a spot check.")
+
+
+_FROM_PLACEMENTS = {*PlacementSerializer().fields, "schemes", "placements"}
+
+
+class DocumentsSerializer(serializers.ListSerializer):
+    def to_representation(self, documents: Any) -> list[Any]:
+        if cast(DocumentSerializer, self.child).further:
+            prefetch_related_objects(documents := list(documents), "placements")
+        return super().to_representation(documents)
+
+
+class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSerializer):
+    """`topics`, `filing`, `reason`, `suggestion` and the like are those of the scheme that was asked for."""
+
+    status = serializers.ChoiceField(Status.choices, read_only=True, help_text="It follows the main scheme.")
+    schemes = serializers.DictField(child=NAMES, help_text="Its topics in each further scheme, by slug.")
+    placements = serializers.DictField(child=PlacementSerializer(), help_text="How it stands in each of those.")
     keywords = serializers.SerializerMethodField()
-    cause = serializers.SerializerMethodField(help_text="In words, why it failed or waits for review.")
     sha256 = serializers.CharField(source="original_id", allow_null=True, read_only=True)
     id_source = serializers.CharField(source="source", read_only=True, allow_blank=True)
 
     class Meta:
         model = Document
         fields = read_only_fields = (
-            *("id", "external_id", "id_source", "status", "language", "title", "topics", "keywords"),
-            *("processing", "filing", "label_source", "reason", "cause", "suggestion", "spot_check", "revision"),
-            *("authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
+            *("id", "external_id", "id_source", "status", "language", "title", "topics", "schemes", "keywords"),
+            *("processing", "filing", "label_source", "reason", "cause", "suggestion", "spot_check", "placements"),
+            *("revision", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
             *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at"),
         )
+        list_serializer_class = DocumentsSerializer
+
+    @cached_property
+    def further(self) -> list[Scheme]:
+        return all_schemes()[1:]
+
+    @cached_property
+    def scheme_id(self) -> int:
+        """The one in the context, or else the one that the request names."""
+        if "scheme" in self.context:
+            return int(self.context["scheme"].pk)
+        return scheme_of(self.context["request"]).pk if "request" in self.context else MAIN
+
+    @cached_property
+    def for_librarian(self) -> bool:
+        """The views that readers may call give their request."""
+        return "request" not in self.context or has_role(self.context["request"].user, Role.LIBRARIAN)
+
+    @property
+    def _readable_fields(self) -> Iterator[serializers.Field]:
+        """Those that come from its placements are declared only for the OpenAPI file."""
+        return (field for name, field in self.fields.items() if name not in _FROM_PLACEMENTS)
 
     def to_representation(self, document: Document) -> dict[str, Any]:
-        shown = super().to_representation(document)
-        # The views that readers may call give their request.
-        if "request" in self.context and not has_role(self.context["request"].user, Role.LIBRARIAN):
-            shown |= {"suggestion": None, "spot_check": False, "cause": "", "similar_to": None, "similarity": None}
-        return shown
-
-    def get_topics(self, document: Document) -> list[str]:
-        return self.tree.names(document.topics, document.language)
+        stored = {own.scheme_id: own for own in document.placements.all()} if self.further else {}
+        placed: dict[int, Placed] = {MAIN: document}
+        for scheme in self.further:
+            own = stored.get(scheme.pk)
+            # A reader does not learn that it waits for review, nor why.
+            visible = own and (own.topics or self.for_librarian)
+            placed[scheme.pk] = own if own and visible else Placement(document=document, scheme=scheme)
+        further = {scheme.slug: self._placement(placed[scheme.pk]) for scheme in self.further}
+        asked = placed[self.scheme_id]
+        shown = super().to_representation(document) | self._placement(asked)
+        if shown["suggestion"]:
+            shown["suggestion"] |= self.explanation(asked)
+        shown |= {"schemes": {slug: own["topics"] for slug, own in further.items()}, "placements": further}
+        if not self.for_librarian:
+            shown |= {"similar_to": None, "similarity": None}
+        return {name: shown[name] for name in self.fields if name in shown}
 
     def get_keywords(self, document: Document) -> list[str]:
         return keywords_of(document)
 
-    def get_spot_check(self, document: Document) -> bool:
-        return spot_checks.is_open(document)
+    def explanation(self, placed: Placed) -> dict[str, Any]:
+        return {}
 
-    def get_cause(self, document: Document) -> str:
-        return document.failure or (str(Reason(document.reason).label) if document.reason else "")
-
-    @extend_schema_field(StoredSuggestionSerializer(allow_null=True))
-    def get_suggestion(self, document: Document) -> dict[str, Any] | None:
-        if document.model_id is None or spot_checks.is_open(document):
-            return None
-        tree, language = self.tree, document.language
-        ranking = live_ranking(document, tree)
+    def _placement(self, placed: Placed) -> dict[str, Any]:
+        tree, language = self.tree_of(placed.scheme_id), placed.document.language
+        is_drawn = self.for_librarian and spot_checks.is_open(placed)
+        cause = placed.document.failure or (str(Reason(placed.reason).label) if placed.reason else "")
+        suggestion = None
+        if self.for_librarian and placed.model_id and not is_drawn:
+            suggestion = {
+                "model": placed.model_id,
+                "topics": tree.names(tree.live_ids(placed.suggested), language),
+                "confidence": placed.confidence,
+                "worth": placed.worth,
+                "ranking": ranking_as_json(placed.ranking, tree, language),
+            }
         return {
-            "model": document.model_id,
-            "topics": tree.names(tree.live_ids(document.suggested), language),
-            "confidence": document.confidence,
-            "worth": document.worth,
-            "ranking": [{"topic": tree.name(topic, language), "score": score} for topic, score in ranking],
+            "topics": tree.names(placed.topics, language),
+            "filing": placed.filing,
+            "label_source": placed.label_source,
+            "reason": placed.reason,
+            "cause": cause if self.for_librarian else "",
+            "suggestion": suggestion,
+            "spot_check": is_drawn,
         }
 
 
@@ -103,12 +164,10 @@ class FullDocumentSerializer(DocumentSerializer):
     class Meta(DocumentSerializer.Meta):
         fields = read_only_fields = (*DocumentSerializer.Meta.fields, "text")  # type: ignore[assignment]
 
-    @extend_schema_field(StoredSuggestionSerializer(allow_null=True))
-    def get_suggestion(self, document: Document) -> dict[str, Any] | None:
-        if (suggestion := super().get_suggestion(document)) is None:
-            return None
-        question = Question(document_text(document), document.language, document.suggested, document.pk)
-        return suggestion | why_as_json(explain([question], tree=self.tree)[0], self.tree)
+    def explanation(self, placed: Placed) -> dict[str, Any]:
+        document, tree = placed.document, self.tree_of(placed.scheme_id)
+        question = Question(document_text(document), document.language, placed.suggested, document.pk)
+        return why_as_json(explain([question], tree=tree, scheme_id=placed.scheme_id)[0], tree)
 
 
 class AdmittedSerializer(DocumentSerializer):
@@ -120,44 +179,6 @@ class AdmittedSerializer(DocumentSerializer):
         fields = (*DocumentSerializer.Meta.fields, "duplicate", "updated", "note")  # type: ignore[assignment]
 
 
-class CorrectionSerializer(serializers.ModelSerializer):
-    topics = serializers.ListField(
-        child=serializers.CharField(),
-        required=False,
-        allow_empty=False,
-        help_text="Names of existing topics.",
-    )
-    revision = serializers.IntegerField(
-        required=False, help_text="The revision that was seen. If it is no longer current, the reply is 409."
-    )
-    language = serializers.CharField(required=False)
-    date = serializers.CharField(required=False, allow_blank=True)
-
-    class Meta:
-        model = Document
-        fields = (
-            *("topics", "revision", "title", "language", "authors", "date"),
-            *("publisher", "identifiers", "abstract", "rights"),
-        )
-
-    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
-        # Other keys may come along, as when a whole document is sent back. A misspelt correction must not pass.
-        if not values.keys() - {"revision"}:
-            changeable = ", ".join(name for name in self.get_fields() if name != "revision")
-            raise serializers.ValidationError(f"Nothing was changed. Send one or more of: {changeable}.")
-        return values
-
-    def validate_language(self, stated: str) -> str:
-        if not (code := language_code(stated)):
-            raise serializers.ValidationError("Name one language, such as tr.")
-        return code
-
-    def validate_date(self, written: str) -> str:
-        if (date := typed_date(written)) is None:
-            raise serializers.ValidationError("Write the date as 2020-12-31, 2020-12 or 2020.")
-        return date
-
-
 class LabelSerializer(NamesTopics, serializers.ModelSerializer):
     topics = serializers.SerializerMethodField(help_text="None if the label before it was withdrawn.")
     user = serializers.CharField(source="user.username", allow_null=True, read_only=True)
@@ -167,4 +188,4 @@ class LabelSerializer(NamesTopics, serializers.ModelSerializer):
         fields = read_only_fields = ("topics", "source", "user", "model", "imported", "created_at")
 
     def get_topics(self, label: Label) -> list[str]:
-        return self.tree.names(label.topics, label.document.language)
+        return self.tree_of(label.scheme_id).names(label.topics, label.document.language)

@@ -1,18 +1,19 @@
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
 from django.http import FileResponse, QueryDict
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from library.api.conventions import ID_PATTERN, FileReplies, user_of, valid
+from library.api.conventions import ID_PATTERN, SCHEME_PARAMETER, FileReplies, scheme_of, user_of, valid
+from library.api.document_corrections import CorrectionSerializer, named_by_scheme
 from library.api.document_serializers import (
     AdmittedSerializer,
-    CorrectionSerializer,
     DocumentSerializer,
     FullDocumentSerializer,
     LabelSerializer,
@@ -22,21 +23,24 @@ from library.api.records import RecordSerializer, UploadSerializer
 from library.api.refusals import Refusal
 from library.formats.record import FormatError, Record
 from library.formats.records.values.fields import record_from
-from library.models import Document, Outcome
+from library.models import Document, Outcome, Scheme
 from library.services.accounts.roles import Role, visible_documents, visible_filter
 from library.services.base import locks
 from library.services.documents import bin, editing, labels, near_duplicates
 from library.services.intake import admitting
 from library.services.search.document_filters import DocumentFilter
+from library.services.topics.schemes import scheme_named
 from library.services.topics.topic_tree import current_tree
 from library.web import transfers
 
 
+@extend_schema_view(retrieve=extend_schema(parameters=[SCHEME_PARAMETER]))
 class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     queryset = Document.objects.prefetch_related("keywords", "spot_check").order_by("-id")
     roles = {"list": Role.READER, "retrieve": Role.READER, "original": Role.READER, "purge": Role.ADMINISTRATOR}
     filterset_class = DocumentFilter
     filtered_actions = ["list", "file_again"]
+    takes_scheme = True
     pagination_class = DocumentPages
     lookup_value_regex = ID_PATTERN
 
@@ -56,54 +60,62 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         return DocumentPages().reply(request, visible_filter(request.user, request.query_params, self.get_queryset()))
 
     @extend_schema(
-        parameters=[OpenApiParameter("update", bool, description="Replace the document that has this id.")],
+        parameters=[
+            OpenApiParameter("update", bool, description="Replace the document that has this id."),
+            SCHEME_PARAMETER,
+        ],
         request={"application/json": RecordSerializer, "multipart/form-data": UploadSerializer},
         responses={201: AdmittedSerializer, 200: AdmittedSerializer, 409: Refusal},
     )
     def create(self, request: Request) -> Response:
         """Add a record or a file. 200 means that the library already holds it."""
         update = serializers.BooleanField().run_validation(request.query_params.get("update", False))
-        admission = admitting.admit_one(_record_of(request), user_of(request), update=update)
+        scheme = scheme_named(request.query_params.get("scheme"))  # in the record, `scheme` is a field like any other
+        admission = admitting.admit_one(_with_topics_in(scheme, _record_of(request)), user_of(request), update=update)
         if admission.outcome == Outcome.FAILED:
             code = status.HTTP_409_CONFLICT if admission.conflict else status.HTTP_400_BAD_REQUEST
             return Response({"detail": admission.message}, code)
         reply = {
-            **DocumentSerializer(self.get_queryset().get(pk=admission.document_id)).data,
+            **DocumentSerializer(self.get_queryset().get(pk=admission.document_id), context={"scheme": scheme}).data,
             "duplicate": admission.outcome == Outcome.DUPLICATE,
             "updated": admission.outcome == Outcome.UPDATED,
             "note": admission.message,
         }
         return Response(reply, status.HTTP_201_CREATED if admission.outcome == Outcome.CREATED else status.HTTP_200_OK)
 
-    @extend_schema(request=CorrectionSerializer, responses={200: DocumentSerializer, 409: Refusal})
+    @extend_schema(
+        parameters=[SCHEME_PARAMETER], request=CorrectionSerializer, responses={200: DocumentSerializer, 409: Refusal}
+    )
     def partial_update(self, request: Request, pk: str) -> Response:
         """Confirm or correct a document's topics, or edit its catalogue fields."""
         document = self.get_object()
         values = valid(CorrectionSerializer, request.data, partial=True)
-        names, revision = values.pop("topics", None), values.pop("revision", None)
+        topics, others, revision = values.pop("topics", []), values.pop("schemes", {}), values.pop("revision", None)
+        named = named_by_scheme(document, scheme_of(request), topics, others, sent_back="placements" in request.data)
         with transaction.atomic():
             locks.share(locks.Lock.TOPICS_IN_USE)
             if values:
                 document = editing.edit(document, values, user_of(request), revision)
                 revision = document.revision
-            if names:
-                tree = current_tree()
+            for scheme_id, names in named.items():
+                tree = current_tree(scheme_id)
                 topics = [tree.get(name, document.language) for name in names]
-                document = labels.confirm(document, topics, user_of(request), revision=revision)
-        return Response(DocumentSerializer(document).data)
+                document = labels.confirm(document, topics, user_of(request), revision=revision, scheme_id=scheme_id)
+                revision = document.revision
+        return Response(self.get_serializer(document).data)
 
     @extend_schema(request=None, responses={202: FiledAgainSerializer}, filters=True)
     @action(detail=False, methods=["post"], pagination_class=None)
     def file_again(self, request: Request) -> Response:
         """Have the current models decide anew about the documents that the filters choose, but not a person's."""
-        count = editing.file_again(super().filter_queryset(self.get_queryset()))
+        count = editing.file_again(super().filter_queryset(self.get_queryset()), scheme_of(request).pk)
         return Response({"documents": count}, status.HTTP_202_ACCEPTED)
 
-    @extend_schema(responses=LabelSerializer(many=True))
+    @extend_schema(parameters=[SCHEME_PARAMETER], responses=LabelSerializer(many=True))
     @action(detail=True, pagination_class=None, filter_backends=[])
     def labels(self, request: Request, pk: str) -> Response:
-        """Who or what gave the document its topics, oldest first."""
-        history = self.get_object().labels.select_related("user").order_by("id")
+        """Who or what gave the document its topics in one scheme, oldest first."""
+        history = self.get_object().labels.filter(scheme=scheme_of(request)).select_related("user").order_by("id")
         return Response(LabelSerializer(history, many=True).data)
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
@@ -145,6 +157,14 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         if not bin.purge(Document.objects.filter(pk=self.get_object().pk)):
             return Response({"detail": "Only a document in the bin can be purged."}, status.HTTP_409_CONFLICT)
         return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+def _with_topics_in(scheme: Scheme, record: Record) -> Record:
+    if scheme.is_main or not record.topics:
+        return record
+    topics = [*record.schemes.get(scheme.slug, []), *record.topics]
+    sources = {scheme.slug: record.label_source, **record.scheme_sources}
+    return replace(record, topics=[], schemes={**record.schemes, scheme.slug: topics}, scheme_sources=sources)
 
 
 def _record_of(request: Request) -> Record:

@@ -15,7 +15,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from library.locale import stored
-from library.models import MAIN, Document, JobStatus, Status, Topic
+from library.models import MAIN, JobStatus, Placed, Scheme, Status, Topic
 from library.services.accounts.roles import Role, has_role
 from library.services.documents.excerpts import Pieces
 from library.services.promise import spot_checks
@@ -80,11 +80,17 @@ def topic_chips(context: template.Context, topic_ids: Sequence[int]) -> dict[str
 
 
 @register.inclusion_tag("library/parts/topics.html", takes_context=True)
-def filed_under(context: template.Context, document: Document, most: int | None = None) -> dict[str, Any]:
+def filed_under(context: template.Context, placed: Placed, most: int | None = None) -> dict[str, Any]:
     """Its topics, unless a librarian may yet have to guess them. For a list, use `prefetch_related("spot_check")`."""
-    if has_role(context["request"].user, Role.LIBRARIAN) and spot_checks.is_open(document):
+    if has_role(context["request"].user, Role.LIBRARIAN) and spot_checks.is_open(placed):
         return {"drawn": True}
-    return topic_chips(context, document.topics[:most])
+    return topic_chips(context, placed.topics[:most])
+
+
+@register.filter
+def topics_field(scheme: Scheme) -> str:
+    """The name of a scheme's picker, in a form that has one for each."""
+    return "topics" if scheme.is_main else f"topics-{scheme.slug}"
 
 
 @register.simple_tag(takes_context=True)

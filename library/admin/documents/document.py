@@ -9,6 +9,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from library.admin.documents.document_filing import filings
 from library.admin.documents.document_form import DocumentForm
 from library.admin.documents.originals import preview_of
 from library.admin.shell import inputs
@@ -17,13 +18,11 @@ from library.admin.shell.replies import back, show
 from library.models import Document, Processing
 from library.services.accounts.roles import Role, has_role, visible_documents
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import bin, editing, excerpts, labels, near_duplicates
+from library.services.documents import bin, editing, excerpts, near_duplicates
 from library.services.documents.history import history_of
 from library.services.documents.keywords import keywords_of
 from library.services.documents.reading import text_of
-from library.services.promise import spot_checks
-from library.services.review.review_queue import live_ranking
-from library.services.topics.topic_tree import current_tree
+from library.services.topics.schemes import all_schemes
 from library.services.trained import explanations
 
 LONGEST_HEADING = 200
@@ -34,23 +33,15 @@ OTHER_FIELDS = 100
 def show_document(request: Request, pk: int) -> HttpResponse:
     documents = visible_documents(request.user).named().select_related("model", "similar_to", "created_by", "keywords")
     document = get_object_or_404(documents.defer("model__evaluation", "model__details"), pk=pk)
-    blind = has_role(request.user, Role.LIBRARIAN) and spot_checks.is_open(document)
-    if blind:
-        document.topics, document.suggested, document.ranking = [], [], []
-    tree = current_tree()
-    topics = document.topics or tree.live_ids(document.suggested)
+    schemes, is_librarian = all_schemes(), has_role(request.user, Role.LIBRARIAN)
     text = text_of(document.title, document.abstract, excerpts.first_characters([pk], explanations.LONGEST)[pk])
-    [why] = (
-        [explanations.Why()]
-        if blind
-        else explanations.explain([explanations.Question(text, document.language, topics, pk)])
-    )
-    words = [word for word, _weight in why.words]
+    filed = filings(document, schemes, text, for_librarian=is_librarian)
+    words = [word for word, _weight in filed[0].why.words] if filed else []
     pages = inputs.page_of(request, range(excerpts.count_pages(pk)), 1)
     context: dict[str, Any] = {
         "document": document,
-        "topics": topics,
-        "why": why,
+        "filings": filed,
+        "several": len(schemes) > 1,
         "keywords": keywords_of(document),
         "abstract": excerpts.marked(document.abstract[: excerpts.PAGE], words),
         "text": excerpts.marked(excerpts.read_page(pk, pages.number).strip(), words),
@@ -58,9 +49,9 @@ def show_document(request: Request, pk: int) -> HttpResponse:
         "other_fields": [(name, _as_text(value)) for name, value in list(document.metadata.items())[:OTHER_FIELDS]],
         "preview": preview_of(document),
     }
-    if has_role(request.user, Role.LIBRARIAN):
-        ranking = [([topic_id], score) for topic_id, score in live_ranking(document, tree)]
-        context |= {"ranking": ranking, "history": [] if blind else history_of(document), "blind": blind}
+    if is_librarian:
+        hidden = [own.scheme for own in filed if own.placed is None]
+        context["history"] = [event for event in history_of(document) if event.scheme not in hidden]
     return show(request, "library/document/page.html", Truncator(str(document)).chars(LONGEST_HEADING), context)
 
 
@@ -68,14 +59,6 @@ def _as_text(value: Any) -> str:
     if isinstance(value, dict):
         return "; ".join(f"{name}: {_as_text(inner)}" for name, inner in value.items())
     return "; ".join(map(_as_text, value)) if isinstance(value, list) else "" if value is None else str(value)
-
-
-@page("documents/<int:pk>/topics/", "document_topics", Role.LIBRARIAN, methods=["POST"])
-def confirm(request: Request, pk: int) -> HttpResponse:
-    topics, revision = inputs.numbers(request.POST, "topics"), inputs.number(request.POST, "revision")
-    labels.confirm(get_object_or_404(Document, pk=pk), topics, request.user, revision=revision)
-    messages.success(request, _("The topics were saved."))
-    return back(request)
 
 
 @page("documents/<int:pk>/edit/", "document_edit", Role.LIBRARIAN, methods=["GET", "POST"])

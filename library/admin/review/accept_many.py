@@ -1,20 +1,22 @@
 """Accepting many suggestions at a time."""
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from library.admin.review.desk import Selection, clear_desk, frame, seat_of, signed, undo_signed
+from library.admin.review.desk import clear_desk, frame, seat_of, signed, undo_signed
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
 from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
-from library.services.documents import excerpts
+from library.services.documents import excerpts, placements
 from library.services.review import review_desk
+from library.services.review.review_selection import Selection
 from library.services.topics.topic_tree import current_tree
 
 ROWS = 50
@@ -26,23 +28,26 @@ def accept_many(request: Request) -> HttpResponse:
     if request.method == "POST":
         _accept(request)
         return redirect(request.get_full_path())
-    selection, tree = Selection("review", request.GET.get("language", ""), "surest"), current_tree()
+    scheme = inputs.scheme(request)
+    selection, tree = Selection("review", [scheme], request.GET.get("language", "")), current_tree(scheme.pk)
+    waiting = selection.queue.in_language(selection.language).named().order_by(*selection.orders["surest"].fields)
     # Asking for a confidence ends the scan of its index before the documents that no model has seen.
-    waiting = selection.documents().filter(confidence__isnull=False).exclude(suggested=[])
+    waiting = waiting.filter(Q(its_confidence__isnull=False), Q(its_suggested__len__gt=0))
     topics = tree.live_ids(inputs.numbers(request.GET, "topic_id"))[:1]
     if topics:
-        waiting = waiting.filter(suggested__overlap=topics)
+        waiting = waiting.filter(Q(its_suggested__overlap=topics))
     clear_desk(request)
     documents = review_desk.hand_out(waiting, seat_of(request), ROWS)
     request.session["many"] = [document.pk for document in documents]
     texts = excerpts.first_characters([document.pk for document in documents], OPENING + 1)
     rows = [
-        {"document": document, "topics": suggested, "opening": document.abstract or texts.get(document.pk, "")}
-        for document in documents
-        if (suggested := tree.live_ids(document.suggested))
+        {"document": item, "placed": placed, "topics": suggested, "opening": item.abstract or texts.get(item.pk, "")}
+        for item, placed in zip(documents, placements.in_scheme(documents, scheme.pk), strict=True)
+        if (suggested := tree.live_ids(placed.suggested))
     ]
     context = {"rows": rows, "topics": topics, "opening": OPENING, "receipt": request.session.pop("accepted", "")}
-    return show(request, "library/review/many.html", _("Review desk"), {**frame(selection), **context, "many": True})
+    context |= {**frame(selection, many=True), "scheme": scheme}
+    return show(request, "library/review/many.html", _("Review desk"), context)
 
 
 def _accept(request: Request) -> None:
@@ -52,7 +57,8 @@ def _accept(request: Request) -> None:
         raise LibraryError(_("Tick the documents whose suggestions are right."))
     if any(len(row) < 3 for row in rows):
         raise inputs.incomplete()
-    receipts = review_desk.accept_many({key: (revision, topics) for key, revision, *topics in rows}, request.user)
+    shown = {key: (revision, topics) for key, revision, *topics in rows}
+    receipts = review_desk.accept_many(shown, request.user, inputs.scheme(request).pk)
     if receipts:
         done = ngettext("%(count)d document was filed.", "%(count)d documents were filed.", len(receipts))
         messages.success(request, done % {"count": len(receipts)})

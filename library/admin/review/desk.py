@@ -2,11 +2,11 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, replace
 from typing import Any
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.core import signing
-from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.utils.translation import gettext as _
 
@@ -15,40 +15,26 @@ from library.admin.shell import inputs
 from library.admin.shell.once import key_of
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
-from library.models import Document
+from library.models import MAIN, Document, Scheme
 from library.models.review import SEAT_LENGTH
 from library.services.accounts.roles import Role
 from library.services.base import submissions
 from library.services.documents import document_counts
 from library.services.review import review_desk
 from library.services.review.review_desk import Receipt
-from library.services.review.review_queue import ReviewQueue, all_queues
+from library.services.review.review_queue import QUEUES, all_queues
+from library.services.review.review_selection import Count, Selection
+from library.services.topics.schemes import all_schemes, scheme_named
 
 AT_HAND = 3  # the document on the desk, and those that are ready behind it
+ANY_SCHEME = "*"  # in an address; no scheme can have this name
 
 
-@dataclass(frozen=True)
-class Selection:
-    """The tab, language and order in the page's address."""
-
-    name: str
-    language: str
-    order: str
-
-    @classmethod
-    def of(cls, query: QueryDict) -> "Selection":
-        queues = all_queues()
-        name = query["queue"] if query.get("queue") in queues else next(iter(queues))
-        orders = queues[str(name)].orders
-        order = query["order"] if query.get("order") in orders else next(iter(orders))
-        return cls(str(name), query.get("language", ""), str(order))
-
-    @property
-    def queue(self) -> ReviewQueue:
-        return all_queues()[self.name]
-
-    def documents(self) -> QuerySet[Document]:
-        return self.queue.in_language(self.language).named().order_by(*self.queue.orders[self.order].fields)
+def selection_of(query: QueryDict) -> Selection:
+    """The tab, scheme, language and order in the page's address."""
+    name, slug = query.get("queue", ""), query.get("scheme")
+    schemes = all_schemes() if slug == ANY_SCHEME else [scheme_named(slug)]
+    return Selection(name if name in QUEUES else "review", schemes, query.get("language", ""), query.get("order", ""))
 
 
 def seat_of(request: Request) -> str:
@@ -71,22 +57,49 @@ def _once(request: Request, take_step: Callable[[], Any]) -> Any:
 
 def signed(request: Request, queue: str, receipts: Sequence[Receipt]) -> str:
     """Only the librarian who made a decision can undo it, and only to the state that it replaced."""
-    return signing.dumps([queue, list(map(astuple, receipts))], salt=f"undo {request.user.pk}", compress=True)
+    return signing.dumps([queue, list(map(astuple, receipts))], salt=f"receipt {request.user.pk}", compress=True)
 
 
 def undo_signed(request: Request) -> list[int]:
     try:
-        queue, receipts = signing.loads(request.POST.get("receipt", ""), salt=f"undo {request.user.pk}")
+        queue, receipts = signing.loads(request.POST.get("receipt", ""), salt=f"receipt {request.user.pk}")
     except signing.BadSignature:
         raise inputs.incomplete() from None
     return review_desk.undo(all_queues()[queue], [Receipt(*receipt) for receipt in receipts], request.user)
 
 
-def frame(selection: Selection) -> dict[str, Any]:
+def _slug(selection: Selection) -> str:
+    """As an address names its scheme."""
+    first, *others = selection.schemes
+    return ANY_SCHEME if others else "" if first.is_main else first.slug
+
+
+def _badge(count: Count) -> str:
+    return intcomma(count.documents) + ("" if count.exact else "+")
+
+
+def _scheme_tabs(selection: Selection, schemes: Sequence[Scheme], *, with_any: bool = True) -> list[dict[str, str]]:
+    """The same queue in each scheme. A library with one scheme has no such tabs."""
+    if len(schemes) == 1 or not selection.queue.is_per_scheme:
+        return []
+    whole = selection if len(selection.schemes) > 1 else replace(selection, schemes=schemes)
+    tabs = [
+        {"slug": "" if scheme.is_main else scheme.slug, "name": scheme.name, "badge": intcomma(whole.sizes[scheme.pk])}
+        for scheme in schemes
+    ]
+    return [*tabs, {"slug": ANY_SCHEME, "name": _("Any scheme"), "badge": _badge(whole.count())}] if with_any else tabs
+
+
+def frame(selection: Selection, *, many: bool = False) -> dict[str, Any]:
     """What the tabs and filters above the desk show."""
+    schemes, tabs = all_schemes(), [replace(selection, name=name) for name in QUEUES]
     return {
         "selection": selection,
-        "tabs": [(name, queue.title, queue.count(selection.language)) for name, queue in all_queues().items()],
+        "many": many,
+        "slug": _slug(selection),
+        "schemes": schemes,
+        "tabs": [(tab.name, tab.queue.title, _badge(tab.count())) for tab in tabs],
+        "scheme_tabs": _scheme_tabs(selection, schemes, with_any=not many),
         "languages": sorted({*document_counts.languages(), selection.language} - {""}),
     }
 
@@ -94,28 +107,29 @@ def frame(selection: Selection) -> dict[str, Any]:
 @page("review/", "review", Role.LIBRARIAN)
 def show_desk(request: Request) -> HttpResponse:
     clear_desk(request)
-    return show(request, "library/review/desk.html", _("Review desk"), frame(Selection.of(request.GET)))
+    return show(request, "library/review/desk.html", _("Review desk"), frame(selection_of(request.GET)))
 
 
 @page("review/next/", "review_next", Role.LIBRARIAN, methods=["POST"])
 def hand_out(request: Request) -> JsonResponse:
     """Renews the holds on the documents `at_hand`, and adds to them. Those that were `passed` are not offered."""
-    selection, seat = Selection.of(request.GET), seat_of(request)
+    selection, seat = selection_of(request.GET), seat_of(request)
     at_hand, passed = inputs.numbers(request.POST, "at_hand"), inputs.numbers(request.POST, "passed")
-    still_waiting = selection.documents().filter(pk__in=at_hand).values_list("pk", flat=True)
-    kept = review_desk.hold(list(still_waiting), seat)
+    waiting = selection.still_waiting([*at_hand, *passed])
+    kept = review_desk.hold(waiting.intersection(at_hand), seat)
     lost = [key for key in at_hand if key not in kept]
     review_desk.release([*passed, *lost], seat)
-    waiting = selection.queue.count(selection.language)
-    # An empty desk asks every few seconds, and looking for what is not there reads the whole queue.
-    wanted = max(0, min(AT_HAND, waiting) - len(kept))
-    handed = review_desk.hand_out(selection.documents(), seat, wanted, [*at_hand, *passed])
+    count, schemes = selection.count(), all_schemes()
+    # Looking for more than there are would read the whole queue.
+    handed = selection.hand_out(seat, max(0, min(AT_HAND, count.documents) - len(kept)), [*at_hand, *passed])
     return JsonResponse(
         {
-            "cards": cards(request, selection.queue, handed),
+            "cards": cards(request, selection, schemes, handed),
             "lost": lost,
-            "waiting": waiting,
-            "skipped": selection.documents().filter(pk__in=passed).count(),
+            "waiting": count.documents,
+            "skipped": len(waiting.intersection(passed)),
+            "badge": _badge(count),
+            "scheme_badges": {tab["slug"]: tab["badge"] for tab in _scheme_tabs(selection, schemes)},
         }
     )
 
@@ -126,23 +140,27 @@ def decide(request: Request) -> JsonResponse:
 
 
 def _decide(request: Request) -> str:
-    selection, form = Selection.of(request.GET), request.POST
+    selection, form = selection_of(request.GET), request.POST
+    chosen = {scheme.pk: inputs.numbers(form, f"chosen-{scheme.pk}") for scheme in all_schemes()}
+    chosen[MAIN] += inputs.numbers(form, "chosen")  # what is no topic: the earlier one of a pair
     receipt = review_desk.decide(
         selection.queue,
         inputs.number(form, "document"),
         inputs.number(form, "revision"),
         form.get("action", ""),
-        inputs.numbers(form, "chosen"),
+        chosen.pop(selection.queue.scheme_id),
         request.user,
+        chosen,
     )
     return signed(request, selection.name, [receipt])
 
 
 @page("review/undo/", "review_undo", Role.LIBRARIAN, methods=["POST"])
 def undo(request: Request) -> JsonResponse:
-    selection, restored = Selection.of(request.GET), _once(request, lambda: undo_signed(request))
+    selection, restored = selection_of(request.GET), _once(request, lambda: undo_signed(request))
     review_desk.hold(restored, seat_of(request))
-    return JsonResponse({"cards": cards(request, selection.queue, list(selection.documents().filter(pk__in=restored)))})
+    documents = Document.objects.named().filter(pk__in=selection.still_waiting(restored))
+    return JsonResponse({"cards": cards(request, selection, all_schemes(), list(documents))})
 
 
 @page("review/leave/", "review_leave", Role.LIBRARIAN, methods=["POST"])

@@ -18,12 +18,13 @@ from library.models import (
     Import,
     ImportRow,
     Label,
+    Scheme,
     Topic,
     TrainedModel,
     Version,
 )
 from library.models.imports import BINNED, REVERTED
-from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.topics.topic_tree import current_tree
 
 _SHOWN_CHARACTERS = 300
 # What leaves neither a label nor a version that says it.
@@ -40,17 +41,18 @@ class Event:
     user: User | None = None
     model: TrainedModel | None = None
     imported: Import | None = None
+    scheme: Scheme | None = None  # if it concerns only one
 
 
 def history_of(document: Document) -> list[Event]:
     """The newest first."""
-    related = document.labels.select_related("user", "model", "imported")
+    related = document.labels.select_related("user", "model", "imported", "scheme")
     labels = list(related.defer("model__evaluation", "model__details").order_by("id"))
     versions = document.versions.select_related("user", "imported").order_by("id").iterator(1)
     events = [
         *map(_labelled, labels),
         *map(_changed, versions),
-        *_topic_changes(labels, current_tree()),
+        *(event for scheme in {label.scheme for label in labels} for event in _topic_changes(labels, scheme)),
         *_audited(document),
         *_undone_imports(document),
     ]
@@ -59,7 +61,7 @@ def history_of(document: Document) -> list[Event]:
 
 def _labelled(label: Label) -> Event:
     summary = label.get_source_display() if label.topics else _("Its topics were withdrawn")
-    return Event(label.created_at, summary, label.topics, user=label.user, model=label.model, imported=label.imported)
+    return Event(label.created_at, summary, label.topics, [], label.user, label.model, label.imported, label.scheme)
 
 
 def _changed(version: Version) -> Event:
@@ -75,8 +77,9 @@ def _changed(version: Version) -> Event:
     return Event(version.created_at, summary, earlier=earlier, user=version.user, imported=version.imported)
 
 
-def _topic_changes(labels: list[Label], tree: TopicTree) -> Iterator[Event]:
+def _topic_changes(labels: list[Label], scheme: Scheme) -> Iterator[Event]:
     """The merges and retirements of its topics while it had them. They are recorded once, on the topic."""
+    labels, tree = [label for label in labels if label.scheme_id == scheme.pk], current_tree(scheme.pk)
     gone: dict[int, tuple[Topic, datetime]] = {}
     for label, following in zip_longest(labels, labels[1:]):
         for key in label.topics:
@@ -91,7 +94,8 @@ def _topic_changes(labels: list[Label], tree: TopicTree) -> Iterator[Event]:
         merged, retired = _("%(topic)s was merged into %(into)s"), _("%(topic)s was retired")
         entries = AuditEntry.objects.filter(action__in=[Action.MERGE, Action.RETIRE], subject=topic.name)
         entry = entries.filter(created_at__gte=time).select_related("user").order_by("id").first()
-        yield Event(time, (merged if topic.merged_into_id else retired) % names, user=entry.user if entry else None)
+        summary = (merged if topic.merged_into_id else retired) % names
+        yield Event(time, summary, user=entry.user if entry else None, scheme=scheme)
 
 
 def _audited(document: Document) -> Iterator[Event]:

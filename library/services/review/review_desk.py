@@ -11,10 +11,11 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
-from library.models import Action, Document, Hold, LabelSource, locked
+from library.models import MAIN, Action, Document, Hold, LabelSource, locked
 from library.services.base import audit, locks
 from library.services.base.errors import ChangedMeanwhile, LibraryError
-from library.services.documents import labels
+from library.services.documents import labels, placements
+from library.services.review import review_labels
 from library.services.review.review_queue import Before, ReviewQueue
 
 # An open desk renews its holds well within this time.
@@ -77,29 +78,40 @@ def hand_out(documents: QuerySet[Document], seat: str, count: int, passed: Itera
 
 @transaction.atomic
 def decide(
-    queue: ReviewQueue, document_id: int, revision: int, action: str, chosen: Sequence[int], user: User
+    queue: ReviewQueue,
+    document_id: int,
+    revision: int,
+    action: str,
+    chosen: Sequence[int],
+    user: User,
+    others: Mapping[int, Sequence[int]] | None = None,
 ) -> Receipt:
-    """Carry out a decision, unless the document has changed since it was shown."""
+    """Carry out a whole decision or none of it, unless the document has changed since it was shown.
+
+    `chosen` is for the queue's own scheme, and `others` has the topics for other schemes.
+    """
     if action not in queue.actions:
         raise LibraryError(_("That cannot be done in this queue."))
     unchanged = _locked({document_id: revision})
     if not unchanged:
         raise ChangedMeanwhile
     [document] = unchanged
-    before = queue.decide(document, action, chosen, user)
+    before = queue.decide(document, action, {**(others or {}), queue.scheme_id: chosen}, user)
     document.refresh_from_db(fields=["revision"])
     Hold.objects.filter(pk=document_id).delete()
     return Receipt(document_id, document.revision, action, before)
 
 
 @transaction.atomic
-def accept_many(shown: Mapping[int, tuple[int, Sequence[int]]], user: User) -> list[Receipt]:
-    """Give documents exactly the topics that were shown with them, each with the revision that was shown."""
+def accept_many(shown: Mapping[int, tuple[int, Sequence[int]]], user: User, scheme_id: int = MAIN) -> list[Receipt]:
+    """In one scheme, give documents exactly the topics that were shown, each with the revision that was shown."""
+    unchanged = _locked({key: revision for key, (revision, _topics) in shown.items()})
     before = {
-        document.pk: ReviewQueue.label_of(document)
-        for document in _locked({key: revision for key, (revision, _topics) in shown.items()})
+        placed.document_id: {"labels": [review_labels.as_it_stands(placed)]}
+        for placed in placements.in_scheme(unchanged, scheme_id)
     }
-    accepted = labels.confirm_many({key: shown[key][1] for key in before}, user, source=LabelSource.BULK)
+    topics = {key: shown[key][1] for key in before}
+    accepted = labels.confirm_many(topics, user, source=LabelSource.BULK, scheme_id=scheme_id)
     return [Receipt(document.pk, document.revision, "file", before[document.pk]) for document in accepted]
 
 

@@ -1,16 +1,20 @@
 """The review desk's queue of near-duplicates: keep both of a pair, or move one of them to the bin."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import cast
 
 from django.contrib.auth.models import User
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from library.models import Dismissal, Document, locked
+from library.models import MAIN, Dismissal, Document, Filing, locked
+from library.models.documents import DocumentQuerySet
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import bin, near_duplicates
+from library.services.documents import bin, near_duplicates, placements
+from library.services.review import review_labels
 from library.services.review.review_queue import Before, Order, ReviewQueue
+from library.services.topics.topic_tree import current_tree
 
 
 class NearDuplicates(ReviewQueue):
@@ -19,29 +23,50 @@ class NearDuplicates(ReviewQueue):
     orders = {**ReviewQueue.orders, "closest": Order(gettext_lazy("Most alike first"), ["-similarity", "id"])}
     actions = ("keep_both", "bin_later", "bin_earlier")
 
-    def documents(self) -> QuerySet[Document]:
-        return near_duplicates.flagged(Document.objects.all())
+    def documents(self) -> DocumentQuerySet:
+        return cast(DocumentQuerySet, near_duplicates.flagged(Document.objects.all()))
 
-    def decide(self, document: Document, action: str, chosen: Sequence[int], user: User) -> Before:
-        """`chosen` holds the id of the earlier document that was shown."""
+    def decide(self, document: Document, action: str, chosen: Mapping[int, Sequence[int]], user: User) -> Before:
+        """In place of topics, `chosen` holds the id of the earlier document that was shown."""
         # Locked, so that two decisions on one pair can never move both to the bin.
         earlier = locked(Document.objects.live().filter(pk=document.similar_to_id or 0))
-        if not earlier or [earlier[0].pk] != list(chosen):
+        if not earlier or [earlier[0].pk] != list(chosen[MAIN]):
             raise ChangedMeanwhile(_("These two are no longer flagged as a pair."))
         later = Document.objects.filter(pk=document.pk)
+        before: Before = {"earlier": earlier[0].pk, "similarity": document.similarity}
         if action == "keep_both":
             near_duplicates.dismiss(later)
         else:
-            bin.trash(later if action == "bin_later" else Document.objects.filter(pk=earlier[0].pk))
+            binned, kept = (document, earlier[0]) if action == "bin_later" else (earlier[0], document)
+            before["labels"] = _hand_over(binned, kept, user)
+            before["earlier_revision"] = earlier[0].revision
+            bin.trash(Document.objects.filter(pk=binned.pk))
         later.update(revision=F("revision") + 1)
-        return {"earlier": earlier[0].pk, "similarity": document.similarity}
+        return before
 
     def undo(self, action: str, decided: Sequence[tuple[Document, Before]], user: User) -> None:
         for document, before in decided:
             later, earlier = (Document.objects.filter(pk=key) for key in (document.pk, before["earlier"]))
+            if before.get("labels"):
+                # The earlier one keeps what it was given if somebody has worked on it since.
+                kept = later if action == "bin_earlier" else earlier.filter(revision=before["earlier_revision"])
+                review_labels.take_back([(own, before["labels"]) for own in locked(kept)], user)
             if action == "keep_both":
                 Dismissal.objects.filter(document=document, similar_to=before["earlier"]).delete()
             else:
                 bin.restore(later if action == "bin_later" else earlier)
             if earlier.exists():
                 later.update(similar_to=before["earlier"], similarity=before["similarity"], revision=F("revision") + 1)
+
+
+def _hand_over(binned: Document, kept: Document, user: User) -> list[review_labels.Earlier]:
+    """The copy that stays gets the other's confirmed labels, in each scheme where it has none of its own."""
+    placed = placements.of([binned, kept])
+    settled = {own.scheme_id for own in placed[kept.pk] if own.filing == Filing.CONFIRMED}
+    return [
+        review_labels.give(kept, own.scheme_id, topics, user, own.label_source)
+        for own in placed[binned.pk]
+        if own.filing == Filing.CONFIRMED
+        and own.scheme_id not in settled
+        and (topics := current_tree(own.scheme_id).live_ids(own.topics))
+    ]

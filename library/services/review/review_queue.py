@@ -1,23 +1,22 @@
 """A tab of the review desk. A new one is a subclass of `ReviewQueue` and a line in `QUEUES`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any, cast
+from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import F, QuerySet
+from django.db.models import F, Q
 from django.utils.functional import Promise
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
-from library.models import Document, Filing, Label, LabelSource, Priority, Reason, Stage, Status, bulk
+from library.models import MAIN, Document, Filing, Placed, Reason, Status
 from library.models.documents import DocumentQuerySet
-from library.models.placements import LABEL_FIELDS
-from library.services.base import work
-from library.services.base.changes import labels_changed
-from library.services.documents import document_counts, labels
-from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.base.errors import LibraryError
+from library.services.documents import document_counts
+from library.services.review import review_labels
+from library.services.topics.topic_tree import TopicTree
+from library.services.trained.suggestions import live_ranking
 
 QUEUES = {
     "review": "library.services.review.review_queue.InReview",
@@ -33,13 +32,14 @@ Before = dict[str, Any]  # what a decision replaced, as JSON
 class Order:
     label: Promise
     fields: Sequence[Any]  # as for `order_by`; an index should serve them
+    across_schemes: bool = False  # it can put the queues of several schemes in one line
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """What the desk offers with a document. An empty one shows nothing of any model's answer."""
+    """What the desk offers with a document in one scheme. An empty one shows nothing of any model's answer."""
 
-    topics: list[int] = field(default_factory=list)  # what one key accepts; its evidence is marked
+    topics: list[int] = field(default_factory=list)  # ticked at first; its evidence is marked
     ranking: Sequence[tuple[int, float | None]] = ()  # what the digits pick
     note: str = ""  # why it is here
     blind: bool = False  # leaves out the links to pages that would give a model's answer away
@@ -48,52 +48,43 @@ class Proposal:
 class ReviewQueue:
     title: Promise
     nothing_left: Promise
-    orders: dict[str, Order] = {"oldest": Order(_("Oldest first"), ["id"])}  # the first is the default
-    # "file" gives a document topics. A queue without it shows each document beside its `similar_to`.
+    orders: dict[str, Order] = {"oldest": Order(_("Oldest first"), ["id"], True)}  # the first is the default
+    # "file" gives a document topics, and each scheme has such a queue of its own.
+    # A queue without it is the whole library's, and shows each document beside its `similar_to`.
     actions: Sequence[str] = ("file",)
-    source = LabelSource.REVIEW
 
-    def documents(self) -> QuerySet[Document]:
-        """A decision must take its document out of these."""
+    def __init__(self, scheme_id: int = MAIN) -> None:
+        self.scheme_id = scheme_id if self.is_per_scheme else MAIN
+
+    @property
+    def is_per_scheme(self) -> bool:
+        return "file" in self.actions
+
+    def documents(self) -> DocumentQuerySet:
+        """A decision in this queue's scheme must take its document out of these."""
         raise NotImplementedError
 
     def in_language(self, language: str) -> DocumentQuerySet:
-        documents = cast(DocumentQuerySet, self.documents())
-        return documents.filter(language=language) if language else documents
+        return self.documents().filter(language=language) if language else self.documents()
 
     def count(self, language: str = "") -> int:
         return self.in_language(language).count()
 
-    def proposals(self, documents: Sequence[Document]) -> list[Proposal]:
-        return [Proposal() for _document in documents]
+    def proposals(self, waiting: Sequence[Placed], tree: TopicTree) -> list[Proposal]:
+        return [Proposal() for _placed in waiting]
 
-    def decide(self, document: Document, action: str, chosen: Sequence[int], user: User) -> Before:
-        """The document is locked, and at the revision that was shown. `chosen` holds the ids of its topics."""
-        before = self.label_of(document)
-        labels.confirm(document, chosen, user, source=self.source)
-        return before
+    def decide(self, document: Document, action: str, chosen: Mapping[int, Sequence[int]], user: User) -> Before:
+        """The document is locked, and at the revision that was shown. `chosen` holds topics by scheme.
+
+        A scheme that has none is left as it is.
+        """
+        given = [review_labels.give(document, key, topics, user) for key, topics in sorted(chosen.items()) if topics]
+        if not given:
+            raise LibraryError(_("Choose at least one topic."))
+        return {"labels": given}
 
     def undo(self, action: str, decided: Sequence[tuple[Document, Before]], user: User) -> None:
-        """Give locked documents their earlier labels. Their history keeps both the decision and its undoing."""
-        tree, history = current_tree(), []
-        documents = [document for document, _before in decided]
-        for document, before in decided:
-            label = labels.set_label(document, tree.live_ids(before["topics"]), before["source"] or self.source)
-            label.user = user
-            history.append(label)
-            if not document.topics:
-                document.filing, document.reason = Filing.REVIEW, before["reason"]
-            document.revision += 1
-        bulk.update(documents, [*LABEL_FIELDS, "revision"])
-        Label.objects.bulk_create(history)
-        labels_changed(document.language for document in documents)
-        # A model that came meanwhile passed these over, as a person had filed them.
-        waiting = Document.objects.filter(pk__in=[document.pk for document in documents], filing=Filing.REVIEW)
-        work.request(waiting.exclude(model__active=True), Stage.FILING, Priority.AGAIN)
-
-    @staticmethod
-    def label_of(document: Document) -> Before:
-        return {"topics": document.topics, "source": document.label_source, "reason": document.reason}
+        review_labels.take_back([(document, before["labels"]) for document, before in decided], user)
 
 
 class InReview(ReviewQueue):
@@ -101,39 +92,33 @@ class InReview(ReviewQueue):
     nothing_left = _("Nothing waits for review.")
     orders = {
         **ReviewQueue.orders,
-        "teaching": Order(_("What teaches the model most"), ["-worth", "id"]),
-        "newest": Order(_("Newest first"), ["-id"]),
-        "surest": Order(_("Surest first"), [F("confidence").desc(nulls_last=True), "id"]),
+        "teaching": Order(_("What teaches the model most"), [F("its_worth").desc(), "id"]),
+        "newest": Order(_("Newest first"), ["-id"], True),
+        "surest": Order(_("Surest first"), [F("its_confidence").desc(nulls_last=True), "id"]),
     }
 
-    def documents(self) -> QuerySet[Document]:
-        return Document.objects.filter(status=Status.REVIEW, filing=Filing.REVIEW)  # an index is partial on `filing`
+    @property
+    def _statuses(self) -> list[str]:
+        """The status follows the main scheme, so one that is archived may still wait in another."""
+        return [Status.REVIEW] if self.scheme_id == MAIN else [Status.REVIEW, Status.ARCHIVED, Status.PENDING]
+
+    def documents(self) -> DocumentQuerySet:
+        return Document.objects.in_scheme(self.scheme_id).filter(Q(its_filing=Filing.REVIEW), status__in=self._statuses)
 
     def count(self, language: str = "") -> int:
-        waiting = document_counts.live().filter(status=Status.REVIEW)
-        return document_counts.total(waiting.filter(language=language) if language else waiting)
+        chosen = {"language": language} if language else {}
+        return document_counts.count(self.scheme_id, filing=Filing.REVIEW, status=self._statuses, **chosen)
 
-    def proposals(self, documents: Sequence[Document]) -> list[Proposal]:
-        tree = current_tree()
+    def proposals(self, waiting: Sequence[Placed], tree: TopicTree) -> list[Proposal]:
         return [
             Proposal(
-                tree.live_ids(document.suggested),
-                live_ranking(document, tree),
-                str(Reason(document.reason).label) if document.reason else "",
+                tree.live_ids(placed.suggested),
+                live_ranking(placed.ranking, tree),
+                str(Reason(placed.reason).label) if placed.reason else "",
             )
-            for document in documents
+            for placed in waiting
         ]
 
 
-def live_ranking(document: Document, tree: TopicTree) -> list[tuple[int, float]]:
-    """What a model last said of a document, in today's topics."""
-    ranking: dict[int, float] = {}
-    for topic_id, score in document.ranking:
-        if live := tree.live(topic_id):
-            ranking.setdefault(live, score)
-    return list(ranking.items())
-
-
-@cache
-def all_queues() -> dict[str, ReviewQueue]:
-    return {name: import_string(path)() for name, path in QUEUES.items()}
+def all_queues(scheme_id: int = MAIN) -> dict[str, ReviewQueue]:
+    return {name: import_string(path)(scheme_id) for name, path in QUEUES.items()}

@@ -35,7 +35,8 @@ export const isCommand = (event) =>
 addEventListener(
   "keydown",
   (event) => {
-    const isOurs = isCommand(event) ? event.key === "z" : /^(.|Enter|Backspace|ArrowLeft|ArrowRight)$/u.test(event.key);
+    const ours = event.shiftKey ? /^(.|Enter|Backspace|Arrow.+)$/u : /^(.|Enter|Backspace|ArrowLeft|ArrowRight)$/u;
+    const isOurs = isCommand(event) ? event.key === "z" : ours.test(event.key);
     if (!waiting || !isOurs || belongsToInputMethod(event)) return;
     event.preventDefault();
     event.stopPropagation();

@@ -2,7 +2,8 @@
 
 import { fill, post, uniqueName } from "./requests.js";
 import { inOrder, isCommand, isWaiting, keepKeysDuring } from "./review-keys.js";
-import { belongsToInputMethod, element, pickers } from "./topic-picker.js";
+import { current, focusText, laySections, open, openNeighbour, openNext, sections } from "./review-schemes.js";
+import { belongsToInputMethod, element } from "./topic-picker.js";
 
 const RENEW_SECONDS = 45; // well within the time that a hold lasts
 const LOOK_SECONDS = 5; // for new documents, while the desk is empty
@@ -10,10 +11,9 @@ const AWAY_SECONDS = 20 * 60; // after this long without a key or a click, holds
 
 const desk = document.getElementById("desk");
 const words = desk.dataset;
-const [picker] = pickers;
 const seat = uniqueName(); // each tab holds documents of its own
-const slot = (name) => desk.querySelector(`[data-slot=${name}]`);
-const skippedKey = `skipped ${new URLSearchParams(location.search).get("queue") ?? "review"}`;
+const asked = new URLSearchParams(location.search);
+const skippedKey = `skipped ${asked.get("queue") ?? "review"} ${asked.get("scheme") ?? ""}`;
 
 let atHand = []; // the first is on the desk
 let shown = null;
@@ -78,16 +78,8 @@ function draw() {
 function lay(card) {
   shown = card;
   const parts = element("template", { innerHTML: card?.html ?? "" }).content;
-  const data = { ...parts.querySelector("[data-part=options]")?.dataset };
-  for (const name of ["reading", "options", "why"]) {
-    slot(name).replaceChildren(...(parts.querySelector(`[data-part=${name}]`)?.children ?? []));
-  }
-  if (!card) return;
-  card.earlier = data.earlier;
-  picker?.clear();
-  picker?.start(JSON.parse(data.chosen));
-  // The arrow keys and Space then scroll the text, and a screen reader starts at it.
-  slot("reading").querySelector(".cm-prose").focus({ preventScroll: true, focusVisible: false });
+  desk.querySelector("[data-slot=reading]").replaceChildren(...(parts.querySelector("[data-part=reading]")?.children ?? []));
+  laySections(parts);
 }
 
 function refill() {
@@ -104,9 +96,10 @@ function refill() {
     atHand = atHand.filter((card) => card === shown || !reply.lost.includes(card.id));
     atHand.push(...reply.cards.filter(({ id }) => !known.has(id)));
     counts = unsaved ? null : reply;
-    document.querySelector(".cm-tabs [aria-current] .cm-badge").textContent = reply.waiting.toLocaleString(
-      document.documentElement.lang,
-    );
+    document.querySelector("#queues [aria-current] .cm-badge").textContent = reply.badge;
+    for (const tab of document.querySelectorAll("[data-slug]")) {
+      tab.lastElementChild.textContent = reply.scheme_badges[tab.dataset.slug];
+    }
     draw();
   });
 }
@@ -128,7 +121,7 @@ function save(request) {
 function decide(action, chosen, sentence) {
   const card = atHand.shift();
   // With its name, the server knows a step that it has already taken, though its answer was lost.
-  const step = { card, name: uniqueName(), decision: { document: card.id, revision: card.revision, action, chosen } };
+  const step = { card, name: uniqueName(), decision: { document: card.id, revision: card.revision, action, ...chosen } };
   steps.push(step);
   say(sentence);
   deliver(step);
@@ -161,18 +154,33 @@ function deliver(step) {
   });
 }
 
-function file(topics) {
-  if (!topics.length) return say(words.choose);
-  const names = topics.map(({ name }) => name).join(", ");
-  decide("file", ids(topics), fill(words.filed, { title: shown.title, topics: names }));
+/** One decision for all the document's schemes. */
+function file() {
+  const settled = sections.filter(({ topics }) => topics.length);
+  const queued = sections.filter((section) => section.queued);
+  if (queued.length && !queued.some(({ topics, left }) => topics.length || left)) {
+    open(queued[0]);
+    return say(words.choose);
+  }
+  if (!settled.length) return sections.length > 1 ? moves.skip() : say(words.choose);
+  const names = settled.map(({ topics }) => topics.map(({ name }) => name).join(", ")).join("; ");
+  const unsettled = sections.filter(({ waits, topics }) => waits && !topics.length);
+  const rest = unsettled.length ? ` ${fill(words.unsettled, { schemes: unsettled.map(({ name }) => name).join(", ") })}` : "";
+  // It stays in this queue, and would come straight back.
+  if (unsettled.some((section) => section.queued)) skipped.push(shown.id);
+  const chosen = Object.fromEntries(settled.map(({ id, topics }) => [`chosen-${id}`, ids(topics)]));
+  decide("file", chosen, fill(words.filed, { title: shown.title, topics: names }) + rest);
 }
 
-const topicOf = (option) => ({ id: Number(option.dataset.id), name: option.dataset.name });
-
 function pick(option, further) {
-  if (option.dataset.action) decide(option.dataset.action, shown.earlier, fill(option.dataset.done, shown));
-  else if (further) picker.toggle(topicOf(option));
-  else file([topicOf(option)]);
+  const { action, done, id, name } = option.dataset;
+  if (action) return decide(action, { chosen: current.data.earlier }, fill(done, shown));
+  const topic = { id: Number(id), name };
+  if (id && further) return current.left ? current.picker.choose([topic]) : current.picker.toggle(topic);
+  current.picker.clear();
+  if (id) current.picker.choose([topic]);
+  else current.leave();
+  goOn();
 }
 
 function putBack(cards) {
@@ -194,15 +202,30 @@ async function takeBack(step) {
     if (!refusal.isFinal) return false;
   }
   steps.splice(steps.indexOf(step), 1);
-  picker?.waiting?.giveUp(); // a pick by mouse, for the document that now leaves the desk
+  current.picker?.waiting?.giveUp(); // a pick by mouse, for the document that now leaves the desk
   skipped = skipped.filter((id) => id !== card.id);
   putBack(cards);
   draw();
   return cards.length > 0;
 }
 
+const goOn = () => shown && (openNext() || file());
+let afterPick = goOn;
+
+/** Opens another scheme. A name that was typed in this one is settled first, since it must not be passed over. */
+async function turn(openAnother) {
+  if (!current.picker.typed) return openAnother();
+  afterPick = openAnother;
+  await current.picker.settle();
+  afterPick = goOn;
+}
+
 const moves = {
-  accept: () => shown && picker && (picker.typed ? picker.settle() : file(picker.chosen)),
+  accept() {
+    if (!shown || !current.picker) return;
+    if (current.picker.typed) current.picker.settle();
+    else file();
+  },
   skip() {
     if (!shown) return;
     const card = atHand.shift();
@@ -230,23 +253,23 @@ desk.addEventListener("click", ({ target, shiftKey, detail }) => {
   // The second half of a double click would decide on a document that nobody has seen.
   if (detail > 1 && target.closest("[data-digit], [data-do=accept]")) return;
   const option = target.closest(".cm-option");
+  const opened = sections.find(({ head }) => head?.contains(target));
   if (option && !isWaiting() && target.closest("button, input")) pick(option, shiftKey || target.matches("input"));
+  else if (opened && !isWaiting()) turn(() => open(opened));
   else if (target.closest("[data-do]")) move(target.closest("[data-do]").dataset.do);
 });
 
-picker?.root.addEventListener("picked", () => moves.accept());
-picker?.root.addEventListener("waits", ({ detail }) => keepKeysDuring(detail));
-picker?.root.addEventListener("topics", () => {
-  for (const option of slot("options").querySelectorAll(".cm-option")) {
-    option.querySelector("input").checked = picker.has(topicOf(option));
-  }
-});
+for (const { picker } of sections) {
+  picker?.root.addEventListener("picked", () => afterPick());
+  picker?.root.addEventListener("waits", ({ detail }) => keepKeysDuring(detail));
+}
 
 addEventListener("keydown", (event) => {
   lastTouched = Date.now();
   const { key, target } = event;
+  const { picker } = current;
   const inPicker = target === picker?.input;
-  if (inPicker && key === "Escape") slot("reading").querySelector(".cm-prose").focus();
+  if (inPicker && key === "Escape") focusText();
   if (event.defaultPrevented || target.matches("select")) return;
   if (inPicker && (target.value || belongsToInputMethod(event))) return;
   // By the key's place, since Shift turns digits into other signs. "/" is Shift and 7 on a Turkish keyboard.
@@ -255,9 +278,10 @@ addEventListener("keydown", (event) => {
   if (isCommand(event)) act = key === "z" && !event.altKey && (() => move("undo"));
   else if (key === "ArrowLeft") act = () => move("undo");
   else if (key === "ArrowRight") act = () => move("skip");
+  else if (event.shiftKey && current.head && /^Arrow(Up|Down)$/.test(key)) act = () => turn(() => openNeighbour(key === "ArrowDown"));
   else if (key === "Enter" && !target.closest("a, button, summary")) act = () => move("accept");
   else if (digit && !inPicker) {
-    const option = desk.querySelector(`[data-digit="${digit}"]`)?.parentElement;
+    const option = current.root.querySelector(`[data-digit="${digit}"]`)?.parentElement;
     act = () => option && pick(option, digit !== key);
   } else if (picker && shown && !inPicker && /^(\p{L}|\/|Dead|Process)$/u.test(key)) {
     picker.input.focus(); // the letter itself then lands in it

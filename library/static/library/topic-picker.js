@@ -29,6 +29,7 @@ class Picker {
     this.input = root.querySelector("[role=combobox]");
     this.list = root.querySelector("[role=listbox]");
     this.status = root.querySelector("[role=status]");
+    this.ownButton = root.parentElement.querySelector(":scope > [data-saves-picker]");
     this.start(JSON.parse(root.dataset.chosen));
     this.input.addEventListener("input", () => this.search());
     this.input.addEventListener("click", () => this.search());
@@ -179,6 +180,9 @@ class Picker {
     } else if (key === "Enter" && (option || this.typed)) {
       event.preventDefault();
       this.wait(() => (option ? this.pick(option, shiftKey) : this.pickFirst(shiftKey)));
+    } else if (key === "Enter" && this.ownButton) {
+      event.preventDefault(); // the browser would press the form's first button, which is another picker's
+      this.ownButton.click();
     } else if (key === "Tab" && this.byArrow) {
       // Leaving must not lose what the arrows chose, so it is put in the box as if typed.
       this.input.value = option.toAdd ?? option.name;

@@ -38,7 +38,7 @@ def test_a_card_shows_the_evidence_the_suggestions_and_similar_documents(admin_c
 
 
 def test_a_blind_card_gives_nothing_of_the_answer_away(admin_client, suggested, monkeypatch):
-    monkeypatch.setattr(InReview, "proposals", lambda _queue, documents: [Proposal(blind=True)] * len(documents))
+    monkeypatch.setattr(InReview, "proposals", lambda _queue, waiting, _tree: [Proposal(blind=True)] * len(waiting))
     html = ask(admin_client, "next").json()["cards"][0]["html"]
     assert 'data-chosen="[]"' in html
     for telling in ("<mark>", "<progress", "Similar", f'"{reverse("admin:document", args=[suggested[0].pk])}"'):
