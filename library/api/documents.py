@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -21,7 +20,7 @@ from library.api.document_serializers import (
 from library.api.listing import DocumentPages, FiledAgainSerializer, FoundSerializer
 from library.api.records import RecordSerializer, UploadSerializer
 from library.api.refusals import Refusal
-from library.formats.record import FormatError, Record
+from library.formats.record import MAIN_SLUG, FormatError, Record
 from library.formats.records.values.fields import record_from
 from library.models import Document, Outcome, Scheme
 from library.services.accounts.roles import Role, visible_documents, visible_filter
@@ -160,11 +159,10 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
 
 
 def _with_topics_in(scheme: Scheme, record: Record) -> Record:
-    if scheme.is_main or not record.topics:
-        return record
-    topics = [*record.schemes.get(scheme.slug, []), *record.topics]
-    sources = {scheme.slug: record.label_source, **record.scheme_sources}
-    return replace(record, topics=[], schemes={**record.schemes, scheme.slug: topics}, scheme_sources=sources)
+    if record.topics and not scheme.is_main:
+        record.set_label(scheme.slug, [*record.schemes.get(scheme.slug, []), *record.topics], record.label_source)
+        record.set_label(MAIN_SLUG, [])
+    return record
 
 
 def _record_of(request: Request) -> Record:

@@ -62,9 +62,8 @@ def confirm(request: Request, pk: int) -> HttpResponse:
             name = topics_field(scheme)
             topics = inputs.numbers(form, name)
             if scheme == pressed or (topics and set(topics) != set(inputs.numbers(form, f"shown-{name}"))):
-                revision = labels.confirm(
-                    document, topics, request.user, revision=revision, scheme_id=scheme.pk
-                ).revision
+                labels.confirm(document, topics, request.user, revision=revision, scheme_id=scheme.pk)
+                revision = document.revision
                 saved.append(scheme.name)
     in_schemes = _("The topics were saved in: %(schemes)s.") % {"schemes": ", ".join(saved)}
     messages.success(request, in_schemes if len(schemes) > 1 else _("The topics were saved."))

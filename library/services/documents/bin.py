@@ -12,7 +12,7 @@ from django.utils import timezone
 from library.models import Action, Document, Filing, Hold, Job, Status, Version, Work, locked
 from library.services.base import audit, jobs, locks
 from library.services.base.changes import labels_changed
-from library.services.documents import import_topics, near_duplicates, profiles, purged_imports, purged_models
+from library.services.documents import import_topics, near_duplicates, purged_imports, purged_models
 from library.services.files import originals
 from library.services.topics.schemes import all_schemes
 
@@ -26,9 +26,7 @@ def contents() -> QuerySet[Document]:
     return Document.objects.filter(status=Status.TRASHED)
 
 
-@transaction.atomic
 def trash(documents: QuerySet[Document]) -> int:
-    locks.share(locks.Lock.TOPICS_IN_USE)  # a merge locks profiles and then documents, and this does the reverse
     return _move(documents.filter(trashed_at=None), timezone.now())
 
 
@@ -45,8 +43,6 @@ def _move(documents: QuerySet[Document], trashed_at: datetime | None) -> int:
         return 0
     Document.objects.filter(pk__in_array=ids).update(trashed_at=trashed_at, revision=F("revision") + 1)
     near_duplicates.look_again(ids)
-    if trashed_at:
-        profiles.take_out(ids)
     for scheme in all_schemes():
         confirmed = Document.objects.in_scheme(scheme.pk).filter(Q(its_filing=Filing.CONFIRMED), pk__in_array=ids)
         labels_changed(confirmed.values_list("language", flat=True).distinct(), scheme.pk)
