@@ -75,6 +75,10 @@ TABLE = """
 /admin/bin/empty/                           POST administrator
 /admin/promise/en/lift/                     POST administrator
 /admin/settings/                            GET,POST administrator
+/admin/schemes/                             GET,POST administrator
+/admin/schemes/0/                           GET,POST administrator
+/admin/schemes/0/control/                   POST administrator
+/admin/schemes/0/remove/                    POST administrator
 /admin/accounts/                            GET,POST administrator
 /admin/accounts/0/                          GET,POST administrator
 /admin/accounts/0/password/                 POST administrator
@@ -94,6 +98,8 @@ TABLE = """
 /api/v1/documents/0/restore/                POST librarian
 /api/v1/documents/0/purge/                  POST administrator
 /api/v1/documents/file_again/               POST librarian
+/api/v1/schemes/                            GET reader  POST administrator
+/api/v1/schemes/main/                       GET reader  PATCH,DELETE administrator
 /api/v1/topics/                             GET reader  POST librarian
 /api/v1/topics/0/                           GET reader  PATCH librarian
 /api/v1/topics/0/merge/                     POST librarian

@@ -2,7 +2,19 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import APIRootView, DefaultRouter
 
-from library.api import checks, classify, comparisons, documents, imports, jobs, promise, topics, trained, vocabularies
+from library.api import (
+    checks,
+    classify,
+    comparisons,
+    documents,
+    imports,
+    jobs,
+    promise,
+    schemes,
+    topics,
+    trained,
+    vocabularies,
+)
 from library.services.accounts.roles import Role
 
 
@@ -15,6 +27,7 @@ router.APIRootView = RootView
 router.include_format_suffixes = False
 router.register("documents", documents.DocumentViewSet, "document")
 router.register("imports", imports.ImportViewSet, "import")
+router.register("schemes", schemes.SchemeViewSet, "scheme")
 router.register("topics", topics.TopicViewSet, "topic")
 router.register("models", trained.ModelViewSet, "model")
 router.register("evaluations", trained.EvaluationViewSet, "evaluation")

@@ -26,7 +26,7 @@ def scheme_links(
     for name in (*_OF_ONE_SCHEME, *drop.split()):
         kept.pop(name, None)
     address = (address or request.path) + (f"?{kept.urlencode()}" if kept else "")
-    return [{"name": scheme.name, "url": scheme.address(address), "current": scheme == current} for scheme in schemes]
+    return [{"name": str(scheme), "url": scheme.address(address), "current": scheme == current} for scheme in schemes]
 
 
 @register.filter

@@ -8,6 +8,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from library.admin.shell.pages import all_pages
+from library.models import MAIN, Scheme
 from library.services.accounts.roles import has_role
 
 # A page's name, its title, and its icon among the Material Symbols.
@@ -42,6 +43,7 @@ MENU: list[tuple[str | Promise, list[tuple[str, Promise, str]]]] = [
     (
         _("Administration"),
         [
+            ("schemes", _("Schemes"), "category"),
             ("users", _("Accounts"), "group"),
             ("tokens", _("API tokens"), "key"),
             ("audit", _("Audit trail"), "history"),
@@ -62,6 +64,8 @@ class Link:
 def sidebar(request: HttpRequest) -> list[tuple[str | Promise, list[Link]]]:
     """The pages that this user may open. The current one is the nearest above the requested address."""
     allowed = {name for name, page in all_pages().items() if has_role(request.user, page.role)}
+    if "schemes" in allowed and not Scheme.objects.exclude(pk=MAIN).exists():
+        allowed.remove("schemes")  # Settings leads there
     groups = [
         (heading, [Link(title, icon, reverse(f"admin:{name}")) for name, title, icon in entries if name in allowed])
         for heading, entries in MENU

@@ -27,6 +27,7 @@ MODULES = [
     "intake.upload",
     "review.accept_many",
     "review.desk",
+    "schemes",
     "topics.topic_pages",
     "topics.topic_picker",
     "topics.vocabularies",

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.text import format_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -15,7 +16,7 @@ from library.admin.shell import inputs
 from library.admin.shell.edit_form import EditForm, saved_under
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
-from library.models import Preferences
+from library.models import Preferences, Scheme
 from library.services.accounts.roles import Role
 from library.services.base import locks
 from library.services.promise import preferences, spot_checks, tightening
@@ -32,8 +33,8 @@ class PercentField(forms.FloatField):
         return round(super().clean(value) / 100, 8)
 
 
-class SettingsForm(EditForm):
-    target_precision = PercentField(
+def target_field() -> PercentField:
+    return PercentField(
         label=gettext_lazy("Target precision (%)"),
         min_value=50,
         max_value=99.9,
@@ -42,6 +43,10 @@ class SettingsForm(EditForm):
             "Documents that are already archived stay where they are."
         ),
     )
+
+
+class SettingsForm(EditForm):
+    target_precision = target_field()
     spot_check_share = PercentField(
         label=gettext_lazy("Spot checks (%)"),
         min_value=0,
@@ -65,18 +70,20 @@ class SettingsForm(EditForm):
 @page("settings/", "settings", Role.ADMINISTRATOR, methods=["GET", "POST"])
 @saved_under(lambda: locks.take(locks.Lock.MODELS))
 def settings(request: Request) -> HttpResponse:
-    current = Preferences.current()
-    form = SettingsForm(inputs.posted(request), initial=vars(current))
+    current, scheme = Preferences.current(), inputs.scheme(request)
+    form = SettingsForm(inputs.posted(request), initial={**vars(current), "target_precision": scheme.target_precision})
     if form.is_valid():
-        preferences.change(**form.cleaned_data)
+        preferences.change(**form.cleaned_data, scheme_id=scheme.pk)
         messages.success(request, _("The settings were saved."))
-        return redirect("admin:settings")
-    languages = standings()
+        return redirect(scheme.address(reverse("admin:settings")))
+    languages = standings(scheme.pk)
     trained = [standing for standing in languages if standing.model]
     context = {
         "form": form,
         "preferences": current,
-        "usual_target": Preferences().target_precision,
+        "scheme": scheme,
+        "several_schemes": Scheme.objects.count() > 1,
+        "usual_target": Scheme().target_precision,
         "standings": languages,
         "trained": trained,
         "trade": _trade(trained),
@@ -94,13 +101,13 @@ def _trade(trained: Sequence[Standing]) -> list[tuple[float, list[dict[str, Any]
 
 @page("promise/<slug:language>/recall/", "promise_recall", Role.LIBRARIAN, methods=["POST"])
 def recall(request: Request, language: str) -> HttpResponse:
-    tightening.request_recall(language, request.user)
+    tightening.request_recall(language, request.user, inputs.scheme(request).pk)
     messages.success(request, _("The affected filings are being sent to review."))
     return back(request)
 
 
 @page("promise/<slug:language>/lift/", "promise_lift", Role.ADMINISTRATOR, methods=["POST"])
 def lift(request: Request, language: str) -> HttpResponse:
-    tightening.lift(language, request.user)
+    tightening.lift(language, request.user, inputs.scheme(request).pk)
     messages.success(request, _("The tightening was lifted. Spot checks start a new round."))
     return back(request)

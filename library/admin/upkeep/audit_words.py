@@ -10,7 +10,7 @@ from django.utils.formats import date_format, localize
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
-from library.models import Action, AuditEntry, Document, LabelSource, Status
+from library.models import Action, AuditEntry, Document, Kind, LabelSource, Status
 from library.services.accounts import roles
 from library.services.base import jobs
 from library.templatetags.classmark import language_title, percent
@@ -23,6 +23,8 @@ TITLES = {
     "backups_kept": _("Backups to keep"),
     "broader": _("Broader topic"),
     "changed": _("Updated"),
+    "chosen_kind": _("Kind"),
+    "controlled": _("Controlled"),
     "count": _("Documents"),
     "created": _("Created"),
     "fields": _("Fields"),
@@ -30,6 +32,8 @@ TITLES = {
     "held": _("Kept in use"),
     "into": _("Merged into"),
     "made": _("Made"),
+    "marc_field": _("MARC field"),
+    "marc_source": _("Vocabulary code ($2)"),
     "name": _("Name"),
     "names": _("Names"),
     "notation": _("Notation"),
@@ -37,7 +41,9 @@ TITLES = {
     "open": _("Account is open"),
     "retrain_automatically": _("Retrain automatically"),
     "role": _("Role"),
+    "scheme": _("Scheme"),
     "seed_words": _("Seed words"),
+    "slug": _("Short name"),
     "source": _("How the topics came"),
     "spot_check_share": _("Spot checks"),
     "target_precision": _("Target precision"),
@@ -47,6 +53,7 @@ TITLES = {
     "verify_days": _("Days between checks of the files"),
 }
 _CODES: dict[str, dict[str, Any]] = {
+    "chosen_kind": dict(Kind.choices),
     "role": {role.name.lower(): title for role, title in roles.TITLES.items()},
     "source": dict(LabelSource.choices),
     "to": dict(Status.choices),

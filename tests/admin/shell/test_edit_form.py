@@ -6,6 +6,7 @@ from lxml import html
 
 from library.models import Preferences, Topic
 from library.services.topics import topic_merging
+from library.services.topics.schemes import main_scheme
 from library.services.topics.topic_editing import save_topic
 from tests.admin.forms import forms_of, opened, values_of
 
@@ -37,7 +38,8 @@ def test_both_changes_of_the_settings_are_kept(admin_client, address, theirs, mi
     form = opened(admin_client, address, "shown")
     assert admin_client.post(address, form | theirs).status_code == 302
     save_after_conflict(admin_client, address, form | mine)
-    assert Preferences.objects.values(*stored).get() == stored
+    now = vars(Preferences.current()) | vars(main_scheme())
+    assert {name: now[name] for name in stored} == stored
 
 
 def test_an_older_form_neither_opens_a_closed_account_nor_hides_the_role_that_it_was_given(admin_client):

@@ -1,0 +1,102 @@
+"""Changing a scheme's settings, and removing a scheme that was made by mistake."""
+
+from functools import partial
+
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.utils.translation import gettext as _
+
+from library.models import (
+    Action,
+    Document,
+    FaultyFile,
+    Filing,
+    JobStatus,
+    Label,
+    Placement,
+    Scheme,
+    Topic,
+    TrainedModel,
+    locked,
+)
+from library.models.imports import UnknownHeading
+from library.services.base import audit, deciding_again, jobs, locks
+from library.services.base.errors import LibraryError
+from library.services.promise import model_versions
+from library.services.topics import schemes
+
+BATCH = 5000
+
+
+def lock() -> None:
+    """Keeps others from changing any scheme."""
+    locks.take(locks.Lock.TOPIC_NAMES)
+    locks.take(locks.Lock.MODELS)
+
+
+@transaction.atomic
+def change(scheme_id: int, **values: object) -> Scheme:
+    lock()
+    scheme = schemes.scheme_with_id(scheme_id)
+    before = schemes.settings_of(scheme)
+    schemes.save_with(scheme, values)
+    changes = audit.differences(before, schemes.settings_of(scheme))
+    if "target_precision" in changes:
+        model_versions.set_target(scheme.target_precision, scheme.pk)
+    if changes:
+        audit.record(Action.SETTINGS, scheme.name, **changes)
+    return scheme
+
+
+def remove(scheme: Scheme) -> None:
+    """With its topics and models. Its placements go first and in batches, so that filing need not wait for them."""
+    _check_removable(scheme)
+    try:
+        while _remove_placements(scheme):
+            pass
+        _remove_the_rest(scheme)
+    except Exception:
+        deciding_again.place_all(scheme.pk)  # it stays after all, so its documents need their placements again
+        raise
+
+
+def _check_removable(scheme: Scheme) -> None:
+    if scheme.is_main:
+        raise LibraryError(_("The main scheme cannot be removed."))
+    if Label.objects.filter(scheme=scheme).exists() or UnknownHeading.objects.filter(scheme=scheme).exists():
+        message = _("“%(name)s” cannot be removed, because documents have topics or headings in it, or once had.")
+        raise LibraryError(message % {"name": scheme})
+    if jobs.in_scheme(scheme.pk).filter(status=JobStatus.RUNNING).exists():
+        message = _("A job is running for “%(name)s”. Wait for it, or cancel it on the Jobs page, and try again.")
+        raise LibraryError(message % {"name": scheme})
+
+
+@transaction.atomic
+def _remove_placements(scheme: Scheme) -> bool:
+    unlabelled = Placement.objects.filter(scheme=scheme, filing__in=[Filing.UNFILED, Filing.REVIEW])
+    ids = list(unlabelled.values_list("document_id", flat=True)[:BATCH])
+    locked(Document.objects.filter(pk__in_array=ids).values_list("id"))
+    unlabelled.filter(document_id__in_array=ids).delete()
+    return len(ids) == BATCH
+
+
+@transaction.atomic
+def _remove_the_rest(scheme: Scheme) -> None:
+    stored = TrainedModel.objects.filter(scheme=scheme).exclude(file="").values_list("file", flat=True)
+    if stored.exists():
+        locks.take(locks.Lock.FILES)
+    locks.take(locks.Lock.TOPICS_IN_USE)
+    lock()
+    _check_removable(schemes.scheme_with_id(scheme.pk))
+    for job in jobs.in_scheme(scheme.pk).filter(status=JobStatus.PENDING):
+        jobs.cancel(job)
+    for file in stored:
+        transaction.on_commit(partial(default_storage.delete, file))
+    FaultyFile.objects.filter(name__in=stored).delete()
+    # Triggers count what is deleted from the first two, in tables that are among the others.
+    owned = [key.related_model for key in Scheme._meta.get_fields(include_hidden=True) if key.one_to_many]
+    with connection.cursor() as cursor:
+        for model in dict.fromkeys([Placement, Topic, *owned]):
+            cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE scheme_id = %s", [scheme.pk])
+    Scheme.objects.filter(pk=scheme.pk).delete()
+    audit.record(Action.REMOVE_SCHEME, scheme.name, slug=scheme.slug)
