@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.admin.upkeep.jobs import described
@@ -18,6 +19,7 @@ from library.services.accounts.roles import Role, has_role
 from library.services.backups import backup_schedule
 from library.services.base import health
 from library.services.dashboard import Day, Stock
+from library.services.topics.schemes import all_schemes
 
 Context = dict[str, Any]
 JOBS_SHOWN = 5
@@ -30,7 +32,7 @@ class Card:
     template: str  # in library/dashboard/
     context: Callable[[Stock], Context | None]  # None leaves the card out
     place: str  # "top", "main" or "side"
-    role: Role = Role.LIBRARIAN
+    several_schemes: bool = False  # only a library that has several shows it
 
 
 def _notices(stock: Stock) -> Context:
@@ -47,7 +49,7 @@ def _promise(stock: Stock) -> Context | None:
         for state in dashboard.languages(stock)
         if state.code in stock.standings
     ]
-    return {"languages": states, "target": Preferences.current().target_precision} if states else None
+    return {"languages": states, "target": stock.scheme.target_precision} if states else None
 
 
 def _spot_checks(stock: Stock) -> Context | None:
@@ -88,7 +90,7 @@ def _stacked(day: Day, most: int) -> list[Context]:
 
 
 def _waiting(stock: Stock) -> Context | None:
-    return {} if stock.status[Status.REVIEW] else None
+    return {} if stock.waiting else None
 
 
 def _failures(stock: Stock) -> Context | None:
@@ -104,11 +106,13 @@ def _work(stock: Stock) -> Context:
 
 CARDS = [
     Card("notices.html", _notices, "top"),
-    Card("trust.html", lambda stock: {"standings": stock.standings.values()}, "top"),
+    Card("trust.html", lambda stock: {}, "top"),
+    Card("tabs.html", lambda stock: {}, "top", several_schemes=True),
     Card("totals.html", lambda stock: {} if stock.total else None, "top"),
     Card("first_steps.html", _first_steps, "main"),
     Card("promise.html", _promise, "main"),
     Card("spot_checks.html", _spot_checks, "main"),
+    Card("schemes.html", lambda stock: {}, "main", several_schemes=True),
     Card("arrivals.html", _arrivals, "main"),
     Card("waiting.html", _waiting, "side"),
     Card("failures.html", _failures, "side"),
@@ -121,14 +125,17 @@ CARDS = [
 def show_dashboard(request: Request) -> HttpResponse:
     if not has_role(request.user, Role.LIBRARIAN):
         return redirect("admin:documents")
-    stock = dashboard.stock()
+    stocks = {scheme: dashboard.stock(scheme) for scheme in all_schemes()}
+    stock, several = stocks[inputs.scheme(request)], len(stocks) > 1
+    shared = {
+        "stock": stock,
+        "scheme": stock.scheme,
+        "stocks": stocks.values(),
+        "several_schemes": several,
+        "is_administrator": has_role(request.user, Role.ADMINISTRATOR),
+    }
     places: dict[str, list[str]] = {"top": [], "main": [], "side": []}
     for card in CARDS:
-        if has_role(request.user, card.role) and (context := card.context(stock)) is not None:
-            html = render_to_string(
-                f"library/dashboard/{card.template}",
-                {"stock": stock, "is_administrator": has_role(request.user, Role.ADMINISTRATOR), **context},
-                request,
-            )
-            places[card.place].append(html)
+        if (several or not card.several_schemes) and (context := card.context(stock)) is not None:
+            places[card.place].append(render_to_string(f"library/dashboard/{card.template}", shared | context, request))
     return show(request, "library/dashboard.html", _("Dashboard"), places)

@@ -1,4 +1,4 @@
-"""The figures of the dashboard. They come from the tallies, so they cost the same at any size."""
+"""The figures of the dashboard. They come from stored counts, so they cost the same at any size."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -6,11 +6,11 @@ from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
 from django.db import connection
-from django.db.models import Sum
 from django.db.models.fields.json import KT
 from django.utils import timezone
 
-from library.models import Document, Filing, Reason, Status, Tally, TrainedModel
+from library.models import Document, Filing, Reason, Scheme, Status, TrainedModel
+from library.services.documents import document_counts
 from library.services.promise.promise_state import Standing, standings
 
 DAYS = 14  # the tallies of arrivals go back 16
@@ -22,8 +22,9 @@ _ARRIVALS = """
 
 @dataclass
 class Stock:
-    """How many documents there are, outside the bin."""
+    """How many documents there are, outside the bin, and how they stand in one scheme."""
 
+    scheme: Scheme
     status: Counter[str] = field(default_factory=Counter)
     filing: Counter[str] = field(default_factory=Counter)
     reason: Counter[str] = field(default_factory=Counter)  # of those in review
@@ -34,9 +35,14 @@ class Stock:
     def total(self) -> int:
         return self.status.total()
 
+    @property
+    def waiting(self) -> int:
+        """For review in this scheme."""
+        return self.reason.total()
+
     @cached_property
     def standings(self) -> dict[str, Standing]:
-        return {standing.language: standing for standing in standings()}
+        return {standing.language: standing for standing in standings(self.scheme.pk)}
 
     @property
     def reasons(self) -> list[tuple[Reason, int]]:
@@ -62,14 +68,13 @@ class LanguageState:
     accuracy: float | None
 
 
-def stock() -> Stock:
-    counts = Stock()
-    groups = Tally.objects.exclude(status=Status.TRASHED).values_list("status", "filing", "reason", "language")
-    for status, filing, reason, language, count in groups.annotate(total=Sum("documents")).filter(total__gt=0):
+def stock(scheme: Scheme) -> Stock:
+    counts = Stock(scheme)
+    for status, filing, reason, language, count in document_counts.groups(scheme.pk):
         counts.status[status] += count
         counts.filing[filing] += count
         counts.language[language] += count
-        if status == Status.REVIEW:
+        if filing == Filing.REVIEW and status != Status.FAILED:
             counts.reason[reason] += count
         if filing == Filing.CONFIRMED:
             counts.confirmed[language] += count
@@ -90,7 +95,7 @@ def arrivals() -> list[Day]:
 
 def languages(counts: Stock) -> list[LanguageState]:
     """Each language that has documents or a model, the largest first."""
-    active = TrainedModel.objects.filter(active=True).defer("evaluation", "details")
+    active = TrainedModel.objects.filter(scheme=counts.scheme, active=True).defer("evaluation", "details")
     models = {model.language: model for model in active.annotate(accuracy=KT("evaluation__accuracy"))}
     states = []
     for code in sorted({*counts.language, *models} - {""}, key=lambda code: (-counts.language[code], code)):

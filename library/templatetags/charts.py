@@ -9,7 +9,6 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from library.services.trained.confusion import Cell, Confusion
@@ -20,7 +19,6 @@ if TYPE_CHECKING:  # every process loads the template tags, and this module need
 
 register = template.Library()
 
-Scored = Mapping[str, Any] | Confusion
 MOST_SCORES = 200
 _ROOMY = 12  # topics, up to which a heat map has large cells
 _LONGEST_LABEL = 32
@@ -32,19 +30,14 @@ _FILLS = {
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
-def _confusion(evaluation: Scored) -> Confusion:
-    return evaluation if isinstance(evaluation, Confusion) else Confusion(evaluation, get_language())
-
-
 @register.simple_tag
 def cell_url(model: int, cell: Cell) -> str:
     return f"{reverse('admin:evaluation_cell', args=[model])}?true={cell.true}&predicted={cell.predicted}"
 
 
 @register.inclusion_tag("library/charts/matrix.html")
-def confusion_matrix(evaluation: Scored, model: int | None = None, shares: bool = False) -> dict[str, Any]:
+def confusion_matrix(confusion: Confusion, model: int | None = None, shares: bool = False) -> dict[str, Any]:
     """With the id of a `model` that still has its file, each cell opens the documents behind it."""
-    confusion = _confusion(evaluation)
     names, sentence = confusion.names, _("%(true)s taken for %(predicted)s: %(count)d (%(share)s)")
     found = _("%(true)s recognised: %(count)d (%(share)s)")
 
@@ -76,9 +69,8 @@ def _value(cell: Cell, shares: bool, roomy: bool) -> str:
 
 
 @register.inclusion_tag("library/charts/scores.html")
-def topic_scores(evaluation: Scored, withheld: Mapping[str, str] | None = None) -> dict[str, Any]:
+def topic_scores(confusion: Confusion, withheld: Mapping[str, str] | None = None) -> dict[str, Any]:
     """`withheld` is a policy's: the topics that always go to review."""
-    confusion = _confusion(evaluation)
     rows = [
         {**confusion.scores[key], "name": confusion.names[key], "withheld": (withheld or {}).get(str(key))}
         for key in confusion.topics[:MOST_SCORES]

@@ -10,6 +10,7 @@ from library.services import dashboard
 from library.services.base import jobs
 from library.services.documents import bin, document_counts, labels
 from library.services.promise import preferences
+from library.services.topics.schemes import main_scheme
 from tests.samples import add, arrive, record, trained_library
 
 pytestmark = pytest.mark.django_db
@@ -44,7 +45,7 @@ def test_arrivals_fall_on_the_days_of_the_librarys_time_zone():
             Document.objects.filter(pk=add(text=f"Text {number}.").pk).update(created_at=midnight - before)
         bin.trash(Document.objects.filter(pk=add().pk))
         assert [day.total for day in dashboard.arrivals()] == [1, *[0] * 11, 1, 1]
-    assert dashboard.stock().total == 4
+    assert dashboard.stock(main_scheme()).total == 4
 
 
 @pytest.mark.parametrize("page", ["admin:index", "admin:jobs", "admin:review"])
@@ -56,6 +57,8 @@ def test_queries_do_not_grow_with_documents_or_jobs(queries_of, admin_user, page
         jobs.submit("train", {"language": str(number)}, admin_user)
         return queries_of(reverse(page))
 
+    for language in ("en", "tr", "vi"):
+        add(text=f"The first in {language}.", language=language, topics=["First"])
     assert grow(0) == grow(1) == grow(2)
 
 

@@ -16,13 +16,14 @@ from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
 from library.admin.trained.learning import learning_of
 from library.locale.stored import translated
-from library.models import UNFINISHED, Comparison, ComparisonResult, Job, TrainedModel
+from library.models import UNFINISHED, Comparison, ComparisonResult, Job, Scheme, TrainedModel
 from library.services.accounts.roles import Role
 from library.services.base import jobs
 from library.services.base.errors import REFUSALS
 from library.services.promise import model_versions
 from library.services.promise.promise_text import describe_policy, describe_weakness
 from library.services.topics.topic_tree import current_tree
+from library.services.trained.confusion import Confusion
 from library.services.training import comparisons, training_jobs
 from library.templatetags.classmark import language_title
 
@@ -79,27 +80,33 @@ class ComparisonForm(forms.Form):
         for name, own in choices.items():
             self.fields[name].choices = own  # type: ignore[attr-defined]
 
-    def start(self, request: Request) -> Comparison:
+    def start(self, request: Request, scheme: Scheme) -> Comparison:
         values = dict(self.cleaned_data)
         architecture = values.pop("architecture")
         if not any(name.startswith("doc2vec") for name in values["methods"]):
             values["preprocessings"] = []
         elif architecture != "dm":
             values["options"] = {"architecture": architecture}
-        return comparisons.start(**values, user=request.user)
+        return comparisons.start(**values, user=request.user, scheme_id=scheme.pk)
 
 
 @page("comparisons/", "comparisons", Role.LIBRARIAN, methods=["GET", "POST"])
 def all_comparisons(request: Request) -> HttpResponse:
-    languages = training_jobs.labelled_languages()
+    scheme = inputs.scheme(request)
+    languages = training_jobs.labelled_languages(scheme.pk)
     form = ComparisonForm(inputs.posted(request), languages)
     if form.is_valid():
         try:
-            return redirect("admin:comparison", form.start(request).pk)
+            return redirect("admin:comparison", form.start(request, scheme).pk)
         except REFUSALS as refusal:
             form.add_error(None, translated(str(refusal)))
-    earlier = Comparison.objects.select_related("job").annotate(methods=Count("results")).order_by("-id")
-    context = {"form": form, "languages": languages, "page": inputs.page_of(request, earlier, 20)}
+    earlier = (
+        Comparison.objects.filter(scheme=scheme)
+        .select_related("job")
+        .annotate(methods=Count("results"))
+        .order_by("-id")
+    )
+    context = {"form": form, "scheme": scheme, "languages": languages, "page": inputs.page_of(request, earlier, 20)}
     return show(request, "library/comparisons.html", _("Compare methods"), context)
 
 
@@ -110,10 +117,11 @@ def side_by_side(request: Request, pk: int) -> HttpResponse:
     scored = [result for result in results if result.evaluation]
     context = {
         "comparison": comparison,
+        "scheme": comparison.scheme,
         "running": comparison.job is not None and comparison.job.status in UNFINISHED,
-        "rows": _rows(results, scored, model_versions.active_model(comparison.language)),
+        "rows": _rows(results, scored, model_versions.active_model(comparison.language, comparison.scheme_id)),
         "scored": scored,
-        "topics": _topic_rows(scored),
+        "topics": _topic_rows(scored, comparison.scheme_id),
         "learning": [(result, own) for result in scored if (own := learning_of(result.details))],
     }
     return show(request, "library/comparison.html", str(comparison), context)
@@ -135,11 +143,11 @@ def _rows(
     return rows
 
 
-def _topic_rows(scored: list[ComparisonResult]) -> list[dict[str, Any]]:
+def _topic_rows(scored: list[ComparisonResult], scheme_id: int) -> list[dict[str, Any]]:
     """The largest topics, each with every result's F1."""
     tables = [{row["topic"]: row for row in result.evaluation["topics"]} for result in scored]
     largest = sorted(tables[0].values(), key=lambda row: -row["support"])[:SHOWN_TOPICS] if tables else []
-    tree, rows = current_tree(), []
+    tree, rows = current_tree(scheme_id), []
     for row in largest:
         scores = [table.get(row["topic"], {}).get("f1", 0) for table in tables]
         name = tree.name(row["topic"], get_language())
@@ -156,10 +164,13 @@ def cancel(request: Request, pk: int) -> HttpResponse:
 @page("comparisons/results/<int:pk>/", "comparison_result", Role.LIBRARIAN)
 def one_result(request: Request, pk: int) -> HttpResponse:
     result = get_object_or_404(ComparisonResult.objects.exclude(model=None), pk=pk)
+    comparison = result.comparison
     context = {
         "result": result,
+        "scheme": comparison.scheme,
+        "confusion": Confusion(result.evaluation, get_language(), comparison.scheme_id),
         "scores": result.evaluation,
-        "in_use": comparisons.in_use(result, model_versions.active_model(result.comparison.language)),
+        "in_use": comparisons.in_use(result, model_versions.active_model(comparison.language, comparison.scheme_id)),
         "stored_model": result.model_id if result.model and result.model.file else None,
         "promise": describe_policy(result.policy),
         "learning": learning_of(result.details),

@@ -16,13 +16,15 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifier.methods import DEFAULT_METHOD, METHODS
+from library.admin.shell import inputs
 from library.admin.shell.inputs import optional_number
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.formats.records import WRITERS
 from library.formats.records.tables.delimited import csv_of
-from library.models import UNFINISHED, Filing, Job, JobStatus, TrainedModel
+from library.models import UNFINISHED, Filing, JobStatus, Scheme, TrainedModel
 from library.services.accounts.roles import Role
+from library.services.base import jobs
 from library.services.documents import document_counts
 from library.services.promise import model_versions
 from library.services.promise.promise_text import describe_model, describe_weakness
@@ -37,39 +39,38 @@ VERSIONS = 25
 _FIGURES = ("accuracy", "macro_f1", "micro_f1")
 
 
-def kept_models() -> QuerySet[TrainedModel]:
-    return TrainedModel.objects.exclude(file="")
-
-
 @page("evaluation/", "evaluation", Role.LIBRARIAN)
 def evaluation(request: Request) -> HttpResponse:
-    labelled = document_counts.facets(document_counts.live().filter(filing=Filing.CONFIRMED)).language
-    modelled = kept_models().order_by("language").values_list("language", flat=True).distinct()
-    languages = list(dict.fromkeys([*(code for code, _count in labelled.most_common()), *modelled]))
+    trained: TrainedModel | None = None
     if model := optional_number(request.GET, "model"):
         trained = get_object_or_404(TrainedModel, pk=model)
-        language = trained.language
         if not trained.file:
             return pruned(request, trained)
-    else:
-        language = request.GET.get("language") or next(iter(languages), "")
-        trained = kept_models().filter(language=language).order_by("-active", "-version").first()  # type: ignore[assignment]
-    versions = list(_with_figures(TrainedModel.objects.filter(language=language)).order_by("-version")[:VERSIONS])
-    active = TrainedModel.objects.filter(language=language, active=True).defer("evaluation", "details").first()
-    latest_first = _with_figures(kept_models().filter(language=language)).order_by("method", "-active", "-version")
+    scheme = trained.scheme if trained else inputs.scheme(request)
+    labelled = document_counts.by_language(scheme.pk, filing=Filing.CONFIRMED)
+    kept = TrainedModel.objects.filter(scheme=scheme).exclude(file="")
+    modelled = kept.order_by("language").values_list("language", flat=True).distinct()
+    languages = list(dict.fromkeys([*(code for code, _count in labelled.most_common() if code), *modelled]))
+    language = trained.language if trained else request.GET.get("language") or next(iter(languages), "")
+    models = model_versions.versions(language, scheme.pk)
+    trained = trained or models.exclude(file="").order_by("-active", "-version").first()
+    versions = list(_with_figures(models).order_by("-version")[:VERSIONS])
+    active = models.filter(active=True).defer("evaluation", "details").first()
+    latest_first = _with_figures(models.exclude(file="")).order_by("method", "-active", "-version")
     context = {
+        "scheme": scheme,
         "languages": languages,
         "language": language,
-        "labelled": labelled[language],
+        "labelled": labelled[language] if language else 0,
         "trained": trained,
         "active": active,
         "versions": versions,
-        "can_roll_back": active and model_versions.before(language),
+        "can_roll_back": active and model_versions.before(language, scheme.pk),
         "by_method": latest_first.distinct("method"),
         "methods": METHODS,
         "method": active.method if active else DEFAULT_METHOD,
         "shares": "shares" in request.GET,
-        **_training(language, versions),
+        **_training(language, scheme, versions),
         **(_charts(trained) if trained else {}),
     }
     return show(request, "library/evaluation.html", _("Evaluation"), context)
@@ -79,7 +80,7 @@ def pruned(request: Request, trained: TrainedModel, instead: str = "") -> HttpRe
     """Retraining goes on while a page is open, so a link may lead to a version that has gone since."""
     message = _("Version %(version)d is no longer kept. This page shows the present model.")
     messages.info(request, message % {"version": trained.version})
-    return redirect(instead) if instead else _to_language(trained.language)
+    return redirect(instead) if instead else _to_language(trained.language, trained.scheme)
 
 
 def _with_figures(models: QuerySet[TrainedModel]) -> QuerySet[TrainedModel]:
@@ -89,19 +90,16 @@ def _with_figures(models: QuerySet[TrainedModel]) -> QuerySet[TrainedModel]:
     )
 
 
-def _training(language: str, versions: list[TrainedModel]) -> dict[str, Any]:
-    job = (
-        Job.objects.filter(kind__in=["train", model_replacement.KIND], arguments__language=language)
-        .order_by("-id")
-        .first()
-    )
+def _training(language: str, scheme: Scheme, versions: list[TrainedModel]) -> dict[str, Any]:
+    trainings = jobs.in_scheme(scheme.pk).filter(kind__in=["train", model_replacement.KIND])
+    job = trainings.filter(arguments__language=language).order_by("-id").first()
     running = job is not None and job.status in UNFINISHED
     failed = job and job.status == JobStatus.FAILED and not (versions and versions[0].created_at > job.created_at)
     return {"job": job if running or failed else None, "running": running}
 
 
 def _charts(trained: TrainedModel) -> dict[str, Any]:
-    confusion = Confusion(trained.evaluation, get_language())
+    confusion = Confusion(trained.evaluation, get_language(), trained.scheme_id)
     names = confusion.names
     return {
         "warning": describe_weakness(trained),
@@ -118,10 +116,10 @@ def download(request: Request, pk: int, name: str) -> HttpResponseBase:
     trained = get_object_or_404(TrainedModel, pk=pk)
     if not trained.file:
         return pruned(request, trained)
-    filename, shares = f"{trained.language}-v{trained.version}-{name}", "shares" in request.GET
+    filename, shares = f"{trained.project}-v{trained.version}-{name}", "shares" in request.GET
 
     def confusion() -> Confusion:
-        return Confusion(model_versions.whole_evaluation(trained), get_language())
+        return Confusion(model_versions.whole_evaluation(trained), get_language(), trained.scheme_id)
 
     def table(rows: Iterable[list[str]]) -> HttpResponseBase:
         return transfers.streamed(csv_of(rows), filename, WRITERS["csv"].media_type)
@@ -133,7 +131,7 @@ def download(request: Request, pk: int, name: str) -> HttpResponseBase:
         case "confusion.csv":
             return table(confusion().table(shares=shares))
         case "scores.csv":
-            return table(Confusion(trained.evaluation, get_language()).score_table())
+            return table(Confusion(trained.evaluation, get_language(), trained.scheme_id).score_table())
         case "coverage.csv":
             rows = [[f"{value:.4f}" for value in point] for point in curve(trained)]
             return table([["coverage", "precision", "confidence"], *rows])
@@ -147,10 +145,12 @@ def download(request: Request, pk: int, name: str) -> HttpResponseBase:
 @page("evaluation/train/", "evaluation_train", Role.LIBRARIAN, methods=["POST"])
 def train(request: Request) -> HttpResponse:
     language, method = request.POST.get("language", ""), request.POST.get("method", "")
-    active = model_versions.active_model(language)
+    scheme = inputs.scheme(request)
+    active = model_versions.active_model(language, scheme.pk)
     # Naming the active model's method would drop its settings.
-    training_jobs.request_training(language, "" if active and active.method == method else method, user=request.user)
-    return _to_language(language)
+    method = "" if active and active.method == method else method
+    training_jobs.request_training(language, method, user=request.user, scheme_id=scheme.pk)
+    return _to_language(language, scheme)
 
 
 @page("evaluation/<int:pk>/activate/", "evaluation_activate", Role.LIBRARIAN, methods=["POST"])
@@ -161,20 +161,20 @@ def activate(request: Request, pk: int) -> HttpResponse:
 @page("evaluation/roll-back/", "evaluation_roll_back", Role.LIBRARIAN, methods=["POST"])
 def roll_back(request: Request) -> HttpResponse:
     language, seen = request.POST.get("language", ""), optional_number(request.POST, "active")
-    return _now_active(request, model_versions.roll_back(language, seen))
+    return _now_active(request, model_versions.roll_back(language, seen, inputs.scheme(request).pk))
 
 
 @page("evaluation/<int:pk>/release/", "evaluation_release", Role.LIBRARIAN, methods=["POST"])
 def release(request: Request, pk: int) -> HttpResponse:
     trained = model_versions.release(get_object_or_404(TrainedModel, pk=pk))
     messages.success(request, _("Automatic retraining may replace this model again."))
-    return _to_language(trained.language)
+    return _to_language(trained.language, trained.scheme)
 
 
 def _now_active(request: Request, trained: TrainedModel) -> HttpResponse:
     messages.success(request, _("Version %(version)d is now the active model.") % {"version": trained.version})
-    return _to_language(trained.language)
+    return _to_language(trained.language, trained.scheme)
 
 
-def _to_language(language: str) -> HttpResponse:
-    return redirect(reverse("admin:evaluation", query={"language": language}))
+def _to_language(language: str, scheme: Scheme) -> HttpResponse:
+    return redirect(scheme.address(reverse("admin:evaluation", query={"language": language})))

@@ -11,9 +11,9 @@ from library.admin.shell.inputs import incomplete, number, page_of
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.admin.trained.evaluation import pruned
-from library.models import Document, TrainedModel
+from library.models import Document, Placed, TrainedModel
 from library.services.accounts.roles import Role
-from library.services.documents import labels
+from library.services.documents import labels, placements
 from library.services.promise import model_versions
 from library.services.search.search_snippets import snippets
 from library.services.topics.topic_tree import current_tree
@@ -24,15 +24,17 @@ PAGE_SIZE = 20
 
 @page("evaluation/<int:pk>/cell/", "evaluation_cell", Role.LIBRARIAN, methods=["GET", "POST"])
 def cell(request: Request, pk: int) -> HttpResponse:
-    true, predicted, tree = number(request.GET, "true"), number(request.GET, "predicted"), current_tree()
+    true, predicted = number(request.GET, "true"), number(request.GET, "predicted")
+    trained = get_object_or_404(TrainedModel.objects.defer("evaluation", "details"), pk=pk)
+    tree = current_tree(trained.scheme_id)
     if not {true, predicted} <= tree.topics.keys():
         raise Http404
     if request.method == "POST":
-        return _correct(request, tree.live(true), predicted)
+        return _correct(request, tree.live(true), predicted, trained.scheme_id)
 
-    trained = get_object_or_404(TrainedModel.objects.defer("evaluation", "details"), pk=pk)
     if not trained.file:
-        active, cell_of = model_versions.active_model(trained.language), {"true": true, "predicted": predicted}
+        active = model_versions.active_model(trained.language, trained.scheme_id)
+        cell_of = {"true": true, "predicted": predicted}
         return pruned(
             request, trained, reverse("admin:evaluation_cell", args=[active.pk], query=cell_of) if active else ""
         )
@@ -41,15 +43,19 @@ def cell(request: Request, pk: int) -> HttpResponse:
     documents = list(Document.objects.live().named().filter(pk__in=current.object_list).order_by("id"))
     beginnings = snippets(documents, [])
 
-    def corrected(document: Document) -> bool:
-        then = held_out.true[int((held_out.keys == document.pk).argmax())]
-        return set(tree.live_ids(then)) != set(document.topics)
+    def corrected(placed: Placed) -> bool:
+        then = held_out.true[int((held_out.keys == placed.document_id).argmax())]
+        return set(tree.live_ids(then)) != set(placed.topics)
 
     names = {"true": tree.name(true, get_language()), "predicted": tree.name(predicted, get_language())}
     context = {
         "trained": trained,
+        "scheme": trained.scheme,
         "page_obj": current,
-        "rows": [(item, beginnings[item.pk].text, corrected(item)) for item in documents],
+        "rows": [
+            (placed.document, placed, beginnings[placed.document_id].text, corrected(placed))
+            for placed in placements.in_scheme(documents, trained.scheme_id)
+        ],
         "gone": len(current) - len(documents),
         "names": names,
         "true": tree.live(true),
@@ -59,16 +65,18 @@ def cell(request: Request, pk: int) -> HttpResponse:
     return show(request, "library/evaluation_cell.html", title % names, context)
 
 
-def _correct(request: Request, true: int | None, predicted: int) -> HttpResponse:
+def _correct(request: Request, true: int | None, predicted: int, scheme_id: int) -> HttpResponse:
     if (action := request.POST.get("action")) not in ("keep", "move", "add"):
         raise incomplete()
     document = get_object_or_404(Document.objects.named(), pk=number(request.POST, "document"))
-    topics = [topic for topic in document.topics if action != "move" or topic != true]
+    [placed] = placements.in_scheme([document], scheme_id)
+    topics = [topic for topic in placed.topics if action != "move" or topic != true]
     topics += [] if action == "keep" else [predicted]
-    labels.confirm(document, topics, request.user, revision=number(request.POST, "revision"))
+    labels.confirm(document, topics, request.user, revision=number(request.POST, "revision"), scheme_id=scheme_id)
+    [placed] = placements.in_scheme([document], scheme_id)
     names = {
         "document": str(document)[:100],
-        "topics": ", ".join(current_tree().names(document.topics, get_language())),
+        "topics": ", ".join(current_tree(scheme_id).names(placed.topics, get_language())),
     }
     messages.success(request, _("“%(document)s” is filed under %(topics)s.") % names)
     return redirect(f"{request.get_full_path()}#document-{document.pk}")

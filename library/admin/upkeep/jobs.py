@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
-from library.models import UNFINISHED, Import, Job, JobStatus
+from library.models import MAIN, UNFINISHED, Import, Job, JobStatus
 from library.services.accounts.roles import Role
 from library.services.base import jobs
+from library.services.topics.schemes import all_schemes
 from library.templatetags.classmark import language_title
 
 ROWS = 30
@@ -41,13 +42,16 @@ class Described:
 def described(listed: Iterable[Job]) -> list[Described]:
     listed = list(listed)
     imports = Import.objects.only("name").in_bulk([job.arguments.get("imported") for job in listed])
+    schemes = {scheme.pk: str(scheme) for scheme in all_schemes()}
     rows = []
     for job in listed:
         subject = url = ""
         if imported := imports.get(job.arguments.get("imported")):
             subject, url = imported.name, reverse("admin:import", args=[imported.pk])
-        elif language := job.arguments.get("language"):
-            subject = language_title(language)
+        else:
+            language = job.arguments.get("language")
+            scheme_id = job.arguments.get("scheme_id", MAIN if language and len(schemes) > 1 else None)
+            subject = ", ".join(filter(None, [schemes.get(scheme_id), language and language_title(language)]))
         kind = jobs.KINDS[job.kind].label if job.kind in jobs.KINDS else job.kind
         rows.append(Described(job, str(kind), subject, url))
     return rows
