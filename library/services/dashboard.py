@@ -1,11 +1,10 @@
 """The figures of the dashboard. They come from stored counts, so they cost the same at any size."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
-from django.db import connection
 from django.db.models.fields.json import KT
 from django.utils import timezone
 
@@ -13,11 +12,7 @@ from library.models import Document, Filing, Reason, Scheme, Status, TrainedMode
 from library.services.documents import document_counts
 from library.services.promise.promise_state import Standing, standings
 
-DAYS = 14  # the tallies of arrivals go back 16
-_ARRIVALS = """
-    SELECT width_bucket(quarter, %(starts)s::timestamptz[]), status, sum(documents)::bigint FROM library_arrivaltally
-    WHERE quarter >= %(first)s AND status <> 'trashed' GROUP BY 1, 2
-"""
+DAYS = 14  # arrivals are counted for 16
 
 
 @dataclass
@@ -85,11 +80,7 @@ def arrivals() -> list[Day]:
     """The last days in the library's time zone, today last."""
     days = [timezone.localdate() - timedelta(days=ago) for ago in reversed(range(DAYS))]
     starts = [timezone.make_aware(datetime.combine(day, time())) for day in days]
-    counts: dict[int, Counter[str]] = defaultdict(Counter)
-    with connection.cursor() as cursor:
-        cursor.execute(_ARRIVALS, {"starts": starts, "first": starts[0]})  # type: ignore[dict-item]
-        for place, status, count in cursor.fetchall():
-            counts[place][status] = count
+    counts = document_counts.arrivals(starts)
     return [Day(day, counts[place]) for place, day in enumerate(days, 1)]
 
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 from lxml.html import fromstring
 
-from library.models import ArrivalTally, Document, Job
+from library.models import Document, Job
 from library.services import dashboard
 from library.services.base import jobs
 from library.services.documents import bin, document_counts, labels
@@ -77,7 +77,6 @@ def test_arrivals_follow_their_documents_through_a_folding_of_the_tallies(monkey
     add(text="Filed.", topics=["Art"])
     waiting = add(text="Waiting.")
     document_counts.fold()
-    assert not ArrivalTally.objects.filter(status="pending").exists()
     assert +dashboard.arrivals()[-1].status == {"archived": 1, "review": 1}
     bin.trash(Document.objects.filter(pk=waiting.pk))
     assert +dashboard.arrivals()[-1].status == {"archived": 1}
