@@ -170,11 +170,11 @@ def _terms(record: xml.Element) -> Iterator[_Term]:
         if name not in ("subject", "type"):
             yield _Term(name, text_of(element))
             continue
-        # In RDF the vocabulary is an element inside the subject, or is named by dcam:memberOf.
-        inner = [part.tag for part in element.iterfind("{http://purl.org/dc/terms/}*")]
-        inner += [part.get(_RESOURCE, "") for part in element.iter("{*}memberOf")]
-        stated = next(filter(None, [qualifier, *map(element.get, _QUALIFIERS), *inner]), "")
-        text = _tidy(element.findtext(".//{*}value") or "") or text_of(element)
+        stated, text = qualifier or next(filter(None, map(element.get, _QUALIFIERS)), ""), text_of(element)
+        if len(element):  # in RDF the vocabulary is an element inside the subject, or is named by dcam:memberOf
+            inner = [part.tag for part in element.iterfind("{http://purl.org/dc/terms/}*")]
+            inner += [part.get(_RESOURCE, "") for part in element.iter("{*}memberOf")]
+            stated, text = stated or next(iter(inner), ""), _tidy(element.findtext(".//{*}value") or "") or text
         yield _Term(name, text, re.split("[:/}]", stated)[-1].strip().lower(), element.get(_RESOURCE, ""))
 
 

@@ -75,10 +75,10 @@ def _exported_record(
     """An export's topics are those of its <about> that still stand in the record. Anything else was added since."""
     listed = {_term_of(topic) for filing in filings for topic in filing}
     standing = set()
-    for term in list(metadata.iter(*dublin_core.TERMS)):
+    for term in list(metadata.iter("{*}subject", "{*}type")):
         if (key := (term.tag.rpartition("}")[2], dublin_core.text_of(term))) in listed:
             standing.add(key)
-            term.clear()
+            term.tag = "listed"  # no term of Dublin Core, so it is not read again
     record = dublin_core.record_in(metadata, options, identifier, filings[0].get("idSource", ""))
     for filing in filings:
         slug, source = filing.get("scheme", MAIN_SLUG), filing.get("labelSource", "")

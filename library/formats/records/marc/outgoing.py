@@ -117,6 +117,8 @@ def _withdrawn(marc: pymarc.Record, record: Record, scheme: SchemeMapping, found
 
 def _add_topics(marc: pymarc.Record, record: Record) -> set[str]:
     """Those that the record does not have yet, and the headings that wait on it. Returns the tags of the new fields."""
+    if not (record.topics or record.unknown_headings or any(record.schemes.values())):
+        return set()
     found, added = list(headings(marc, record.mappings)), set()
     for scheme in record.mappings:
         topics, source = record.label_in(scheme.slug)
