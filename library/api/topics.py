@@ -1,20 +1,26 @@
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 from django.db import transaction
-from drf_spectacular.utils import extend_schema
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from classifier.languages import language_code
-from library.api.conventions import ID_PATTERN, user_of, valid
-from library.api.document_serializers import NamesTopics
-from library.models import Topic, TopicProfile
+from library.api.conventions import ID_PATTERN, SCHEME_PARAMETER, scheme_of, user_of, valid
+from library.formats.vocabularies import MAPPINGS
+from library.models import Scheme, Topic
 from library.services.accounts.roles import Role
 from library.services.base import locks
+from library.services.documents.keyword_profiles import TopicProfile, profiles_of
 from library.services.topics import topic_merging
+from library.services.topics.topic_details import linked
 from library.services.topics.topic_editing import check_unchanged, save_topic
+from library.services.topics.topic_tree import TopicTree, current_tree
 
 
 class ByLanguageField(serializers.DictField):
@@ -47,7 +53,7 @@ class ProfileSerializer(serializers.Serializer):
     links = LinkSerializer(many=True, help_text="Which keywords go together.")
 
     def to_representation(self, profile: TopicProfile) -> dict[str, Any]:
-        return {name: getattr(profile, name) for name in self.get_fields()}  # stored in this very shape
+        return {name: getattr(profile, name) for name in self.get_fields()}  # made in this very shape
 
 
 class SeenSerializer(serializers.Serializer):
@@ -56,19 +62,28 @@ class SeenSerializer(serializers.Serializer):
     )
 
 
-class TopicSerializer(NamesTopics, SeenSerializer, serializers.ModelSerializer):
+class TopicSerializer(SeenSerializer, serializers.ModelSerializer):
+    scheme = serializers.CharField(
+        source="scheme.slug", required=False, help_text="Its slug. A new topic's is its parent's, or else `main`."
+    )
     name = serializers.CharField(required=False, help_text="Shown in the languages that have no name of their own.")
     names = ByLanguageField(child=serializers.CharField(allow_blank=True), required=False)
     alternative_names = ByLanguageField(child=serializers.ListField(child=serializers.CharField()), required=False)
     seed_words = ByLanguageField(child=serializers.ListField(child=serializers.CharField()), required=False)
     uri = serializers.CharField(required=False, allow_blank=True)
     path = serializers.SerializerMethodField(help_text="A name that means this topic and no other.")
-    keyword_profiles = ProfileSerializer(source="profiles", many=True, read_only=True, help_text="One a language.")
+    broader = serializers.SerializerMethodField(help_text="The ids of all its broader topics, `parent` first.")
+    related = serializers.SerializerMethodField(help_text="The ids of its related topics.")
+    outside = serializers.SerializerMethodField(help_text="The URIs of `broader` and `related` concepts not loaded.")
+    notes = serializers.DictField(read_only=True, help_text="By kind, such as `scopeNote`, and then by language.")
+    mappings = serializers.SerializerMethodField(help_text="URIs by kind, such as `exactMatch`.")
+    keyword_profiles = serializers.SerializerMethodField(help_text="One a language.")
 
     class Meta:
         model = Topic
         fields = (
             "id",
+            "scheme",
             "name",
             "names",
             "alternative_names",
@@ -77,13 +92,46 @@ class TopicSerializer(NamesTopics, SeenSerializer, serializers.ModelSerializer):
             "path",
             "uri",
             "notation",
+            "broader",
+            "related",
+            "outside",
+            "notes",
+            "mappings",
             "revision",
             "keyword_profiles",
         )
         validators: list[Any] = []  # `save_topic` checks uniqueness, under a lock
 
+    @cached_property
+    def _tree_of(self) -> Callable[[int], TopicTree]:
+        """One look at a tree serves a whole page of rows."""
+        return cache(current_tree)
+
+    @cached_property
+    def _profiles(self) -> dict[int, list[TopicProfile]]:
+        """Of a whole page of topics at once."""
+        shown: Any = self.root.instance
+        return profiles_of([shown] if isinstance(shown, Topic) else list(shown))
+
+    @extend_schema_field(ProfileSerializer(many=True))
+    def get_keyword_profiles(self, topic: Topic) -> Any:
+        return ProfileSerializer(self._profiles[topic.pk], many=True).data
+
     def get_path(self, topic: Topic) -> str:
-        return self.tree.path(topic.pk)
+        return self._tree_of(topic.scheme_id).path(topic.pk)
+
+    def get_broader(self, topic: Topic) -> list[int]:
+        return [pk for pk in (topic.parent_id, *topic.also_under) if pk]
+
+    def get_related(self, topic: Topic) -> list[int]:
+        return linked(topic, self._tree_of(topic.scheme_id), "related")[0]
+
+    def get_outside(self, topic: Topic) -> dict[str, list[str]]:
+        related = linked(topic, self._tree_of(topic.scheme_id), "related")[1]
+        return {"broader": topic.links.get("broader", []), "related": related}
+
+    def get_mappings(self, topic: Topic) -> dict[str, list[str]]:
+        return {kind: topic.links[kind] for kind in MAPPINGS if kind in topic.links}
 
     def create(self, validated_data: dict[str, Any]) -> Topic:
         validated_data.pop("revision", None)
@@ -109,6 +157,7 @@ class RelabelledSerializer(serializers.Serializer):
     documents = serializers.IntegerField(help_text="How many documents had the topic.")
 
 
+@extend_schema_view(list=extend_schema(parameters=[SCHEME_PARAMETER]))
 class TopicViewSet(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
@@ -116,14 +165,34 @@ class TopicViewSet(
     mixins.UpdateModelMixin,
     viewsets.GenericViewSet,
 ):
-    """The tree of topics."""
+    """The topics of a scheme. A topic's id needs no scheme."""
 
-    queryset = Topic.objects.filter(retired_at=None).prefetch_related("profiles").order_by("id")
+    queryset = Topic.objects.filter(retired_at=None).select_related("scheme").order_by("id")
     serializer_class = TopicSerializer
     roles = {"list": Role.READER, "retrieve": Role.READER}
     filterset_fields = ["parent", "uri", "notation"]
+    takes_scheme = True
     lookup_value_regex = ID_PATTERN
     http_method_names = ["get", "post", "patch", "head", "options"]
+
+    def get_queryset(self) -> QuerySet[Topic]:
+        topics, asked = super().get_queryset(), self.request.query_params
+        by_id = self.action != "list" or asked.get("parent")
+        return topics if by_id and not asked.get("scheme") else topics.filter(scheme=scheme_of(self.request))
+
+    def perform_create(self, serializer: serializers.BaseSerializer) -> None:
+        serializer.save(scheme=self._scheme_beside(serializer.validated_data.get("parent")))
+
+    def perform_update(self, serializer: serializers.BaseSerializer) -> None:
+        topic: Any = serializer.instance
+        if self._scheme_beside(topic) != topic.scheme:
+            raise serializers.ValidationError({"scheme": "A topic cannot move to another scheme."})
+        serializer.save(scheme=topic.scheme)
+
+    def _scheme_beside(self, topic: Topic | None) -> Scheme:
+        """The scheme that the request names, or else the topic's."""
+        named = self.request.data.get("scheme") or self.request.query_params.get("scheme")
+        return topic.scheme if topic and not named else scheme_of(self.request)
 
     @extend_schema(request=MergeSerializer, responses=RelabelledSerializer)
     @action(detail=True, methods=["post"])

@@ -7,7 +7,7 @@ from tests.service import wait_for
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_a_keyword_of_a_topic_leads_to_its_documents(new_page, demo, scheme):
-    wait_for(lambda: demo.sql("SELECT 1 FROM library_topicprofile WHERE language = 'vi'"), "the profiles")
+    wait_for(lambda: not demo.sql("SELECT 1 FROM library_work LIMIT 1"), "the keywords")
     page = new_page(color_scheme=scheme)
     page.goto("/admin/topics/")
     assert_accessible(page)

@@ -7,7 +7,8 @@ from typing import Any
 
 from django.urls import reverse
 
-from library.models import TopicProfile
+from library.models import Scheme
+from library.services.documents.keyword_profiles import TopicProfile
 
 RANKED = 15
 IN_GRAPH = 24
@@ -28,14 +29,14 @@ class Node:
     links: list[dict[str, Any]] = field(default_factory=list)
 
 
-def charts_of(profile: TopicProfile) -> dict[str, Any]:
+def charts_of(profile: TopicProfile, scheme: Scheme) -> dict[str, Any]:
     # A profile counts the documents that people filed, so the list shows just those.
     filters = {"topic_id": profile.topic_id, "language": profile.language, "filing": "confirmed"}
     heaviest = max((keyword["weight"] for keyword in profile.keywords), default=0) or 1
     keywords = [
         {
             **keyword,
-            "url": reverse("admin:documents", query={"keyword": keyword["key"], **filters}),
+            "url": scheme.address(reverse("admin:documents", query={"keyword": keyword["key"], **filters})),
             "share": keyword["weight"] / heaviest,
             "size": round(_SIZES * (keyword["weight"] / heaviest) ** 0.8),
         }

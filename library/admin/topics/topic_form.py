@@ -55,7 +55,7 @@ class TopicForm(EditForm):
         return [(language_title(code), [self[f"{name}_{code}"] for name in names]) for code in self.languages]
 
     def changed_topic(self) -> Topic:
-        """A copy, since the topic may be that of a shared tree."""
+        """A copy, so that a refused form still shows the topic as it is stored."""
         topic, values = deepcopy(self.topic), self.cleaned_data
         topic.name, topic.notation, topic.uri = values["name"], values["notation"], values["uri"]
         topic.parent_id = values["parent"]
@@ -72,7 +72,8 @@ class TopicForm(EditForm):
         return LISTS[kind][1].join(item for item in dict.fromkeys(their_items + my_items) if item not in removed)
 
     def in_words(self, name: str, value: str) -> str:
-        return current_tree().path(int(value), get_language()) if name == "parent" and value else value
+        is_topic = name == "parent" and value
+        return current_tree(self.topic.scheme_id).path(int(value), get_language()) if is_topic else value
 
     def _lists(self, kind: str) -> dict[str, list[str]]:
         typed = {code: _items(kind, self.cleaned_data[f"{kind}_{code}"]) for code in self.languages}

@@ -1,110 +1,122 @@
 """The tree of topics, each topic's page, and changing them."""
 
-from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
+from library.admin.shell import inputs
 from library.admin.shell.edit_form import saved_under
 from library.admin.shell.inputs import optional_number, page_of, posted, to_numbers
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.admin.topics.keyword_charts import charts_of
+from library.admin.topics.topic_facts import facts_of
 from library.admin.topics.topic_form import TopicForm
 from library.locale.stored import translated
-from library.models import Status, Topic, TopicProfile, TrainedModel
+from library.models import Status, Topic, TrainedModel
 from library.services.accounts.roles import Role, has_role
 from library.services.base import locks
 from library.services.base.errors import REFUSALS, LibraryError
-from library.services.documents import document_counts
+from library.services.documents import document_counts, keyword_profiles
 from library.services.topics import topic_merging
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_search import topics_like
-from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.topics.topic_tree import current_tree
 from library.services.trained.confusion import Confusion
 
 PAGE_SIZE = 100
+MOST_FOUND = 1000
 SUBTOPICS = 60
 CONFUSIONS = 5
 
 
 @page("topics/", "topics", Role.READER)
 def topics(request: Request) -> HttpResponse:
-    tree, language, typed = current_tree(), get_language(), request.GET.get("q", "").strip()[:500]
+    scheme, language, typed = inputs.scheme(request), get_language(), request.GET.get("q", "").strip()[:500]
+    tree = current_tree(scheme.pk)
     if typed:
-        listed = [(tree.topics[key], 0) for key in topics_like(typed, tree, language, len(tree.topics))]
+        current = page_of(request, topics_like(typed, tree, language, MOST_FOUND), PAGE_SIZE)
+        listed = [(tree.topics[key], 0) for key in current]
+    elif under := tree.live(optional_number(request.GET, "under")):
+        further = [pk for pk in tree.narrower(under) if tree.topics[pk].parent_id != under]
+        below = [*tree.walk(under, language), *((tree.topics[pk], 0) for pk in further)]
+        listed = list(current := page_of(request, below, PAGE_SIZE))
     else:
-        listed = _contents(tree, language, tree.live(optional_number(request.GET, "under")))
-    current, counts = page_of(request, listed, PAGE_SIZE), _counts(request)
+        current = page_of(request, range(tree.live_count()), PAGE_SIZE)
+        start = (current.number - 1) * PAGE_SIZE
+        listed = list(islice(tree.walk(language=language), start, start + PAGE_SIZE))
+    counts = document_counts.by_topic(scheme.pk, only=[topic.pk for topic, _depth in listed], **_visible(request))
     rows = [
         {
             "topic": topic,
             "name": tree.path(topic.pk, language).removeprefix("> ") if typed else topic.name_in(language),
             "others": sorted({topic.name, *topic.names.values()} - {topic.name_in(language)})[:4],
             "indent": range(depth),
-            "count": counts.topic[topic.pk],
+            "count": counts[topic.pk],
         }
-        for topic, depth in current
+        for topic, depth in listed
     ]
     context = {
+        "scheme": scheme,
         "page_obj": current,
         "rows": rows,
         "query": typed,
-        "largest": max(counts.topic.values(), default=1),
+        "cut_short": bool(typed) and current.paginator.count == MOST_FOUND,
+        "largest": max(counts.values(), default=0) or 1,
         "translated": any(row["others"] for row in rows),
     }
     return show(request, "library/topics.html", _("Topics"), context)
 
 
-@lru_cache(maxsize=4)
-def _contents(tree: TopicTree, language: str, under: int | None) -> list[tuple[Topic, int]]:
-    return list(tree.walk(under, language))
-
-
 @page("topics/<int:pk>/", "topic", Role.READER)
 def topic(request: Request, pk: int) -> HttpResponse:
-    tree, own_language = current_tree(), get_language()
-    if pk not in tree.topics:
-        raise Http404
+    topic = get_object_or_404(Topic.objects.select_related("scheme"), pk=pk)
+    tree, own_language, visible = current_tree(topic.scheme_id), get_language(), _visible(request)
     if (live := tree.live(pk)) not in (pk, None):
         return redirect("admin:topic", live)
-    family = [pk, *(below.pk for below, _depth in _contents(tree, own_language, pk))]
-    counts = _counts(request, topics__overlap=family)
-    languages = [code for code, _count in counts.language.most_common()]
+    by_language = document_counts.by_language(topic.scheme_id, topic=pk, **visible)
+    languages = {code: count for code, count in by_language.most_common() if code}
     language = request.GET.get("language", "")
     if language not in languages:
         language = own_language if own_language in languages else next(iter(languages), "")
-    profile = TopicProfile.objects.filter(topic=pk, language=language).first()
-    children = sorted(tree.children(pk), key=lambda child: -counts.topic[child.pk])
+    profile = keyword_profiles.profile_of(topic, language)
+    counts = document_counts.by_topic(topic.scheme_id, only=tree.narrower(pk), **visible)
+    children = sorted(tree.narrower(pk), key=lambda child: -counts[child])
     context = {
-        "topic": tree.topics[pk],
+        "topic": topic,
+        "scheme": topic.scheme,
+        "facts": facts_of(topic, tree),
         "above": [(broader.pk, broader.name_in(own_language)) for broader in tree.lineage(pk)[:-1]],
-        "children": [(child.pk, child.name_in(own_language), counts.topic[child.pk]) for child in children[:SUBTOPICS]],
+        "children": [(child, tree.name(child, own_language), counts[child]) for child in children[:SUBTOPICS]],
         "more_children": len(children) > SUBTOPICS,
-        "count": counts.topic[pk],
-        "languages": counts.language.most_common(),
+        "count": by_language.total(),
+        "languages": list(languages.items()),
         "language": language,
         "profile": profile,
-        **(charts_of(profile) if profile else {}),
-        **(_scores(pk, language) if has_role(request.user, Role.LIBRARIAN) else {}),
+        **(charts_of(profile, topic.scheme) if profile else {}),
+        **(_scores(topic, language) if has_role(request.user, Role.LIBRARIAN) else {}),
     }
     return show(request, "library/topic.html", tree.name(pk, own_language), context)
 
 
-def _counts(request: Request, **filters: Any) -> document_counts.Facets:
-    rows = document_counts.live().filter(**filters)
-    return document_counts.facets(
-        rows if has_role(request.user, Role.LIBRARIAN) else rows.filter(status=Status.ARCHIVED)
-    )
+def _visible(request: Request) -> dict[str, Any]:
+    """What a reader's counts are limited to."""
+    return {} if has_role(request.user, Role.LIBRARIAN) else {"status": Status.ARCHIVED}
 
 
-def _scores(pk: int, language: str) -> dict[str, Any]:
-    trained = TrainedModel.objects.filter(language=language, active=True).defer("details").first()
-    if trained is None or pk not in (confusion := Confusion(trained.evaluation, get_language())).scores:
+def _scores(topic: Topic, language: str) -> dict[str, Any]:
+    models = TrainedModel.objects.filter(scheme=topic.scheme_id, language=language, active=True)
+    pk, trained = topic.pk, models.defer("details").first()
+    if (
+        trained is None
+        or pk not in (confusion := Confusion(trained.evaluation, get_language(), topic.scheme_id)).scores
+    ):
         return {}
     mistakes = [cell for cell in confusion.mistakes if pk in (cell.true, cell.predicted)]
     return {
@@ -118,17 +130,19 @@ def _scores(pk: int, language: str) -> dict[str, Any]:
 
 @page("topics/add/", "topic_add", Role.LIBRARIAN, methods=["GET", "POST"])
 def add(request: Request) -> HttpResponse:
-    return _form(request, Topic(parent_id=current_tree().live(optional_number(request.GET, "parent"))), _("New topic"))
+    scheme = inputs.scheme(request)
+    parent = current_tree(scheme.pk).live(optional_number(request.GET, "parent"))
+    return _form(request, Topic(scheme=scheme, parent_id=parent), _("New topic"))
 
 
 @page("topics/<int:pk>/edit/", "topic_edit", Role.LIBRARIAN, methods=["GET", "POST"])
 @saved_under(lambda: locks.take(locks.Lock.TOPIC_NAMES))
 def edit(request: Request, pk: int) -> HttpResponse:
-    tree = current_tree()
+    topic = get_object_or_404(Topic, pk=pk)
     # A form for a topic that was merged or retired meanwhile is refused with its typing still in it.
-    if pk not in tree.topics or (tree.live(pk) != pk and request.method != "POST"):
+    if topic.retired_at and request.method != "POST":
         raise Http404
-    return _form(request, tree.topics[pk], _("Edit %(topic)s") % {"topic": tree.name(pk, get_language())})
+    return _form(request, topic, _("Edit %(topic)s") % {"topic": topic.name_in(get_language())})
 
 
 def _form(request: Request, topic: Topic, title: str) -> HttpResponse:
@@ -141,10 +155,10 @@ def _form(request: Request, topic: Topic, title: str) -> HttpResponse:
         else:
             messages.success(request, _("The topic was saved."))
             return redirect("admin:topic", saved.pk)
-    parents = current_tree().live_ids(to_numbers(str(form["parent"].value() or "")))
-    context = {"form": form, "topic": topic, "parents": parents}
+    parents = current_tree(topic.scheme_id).live_ids(to_numbers(str(form["parent"].value() or "")))
+    context = {"form": form, "topic": topic, "scheme": topic.scheme, "parents": parents}
     if topic.pk:
-        context["count"] = document_counts.total(document_counts.live().filter(topics__contains=[topic.pk]))
+        context["count"] = document_counts.by_topic(topic.scheme_id, own=True, only=[topic.pk])[topic.pk]
     return show(request, "library/topic_form.html", title, context)
 
 
@@ -169,7 +183,7 @@ def retire(request: Request, pk: int) -> HttpResponse:
         count,
     )
     messages.success(request, message % {"count": count})
-    return redirect("admin:topics")
+    return redirect(Topic.objects.get(pk=pk).scheme.address(reverse("admin:topics")))
 
 
 def _revision_shown(request: Request) -> int | None:

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 from library.formats.records.values.fields import storable
 
+# The names that SKOS gives them, in the order in which they are shown.
+NOTES = ("definition", "scopeNote", "example", "note", "historyNote", "changeNote", "editorialNote")
+MAPPINGS = ("exactMatch", "closeMatch", "broadMatch", "narrowMatch", "relatedMatch", "mappingRelation")
+
 
 @dataclass(slots=True)
 class Concept:
@@ -14,6 +18,8 @@ class Concept:
     alternative_names: dict[str, list[str]] = field(default_factory=dict)
     notation: str = ""
     broader: list[str] = field(default_factory=list)  # URIs
+    notes: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by one of NOTES, then by language
+    links: dict[str, list[str]] = field(default_factory=dict)  # URIs, by "related" or one of MAPPINGS
     deprecated: bool = False
     replaced_by: str = ""  # a URI
     row: int | None = field(default=None, compare=False)  # its line, in a format that has one a concept

@@ -25,12 +25,12 @@ class Writer:
     media_type: str
     label: str
 
-    @property
-    def filename(self) -> str:
-        return f"topics{self.endings[0]}"
+    def filename(self, scheme: str = "") -> str:
+        return f"{scheme or 'topics'}{self.endings[0]}"
 
-    def write(self, concepts: Iterable[Concept]) -> bytes:
-        return getattr(import_module(f"{__package__}.skos"), self.function)(concepts)
+    def write(self, concepts: Iterable[Concept], scheme: str = "") -> bytes:
+        """`scheme` is the slug of a further scheme."""
+        return getattr(import_module(f"{__package__}.skos"), self.function)(concepts, scheme)
 
 
 WRITERS = {

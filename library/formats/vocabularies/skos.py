@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +10,7 @@ from urllib.parse import quote
 from xml.sax import SAXException
 
 from lxml import etree
-from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, Graph, Literal, Namespace, URIRef
+from rdflib import DCTERMS, OWL, RDF, RDFS, SKOS, BNode, Graph, Literal, Namespace, URIRef
 from rdflib.exceptions import Error
 from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.store import Store
@@ -18,18 +19,19 @@ from rdflib.term import Node
 from library.formats import xml
 from library.formats.encoding import decode
 from library.formats.record import FormatError
+from library.formats.records.values.fields import storable
 from library.formats.records.values.languages import first_language
 from library.formats.records.values.markup import as_ascii, writable
-from library.formats.vocabularies.concept import Concept, Problem, Vocabulary, label
+from library.formats.vocabularies.concept import MAPPINGS, NOTES, Concept, Problem, Vocabulary, label
 
-SCHEME = URIRef("urn:classmark:topics")
-
+_SCHEME = "urn:classmark:topics"
 _XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 # What relative URIs start from. rdflib would otherwise take this machine's working folder.
 _BASE = "https://vocabulary.invalid/"
 # Turtle may begin with "<" too, but then with a URI, never with a declaration or a namespace.
 _XML = re.compile(r"\s*<(?:[?!]|[\w:.-]+\s[^>]*xmlns)")
 _NOT_CONCEPTS = {SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection}
+_LINKS = ("related", *MAPPINGS)
 _PROPERTIES = {
     RDF.type: "type",
     SKOS.prefLabel: "preferred",
@@ -45,6 +47,8 @@ _PROPERTIES = {
     SKOS.topConceptOf: "scheme",
     OWL.deprecated: "deprecated",
     DCTERMS.isReplacedBy: "replaced_by",
+    RDF.value: "form",
+    **{SKOS[kind]: kind for kind in (*NOTES, *_LINKS)},
 }
 
 Statements = dict[str, list[Node]]
@@ -83,6 +87,10 @@ def read(data: bytes) -> Vocabulary:
         for narrower in about[node].get("narrower", ()):
             if narrower in concepts and concept.uri not in concepts[narrower].broader:
                 concepts[narrower].broader.append(concept.uri)
+        # Being related is mutual, though a file may say so only once.
+        for other in about[node].get("related", ()):
+            if other in concepts and concept.uri not in concepts[other].links.setdefault("related", []):
+                concepts[other].links["related"].append(concept.uri)
     return vocabulary
 
 
@@ -112,8 +120,8 @@ def _is_concept(said: Statements) -> bool:
 
 
 def _concept(node: Node, said: Statements, about: dict[Node, Statements]) -> Concept:
-    def labels(kind: str) -> list[tuple[str, str]]:
-        # SKOS-XL makes each label a resource, with its text as a property.
+    def texts(kind: str) -> list[tuple[str, str]]:
+        # SKOS-XL makes each label a resource, with its text as a property. A note may be one too.
         forms = [
             form
             for value in said.get(kind, ())
@@ -121,7 +129,10 @@ def _concept(node: Node, said: Statements, about: dict[Node, Statements]) -> Con
             if isinstance(form, Literal)
         ]
         forms.sort(key=lambda form: "-" in (form.language or ""))  # "en" before "en-US"
-        return [(first_language([form.language or ""]), name) for form in forms if (name := label(form))]
+        return [(first_language([form.language or ""]), str(form)) for form in forms]
+
+    def labels(kind: str) -> list[tuple[str, str]]:
+        return [(language, name) for language, text in texts(kind) if (name := label(text))]
 
     def uris(kind: str) -> list[str]:
         return list(dict.fromkeys(label(value) for value in said.get(kind, ()) if isinstance(value, URIRef)))
@@ -141,36 +152,55 @@ def _concept(node: Node, said: Statements, about: dict[Node, Statements]) -> Con
     for language, name in dict.fromkeys(preferred + labels("alternative")):
         if name != concept.names.get(language):
             concept.alternative_names.setdefault(language, []).append(name)
+    for kind in filter(said.__contains__, NOTES):
+        # A note may also be the address of a document.
+        addresses = [value for value in said[kind] if isinstance(value, URIRef) and "form" not in about.get(value, {})]
+        for language, text in texts(kind) + [("", str(address)) for address in addresses]:
+            if text := _note(text):
+                concept.notes.setdefault(kind, {}).setdefault(language, []).append(text)
+    for kind in filter(said.__contains__, _LINKS):
+        # Some vocabularies write a mapping's URI as text.
+        if targets := [label(str(value)) for value in said[kind] if not isinstance(value, BNode)]:
+            concept.links[kind] = list(dict.fromkeys(filter(None, targets)))
     return concept
 
 
-def write_turtle(concepts: Iterable[Concept]) -> bytes:
-    return _graph(concepts).serialize(format="turtle", encoding="utf-8")
+def _note(text: str) -> str:
+    """Unlike a name, it keeps its lines."""
+    return unicodedata.normalize("NFC", "\n".join(storable(text).splitlines()).strip())
 
 
-def write_rdfxml(concepts: Iterable[Concept]) -> bytes:
-    return _graph(concepts).serialize(format="xml", encoding="utf-8")
+def write_turtle(concepts: Iterable[Concept], scheme: str = "") -> bytes:
+    return _graph(concepts, scheme).serialize(format="turtle", encoding="utf-8")
 
 
-def _graph(concepts: Iterable[Concept]) -> Graph:
+def write_rdfxml(concepts: Iterable[Concept], scheme: str = "") -> bytes:
+    return _graph(concepts, scheme).serialize(format="xml", encoding="utf-8")
+
+
+def _graph(concepts: Iterable[Concept], slug: str) -> Graph:
+    scheme = URIRef(f"{_SCHEME}:{slug}" if slug else _SCHEME)
     graph = Graph("SimpleMemory")
-    graph.add((SCHEME, RDF.type, SKOS.ConceptScheme))
+    graph.add((scheme, RDF.type, SKOS.ConceptScheme))
     for concept in concepts:
         node = _uri(concept.uri)
-        said: list[tuple[URIRef, Node]] = [(RDF.type, SKOS.Concept), (SKOS.inScheme, SCHEME)]
+        said: list[tuple[URIRef, Node]] = [(RDF.type, SKOS.Concept), (SKOS.inScheme, scheme)]
         said += [(SKOS.prefLabel, _literal(name, language)) for language, name in concept.names.items()]
         for language, names in concept.alternative_names.items():
             said += [(SKOS.altLabel, _literal(name, language)) for name in names]
         if concept.notation:
             said.append((SKOS.notation, _literal(concept.notation, "")))
+        for kind, by_language in concept.notes.items():
+            said += [(SKOS[kind], _literal(text, code)) for code, texts in by_language.items() for text in texts]
+        said += [(SKOS[kind], _uri(uri)) for kind, uris in concept.links.items() for uri in uris]
         for broader in map(_uri, concept.broader):
             said.append((SKOS.broader, broader))
             graph.add((broader, SKOS.narrower, node))
         if concept.deprecated:
             said.append((OWL.deprecated, Literal(True)))
         elif not concept.broader:
-            said.append((SKOS.topConceptOf, SCHEME))
-            graph.add((SCHEME, SKOS.hasTopConcept, node))
+            said.append((SKOS.topConceptOf, scheme))
+            graph.add((scheme, SKOS.hasTopConcept, node))
         if concept.replaced_by:
             said.append((DCTERMS.isReplacedBy, _uri(concept.replaced_by)))
         for predicate, value in said:

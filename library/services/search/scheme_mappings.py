@@ -35,7 +35,7 @@ def _mapping(scheme: Scheme, tree: TopicTree, taken: list[tuple[str, str]]) -> S
 def _first_notation(tree: TopicTree, controlled: bool, numbers: Sequence[str]) -> str:
     """Where imports make the classes, one record's 500 must not swallow every later number from 501 to 599."""
     for number in numbers:
-        for topic in tree._by_notation.get(number, ()):
+        for topic in tree.with_notation(number):
             if tree.live(topic.pk) and (controlled or number == numbers[0] or not topic.imported_id):
                 return number
     return ""

@@ -1,16 +1,18 @@
 """Making topics, and changing their names and places."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from library.formats.limits import limits
 from library.formats.record import PATH_SEPARATOR, Subject
-from library.models import MAIN, Action, Import, Topic
-from library.models.topics import NAME_LENGTH
+from library.models import MAIN, Action, Import, Topic, bulk
+from library.models.topics import NAME_LENGTH, TopicChange, new_stamp
 from library.services.base import audit, locks
 from library.services.base.errors import ChangedMeanwhile, LibraryError
+from library.services.topics import topic_details
+from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import TopicTree, current_tree, name_key, split_path, tidy
 
 # Of a value in one of PostgreSQL's unique indexes, with a margin.
@@ -27,10 +29,26 @@ def save_topic(topic: Topic) -> Topic:
     check_topic(topic, tree)
     earlier = Topic.objects.filter(pk=topic.pk or 0).first()
     topic.imported = None
+    topic.also_under = further_broader(topic, topic.also_under)
     topic.save()
+    if earlier and earlier.uri not in ("", topic.uri):
+        topic_details.follow_new_uri(topic, earlier.uri)
     if changes := audit.differences(_described(earlier or Topic(), tree), _described(topic, tree)):
         audit.record(Action.TOPIC, topic.name, **changes)
     return topic
+
+
+def update_topics(topics: Sequence[Topic], fields: Sequence[str], scheme_id: int) -> None:
+    """Write some fields of many topics, unchecked, under the lock on names."""
+    for topic in topics:
+        topic.stamp = new_stamp()
+    bulk.update(topics, [*fields, "stamp"])
+    TopicChange.record(scheme_id, (topic.pk for topic in topics))
+
+
+def further_broader(topic: Topic, broader: Iterable[int | None]) -> list[int]:
+    """For `also_under`: each once, and neither the topic itself nor its parent. Sorted, so that equal means equal."""
+    return sorted({pk for pk in broader if pk} - {topic.pk, topic.parent_id})
 
 
 def check_unchanged(topic: Topic, revision: int | None) -> None:
@@ -58,7 +76,7 @@ def check_topic(topic: Topic, tree: TopicTree) -> None:
     _check_place(topic, tree)
     check_lengths(topic)
     # A vocabulary may have given siblings one word in different languages, which must not block other changes.
-    settled = earlier and (earlier.parent_id, earlier.key, earlier.retired_at) == (topic.parent_id, topic.key, None)
+    settled = earlier and (earlier.parent_id, name_key(earlier.name)) == (topic.parent_id, topic.key)
     known = {earlier.name, *earlier.names.values()} if earlier and settled else set()
     for name in {topic.name, *topic.names.values()} - known:
         siblings = tree.child_named(topic.parent_id, name)
@@ -79,7 +97,7 @@ def _is_unindexable(value: str) -> bool:
     return len(value.encode()) > _INDEXED_BYTES
 
 
-def _follow_rename(topic: Topic, earlier: Topic) -> None:
+def _follow_rename(topic: Topic, earlier: TopicNode) -> None:
     """The first name is also some language's name. Whichever of the two is rewritten, the other follows."""
     languages = [code for code, name in earlier.names.items() if name == earlier.name and code in topic.names]
     if (name := tidy(topic.name)) not in ("", earlier.name):
@@ -91,6 +109,8 @@ def _follow_rename(topic: Topic, earlier: Topic) -> None:
 def _check_place(topic: Topic, tree: TopicTree) -> None:
     if topic.parent_id is None:
         return
+    if topic.parent_id not in tree.topics and Topic.objects.filter(pk=topic.parent_id).exists():
+        raise LibraryError(_("The broader topic is in another scheme. Choose one of this scheme."))
     if tree.live(topic.parent_id) != topic.parent_id:
         raise LibraryError(_("The broader topic was retired or merged. Choose another."))
     line = tree.lineage(topic.parent_id)
@@ -109,15 +129,19 @@ class TopicFinder:
 
     def find_or_create(self, subjects: Iterable[Subject], language: str) -> list[int]:
         subjects = list(subjects)
-        # Every name is looked up and checked before any is made, so that a refused record leaves no topic behind.
+        known = self.check(subjects, language)
+        ids = [found or self._create(subject, language) for subject, found in zip(subjects, known, strict=True)]
+        return list(dict.fromkeys(ids))
+
+    def check(self, subjects: Sequence[Subject], language: str) -> list[int | None]:
+        """Find them, and refuse any that could not be made, so that a refused record leaves no topic behind."""
         known = self.find(subjects, language)
         for subject, found in zip(subjects, known, strict=True):
             if not found:
                 path = split_path(subject.name)
                 limits().check("max_nesting", len(path), _("The tree of topics"))
                 check_lengths(Topic(name=max(path, key=len, default=""), uri=subject.uri, notation=subject.notation))
-        ids = [found or self._create(subject, language) for subject, found in zip(subjects, known, strict=True)]
-        return list(dict.fromkeys(ids))
+        return known
 
     def find(self, subjects: Iterable[Subject], language: str) -> list[int | None]:
         return [self._find(subject, language) for subject in subjects]

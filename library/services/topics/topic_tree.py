@@ -1,17 +1,25 @@
 """The tree of topics in memory: finding a topic by any of its names, and naming it in a language."""
 
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any
 
 from django.utils.translation import gettext as _
 
 from classifier.languages import analyser_for, normal_form
 from library.formats.record import PATH_SEPARATOR, Subject
-from library.models import MAIN, Topic, prepared
+from library.models import MAIN, Topic
 from library.services.base.errors import LibraryError
+from library.services.topics import tree_changes
+from library.services.topics.topic_node import TopicNode
+from library.services.topics.tree_changes import Step
+from library.services.topics.tree_indexes import Index, KeysOf, Order, Total
 
 _EVERY_I = "İIıiîÎ"
+# After more changes at once than this, it is quicker to index a tree anew.
+_MOST_REINDEXED = 5000
 
 
 def tidy(name: str) -> str:
@@ -40,7 +48,7 @@ def same_name(one: str, other: str) -> bool:
     return not any("ı" in pair and set(pair) - {"ı", "I"} for pair in zip(*letters, strict=False))
 
 
-def closest(topics: list[Topic], name: str) -> list[Topic]:
+def closest(topics: list[TopicNode], name: str) -> list[TopicNode]:
     """Of topics that share a name, those that also spell it so, if any do.
 
     A vocabulary, or a library from an earlier release, may hold both Văn hoá and Văn hóa. Each then finds its own.
@@ -58,42 +66,60 @@ def closest(topics: list[Topic], name: str) -> list[Topic]:
 
 
 class TopicTree:
-    """A snapshot, shared between threads: never change the topics in one that `current_tree` gave."""
+    """A snapshot, shared between threads: never change one that `current_tree` gave, nor its topics."""
 
-    def __init__(self, topics: Iterable[Topic]) -> None:
-        self.topics: dict[int, Topic] = {}
-        self._children: dict[int | None, list[Topic]] = defaultdict(list)
-        self._by_uri: dict[str, Topic] = {}
-        # The lists in these three are shared with copies of the tree, so they are replaced, never changed.
-        self._by_notation: dict[str, list[Topic]] = {}
-        self._by_name: dict[str, list[tuple[str, Topic]]] = {}
-        self._by_alternative: dict[str, list[tuple[str, Topic]]] = {}
-        for topic in topics:
-            self.add(topic)
+    def __init__(self, topics: Iterable[Topic | TopicNode]) -> None:
+        self.topics = {topic.pk: _as_node(topic) for topic in topics}
+        # Each is made when first asked for, so a process that never looks a name up holds no index of names.
+        self._indexes: dict[Hashable, Any] = {}
 
     def copy(self) -> "TopicTree":
-        """A tree to add topics to. It takes a small part of the time that indexing the names again would."""
+        """A tree to change. It takes a small part of the time that indexing the names again would."""
         tree = TopicTree([])
-        vars(tree).update({name: index.copy() for name, index in vars(self).items()})
-        tree._children.update({parent: list(children) for parent, children in self._children.items()})
+        tree.topics = self.topics.copy()
+        tree._indexes = {key: index.copy() for key, index in self._indexes.copy().items()}
         return tree
 
-    def add(self, topic: Topic) -> None:
-        self.topics[topic.pk] = topic
-        if topic.undone:
-            return
-        if topic.retired_at is None:
-            self._children[topic.parent_id].append(topic)
-        self._by_uri[topic.uuid.urn] = topic
-        if topic.uri:
-            self._by_uri[topic.uri] = topic
-        if topic.notation:
-            self._by_notation[topic.notation] = [*self._by_notation.get(topic.notation, ()), topic]
-        for name in {topic.name, *topic.names.values()}:
-            _enter(self._by_name, name, topic)
-        for names in topic.alternative_names.values():
-            for name in names:
-                _enter(self._by_alternative, name, topic)
+    def add(self, topic: Topic | TopicNode) -> None:
+        """In place of the one that has its id, if any."""
+        old, new = self.topics.get(topic.pk), _as_node(topic)
+        affected = [index for index in self._indexes.values() if old is None or index.differs(old, new)]
+        for index in affected if old else ():
+            index.remove(old, self.topics)
+        self.topics[new.pk] = new
+        for index in affected:
+            index.add(new, self.topics)
+
+    def updated(self, changed: Sequence[TopicNode], gone: Iterable[int]) -> "TopicTree":
+        """A new tree, which has these topics in place of its own and lacks those that are `gone`."""
+        tree = self.copy()
+        if len(changed) > _MOST_REINDEXED:
+            tree._indexes.clear()
+        for pk in filter(tree.topics.__contains__, gone):
+            for index in tree._indexes.values():
+                index.remove(tree.topics[pk], tree.topics)
+            del tree.topics[pk]
+        for topic in changed:
+            tree.add(topic)
+        return tree
+
+    def index(self, keys_of: KeysOf, order: Order | None = None) -> Mapping[Any, Sequence[int]]:
+        """Topics' ids by the keys that a function gives each. Pass the same function objects every time.
+
+        Later trees of the scheme inherit it, and call the functions only for the topics that changed.
+        """
+        if (keys_of, order) not in self._indexes:
+            self._indexes[keys_of, order] = Index(self.topics, keys_of, order)
+        return self._indexes[keys_of, order].ids
+
+    def total(self, value_of: Callable[[TopicNode], int]) -> int:
+        """The sum of a function over all topics. It is inherited as an index is."""
+        if value_of not in self._indexes:
+            self._indexes[value_of] = Total(self.topics, value_of)
+        return self._indexes[value_of].value
+
+    def _under(self, keys_of: KeysOf, key: Hashable) -> list[TopicNode]:
+        return [self.topics[pk] for pk in self.index(keys_of).get(key, ())]
 
     def live(self, topic_id: int) -> int | None:
         """The topic that an id stands for now: itself, the one it was merged into, or none if retired."""
@@ -112,7 +138,7 @@ class TopicTree:
     def names(self, topic_ids: Iterable[int], language: str = "") -> list[str]:
         return [self.name(topic_id, language) for topic_id in topic_ids]
 
-    def lineage(self, topic_id: int) -> list[Topic]:
+    def lineage(self, topic_id: int) -> list[TopicNode]:
         """From the top of the tree down to the topic."""
         line = [self.topics[topic_id]]
         while line[-1].parent_id is not None:
@@ -129,39 +155,58 @@ class TopicTree:
         """Its broader topics, to show beside its name."""
         return PATH_SEPARATOR.join(topic.name_in(language) for topic in self.lineage(topic_id)[:-1])
 
-    def live_topics(self) -> list[Topic]:
+    def live_topics(self) -> list[TopicNode]:
         return [topic for topic in self.topics.values() if topic.retired_at is None]
 
-    def children(self, topic_id: int | None) -> list[Topic]:
-        return self._children.get(topic_id, [])
+    def live_count(self) -> int:
+        return self.total(_is_live)
 
-    def walk(self, topic_id: int | None = None, language: str = "") -> Iterator[tuple[Topic, int]]:
-        """The live topics below one, or all, each with its depth, in the order of a table of contents."""
+    def children(self, topic_id: int | None) -> list[TopicNode]:
+        """Those whose path goes through it."""
+        return self._under(_parent, topic_id)
 
-        def below(parent: int | None, depth: int) -> list[tuple[Topic, int]]:
-            children = sorted(self.children(parent), key=lambda t: (t.notation, name_key(t.name_in(language))))
-            return [(child, depth) for child in reversed(children)]
+    def narrower(self, topic_id: int) -> list[int]:
+        """Its children, and the topics that have it as a further broader topic."""
+        return [*self.index(_parent).get(topic_id, ()), *self.index(_further_broader).get(topic_id, ())]
 
-        stack = below(topic_id, 0)
+    def walk(self, topic_id: int | None = None, language: str = "") -> Iterator[tuple[TopicNode, int]]:
+        """The live topics whose paths go through one, or all, with their depths, as in a table of contents."""
+        children = self.index(_parent, _order_in(language))
+        stack = [iter(children.get(topic_id, ()))]
         while stack:
-            topic, depth = stack.pop()
-            yield topic, depth
-            stack += below(topic.pk, depth + 1)
+            if (pk := next(stack[-1], None)) is None:
+                stack.pop()
+                continue
+            yield self.topics[pk], len(stack) - 1
+            if pk in children:
+                stack.append(iter(children[pk]))
 
     def with_subtopics(self, topic_id: int) -> list[int]:
-        return [topic_id, *(topic.pk for topic, _depth in self.walk(topic_id))]
+        """It and all below it, also by way of further broader topics."""
+        return _reachable(topic_id, self.narrower)
 
-    def with_uri(self, uri: str) -> Topic | None:
-        return self._by_uri.get(uri)
+    def with_broader(self, topic_id: int) -> set[int]:
+        """It and all that have it among their subtopics."""
+        return set(_reachable(topic_id, lambda pk: self.topics[pk].broader_ids))
 
-    def named(self, name: str) -> list[Topic]:
+    def with_uri(self, uri: str) -> TopicNode | None:
+        found = self._under(_uri, uri) if uri else []
+        if not found and uri.startswith("urn:uuid:"):
+            found = self._under(_urn, uri)
+        return found[-1] if found else None
+
+    def with_notation(self, notation: str) -> list[TopicNode]:
+        """Retired ones too."""
+        return self._under(_notation, notation)
+
+    def named(self, name: str) -> list[TopicNode]:
         """The topics, retired ones too, that have this name in some language."""
-        return _matching(self._by_name, name)
+        return _matching(self._under(_name_keys, loose_key(name)), _names, name)
 
     def is_ambiguous(self, name: str) -> bool:
         return len(closest(self.named(name), name)) > 1
 
-    def child_named(self, parent_id: int | None, name: str) -> list[Topic]:
+    def child_named(self, parent_id: int | None, name: str) -> list[TopicNode]:
         return [topic for topic in self.named(name) if topic.parent_id == parent_id]
 
     def find(self, subject: Subject | str, language: str = "") -> int | None:
@@ -169,13 +214,14 @@ class TopicTree:
         if isinstance(subject, str):
             subject = Subject(subject)
         name = tidy(subject.name)
-        if topic := self._by_uri.get(subject.uri) or self._by_uri.get(name):
+        if topic := self.with_uri(subject.uri) or self.with_uri(name):
             return self._choose([topic], name, language)
         for candidates in (
+            self.with_notation(name) if subject.notation == subject.name else [],  # a class number
             self.named(name),
             self._at_path(name),
-            self._by_notation.get(subject.notation or name, []),
-            _matching(self._by_alternative, name),
+            self.with_notation(subject.notation or name),
+            _matching(self._under(_alternative_keys, loose_key(name)), _alternatives, name),
         ):
             if candidates:
                 return self._choose(candidates, name, language)
@@ -188,9 +234,9 @@ class TopicTree:
             raise LibraryError(_("There is no topic “%(name)s”. Add it to the topics first.") % {"name": name})
         return topic_id
 
-    def _at_path(self, path: str) -> list[Topic]:
+    def _at_path(self, path: str) -> list[TopicNode]:
         parent: int | None = None
-        found: list[Topic] = []
+        found: list[TopicNode] = []
         for name in split_path(path):
             if found:
                 parent = next(filter(None, (self.live(topic.pk) for topic in found)), found[0].pk)
@@ -198,7 +244,7 @@ class TopicTree:
                 break
         return found
 
-    def _choose(self, candidates: list[Topic], name: str, language: str) -> int:
+    def _choose(self, candidates: list[TopicNode], name: str, language: str) -> int:
         candidates = closest(candidates, name)
         own = [topic for topic in candidates if same_name(topic.name_in(language), name)]
         live = self.live_ids(topic.pk for topic in own or candidates)
@@ -215,34 +261,90 @@ def split_path(path: str) -> list[str]:
     return [name.strip() for name in f" {tidy(path)} ".split(PATH_SEPARATOR) if name.strip()]
 
 
-def _enter(index: dict[str, list[tuple[str, Topic]]], name: str, topic: Topic) -> None:
-    key = loose_key(name)
-    index[key] = [*index.get(key, ()), (name, topic)]
+def _as_node(topic: Topic | TopicNode) -> TopicNode:
+    return topic if isinstance(topic, TopicNode) else TopicNode.of(topic)
 
 
-def _matching(index: dict[str, list[tuple[str, Topic]]], name: str) -> list[Topic]:
-    entries = index.get(loose_key(name), [])
-    return list({topic.pk: topic for known, topic in entries if same_name(known, name)}.values())
+def _reachable(start: int, neighbours: Callable[[int], Iterable[int]]) -> list[int]:
+    """Each once, so a cycle ends."""
+    found, seen = [start], {start}
+    for pk in found:
+        new = [other for other in dict.fromkeys(neighbours(pk)) if other not in seen]
+        seen.update(new)
+        found += new
+    return found
 
 
-_cached: dict[int, tuple[int, TopicTree]] = {}
+def _matching(topics: list[TopicNode], names_of: Callable[[TopicNode], Iterable[str]], name: str) -> list[TopicNode]:
+    return [topic for topic in topics if any(same_name(known, name) for known in names_of(topic))]
+
+
+# The keys of the indexes. Nothing finds a topic whose import was undone.
+
+
+def _names(topic: TopicNode) -> set[str]:
+    return set() if topic.undone else {topic.name, *topic.names.values()}
+
+
+def _alternatives(topic: TopicNode) -> Iterable[str]:
+    return () if topic.undone else chain(*topic.alternative_names.values())
+
+
+def _name_keys(topic: TopicNode) -> Iterable[str]:
+    return map(loose_key, _names(topic))
+
+
+def _alternative_keys(topic: TopicNode) -> Iterable[str]:
+    return map(loose_key, _alternatives(topic))
+
+
+def _uri(topic: TopicNode) -> list[str]:
+    return [topic.uri] if topic.uri and not topic.undone else []
+
+
+def _urn(topic: TopicNode) -> list[str]:
+    return [] if topic.undone else [topic.uuid.urn]
+
+
+def _notation(topic: TopicNode) -> list[str]:
+    return [topic.notation] if topic.notation and not topic.undone else []
+
+
+def _parent(topic: TopicNode) -> list[int | None]:
+    return [] if topic.retired_at else [topic.parent_id]
+
+
+def _further_broader(topic: TopicNode) -> Sequence[int]:
+    return () if topic.retired_at else topic.also_under
+
+
+def _is_live(topic: TopicNode) -> bool:
+    return topic.retired_at is None
+
+
+@cache
+def _order_in(language: str) -> Order:
+    return lambda topic: (topic.notation, name_key(topic.name_in(language)))
+
+
+_cached: dict[int, tuple[list[Step], TopicTree]] = {}
 
 
 def current_tree(scheme_id: int = MAIN) -> TopicTree:
-    """A scheme's tree as it is now, for one query while it has not changed."""
-    stamps = int(
-        prepared.rows("SELECT coalesce(sum(stamp), 0) FROM library_topic WHERE scheme_id = %s", scheme_id)[0][0]
-    )
-    known, tree = _cached.setdefault(scheme_id, (0, TopicTree([])))
-    if known == stamps:
+    """A scheme's tree as this connection sees it now. It is the same object until a topic changes.
+
+    Checking costs one small query, and catching up reads only the topics that changed.
+    """
+    version = tree_changes.latest_version(scheme_id)
+    steps, tree = _cached.get(scheme_id) or ([], TopicTree([]))
+    if steps and steps[-1].version == version:
         return tree
-    # A catalogue brings new headings in every batch. If they are all that changed, only they are read.
-    added = list(Topic.objects.filter(scheme=scheme_id, pk__gt=max(tree.topics, default=0)).order_by("id"))
-    if known + sum(topic.stamp for topic in added) == stamps:
-        tree = tree.copy()
+    steps, taken_back = tree_changes.still_true(steps, scheme_id)
+    if steps:
+        changed = list(TopicNode.read(tree_changes.changed_since(steps[-1].version, scheme_id, taken_back)))
+        ids = frozenset(topic.pk for topic in changed)
+        steps, tree = [*steps, Step(version, ids)], tree.updated(changed, gone=taken_back - ids)
     else:
-        known, tree, added = 0, TopicTree([]), list(Topic.objects.filter(scheme=scheme_id).order_by("id"))
-    for topic in added:
-        tree.add(topic)
-    _cached[scheme_id] = (known + sum(topic.stamp for topic in added), tree)
+        steps, tree = [Step(version)], TopicTree(TopicNode.read(Topic.objects.filter(scheme=scheme_id)))
+    _cached[scheme_id] = (steps, tree)
     return tree

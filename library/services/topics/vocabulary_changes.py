@@ -1,7 +1,7 @@
 """What an edition of a vocabulary changes in the tree of topics. It is all worked out in memory."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -14,7 +14,10 @@ from library.formats.limits import limits
 from library.formats.vocabularies import Concept, Problem, Vocabulary
 from library.models import Document, Topic, bulk
 from library.services.base.errors import LibraryError
-from library.services.topics import vocabulary_names
+from library.services.topics import topic_details, vocabulary_names
+from library.services.topics.topic_details import Statement, family, statements
+from library.services.topics.topic_editing import further_broader
+from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import TopicTree, closest, name_key
 
 FIELDS = (
@@ -23,7 +26,10 @@ FIELDS = (
     "name",
     "names",
     "alternative_names",
+    "notes",
+    "links",
     "parent_id",
+    "also_under",
     "retired_at",
     "merged_into_id",
 )
@@ -39,6 +45,9 @@ class Summary:
     errors: list[Problem] = field(default_factory=list)
     # What was taken otherwise than the file says, and why.
     notes: list[str] = field(default_factory=list)
+    scheme: str = ""  # its slug
+    # What loading did to the scheme itself.
+    scheme_notes: list[str] = field(default_factory=list)
 
     @property
     def failed(self) -> int:
@@ -53,12 +62,18 @@ class Summary:
 
 
 class Edition:
-    def __init__(self, vocabulary: Vocabulary, tree: TopicTree, language: str) -> None:
+    def __init__(self, vocabulary: Vocabulary, scheme_id: int, language: str) -> None:
         self.summary = Summary(errors=list(vocabulary.errors))
-        self._vocabulary, self._before, self._language = vocabulary, tree, language
+        self._vocabulary, self._scheme_id, self._language = vocabulary, scheme_id, language
+        self._stored = {topic.pk: topic for topic in Topic.objects.filter(scheme=scheme_id).order_by("id")}
+        self._before = TopicTree(self._stored.values())
+        self._merged: dict[int | None, list[int]] = defaultdict(list)  # by the topic that they were merged into
+        for topic in self._stored.values():
+            if topic.merged_into_id:
+                self._merged[self._before.live(topic.pk)].append(topic.pk)
         self._concepts: dict[str, Concept] = {}
         # The tree as it will be. The topics that the edition names are copies, also found by its URIs.
-        self._topics = dict(tree.topics)
+        self._topics = dict(self._stored)
         self._named: dict[str, Topic] = {}
         self._notes: dict[str, list[str]] = {}
         self._max_depth = limits().max_nesting
@@ -66,6 +81,7 @@ class Edition:
     def work_out(self) -> tuple[list[Topic], list[Topic]]:
         """The topics to create, and those to change."""
         self._match()
+        self._take_details()
         self._place()
         self._retire()
         deprecated = {topic.pk for uri, topic in self._named.items() if self._concepts[uri].deprecated}
@@ -74,7 +90,7 @@ class Edition:
 
         created, changed = [], []
         for topic in self._named.values():
-            earlier = self._before.topics.get(topic.pk)
+            earlier = self._stored.get(topic.pk)
             topic.key = name_key(topic.name)
             if earlier is None:
                 created.append(topic)
@@ -98,7 +114,7 @@ class Edition:
             if earlier is None and concept.deprecated and not (concept.replaced_by and concept.names):
                 self.summary.deprecated += 1
                 continue
-            topic = copy(earlier) if earlier else Topic(id=next(ids))
+            topic = copy(self._stored[earlier.pk]) if earlier else Topic(id=next(ids), scheme_id=self._scheme_id)
             if uri not in known:
                 topic.uri = uri
             try:
@@ -108,13 +124,13 @@ class Edition:
             else:
                 self._topics[topic.pk] = self._named[uri] = topic
 
-    def _adoptions(self, known: dict[str, Topic]) -> dict[str, Topic]:
+    def _adoptions(self, known: dict[str, TopicNode]) -> dict[str, TopicNode]:
         """Topics that records made before their vocabulary came: no URI, and a name that is one concept's."""
         taken = {topic.pk for topic in known.values()}
         free = {pk for pk, topic in self._before.topics.items() if not (topic.uri or topic.retired_at)} - taken
         if not free:
             return {}
-        claims: dict[str, Topic] = {}
+        claims: dict[str, TopicNode] = {}
         for uri, concept in self._concepts.items():
             if uri in known or concept.deprecated:
                 continue
@@ -136,37 +152,69 @@ class Edition:
         claimants = Counter(placed.values())
         return {uri: topic for uri, topic in placed.items() if claimants[topic] == 1}
 
-    def _under_broader(self, topic: Topic, concept: Concept) -> bool:
+    def _under_broader(self, topic: TopicNode, concept: Concept) -> bool:
         if topic.parent_id is None:
             return not concept.broader
         parent = self._before.topics[topic.parent_id]
         broader = [self._concepts[uri] for uri in concept.broader if uri in self._concepts]
         return any(parent in self._before.named(name) for other in broader for name in other.names.values())
 
+    def _take_details(self) -> None:
+        """A file replaces only what it speaks of, so one of translations, or without mappings, takes nothing away."""
+        given = {uri: statements(self._concepts[uri], self._language) for uri in self._named}
+        replaced = {family(statement) for said in given.values() for statement in said}
+
+        def take(uri: str, inherited: Container[Statement] = (), handed_over: Sequence[Statement] = ()) -> None:
+            topic = self._named[uri]
+            adds = not self._concepts[uri].names  # it is only mentioned, as in a file of mappings
+            kept = [said for said in statements(topic) if adds or family(said) not in replaced or said in inherited]
+            topic_details.store(topic, [*kept, *given[uri]] if adds else [*given[uri], *handed_over, *kept])
+
+        # A topic keeps what it gained by a merge, and gains what the file now says of the merged one.
+        handed_over: dict[int | None, list[Statement]] = defaultdict(list)
+        for uri, topic in self._named.items():
+            if topic.retired_at:
+                take(uri)
+                handed_over[self._before.live(topic.pk)] += [] if self._concepts[uri].deprecated else given[uri]
+        for uri, topic in self._named.items():
+            if not topic.retired_at:
+                inherited = {said for pk in self._merged.get(topic.pk, ()) for said in statements(self._topics[pk])}
+                take(uri, inherited, handed_over.get(topic.pk, ()))
+
     def _place(self) -> None:
         wishes: dict[Topic, list[int]] = {}
         for uri, topic in self._named.items():
             concept = self._concepts[uri]
+            if topic.retired_at is not None or not (concept.broader or self._states_no_broader(topic, concept)):
+                continue
+            outside = [uri for uri in concept.broader if uri not in self._concepts and not self._before.with_uri(uri)]
+            topic.links = topic_details.joined({**topic.links, "broader": outside}, {})
             parents = list(dict.fromkeys(filter(None, map(self._current, concept.broader))))
-            if len(parents) > 1:
-                self._note(_("Placed under one of several broader concepts"), topic.name)
-            if topic.retired_at is None and (parents or self._moves_to_top(topic, concept)):
+            merged = self._merged.get(topic.pk, ())
+            inherited = self._before.live_ids(above for pk in merged for above in self._stored[pk].also_under)
+            topic.also_under = parents + [pk for pk in topic.also_under if pk in inherited]
+            if parents or self._moves_to_top(topic, concept):
                 wishes[topic] = sorted(parents, key=lambda parent: parent != topic.parent_id)
                 topic.parent_id = None
         for topic, parents in wishes.items():
             topic.parent_id = next((parent for parent in parents if topic.pk not in self._line(parent)), None)
             if parents and topic.parent_id is None:
                 self._note(_("Placed at the top, because its broader concepts lead back to it"), topic.name)
+        for topic in self._named.values():
+            topic.also_under = further_broader(topic, topic.also_under)
         for pk in self._topics:
             self._line(pk)
 
+    def _states_no_broader(self, topic: Topic, concept: Concept) -> bool:
+        """A list, or a file of translations, says nothing of places."""
+        return not (self._vocabulary.flat or concept.broader) and topic.name in concept.names.values()
+
     def _moves_to_top(self, topic: Topic, concept: Concept) -> bool:
-        """A list, a file of translations, or part of a vocabulary says nothing of places."""
-        if self._vocabulary.flat or concept.broader or topic.parent_id is None:
+        """A vocabulary does not undo a topic's being put under one of the library's own."""
+        if concept.broader or topic.parent_id is None:
             return False
         parent = self._topics[topic.parent_id]
-        # Nor does a vocabulary undo its being put under one of the library's own topics.
-        return topic.name in concept.names.values() and (bool(parent.uri) or parent.public_uri in self._named)
+        return bool(parent.uri) or parent.public_uri in self._named
 
     def _current(self, uri: str) -> int | None:
         """The live topic that stands for a URI, in this edition or in the library."""
@@ -194,15 +242,17 @@ class Edition:
         leaving = [uri for uri, topic in self._named.items() if self._concepts[uri].deprecated and not topic.retired_at]
         if not leaving:
             return
-        in_use = set(Document.objects.values_list(Func(F("topics"), function="unnest"), flat=True).distinct())
-        children = Counter(topic.parent_id for topic in self._topics.values() if topic.retired_at is None)
+        placed = Document.objects.in_scheme(self._scheme_id)
+        in_use = set(placed.values_list(Func(F("its_topics"), function="unnest"), flat=True).distinct())
+        live = [topic for topic in self._topics.values() if topic.retired_at is None]
+        children = Counter(pk for topic in live for pk in (topic.parent_id, *topic.also_under))
         for uri in sorted(leaving, key=lambda uri: -len(self._line(self._named[uri].pk))):
             topic = self._named[uri]
             if topic.pk in in_use or children[topic.pk]:
                 self._note(_("Deprecated but still in use, so kept until you merge or retire it"), topic.name)
             else:
                 topic.retired_at, topic.merged_into_id = timezone.now(), self._current(uri)
-                children[topic.parent_id] -= 1
+                children.subtract([topic.parent_id, *topic.also_under])
 
     def _count(self, created: list[Topic], changed: list[Topic]) -> None:
         def live(topics: Iterable[Topic]) -> int:

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from lxml import html
 
 from library.models import Topic
-from library.services.documents import keywords, profiles
+from library.services.documents import keyword_profiles, keywords
 from library.services.topics.topic_tree import current_tree
 from tests.samples import add, file_everything, record, take, topic_names, train, trained_library
 
@@ -14,7 +16,6 @@ def profiled(db):
     trained_library()
     while keywords.find_pending_keywords():
         pass
-    profiles.rebuild("en")
     return Topic.objects.order_by("id")[0]
 
 
@@ -31,15 +32,15 @@ def test_each_keyword_leads_to_the_documents_that_it_counts(admin_client, profil
     page = html.fromstring(reply.content)
     for keyword in reply.context["ranked"][:3]:
         assert admin_client.get(keyword["url"]).context["page_obj"].paginator.count == keyword["count"]
-    assert len(page.xpath("//ul[@class='cm-cloud']//a")) == len(profiled.profiles.get().keywords)
+    assert len(page.xpath("//ul[@class='cm-cloud']//a")) == len(keyword_profiles.profile_of(profiled, "en").keywords)
     assert reply.context["score"]["support"] == 20
 
 
-def test_the_graph_is_drawn_with_points_whatever_the_language_of_the_pages(admin_client, profiled):
-    profile = profiled.profiles.get()
+def test_the_graph_is_drawn_with_points_whatever_the_language_of_the_pages(admin_client, profiled, monkeypatch):
+    profile = keyword_profiles.profile_of(profiled, "en")
     keys = [keyword["key"] for keyword in profile.keywords[:5]]
-    profile.links = [{"source": keys[a], "target": keys[b], "weight": 0.5} for a, b in ((0, 3), (1, 2), (3, 4))]
-    profile.save()
+    links = [{"source": keys[a], "target": keys[b], "weight": 0.5} for a, b in ((0, 3), (1, 2), (3, 4))]
+    monkeypatch.setattr(keyword_profiles, "profile_of", lambda *_: replace(profile, links=links))
     reply = admin_client.get(f"{URL}{profiled.pk}/", headers={"Accept-Language": "tr"})
     circles = html.fromstring(reply.content).xpath("//svg[@class='cm-graph']//circle")
     assert len({(float(circle.get("cx")), float(circle.get("cy"))) for circle in circles}) == 5

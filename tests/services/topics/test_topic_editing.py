@@ -82,19 +82,3 @@ def test_a_renamed_topic_no_longer_answers_to_its_old_name():
     topic.name = "Games"
     save_topic(topic)
     assert (current_tree().find("Sport"), current_tree().name(topic.pk, "en")) == (None, "Games")
-
-
-def test_new_topics_are_added_to_a_copy_of_the_tree_and_any_other_change_reloads_it():
-    take(record("One.", topics=["Art > History"]))
-    before = current_tree()
-    art, history = before.get("Art"), before.get("History")
-    take(record("Two.", topics=["Sport > History", "Art > Music"]))
-    after = current_tree()
-    assert after.topics[art] is before.topics[art]
-    assert [len(tree.named("History")) for tree in (before, after)] == [1, 2]
-    assert [len(tree.children(art)) for tree in (before, after)] == [1, 2]
-
-    Topic.objects.filter(pk=history).update(name="Past", stamp=1)
-    Topic.objects.create(name="Law", key="law")
-    assert current_tree().path(history) == "Art > Past"
-    assert current_tree().find("Law")

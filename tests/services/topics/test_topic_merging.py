@@ -29,7 +29,7 @@ def test_a_merge_moves_documents_subtopics_and_names():
     assert (topic_names(one), topic_names(both), one.filing) == (["Football", "News"], ["Football"], "confirmed")
     assert current_tree().path(below.topics[0]) == "Football > Cups"
     assert Topic.objects.get(name="Football").seed_words == {"en": ["goal"]}
-    assert document_counts.facets(document_counts.live()).topic[key("Football")] == 2
+    assert document_counts.by_topic()[key("Football")] == 2
     assert LabelChange.objects.get().language == "en"
     assert topic_names(add(text="later", topics=["soccer"], language="en")) == ["Football"]
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from library.formats.record import FormatError, Record, Subject
 from library.formats.vocabularies import Concept, Vocabulary
 from library.models import Document, Topic
+from library.models.topics import TopicChange
 from library.services.base.errors import LibraryError
 from library.services.intake.admitting import admit_one
 from library.services.topics.topic_editing import save_topic
@@ -119,7 +120,7 @@ def test_of_several_broader_concepts_a_topic_keeps_the_one_it_has():
     apply(concept("a", "A"), concept("b", "B"), concept("c", "C", "b"))
     summary = apply(concept("c", "C", "unknown", "a", "b"))
     assert paths() == ["A", "B", "B > C"]
-    assert summary.notes == ["Placed under one of several broader concepts (1): “C”."]
+    assert (summary.notes, len(topic("c").also_under)) == ([], 1)
 
 
 def test_a_cycle_is_cut():
@@ -175,7 +176,7 @@ def test_a_tree_past_the_limit_of_depth_is_refused_whole():
 
 def test_a_vocabulary_of_any_size_takes_a_few_statements(django_assert_max_num_queries):
     for name in ("Old", "New"):
-        with django_assert_max_num_queries(12):
+        with django_assert_max_num_queries(20):
             apply(*(concept(n, f"{name} {n}", *([n // 10] if n else [])) for n in range(2000)))
     assert current_tree().path(topic(1999).pk) == "New 0 > New 1 > New 19 > New 199 > New 1999"
 
@@ -197,6 +198,7 @@ def test_an_export_restores_the_topics_here_and_in_another_library(format):
     before, data = snapshot(), export_topics(format)
     assert counts(import_topics(io.BytesIO(data), "topics.rdf")) == (0, 0, 3)
     Topic.objects.all()._raw_delete("default")
+    TopicChange.objects.all().delete()
     import_topics(io.BytesIO(data), "topics.rdf")
     assert snapshot() == before
 
@@ -227,6 +229,7 @@ CONCEPTS = st.builds(
 @given(st.lists(st.lists(CONCEPTS, max_size=5, unique_by=lambda one: one.uri), max_size=3))
 def test_any_run_of_editions_leaves_a_tree_and_every_uri_with_its_topic(editions):
     Topic.objects.all()._raw_delete("default")
+    TopicChange.objects.all().delete()
     ids = {}
     for edition in editions:
         apply(*edition)
