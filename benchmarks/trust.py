@@ -117,8 +117,8 @@ def unreadable(every: int) -> Table:
         alphabet = string.ascii_lowercase + " " * 5
         noise = [Text("", "".join(letters.choices(alphabet, k=1000))) for _ in range(200)]
 
-        def share(texts: list[Text], *doubts: str, model: Model = model) -> str:
-            return percent(mean(p.doubt in doubts for p in model.predict(texts)) if texts else None)
+        def share(texts: list[Text], *problems: str, model: Model = model) -> str:
+            return percent(mean(p.problem in problems for p in model.predict(texts)) if texts else None)
 
         yield [
             corpus.name,

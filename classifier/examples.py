@@ -39,7 +39,7 @@ class Prediction(NamedTuple):
     topics: tuple[int, ...]  # what it would assign; empty only if the text has nothing usable
     ranking: list[tuple[int, float]]  # topics with the chance that each is right, best first
     confidence: float  # the chance that all of `topics` are right
-    doubt: str = ""  # "empty", "garbled", "wrong_language" or "off_topic"
+    problem: str = ""  # "empty", "garbled", "wrong_language" or "off_topic"
     worth: float = 0.0  # how much a person's answer would teach the model, 0 to 1
     fit: float = 0.0  # how like the confirmed documents of its best topic it is; see `familiarity`
     explanation: Explanation | None = None  # of `topics`, if it was asked for and there are any

@@ -21,7 +21,7 @@ _PAIR_WEIGHTS, _PAIR_WEIGHT = {"vi": 1.0, "zh": 1.0, "ja": 1.0}, 0.5
 
 @dataclass(frozen=True)
 class Reading:
-    """A batch of texts, read once for scores, doubts and explanations."""
+    """A batch of texts, read once for scores, checks and explanations."""
 
     texts: Sequence[Text]
     stream: Stream
@@ -44,7 +44,7 @@ class Linear(Method):
 
     @staticmethod
     def beside(method: Method) -> "Linear":
-        """The linear model that doubts and explains for a method. A subclass may score in its own way."""
+        """The linear model that checks texts and explains scores for a method. A subclass may score in its own way."""
         return method if type(method) is Linear else Linear(method.language)
 
     def fit(self, texts: Sequence[Text], labels: csr_array) -> None:

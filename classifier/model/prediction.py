@@ -16,7 +16,7 @@ from classifier.methods.linear import Linear, Reading
 from classifier.model.cues import cues_of
 from classifier.model.explanation import Neighbours, telling_words
 from classifier.model.familiarity import Familiarity, Signs, fits_of, term_kinds
-from classifier.model.unusual_texts import Doubts
+from classifier.model.unusual_texts import TextCheck
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +28,10 @@ class Model:
     details: dict[str, Any]
     held_out: HeldOut
     scorer: Method
-    # Doubts and explanations come from a linear model of the same labels: by default, the scorer itself.
+    # Checks of texts and explanations come from a linear model of the same labels: by default, the scorer itself.
     linear: Linear
     calibration: Calibration
-    doubts: Doubts
+    text_check: TextCheck
     familiarity: Familiarity | None  # None: there were too few held-out documents to say what is usual
     neighbours: Neighbours
 
@@ -67,7 +67,7 @@ class Model:
         scores = linear_scores if self.scorer is self.linear else self.scorer.score(reading.texts)
         columns, values = best_first(scores, max(limit, CANDIDATES))
         signs = Signs.of(reading.texts, reading.matrix, linear_scores, self._term_kinds)
-        doubts = self.doubts.find(self.linear, reading, signs.best_scores)
+        problems = self.text_check.find(self.linear, reading, signs.best_scores)
         cues = (
             cues_of(reading.matrix, signs.topics, self.linear.machines, self.neighbours)
             if self.calibration.cues
@@ -92,12 +92,12 @@ class Model:
         ]
         why = self._explain(reading, topics) if explain else [None] * len(topics)
         predictions = list(
-            map(Prediction, topics, rankings, confidence.tolist(), doubts, worth.tolist(), fits.tolist(), why)
+            map(Prediction, topics, rankings, confidence.tolist(), problems, worth.tolist(), fits.tolist(), why)
         )
-        for row, doubt in enumerate(doubts):
-            if doubt == "empty":
-                predictions[row] = Prediction((), [], 0.0, doubt)
-            elif doubt in ("garbled", "wrong_language"):
+        for row, problem in enumerate(problems):
+            if problem == "empty":
+                predictions[row] = Prediction((), [], 0.0, problem)
+            elif problem in ("garbled", "wrong_language"):
                 predictions[row] = predictions[row]._replace(worth=0.0)
         return predictions
 

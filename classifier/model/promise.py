@@ -39,11 +39,11 @@ class Policy:
 
     def reason(self, prediction: Prediction) -> str:
         """Why a document must go to review, or "" if it may be archived."""
-        if prediction.doubt or not prediction.topics:
-            return prediction.doubt or "empty"
+        if prediction.problem or not prediction.topics:
+            return prediction.problem or "empty"
         if self.threshold is None:
             return "no_evidence" if self.needed else "out_of_reach"
-        # Most weak fits are ordinary documents, so only `doubt` may call one off topic.
+        # Most weak fits are ordinary documents, so only `problem` may call one off topic.
         fits_weakly = self.lowest_fit is not None and prediction.fit < self.lowest_fit
         if prediction.confidence < self.threshold or fits_weakly:
             return "unsure"

@@ -17,7 +17,7 @@ from classifier.methods.linear import Linear
 from classifier.model.explanation import Neighbours
 from classifier.model.familiarity import Familiarity
 from classifier.model.prediction import Model
-from classifier.model.unusual_texts import Doubts
+from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import from_arrays, to_arrays
 
 FORMAT_VERSION = 2  # 1 had neither a familiarity nor weights
@@ -45,7 +45,7 @@ def save_model(model: Model, file: IO[bytes]) -> None:
         **{name: getattr(model, name) for name in ("language", "method", "options", "topics", "details")},
         "states": {part: state.values for part, state in states.items()},
         "calibration": asdict(model.calibration),
-        "doubts": asdict(model.doubts),
+        "doubts": asdict(model.text_check),  # the key that stored models have
         "familiarity": model.familiarity and asdict(model.familiarity),
         "topic_sets": list(sets),
     }
@@ -91,7 +91,7 @@ def _model(head: dict[str, Any], arrays: Arrays) -> Model:
         scorer=scorer,
         linear=linear,
         calibration=Calibration(**head["calibration"]),
-        doubts=Doubts(**head["doubts"]),
+        text_check=TextCheck(**head["doubts"]),
         familiarity=Familiarity(**head["familiarity"]) if head.get("familiarity") else None,
         neighbours=Neighbours(near["keys"], near["weights"], from_arrays("postings", near)),
     )

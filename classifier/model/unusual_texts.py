@@ -24,7 +24,7 @@ _DEBRIS = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]|[ÃÄÅÆ
 
 
 @dataclass(frozen=True)
-class Doubts:
+class TextCheck:
     """What is ordinary for the library's texts. Only an unusual one gets the slower, closer look."""
 
     rarity: float  # the mean IDF of a text's words beyond which it may not be ordinary prose
@@ -47,13 +47,13 @@ class Doubts:
         return cls(float(max(high, usual + (words.max() - usual) / 3)), float(known), lowest_fit)
 
     def find(self, linear: Linear, reading: Reading, fit: NDArray[np.float64]) -> list[str]:
-        """The doubt about each text, or "". `fit` is each one's best score."""
+        """The problem with each text, or "". `fit` is each one's best score."""
         texts, stream, matrix = reading.texts, reading.stream, reading.matrix
         lengths = stream.lengths
         unknown = steps((stream.words == 0).nonzero()[0].searchsorted(stream.starts[::2]))
         usable = row_sums(stream.starts[::2], linear.vocabulary.meaningful.take(stream.words))
         off_topic = ~usable | (fit < self.lowest_fit)
-        doubts = [""] * len(texts)
+        problems = [""] * len(texts)
         strange = _rarity(linear, matrix, unknown) > self.rarity
         known = 1 - unknown / np.maximum(lengths, 1)
         # A foreign text may be too short to name its language, and a wrong encoding spares the plainest words.
@@ -61,16 +61,16 @@ class Doubts:
         for row in (off_topic | strange | (known < 0.9 * self.known)).nonzero()[0].tolist():
             text = f"{texts[row].title[:_SAMPLE]} {texts[row].body[: 50 * _SAMPLE]}"
             if len(_DEBRIS.findall(text, 0, _SAMPLE)) > _MOST_DEBRIS * min(len(text), _SAMPLE):
-                doubts[row] = "garbled"
+                problems[row] = "garbled"
             elif not usable[row] and not unknown[row]:
-                doubts[row] = "empty"
+                problems[row] = "empty"
             elif (strange[row] or unfamiliar[row]) and contradicts(text, linear.language):
-                doubts[row] = "wrong_language"
+                problems[row] = "wrong_language"
             elif lengths[row] >= _ENOUGH_WORDS and known[row] < self.known / 3:
-                doubts[row] = "garbled"
+                problems[row] = "garbled"
             elif off_topic[row] or unfamiliar[row]:
-                doubts[row] = "off_topic"
-        return doubts
+                problems[row] = "off_topic"
+        return problems
 
 
 def _rarity(linear: Linear, matrix: csr_array, unknown: NDArray[np.int64] | int) -> NDArray[np.float64]:

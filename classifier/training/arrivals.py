@@ -24,7 +24,7 @@ def weighed_by_arrivals(model: Model, sample: Sequence[Text], unlabelled: int) -
     bands = min(len(cases) // _FEWEST_CASES, _MOST_BANDS)
     if bands < 2 or not sample:
         return model
-    confidence = [0.0 if prediction.doubt else prediction.confidence for prediction in model.predict(sample)]
+    confidence = [0.0 if prediction.problem else prediction.confidence for prediction in model.predict(sample)]
     edges = np.quantile(cases, np.arange(1, bands) / bands)
     labelled, others = (np.bincount(edges.searchsorted(values), minlength=bands) for values in (cases, confidence))
     weights = 1 + others * (unlabelled / len(sample)) / np.maximum(labelled, 1)

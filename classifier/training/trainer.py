@@ -20,7 +20,7 @@ from classifier.methods.linear import Linear
 from classifier.model.explanation import Neighbours
 from classifier.model.familiarity import UNJUDGED, Familiarity, Signs, fits_of
 from classifier.model.prediction import Model
-from classifier.model.unusual_texts import Doubts
+from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import indicator, unit_rows
 from classifier.training.guessing import MOST_GUESSED, Guesser, guessing_helps
 from classifier.training.linear_folds import LinearFolds
@@ -106,13 +106,13 @@ def train(
     scorer.pulse = idle  # the model outlives this job
     report(0.95, "Calibrating")
     signs, documents = Signs.join(linear_folds.signs), np.delete(np.arange(matrix.shape[0]), seed_rows)
-    doubts, familiarity = (
-        Doubts.learn(linear, matrix, documents, signs.best_scores),
+    text_check, familiarity = (
+        TextCheck.learn(linear, matrix, documents, signs.best_scores),
         Familiarity.learn(signs, len(topics)),
     )
 
     def fit(confidence: Floats) -> Floats:
-        return np.where(signs.best_scores < doubts.lowest_fit, UNJUDGED, fits_of(signs, confidence, familiarity))
+        return np.where(signs.best_scores < text_check.lowest_fit, UNJUDGED, fits_of(signs, confidence, familiarity))
 
     calibration, held_out = candidates.judge(examples, groups, topics, several, fit)
     baseline = try_baseline(matrix, linear.idf, labels, splits, candidates.right[:, 0])
@@ -129,7 +129,7 @@ def train(
         scorer=scorer,
         linear=linear,
         calibration=calibration,
-        doubts=doubts,
+        text_check=text_check,
         familiarity=familiarity,
         neighbours=Neighbours.build(linear, matrix, rows, np.array([e.key for e in examples], dtype=np.int64)),
     )

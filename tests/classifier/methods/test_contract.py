@@ -170,4 +170,4 @@ def test_a_library_of_two_topics_knows_a_text_on_neither(name):
         "and many people said that the music was the best they had heard this year.",
     )
     predictions = train(examples, "en", name).predict([concert, *(example.text for example in others)])
-    assert [prediction.doubt for prediction in predictions] == ["off_topic"] + [""] * len(others)
+    assert [prediction.problem for prediction in predictions] == ["off_topic"] + [""] * len(others)

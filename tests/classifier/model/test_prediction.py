@@ -34,7 +34,7 @@ def file(model):
 
 
 @pytest.mark.parametrize(
-    ("body", "doubt"),
+    ("body", "problem"),
     [
         (text_on(1).body, ""),
         ("", "empty"),
@@ -49,8 +49,8 @@ def file(model):
     ],
     ids=lambda value: value[:14],
 )
-def test_a_text_that_cannot_be_trusted_says_why(model, body, doubt):
-    assert model.predict([Text("", body)])[0].doubt == doubt
+def test_a_text_that_cannot_be_trusted_says_why(model, body, problem):
+    assert model.predict([Text("", body)])[0].problem == problem
 
 
 def test_documents_on_an_unknown_topic_are_not_archived(model):
@@ -78,7 +78,11 @@ def test_the_ranking_is_as_long_as_asked():
 def test_any_text_gets_the_same_answer_alone_as_in_a_batch_and_words_that_stand_in_it(model, body):
     text = Text("", body)
     (alone,), (_, among, _) = model.predict([text]), model.predict([text_on(1), text, text_on(2)])
-    assert (alone.topics, alone.doubt, alone.confidence) == (among.topics, among.doubt, pytest.approx(among.confidence))
+    assert (alone.topics, alone.problem, alone.confidence) == (
+        among.topics,
+        among.problem,
+        pytest.approx(among.confidence),
+    )
     assert all(word in body for word, _ in model.explain([text], [alone.topics])[0].words)
 
 

@@ -106,7 +106,7 @@ def test_an_impossible_target_is_refused(target):
 
 
 @pytest.mark.parametrize(
-    ("topics", "confidence", "doubt", "fit", "reason"),
+    ("topics", "confidence", "problem", "fit", "reason"),
     [
         ((1,), 0.9, "", 1, ""),
         ((1,), 0.89, "", 1, "unsure"),
@@ -117,10 +117,10 @@ def test_an_impossible_target_is_refused(target):
         ((), 0.0, "", 0, "empty"),
     ],
 )
-def test_a_saved_policy_gives_the_reason_for_review(topics, confidence, doubt, fit, reason):
+def test_a_saved_policy_gives_the_reason_for_review(topics, confidence, problem, fit, reason):
     policy = Policy(0.98, 0.9, {7: "few_cases"}, lowest_fit=0.2)
     saved = Policy.from_json(orjson.loads(orjson.dumps(policy.as_json())))
-    assert saved.reason(Prediction(topics, [], confidence, doubt, fit=fit)) == reason
+    assert saved.reason(Prediction(topics, [], confidence, problem, fit=fit)) == reason
 
 
 def test_a_few_bad_spot_checks_change_nothing():

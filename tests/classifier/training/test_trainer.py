@@ -50,7 +50,7 @@ def test_a_book_of_five_hundred_pages_trains_and_is_classified():
     # Over 500 pages, every word of the other topic turns up too.
     book = Text("", f"{text_on(2, length=200_000).body} {text_on(1, length=5000).body}")
     (prediction,) = model.predict([book])
-    assert (prediction.topics, prediction.doubt) == ((2,), "")
+    assert (prediction.topics, prediction.problem) == ((2,), "")
 
 
 def test_held_out_predictions_know_nothing_of_their_own_labels():
