@@ -14,6 +14,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from classifier.languages import split_accents
+
 Shingles = NDArray[np.uint64]
 
 THRESHOLD = 0.65  # about one word in fifteen changed, or a third of the text cut
@@ -84,13 +86,13 @@ def are_near(one: Shingles, other: Shingles, crowded: bool = False) -> bool:
 def _folding() -> NDArray[np.uint32]:
     """Each character's plain small letter. OCR, tone placement and Turkish capitals all vary the rest."""
 
-    def fold(character: str) -> int:
+    def code_of(character: str) -> int:
         if unicodedata.category(character) in ("Mn", "Cf"):
             return _MARK
-        plain = unicodedata.normalize("NFD", character.lower())[0]
-        return ord({"ı": "i", "đ": "d", "ð": "d"}.get(plain, plain)) if plain.isalnum() else _SEPARATOR
+        plain = split_accents(character.lower())[0]
+        return ord(plain) if plain.isalnum() else _SEPARATOR
 
-    return np.array([fold(chr(code)) for code in range(2**16)], np.uint32)
+    return np.array([code_of(chr(code)) for code in range(2**16)], np.uint32)
 
 
 @cache

@@ -4,7 +4,7 @@ from classifier.languages.base import Analyser
 from classifier.languages.codes import language_code
 from classifier.languages.detection import contradicts, detect_language
 from classifier.languages.registry import ANALYSERS, analyser_for
-from classifier.languages.spelling import fold, normal_form
+from classifier.languages.spelling import fold, normal_form, plain_form, split_accents
 
 __all__ = [
     "ANALYSERS",
@@ -15,4 +15,6 @@ __all__ = [
     "fold",
     "language_code",
     "normal_form",
+    "plain_form",
+    "split_accents",
 ]

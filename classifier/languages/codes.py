@@ -1,9 +1,9 @@
 """From the many ways of stating a language to one code: ISO 639-1 where there is one."""
 
 import re
-import unicodedata
 
 from classifier.examples import ClassifierError
+from classifier.languages.spelling import plain_form
 
 # The code, then its ISO 639-2 and MARC codes, and its names in English, itself, Turkish and Vietnamese.
 _LANGUAGES = """
@@ -29,9 +29,7 @@ _UNSTATED = {"", "und", "mul", "zxx", "mis", "unknown", "undetermined", "auto", 
 
 
 def _key(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.casefold().replace("ı", "i").replace("đ", "d"))
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return re.sub(r"[\s_-]+", "-", plain).strip("-|").removeprefix("tieng-")
+    return re.sub(r"[\s_-]+", "-", plain_form(name)).strip("-|").removeprefix("tieng-")
 
 
 _CODES = {_key(name): entry.split()[0] for entry in _LANGUAGES.split(";") for name in entry.split()}
