@@ -1,6 +1,7 @@
 """Who may do what. The admin and the API both ask here."""
 
 from enum import IntEnum
+from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
@@ -39,16 +40,20 @@ def has_role(user: Visitor, role: Role) -> bool:
     return user.is_active and role_of(user) >= role
 
 
+def visible_to(user: Visitor) -> dict[str, Any]:
+    """The values that a document must have for the user to see it. Every page, list and count asks here."""
+    return {} if has_role(user, Role.LIBRARIAN) else {"status": Status.ARCHIVED}
+
+
 def visible_documents(user: Visitor) -> DocumentQuerySet:
-    return Document.objects.all() if has_role(user, Role.LIBRARIAN) else Document.objects.filter(status=Status.ARCHIVED)
+    return Document.objects.filter(**visible_to(user))
 
 
 def visible_filter(user: Visitor, asked: QueryDict, documents: QuerySet[Document]) -> DocumentFilter:
     """The filters that were asked for, within what the user may see."""
-    if not has_role(user, Role.LIBRARIAN):
-        if asked.get("status") not in (None, "", Status.ARCHIVED) or any(map(asked.get, _LIBRARIANS_FILTERS)):
+    asked = asked.copy()
+    for name, value in visible_to(user).items():
+        if asked.get(name) not in (None, "", value) or any(map(asked.get, _LIBRARIANS_FILTERS)):
             documents = documents.none()
-        # As a filter, not in the queryset, so that the tallies can still do the counting.
-        asked = asked.copy()
-        asked["status"] = Status.ARCHIVED
+        asked[name] = value  # as a filter, not in the queryset, so that the stored counts still apply
     return DocumentFilter(asked, documents)
