@@ -4,10 +4,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from django.db.models.functions import Length, Substr
 
 from library.models import Content
+from library.services.documents.highlighting import Marked, Pieces
 from library.services.topics.topic_tree import same_name
 
 PAGE = 12_000  # characters
@@ -16,8 +18,6 @@ _LONGEST_WORD = 100
 _AROUND = 160  # characters on each side of a word in a passage
 _SPACE = re.compile(r"\s")
 _END_OF_FULL_LINE = re.compile(r"\r?\n(?<=[^\n]{40}\n)(?=(\w))")
-
-Pieces = list[tuple[str, bool]]  # stretches of text, each with whether it is marked
 
 
 @dataclass(frozen=True)
@@ -55,24 +55,21 @@ def opening(text: str, words: Sequence[str]) -> Opening:
 
 
 def marked(text: str, words: Sequence[str]) -> Pieces:
-    text, pieces, done = _unwrapped(text), [], 0
-    for start, stop, _word in _places(text, words):
-        pieces += [(text[done:start], False), (text[start:stop], True)]
-        done = stop
-    return [piece for piece in [*pieces, (text[done:], False)] if piece[0]]
+    text = _unwrapped(text)
+    return Marked(text, [(start, stop) for start, stop, _word in _places(text, words)]).parts
 
 
 def differences(one: str, other: str) -> tuple[Pieces, Pieces]:
     """The first pages of two texts, with the words marked that the other lacks."""
     sides = [re.findall(r"\S+\s*", _unwrapped(text[: _border(text, PAGE)])) for text in (one, other)]
     words, other_words = ([word.strip() for word in side] for side in sides)
-    changes = SequenceMatcher(None, words, other_words).get_opcodes()
-    left: Pieces = []
-    right: Pieces = []
-    for kind, start, stop, other_start, other_stop in changes:
-        left.append(("".join(sides[0][start:stop]), kind != "equal"))
-        right.append(("".join(sides[1][other_start:other_stop]), kind != "equal"))
-    return [piece for piece in left if piece[0]], [piece for piece in right if piece[0]]
+    changes = [change for change in SequenceMatcher(None, words, other_words).get_opcodes() if change[0] != "equal"]
+    return _with_marks(sides[0], [run[1:3] for run in changes]), _with_marks(sides[1], [run[3:] for run in changes])
+
+
+def _with_marks(words: list[str], runs: list[tuple[int, int]]) -> Pieces:
+    starts = [0, *accumulate(map(len, words))]
+    return Marked("".join(words), [(starts[first], starts[end]) for first, end in runs]).parts
 
 
 def _places(text: str, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from django.db import connection
@@ -10,6 +9,7 @@ from django.db import connection
 from classifier.search.query import Clause, as_sequence, words_in
 from classifier.search.terms import PASSAGE, analyse
 from library.models import Document
+from library.services.documents.highlighting import Marked
 
 WORDS = 40
 _BEFORE = 8
@@ -34,17 +34,6 @@ _PASSAGES = """
         WHERE document_id = id AND passages[n] <= place ORDER BY n DESC LIMIT 1
     ) bounds ON true
 """
-
-
-@dataclass(frozen=True)
-class Marked:
-    text: str
-    marks: list[tuple[int, int]]  # where each word of the query starts and ends
-
-    @property
-    def parts(self) -> list[tuple[str, bool]]:
-        edges = [0, *(edge for mark in self.marks for edge in mark), len(self.text)]
-        return [(self.text[edges[n] : edges[n + 1]], n % 2 == 1) for n in range(len(edges) - 1)]
 
 
 def mark(text: str, clauses: Sequence[Clause], language: str) -> Marked:
