@@ -16,7 +16,9 @@ def checked_library(arrivals=60, share=1):
 
 def drawn():
     """The least sure first."""
-    return list(Document.objects.filter(pk__in=spot_checks.open_checks().values("document")).order_by("confidence", "id"))
+    return list(
+        Document.objects.filter(pk__in=spot_checks.open_checks().values("document")).order_by("confidence", "id")
+    )
 
 
 def other_topic(document):

@@ -19,6 +19,7 @@ from tests.service import Service, reachable_folder
 hypothesis.settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("repeatable")
 
+SLOWEST = ("tests/system/", "tests/classifier/methods/", "tests/browser/")
 EXTERNAL_SERVER = os.environ.get("DATABASE_URL")
 DATABASE_NAME = f"classmark_test_{secrets.token_hex(6)}"
 
@@ -31,6 +32,7 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.startswith(("CLASSMARK_", "CELERY_", "AWS_"))]:
         del os.environ[name]
     os.environ["CLASSMARK_HOME"] = str(folder / "home")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile all again
     os.environ["CLASSMARK_TIME_ZONE"] = "UTC"
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
     if EXTERNAL_SERVER:
@@ -49,6 +51,16 @@ def pytest_configure(config):
     home.prepare(settings.DATA_DIR)
     post_migrate.connect(_keep_the_main_scheme)
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *settings.PASSWORD_HASHERS]
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, since many tests wait for other processes. A run of chosen files needs none."""
+    return 0 if any(".py" in argument for argument in config.args) else min(len(os.sched_getaffinity(0)) + 1, 8)
+
+
+def pytest_collection_modifyitems(items):
+    """The files that take longest go first, or one of them would be left running alone at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
 
 
 def _keep_the_main_scheme(app_config, **_signal):

@@ -22,12 +22,13 @@ import psycopg
 import requests
 
 from library.machine.broker import Queue
+from library.machine.waits import FACTOR_VARIABLE
 from tests.service import CHECKOUT, wait_for
 
 DEMO = CHECKOUT / "library/demo/en.jsonl"
 LABELLED = [record for record in map(json.loads, DEMO.read_text().splitlines()) if record.get("topics")]
 # Work has resumed when every lease from the time of the fault is gone, or was renewed by a living worker.
-LATEST_LEASE_END = "SELECT now() + interval '30 seconds'"
+LATEST_LEASE_END = "SELECT now() + %s * interval '30 seconds'"
 OLD_LEASES = """
     SELECT 1 FROM library_work WHERE lease_until <= %(end)s
     UNION SELECT 1 FROM library_job WHERE lease_until <= %(end)s
@@ -155,6 +156,7 @@ class Trial:
     def run(self, fault, at):
         """Let `fault` strike when the share `at` of the import's reading and filing is done."""
         [(self.first_id,)] = self.service.sql("SELECT coalesce(max(id), 0) + 1 FROM library_document")
+        factor = float(self.service.env.get(FACTOR_VARIABLE, 1))
         with self._uploading():
             imported = self.service.post("imports/", files={"file": ("collection.jsonl", self._collection())})
             assert imported.status_code == 202, imported.text
@@ -162,7 +164,7 @@ class Trial:
             if self._progress() >= 1:
                 self.problems.append("the import had ended before the fault, so this trial shows nothing")
             struck = fault(self.service) or time.monotonic()  # starting `serve` again counts as waiting
-            [(end,)] = wait_for(lambda: self._ask(LATEST_LEASE_END), "the database")
+            [(end,)] = wait_for(lambda: self._ask(LATEST_LEASE_END, [factor]), "the database")
             wait_for(self.service.is_healthy, "every process to be back")
         wait_for(lambda: not self.service.sql(OLD_LEASES, {"end": end}), "the work to resume", pause=0.5)
         resumed_after = time.monotonic() - struck
@@ -209,9 +211,9 @@ class Trial:
             enough.set()
             uploader.join()
 
-    def _ask(self, statement):
+    def _ask(self, *statement):
         with contextlib.suppress(psycopg.OperationalError):
-            return self.service.sql(statement)
+            return self.service.sql(*statement)
 
     def _progress(self):
         [(read, filed)] = self.service.sql(

@@ -17,10 +17,12 @@ import psutil
 import psycopg
 import requests
 
+from library.machine.waits import FACTOR_VARIABLE
 from library.site.postgres import EmbeddedPostgres
 
 CHECKOUT = Path(__file__).parents[1]
 PATIENCE = 180  # only a failing test waits this long
+SHORT_WAITS = {FACTOR_VARIABLE: "0.25"}  # for `env`, where a test outlasts a lease or a wait for a lock
 # A test run that is killed must not leave its library running.
 _STOP_WITH_US = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
 

@@ -5,6 +5,8 @@ from typing import Any
 from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from library.machine.waits import scaled
+
 USUAL_SECONDS = 30
 WEB_SECONDS = 10
 # Others queue behind whoever waits for an exclusive lock, so that one gives up before a request does.
@@ -25,7 +27,7 @@ def limit_to(seconds: int) -> None:
 
 def statement() -> str:
     """Makes a connection keep to this process's limit. A pooler would refuse the same as an option at connecting."""
-    return f"SET lock_timeout = '{_seconds}s'"
+    return f"SET lock_timeout = '{scaled(_seconds)}s'"
 
 
 def on_connecting(connection: BaseDatabaseWrapper, **_signal: Any) -> None:
@@ -34,4 +36,4 @@ def on_connecting(connection: BaseDatabaseWrapper, **_signal: Any) -> None:
 
 
 def for_exclusive_lock() -> str:
-    return f"{min(_seconds, EXCLUSIVE_SECONDS)}s"
+    return f"{scaled(min(_seconds, EXCLUSIVE_SECONDS))}s"

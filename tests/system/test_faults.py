@@ -3,16 +3,17 @@
 import pytest
 
 from tests import faults
-from tests.service import Service
+from tests.service import SHORT_WAITS, Service
 
 pytestmark = pytest.mark.slow
 DOCUMENTS = 3000
 
 
 @pytest.fixture(scope="module")
-def library(service):
-    faults.teach(service)
-    return service
+def library():
+    with Service(env=SHORT_WAITS) as service:
+        faults.teach(service)
+        yield service
 
 
 @pytest.mark.parametrize("victim", ["filing worker", "PostgreSQL", "every process", "training"])
@@ -28,6 +29,6 @@ def test_a_full_disk_loses_nothing_and_work_goes_on_when_there_is_room(folder):
     with faults.small_disk(folder) as mounted:
         if not mounted:
             pytest.skip("a small filesystem cannot be mounted here")
-        with Service(home=folder / "home") as service:
+        with Service(home=folder / "home", env=SHORT_WAITS) as service:
             faults.teach(service)
             assert faults.Trial(service, "full", 10_000).run(faults.fill_disk, at=0.05).problems == []

@@ -11,7 +11,7 @@ import pytest
 from library.machine import file_locks
 from library.services.base.locks import Lock
 from library.site import binaries
-from tests.service import PATIENCE, wait_for
+from tests.service import PATIENCE, SHORT_WAITS, Service, wait_for
 
 pytestmark = pytest.mark.slow
 BUSY = "The library is busy"
@@ -25,6 +25,12 @@ MID_BATCH = """
       AND EXISTS (SELECT 1 FROM library_job WHERE kind = 'import' AND status = 'running' AND progress < 0.5)
       AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND classid = x'436C6D6C'::int) -- claim_import
 """
+
+
+@pytest.fixture(scope="module")
+def service():
+    with Service(env=SHORT_WAITS) as running:
+        yield running
 
 
 @contextmanager

@@ -8,7 +8,9 @@ from datetime import timedelta
 
 from django.db import Error, connection
 
-LEASE = timedelta(seconds=30)
+from library.machine.waits import scaled
+
+LEASE = timedelta(seconds=scaled(30))
 logger = logging.getLogger(__name__)
 
 
