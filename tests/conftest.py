@@ -25,6 +25,8 @@ DATABASE_NAME = f"classmark_test_{secrets.token_hex(6)}"
 
 
 def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        os.nice(19)  # the library's workers give way to others, and would starve beside the other tests
     folder = reachable_folder()
     config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
 

@@ -32,7 +32,7 @@ def test_the_demo_shows_archiving_and_review_in_each_language():
     assert (Document.objects.count(), TrainedModel.objects.count(), Job.objects.count()) == (276, 3, 3)
 
 
-@pytest.mark.parametrize(("module", "step"), [(demo.model_versions, "set_target"), (demo.filing, "file_next_batch")])
+@pytest.mark.parametrize(("module", "step"), [(demo.model_versions, "set_target"), (demo.filing_batches, "file_next_batch")])
 def test_an_interrupted_load_is_finished_by_the_next(monkeypatch, module, step):
     def interrupt(*arguments):
         raise KeyboardInterrupt
