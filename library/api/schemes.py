@@ -53,6 +53,8 @@ class SchemeSerializer(serializers.ModelSerializer):
         if unknown := sorted(set(self.initial_data) - set(self.fields)):
             raise serializers.ValidationError(dict.fromkeys(unknown, "A scheme has no such field."))
         attrs.pop("shallowest_level", None)
+        if "controlled" not in self.initial_data:  # in a form, DRF takes a missing yes or no for no
+            attrs.pop("controlled", None)
         return attrs
 
 

@@ -22,6 +22,12 @@ def test_a_scheme_needs_only_a_slug(api):
     assert [(row["slug"], row["main"]) for row in api.get(URL).json()["results"]] == [("main", True), ("ddc", False)]
 
 
+def test_only_a_stated_choice_keeps_a_scheme_open(api):
+    api.post(URL, {"slug": "unstated"}, format="multipart")
+    api.post(URL, {"slug": "stated", "controlled": False}, format="multipart")
+    assert list(Scheme.objects.filter(control_chosen=True).values_list("slug", flat=True)) == ["stated"]
+
+
 def test_what_was_read_can_be_sent_back(api):
     shown = api.get(f"{URL}main/").json()
     changed = shown | {"name": "Subjects", "marc_field": "650", "marc_source": "gnd", "kind": None}
