@@ -62,7 +62,8 @@ _CODES: dict[str, dict[str, Any]] = {
 
 def subject_of(entry: AuditEntry) -> str:
     if entry.action in (Action.LIFT, Action.FILE_AGAIN) and entry.subject:
-        return language_title(entry.subject)
+        slug, _hyphen, language = entry.subject.rpartition("-")
+        return f"{slug}, {language_title(language)}" if slug else language_title(language)
     kind, _space, number = entry.subject.partition(" ")
     if entry.action == Action.CANCEL and kind in jobs.KINDS:
         return f"{jobs.KINDS[kind].label} {number}"

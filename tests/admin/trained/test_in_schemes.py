@@ -78,6 +78,7 @@ def test_a_further_schemes_tightening_is_seen_from_the_first_page_and_lifted_the
     assert texts(page(admin_client, "/admin/"), "//*[@role='status']//strong") == ["Shelves, English:"]
     press(admin_client, "/admin/", "Lift the tightening")
     assert Tightening.objects.get().lifted_at
+    assert "shelves, English" in admin_client.get("/admin/audit/").text
 
 
 def test_the_settings_change_the_target_of_the_chosen_scheme_only(admin_client, shelves):
