@@ -20,12 +20,12 @@ class Client:
         self.wait_for(SECONDS_TO_SEND)
 
     def wait_for(self, seconds: float) -> None:
-        """It is the client's turn."""
+        """Give the client this long to send or take its next piece."""
         self.silent_since = time.monotonic()
         self.deadline = self.silent_since + seconds
 
     def stop_waiting(self) -> None:
-        """It is the library's turn, however long that takes."""
+        """Suspend the client's deadline while the library works on its request."""
         self.silent_since = self.deadline = math.inf
 
     def drop(self) -> None:
@@ -35,7 +35,7 @@ class Client:
 
 
 class Room:
-    """A limited amount of something. When it runs out, the clients that have been silent longest are dropped."""
+    """A budget, such as of bytes or connections. When it runs out, the clients silent for longest are dropped."""
 
     def __init__(self, capacity: Callable[[], int], stalled_after: float = 10) -> None:
         self._capacity, self._stalled_after = capacity, stalled_after

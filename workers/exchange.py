@@ -50,7 +50,7 @@ class Exchange(httputil.HTTPMessageDelegate):
             await self._gate.admit(int(declared) if declared.isdecimal() else 0)
         except Exception as error:
             self._refuse(error)
-            if "Expect" in headers:  # it sends nothing more
+            if "Expect" in headers:  # the client waits for our answer, and sends no body
                 self._connection.finish()
         self._client.wait_for(SECONDS_TO_SEND)
 
@@ -106,7 +106,7 @@ class Exchange(httputil.HTTPMessageDelegate):
         except Exception as error:
             if not isinstance(error, ClientGone):
                 logger.exception("A download broke off.")
-            self._client.drop()  # without the reply's proper end, so that no part of a file passes for the whole
+            self._client.drop()  # cut the connection, so that a partial file is not taken for a whole one
 
     async def _ask_and_send(self) -> None:
         lane = lanes.lane_of(self._environ)
@@ -115,7 +115,7 @@ class Exchange(httputil.HTTPMessageDelegate):
         finally:
             self._forget_body()
         try:
-            # A writer must hear what was done, whether there is room or not.
+            # The reply to a change is sent even over the budget of memory: the client must learn that it was made.
             needs_room = reply.held_bytes > SMALL_BYTES and lane is not lanes.WRITING
             if needs_room and not _unsent.take(self._client, min(reply.held_bytes, UNSENT_BYTES // 2)):
                 raise lanes.Crowded
@@ -137,7 +137,7 @@ class Exchange(httputil.HTTPMessageDelegate):
         if isinstance(reply.body, Pieces):
             await self._send_pieces(reply, reply.body)
         elif len(reply.body) <= SMALL_BYTES or not self._wants_body(reply):
-            self._begin(reply, reply.body)  # it holds no room, so nothing has to wait until it is taken
+            self._begin(reply, reply.body)  # too small to count against the budget, so we need not wait
         else:
             await self._taken(self._begin(reply, reply.body[:PIECE_BYTES]))
             for start in range(PIECE_BYTES, len(reply.body), PIECE_BYTES):

@@ -20,7 +20,7 @@ from library.services.accounts.roles import Role, has_role
 from workers import lanes
 from workers.clients import Client, Room
 
-# So little is always taken, as the number of connections is limited.
+# A body this small is always accepted: the limit on connections bounds their total.
 SMALL_BYTES = 2**16
 # Up to this size a request is stored without asking who sends it. Beyond it, strangers could fill the disk.
 ANONYMOUS_BYTES = 8 * MB
@@ -36,7 +36,7 @@ class Refused(Exception):
 
 
 class Gate:
-    """For one request."""
+    """Decides whether one request's body may be stored."""
 
     def __init__(self, client: Client, environ: dict[str, Any]) -> None:
         self._client, self._environ = client, environ

@@ -40,10 +40,10 @@ class Lane:
 
 
 HEALTH = Lane("health", 2, patience=60)
-STRANGERS = Lane("strangers", 3, patience=60)  # and logging in
+STRANGERS = Lane("strangers", 3, patience=60)  # requests without a login, and logging in
 READING = Lane("reading", 6, patience=300)
 WRITING = Lane("writing", 6, patience=15)  # these may all be waiting for a lock
-# A download has one of these for a piece at a time, and none while its client is taking that piece.
+# A download uses a thread only to read its next piece, not while the client receives it.
 FILES = Lane("files", 8)
 EXPORTS = Lane("exports", 2)
 

@@ -36,7 +36,7 @@ class Pieces:
                 self.held_bytes += int(response.get("Content-Length") or 0)
 
     def next(self) -> bytes:
-        """Empty at the end. Each call may come from another thread."""
+        """The next piece, or no bytes at the end. Each call may come from another thread."""
         close_old_connections()
         with translation.override(self._language):
             return next(self._pieces, b"")
@@ -54,7 +54,7 @@ class Reply:
 
     @classmethod
     def of(cls, response: HttpResponseBase) -> "Reply":
-        """Call it in the thread that made the response."""
+        """The reply for a response of Django's. Call it in the thread that made the response."""
         headers = [*response.items(), *(("Set-Cookie", cookie.OutputString()) for cookie in response.cookies.values())]
         is_long = int(response.get("Content-Length") or PIECE_BYTES) >= PIECE_BYTES
         if isinstance(response, StreamingHttpResponse) and is_long:
@@ -66,7 +66,7 @@ class Reply:
 
     @classmethod
     def about(cls, error: Exception, environ: dict[str, Any]) -> "Reply":
-        """For a request that Django was not given, or whose download could not begin."""
+        """An error reply, for a request that Django was not given or whose download could not begin."""
         request = WSGIRequest(dict(environ))
         with translation.override(translation.get_language_from_request(request)):
             if isinstance(error, lanes.Crowded):

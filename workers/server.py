@@ -62,7 +62,7 @@ class _Server(TCPServer):
 
 
 class _Requests(httputil.HTTPServerConnectionDelegate):
-    """Those of one connection."""
+    """The requests of one connection."""
 
     def __init__(self, application: Application, client: Client, connections: Room) -> None:
         self._application, self._client, self._connections = application, client, connections
@@ -76,7 +76,7 @@ class _Requests(httputil.HTTPServerConnectionDelegate):
 
 
 def _allow_open_files(wanted: int) -> int:
-    """Returns how many of them the system allows."""
+    """Raise the limit on open files, and return how many of those wanted the system allows."""
     now, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
     allowed = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
     if 0 <= now < allowed:

@@ -124,7 +124,7 @@ class Supervisor:
             child.pid = None
             if child.once and status >= 0:
                 self.children.remove(child)
-            # One that fails again and again, say while the database is down, is given ever longer.
+            # One that fails again and again, say while the database is down, waits ever longer to restart.
             failing = status != 0 and time.monotonic() - child.started_at < 10
             child.pause = min(2 * child.pause + 0.25, _MAX_PAUSE_SECONDS) if failing else 0.0
             child.due_at = time.monotonic() + child.pause

@@ -47,7 +47,7 @@ activity = Activity()
 
 
 def attempt(step: Callable[[], int | None]) -> int:
-    """Take one step. A failure is logged and no more: the work is still in the database."""
+    """Take one step. A failure is only logged: the work is still in the database."""
     try:
         close_old_connections()
         return step() or 0
@@ -64,7 +64,7 @@ def drain(queue: Queue) -> None:
     with activity.working:
         while _may_work(queue) and (done := attempt(STEPS[queue])):
             if not total:
-                broker.wake(queue)  # there may be enough for one more worker, who does the same
+                broker.wake(queue)  # there may be work for another worker, which wakes the next in turn
             total += done
             activity.last_worked_at = time.monotonic()
         if total:

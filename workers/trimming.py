@@ -1,6 +1,6 @@
 """Handing freed memory back to the system.
 
-glibc keeps what a replaced model or a large request freed, for each thread apart, unless it is asked.
+glibc keeps what a replaced model or a large request freed, separately for each thread, unless it is asked.
 """
 
 import ctypes

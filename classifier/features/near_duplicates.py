@@ -73,9 +73,9 @@ def similarity(one: Shingles, other: Shingles) -> float:
 
 
 def are_near(one: Shingles, other: Shingles, crowded: bool = False) -> bool:
-    """Short notices on one pattern are similar by chance, so the shorter two texts are, the more is asked.
+    """Whether two texts are near-duplicates. Short texts are often similar by chance, so their threshold is higher.
 
-    So it is if they are `crowded`: what they share, many other texts have too, and it may be a form or a licence.
+    It is also higher if they are `crowded`: many other texts share the same passage, such as a form or a licence.
     """
     threshold = _THRESHOLD_IN_A_CROWD if crowded else THRESHOLD
     share = similarity(one, other)

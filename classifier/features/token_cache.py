@@ -41,7 +41,7 @@ def hashes(data: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp]) -> Has
 
 
 class TokenCache:
-    """Of two tokens in one slot the earlier stays, which is as a rule the commoner."""
+    """A hash table of fixed size. On a collision it keeps the earlier token, which is usually the commoner."""
 
     def __init__(self) -> None:
         self._slots = np.zeros(1 << int(_BITS), dtype=np.uint64)

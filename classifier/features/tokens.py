@@ -1,4 +1,4 @@
-"""From raw texts to a stream of word numbers, in batches. Python sees a token only when it is new."""
+"""From raw texts to a stream of word numbers, in batches. Only a new token goes through Python code."""
 
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence

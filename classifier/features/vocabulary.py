@@ -38,7 +38,7 @@ class Vocabulary:
         numbers = {word: number for number, word in enumerate(words)}
         numbering = _numbering(analyser_for(language), lambda terms: map(numbers.get, terms, repeat(0)), spellings)
         self.tokeniser = Tokeniser(numbering, spellings)
-        # A table without probing: of two pairs in one slot the commoner stays. A few in a hundred are lost.
+        # A hash table that keeps the commoner pair on a collision. A few pairs in a hundred are lost.
         self._bits = (8 * len(pairs) + 1).bit_length()
         self._table = np.full(1 << self._bits, len(pairs), dtype=np.int32)
         np.minimum.at(self._table, _slots(pairs, self._bits), np.arange(len(pairs), dtype=np.int32))
@@ -166,7 +166,7 @@ def _emphasised(stream: Stream) -> NDArray[np.intp]:
 
 
 def _damp(counts: NDArray[np.float32], lengths: NDArray[np.int64], starts: Ints) -> NDArray[np.float32]:
-    """1 + log(count). A book is first scaled down to an article, or its every passing word would count."""
+    """1 + log(count). A long text's counts are first scaled down, so that its incidental words weigh little."""
     values = np.log(counts)
     values += 1
     for row in (lengths > _LONG).nonzero()[0].tolist():

@@ -55,7 +55,7 @@ def _keywords(words: list[Word | None], ranking: Ranking, limit: int) -> list[Ke
 
 
 def _forms(words: list[Word | None], ranked: dict[str, float]) -> dict[tuple[str, ...], list[str]]:
-    """Every ranked word, and every short run of different ones that nothing parts, as it is written each time."""
+    """Every ranked word and every short unbroken run of them, with the spelling of each occurrence."""
     forms: dict[tuple[str, ...], list[str]] = defaultdict(list)
     places = {place: word for place, word in enumerate(words) if word and word.key in ranked}
     for start, last in places.items():

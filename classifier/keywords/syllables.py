@@ -16,7 +16,7 @@ from classifier.keywords.pyvi_model import BEGINS, CONTINUES, pyvi_model
 
 @dataclass(frozen=True, slots=True)
 class Syllable:
-    """Or a number, or a punctuation mark."""
+    """A syllable, a number or a punctuation mark, with what the model says of it."""
 
     text: str
     lower: str

@@ -76,7 +76,7 @@ def _is_name(entry: Any) -> bool:
 
 
 def _unlikeliness(reading: Any) -> tuple[Any, ...]:
-    """zeyrek does not disambiguate. The last two items make the order total, whatever order it answers in."""
+    """A sort key for a word's readings, which zeyrek does not rank. The last two items only break ties."""
     entry = reading.dict_item
     suffixes = [morpheme.id_ for morpheme, _ in reading.morphemes]
     return (

@@ -34,7 +34,7 @@ def segment(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _syllables(token: str) -> tuple[Syllable, ...]:
-    """Nearly always one. But a change of case can part a letter from its accent, and pyvi then sees two."""
+    """A token's syllables: one, unless a change of case splits a letter from its accent and pyvi sees two."""
     return tuple(map(syllable_of, _PYVI_TOKEN.findall(unicodedata.normalize("NFC", _as_pyvi_spells(token)))))
 
 

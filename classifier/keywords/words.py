@@ -41,7 +41,7 @@ def excerpt(text: Text) -> str:
 def _tokens(text: Text, language: str) -> list[str]:
     """The normalised words in order, with marks where the punctuation was."""
     raw = excerpt(text)
-    if any(sign in raw for sign in ("://", "www.", "@")):  # far quicker than the pattern, and seldom so
+    if any(sign in raw for sign in ("://", "www.", "@")):  # skips the slow pattern for most texts
         raw = _ADDRESSES.sub(PAUSE, raw)
     if language == "vi":
         return vietnamese.segment(raw)
@@ -50,7 +50,7 @@ def _tokens(text: Text, language: str) -> list[str]:
 
 
 def words_of(text: Text, language: str) -> list[Word | None]:
-    """As a reader is shown them, with None wherever a phrase must end."""
+    """A text's words in the form shown to a reader, with None wherever a phrase must end."""
     names = turkish.names_in(excerpt(text)) if language == "tr" else set()
     return [
         Word(token, token, token, leads=True) if token in names else read(token, language)

@@ -95,7 +95,7 @@ class ELM(PreparedMethod[Counted]):
         return self._hidden(documents) @ self._arrays["output_weights"]
 
     def _hidden(self, documents: Sequence[Counted]) -> NDArray[np.float32]:
-        """The sigmoid layer. Its output is centred and scaled, for the ridge's sake."""
+        """The sigmoid layer. Its output is centred and scaled, as ridge regression expects."""
         weights, biases = self._arrays["feature_weights"], self._arrays["biases"]
         scales = weights / np.linalg.norm(weights) * GAIN * np.sqrt(len(biases) / CONNECTIONS)
         blocks = [block * float(scale) for block, scale in zip(self._blocks(documents), scales, strict=True)]

@@ -18,14 +18,14 @@ BATCH = 256
 class PreparedMethod(Method, Generic[Document]):
     @abstractmethod
     def _prepare_batch(self, texts: Sequence[Text]) -> list[Document]:
-        """Keep them small: training holds one for every text in the library."""
+        """Reduce each text to what the method needs. Keep that small: training holds it for every text."""
 
     @abstractmethod
     def fit_prepared(self, documents: Sequence[Document], labels: csr_array) -> None: ...
 
     @abstractmethod
     def _score_batch(self, documents: Sequence[Document]) -> Scores:
-        """The batch may be empty."""
+        """Score some prepared texts. There may be none."""
 
     def prepare(self, texts: Sequence[Text]) -> list[Document]:
         return [document for rows in self._batches(len(texts)) for document in self._prepare_batch(texts[rows])]
@@ -47,7 +47,7 @@ class PreparedMethod(Method, Generic[Document]):
         self.fit_prepared(documents, labels)
 
     def _batches(self, count: int, size: int = BATCH) -> Iterator[slice]:
-        """At least one, so that even no documents give scores of the right shape."""
+        """Batches of rows. There is always one, so that even no documents give scores of the right shape."""
         for start in range(0, max(count, 1), size):
             self.pulse()
             yield slice(start, start + size)

@@ -148,7 +148,7 @@ def _log_ratios(inside: Vector, counts: Vector, share: float) -> Vector:
 def _fit_one(
     matrix: csr_array, positive: Rows, negative: Rows, weights: Vector, size: int, cost: float
 ) -> tuple[Vector, float]:
-    """Only documents near the border shape it, so a sample stands for the far ones. It uses 2 * `size` negatives."""
+    """Fit one topic's SVM on 2 * `size` negatives: those near the boundary, and a sample of the others."""
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
@@ -180,7 +180,7 @@ def _prune(values: Vector, use: Vector, keep: int) -> csr_array:
 
 
 def _narrow(array: NDArray[Any]) -> NDArray[Any]:
-    """In half precision if that loses nothing."""
+    """The array in half precision, if that loses nothing."""
     if array.dtype != np.float32:
         return array
     with np.errstate(over="ignore"):

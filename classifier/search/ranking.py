@@ -9,7 +9,7 @@ from classifier.search.query import Clause, words_in
 
 # BM25's usual constants (Robertson and Zaragoza, 2009). It needs no IDF here: every document has every word.
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75
-_OTHER_SPELLING = 0.3  # what another inflection, or other accents, count for
+_OTHER_SPELLING = 0.3  # the weight of a match in another inflection or with other accents
 _SIDE_BY_SIDE = 2.0  # two words of the query next to each other: in Vietnamese, most words are two syllables
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-# Every task works until nothing is left, so a longer line of messages would add nothing.
+# One message makes a worker do all the waiting work, so more messages in a queue would add nothing.
 MAX_WAITING = 8
 _PAUSE_AFTER_FAILURE_SECONDS = 2
 
@@ -68,7 +68,7 @@ def _celery_settings(listening: bool) -> dict[str, Any]:
     if not listening:
         options["max_retries"] = 0
     return {
-        # Not `broker_url`, in whose place Celery would read the environment's address as it stands.
+        # Not `broker_url`: Celery would override that with the raw address in the environment.
         "broker_read_url": settings.BROKER_URL,
         "broker_write_url": settings.BROKER_URL,
         "broker_transport": "library.machine.pgmq_transport:Transport" if _in_postgres() else None,
@@ -147,7 +147,7 @@ class _Sender:
                     self.send(queue)
                     return
                 self._paused_until = time.monotonic() + _PAUSE_AFTER_FAILURE_SECONDS
-                cause = str(error).partition("\n")[0]  # no message holds a document, so none can be quoted
+                cause = str(error).partition("\n")[0]  # safe to log: messages hold no document's text
                 logger.warning("The broker cannot be reached (%s); work will wait.", cause)
 
     def close(self) -> None:

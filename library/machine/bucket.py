@@ -60,11 +60,11 @@ class BucketStorage(S3Storage):
         return super().get_default_settings() | {"client_config": _PATIENT}
 
     def stream(self, name: str) -> IO[bytes]:
-        """It fetches as it is read, so a paused reader costs no disk or memory."""
+        """A file that is fetched as it is read, so that a paused reader costs no disk or memory."""
         return io.BufferedReader(_Download(self, name), 2**16)
 
     def _open(self, name: str, mode: str = "rb") -> File:
-        """A whole copy, for readers that jump about in a file, or would take an outage for damage to it."""
+        """Download the whole file first: parsers seek in it, and would mistake an outage for a damaged file."""
         copy = tempfile.SpooledTemporaryFile(self.max_memory_size)  # noqa: SIM115 (the caller closes it)
         with self.stream(name) as stream:
             shutil.copyfileobj(stream, copy, CHUNK)
@@ -105,7 +105,7 @@ class BucketStorage(S3Storage):
                 )
                 raise FileArchived(message) from failure
             if code in _DENIED:
-                # Without the right to list, S3 says this of every missing file too.
+                # Without the right to list, S3 also answers "forbidden" for a file that is merely missing.
                 self._try_reading(client, besides=self._normalize_name(name))
                 message = gettext_noop(
                     "The S3 server forbids reading this file. An administrator must check its permissions."
@@ -127,7 +127,7 @@ class BucketStorage(S3Storage):
             with _explaining("s3:ListBucket"):
                 client = self._impatient_client
             self._try_reading(client)
-            if self._may_not_write:  # only then, as a bucket with versions would keep every test
+            if self._may_not_write:  # test writing only after a refusal: a versioned bucket keeps each test
                 with _explaining("s3:PutObject"):
                     client.put_object(Bucket=self.bucket_name, Key=self._normalize_name(_PROBE))
                 self._may_not_write = False
@@ -202,7 +202,7 @@ class _Download(io.RawIOBase):
         super().close()
 
     def _next(self, count: int) -> bytes:
-        """Nothing if the connection broke."""
+        """The next bytes, or none if the connection broke."""
         if self._body is None or self._body_position != self._position:
             self._hang_up()
             self._body = self._storage.fetch(self._name, Range=f"bytes={self._position}-", IfMatch=self._version)[
@@ -236,7 +236,7 @@ def _code(failure: BaseException) -> str:
 
 
 def _explained(failure: BaseException, right: str) -> StoreError:
-    """`right` is the one that the failed request needs."""
+    """Turn a failure of S3 into our own error. `right` is the permission that the request needed."""
     code = _code(failure)
     if code in _DENIED:
         message = gettext_noop("The library's S3 keys lack the right %(right)s. An administrator must grant it.")

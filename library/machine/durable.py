@@ -16,7 +16,7 @@ def write_file(path: Path, chunks: Iterable[bytes], scratch: Path) -> None:
 
 @contextmanager
 def writing(path: Path, scratch: Path, prefix: str = "writing-") -> Iterator[IO[bytes]]:
-    """The same for a writer that needs a file. It takes the place of `path` when the block ends well."""
+    """Yield a temporary file, which replaces `path` if the block ends without an error."""
     make_folder(path.parent)
     descriptor, temporary = tempfile.mkstemp(dir=scratch, prefix=prefix)
     try:

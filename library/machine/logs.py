@@ -9,7 +9,7 @@ import django.db
 import psycopg
 from botocore.exceptions import BotoCoreError, ClientError
 
-# The messages of these speak of code, files and connections. Any other may quote the data that caused it.
+# These exceptions' messages are safe to log. Any other's may quote the data that caused it.
 _SAFE_MESSAGES = (
     AttributeError,
     BotoCoreError,

@@ -57,7 +57,7 @@ def explain(outage: BaseException) -> str:
 
 
 def unavailable(request: HttpRequest, cause: str) -> HttpResponse:
-    """It needs no database."""
+    """The 503 response, which is built without the database."""
     headers = {"Retry-After": "30"}
     if request.get_preferred_type(["application/json", "text/html"]) == "text/html":
         return HttpResponse(render_to_string("503.html", {"cause": cause}), status=503, headers=headers)
@@ -75,7 +75,7 @@ class OutageMiddleware(MiddlewareMixin):
 
 
 class SessionMiddleware(middleware.SessionMiddleware):
-    """Django's own takes any failure to save a session for a logout, and answers 400."""
+    """Django's own mistakes any failure to save a session for a logout, and answers 400."""
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         try:

@@ -20,7 +20,7 @@ class StoreError(OSError):
         self._details = details
 
     def __str__(self) -> str:
-        """Translated when it is read, since one finding is shown to several people."""
+        """Translated when it is shown, since the same error is shown to users of different languages."""
         message = gettext(self.args[0])
         return message % self._details if self._details else message
 
@@ -41,7 +41,7 @@ class DurableStorage(FileSystemStorage):
         return self.open(name)
 
     def trouble(self) -> StoreError | None:
-        """Why the store cannot be used. A folder's only trouble is a full disk, which is watched apart."""
+        """Why the store cannot be used. Never for a folder: `health` checks for a full disk itself."""
         return None
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:

@@ -81,7 +81,7 @@ def _choose_library(name: str, arguments: list[str]) -> None:
 
 
 def _use_demo(demo: Path) -> None:
-    # Nor may it take the real library's incoming files, or put its backups among the real ones.
+    # The demo must not import the real library's watched folder, or write to its folder of backups.
     for variable in list(os.environ):
         if variable.startswith((*_EXTERNAL_SERVICES, "CLASSMARK_WATCH_", "CLASSMARK_BACKUP")):
             del os.environ[variable]

@@ -34,7 +34,7 @@ def keep(folder: Path, sockets: Path, command: list[str]) -> None:
     held: list[BinaryIO] = []
 
     def wait_for_last_user() -> None:
-        # Kept to the end: newcomers wait until we are gone.
+        # Held until the keeper exits, so that new users wait for the server to have stopped.
         held.append(file_locks.acquire(folder / USERS_LOCK, seconds=math.inf))
         unused.set()
 

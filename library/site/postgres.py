@@ -36,7 +36,7 @@ SERVER_SETTINGS = {
     "maintenance_work_mem": "128MB",
     "max_wal_size": "2GB",
     "random_page_cost": "1.1",
-    "io_method": "sync",  # three processes fewer
+    "io_method": "sync",  # saves PostgreSQL's three processes for input and output
     "log_checkpoints": "off",
     # Statements and error details quote documents, and must stay out of the log.
     "log_min_error_statement": "panic",
@@ -64,7 +64,7 @@ class EmbeddedPostgres:
 
     @property
     def address(self) -> str:
-        """The same, as psycopg takes it."""
+        """The server's address, as psycopg takes it."""
         return psycopg.conninfo.make_conninfo(host=str(self.sockets), port=5432, user=USER, dbname=DATABASE)
 
     def open(self) -> None:
@@ -149,7 +149,7 @@ class EmbeddedPostgres:
                     stderr=log,
                     cwd="/",
                     env=_environment() | {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONSAFEPATH": "1"},
-                    start_new_session=True,  # Ctrl-C is for the user that got it, not for all users
+                    start_new_session=True,  # so that Ctrl-C in one command does not stop the server under the others
                 )
 
     def _create_cluster(self, programs: Path) -> None:
@@ -199,5 +199,5 @@ class EmbeddedPostgres:
 
 
 def _environment() -> dict[str, str]:
-    """Ours, without settings that were meant for some other PostgreSQL."""
+    """This process's environment, without variables that were meant for some other PostgreSQL."""
     return {name: value for name, value in os.environ.items() if not name.startswith("PG")} | {"LC_ALL": "C"}

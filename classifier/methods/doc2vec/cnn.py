@@ -66,7 +66,7 @@ class Doc2VecCNN(Doc2VecMethod):
             "epochs": self.options["cnn_epochs"],
         }
         learned = layout | _run(given, self.pulse)
-        # NumPy stands in for Keras from here on, so a Keras that orders its weights otherwise must not pass.
+        # Scoring uses NumPy, so check that it agrees with Keras, whose order of weights could change.
         if not np.allclose(learned.pop("check"), np.exp(self._predict(learned, vectors[:8])), atol=0.01):
             raise ClassifierError("The trained CNN does not score as it did in Keras. Use another method.")
         return learned

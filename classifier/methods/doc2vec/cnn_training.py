@@ -23,7 +23,7 @@ PATIENCE = 5
 
 def network(keras: Any, topics: int) -> Any:
     layers = keras.layers
-    # The noise and the dropout act only in training. Without them 19 million weights learn by heart.
+    # The noise and the dropout act only in training. Without them the 19 million weights overfit.
     stack = [keras.Input((10, 10, 1)), layers.GaussianNoise(NOISE)]
     for filters in FILTERS:
         stack += [layers.Conv2D(filters, 3, activation="relu"), layers.MaxPooling2D(1)]

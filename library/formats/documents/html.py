@@ -1,4 +1,4 @@
-"""A web page's own text, without its scripts, menus and other furniture."""
+"""A web page's own text, without its scripts, menus, banners and footers."""
 
 import codecs
 import io

@@ -56,7 +56,7 @@ def _extract_once(path: Path, name: str, ocr: bool, patience: float) -> Extracte
         parser.stop()
     else:
         _idle.append(parser)
-    if "errno" in reply:  # the store's fault, not the file's
+    if "errno" in reply:  # an error of the disk or the store, not of the file's content
         raise OSError(reply["errno"], os.strerror(reply["errno"]), str(path))
     if "error" in reply:
         raise (NeedsOcr if reply["needs_ocr"] else FormatError)(reply["error"])

@@ -11,7 +11,7 @@ from library.formats.documents.lines import rejoin
 from library.formats.documents.pdf_text import text_of
 from library.formats.documents.reading import Content, MissingProgram, Reading, damaged, locked
 
-# What a font without a table of its characters gives: control codes and private characters.
+# A font without a Unicode table gives control codes and private characters instead of letters.
 _GARBLED = re.compile("[\0-\x08\x0e-\x1f\x80-\x9f\ue000-\uefff\ufffd]")
 _MARGIN = 0.12  # of the page's height
 _LONGEST_STAMP = 400  # characters

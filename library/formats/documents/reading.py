@@ -19,7 +19,7 @@ class Reading:
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    """A file's text and properties as they stand in it, before they are tidied and judged."""
+    """A file's text and properties as they stand in it, before they are tidied and checked."""
 
     text: str
     titles: Sequence[str] = ()  # the best source first

@@ -88,7 +88,7 @@ def _zipped(stream: IO[bytes], head: bytes, ending: str) -> str | None:
 
 def _compound(stream: IO[bytes], ending: str) -> str | None:
     """Old Office files, and new ones with a password, are small file systems."""
-    # Their directories are searched, not followed: this runs outside the parser's limits.
+    # Search the bytes for the streams' names. Parsing is unsafe here, outside the parser's process and limits.
     word, encrypted = (f"{name}\0".encode("utf-16-le") for name in ("WordDocument", "EncryptedPackage"))
     stream.seek(0)
     while block := stream.read(2**20):  # entries are aligned, so none lies across two blocks

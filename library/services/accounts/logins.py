@@ -26,7 +26,7 @@ FOR_ACCOUNT = 25
 
 
 def begin(username: str, address: str, shown_pass: str = "") -> LoginAttempt | None:
-    """Count an attempt as failed until `succeeded` says otherwise. None means that it must not be checked."""
+    """Count an attempt as failed until `succeeded` says otherwise. None if there were too many failures."""
     account = _digest(username)
     browser = _browser_of(shown_pass, account)
     origin = browser or _network_of(address)
@@ -59,7 +59,7 @@ def drop_what_has_expired() -> None:
 
 
 def new_pass(username: str) -> str:
-    """It lets nobody in. It only gives its bearer a count of their own."""
+    """A signed cookie value that gives a known browser its own count of failures. It logs nobody in."""
     return signing.TimestampSigner(salt=_digest(username)).sign(secrets.token_hex(8))
 
 

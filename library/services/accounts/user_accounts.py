@@ -32,7 +32,7 @@ def save(pk: int | None, *, username: str, role: Role, active: bool = True, full
     user.username, user.first_name, user.is_active = username, full_name, active
     user.is_staff, user.is_superuser = role >= Role.LIBRARIAN, role == Role.ADMINISTRATOR
     if not pk or not active:
-        user.set_unusable_password()  # which ends its sessions for good
+        user.set_unusable_password()  # this also ends the account's sessions
     user.save()
     if not active:
         user.tokens.all().delete()

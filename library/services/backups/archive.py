@@ -63,11 +63,11 @@ class Manifest:
 
 @dataclass
 class Snapshot(Manifest):
-    """Its `sha256` has only the files."""
+    """The manifest of a snapshot. Its `sha256` lists the stored files, and `pieces` the tables."""
 
     pieces: dict[str, dict[str, str]] = field(default_factory=dict)  # by table and version, each piece's SHA-256
-    last_change: int = 0  # a shared copy that was written to after this is not as the snapshot left it
-    read_up_to: str = ""  # where reading the shared copies in turn has got to
+    last_change: int = 0  # a shared copy with a later time has changed since the snapshot
+    read_up_to: str = ""  # the last shared copy that was checked for damage
 
     @property
     def copies(self) -> set[str]:
@@ -117,7 +117,7 @@ class Reader:
             raise damaged(path, MANIFEST) from None
 
     def chunks(self, name: str) -> Iterator[bytes]:
-        """Raises at the end, if not before, unless the member is as it was written."""
+        """A member's bytes. Raises, at the latest after the last of them, if the member is damaged."""
         is_in_pieces = isinstance(self.manifest, Snapshot) and name.startswith("tables/")
         try:
             yield from self._pieces(name.removeprefix("tables/")) if is_in_pieces else self._member(name)

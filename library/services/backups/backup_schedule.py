@@ -1,4 +1,4 @@
-"""When backups and verifications are due, and how they stand."""
+"""When backups and verifications are due, and whether the last ones succeeded."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from library.services.backups import archive, room
 from library.services.base import health, jobs
 
 RETRY_AFTER = timedelta(hours=1)
-# A library's first backup lets its first documents be filed and learned from, but does not wait longer than this.
+# The first backup waits for the first filing and training to end, but no longer than this.
 FIRST_BACKUP_AFTER = timedelta(minutes=1)
 FIRST_BACKUP_BY = timedelta(hours=1)
 
@@ -64,7 +64,7 @@ def warnings() -> list[str]:
 
 
 def present_backups(**conditions: bool) -> Iterator[Backup]:
-    """Newest first. A machine that may not have their folder takes the word of the worker that makes them."""
+    """Newest first. A machine that may lack their folder relies on what the backup worker last saw."""
     has_folder = cache(lambda: not health.runs_only_elsewhere(Queue.TRAINING))
     for backup in _held().filter(**conditions):
         if archive.is_there(Path(backup.path)) or not (backup.gone or has_folder()):
@@ -85,7 +85,7 @@ def _held() -> QuerySet[Backup]:
 
 
 def _backup_failure() -> str:
-    """A backup by the command, to another disk, does not mend the scheduled ones."""
+    """Why the last scheduled backup failed. A later backup by the command, perhaps to another disk, does not count."""
     return _failure("backup", Backup.objects.filter(rotated=True).order_by("id").last())
 
 
@@ -95,7 +95,7 @@ def _failure(kind: str, success: Backup | Verification | None) -> str:
 
 
 def request_what_is_due() -> None:
-    """A duty. An empty library is left alone, so that it can never push a full one's backups out."""
+    """Run by the schedule. An empty library gets no backup, which could displace those of a full one."""
     first = Document.objects.order_by("id").values_list("created_at", flat=True).first()
     if first is None:
         return

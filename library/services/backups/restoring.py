@@ -104,7 +104,7 @@ def _tables() -> list[str]:
 
 
 def _lock_tables() -> None:
-    """A running service waits. Giving way to it, and trying again, rules out a deadlock."""
+    """Lock every table against a running service. On a conflict, release all and try again, to avoid a deadlock."""
     for tries_left in reversed(range(_TRIES_TO_LOCK)):
         try:
             with transaction.atomic(), connection.cursor() as cursor:
@@ -181,7 +181,7 @@ def _store_files(backup: archive.Reader, progress: Watcher) -> None:
 
 
 def _take_over_work() -> None:
-    """What was under way goes on at once, except the backup itself."""
+    """Let workers resume what was running when the backup was made, and cancel the backup's own job."""
     unfinished = Job.objects.filter(status__in=UNFINISHED)
     unfinished.filter(kind="backup").update(
         status=JobStatus.CANCELLED, finished_at=F("started_at"), step="", lease=None, lease_until=None

@@ -1,6 +1,6 @@
 """The backups that workers make, in the folder of backups, of which the last few are kept.
 
-A snapshot appears only after all its shared copies, and goes before them. So a kill at any point leaves every
+A snapshot is written after its shared copies, and removed before them. So a kill at any point leaves every
 snapshot whole, and at worst some copies that none needs, which the next backup uses or frees.
 """
 
@@ -47,7 +47,7 @@ def run_backup(run: jobs.Run) -> dict[str, Any]:
 
 
 def _ours(folder: Path) -> list[Backup]:
-    """Newest first. A row may have come from another library's backup, so its path alone decides nothing."""
+    """The scheduled backups in this folder, newest first. Restored rows may name paths that are not ours to remove."""
     rows = Backup.objects.filter(rotated=True, removed=False).order_by("-id")
     return [row for row in rows if (path := Path(row.path)).parent == folder and _NAME.fullmatch(path.name)]
 
@@ -63,7 +63,7 @@ def _last_snapshot(folder: Path) -> archive.Snapshot | None:
 
 
 def _remove_old(folder: Path) -> int:
-    """One that is gone or cut short takes no place. One that has the only good copy of a file always stays."""
+    """Remove the backups beyond the number kept, counting only whole ones. The only good copy of a file stays."""
     places, removed = Preferences.current().backups_kept, 0
     lacking: set[str] | None = None  # the files that no later backup has a good copy of
     for backup in _ours(folder):
@@ -75,7 +75,7 @@ def _remove_old(folder: Path) -> int:
             if places >= 0 or supplied:
                 continue
         elif places > 0:
-            continue  # its disk may only be away
+            continue  # its disk may only be unmounted
         Path(backup.path).unlink(missing_ok=True)
         removed += Backup.objects.filter(pk=backup.pk).update(removed=True)
     return removed

@@ -18,7 +18,7 @@ from library.services.backups.shared import SharedCopies
 from library.services.base.jobs import Watcher
 
 logger = logging.getLogger(__name__)
-# A disk can rot without a sign, so the copies of files are read again in turn, all of them within this time.
+# A disk can corrupt files unnoticed, so each backup checks some copies, and all are checked within this time.
 READ_AGAIN_WITHIN = timedelta(days=30)
 FEWEST_READ_AGAIN = 10
 
@@ -79,7 +79,7 @@ class _Copies:
 
 
 def _turn(known: list[str], previous: archive.Snapshot) -> list[str]:
-    """The copies whose turn it is to be read: they follow those that the previous snapshot read."""
+    """The copies to check this time: they follow those that the previous snapshot checked."""
     since = max(timezone.now() - datetime.fromisoformat(previous.created_at), timedelta(days=1))
     count = max(math.ceil(len(known) * (since / READ_AGAIN_WITHIN)), FEWEST_READ_AGAIN)
     start = bisect_right(known, previous.read_up_to)

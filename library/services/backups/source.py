@@ -26,7 +26,7 @@ _COLUMNS = """
     SELECT table_name::text, array_agg(column_name::text ORDER BY ordinal_position) FROM information_schema.columns
     WHERE table_schema = current_schema() AND is_generated = 'NEVER' GROUP BY 1 ORDER BY 1
 """
-# The number by which a table is cut. New rows come at the end of it, and an index finds a range.
+# The indexed id column by which a table is cut into pieces. New rows then change only the last piece.
 _KEY = """
     SELECT attname::text FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
     WHERE indrelid = %s::regclass AND indpred IS NULL AND attname IN ('id', 'document_id')
@@ -57,7 +57,7 @@ class Source:
 
     @contextmanager
     def moment(self) -> Iterator[dict[str, str]]:
-        """Tables are read within it. It describes them in the manifest, and yields each needed file's SHA-256."""
+        """The transaction in which tables are read. It fills in the manifest, and yields each needed file's SHA-256."""
         database, manifest = self._database, self._manifest
         with database.transaction():
             manifest.columns = {
@@ -134,13 +134,13 @@ class Source:
 
 @contextmanager
 def opened(manifest: archive.Manifest) -> Iterator[Source]:
-    """On a connection of its own: the moment cannot be written to, so progress needs the usual one for itself."""
+    """Read the library on a second, read-only connection, which leaves Django's free to record progress."""
     parameters: dict[str, Any] = {**connection.get_connection_params(), "application_name": locks.BACKUP_APPLICATION}
     with psycopg.connect(**parameters) as database:
         database.autocommit, database.read_only = True, True
         database.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
         database.execute(f"SET DateStyle = ISO; SET extra_float_digits = 3; {_NO_TIMEOUTS}")
-        # Before the moment, so that no file that it names can be removed.
+        # Before the transaction begins, so that no file that its rows name can be removed.
         locks.share_until_closed(locks.Lock.FILES, database)
         yield Source(database, manifest)
 

@@ -13,7 +13,7 @@ from library.models import Action, AuditEntry, Channel
 @dataclass(frozen=True)
 class _Actor:
     channel: Channel
-    # Asked late, because the API knows its user only once the view has read the token.
+    # A function, because the API knows its user only once the view has read the token.
     user_id: Callable[[], Any] = lambda: None
     address: str = ""
 
@@ -42,7 +42,7 @@ def differences(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str
 
 @contextmanager
 def acting(channel: Channel, user_id: Callable[[], Any] = lambda: None, address: str = "") -> Iterator[None]:
-    """The outermost one counts: a job that a command runs is the command's doing."""
+    """Name who acts within the block. The outermost name wins: a job that a command runs is logged as the command."""
     token = _actor.set(_actor.get() or _Actor(channel, user_id, address))
     try:
         yield

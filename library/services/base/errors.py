@@ -1,4 +1,4 @@
-"""Refusals that a librarian should read, as opposed to faults."""
+"""Errors whose messages are meant for a librarian, as opposed to bugs."""
 
 from django.utils.translation import gettext as _
 

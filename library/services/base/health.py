@@ -56,7 +56,7 @@ class Health:
 
     @cached_property
     def storage_trouble(self) -> str:
-        """Found out only when it is wanted, as it takes a request to the S3 server."""
+        """Why the store of files cannot be used. Checked only on demand, as it takes a request to the S3 server."""
         return str(store.trouble() or "")
 
     @property
@@ -89,7 +89,7 @@ def this_machine() -> str:
 
 
 def this_store() -> str:
-    """Tells stores of files apart. A folder goes by its generated key, as its path may differ by machine."""
+    """An id of this process's store of files. For a folder it comes from the key, as paths differ by machine."""
     options = settings.STORAGES["default"].get("OPTIONS", {})
     if "bucket_name" in options:
         return _digest(f"{options['bucket_name']}/{options.get('location', '')}")

@@ -30,7 +30,7 @@ def selected(select: str) -> Ids:
 
 
 def as_text(ids: Ids) -> str:
-    """Short enough for a job's arguments: the steps from each id to the next, compressed."""
+    """Ids in a form short enough for a job's arguments: the differences between neighbours, compressed."""
     steps = np.diff(np.sort(ids), prepend=0).astype("<i8")
     return base64.b64encode(zlib.compress(steps.tobytes())).decode()
 
@@ -40,6 +40,6 @@ def from_text(text: str) -> Ids:
 
 
 def binary_rows(statement: str) -> Sequence[tuple[Any, ...]]:
-    """Django's cursor would have the database spell each byte out in hex."""
+    """A statement's rows in PostgreSQL's binary format. Django's cursor would fetch bytes as hex, at twice the size."""
     with connection.cursor(), connection.wrap_database_errors:
         return psycopg.Cursor(connection.connection).execute(statement.encode(), prepare=False, binary=True).fetchall()

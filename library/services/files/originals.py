@@ -62,7 +62,7 @@ def keep(file: Attachment, *, limit: str = "max_file_size") -> Original:
 
 
 def chunks_of(file: Attachment) -> Iterator[bytes]:
-    # Trouble in reading is the file's own fault. Trouble in writing is the library's, and is not caught.
+    # A read error fails this one file. A write error concerns the whole library, and is not caught.
     try:
         with file.open() as stream:
             while chunk := stream.read(CHUNK):
@@ -91,12 +91,12 @@ def local_path(sha256: str) -> Iterator[Path]:
         yield Path(copy.name)
 
 
-def discard_unused(among: Collection[str] | None = None) -> int:
+def discard_unused(only: Collection[str] | None = None) -> int:
     """Remove the originals that nothing refers to. Does nothing while files are being added or backed up."""
-    # Negated one by one, PostgreSQL joins the tables once, and does not search them for every original.
+    # With each condition negated separately, PostgreSQL joins the tables once instead of once for every original.
     unused = Original.objects.filter(*(~reference for reference in stored_files.references()))
-    if among is not None:
-        unused = unused.filter(pk__in=among)
+    if only is not None:
+        unused = unused.filter(pk__in=only)
     if not unused.exists():
         return 0
     with transaction.atomic():

@@ -23,7 +23,7 @@ WAIT_FOR_WRITERS = 120  # seconds
 
 
 def verify(progress: jobs.Watcher = lambda share, step: None) -> Verification:
-    """Its findings are the rows of `FaultyFile`. It holds up nothing: what looks wrong is looked at twice."""
+    """Its findings are the rows of `FaultyFile`. It takes no locks, so it checks each suspect file twice."""
     needed = _needed()
     suspects = []
     for done, (name, sha256) in enumerate(needed.items()):
@@ -45,7 +45,7 @@ def verify(progress: jobs.Watcher = lambda share, step: None) -> Verification:
 def run_verification(run: jobs.Run) -> dict[str, Any]:
     try:
         return {"files": verify(run.progress).files, "faulty": FaultyFile.objects.count()}
-    except StoreError as error:  # or it would start from the beginning every half minute, and never say why
+    except StoreError as error:  # fail the job, which would otherwise restart for ever without saying why
         raise LibraryError(str(error)) from error
 
 
@@ -54,7 +54,7 @@ def _needed() -> dict[str, str]:
 
 
 def _strays() -> set[str]:
-    """A file is stored before its row is committed, so it is a stray only once those who were writing are done."""
+    """The files without a row. A file is stored before its row is committed, so wait for running writers first."""
     unknown = set(stored_files.present()) - stored_files.known()
     writers = locks.holders(locks.Lock.FILES, ignoring=locks.BACKUP_APPLICATION) if unknown else set()
     give_up = time.monotonic() + WAIT_FOR_WRITERS
@@ -88,7 +88,7 @@ def set_strays_aside() -> tuple[int, Path]:
 
 
 def documents_of(finding: FaultyFile) -> list[Document]:
-    """Those whose original it is, or was before an update."""
+    """The documents that have this file as their original, or had it before an update."""
     sha256 = finding.name.rpartition("/")[2]
     earlier = Document.objects.filter(versions__original=sha256).values_list("pk", flat=True)
     return list(Document.objects.filter(Q(original=sha256) | Q(pk__in=list(earlier))).order_by("id")[:20])

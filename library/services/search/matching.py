@@ -1,6 +1,6 @@
 """Finding the documents that answer a query, and putting them in order.
 
-The index gives the id of every match, which is cheap, so counts are exact and every page can be reached. What is dear
+The index gives the id of every match, which is cheap, so counts are exact and every page can be reached. What is slow
 is opening an entry, so that is done for a bounded number of them: to rank them, and to check a phrase.
 """
 
@@ -36,7 +36,7 @@ _PAIRS = "SELECT document_id FROM library_wordpairs WHERE {}"
 _OPENED = """
     SELECT document_id FROM (
         SELECT document_id, terms, sequence || '' AS sequence FROM library_searchentry
-        WHERE {among} OFFSET 0
+        WHERE {chosen} OFFSET 0
     ) opened WHERE {condition}
 """
 
@@ -65,7 +65,7 @@ class Search:
         found = _looked_up(_condition(self.clauses, False, ()))
         if phrases and len(found):
             found = _with_pairs(found, phrases)
-        found = np.sort(_among(found, documents, left_out))[::-1]
+        found = np.sort(_filtered(found, documents, left_out))[::-1]
         if not phrases:
             self.ids = self._by_tier(found)
         elif len(found) > CHECKED:
@@ -94,7 +94,7 @@ class Search:
         head = self.ids[: self._head]
         if len(head) < 2:
             return head
-        rows = binary_rows(_BEGINNINGS.format(_among_ids(head)))
+        rows = binary_rows(_BEGINNINGS.format(_has_id(head)))
         if len(rows) < len(head):  # some were deleted this instant
             return head
         keys, sequences, spellings = zip(*rows, strict=True)
@@ -114,10 +114,10 @@ def _with(phrases: Sequence[Clause], ids: Ids) -> Ids:
     return ids[np.isin(ids, _looked_up(" AND ".join(map(_phrase_condition, phrases)), ids))]
 
 
-def _looked_up(condition: str, among: Ids | None = None) -> Ids:
+def _looked_up(condition: str, opened: Ids | None = None) -> Ids:
     """The entries that meet a condition: from the index, or by opening the given ones."""
-    if among is not None:
-        return selected(_OPENED.format(among=_among_ids(among), condition=condition))
+    if opened is not None:
+        return selected(_OPENED.format(chosen=_has_id(opened), condition=condition))
     with transaction.atomic(), connection.cursor() as cursor:
         # The planner takes the table for small, not knowing that each row's terms would have to be fetched.
         cursor.execute("SET LOCAL enable_seqscan = off")
@@ -126,7 +126,7 @@ def _looked_up(condition: str, among: Ids | None = None) -> Ids:
     return found
 
 
-def _among_ids(ids: Ids) -> str:
+def _has_id(ids: Ids) -> str:
     return f"document_id = ANY('{literal(ids.tolist())}'::bigint[])"
 
 
@@ -173,7 +173,7 @@ def _with_pairs(ids: Ids, phrases: Sequence[Clause]) -> Ids:
     """Without most of those in which the phrases' words are not neighbours."""
     conditions = [_pairs_condition(clause) for clause in phrases]
     if len(ids) <= _LOOKED_UP:
-        conditions.append(_among_ids(ids))
+        conditions.append(_has_id(ids))
     return ids[np.isin(ids, selected(_PAIRS.format(" AND ".join(conditions))))]
 
 
@@ -184,11 +184,11 @@ def _pairs_condition(clause: Clause) -> str:
         readings.append(" AND ".join(f"get_bit(bits, {place} & (8 * length(bits) - 1)) = 1" for place in places))
     # An identifier in quotes is in no sequence, so no filter can speak against it.
     if clause.has_digit:
-        readings.append(_among_ids(_looked_up(_has_any([clause.identifier]))))
+        readings.append(_has_id(_looked_up(_has_any([clause.identifier]))))
     return f"({' OR '.join(reading or 'true' for reading in readings)})"
 
 
-def _among(ids: Ids, documents: QuerySet[Document], left_out: QuerySet[Document] | None) -> Ids:
+def _filtered(ids: Ids, documents: QuerySet[Document], left_out: QuerySet[Document] | None) -> Ids:
     if len(ids) <= _LOOKED_UP:
         return ids[np.isin(ids, ids_of(documents.filter(pk__in_array=ids.tolist())))]
     return ids[np.isin(ids, ids_of(documents)) if left_out is None else ~np.isin(ids, ids_of(left_out))]

@@ -21,7 +21,7 @@ _COPIES = {
 _HEADER, _TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
 _BIGINT = 20  # the id of the type
 # New terms wait in a list, which each search reads whole. Whoever overfills it merges it into the index, and that
-# takes a second or more, so it must not fall to a single upload.
+# takes a second or more, so a single upload is allowed a longer list.
 _WAITING_KB = 16 * 1024
 _BATCH, _BATCH_SIZE = 500, 4_000_000
 
