@@ -9,8 +9,11 @@ from library.formats.record import Attachment
 from library.machine.broker import Queue
 from library.models import Document
 from library.services.base import jobs
+from library.services.documents import placements
 from library.services.intake import import_report, imports, undo
 from library.services.intake.import_options import ImportOptions
+from library.services.topics.schemes import scheme_named
+from library.services.topics.topic_tree import current_tree
 from tests.samples import file_everything
 
 
@@ -71,3 +74,10 @@ def undone(imported):
 def catalogue(*fields):
     """Those fields of the documents outside the bin, in the order in which they came."""
     return list(Document.objects.live().order_by("id").values_list(*fields, flat=len(fields) == 1))
+
+
+def labels_in(slug):
+    """The names of each document's topics in a scheme."""
+    scheme = scheme_named(slug)
+    placed = placements.in_scheme(list(Document.objects.live().order_by("id")), scheme.pk)
+    return [current_tree(scheme.pk).names(own.topics) for own in placed]

@@ -11,6 +11,11 @@ class RecordSerializer(serializers.Serializer):
     title = serializers.CharField(required=False)
     text = serializers.CharField(required=False)
     topics = serializers.ListField(child=serializers.CharField(), required=False)
+    schemes = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="Its topics in further schemes, by slug.",
+    )
     language = serializers.CharField(required=False, help_text="Detected if not stated.")
     authors = serializers.ListField(child=serializers.CharField(), required=False)
     date = serializers.CharField(required=False)
@@ -26,6 +31,8 @@ class UploadSerializer(RecordSerializer):
 
 class RankedSerializer(serializers.Serializer):
     topic = serializers.CharField()
+    uri = serializers.CharField()
+    notation = serializers.CharField(allow_null=True)
     score = serializers.FloatField(help_text="The chance that the topic is right.")
 
 
@@ -50,6 +57,7 @@ class WhySerializer(serializers.Serializer):
 class SuggestionSerializer(WhySerializer):
     id = serializers.CharField(allow_null=True)
     language = serializers.CharField(allow_null=True)
+    scheme = serializers.CharField(help_text="The slug of the scheme that the topics are of.")
     decision = serializers.ChoiceField(["archive", "review"])
     reason = serializers.CharField(allow_null=True, help_text="Why it needs review.")
     topics = serializers.ListField(child=serializers.CharField())

@@ -8,7 +8,7 @@ from library.services.accounts import logins
 from library.services.backups import backup_schedule
 from library.services.base import submissions
 from library.services.base.errors import OUTAGES
-from library.services.documents import document_counts, profiles
+from library.services.documents import document_counts, unknown_headings
 from library.services.files import originals
 from library.services.intake import imports, watch
 from library.services.promise import model_versions, tightening
@@ -19,11 +19,11 @@ logger = logging.getLogger(__name__)
 
 DUTIES: list[Callable[[], object]] = [
     imports.finish_imports,
+    unknown_headings.settle_what_is_due,
     watch.look,
     tightening.watch,
     model_replacement.request_what_is_due,
     retraining.request_what_is_due,
-    profiles.request_what_is_due,
     model_versions.prune,
     originals.discard_unused,
     document_counts.fold,

@@ -10,6 +10,7 @@ from django.http import FileResponse, Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from library.formats.record import Attachment, Record
+from library.formats.records.source import ReadOptions
 from library.formats.records.values.fields import record_from, storable
 from library.models import Document
 from library.services.files.originals import open_original
@@ -24,9 +25,13 @@ def attachment_of(upload: UploadedFile) -> Attachment:
     return Attachment(storable(upload.name or "upload"), from_start)
 
 
-def record_of(upload: UploadedFile, fields: Mapping[str, Any] | None = None) -> Record:
+def record_of(
+    upload: UploadedFile, fields: Mapping[str, Any] | None = None, options: ReadOptions | None = None
+) -> Record:
     attachment = attachment_of(upload)
-    return record_from({**(fields or {}), "file": attachment.name}, beside=lambda _name: attachment)
+    return record_from(
+        {**(fields or {}), "file": attachment.name}, options or ReadOptions(), beside=lambda _name: attachment
+    )
 
 
 def download(document: Document) -> FileResponse:

@@ -1,11 +1,11 @@
 """Which field of a record a column's heading, or a JSON key, stands for."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from library.formats.record import FormatError
+from classifier.languages import plain_form
+from library.formats.record import MAIN_SLUG, FormatError
 
 # English and Dublin Core, then Turkish, then Vietnamese. Where a file has two columns for one field, the one
 # named earlier here is taken and the other is kept as metadata.
@@ -36,6 +36,10 @@ HEADINGS = {
     "metadata": "metadata",
     # Written by exports.
     "marc": "marc",
+    "schemes": "schemes",
+    "scheme_sources": "scheme sources",
+    "scheme_details": "scheme details",
+    "unknown_headings": "unknown headings",
     "topic_details": "topic details",
     "text_file": "text file",
     "filename": "original file name",
@@ -43,18 +47,21 @@ HEADINGS = {
     "held_check": "classmark check",
 }
 LIST_FIELDS = frozenset({"topics", "authors", "identifiers"})
+# Each holds an object with a value for each scheme, by slug.
+BY_SCHEME = frozenset({"schemes", "scheme_sources", "scheme_details", "unknown_headings"})
+SCHEME = "scheme:"  # with a slug after it, both the field and the heading of a column of that scheme's topics
 IGNORE = "ignore"
-# What a librarian may map a column to.
+# What a librarian may map a column to, apart from a scheme.
 TARGETS = (*list(HEADINGS)[: list(HEADINGS).index("marc")], IGNORE)
 
+_SCHEME_HEADING = re.compile(r"(?:scheme ?: ?|schemes\.)([-\w]+)", re.IGNORECASE)
 _DECORATION = re.compile(r"^(dc|dcterms)[.:_ ]|\[[^\]]*\]$|\((s|lar|ler)\)$")
 
 
 def fold(heading: str) -> str:
     """A heading without case, accents, spaces or Dublin Core's prefix and language: BAŞLIK gives baslik."""
     bare = _DECORATION.sub("", heading.strip().lower())
-    letters = unicodedata.normalize("NFKD", bare).translate({ord("ı"): "i", ord("đ"): "d", ord("ð"): "d"})
-    return "".join(filter(str.isalnum, letters))
+    return "".join(filter(str.isalnum, plain_form(bare)))
 
 
 _KNOWN = {
@@ -70,35 +77,80 @@ def is_turkish_or_vietnamese(date_heading: str) -> bool:
     return field == "date" and rank >= _KNOWN["tarih"][1]
 
 
-def check_mapping(columns: Mapping[str, str]) -> None:
-    for heading, target in columns.items():
-        if target not in TARGETS:
-            raise FormatError(
-                f"The column “{heading}” cannot be mapped to “{target}”. Use one of: {', '.join(TARGETS)}."
-            )
+def holds_topics(field: str | None) -> bool:
+    return field is not None and (field == "topics" or field.startswith(SCHEME))
 
 
-def fields_for(headings: Sequence[str], columns: Mapping[str, str]) -> tuple[str | None, ...]:
-    """For each heading its field, IGNORE, or None if it is kept as metadata. `columns` overrides."""
-    return _fields_for(tuple(headings), tuple(columns.items()))
+def scheme_field(slug: str) -> str:
+    return "topics" if slug == MAIN_SLUG else SCHEME + slug
+
+
+def slug_in(written: str) -> str:
+    """The slug of `scheme:ddc`, or of `schemes.ddc` as a data frame flattens a record. Otherwise nothing."""
+    return found[1].lower() if (found := _SCHEME_HEADING.fullmatch(written.strip())) else ""
 
 
 @lru_cache(maxsize=256)
-def _fields_for(headings: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> tuple[str | None, ...]:
+def once_metadata(headings: tuple[str, ...], fields: tuple[str | None, ...]) -> tuple[tuple[int, str], ...]:
+    """The place and field of each column that gives topics, but is metadata where it is not mapped to a scheme."""
+    return tuple(
+        (place, field)
+        for place, (heading, field) in enumerate(zip(headings, fields, strict=True))
+        if field == "schemes" or (field and holds_topics(field) and not _usual(heading)[0])
+    )
+
+
+def check_mapping(columns: Mapping[str, str]) -> None:
+    for heading, target in columns.items():
+        if target not in TARGETS and not holds_topics(target):
+            raise refusal_of_mapping(heading, target)
+
+
+def refusal_of_mapping(heading: str, target: str, schemes: Sequence[str] = ()) -> FormatError:
+    targets = ", ".join([*TARGETS, *schemes])
+    return FormatError(f"The column “{heading}” cannot be mapped to “{target}”. Use one of: {targets}.")
+
+
+def fields_for(
+    headings: Sequence[str], columns: Mapping[str, str], schemes: Mapping[str, str] | None = None
+) -> tuple[str | None, ...]:
+    """For each heading its field, IGNORE, or None if it is kept as metadata.
+
+    `columns` overrides. `schemes` gives the slug for each name of a scheme.
+    """
+    return _fields_for(tuple(headings), tuple(columns.items()), tuple(schemes.items()) if schemes else ())
+
+
+@lru_cache(maxsize=256)
+def _fields_for(
+    headings: tuple[str, ...], columns: tuple[tuple[str, str], ...], schemes: tuple[tuple[str, str], ...]
+) -> tuple[str | None, ...]:
     exact = {heading: (None if target == "metadata" else target, -1) for heading, target in columns}
     # A heading that is given exactly means that column alone: dc.title[en], and not dc.title[tr] too.
     loose = {fold(heading): claim for heading, claim in exact.items() if heading not in headings}
-    claims = [exact.get(heading) or loose.get(fold(heading)) or _usual(heading) for heading in headings]
+    slugs = {fold(name): slug for name, slug in schemes if fold(name)}
+    claims = [exact.get(heading) or loose.get(fold(heading)) or _unmapped(heading, slugs) for heading in headings]
     best: dict[str | None, int] = {}
     for field, rank in claims:
         best[field] = min(rank, best.get(field, rank))
     fields: list[str | None] = []
     for field, rank in claims:
         # "Topic 1" and "Topic 2" add up, as do ISBN and DOI, and all that are mapped to one field by hand.
-        adds_up = field in LIST_FIELDS or rank < 0
+        adds_up = field in LIST_FIELDS or holds_topics(field) or rank < 0
         wins = field == "identifiers" or (rank == best[field] and (adds_up or field not in fields))
         fields.append(field if wins else None)
     return tuple(fields)
+
+
+def _unmapped(heading: str, slugs: Mapping[str, str]) -> tuple[str | None, int]:
+    """A further scheme that is called Subjects gets that column, but none gets `topics` or another field's column."""
+    if slug := slug_in(heading):
+        return scheme_field(slug), 0
+    folded, (field, rank) = fold(heading), _usual(heading)
+    slug = slugs.get(folded) or slugs.get(folded.rstrip("0123456789"), "")
+    if slug and (field is None or (field == "topics" and rank and slug != MAIN_SLUG)):
+        return scheme_field(slug), len(_KNOWN)  # last, so that an export's own column wins over old metadata
+    return field, rank
 
 
 def _usual(heading: str) -> tuple[str | None, int]:

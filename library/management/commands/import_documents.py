@@ -8,7 +8,7 @@ from library.formats.records.columns import TARGETS
 from library.management.base import LibraryCommand, place_of
 from library.models import UNFINISHED, Import, JobStatus
 from library.services.base import jobs
-from library.services.documents import near_duplicates
+from library.services.documents import document_counts, near_duplicates
 from library.services.filing import filing_batches
 from library.services.intake import import_report, imports
 from library.services.intake.import_options import DATE_ORDERS, ImportOptions, columns_from
@@ -76,6 +76,7 @@ class Command(LibraryCommand):
                     time.sleep(0.1)
             while not imported.dry_run and near_duplicates.flag_next_batch():
                 pass
+            document_counts.fold()  # with no server running, nothing else does
         except KeyboardInterrupt:
             imports.stop(imported)
             raise CommandError("Stopped. Run the same command again to go on.", returncode=130) from None

@@ -13,33 +13,26 @@ from psycopg.errors import DeadlockDetected, UniqueViolation
 from library.formats.record import Record
 from library.models import (
     CATALOGUE_FIELDS,
-    LIBRARIAN_SOURCES,
     Action,
     Content,
     Document,
-    Filing,
     Import,
-    Label,
-    LabelSource,
     Outcome,
     Priority,
-    Processing,
     Stage,
     Version,
     bulk,
 )
 from library.models.documents import ID_LENGTH
 from library.services.base import audit, locks, work
-from library.services.base.changes import labels_changed
 from library.services.base.errors import REFUSALS, LibraryError
 from library.services.documents import bin, editing
-from library.services.documents.labels import set_label
 from library.services.files import originals
 from library.services.intake import reimports
 from library.services.intake.conflicts import Conflicts
 from library.services.intake.identity import Arrival, Holdings, Origin
+from library.services.intake.labelling import Labelling
 from library.services.intake.revising import Revision, round_trips
-from library.services.topics.topic_editing import TopicFinder
 
 RACES_TO_LOSE = 10
 
@@ -123,15 +116,13 @@ class _Batch:
     changed: dict[int, Document] = field(default_factory=dict)
     restored: list[int] = field(default_factory=list)
     binned: set[int] = field(default_factory=set)
-    labels: list[Label] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
-    languages: set[str] = field(default_factory=set)
 
     def write(self) -> list[Admission]:
         locks.share(locks.Lock.TOPICS_IN_USE)
         self.holdings = Holdings(self.arrivals)
-        # The tree is read second, so that it has every topic of a document that won a race just now.
-        self.topics = TopicFinder(self.terms.imported)
+        # The trees are read second, so that they have every topic of a document that won a race just now.
+        self.labels = Labelling(self.holdings.documents, self.terms.user, self.terms.imported)
         self.conflicts = Conflicts(self.arrivals, self.holdings, update=self.terms.update)
         found = [self.holdings.find(arrival) for arrival in self.arrivals]
         met = [(arrival, document) for arrival, document in zip(self.arrivals, found, strict=True) if document]
@@ -141,17 +132,19 @@ class _Batch:
             self.conflicts.recall_rows(self.terms.imported, met, self._differs)
         unknown = found.count(None)
         self.ids = iter(bulk.reserve_ids(Document, unknown) if unknown else [])
-        admissions = [self._admit(arrival) for arrival in self.arrivals]
+        admissions = [self._admit(arrival, row) for row, arrival in enumerate(self.arrivals)]
 
         contents = self.holdings.contents
         bulk.insert(list(self.created.values()))
         bulk.insert([contents[key] for key in self.created])
         editing.write([(document, contents[key]) for key, document in self.changed.items()])
-        bulk.insert(self.labels)
+        for row, notes in self.labels.write().items():
+            if admissions[row].outcome != Outcome.FAILED:
+                message = "\n".join([*admissions[row].message.splitlines(), *notes])
+                admissions[row] = replace(admissions[row], message=message)
         bulk.insert(self.versions)
         work.request_ids(self.created.keys() | self.changed.keys(), Stage.FILING, self.terms.priority)
         work.request_ids(self.restored, Stage.NEAR_DUPLICATES)
-        labels_changed(self.languages)
         if self.restored:
             audit.record(Action.RESTORE, documents=self.restored)
         if self.binned and not self.terms.dry_run:
@@ -159,20 +152,17 @@ class _Batch:
         return admissions
 
     def _differs(self, arrival: Arrival, document: Document) -> bool:
-        try:
-            if arrival.record.topics and not self._has_same_topics(arrival.record, document):
-                return True
-        except REFUSALS:  # such as a name that fits two topics
+        if self.labels.differs(arrival.record, document):
             return True
         revision = Revision(arrival, document, self.holdings.contents[document.pk])
-        return arrival.fingerprint != document.fingerprint and bool(revision.changes())
+        return not arrival.equals(document) and bool(revision.changes())
 
-    def _admit(self, arrival: Arrival) -> Admission:
+    def _admit(self, arrival: Arrival, row: int) -> Admission:
         document = self.holdings.find(arrival)
         if arrival.record.deleted:
             return self._delete(document)
         try:
-            admission = self._meet(arrival, document) if document else self._create(arrival)
+            admission = self._meet(arrival, document, row) if document else self._create(arrival, row)
         except REFUSALS as refusal:
             return Admission(Outcome.FAILED, message=str(refusal))
         if admission.outcome == Outcome.FAILED:
@@ -183,9 +173,9 @@ class _Batch:
             return replace(admission, message="\n".join([*arrival.record.warnings, *admission.message.splitlines()]))
         return admission
 
-    def _create(self, arrival: Arrival) -> Admission:
+    def _create(self, arrival: Arrival, row: int) -> Admission:
         record, original = arrival.record, arrival.original
-        topics = self.topics.find_or_create(record.topics, record.language)
+        meanings = self.labels.make_topics(self.labels.statements(record), record.language)
         document = Document(
             id=next(self.ids, None) or bulk.reserve_ids(Document, 1)[0],
             source=record.source,
@@ -199,24 +189,21 @@ class _Batch:
         )
         self.created[document.pk] = document
         self.holdings.add(document, Content(document_id=document.pk, text=record.text, marc=record.marc))
-        if topics:
-            self._label(document, topics, record)
+        self.labels.give(document, meanings, row)
         return Admission(Outcome.CREATED, document.pk)
 
-    def _meet(self, arrival: Arrival, document: Document) -> Admission:
+    def _meet(self, arrival: Arrival, document: Document, row: int) -> Admission:
         """The arrival is a document that the library holds: a duplicate, an update or a conflict."""
         record, content = arrival.record, self.holdings.contents[document.pk]
         mended = arrival.corrects(document, content)
-        if document.pk in self.undone and (record.id or mended or arrival.fingerprint == document.fingerprint):
-            return self._replace(arrival, document, content)
+        if document.pk in self.undone and (record.id or mended or arrival.equals(document)):
+            return self._replace(arrival, document, content, row)
         # Only a record that names its document may revise it. Any other is the same by being equal.
         named = bool(record.id) or mended or arrival.is_export_of(document)
-        unsure = (
-            not named and arrival.fingerprint != document.fingerprint and arrival.may_be_export_of(document, content)
-        )
+        unsure = not named and not arrival.equals(document) and arrival.may_be_export_of(document, content)
         revision = Revision(arrival, document, content, self.returned.get(document.pk))
         changes = _changes(revision, mended) if named or unsure else {}
-        takes_topics, notes = self._topics_for(revision, named or (unsure and self.terms.update))
+        takes_topics, notes = self.labels.to_take(revision, named or (unsure and self.terms.update), row)
         if kept := sorted(changes.keys() & set(document.edited_fields)):
             notes.append(_("A librarian's edit was kept: %(fields)s.") % {"fields": ", ".join(kept)})
             changes = {name: value for name, value in changes.items() if name not in kept}
@@ -230,15 +217,14 @@ class _Batch:
         if not (changes or takes_topics or restored):
             return Admission(Outcome.DUPLICATE, document.pk, "\n".join(notes))
 
-        topics = self.topics.find_or_create(record.topics, record.language or document.language) if takes_topics else []
-        if document.filing == Filing.CONFIRMED:
-            self.languages.add(document.language)
+        meanings = self.labels.make_topics(takes_topics, record.language or document.language)
+        if changes or restored:
+            self.labels.note_change(document)
         if changes:
             # An export says more than the record that its document came as, which must still find that document.
             is_its_record = arrival.has_id_of(document) or (mended and not document.original_id)
             self._change(arrival, document, content, changes, is_its_record or "original_id" in changes)
-        if topics:
-            self._label(document, topics, record)
+        self.labels.give(document, meanings, row)
         if restored:
             document.trashed_at = None
             self.binned.discard(document.pk)
@@ -263,14 +249,13 @@ class _Batch:
         message = _("The record is marked as deleted, so its document was moved to the bin.")
         return Admission(Outcome.DELETED, document.pk, message, binned=True)
 
-    def _replace(self, arrival: Arrival, document: Document, content: Content) -> Admission:
+    def _replace(self, arrival: Arrival, document: Document, content: Content, row: int) -> Admission:
         """What an undone import said of a document no longer counts."""
         record = arrival.record
-        topics = self.topics.find_or_create(record.topics, record.language)
+        meanings = self.labels.make_topics(self.labels.statements(record), record.language)
         if changes := reimports.replacement(arrival, document, content):
             self._change(arrival, document, content, changes)
-        if topics or document.topics:
-            self._label(document, topics, record)
+        self.labels.give(document, meanings, row, wholly=True)
         document.trashed_at, document.revision = None, document.revision + 1
         self.undone.remove(document.pk)
         self.restored.append(document.pk)
@@ -281,51 +266,19 @@ class _Batch:
         self, arrival: Arrival, document: Document, content: Content, changes: dict[str, Any], fingerprint: bool = True
     ) -> None:
         identity = {"fingerprint": arrival.fingerprint} if fingerprint else {}
-        version, withdrawn = editing.change(document, content, changes | identity)
+        version, withdrawn = editing.change(
+            document, content, changes | identity, further=self.labels.further(document)
+        )
         version.imported, version.user = self.terms.imported, self.terms.user
         self.versions.append(version)
-        self.labels += withdrawn
+        self.labels.history += withdrawn
         self.holdings.add(document, content)
         self.returned.pop(document.pk, None)
-
-    def _has_same_topics(self, record: Record, document: Document) -> bool:
-        return set(self.topics.find(record.topics, record.language or document.language)) == set(document.topics)
-
-    def _topics_for(self, revision: Revision, named: bool) -> tuple[bool, list[str]]:
-        """Whether a known document takes a record's topics, or a note on why it keeps its own."""
-        record, document = revision.arrival.record, revision.document
-        if not record.topics or revision.has_exported_topics():
-            return False, []
-        guessed, confirmed = record.label_source == LabelSource.MODEL, document.filing == Filing.CONFIRMED
-        # Removing an export's label_source column is no way to say that a model's topics are right.
-        unsaid = record.columns and "label_source" not in record.columns.values()
-        is_echo = guessed or (unsaid and revision.arrival.is_export_of(document))
-        if (confirmed or is_echo) and self._has_same_topics(record, document):
-            return False, []
-        if confirmed and (guessed or not named or document.label_source in LIBRARIAN_SOURCES):
-            names = {
-                "new": ", ".join(subject.name for subject in record.topics),
-                "kept": ", ".join(self.topics.tree.names(document.topics, record.language or document.language)),
-            }
-            return False, [_("It brings other topics (%(new)s). The document keeps its own (%(kept)s).") % names]
-        return True, []
-
-    def _label(self, document: Document, topics: list[int], record: Record) -> None:
-        # An export says how each label came, so that a model's guess or a bulk acceptance stays what it was.
-        source = record.label_source if record.label_source in LabelSource.values else LabelSource.IMPORT
-        label = set_label(document, topics, source)
-        label.model_id, label.imported, label.user = None, self.terms.imported, self.terms.user
-        self.labels.append(label)
-        if source == LabelSource.MODEL:
-            # Another tool's guess is under no promise of ours, so it must not pass for our model's.
-            document.model_id, document.suggested, document.ranking, document.confidence = None, [], [], None
-        if document.processing == Processing.DONE and document.filing == Filing.CONFIRMED:
-            self.languages.add(document.language)
 
 
 def _changes(revision: Revision, mended: bool) -> dict[str, Any]:
     arrival, document = revision.arrival, revision.document
-    if arrival.has_id_of(document) and not arrival.original and arrival.fingerprint == document.fingerprint:
+    if arrival.has_id_of(document) and not arrival.original and arrival.equals(document):
         return {}
     changes = revision.changes(mended=mended) | revision.file_changes()
     if arrival.record.id and not arrival.has_id_of(document) and (mended or arrival.is_export_of(document)):

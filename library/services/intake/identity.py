@@ -3,9 +3,10 @@
 import hashlib
 import unicodedata
 import uuid
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import ChainMap, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations, islice
 
 import orjson
 from django.db.models import Q, QuerySet
@@ -19,6 +20,7 @@ from library.models.documents import check_of
 from library.services.intake.likeness import resembles
 
 _COMPARED_TITLE = 2000  # characters; a MARC export cuts a longer title
+_MOST_READINGS = 63  # every choice among six schemes
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,31 +42,25 @@ class Arrival:
     original: Original | None
     fingerprint: uuid.UUID
     origin: Origin | None = None
+    # What its fingerprint was if it came before, when some of its columns of topics were only kept as metadata.
+    former_fingerprints: tuple[uuid.UUID, ...] = ()
 
     @classmethod
     def of(cls, record: Record, original: Original | None, origin: Origin | None = None) -> "Arrival":
         if original:
             return cls(record, original, uuid.UUID(original.sha256[:32]), origin)
-        marc = record.marc
-        if marc and not record.id:
-            from library.formats.records.marc.kept import description
+        former = () if record.id else tuple(map(_fingerprint, _as_read_before(record)))
+        return cls(record, None, _fingerprint(record), origin, former)
 
-            marc = description(marc)
-        fields = [record.text, marc, record.filename, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
-        if record.stands_for and not marc:  # brief records may be equal where their documents are not
-            fields.append(record.stands_for)
-        written = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
-        if not written.isascii():
-            # Some systems write accents as separate marks. It is the same text.
-            written = unicodedata.normalize("NFC", written.decode()).encode()
-        digest = hashlib.sha256(written).digest()
-        return cls(record, None, uuid.UUID(bytes=digest[:16]), origin)
+    def equals(self, document: Document) -> bool:
+        """In all but its id and its topics."""
+        return document.fingerprint == self.fingerprint or document.fingerprint in self.former_fingerprints
 
     def conflicts_with(self, document: Document, content: Content) -> bool:
         """Whether title and text both differ. Two missing titles are no sign of the same document."""
         record = self.record
         return not (
-            self.fingerprint == document.fingerprint
+            self.equals(document)
             or self.has_title_of(document, content)
             or (record.text and is_saved_form(record.text, content.text))
             # A catalogue record may have nothing but a summary.
@@ -89,7 +85,7 @@ class Arrival:
         return held in (record.id, record.bare_id) or (is_its_row and is_saved_form(record.id, held))
 
     def is_like(self, document: Document, content: Content) -> bool:
-        return self.fingerprint == document.fingerprint or resembles(self.record, entry_of(document, content))
+        return self.equals(document) or resembles(self.record, entry_of(document, content))
 
     def is_export_of(self, document: Document) -> bool:
         """Whether this library wrote the record for that document, whatever has been edited in it since."""
@@ -107,9 +103,7 @@ class Arrival:
         if not (self.origin and self.origin.corrects == document.pk):
             return False
         entry = replace(entry_of(document, content), id=document.external_id)
-        return self.fingerprint == document.fingerprint or resembles(
-            self.record, entry, same_place=self.origin.same_place
-        )
+        return self.equals(document) or resembles(self.record, entry, same_place=self.origin.same_place)
 
     def is_marc_of(self, document: Document, content: Content) -> bool:
         """A MARC record goes out as it came, so its export does not name the source that its import was given."""
@@ -123,6 +117,31 @@ class Arrival:
         )
 
 
+def _fingerprint(record: Record) -> uuid.UUID:
+    """Libraries have stored it, so it must stay as it is."""
+    marc = record.marc
+    if marc and not record.id:
+        from library.formats.records.marc.kept import description
+
+        marc = description(marc)
+    fields = [record.text, marc, record.filename, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
+    if record.stands_for and not marc:  # brief records may be equal where their documents are not
+        fields.append(record.stands_for)
+    written = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
+    if not written.isascii():
+        # Some systems write accents as separate marks. It is the same text.
+        written = unicodedata.normalize("NFC", written.decode()).encode()
+    return uuid.UUID(bytes=hashlib.sha256(written).digest()[:16])
+
+
+def _as_read_before(record: Record) -> Iterator[Record]:
+    """A library may have added its schemes one by one, so any choice of their columns may have been metadata."""
+    groups = list(record.as_metadata.values())
+    sizes = sorted(range(1, len(groups) + 1), key=lambda size: min(size, len(groups) - size))
+    for chosen in islice((chosen for size in sizes for chosen in combinations(groups, size)), _MOST_READINGS):
+        yield replace(record, metadata=dict(ChainMap(record.metadata, *chosen)))
+
+
 def entry_of(document: Document, content: Content) -> Record:
     """A document's catalogue entry and text, to compare a record with."""
     fields = {name: getattr(document, name) for name in CATALOGUE_FIELDS}
@@ -134,6 +153,7 @@ def candidates(arrivals: list[Arrival]) -> QuerySet[Document]:
     records = [arrival.record for arrival in arrivals]
     ids = {one for record in records for one in (record.id, record.bare_id) if one}
     fingerprints = {arrival.fingerprint for arrival in arrivals if not arrival.record.id}
+    fingerprints |= {former for arrival in arrivals for former in arrival.former_fingerprints}
     fingerprints |= {record.stands_for for record in records if record.stands_for}
     numbers = {record.held_as for record in records} | {item.origin.corrects for item in arrivals if item.origin}
     wanted = (
@@ -151,7 +171,7 @@ class Holdings:
     """The documents that a batch of arrivals may be, locked until the transaction ends."""
 
     def __init__(self, arrivals: Iterable[Arrival]) -> None:
-        documents = locked(candidates(list(arrivals)))
+        self.documents = documents = locked(candidates(list(arrivals)))
         self._by_number = {document.pk: document for document in documents}
         self.contents = Content.objects.in_bulk([document.pk for document in documents])
         self._by_id: dict[str, list[Document]] = defaultdict(list)
@@ -197,7 +217,8 @@ class Holdings:
     def _without_id(self, arrival: Arrival) -> Document | None:
         record = arrival.record
         # An update earlier in the batch may have changed a fingerprint.
-        equals = [one for one in self._by_fingerprint[arrival.fingerprint] if one.fingerprint == arrival.fingerprint]
+        fingerprints = (arrival.fingerprint, *arrival.former_fingerprints)
+        equals = [one for key in fingerprints for one in self._by_fingerprint.get(key, ()) if one.fingerprint == key]
         exported = self._by_number.get(record.held_as or 0)
         # No two documents without an id may have the same file.
         has_anothers_file = arrival.original and equals and exported not in equals

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field, replace
 from django.utils.translation import gettext as _
 
 from library.formats.records import ReadOptions
-from library.formats.records.columns import check_mapping
+from library.formats.records.columns import SCHEME, TARGETS, check_mapping, refusal_of_mapping, scheme_field, slug_in
 from library.formats.records.survey import Survey
 from library.formats.records.values.fields import MAX_ID_LENGTH, storable
+from library.models import Scheme
 from library.services.base.errors import LibraryError
+from library.services.search.scheme_mappings import scheme_mappings
+from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 
 DATE_ORDERS = ("dmy", "mdy")
@@ -49,7 +52,7 @@ class ImportOptions:
         )
 
     def for_reading(self, *, files_beside: bool, survey: Survey | None = None) -> ReadOptions:
-        topics = current_tree().topics.values()
+        schemes = all_schemes()
         return ReadOptions(
             topics_from_folders=self.topics_from_folders,
             files_beside=files_beside,
@@ -60,18 +63,45 @@ class ImportOptions:
             topic_separator=self.topic_separator,
             date_order=self.date_order,
             encoding=self.encoding,
-            known_topics=frozenset(
-                name for topic in topics for name in (topic.name, *topic.names.values(), topic.notation) if name
-            ),
+            known_topics=_names_in(schemes[0]),
+            scheme_topics={scheme.slug: _names_in(scheme) for scheme in schemes[1:]},
+            scheme_headings=_headings_of(schemes),
+            mappings=scheme_mappings(schemes),
         )
 
 
+def for_one_record() -> ReadOptions:
+    """A record that is sent by itself is read as it would be in a collection."""
+    return ReadOptions(scheme_headings=_headings_of(all_schemes()))
+
+
+def _names_in(scheme: Scheme) -> frozenset[str]:
+    topics = current_tree(scheme.pk).topics.values()
+    return frozenset(name for topic in topics for name in (topic.name, *topic.names.values(), topic.notation) if name)
+
+
+def _headings_of(schemes: list[Scheme]) -> dict[str, str]:
+    """Slugs come last, so that each wins over another scheme's name."""
+    if len(schemes) == 1:
+        return {}
+    return {scheme.name: scheme.slug for scheme in schemes} | {scheme.slug: scheme.slug for scheme in schemes}
+
+
 def columns_from(pairs: Iterable[str]) -> dict[str, str]:
-    """A mapping from entries such as "Eser adı=title"."""
+    """A mapping from entries such as "Eser adı=title", "DDC=dewey" or "Dil=scheme:language"."""
     columns = {}
     for pair in filter(str.strip, pairs):
         heading, equals, target = storable(pair).rpartition("=")
         if not (equals and heading.strip()):
             raise LibraryError(_("Write “%(pair)s” as COLUMN=FIELD, such as Eser=title.") % {"pair": pair.strip()})
-        columns[heading.strip()] = target.strip().lower()
+        columns[heading.strip()] = _field_named(heading.strip(), target.strip().lower())
     return columns
+
+
+def _field_named(heading: str, target: str) -> str:
+    if target in TARGETS:
+        return target
+    slugs = [scheme.slug for scheme in all_schemes()]
+    if (slug := slug_in(target) or target) in slugs:
+        return scheme_field(slug)
+    raise refusal_of_mapping(heading, target, [SCHEME + slug for slug in slugs[1:]])

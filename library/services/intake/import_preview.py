@@ -7,13 +7,14 @@ import codecs
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from functools import cache
 
 from django.db import transaction
 
 from library.formats.record import Record
 from library.formats.records.survey import Survey
 from library.formats.records.values.fields import storable
-from library.models import Import, ImportRow, Topic
+from library.models import MAIN, Import, ImportRow, Topic
 from library.services.topics.topic_tree import current_tree
 
 SAMPLE_ROWS = 5
@@ -76,6 +77,9 @@ class Preview:
             title, opening = record.title[:SHOWN_LENGTH], (record.abstract or record.text)[:SHOWN_LENGTH]
             if title or opening:
                 topics = [topic.name[:SHOWN_LENGTH] for topic in record.topics[:10]]
+                topics += [
+                    f"{slug}: {one.name[:SHOWN_LENGTH]}" for slug, own in record.schemes.items() for one in own[:3]
+                ]
                 authors = [author[:SHOWN_LENGTH] for author in record.authors[:10]]
                 self.samples.append(Sample(title, opening, authors, record.date, topics))
 
@@ -83,8 +87,11 @@ class Preview:
         made = Topic.objects.filter(imported=imported).order_by("id")
         self.new_topic_count = made.count()
         if len(self.new_topics) < min(self.new_topic_count, LISTED_TOPICS):
-            tree = current_tree()
-            self.new_topics = [tree.path(key) for key in made.values_list("id", flat=True)[:LISTED_TOPICS]]
+            tree_of = cache(current_tree)
+            self.new_topics = [
+                tree_of(scheme).path(key) if scheme == MAIN else f"{name}: {tree_of(scheme).path(key)}"
+                for key, scheme, name in made.values_list("id", "scheme_id", "scheme__name")[:LISTED_TOPICS]
+            ]
 
     def store_in(self, imported: Import) -> None:
         imported.preview = asdict(self)

@@ -14,7 +14,9 @@ from library.formats.documents import NeedsOcr
 from library.formats.record import FormatError, Record
 from library.formats.records.values.fields import storable
 from library.formats.records.values.titles import title_or_opening
-from library.models import Content, Document, Import, ImportRow, Outcome, Scheme, Topic, bulk
+from library.models import Content, Document, Import, ImportRow, Outcome, Placement, Scheme, Topic, bulk
+from library.models.imports import HeadingDecision, UnknownHeading
+from library.models.topics import TopicChange
 from library.services.base.errors import REFUSALS
 from library.services.documents.reading import record_text
 from library.services.intake import admitting, reimports
@@ -41,7 +43,9 @@ class Trial:
                 if isinstance(model._meta.pk, models.AutoField):
                     _execute(f"ALTER TABLE {self.prefix}{table} ALTER {model._meta.pk.column} RESTART {FIRST_ID}")
             self._copy(Scheme.objects.all())
+            self._copy(TopicChange.objects.all())
             self._copy(Topic.objects.all())
+            self._copy(HeadingDecision.objects.all())
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -60,6 +64,8 @@ class Trial:
         held = list(candidates(arrivals).values_list("id", flat=True))
         self._copy(Document.objects.filter(pk__in=[0, *held]))
         self._copy(Content.objects.filter(pk__in=[0, *held]))
+        self._copy(Placement.objects.filter(document__in=[0, *held]))
+        self._copy(UnknownHeading.objects.filter(document__in=[0, *held]))
         binned = reimports.binning_rows([0, *held])
         self._copy(binned)
         self._copy(Import.objects.filter(pk__in=binned.values("imported_id")))

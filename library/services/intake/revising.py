@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from library.formats.record import FormatError, Record
+from library.formats.record import FormatError, Record, Subject
 from library.formats.records import WRITERS, ReadOptions, Source
 from library.formats.records.registry import HEAD_BYTES, reader_for
 from library.formats.records.resaving import is_saved_form
+from library.formats.scheme_mapping import ONE_SCHEME
 from library.models import CATALOGUE_FIELDS, Content, Document
 from library.services.intake.identity import Arrival
 from library.services.search import export
@@ -75,17 +76,6 @@ class Revision:
             "text": record.text,
         }
 
-    def has_exported_topics(self) -> bool:
-        """Whether its topics are the document's own, as that format gives them back."""
-        record, returned = self.arrival.record, self.returned
-        if returned is None or record.label_source != returned.label_source:
-            return False
-        stated, exported = ([(topic.name, topic.uri) for topic in one.topics] for one in (record, returned))
-        return len(stated) == len(exported) and all(
-            is_saved_form(name, own_name) and uri in ("", own_uri)
-            for (name, uri), (own_name, own_uri) in zip(stated, exported, strict=True)
-        )
-
     def _metadata(self, whole: bool) -> dict[str, Any]:
         record, held = self.arrival.record, self.document.metadata
         returned = self.returned.metadata if self.returned else {}
@@ -147,10 +137,19 @@ def _read_back(records: list[Record], key: str) -> list[Record | None]:
     writer = WRITERS[key]
     written = b"".join(writer.write(records))
     source = Source(f"export{writer.ending}", lambda: io.BytesIO(written))
-    known = frozenset(name for record in records for topic in record.topics for name in (topic.heading, topic.notation))
+    slugs = {slug for record in records for slug in record.schemes}
+    options = ReadOptions(
+        known_topics=_names(record.topics for record in records),
+        scheme_topics={slug: _names(record.schemes.get(slug, ()) for record in records) for slug in slugs},
+        mappings=records[0].mappings if records else ONE_SCHEME,
+    )
     reader = reader_for(source.name, written[:HEAD_BYTES])
     assert reader
     try:
-        return [row.record for row in reader.read(source, ReadOptions(known_topics=known))]
+        return [row.record for row in reader.read(source, options)]
     except FormatError:
         return []
+
+
+def _names(labels: Iterable[Iterable[Subject]]) -> frozenset[str]:
+    return frozenset(name for topics in labels for topic in topics for name in (topic.heading, topic.notation))

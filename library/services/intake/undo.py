@@ -4,6 +4,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import User
@@ -23,16 +24,18 @@ from library.models import (
     Label,
     LabelSource,
     Outcome,
+    Placed,
     Stage,
     Version,
     bulk,
     locked,
 )
 from library.models.imports import BINNED, REVERTED, SHARED, SPARED
+from library.models.placements import LABEL_FIELDS
 from library.services.base import audit, jobs, locks, work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import LibraryError
-from library.services.documents import bin, editing, import_topics
+from library.services.documents import bin, editing, import_topics, placements, unknown_headings
 from library.services.documents.labels import set_label
 from library.services.topics.topic_tree import current_tree
 
@@ -121,29 +124,34 @@ class _Undoing:
     def undo(self, ids: set[int]) -> dict[str, list[int]]:
         locks.share(locks.Lock.FILES)
         locks.share(locks.Lock.TOPICS_IN_USE)
-        self.tree = current_tree()
+        self.tree_of = cache(current_tree)
         self.undone = {self.asked.pk, *Import.objects.exclude(undone_at=None).values_list("id", flat=True)}
         documents = locked(Document.objects.filter(pk__in_array=ids))
         effects, later = self._rows_of(ids)
         labels = _by_document(Label.objects.filter(document_id__in_array=effects).order_by("id"))
         versions = _by_document(Version.objects.filter(document_id__in_array=effects).order_by("id"))
-        confirmed = {document.pk: document.language for document in documents if document.filing == Filing.CONFIRMED}
+        placed = placements.of(documents)
+        learned = {key: _confirmed(own) for key, own in placed.items()}
         contents = Content.objects.in_bulk([key for key, own in effects.items() if own[0] != Outcome.CREATED])
 
         results: dict[str, list[int]] = {BINNED: [], REVERTED: [], SPARED: [], SHARED: []}
-        reverted, deleted = [], []
+        updated, reverted, deleted = [], [], []
         for document in documents:
             if (key := document.pk) not in effects:
                 continue
             if key not in contents:
                 is_wanted = self._is_wanted(document, labels[key], versions[key])
                 results[SHARED if later[key] else SPARED if is_wanted else BINNED].append(key)
-                continue
-            if Outcome.DUPLICATE in later[key] and effects[key][-1] != Outcome.DELETED:
+            elif Outcome.DUPLICATE in later[key] and effects[key][-1] != Outcome.DELETED:
                 results[SHARED].append(key)
-                continue
-            is_reverted = self._revert_fields(document, contents[key], versions[key])
-            if is_reverted := self._revert_topics(document, labels[key]) or is_reverted:
+            else:
+                updated.append(document)
+        with_other_headings = self._revert_headings(updated, labels)
+        for document in updated:
+            key = document.pk
+            is_reverted = self._revert_fields(document, contents[key], versions[key], placed[key][1:])
+            relabelled = [self._revert_topics(own, labels[key]) for own in placed[key]]
+            if is_reverted := is_reverted or any(relabelled) or key in with_other_headings:
                 document.revision += 1
                 reverted.append((document, contents[key]))
             if is_deleted := effects[key][-1] == Outcome.DELETED and not later[key] and bool(document.trashed_at):
@@ -151,15 +159,25 @@ class _Undoing:
             results[REVERTED if is_reverted or is_deleted else SPARED].append(key)
 
         editing.write(reverted)
+        changed = [document.pk for document, _content in reverted]
+        placements.save([own for key in changed for own in placed[key][1:]], LABEL_FIELDS)
         bulk.insert(self.labels)
         bulk.insert(self.versions)
-        changed = [document.pk for document, _content in reverted]
         import_topics.bring_back(Document.objects.filter(pk__in_array=changed))
         work.request_ids(changed, Stage.FILING)
         bin.restore(Document.objects.filter(pk__in_array=deleted))
         bin.trash(Document.objects.filter(pk__in_array=results[BINNED]))
-        labels_changed(confirmed[key] for key in changed if key in confirmed)
+        for scheme_id, language in {pair for key in changed for pair in learned[key] | _confirmed(placed[key])}:
+            labels_changed([language], scheme_id)
+        # A heading that has come back may have been mapped in the meantime.
+        for scheme_id in {one.scheme_id for own in unknown_headings.of(with_other_headings).values() for one in own}:
+            unknown_headings.settle_documents(with_other_headings, scheme_id, self.user, unknown_headings.Settled())
         return results
+
+    def _revert_headings(self, documents: list[Document], labels: dict[int, list[Label]]) -> set[int]:
+        ids = [document.pk for document in documents]
+        relabelled = {(key, label.scheme_id) for key in ids for label in labels[key] if self._is_later_work(label)}
+        return unknown_headings.take_back(self.imported, ids, relabelled)
 
     def _rows_of(self, ids: set[int]) -> tuple[dict[int, list[str]], dict[int, set[str]]]:
         """By document: what this import did to it, and the outcomes of the later imports that have it and stand."""
@@ -192,7 +210,9 @@ class _Undoing:
     def _is_later_work(self, entry: Label | Version) -> bool:
         return self._counts(entry) and entry.created_at >= self.imported.created_at
 
-    def _revert_fields(self, document: Document, content: Content, versions: list[Version]) -> bool:
+    def _revert_fields(
+        self, document: Document, content: Content, versions: list[Version], further: list[Placed]
+    ) -> bool:
         earlier: dict[str, Any] = {}
         changed_since = set()
         for version in versions:
@@ -209,13 +229,17 @@ class _Undoing:
             return False
         if "fingerprint" in earlier:
             earlier["fingerprint"] = uuid.UUID(earlier["fingerprint"])
-        version, withdrawn = editing.change(document, content, earlier)
+        version, withdrawn = editing.change(document, content, earlier, further=further)
         version.imported, version.user = self.imported, self.user
         self.versions.append(version)
         self.labels += withdrawn
         return True
 
-    def _revert_topics(self, document: Document, labels: list[Label]) -> bool:
+    def _revert_topics(self, placed: Placed, labels: list[Label]) -> bool:
+        labels, tree = (
+            [label for label in labels if label.scheme_id == placed.scheme_id],
+            self.tree_of(placed.scheme_id),
+        )
         first = next((place for place, label in enumerate(labels) if self._is_own(label)), None)
         if first is None or any(map(self._counts, labels[first:])):
             return False
@@ -223,11 +247,16 @@ class _Undoing:
         before = next((label for label in reversed(labels[:first]) if self._counts(label)), None)
         earlier = before.topics if before else []
         # A topic that went when this import mended its name is brought back once the document is written.
-        topics = self.tree.live_ids(earlier) + [key for key in earlier if self.tree.topics[key].undone]
-        label = set_label(document, topics, before.source if before else LabelSource.IMPORT)
+        topics = tree.live_ids(earlier) + [key for key in earlier if tree.topics[key].undone]
+        label = set_label(placed, topics, before.source if before else LabelSource.IMPORT)
         label.imported, label.user = self.imported, self.user
         self.labels.append(label)
         return True
+
+
+def _confirmed(placements: list[Placed]) -> set[tuple[int, str]]:
+    """The scheme and language of each model that learns from them."""
+    return {(own.scheme_id, own.document.language) for own in placements if own.filing == Filing.CONFIRMED}
 
 
 def _is_taken(document: Document, earlier: dict[str, Any]) -> bool:

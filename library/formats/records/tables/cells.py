@@ -12,7 +12,8 @@ import orjson
 
 from classifier.languages import normal_form
 from library.formats.record import Record
-from library.formats.records.columns import fields_for
+from library.formats.records.columns import SCHEME, fields_for
+from library.formats.records.values.fields import scheme_extras
 from library.formats.records.values.topic_details import topic_details
 
 CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
@@ -23,7 +24,7 @@ _TEXT_COLUMNS = ("title", "text", "language", "label_source", "date", "publisher
 _HEADINGS = (
     *("id", "title", "text", "topics", "language", "label_source", "authors", "date", "publisher"),
     *("identifiers", "abstract", "rights", "original_file_name", "id_source", "classmark_id"),
-    *("classmark_check", "topic_details", "marc", "metadata"),
+    *("classmark_check", "topic_details", "unknown_headings", "marc", "metadata"),
 )
 _MOST_METADATA_COLUMNS = 200
 
@@ -79,13 +80,18 @@ def comma_lists(cells: Collection[str], known_topics: Iterable[str]) -> set[str]
 def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
     """The headings, then a row for each record.
 
+    Each scheme gets a column, since an export's records name them all, even those in which they have no topics.
     Plain metadata of the first records gets columns of its own. The rest shares one column, as JSON.
     """
     records = iter(records)
     first = list(islice(records, 1000))
     keys = dict.fromkeys(key for record in first for key, value in record.metadata.items() if _plain(value))
     own = [key for key in keys if _can_head_a_column(key)][:_MOST_METADATA_COLUMNS]
-    yield [*_HEADINGS, *own]
+    slugs = dict.fromkeys(slug for record in first for slug in record.schemes)
+    headings = list(_HEADINGS)
+    headings[headings.index("language") : headings.index("language")] = [SCHEME + slug for slug in slugs]
+    headings += ["scheme_sources", "scheme_details"] if slugs else []
+    yield [*headings, *own]
     for record in chain(first, records):
         spread: dict[str, Any] = {key: value for key in own if _plain(value := record.metadata.get(key))}
         rest = {key: value for key, value in record.metadata.items() if key not in spread}
@@ -104,7 +110,9 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
             "topic_details": orjson.dumps(details).decode() if details else "",
             "metadata": orjson.dumps(rest).decode() if rest else "",
         }
-        yield [*(row[heading] for heading in _HEADINGS), *(spread.get(key, "") for key in own)]
+        row |= {SCHEME + slug: _joined([one.name for one in record.schemes.get(slug, ())], "topics") for slug in slugs}
+        row |= {name: orjson.dumps(by_slug).decode() for name, by_slug in scheme_extras(record).items()}
+        yield [*(row.get(heading, "") for heading in headings), *(spread.get(key, "") for key in own)]
 
 
 def _plain(value: Any) -> bool:

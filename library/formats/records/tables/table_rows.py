@@ -1,23 +1,28 @@
 """Rows of cells as records: what CSV, TSV and XLSX files have in common."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import dropwhile, islice
 from statistics import multimode
 from typing import Any
 
-import orjson
-
 from library.formats.record import FormatError, Record, Row
-from library.formats.records.columns import LIST_FIELDS, fields_for, fold, is_turkish_or_vietnamese
+from library.formats.records.columns import (
+    LIST_FIELDS,
+    SCHEME,
+    fields_for,
+    fold,
+    holds_topics,
+    is_turkish_or_vietnamese,
+    once_metadata,
+)
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.survey import Survey
 from library.formats.records.tables import cells
 from library.formats.records.tables.spreadsheets import Formatted, sound_cells
 from library.formats.records.values.dates import needs_order, order_shown_by
-from library.formats.records.values.fields import record_of
+from library.formats.records.values.fields import json_object, record_of, storable
 
 # A row of a table, or why it cannot be read. Rows are numbered as a spreadsheet shows them.
 Cells = list[str] | FormatError
@@ -67,7 +72,7 @@ def find_header(rows: Iterable[Cells], options: ReadOptions) -> Header:
         if not any(map(str.strip, row)):
             continue
         seen.append(row)
-        fields = set(fields_for(_distinct(row), options.columns)) - {None}
+        fields = set(fields_for(_distinct(row), options.columns, options.scheme_headings)) - {None}
         if fields & {"title", "text", "file"} and (best is None or len(fields) > best.recognised):
             best = Header(number, row, len(fields))
     if best is None:
@@ -93,7 +98,9 @@ class Table:
                 refusal.add_to(options.survey)
             raise
         self.headings = _distinct(self.header.cells)
-        self.fields = fields_for(self.headings, options.columns)
+        self.fields = fields_for(self.headings, options.columns, options.scheme_headings)
+        self._once_metadata = once_metadata(tuple(self.headings), self.fields)
+        self._comma_lists = cache(self._find_comma_lists)
         self._columns = dict(zip(self.headings, self.fields, strict=True))
         if options.survey:
             first = (row for _number, row in islice(self._body(), ROWS_ABOVE_HEADER) if isinstance(row, list))
@@ -136,20 +143,23 @@ class Table:
         record = record_of(entries, order, self.source.beside)
         record.warnings += warnings
         record.columns = self._columns
+        for place, field in self._once_metadata:
+            if place < len(row) and (written := row[place].strip()):
+                record.as_metadata.setdefault(field, {})[storable(self.headings[place])] = storable(written)
         if record.id and isinstance(cell := row[self.fields.index("id")], Formatted):
             record.bare_id = cell.bare.strip()
         return record
 
     def _value(self, cell: str, field: str | None) -> Any:
-        if field == "topics":
+        if field and holds_topics(field):
             separator = self.options.topic_separator
-            if not separator and cells.has_bare_comma(cell) and cell.strip() in self._comma_lists:
+            if not separator and cells.has_bare_comma(cell) and cell.strip() in self._comma_lists(field):
                 separator = ","
             return cells.split(cell, field, separator)
         if field in LIST_FIELDS:
             return cells.split(cell, field)
         if field in ("metadata", "topic_details"):
-            return _json_object(cell) or cell
+            return json_object(cell) or cell
         return cell if field in ("text", "marc") else cell.strip()
 
     def _column(self, field: str) -> Iterator[str]:
@@ -158,13 +168,13 @@ class Table:
             if not isinstance(row, FormatError):
                 yield from (row[place].strip() for place in places if place < len(row))
 
-    @cached_property
-    def _comma_lists(self) -> set[str]:
+    def _find_comma_lists(self, field: str) -> set[str]:
         distinct: set[str] = set()
-        for cell in self._column("topics"):
+        for cell in self._column(field):
             if len(distinct) < _MOST_TOPIC_CELLS:
                 distinct.add(cell)
-        return cells.comma_lists(distinct, self.options.known_topics)
+        further = self.options.scheme_topics.get(field.removeprefix(SCHEME), ())
+        return cells.comma_lists(distinct, self.options.known_topics if field == "topics" else further)
 
     @cached_property
     def _date_order(self) -> str:
@@ -199,10 +209,3 @@ def _distinct(row: Sequence[str]) -> list[str]:
             heading += f" {place}"
         headings[heading] = None
     return list(headings)
-
-
-def _json_object(cell: Any) -> dict[str, Any]:
-    if isinstance(cell, str) and cell.startswith("{"):
-        with suppress(orjson.JSONDecodeError):
-            return orjson.loads(cell)
-    return {}

@@ -4,6 +4,7 @@ import codecs
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -12,8 +13,8 @@ from classifier.examples import ClassifierError
 from classifier.languages import language_code
 from library.formats.encoding import decode
 from library.formats.limits import limits
-from library.formats.record import Attachment, FormatError, Record, Subject
-from library.formats.records.columns import IGNORE, fields_for, fold
+from library.formats.record import MAIN_SLUG, Attachment, FormatError, Record, Subject
+from library.formats.records.columns import BY_SCHEME, IGNORE, SCHEME, fields_for, fold, holds_topics, once_metadata
 from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
 from library.formats.records.values.dates import date_warning, iso_date
 from library.formats.records.values.languages import first_language
@@ -33,10 +34,14 @@ def record_from(
     """Read one record, or raise FormatError. `beside` finds the file that it names, if it names one."""
     if not isinstance(mapping, Mapping):
         raise FormatError('A record must be an object, such as {"title": "…", "text": "…"}.')
-    fields = fields_for(tuple(mapping), options.columns)
+    keys = tuple(mapping)
+    fields = fields_for(keys, options.columns, options.scheme_headings)
     if options.survey:
         options.survey.note(list(mapping), fields, [list(mapping.values())])
-    return record_of(zip(mapping, mapping.values(), fields, strict=True), options.date_order, beside)
+    record = record_of(zip(mapping, mapping.values(), fields, strict=True), options.date_order, beside)
+    for place, field in once_metadata(keys, fields):
+        record.as_metadata.setdefault(field, {})[storable(keys[place])] = _storable_json(mapping[keys[place]])
+    return record
 
 
 def record_of(
@@ -45,13 +50,16 @@ def record_of(
     """The record of (key, value, field) entries. An entry with no field is metadata."""
     record = Record()
     later: dict[str, tuple[str, Any]] = {}
+    by_scheme: dict[str, dict[str, Any]] = {}
     for key, value, field in entries:
         if field is None or (field == "metadata" and not isinstance(value, Mapping) and value is not None):
             record.metadata[storable(key)] = _storable_json(value)
         elif value is None or field == IGNORE:
             continue
-        elif field == "topics":
-            record.topics += [subject for item in _items(value) if (subject := _subject(item, key))]
+        elif holds_topics(field):
+            _add_topics(record, MAIN_SLUG if field == "topics" else field.removeprefix(SCHEME), value, key)
+        elif field in BY_SCHEME:
+            by_scheme[field] = _by_slug(record, key, value)
         elif field in ("authors", "identifiers"):
             getattr(record, field).extend(filter(None, (_name(item, key) for item in _items(value))))
         elif field == "metadata":
@@ -73,11 +81,10 @@ def record_of(
         record.text = _text_in(*later["text_file"], beside)
     if record.file and record.filename:
         record.file, record.filename = Attachment(record.filename, record.file.open), ""
-    if "topic_details" in later:
-        details = _storable_json(later["topic_details"][1])
-        record.topics = with_details(record.topics, details)
-        if fold(record.label_source) == "model" and was_corrected(record.topics, details):
-            record.label_source = ""
+    if by_scheme:
+        _set_schemes(record, by_scheme)
+    details = _storable_json(later["topic_details"][1]) if "topic_details" in later else None
+    record.topics, record.label_source = _label(record.topics, record.label_source, details)
     if "language" in later:
         _set_language(record, *later["language"])
     if "date" in later:
@@ -89,6 +96,7 @@ def record_of(
 def mapping_from(record: Record) -> dict[str, Any]:
     """What `record_from` reads back as the same record, but for its file. Empty extras are left out."""
     details = topic_details(record)
+    schemes = {slug: [topic.name for topic in topics] for slug, topics in record.schemes.items() if topics}
     extras = ("label_source", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata")
     return {
         "id": record.id,
@@ -96,13 +104,46 @@ def mapping_from(record: Record) -> dict[str, Any]:
         "title": record.title,
         "text": record.text,
         "topics": [topic.name for topic in record.topics],
+        **({"schemes": schemes} if schemes else {}),
         "language": record.language,
         **{field: value for field in (*extras, "marc") if (value := getattr(record, field))},
         **({"topic_details": details} if details else {}),
+        **scheme_extras(record),
         **({"original_file_name": record.filename} if record.filename else {}),
         **({"classmark_id": record.held_as} if record.held_as else {}),
         **({"classmark_check": record.held_check} if record.held_check else {}),
     }
+
+
+def scheme_extras(record: Record) -> dict[str, Any]:
+    """What an export writes beside the names of the further schemes' topics, and the headings that wait."""
+    if not (record.schemes or record.unknown_headings):
+        return {}
+    labels = {
+        slug: Record(topics=topics, label_source=record.scheme_sources.get(slug, ""))
+        for slug, topics in record.schemes.items()
+        if topics
+    }
+    extras: dict[str, dict[str, Any]] = {
+        "scheme_sources": {slug: label.label_source for slug, label in labels.items() if label.label_source},
+        "scheme_details": {slug: details for slug, label in labels.items() if (details := topic_details(label))},
+        "unknown_headings": {slug: list(map(_written, own)) for slug, own in record.unknown_headings.items() if own},
+    }
+    return {name: by_slug for name, by_slug in extras.items() if by_slug}
+
+
+def _written(heading: Subject) -> str | dict[str, str]:
+    if not (heading.uri or heading.notation):
+        return heading.name
+    return {"name": heading.name, "uri": heading.uri, "notation": heading.notation}
+
+
+def json_object(written: Any) -> dict[str, Any] | None:
+    """The object in a table's cell or a form's field, if that is what it holds."""
+    if isinstance(written, str) and written.startswith("{"):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(written)
+    return None
 
 
 def storable(text: str) -> str:
@@ -174,6 +215,47 @@ def _subject(value: Any, key: str) -> Subject | None:
     return Subject(name, uri, notation)
 
 
+def _subjects(value: Any, key: str) -> list[Subject]:
+    return [subject for item in _items(value) if (subject := _subject(item, key))]
+
+
+def _add_topics(record: Record, slug: str, value: Any, key: str) -> None:
+    if subjects := _subjects(value, key):
+        (record.topics if slug == MAIN_SLUG else record.schemes.setdefault(slug, [])).extend(subjects)
+
+
+def _by_slug(record: Record, key: str, value: Any) -> dict[str, Any]:
+    found = value if isinstance(value, Mapping) else json_object(value)
+    if found is None:  # a collection may have a column of its own by that name
+        record.metadata[storable(key)] = _storable_json(value)
+        note = "“%(key)s” is not an object with a value for each scheme, so it was only kept as another field."
+        record.warnings.append(note % {"key": storable(key)})
+    return {slug.strip().lower(): own for slug, own in _storable_json(found or {}).items()}
+
+
+def _set_schemes(record: Record, by_scheme: Mapping[str, Mapping[str, Any]]) -> None:
+    for slug, value in by_scheme.get("schemes", {}).items():
+        _add_topics(record, slug, value, f"schemes.{slug}")
+    for slug, value in by_scheme.get("unknown_headings", {}).items():
+        record.unknown_headings[slug] = _subjects(value, "unknown_headings")
+    for slug, topics in record.schemes.items():
+        stated = _text(by_scheme.get("scheme_sources", {}).get(slug), "scheme_sources").strip()
+        record.schemes[slug], source = _label(topics, stated, by_scheme.get("scheme_details", {}).get(slug))
+        if source:
+            record.scheme_sources[slug] = source
+
+
+def _label(topics: list[Subject], stated: str, details: Any) -> tuple[list[Subject], str]:
+    """One scheme's topics with the details that an export gave them, and how they came."""
+    source = next((known for known in LABEL_SOURCES if fold(known) == fold(stated)), "") if stated else ""
+    if stated and not source:
+        raise FormatError(f"The label_source “{stated[:50]}” is none of: {', '.join(LABEL_SOURCES)}.")
+    if details is None:
+        return topics, source
+    topics = with_details(topics, details)
+    return topics, "" if source == "model" and was_corrected(topics, details) else source
+
+
 def _attach(record: Record, key: str, value: Any, beside: Callable[[str], Attachment]) -> None:
     if name := _text(value, key).strip():
         try:
@@ -234,11 +316,6 @@ def _check(record: Record) -> None:
             f"The id “{record.id}” is a long number that a spreadsheet has rounded, so its last digits are lost. "
             "Take the ids from their source again, into a column that is formatted as text."
         )
-    if record.label_source:
-        stated = record.label_source
-        record.label_source = next((known for known in LABEL_SOURCES if fold(known) == fold(stated)), "")
-        if not record.label_source:
-            raise FormatError(f"The label_source “{stated[:50]}” is none of: {', '.join(LABEL_SOURCES)}.")
     if not (
         record.title or record.filename or record.abstract or record.file or (record.text and not record.text.isspace())
     ):

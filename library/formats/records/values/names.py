@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from library.formats.encoding import is_utf8
 from library.formats.records.source import MissingFile
+from library.formats.utf8 import is_utf8
 
 # An export's note on the files that it lacks. It is no document.
 MISSING_FILES = "CLASSMARK-MISSING-FILES.txt"
