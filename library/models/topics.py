@@ -38,7 +38,7 @@ class TopicChange(models.Model):
 
     @classmethod
     def record(cls, scheme_id: int, topic_ids: Iterable[int]) -> None:
-        """Call it in the transaction that writes the topics. `Topic.save` and `Topic.objects.update` do."""
+        """Call it in the transaction that writes the topics. `Topic.save` and `Topic.objects` do."""
         if topics := list(topic_ids):
             last = cls.objects.filter(scheme=scheme_id).order_by("-number").values("number")[:1]
             cls.objects.create(scheme_id=scheme_id, number=Coalesce(models.Subquery(last), 0) + 1, topics=topics)
@@ -47,12 +47,22 @@ class TopicChange(models.Model):
 class TopicQuerySet(models.QuerySet["Topic"]):
     @transaction.atomic(savepoint=False)
     def update(self, **values: Any) -> int:
-        changed = defaultdict(list)
-        for scheme_id, topic_id in self.values_list("scheme", "id"):
-            changed[scheme_id].append(topic_id)
-        for scheme_id, topic_ids in changed.items():
-            TopicChange.record(scheme_id, topic_ids)
+        _log(self.values_list("scheme", "id"))
         return super().update(**{"stamp": new_stamp(), **values})
+
+    @transaction.atomic(savepoint=False)
+    def bulk_create(self, *args: Any, **options: Any) -> list["Topic"]:
+        created = super().bulk_create(*args, **options)
+        _log((topic.scheme_id, topic.pk) for topic in created)
+        return created
+
+
+def _log(schemes_and_topics: Iterable[tuple[int, int]]) -> None:
+    changed = defaultdict(list)
+    for scheme_id, topic_id in schemes_and_topics:
+        changed[scheme_id].append(topic_id)
+    for scheme_id, topic_ids in changed.items():
+        TopicChange.record(scheme_id, topic_ids)
 
 
 class Topic(models.Model):

@@ -38,8 +38,9 @@ def family(statement: Statement) -> tuple[str, str]:
 
 
 def store(topic: Topic, said: Iterable[Statement]) -> None:
+    """Sorted, since SKOS has no order, and another order is no change."""
     topic.notes, topic.links = {}, {}
-    for kind, language, value in dict.fromkeys(said):
+    for kind, language, value in sorted(set(said)):
         if language != _LINK:
             topic.notes.setdefault(kind, {}).setdefault(language, []).append(value)
         elif value != topic.uri:

@@ -168,7 +168,7 @@ class Edition:
             topic = self._named[uri]
             adds = not self._concepts[uri].names  # it is only mentioned, as in a file of mappings
             kept = [said for said in statements(topic) if adds or family(said) not in replaced or said in inherited]
-            topic_details.store(topic, [*kept, *given[uri]] if adds else [*given[uri], *handed_over, *kept])
+            topic_details.store(topic, [*kept, *given[uri], *handed_over])
 
         # A topic keeps what it gained by a merge, and gains what the file now says of the merged one.
         handed_over: dict[int | None, list[Statement]] = defaultdict(list)
@@ -188,7 +188,7 @@ class Edition:
             if topic.retired_at is not None or not (concept.broader or self._states_no_broader(topic, concept)):
                 continue
             outside = [uri for uri in concept.broader if uri not in self._concepts and not self._before.with_uri(uri)]
-            topic.links = topic_details.joined({**topic.links, "broader": outside}, {})
+            topic.links = topic_details.joined({**topic.links, "broader": sorted(outside)}, {})
             parents = list(dict.fromkeys(filter(None, map(self._current, concept.broader))))
             merged = self._merged.get(topic.pk, ())
             inherited = self._before.live_ids(above for pk in merged for above in self._stored[pk].also_under)
