@@ -18,6 +18,7 @@ from library.api.conventions import valid
 from library.machine.release import release
 from library.models import MAIN, Scheme, TrainedModel
 from library.services.topics.schemes import all_schemes
+from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import current_tree
 from library.services.trained.suggestions import Suggestion, active_models, ranking_as_json, suggest
 
@@ -92,11 +93,15 @@ def _model_of(project: str) -> TrainedModel:
     )
 
 
+def _languages(topic: TopicNode) -> list[str]:
+    return [] if topic.retired_at else list(topic.names)
+
+
 def _vocabulary(scheme: Scheme) -> dict[str, Any]:
-    live = current_tree(scheme.pk).live_topics()
-    languages = sorted({language for topic in live for language in topic.names})
+    tree = current_tree(scheme.pk)
+    languages = sorted(code for code, topics in tree.index(_languages).items() if topics)
     name = "classmark" if scheme.is_main else f"classmark-{scheme.slug}"
-    return {"vocab_id": name, "languages": languages, "size": len(live), "loaded": True}
+    return {"vocab_id": name, "languages": languages, "size": tree.live_count(), "loaded": True}
 
 
 def _project(model: TrainedModel, vocabulary: dict[str, Any]) -> dict[str, Any]:
@@ -116,7 +121,7 @@ def _project(model: TrainedModel, vocabulary: dict[str, Any]) -> dict[str, Any]:
 def _results(texts: Sequence[Text], model: TrainedModel, options: dict[str, Any]) -> list[list[dict[str, Any]]]:
     tree, language = current_tree(model.scheme_id), language_code(options["language"]) or model.language
     # The model may still rank topics that have been merged or retired since, and those drop out.
-    spare = sum(topic.retired_at is not None for topic in tree.topics.values())
+    spare = len(tree.topics) - tree.live_count()
     suggestions = suggest(
         texts, [model.language] * len(texts), {model.language: model}, tree, options["limit"] + spare or 1
     )

@@ -1,6 +1,5 @@
 """Spot checks and doubtful labels: filed documents that wait for a person's look."""
 
-from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,13 +11,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from library.api.conventions import ID_PATTERN, SCHEME_PARAMETER, scheme_of, user_of, valid
-from library.api.document_serializers import NAMES, DocumentSerializer
+from library.api.document_serializers import NAMES, DocumentSerializer, NamesTopics
 from library.api.refusals import Refusal
 from library.api.scheme_rows import asked_scheme, scheme_slug
 from library.models import DoubtfulLabel, SpotCheck
 from library.services.documents import labels
 from library.services.promise import spot_checks, tightening
-from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.topics.topic_tree import current_tree
 from library.services.trained import doubtful_labels
 
 
@@ -92,20 +91,17 @@ class SpotCheckViewSet(WaitingViewSet):
         return Response({"right": right, "filed": filed, "topics": given})
 
 
-class DoubtfulLabelSerializer(WaitingSerializer):
+class DoubtfulLabelSerializer(NamesTopics, WaitingSerializer):
     topics = serializers.SerializerMethodField(help_text="The label in doubt.")
     suggested = serializers.SerializerMethodField(help_text="By a model that had not trained on the document.")
     strength = serializers.FloatField(help_text="From 0 to 1.")
 
-    @cached_property
-    def tree(self) -> TopicTree:
-        return current_tree(scheme_of(self.context["request"]).pk)
-
     def get_topics(self, doubt: DoubtfulLabel) -> list[str]:
-        return self.tree.names(doubt.topics, doubt.document.language)
+        return self.tree_of(doubt.scheme_id).names(doubt.topics, doubt.document.language)
 
     def get_suggested(self, doubt: DoubtfulLabel) -> list[str]:
-        return self.tree.names(self.tree.live_ids(doubt.suggested), doubt.document.language)
+        tree = self.tree_of(doubt.scheme_id)
+        return tree.names(tree.live_ids(doubt.suggested), doubt.document.language)
 
 
 class DoubtfulLabelViewSet(WaitingViewSet):
@@ -125,4 +121,4 @@ class DoubtfulLabelViewSet(WaitingViewSet):
         doubt = self.get_object()
         topics, revision = _answer_in(request, doubt)
         labels.confirm(doubt.document, topics, user_of(request), revision=revision, scheme_id=doubt.scheme_id)
-        return Response(DocumentSerializer(doubt.document).data)
+        return Response(DocumentSerializer(doubt.document, context={"scheme": doubt.scheme}).data)

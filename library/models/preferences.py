@@ -4,8 +4,6 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from library.models.schemes import MAIN, Scheme
-
 
 class Preferences(models.Model):
     spot_check_share = models.FloatField(
@@ -25,8 +23,3 @@ class Preferences(models.Model):
     @classmethod
     def current(cls) -> "Preferences":
         return cls.objects.filter(pk=1).first() or cls(pk=1)
-
-    @property
-    def target_precision(self) -> float:
-        """Among the library's settings, the target is the main scheme's."""
-        return Scheme.objects.get(pk=MAIN).target_precision

@@ -9,6 +9,7 @@ from library.services.base import jobs
 from library.services.base.errors import LibraryError
 from library.services.demo import load_demo
 from library.services.promise import model_versions
+from library.services.topics.schemes import main_scheme
 from library.services.topics.topic_tree import current_tree
 from tests.samples import add, file_everything
 
@@ -32,7 +33,9 @@ def test_the_demo_shows_archiving_and_review_in_each_language():
     assert (Document.objects.count(), TrainedModel.objects.count(), Job.objects.count()) == (276, 3, 3)
 
 
-@pytest.mark.parametrize(("module", "step"), [(demo.model_versions, "set_target"), (demo.filing_batches, "file_next_batch")])
+@pytest.mark.parametrize(
+    ("module", "step"), [(demo.model_versions, "set_target"), (demo.filing_batches, "file_next_batch")]
+)
 def test_an_interrupted_load_is_finished_by_the_next(monkeypatch, module, step):
     def interrupt(*arguments):
         raise KeyboardInterrupt
@@ -51,4 +54,4 @@ def test_the_demo_never_mixes_into_a_real_library():
     with pytest.raises(LibraryError, match="of its own"):
         load_demo()
     preferences = Preferences.current()
-    assert (Document.objects.count(), preferences.demo, preferences.target_precision) == (1, False, 0.98)
+    assert (Document.objects.count(), preferences.demo, main_scheme().target_precision) == (1, False, 0.98)

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from library.models import MAIN, Action, AuditEntry, Document
 from library.services.documents.purged_models import LONGEST_BINNING
+from library.services.topics import topic_words
 from library.services.topics.topic_tree import current_tree
-from library.services.trained import training_material
 
 
 @dataclass(frozen=True)
@@ -33,5 +33,5 @@ def present(language: str, scheme_id: int = MAIN) -> Basis:
     """Take it just before the documents are read. Every change to a document raises its revision."""
     now, documents = timezone.now(), Document.objects.confirmed(scheme_id).filter(language=language)
     sums = documents.aggregate(Count("id"), Sum("id"), Sum("revision"))
-    seeds = training_material.seeds_digest(current_tree(scheme_id), language)
+    seeds = topic_words.digest(current_tree(scheme_id), language)
     return Basis(now, sha256(f"{sums} {seeds}".encode()).hexdigest())

@@ -1,10 +1,9 @@
 """What a model has to learn from: labels, the topics' names and seed words, and unlabelled documents."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from hashlib import sha256
+from itertools import islice
 
 from django.db.models import Q
 from django.db.models.functions import Left
@@ -12,9 +11,10 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifier.examples import Text
-from library.models import MAIN, Document, Filing, Processing, Reason, Status, Topic, TrainingInput
+from library.models import MAIN, Document, Filing, Processing, Reason, Status, TrainingInput
 from library.services.documents import document_counts
 from library.services.documents.reading import text_of
+from library.services.topics import topic_words
 from library.services.topics.topic_tree import TopicTree, current_tree
 
 MOST_UNLABELLED = 20_000
@@ -71,28 +71,25 @@ def material(language: str, scheme_id: int = MAIN) -> Material:
 
 def materials(languages: Iterable[str], scheme_id: int = MAIN) -> dict[str, Material]:
     tree, unlabelled = current_tree(scheme_id), unlabelled_counts(scheme_id)
-    labelled, labels = (
-        document_counts.by_language(scheme_id, filing=Filing.CONFIRMED),
-        defaultdict[str, Counter[int]](Counter),
-    )
-    for code in labelled:
-        labels[code] = document_counts.by_topic(scheme_id, own=True, language=code, filing=Filing.CONFIRMED)
+    labelled = document_counts.by_language(scheme_id, filing=Filing.CONFIRMED)
+    labels = {
+        code: document_counts.by_topic(scheme_id, own=True, language=code, filing=Filing.CONFIRMED) for code in labelled
+    }
     used = set().union(*labels.values())
 
+    def known_by_name(key: int) -> bool:
+        """Not a topic that only groups others, nor one that has no translations and is used in another language."""
+        return not (tree.children(key) or (key in used and not tree.topics[key].names))
+
     def of(language: str) -> Material:
-        seeds = {topic.pk: words for topic in tree.live_topics() if (words := _seeds_of(topic, language))}
-        names = {topic.pk: words for topic in tree.live_topics() if (words := _names_of(topic, language))}
-        wanted = {*labels[language], *seeds}
-        # A topic is also learned from its name alone. Not one with subtopics, which only groups them; nor one whose
-        # name states no language and whose documents are all in another, as the name is then in theirs.
-        bare = {
-            key
-            for key in names.keys() - wanted
-            if not (tree.children(key) or (key in used and not tree.topics[key].names))
-        }
-        wanted |= bare if len(bare) <= _MOST_NAMED else set()
-        names = {key: words for key, words in names.items() if key in wanted}
-        return Material(language, labelled[language], unlabelled[language], labels[language], seeds, names, tree)
+        own, seeds = labels.get(language, Counter()), topic_words.seeds(tree, language)
+        wanted = {*own, *seeds}
+        others = (key for key in topic_words.named(tree, language) if key not in wanted and known_by_name(key))
+        bare = list(islice(others, _MOST_NAMED + 1))
+        wanted.update(bare if len(bare) <= _MOST_NAMED else ())
+        live = sorted(key for key in wanted if tree.live(key) == key)
+        names = {key: words for key in live if (words := topic_words.names_of(tree.topics[key], language))}
+        return Material(language, labelled[language], unlabelled[language], own, seeds, names, tree)
 
     return {code: of(code) for code in languages}
 
@@ -119,21 +116,5 @@ def unlabelled_texts(language: str, most: int = MOST_UNLABELLED, scheme_id: int 
 def remember(language: str, scheme_id: int = MAIN) -> None:
     """Note the topics' words and the number of unlabelled documents as they are now."""
     unlabelled = unlabelled_counts(scheme_id)[language]
-    values = {"seeds": seeds_digest(current_tree(scheme_id), language), "unlabelled": unlabelled}
+    values = {"seeds": topic_words.digest(current_tree(scheme_id), language), "unlabelled": unlabelled}
     TrainingInput.objects.update_or_create(scheme_id=scheme_id, language=language, defaults=values)
-
-
-# The schedule asks every few seconds, and the tree is the same object until a topic changes.
-@lru_cache(maxsize=64)
-def seeds_digest(tree: TopicTree, language: str) -> str:
-    words = {topic.pk: [*_names_of(topic, language), *_seeds_of(topic, language)] for topic in tree.live_topics()}
-    return sha256(repr({key: own for key, own in words.items() if own}).encode()).hexdigest()
-
-
-def _names_of(topic: Topic, language: str) -> list[str]:
-    name = topic.names.get(language, "") if topic.names else topic.name
-    return [word for word in (name, *topic.alternative_names.get(language, ())) if word.strip()]
-
-
-def _seeds_of(topic: Topic, language: str) -> list[str]:
-    return [word for word in topic.seed_words.get(language, ()) if word.strip()]

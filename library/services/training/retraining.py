@@ -26,6 +26,7 @@ from library.models import (
 from library.models.placements import placed_in
 from library.services.base import jobs
 from library.services.promise import model_versions
+from library.services.topics import topic_words
 from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 from library.services.trained import model_files, training_material
@@ -38,6 +39,7 @@ LONGEST_WAIT = timedelta(minutes=30)
 REST = 4
 # The most new documents that the active model is run on, to compare it with its successor.
 COMPARED = 20_000
+_EARLIER_DIGEST = 64  # the length of `TrainingInput.seeds` before format 3
 
 
 def request_what_is_due() -> list[Job]:
@@ -66,7 +68,10 @@ def _note_new_input(scheme_id: int) -> None:
     arriving = Work.objects.filter(stage=Stage.FILING, priority__in=[Priority.SOON, Priority.BULK])
     for language in {*counts, *known}:
         before, now = known.get(language) or TrainingInput(), counts[language]
-        reworded = before.seeds != training_material.seeds_digest(tree, language)
+        if len(before.seeds) == _EARLIER_DIGEST:  # it cannot be compared, and an upgrade is no reason to train
+            before.seeds = topic_words.digest(tree, language)
+            before.save(update_fields=["seeds"])
+        reworded = before.seeds != topic_words.digest(tree, language)
         grown = 2 * before.unlabelled < min(now, training_material.MOST_UNLABELLED)
         if not (reworded or grown) or arriving.exists():
             continue

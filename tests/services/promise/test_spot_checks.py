@@ -9,6 +9,7 @@ from library.services.promise import model_versions, spot_checks, tightening
 from library.services.promise.promise_state import standings
 from library.services.review import review_desk
 from library.services.review.review_queue import all_queues
+from library.services.topics.topic_tree import current_tree
 from tests.checking import answer, checked_library, drawn, other_topic
 from tests.importing import lines, run_import
 from tests.samples import add, arrive, demo_records, familiar_texts, file_everything, record, take, train
@@ -85,7 +86,7 @@ def test_any_persons_label_answers_a_check_but_a_bulk_acceptance():
 def test_the_desk_hides_the_answer_and_undoing_takes_a_check_back(admin_user):
     checked_library(10)
     queue, document = all_queues()["spot_checks"], drawn()[0]
-    [proposal] = queue.proposals([document])
+    [proposal] = queue.proposals([document], current_tree())
     assert (proposal.topics, proposal.ranking, proposal.blind) == ([], (), True)
     receipt = review_desk.decide(queue, document.pk, document.revision, "file", [other_topic(document)], admin_user)
     assert (tally(), document in queue.documents()) == ((0, 1), False)

@@ -4,6 +4,7 @@ from library.models import Document
 from library.services.documents import bin, labels
 from library.services.review import review_desk
 from library.services.review.review_queue import all_queues
+from library.services.topics.topic_tree import current_tree
 from library.services.trained import doubtful_labels, model_files
 from tests.checking import other_topic
 from tests.samples import train, trained_library
@@ -46,7 +47,7 @@ def test_a_label_that_a_person_stands_by_comes_back_only_if_it_changes(mislabell
 
 def test_a_correction_at_the_desk_can_be_undone(mislabelled, admin_user):
     queue = all_queues()["doubtful"]
-    [proposal] = queue.proposals([mislabelled])
+    [proposal] = queue.proposals([mislabelled], current_tree())
     assert [topic for topic, _score in proposal.ranking] == mislabelled.topics + mislabelled.true_topics
     receipt = review_desk.decide(
         queue, mislabelled.pk, mislabelled.revision, "file", mislabelled.true_topics, admin_user

@@ -1,6 +1,6 @@
 import pytest
 
-from library.models import Document, Job, Topic
+from library.models import Document, Job, Topic, TrainingInput
 from library.services.base.errors import LibraryError
 from library.services.documents import labels
 from library.services.promise import model_versions
@@ -59,6 +59,16 @@ def test_changed_seed_words_are_learned():
         save_topic(topic)
     retrain_automatically()
     assert suggested(sky) == ["Kitchen"]
+
+
+def test_an_earlier_releases_digest_of_the_seed_words_causes_no_training_and_hides_no_later_change():
+    trained_library()
+    TrainingInput.objects.update(seeds="0" * 64)
+    assert retrain_automatically() == []
+    topic = Topic.objects.get(name="History")
+    topic.seed_words = {"en": ["empire"]}
+    save_topic(topic)
+    assert len(retrain_automatically()) == 1
 
 
 def test_a_large_arrival_is_learned_from_while_labels_are_few_and_a_small_one_is_not():
