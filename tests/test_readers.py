@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from library.models import Document, Topic
-from library.services.documents import bin, keywords, labels, near_duplicates, profiles
+from library.services.documents import bin, keywords, labels, near_duplicates
 from tests.samples import add, demo_records, trained_library
 
 pytestmark = pytest.mark.django_db
@@ -14,7 +14,6 @@ SECRET = "quagga"
 def settle():
     while near_duplicates.flag_next_batch() or keywords.find_pending_keywords():
         pass
-    profiles.rebuild("en")
 
 
 def test_what_a_reader_sees_is_the_same_with_and_without_hidden_documents(client):

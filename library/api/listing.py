@@ -10,11 +10,12 @@ from rest_framework.response import Response
 
 from library.api.document_serializers import DocumentSerializer
 from library.api.pages import Pages
-from library.models import Document
-from library.services.documents.document_counts import Facets
+from library.models import MAIN, Document
 from library.services.search.document_filters import DocumentFilter
+from library.services.search.facets import Facets
 from library.services.search.listing import Listing, rows_needed
 from library.services.search.search_snippets import snippets
+from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 
 
@@ -60,18 +61,24 @@ class DocumentPages(Pages):
         whole = super().get_paginated_response_schema(schema)
         whole["properties"] |= {
             "count_is_exact": {"type": "boolean", "description": "If not, `count` is a lower bound."},
-            "facets": {"type": "object", "description": "With `facets=true`: counts by topic, language, year, status."},
+            "facets": {
+                "type": "object",
+                "description": "With `facets=true`: counts by topic, language, year and status. "
+                "`schemes` has those by topic in each further scheme, by its slug.",
+            },
         }
         return whole
 
 
 def _as_json(facets: Facets, language: str) -> dict[str, Any]:
-    tree = current_tree()
+    def topics(scheme_id: int) -> list[dict[str, Any]]:
+        tree, counts = current_tree(scheme_id), facets.topics[scheme_id]
+        return [{"id": key, "value": tree.path(key, language), "count": count} for key, count in counts.most_common()]
+
     return {
         "exact": facets.exact,
-        "topic": [
-            {"id": key, "value": tree.path(key, language), "count": count} for key, count in facets.topic.most_common()
-        ],
+        "topic": topics(MAIN),
+        "schemes": {scheme.slug: topics(scheme.pk) for scheme in all_schemes() if not scheme.is_main},
         **{
             name: [{"value": value, "count": count} for value, count in getattr(facets, name).most_common()]
             for name in ("language", "year", "status")

@@ -4,6 +4,7 @@ from library.models import id_lookup  # noqa: F401  (it registers its lookup)
 from library.models.audit import Action, AuditEntry, Channel, LoginAttempt
 from library.models.backups import Backup, Fault, FaultyFile, Verification
 from library.models.comparisons import Comparison, ComparisonResult
+from library.models.counts import ArrivalCount, CountChange, DocumentCount
 from library.models.documents import (
     CATALOGUE_FIELDS,
     Content,
@@ -15,7 +16,7 @@ from library.models.documents import (
     locked,
 )
 from library.models.imports import Import, ImportRow, Outcome
-from library.models.keywords import Keywords, ProfileChange, TopicProfile
+from library.models.keywords import Keywords
 from library.models.labels import LIBRARIAN_SOURCES, DoubtfulLabel, Label, LabelChange, LabelSource
 from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.placements import Filing, Placed, Placement, Reason
@@ -23,7 +24,7 @@ from library.models.preferences import Preferences
 from library.models.promise import CheckRound, SpotCheck, Tightening
 from library.models.review import Hold
 from library.models.schemes import MAIN, Kind, Scheme
-from library.models.search import ArrivalTally, SearchEntry, Tally, WordPairs
+from library.models.search import SearchEntry, WordPairs
 from library.models.submissions import Submission
 from library.models.tokens import Token
 from library.models.topics import Topic
@@ -36,7 +37,7 @@ __all__ = [
     "MAIN",
     "UNFINISHED",
     "Action",
-    "ArrivalTally",
+    "ArrivalCount",
     "AuditEntry",
     "Backup",
     "Channel",
@@ -44,8 +45,10 @@ __all__ = [
     "Comparison",
     "ComparisonResult",
     "Content",
+    "CountChange",
     "Dismissal",
     "Document",
+    "DocumentCount",
     "DoubtfulLabel",
     "Fault",
     "FaultyFile",
@@ -68,7 +71,6 @@ __all__ = [
     "Preferences",
     "Priority",
     "Processing",
-    "ProfileChange",
     "Reason",
     "Scheme",
     "SearchEntry",
@@ -77,11 +79,9 @@ __all__ = [
     "Stage",
     "Status",
     "Submission",
-    "Tally",
     "Tightening",
     "Token",
     "Topic",
-    "TopicProfile",
     "TrainedModel",
     "TrainingInput",
     "Verification",

@@ -1,20 +1,21 @@
 """Exporting the catalogue, or the part of it that the list of documents shows."""
 
 from django import forms
-from django.http import HttpResponseBase
+from django.http import HttpResponseBase, QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from library.admin.shell.inputs import incomplete, optional_number
+from library.admin.shell.inputs import incomplete
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.formats.records import WRITERS
 from library.formats.records.values.names import MISSING_FILES
-from library.models import Status
+from library.models import Scheme, Status
 from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
 from library.services.documents import document_counts
 from library.services.search import export
-from library.services.search.document_filters import DocumentFilter
+from library.services.search.document_filters import DocumentFilter, IdsField
+from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 from library.templatetags.classmark import language_title
 from library.web import downloads
@@ -45,15 +46,16 @@ def export_page(request: Request) -> HttpResponseBase:
     key = request.GET.get("format", "xlsx")
     if key not in WRITERS:
         raise LibraryError(_("Choose one of the formats."))
-    if "download" in request.GET:
-        return downloads.export_of(export.chosen(request.GET), key)
-    form = FilterForm(request.GET.dict())
-    count, topic_id = export.count(request.GET), optional_number(request.GET, "topic_id")
-    if topic_id and topic_id not in current_tree().topics:
-        raise incomplete()
+    schemes = all_schemes()
+    asked = request.GET.copy()
+    for scheme in schemes[1:]:
+        asked.setlist("topic_id", [*asked.getlist("topic_id"), *asked.getlist(_picker_name(scheme))])
+    if "download" in asked:
+        return downloads.export_of(export.chosen(asked), key)
+    form, count = FilterForm(asked.dict()), export.count(asked)
     context = {
         "form": form,
-        "topics": [current_tree().live(topic_id) or topic_id] if topic_id else [],
+        "pickers": _pickers(schemes, asked),
         "count": count,
         "chosen": key,
         "missing_files": MISSING_FILES,
@@ -66,3 +68,21 @@ def export_page(request: Request) -> HttpResponseBase:
         ],
     }
     return show(request, "library/export.html", _("Export"), context)
+
+
+def _picker_name(scheme: Scheme) -> str:
+    return "topic_id" if scheme.is_main else f"topic_id_{scheme.slug}"
+
+
+def _pickers(schemes: list[Scheme], asked: QueryDict) -> list[dict[str, object]]:
+    """One for each scheme, with the topics that were chosen in it."""
+    ids, pickers = IdsField(required=False).clean(",".join(filter(None, asked.getlist("topic_id")))) or [], []
+    for scheme in schemes:
+        tree, label = current_tree(scheme.pk), _("Topic, with its narrower topics")
+        own = [tree.live(key) or key for key in ids if key in tree.topics]
+        ids = [key for key in ids if key not in tree.topics]
+        named = f"{scheme.name}: {label}" if len(schemes) > 1 else label
+        pickers.append({"scheme": scheme, "name": _picker_name(scheme), "label": named, "chosen": own})
+    if ids:
+        raise incomplete()
+    return pickers

@@ -1,6 +1,5 @@
 """Searching and browsing the documents."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -15,14 +14,15 @@ from django.utils.translation import gettext as _
 
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
-from library.models import Document, Filing, Reason, Status
+from library.models import MAIN, Document, Filing, Reason, Scheme, Status
 from library.services.accounts.roles import Role, visible_filter
 from library.services.base.errors import LibraryError
-from library.services.documents import bin, editing
-from library.services.documents.document_counts import Facets
+from library.services.documents import bin, editing, placements
 from library.services.search.document_filters import DocumentFilter
+from library.services.search.facets import Facets
 from library.services.search.listing import Listing, rows_needed
 from library.services.search.search_snippets import mark, snippets
+from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 from library.templatetags.classmark import language_title
 
@@ -38,34 +38,59 @@ class Choice:
     count: int = 0
 
 
+@dataclass(frozen=True)
+class Facet:
+    title: str
+    choices: list[Choice]
+    exact: bool
+    more_in: Scheme | None = None  # which has more topics than are listed
+
+    @property
+    def first(self) -> list[Choice]:
+        return self.choices[:FIRST_CHOICES]
+
+    @property
+    def others(self) -> list[Choice]:
+        return self.choices[FIRST_CHOICES:]
+
+
 @page("documents/", "documents", Role.READER)
 def documents(request: Request) -> HttpResponse:
     chosen = _filter_of(request)
     listing = Listing(chosen, rows_needed(request.GET.get("page"), PAGE_SIZE))
     current = Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type, var-annotated]
-    shown, counts = list(current), listing.facets()
+    shown, counts = list(current), listing.facets(subtopics_only=True)
     prefetch_related_objects(shown, "spot_check")
     excerpts = snippets(shown, listing.clauses)
-    asked = {name: request.GET[name] for name in chosen.chosen if name in request.GET}
+    schemes = {scheme.pk: scheme for scheme in all_schemes()}
+    placed = placements.of(shown) if len(schemes) > 1 else {}
+    asked = _asked(request, chosen)
     context = {
         "page_obj": current,
-        "rows": [(item, mark(str(item)[:300], listing.clauses, item.language), excerpts[item.pk]) for item in shown],
+        "rows": [
+            (
+                item,
+                mark(str(item)[:300], listing.clauses, item.language),
+                excerpts[item.pk],
+                [(schemes.get(own.scheme_id), own) for own in placed.get(item.pk, [])[1:] if own.topics],
+            )
+            for item in shown
+        ],
         "count_is_exact": listing.count_is_exact,
         "query": chosen.chosen.get("q", ""),
         "kept": {name: value for name, value in asked.items() if name != "q"},
         "filters": _url(asked),
-        "applied": [
-            Choice(_describe(name, chosen.chosen[name]), _url(asked, **{name: None})) for name in asked if name != "q"
-        ],
-        "facets": _facets(counts, chosen, asked),
-        "counts": counts,
+        "applied": _applied(chosen, asked, schemes),
+        "facets": _facets(counts, chosen, asked, schemes),
+        "lower_bounds": bool(counts.partly),
     }
     return show(request, "library/search.html", _("Documents"), context)
 
 
 @page("documents/file-again/", "documents_file_again", Role.LIBRARIAN, methods=["POST"])
 def file_again(request: Request) -> HttpResponse:
-    if count := editing.file_again(_filter_of(request).qs):
+    chosen = _filter_of(request)
+    if count := editing.file_again(chosen.qs, chosen.scheme_id):
         message = ngettext("%(count)d document will be filed again.", "%(count)d documents will be filed again.", count)
         messages.success(request, message % {"count": count})
     else:
@@ -109,11 +134,39 @@ def _url(asked: dict[str, Any], **changes: object) -> str:
     return f"?{query.urlencode()}"
 
 
+def _asked(request: Request, chosen: DocumentFilter) -> dict[str, Any]:
+    """The filters that links and forms carry on."""
+    asked = {name: request.GET[name] for name in (*chosen.chosen, "scheme") if request.GET.get(name)}
+    if "topic_id" in chosen.chosen:
+        asked["topic_id"] = _joined(chosen.chosen["topic_id"])
+    return asked
+
+
+def _joined(topic_ids: list[int]) -> str | None:
+    return ",".join(map(str, topic_ids)) or None
+
+
+def _applied(chosen: DocumentFilter, asked: dict[str, Any], schemes: dict[int, Scheme]) -> list[Choice]:
+    """Each filter, with the address of the list without it."""
+
+    def within(scheme_id: int, label: str) -> str:
+        return label if scheme_id == MAIN else f"{schemes[scheme_id].name}: {label}"
+
+    choices, ids = [], chosen.chosen.get("topic_id", [])
+    for key, (scheme_id, live) in zip(ids, chosen.topics, strict=False):
+        tree = current_tree(scheme_id)
+        path = tree.path(live or key, get_language()).removeprefix("> ") if key in tree.topics else f"topic_id: {key}"
+        others = _joined([other for other in ids if other != key])
+        choices.append(Choice(within(scheme_id, path), _url(asked, topic_id=others)))
+    for name in asked:
+        if name not in ("q", "scheme", "topic_id"):
+            scheme_id = chosen.scheme_id if name in ("filing", "reason", "topic") else MAIN
+            choices.append(Choice(within(scheme_id, _describe(name, chosen.chosen[name])), _url(asked, **{name: None})))
+    return choices
+
+
 def _describe(name: str, value: Any) -> str:
-    tree = current_tree()
     match name:
-        case "topic_id" if value in tree.topics:
-            return tree.path(tree.live(value) or value, get_language()).removeprefix("> ")
         case "language":
             return language_title(value)
         case "status" | "filing" | "reason":
@@ -127,23 +180,36 @@ def _describe(name: str, value: Any) -> str:
     return f"{name}: {value}"
 
 
-def _facets(counts: Facets, chosen: DocumentFilter, asked: dict[str, Any]) -> list[dict[str, Any]]:
+def _facets(counts: Facets, chosen: DocumentFilter, asked: dict[str, Any], schemes: dict[int, Scheme]) -> list[Facet]:
     """For each facet, the choices that narrow the list further."""
-    tree, language = current_tree(), get_language()
-    under = tree.live(chosen.chosen.get("topic_id", 0))
-    below = Counter({key: count for key, count in counts.topic.items() if tree.topics[key].parent_id == under})
-    facets: list[tuple[str, str, list[tuple[Any, int]], Callable[[Any], object]]] = [
-        (_("Subtopic") if under else _("Topic"), "topic_id", below.most_common(), lambda key: tree.name(key, language)),
+    facets = [_topic_facet(counts, chosen, asked, scheme, named=len(schemes) > 1) for scheme in schemes.values()]
+    fields: list[tuple[str, str, list[tuple[str, int]], Callable[[str], object]]] = [
         (_("Status"), "status", counts.status.most_common(), lambda status: Status(status).label),
         (_("Language"), "language", counts.language.most_common(), language_title),
         (_("Year"), "year", sorted(counts.year.items(), reverse=True), str),
     ]
-    groups = []
-    for title, name, values, label in facets:
-        if values and (name == "topic_id" or name not in chosen.chosen):
-            listed = MOST_TOPICS if name == "topic_id" else len(values)
-            choices = [Choice(str(label(key)), _url(asked, **{name: key}), n) for key, n in values[:listed]]
-            first, others = choices[:FIRST_CHOICES], choices[FIRST_CHOICES:]
-            more_topics = len(values) > listed
-            groups.append({"title": title, "first": first, "others": others, "more_topics": more_topics})
-    return groups
+    for title, name, values, label in fields:
+        if name not in chosen.chosen:
+            choices = [Choice(str(label(key)), _url(asked, **{name: key}), count) for key, count in values]
+            facets.append(Facet(title, choices, counts.exact))
+    return [facet for facet in facets if facet.choices]
+
+
+def _topic_facet(
+    counts: Facets, chosen: DocumentFilter, asked: dict[str, Any], scheme: Scheme, *, named: bool
+) -> Facet:
+    """The scheme's top topics, or those directly under the one that was chosen in it."""
+    tree, language, ids = current_tree(scheme.pk), get_language(), chosen.chosen.get("topic_id", [])
+    under = dict(chosen.topics).get(scheme.pk)
+    others = [key for key in ids if tree.live(key) != under or under is None]  # a subtopic takes its place
+    below = [
+        (key, count)
+        for key, count in counts.topics[scheme.pk].most_common()
+        if (topic := tree.topics[key]).parent_id == under or under in topic.also_under
+    ]
+    choices = [
+        Choice(tree.name(key, language), _url(asked, topic_id=_joined([*others, key])), count)
+        for key, count in below[:MOST_TOPICS]
+    ]
+    title = scheme.name if named else _("Subtopic") if under else _("Topic")
+    return Facet(title, choices, scheme.pk not in counts.partly, scheme if len(below) > MOST_TOPICS else None)

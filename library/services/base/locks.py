@@ -27,8 +27,8 @@ class Lock(IntEnum):
     TOPIC_NAMES = 3
     # Exclusive to add, activate or prune a model; shared by workers while they write its decisions.
     MODELS = 4
-    # Exclusive to rebuild keyword profiles.
-    PROFILES = 5
+    # Exclusive to change the stored counts. The trigger that counts a moved topic's documents takes it by this number.
+    COUNTS = 6
 
 
 def share(lock: Lock) -> None:

@@ -1,50 +1,59 @@
-"""Counting documents without reading them, from the tallies that triggers keep."""
+"""Counting documents without reading them. `library/models/counts.py` says how the counts are kept.
+
+Every function takes `values` that narrow the documents: `status`, `filing`, `reason`, `language` and `year`, each one
+value or a list of them, and `topic`, an id, whose subtopics count. The bin is left out unless `status` names it.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db import connection
-from django.db.models import Count, F, Q, QuerySet, Sum, Value
-from django.db.models.functions import Coalesce, Left
+from django.db import connection, transaction
 
-from library.models import MAIN, Document, Filing, Status, Tally
-from library.services.topics.topic_tree import current_tree
+from library.models import MAIN, CountChange, DocumentCount, Filing, Status
+from library.services.base import locks
 
-_COLUMNS = "status, filing, reason, language, date, topics"
-_LOOSE_ROWS = 500
-_FOLD = f"""
-    WITH gone AS (DELETE FROM library_tally RETURNING *)
-    INSERT INTO library_tally ({_COLUMNS}, documents, folded)
-    SELECT {_COLUMNS}, sum(documents), true FROM gone GROUP BY {_COLUMNS} HAVING sum(documents) <> 0
+_ANY_TOPIC, _ANY_YEAR = DocumentCount.ANY_TOPIC, DocumentCount.ANY_YEAR
+_AT_ONCE = 2000  # changes folded in one transaction, which whoever moves a topic has to wait for
+_VALUES = "scheme_id, status, filing, reason, language"
+# Changes, as the rows that they add to the counts.
+_AS_COUNTS = f"""
+    SELECT {_VALUES}, years.year, topic, documents, CASE WHEN topic = ANY(topics) THEN documents ELSE 0 END AS own
+    FROM {{changes}}, LATERAL (VALUES (year), ('{_ANY_YEAR}')) years (year), LATERAL ({{topics}}) under (topic)
 """
+_TOTALS = f"SELECT {_ANY_TOPIC} UNION ALL SELECT {DocumentCount.SEVERAL_TOPICS} WHERE cardinality(topics) > 1"
+_TOPICS = "SELECT * FROM library_with_broader(topics)"
+_SUMS = f"""
+    SELECT {{by}}, sum({{column}})::bigint FROM (
+        SELECT {_VALUES}, year, topic, documents, own FROM library_documentcount UNION ALL {{changes}}
+    ) counts WHERE {{where}} GROUP BY {{by}} HAVING sum({{column}}) > 0 ORDER BY {{by}}
+"""
+_FOLD = f"""
+    WITH folded AS (
+        DELETE FROM library_countchange
+        WHERE id = ANY(ARRAY(SELECT id FROM library_countchange ORDER BY id LIMIT %s)) RETURNING *
+    ), written AS (
+        INSERT INTO library_documentcount AS stored ({_VALUES}, year, topic, documents, own)
+        SELECT {_VALUES}, year, topic, sum(documents), sum(own)
+        FROM ({_AS_COUNTS.format(changes="folded", topics=f"{_TOTALS} UNION ALL {_TOPICS}")}) changes
+        GROUP BY {_VALUES}, year, topic HAVING sum(documents) <> 0 OR sum(own) <> 0
+        ON CONFLICT ON CONSTRAINT one_count_of_each
+        DO UPDATE SET documents = stored.documents + excluded.documents, own = stored.own + excluded.own
+        RETURNING id, documents
+    ) SELECT (SELECT count(*) FROM folded), ARRAY(SELECT id FROM written WHERE documents = 0)
+"""
+# There are at most a few rows for each quarter of an hour in 16 days, however large the library is.
 _FOLD_ARRIVALS = """
-    WITH gone AS (DELETE FROM library_arrivaltally RETURNING *)
-    INSERT INTO library_arrivaltally (quarter, status, documents)
+    WITH gone AS (DELETE FROM library_arrivalcount RETURNING *)
+    INSERT INTO library_arrivalcount (quarter, status, documents)
     SELECT quarter, status, sum(documents) FROM gone WHERE quarter > now() - interval '16 days'
     GROUP BY quarter, status HAVING sum(documents) <> 0
 """
 _ARRIVALS = """
-    SELECT width_bucket(quarter, %s::timestamptz[]), status, sum(documents)::bigint FROM library_arrivaltally
+    SELECT width_bucket(quarter, %s::timestamptz[]), status, sum(documents)::bigint FROM library_arrivalcount
     WHERE quarter >= %s AND status <> 'trashed' GROUP BY 1, 2
 """
-_FACETS = """
-    SELECT status, language, year, topics, sum(weight)::bigint
-    FROM ({}) counted (status, language, topics, year, weight)
-    GROUP BY GROUPING SETS (status, language, year, topics) HAVING sum(weight) > 0 ORDER BY status, language, year
-"""
-
-
-@dataclass
-class Facets:
-    status: Counter[str] = field(default_factory=Counter)
-    language: Counter[str] = field(default_factory=Counter)
-    year: Counter[str] = field(default_factory=Counter)
-    topic: Counter[int] = field(default_factory=Counter)  # a document counts once under each broader topic too
-    own_topic: Counter[int] = field(default_factory=Counter)  # without the subtopics
-    exact: bool = True  # if not, each count is a lower bound
 
 
 class Group(NamedTuple):
@@ -56,36 +65,53 @@ class Group(NamedTuple):
 
 
 def groups(scheme_id: int = MAIN, **values: Any) -> list[Group]:
-    """The documents outside the bin, by how they stand in a scheme. One that has no placement there is unfiled.
-
-    `values` narrow them, here and below: `status`, `filing`, `reason` and `language`, each one value or a list of
-    them, and `topic`, an id, whose subtopics count.
-    """
-    rows = _chosen(scheme_id, values).values_list("status", "filed", "why", "language").annotate(Count("id"))
-    return [Group(*row) for row in rows]
+    """The documents by how they stand in a scheme. One that has no placement there is unfiled."""
+    # The main scheme has every document, so the difference is those without a placement.
+    compared = [scheme_id] if values.get("topic") else [scheme_id, MAIN]
+    placed = {name: _listed(values.pop(name)) for name in ("filing", "reason") if name in values}
+    counts: Counter[tuple[str, str, str, str]] = Counter()
+    for scheme, status, filing, reason, language, number in _sums(_VALUES, compared, values):
+        if scheme == scheme_id:
+            counts[status, filing, reason, language] += number
+        if scheme_id != MAIN and MAIN in compared:
+            counts[status, Filing.UNFILED.value, "", language] += number if scheme == MAIN else -number
+    found = [Group(*key, number) for key, number in counts.items() if number]
+    return [group for group in found if all(getattr(group, name) in placed[name] for name in placed)]
 
 
 def count(scheme_id: int = MAIN, **values: Any) -> int:
     return sum(group.documents for group in groups(scheme_id, **values))
 
 
+def with_several_topics(scheme_id: int = MAIN, **values: Any) -> int:
+    return count(scheme_id, topic=DocumentCount.SEVERAL_TOPICS, **values)
+
+
 def by_language(scheme_id: int = MAIN, **values: Any) -> Counter[str]:
     """It includes "" if some document's language is not known."""
     counts: Counter[str] = Counter()
-    for group in groups(scheme_id, **values):
+    for group in sorted(groups(scheme_id, **values), key=lambda group: group.language):
         counts[group.language] += group.documents
-    return Counter(dict(sorted(counts.items())))
+    return counts
+
+
+def languages() -> list[str]:
+    """Those of all the documents, also in the bin."""
+    return list(by_language(status=Status.values))
+
+
+def by_year(scheme_id: int = MAIN, **values: Any) -> Counter[str]:
+    """Of the documents that have a date, and a placement in the scheme."""
+    rows = _sums("year", [scheme_id], values)
+    return Counter({year: number for year, number in rows if year not in ("", _ANY_YEAR)})
 
 
 def by_topic(
     scheme_id: int = MAIN, *, own: bool = False, only: Collection[int] | None = None, **values: Any
 ) -> Counter[int]:
     """A document counts once under each broader topic too, unless `own`. `only` names the topics that are wanted."""
-    tree, counts = current_tree(scheme_id), Counter[int]()
-    for topics, number in _chosen(scheme_id, values).values_list(F("its_topics")).annotate(Count("id")):
-        ids = tree.live_ids(topics or [])
-        counts.update(dict.fromkeys(ids if own else (up.pk for key in ids for up in tree.lineage(key)), number))
-    return Counter({key: counts[key] for key in sorted(counts) if only is None or key in only})
+    values = values if only is None else {**values, "topic": only}
+    return Counter(dict(_sums("topic", [scheme_id], values, "own" if own else "documents")))
 
 
 def arrivals(starts: Sequence[datetime]) -> dict[int, Counter[str]]:
@@ -98,64 +124,37 @@ def arrivals(starts: Sequence[datetime]) -> dict[int, Counter[str]]:
     return counts
 
 
-def _chosen(scheme_id: int, values: dict[str, Any]) -> QuerySet[Any]:
-    rows = Document.objects.live().in_scheme(scheme_id)
-    rows = rows.annotate(filed=Coalesce("its_filing", Value(Filing.UNFILED)), why=Coalesce("its_reason", Value("")))
-    for name, value in values.items():
-        if name == "topic":
-            rows = rows.filter(Q(its_topics__overlap=current_tree(scheme_id).with_subtopics(value)))
-        else:
-            column = {"filing": "filed", "reason": "why"}.get(name, name)
-            rows = rows.filter(**{f"{column}__in": [value] if isinstance(value, str) else value})
-    return rows
-
-
-def live() -> QuerySet[Tally]:
-    return Tally.objects.exclude(status=Status.TRASHED)
-
-
-def total(rows: QuerySet[Tally]) -> int:
-    return rows.aggregate(total=Sum("documents"))["total"] or 0
-
-
-def languages(rows: QuerySet[Tally] | None = None) -> list[str]:
-    """By default, those of all the documents. It includes "" if some document's language is not known."""
-    counted = (
-        (Tally.objects if rows is None else rows)
-        .values("language")
-        .annotate(total=Sum("documents"))
-        .filter(total__gt=0)
-    )
-    return sorted(counted.values_list("language", flat=True))
-
-
-def facets(rows: QuerySet[Tally] | QuerySet[Document]) -> Facets:
-    counts = Facets()
-    if rows.query.is_empty():
-        return counts
-    weight = F("documents") if rows.model is Tally else Value(1)
-    chosen = rows.order_by().values("status", "language", "topics", year=Left("date", 4), weight=weight)
-    select, parameters = chosen.query.sql_with_params()
+def _sums(by: str, scheme_ids: list[int], values: dict[str, Any], column: str = "documents") -> list[Any]:
+    """In one statement, so that a fold in between neither loses a change nor counts it twice."""
+    usual = {"status": [status for status in Status.values if status != Status.TRASHED], "scheme_id": scheme_ids}
+    totals = {name: value for name, value in (("topic", _ANY_TOPIC), ("year", _ANY_YEAR)) if name != by}
+    chosen = {name: _listed(value) for name, value in (usual | totals | values).items()}
+    where = [f"{connection.ops.quote_name(name)} = ANY(%s)" for name in chosen]
+    if by == "topic":
+        where.append(f"topic > {_ANY_TOPIC}")
+    topics = _TOTALS if chosen.get("topic") in ([_ANY_TOPIC], [DocumentCount.SEVERAL_TOPICS]) else _TOPICS
+    changes = _AS_COUNTS.format(changes="library_countchange", topics=topics)
     with connection.cursor() as cursor:
-        cursor.execute(_FACETS.format(select), parameters)
-        groups = cursor.fetchall()
-    tree = current_tree()
-    for status, language, year, topics, count in groups:
-        for counter, value in ((counts.status, status), (counts.language, language), (counts.year, year)):
-            if value:
-                counter[value] = count
-        own = tree.live_ids(topics or [])
-        counts.own_topic.update(dict.fromkeys(own, count))
-        counts.topic.update({above.pk: count for topic in own for above in tree.lineage(topic)})
-    # `most_common` leaves equal counts in the order they were added, and the database's order varies.
-    for name in ("status", "language", "year", "own_topic", "topic"):
-        setattr(counts, name, Counter(dict(sorted(getattr(counts, name).items()))))
-    return counts
+        cursor.execute(
+            _SUMS.format(by=by, column=column, changes=changes, where=" AND ".join(where)), [*chosen.values()]
+        )
+        return cursor.fetchall()
+
+
+def _listed(value: Any) -> list[Any]:
+    return [value] if isinstance(value, str | int) else list(value)
 
 
 def fold() -> None:
-    """Sum the rows that have the same values, once there are enough of them to slow counting."""
-    if Tally.objects.filter(folded=False)[_LOOSE_ROWS:].exists():
-        with connection.cursor() as cursor:
-            cursor.execute(_FOLD)
-            cursor.execute(_FOLD_ARRIVALS)
+    """Add the changes to the counts. It costs what changed, however large the library is."""
+    more = CountChange.objects.exists()
+    while more:
+        with transaction.atomic(), connection.cursor() as cursor:
+            if not locks.try_to_take(locks.Lock.COUNTS):
+                return
+            cursor.execute("SET LOCAL jit = off")  # compiling the query would take longer than running it
+            cursor.execute(_FOLD, [_AT_ONCE])
+            folded, emptied = cursor.fetchone()
+            DocumentCount.objects.filter(pk__in_array=emptied).delete()
+            if not (more := folded == _AT_ONCE):
+                cursor.execute(_FOLD_ARRIVALS)

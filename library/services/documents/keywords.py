@@ -6,23 +6,20 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from classifier.languages import ANALYSERS, analyser_for
-from library.models import Document, Filing, Keywords, Priority, Stage, bulk, locked
+from library.models import Document, Keywords, Priority, Stage, bulk, locked
 from library.services.base import work
-from library.services.base.changes import profiles_changed
-from library.services.documents import profiles
 from library.services.documents.reading import text_of
 
 BATCH = 200
 
 
 def find_pending_keywords(priority: Priority = Priority.AGAIN) -> int:
-    """Do one batch, and the profiles that are due. Returns how many documents it took; 0 if none is waiting."""
+    """Do one batch. Returns how many documents it took; 0 if none is waiting."""
     with work.claim(Stage.KEYWORDS, count=BATCH, priority=priority) as batch:
         if batch.hopeless:
             _write(batch, [Keywords(pk=key, texts=[], keys=[]) for key in batch.ids])
         elif batch.ids:
             _write(batch, _find(batch.ids))
-    profiles.rebuild_what_is_due()
     return len(batch.ids)
 
 
@@ -56,9 +53,7 @@ def _find(ids: list[int]) -> list[Keywords]:
 
 @transaction.atomic
 def _write(batch: work.Batch, found: list[Keywords]) -> None:
-    # A document that is confirmed meanwhile either waits for these keywords, or is seen here as confirmed.
-    states = locked(Document.objects.filter(pk__in_array=batch.ids).values_list("language", "filing"))
+    locked(Document.objects.filter(pk__in_array=batch.ids).values_list("id"))  # so that none is purged meanwhile
     kept = batch.finish(batch.ids)
     Keywords.objects.filter(pk__in_array=kept).delete()
     bulk.insert([keywords for keywords in found if keywords.pk in kept])
-    profiles_changed(language for language, filing in states if filing == Filing.CONFIRMED)

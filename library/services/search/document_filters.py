@@ -1,27 +1,26 @@
 """Choosing documents by what a librarian asks for. The API, the admin and exports all filter here."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils.datastructures import MultiValueDict
 from django_filters import rest_framework as filters
 
 from classifier.examples import ClassifierError
 from classifier.languages import language_code
 from library.formats.records.values.fields import storable
-from library.models import Document, Filing, Reason, Status
+from library.models import MAIN, Document, Filing, Placement, Reason, Status, Topic
+from library.services.base.errors import LibraryError
 from library.services.documents.keywords import with_keyword
+from library.services.topics.schemes import scheme_named
 from library.services.topics.topic_tree import current_tree
 
-# The filters that apply to the tallies too, so that counting needs no look at the documents.
-_TALLIED = {"status", "filing", "reason", "topic", "topic_id", "language", "year"}
-ORDERS: dict[str, Sequence[Any]] = {
-    "-id": ["-id"],
-    "id": ["id"],
-    "-worth": ["-worth", "id"],
-    "-confidence": [F("confidence").desc(nulls_last=True), "id"],
-}
+ORDERS = ("-id", "id", "-worth", "-confidence")
+MOST_TOPICS = 20  # in one filter
+_COUNTED = ("status", "filing", "reason", "language", "year")
 
 
 class QueryField(forms.CharField):
@@ -54,12 +53,51 @@ class IdFilter(filters.NumberFilter):
     field_class = forms.IntegerField
 
 
+class IdsInput(forms.TextInput):
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
+        given = data.getlist(name) if isinstance(data, MultiValueDict) else [data.get(name)]
+        return ",".join(str(value) for value in given if value not in ("", None))
+
+
+class IdsField(forms.CharField):
+    """Ids with commas between them. The parameter may also be repeated."""
+
+    widget = IdsInput
+
+    def clean(self, value: Any) -> list[int] | None:
+        if not (text := super().clean(value)):
+            return None
+        one = forms.IntegerField()
+        return list(dict.fromkeys(one.clean(part) for part in text.split(",", MOST_TOPICS - 1)))
+
+
+class IdsFilter(filters.CharFilter):
+    field_class = IdsField
+
+
+class SchemeField(forms.CharField):
+    def clean(self, value: Any) -> int:
+        """A scheme's id, from its slug."""
+        slug = super().clean(value)
+        try:
+            return scheme_named(slug).pk if slug else MAIN
+        except LibraryError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class SchemeFilter(filters.CharFilter):
+    field_class = SchemeField
+
+
 class DocumentFilter(filters.FilterSet):
+    scheme = SchemeFilter(help_text="The slug of the scheme that `filing`, `reason`, `topic` and `ordering` mean.")
     status = filters.ChoiceFilter(choices=Status.choices)
-    filing = filters.ChoiceFilter(choices=Filing.choices)
-    reason = filters.ChoiceFilter(choices=Reason.choices)
-    topic = filters.CharFilter(method="by_topic", help_text="A topic's name, path or URI. Subtopics count.")
-    topic_id = IdFilter(method="by_topic_id")
+    filing = filters.ChoiceFilter(choices=Filing.choices, method="by_placement")
+    reason = filters.ChoiceFilter(choices=Reason.choices, method="by_placement")
+    topic = filters.CharFilter(help_text="A topic's name, path or URI. Subtopics count.")
+    topic_id = IdsFilter(
+        help_text="The id of a topic of any scheme. With several, such as `3,8`, a document needs all."
+    )
     language = LanguageFilter()
     year = IdFilter(method="by_year", min_value=1, max_value=9999, help_text="The year of the document's date.")
     keyword = filters.CharFilter(method="by_keyword", help_text="A keyword, or its key in a topic's profile.")
@@ -83,28 +121,66 @@ class DocumentFilter(filters.FilterSet):
             return queryset.filter(pk__in_array=Search(query, queryset, left_out=self.left_out).ids.tolist())
         return queryset
 
-    def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+    def narrow(self, rows: QuerySet[Document]) -> QuerySet[Document]:
         """Apply every filter but the query. Call `is_valid` first."""
         if self.chosen.get("status") != Status.TRASHED:
             rows = rows.exclude(status=Status.TRASHED)
         for name, value in self.chosen.items():
-            if name != "q":
+            if name not in ("q", "topic", "topic_id"):
                 rows = self.filters[name].filter(rows, value)
+        for scheme_id, topic_id in self.topics:
+            if topic_id is None:
+                return rows.none()
+            rows = rows.filter(_placed(scheme_id, topics__overlap=current_tree(scheme_id).with_subtopics(topic_id)))
         return rows
 
     @property
     def chosen(self) -> dict[str, Any]:
+        """The filters that narrow the list."""
         given = self.form.cleaned_data.items()
-        return {name: value for name, value in given if value not in ("", None) and name != "ordering"}
+        return {name: value for name, value in given if value not in ("", None) and name not in ("ordering", "scheme")}
+
+    @property
+    def scheme_id(self) -> int:
+        return self.form.cleaned_data["scheme"]
+
+    @cached_property
+    def topics(self) -> list[tuple[int, int | None]]:
+        """Each topic asked for, as its scheme's id and the live topic that it stands for, if there is one."""
+        found = []
+        for key in self.chosen.get("topic_id", ()):
+            scheme_id = Topic.objects.filter(pk=key).values_list("scheme", flat=True).first() or MAIN
+            found.append((scheme_id, current_tree(scheme_id).live(key)))
+        if name := self.chosen.get("topic"):
+            found.append((self.scheme_id, current_tree(self.scheme_id).find(name)))
+        return found
 
     @property
     def order(self) -> Sequence[Any]:
-        """As for `order_by`; empty if none was asked for."""
-        return ORDERS.get(self.form.cleaned_data.get("ordering", ""), ())
+        """As for `order_by`, after `in_scheme`; empty if none was asked for."""
+        match self.form.cleaned_data.get("ordering"):
+            case "-worth":  # it is never null in the main scheme, whose index has the default order
+                return [F("its_worth").desc(nulls_last=self.scheme_id != MAIN or None), "id"]
+            case "-confidence":
+                return [F("its_confidence").desc(nulls_last=True), "id"]
+            case other:
+                return [other] if other else []
 
-    @property
-    def is_tallied(self) -> bool:
-        return self.chosen.keys() <= _TALLIED and not self.queryset.query.where
+    @cached_property
+    def counted(self) -> tuple[int, dict[str, Any]] | None:
+        """A scheme's id and the `values` for which `document_counts` counts this very list, if it can."""
+        values = {name: value for name, value in self.chosen.items() if name in _COUNTED}
+        if self.queryset.query.where or self.chosen.keys() - {*values, "topic", "topic_id"} or len(self.topics) > 1:
+            return None
+        scheme_ids = {self.scheme_id} if values.keys() & {"filing", "reason"} else set()
+        if scheme_ids - {MAIN} and values.get("filing") == Filing.UNFILED:
+            return None  # those without a placement are not counted by year
+        if "year" in values:
+            values["year"] = f"{values['year']:04}"
+        for scheme_id, topic_id in self.topics:
+            scheme_ids.add(scheme_id)
+            values["topic"] = topic_id
+        return None if len(scheme_ids) > 1 or None in values.values() else (min(scheme_ids, default=MAIN), values)
 
     @property
     def left_out(self) -> QuerySet[Document] | None:
@@ -114,16 +190,20 @@ class DocumentFilter(filters.FilterSet):
             return None
         return Document.objects.filter(status__in=set(Status) - {status} if status else [Status.TRASHED])
 
-    def by_topic(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
-        return self.by_topic_id(queryset, name, current_tree().find(value) or 0)
-
-    def by_topic_id(self, queryset: QuerySet[Document], name: str, value: int) -> QuerySet[Document]:
-        tree = current_tree()
-        topic_id = tree.live(value)
-        return queryset.filter(topics__overlap=tree.with_subtopics(topic_id)) if topic_id else queryset.none()
+    def by_placement(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
+        if value == Filing.UNFILED and self.scheme_id != MAIN:  # as is a document that has no placement
+            return queryset.exclude(_placed(self.scheme_id, filing__in=set(Filing) - {value}))
+        return queryset.filter(_placed(self.scheme_id, **{name: value}))
 
     def by_keyword(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
         return with_keyword(queryset, value)
 
     def by_year(self, queryset: QuerySet[Document], name: str, value: int) -> QuerySet[Document]:
         return queryset.filter(date__startswith=f"{value:04}")
+
+
+def _placed(scheme_id: int, **conditions: Any) -> Q:
+    """Not `in_scheme`, which serves one scheme in a query."""
+    if scheme_id == MAIN:
+        return Q(**conditions)
+    return Q(Exists(Placement.objects.filter(document=OuterRef("pk"), scheme=scheme_id, **conditions)))

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from django.db.models import QuerySet
-
 from classifier.search.query import Clause
-from library.models import Document, Tally
+from library.models import Document
 from library.services.documents import document_counts
 from library.services.search.document_filters import DocumentFilter
+from library.services.search.facets import Facets
+from library.services.topics.schemes import all_schemes
 
 if TYPE_CHECKING:
     from library.services.base.id_arrays import Ids
     from library.services.search.matching import Search
 
-FACETED = 10_000  # the first documents of a list that its facets are counted on, where the tallies cannot count them
+FACETED = 10_000  # the first documents of a list that its facets are counted on, where no stored count serves
 
 
 def rows_needed(page: str | None, size: int) -> int | None:
@@ -32,9 +32,9 @@ class Listing:
     """
 
     def __init__(self, chosen: DocumentFilter, needed: int | None = None, order: Sequence[str] = ()) -> None:
+        self._chosen, self._counted = chosen, chosen.counted
         self._queryset, self._order = chosen.queryset, chosen.order or order
         self._documents = chosen.narrow(chosen.queryset)
-        self._tallies: QuerySet[Tally] | None = chosen.narrow(Tally.objects.all()) if chosen.is_tallied else None
         self._search: Search | None = None
         if query := chosen.form.cleaned_data.get("q"):
             from library.services.search import matching  # numpy, which commands that list nothing should not load
@@ -54,11 +54,14 @@ class Listing:
 
     @cached_property
     def _count(self) -> int:
-        return len(self._ids) if self._tallies is None else document_counts.total(self._tallies)
+        if self._counted is None:
+            return len(self._ids)
+        scheme_id, values = self._counted
+        return document_counts.count(scheme_id, **values)
 
     @cached_property
     def _ids(self) -> "Ids":
-        """All of a list that the tallies cannot count, so that its filters run once for count, page and facets."""
+        """All of a list that has no stored count, so that its filters run once for count, page and facets."""
         if self._search:
             return self._search.ids
         from library.services.base.id_arrays import ids_of
@@ -80,13 +83,13 @@ class Listing:
         return [documents[key] for key in ids if key in documents]
 
     def _in_order(self, start: int, stop: int) -> list[int]:
-        documents = self._documents
+        documents = self._documents.in_scheme(self._chosen.scheme_id)  # type: ignore[attr-defined]
         if self._search:
             documents = documents.filter(pk__in_array=self._search.ids.tolist())
         return list(documents.order_by(*self._order).values_list("id", flat=True)[start:stop])
 
     def _newest(self, start: int, stop: int) -> list[int]:
-        if self._tallies is None:
+        if self._counted is None:
             return self._ids[start:stop].tolist()
         # Only ids are skipped, and from the nearer end.
         ids = self._documents.values_list("id", flat=True)
@@ -94,11 +97,22 @@ class Listing:
             return list(ids.order_by("id")[self._count - stop : self._count - start])[::-1]
         return list(ids.order_by("-id")[start:stop])
 
-    def facets(self) -> document_counts.Facets:
+    def facets(self, *, subtopics_only: bool = False) -> Facets:
+        """With `subtopics_only`, a scheme in which a topic was chosen need have only that topic's subtopics counted."""
+        counts = Facets()
         if not self._count:
-            return document_counts.Facets()
-        if self._tallies is not None:
-            return document_counts.facets(self._tallies)
-        counts = document_counts.facets(Document.objects.filter(pk__in_array=self._ids[:FACETED].tolist()))
-        counts.exact = self.count_is_exact and self._count <= FACETED
+            return counts
+        scheme_ids = [scheme.pk for scheme in all_schemes()]
+        if self._counted:
+            scheme_ids = counts.add_stored(*self._counted, scheme_ids, subtopics_only=subtopics_only)
+            if not scheme_ids:
+                return counts
+        whole = self._counted is not None and not subtopics_only
+        read = self._documents if whole else Document.objects.filter(pk__in_array=self._newest(0, FACETED))
+        if not self._counted:
+            counts.add_fields_of(read)
+        counts.add_topics_of(read, scheme_ids)
+        if not (whole or (self.count_is_exact and self._count <= FACETED)):
+            counts.partly = set(scheme_ids)
+            counts.exact = self._counted is not None
         return counts

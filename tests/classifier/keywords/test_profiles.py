@@ -2,18 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.keywords.profiles import Labelled, Link, ProfileKeyword, profiles_of
+from classifier.keywords.profiles import Link, ProfileKeyword, Use, Worded, make_profiles
 
 
 def test_a_profile_ranks_what_is_common_in_the_topic_and_rare_elsewhere():
-    profiles = profiles_of(
-        [
-            Labelled([7], ["report", "price"], ["report", "prices"]),
-            Labelled([7], ["price", "wheat"], ["price", "wheat"]),
-            Labelled([9], ["report", "price"], ["report", "prices"]),
-            Labelled([9], ["report"], ["report"]),
-        ]
-    )
+    own = [Worded(["report", "price"], ["report", "prices"]), Worded(["price", "wheat"], ["prices", "wheat"])]
+    profiles = make_profiles({7: own}, lambda keys: {"report": Use(1, 1, 9), "price": Use(0.5, 0.5, 9)})
     assert profiles[7].keywords == [
         ProfileKeyword("prices", "price", 2, 0.6667, exclusive=True),
         ProfileKeyword("wheat", "wheat", 1, 0.5, exclusive=True),
@@ -24,7 +18,11 @@ def test_a_profile_ranks_what_is_common_in_the_topic_and_rare_elsewhere():
 
 @given(st.lists(st.tuples(st.sets(st.integers(1, 3), min_size=1), st.sets(st.sampled_from("abcdef"))), max_size=12))
 def test_the_counts_are_those_of_the_documents(documents):
-    profiles = profiles_of(Labelled(sorted(topics), sorted(keys), sorted(keys)) for topics, keys in documents)
+    worded = {}
+    for topics, keys in documents:
+        for topic in topics:
+            worded.setdefault(topic, []).append(Worded(sorted(keys), sorted(keys)))
+    profiles = make_profiles(worded, lambda keys: {})
     assert profiles.keys() == {topic for topics, _ in documents for topic in topics}
     for topic, profile in profiles.items():
         own = [keys for topics, keys in documents if topic in topics]

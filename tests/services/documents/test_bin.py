@@ -1,14 +1,11 @@
-from unittest import mock
-
 import pytest
 from django.apps import apps
 from django.db import connection
 from django.utils import timezone
 
-from classifier.keywords import profiles as keyword_profiles
-from library.models import Document, Job, TopicProfile
+from library.models import Document, Job, Topic
 from library.services.base import jobs
-from library.services.documents import bin, editing, keywords, labels, near_duplicates, profiles
+from library.services.documents import bin, editing, keyword_profiles, keywords, labels, near_duplicates
 from library.services.files import originals, stored_files
 from library.services.review.review_queue import all_queues
 from library.services.topics.topic_merging import merge
@@ -23,7 +20,6 @@ def settle():
     file_everything()
     while near_duplicates.flag_next_batch() or keywords.find_pending_keywords():
         pass
-    profiles.rebuild("en")
 
 
 def only(document):
@@ -34,7 +30,7 @@ def test_a_document_in_the_bin_takes_part_in_nothing_until_it_is_restored(api):
     trained_library()
     first = demo_records()[0]
     document = Document.objects.get(title=first["title"])
-    twin = add(text=first["text"], id="twin")
+    twin, topics = add(text=first["text"], id="twin"), list(Topic.objects.all())
 
     def places():
         settle()
@@ -43,7 +39,7 @@ def test_a_document_in_the_bin_takes_part_in_nothing_until_it_is_restored(api):
         return {
             "search": document.pk in [item["id"] for item in found],
             "training": document.pk in [example.key for example in training_jobs.confirmed_examples("en")],
-            "profiles": sum(TopicProfile.objects.values_list("documents", flat=True)) == 80,
+            "profiles": sum(keyword_profiles.profile_of(topic, "en").documents for topic in topics) == 80,
             "export": first["title"].encode() in api.get("/api/v1/export/").getvalue(),
             "similar": document.pk in [item["id"] for item in similar],
             "near-duplicates": near_duplicates.flagged(only(twin)).exists(),
@@ -173,8 +169,8 @@ def test_a_job_that_lost_its_worker_counts_what_that_worker_did_too(monkeypatch)
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "another topic", "another title"])
-def test_a_reader_sees_no_keyword_of_a_binned_document_even_before_profiles_are_rebuilt(
-    client, django_user_model, meanwhile
+def test_a_reader_sees_no_keyword_of_a_binned_document_though_profiles_are_remembered(
+    client, django_user_model, meanwhile, monkeypatch
 ):
     add(title="Comets and planets", text="A comet passes the planet.", topics=["Sky"], language="en")
     law = add(title="Courts", text="The court hears a case.", topics=["Law"], language="en")
@@ -182,6 +178,8 @@ def test_a_reader_sees_no_keyword_of_a_binned_document_even_before_profiles_are_
     settle()
     sky = secrets[0].topics[0]
     client.force_login(django_user_model.objects.create_user("reader"))
+
+    monkeypatch.setattr(keyword_profiles, "DOCUMENTS_A_SECOND", 0.001)  # as long as a large library remembers them
 
     def seen():
         pages = ["/api/v1/topics/", f"/admin/topics/{sky}/", "/admin/", "/admin/documents/", "/api/v1/documents/"]
@@ -194,31 +192,9 @@ def test_a_reader_sees_no_keyword_of_a_binned_document_even_before_profiles_are_
         elif meanwhile == "another title":
             editing.edit(document, {"title": "Stripes"}, None)
             file_everything()
-            with mock.patch.object(profiles, "rebuild_what_is_due"):
-                keywords.find_pending_keywords()
+            keywords.find_pending_keywords()
         bin.trash(only(document))
     assert seen() == set()
-    if meanwhile == "nothing":
-        profile = TopicProfile.objects.get(topic=sky)
-        left = {(entry["key"], entry["count"]) for entry in profile.keywords}
-        profiles.rebuild("en")
-        rebuilt = TopicProfile.objects.get(topic=sky)
-        assert (profile.documents, left) == (1, {(entry["key"], entry["count"]) for entry in rebuilt.keywords})
-
-
-def test_a_rebuild_that_read_a_document_before_it_was_binned_is_not_kept(monkeypatch):
-    document = add(title="Zebra comet", text="A comet.", topics=["Sky"], language="en")
-    settle()
-    real = keyword_profiles.profiles_of
-
-    def bin_it_after_reading(documents):
-        found = real(documents)
-        bin.trash(only(document))
-        return found
-
-    monkeypatch.setattr(keyword_profiles, "profiles_of", bin_it_after_reading)
-    profiles.rebuild("en")
-    assert not TopicProfile.objects.exists()
 
 
 def test_purging_takes_its_name_from_its_import_and_lets_go_of_a_collection_that_holds_it():

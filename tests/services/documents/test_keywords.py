@@ -4,10 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from library.models import Document, Keywords, ProfileChange, Stage, TopicProfile, Work
+from library.models import Document, Keywords, Stage, Work
 from library.services.base import work
-from library.services.base.changes import labels_changed, profiles_changed
-from library.services.documents import editing, keywords, labels, profiles
+from library.services.documents import editing, keywords
 from tests.samples import add, file_everything
 
 pytestmark = pytest.mark.django_db
@@ -20,11 +19,6 @@ def find_all():
 
 def keywords_of(document):
     return keywords.keywords_of(Document.objects.get(pk=document.pk))
-
-
-def counts(topic, language="en"):
-    profile = TopicProfile.objects.filter(topic__name=topic, language=language).first()
-    return profile and {keyword["keyword"]: keyword["count"] for keyword in profile.keywords}
 
 
 def test_keywords_come_after_filing_in_each_documents_own_language():
@@ -59,54 +53,13 @@ def test_a_document_that_kills_every_worker_ends_without_keywords():
     assert Keywords.objects.get(pk=document.pk).texts == []
 
 
-def test_a_profile_follows_the_confirmed_documents():
-    first = add(text="Wheat, barley.", language="en", topics=["Farming"])
-    second = add(text="Wheat, comets.", language="en", topics=["Farming"])
-    stars = add(text="Comets.", language="en", topics=["Stars"])
-    add(text="Học sinh", language="vi", topics=["Farming"])
-    add(text="Wheat, unconfirmed.", language="en")
-    find_all()
-    assert (counts("Farming"), counts("Farming", "vi")) == ({"wheat": 2, "barley": 1, "comets": 1}, {"học sinh": 1})
-
-    labels.confirm(second, stars.topics, None)
-    find_all()
-    assert (counts("Farming"), counts("Stars")) == ({"wheat": 1, "barley": 1}, {"comets": 2, "wheat": 1})
-
-    Document.objects.filter(pk=first.pk).update(trashed_at=first.created_at)
-    labels_changed(["en"])
-    find_all()
-    assert counts("Farming") is None
-    assert not ProfileChange.objects.exists()
-
-
-def test_a_profile_is_a_networkx_graph():
-    add(text="Wheat, barley.", language="en", topics=["Farming"])
-    add(text="Wheat; tractors.", language="en", topics=["Farming"])
-    find_all()
-    graph = TopicProfile.objects.get().graph()
-    assert set(graph["wheat"]) == {"barley", "tractor"}
-    assert (graph.nodes["tractor"]["keyword"], graph["wheat"]["barley"]["weight"]) == ("tractors", 0.5)
-
-
-def test_a_large_librarys_changes_are_gathered_before_rebuilding():
-    add(text="Wheat.", language="en", topics=["Farming"])
-    find_all()
-    TopicProfile.objects.update(documents=300_000)
-    profiles_changed(["en"])
-    find_all()
-    assert TopicProfile.objects.get().documents == 300_000
-
-
 @pytest.mark.django_db(transaction=True)
-def test_two_workers_at_once_count_each_document_once(monkeypatch):
+def test_two_workers_at_once_take_each_document_once(monkeypatch):
     for number in range(8):
         add(text=f"Wheat, {number}.", language="en", topics=["Farming"])
     monkeypatch.setattr(keywords, "BATCH", 2)
-    # They write together, and then both try to rebuild the profile.
-    together = threading.Barrier(2, timeout=30)
-    for module, name in ((keywords, "_write"), (profiles, "rebuild_what_is_due")):
-        step = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *given, step=step: (together.wait(), step(*given)))
+    together, write = threading.Barrier(2, timeout=30), keywords._write
+    monkeypatch.setattr(keywords, "_write", lambda *given: (together.wait(), write(*given)))
 
     def worker(_):
         taken = [keywords.find_pending_keywords() for _ in range(3)]
@@ -115,5 +68,4 @@ def test_two_workers_at_once_count_each_document_once(monkeypatch):
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(worker, "ab")) == [[2, 2, 0], [2, 2, 0]]
-    assert (Keywords.objects.count(), counts("Farming")) == (8, {"wheat": 8})
-    assert not ProfileChange.objects.exists()
+    assert Keywords.objects.count() == 8
