@@ -9,13 +9,14 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from library.models import Document, Status
+from library.models import Document, Filing, Status
 from library.models.documents import DocumentQuerySet
 from library.services.search.document_filters import DocumentFilter
 
 Visitor = AbstractBaseUser | AnonymousUser
-# These would tell a reader of documents that are not archived.
-_LIBRARIANS_FILTERS = ("near_duplicate", "similar_to")
+# These would tell a reader of documents that are not archived, or of what waits for review in a further scheme.
+_LIBRARIANS_FILTERS = ("near_duplicate", "similar_to", "reason")
+_READERS_FILINGS = (None, "", Filing.AUTOMATIC, Filing.CONFIRMED)
 
 
 class Role(IntEnum):
@@ -53,7 +54,11 @@ def visible_filter(user: Visitor, asked: QueryDict, documents: QuerySet[Document
     """The filters that were asked for, within what the user may see."""
     asked = asked.copy()
     for name, value in visible_to(user).items():
-        if asked.get(name) not in (None, "", value) or any(map(asked.get, _LIBRARIANS_FILTERS)):
+        if asked.get(name) not in (None, "", value) or _is_for_librarians(asked):
             documents = documents.none()
         asked[name] = value  # as a filter, not in the queryset, so that the stored counts still apply
     return DocumentFilter(asked, documents)
+
+
+def _is_for_librarians(asked: QueryDict) -> bool:
+    return any(map(asked.get, _LIBRARIANS_FILTERS)) or asked.get("filing") not in _READERS_FILINGS
