@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from library.api.conventions import ID_PATTERN, FileReplies, JSONParser, user_of, valid
 from library.api.records import RecordSerializer
 from library.api.refusals import Refusal
+from library.api.unknown_headings import HeadingSerializer
 from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError
 from library.formats.records import WRITERS
@@ -38,7 +39,9 @@ class ChoicesSerializer(serializers.Serializer):
     )
     source = serializers.CharField(default="", allow_blank=True, help_text="Ids are unique within it.")  # type: ignore[assignment]
     topics_from_folders = serializers.BooleanField(default=False)
-    column = serializers.ListField(child=serializers.CharField(), default=list, help_text="Such as Eser=title.")
+    column = serializers.ListField(
+        child=serializers.CharField(), default=list, help_text="Such as Eser=title, or DDC=scheme:dewey."
+    )
     topic_separator = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
     date_order = serializers.ChoiceField(DATE_ORDERS, default="", allow_blank=True)
     encoding = serializers.CharField(default="", allow_blank=True)
@@ -88,11 +91,13 @@ class FullImportSerializer(ImportSerializer):
     )
     encodings = serializers.ListField(child=serializers.CharField())
     new_topics = serializers.ListField(child=serializers.CharField(), help_text=f"The first {LISTED_TOPICS}.")
+    unknown_headings = HeadingSerializer(many=True, help_text=f"The {LISTED_TOPICS} commonest that still wait.")
 
     class Meta(ImportSerializer.Meta):
         fields = (
             *ImportSerializer.Meta.fields,
             *("progress", "waiting", "errors", "warnings", "likely_repeats", "columns", "encodings", "new_topics"),
+            "unknown_headings",
         )
 
 

@@ -8,11 +8,12 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from library.formats.records.columns import IGNORE, LIST_FIELDS
+from library.formats.records.columns import IGNORE, LIST_FIELDS, holds_topics, scheme_field
 from library.formats.records.values.fields import MAX_ID_LENGTH
 from library.models import Import
 from library.services.intake.import_options import ImportOptions
 from library.services.intake.import_preview import Column, Preview
+from library.services.topics.schemes import all_schemes
 
 FIELD_NAMES = {
     "title": _("Title"),
@@ -46,6 +47,17 @@ ENCODINGS = [
     ("windows-1251", _("Cyrillic (windows-1251)")),
     ("windows-1256", _("Arabic (windows-1256)")),
 ]
+
+
+def _field_names() -> dict[str, Any]:
+    """In a library with several schemes, "Topics" becomes one choice for each."""
+    if len(schemes := all_schemes()) == 1:
+        return FIELD_NAMES
+    topics = {scheme_field(scheme.slug): _("Topics: %(scheme)s") % {"scheme": scheme.name} for scheme in schemes}
+    names: dict[str, Any] = {}
+    for field, name in FIELD_NAMES.items():
+        names |= topics if field == "topics" else {field: name}
+    return names
 
 
 class OptionsForm(forms.Form):
@@ -105,15 +117,16 @@ class ReadingForm(OptionsForm):
             self.fields["encoding"] = forms.ChoiceField(
                 label=_("Encoding"), required=False, choices=[*ENCODINGS, (own, own)]
             )
+        names = _field_names()
         # The columns that only an export writes are not for choosing.
         self.choosable = {
             f"column_{place}": column
             for place, column in enumerate(self.columns)
-            if column.field in FIELD_NAMES and column.heading != "metadata"
+            if column.field in names and column.heading != "metadata"
         }
         for name, column in self.choosable.items():
             self.fields[name] = forms.ChoiceField(
-                label=column.heading, choices=list(FIELD_NAMES.items()), initial=column.field
+                label=column.heading, choices=list(names.items()), initial=column.field
             )
 
     def column_fields(self) -> list[tuple[Column, forms.BoundField]]:
@@ -123,7 +136,7 @@ class ReadingForm(OptionsForm):
         uses = Counter(self._mapping().values())
         for name, column in self.choosable.items():
             chosen = self.cleaned_data.get(name)
-            if chosen not in (column.field, *_FOR_SEVERAL_COLUMNS) and uses[chosen] > 1:
+            if chosen not in (column.field, *_FOR_SEVERAL_COLUMNS) and not holds_topics(chosen) and uses[chosen] > 1:
                 self.add_error(name, _("Another column is already this field, and only one can be."))
         return self.cleaned_data
 

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
 from library.admin.intake.import_forms import ImportForm, MendedFileForm, ReadingForm
+from library.admin.intake.unknown_headings import schemes_with_headings
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
@@ -43,6 +44,7 @@ def import_list(request: Request) -> HttpResponseBase:
     shown = inputs.page_of(request, listed, 25)
     context = {
         "form": form,
+        "schemes_with_headings": schemes_with_headings(),
         "page_obj": shown,
         "busy": any(imported.status in UNFINISHED for imported in shown),
         "largest": translated(limits().describe("max_unpacked_size")),
@@ -86,6 +88,7 @@ def import_detail(request: Request, pk: int) -> HttpResponseBase:
         "undoing": undoing,
         "undone": imported.undo_job.result if imported.undo_job and imported.undone_at else None,
         "preview": Preview.of(imported),
+        "headings": import_report.unknown_headings(imported) if imported.finished_at else [],
         "reading": reading if reading.is_bound or imports.can_start_again(imported) else None,
         "mended": None if imports.obstacle_to_mending(imported) or imported.undo_job_id else mended,
         "carried_out": Import.objects.filter(tried=imported).first(),

@@ -36,7 +36,7 @@ class Command(LibraryCommand):
             action="append",
             default=[],
             metavar="COLUMN=FIELD",
-            help=f"map a column to one of: {', '.join(TARGETS)}",
+            help=f"map a column to one of: {', '.join(TARGETS)}, or a scheme's slug",
         )
         add("--topic-separator", default="", metavar="TEXT", help="what separates topics in a cell")
         add("--date-order", choices=DATE_ORDERS, default="", help="how to read a date such as 01/02/2024")
@@ -90,7 +90,13 @@ class Command(LibraryCommand):
                 self.stdout.write(f"{place}: {kind}: {remark['cause']}")
             if len(remarks) >= MOST_SHOWN:
                 self.stdout.write("Any more are in the import's report: see its page in the admin, or use --report.")
-        if unknown := Preview.of(imported).unknown_headings:
+        preview = Preview.of(imported)
+        for heading, scheme in preview.scheme_columns:
+            self.stdout.write(f"The column “{heading}” was read as topics of the scheme “{scheme}”.")
+        if headings := summary["unknown_headings"]:
+            commonest = ", ".join(f"“{one['heading'][:60]}” ({one['documents']:,})" for one in headings[:5])
+            self.stdout.write(f"Unknown headings, such as {commonest}. Settle them under Imports > Unknown headings.")
+        if unknown := preview.unmapped_columns:
             self.stdout.write(f"Columns kept as metadata: {', '.join(unknown)}. To give one a field, use --column.")
         if repeats := summary["likely_repeats"]:
             self.stdout.write(f"Likely repeats: {repeats:,}. A file that corrects an earlier import needs --mends.")

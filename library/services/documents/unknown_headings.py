@@ -4,11 +4,14 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet, Value
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifier.languages import normal_form
@@ -37,8 +40,10 @@ from library.services.documents.labels import set_label
 from library.services.topics.topic_editing import TopicFinder
 from library.services.topics.topic_tree import current_tree
 
+STATES = ("waiting", "mapped", "dismissed")
 BATCH = 1000
 AT_ONCE = 5000  # records; housekeeping labels any more, since nobody should wait for a page that long
+_DISMISSED = Q(key__in=HeadingDecision.objects.filter(topic=None).values("key"))
 
 
 def key_of(scheme_id: int, subject: Subject) -> UUID:
@@ -129,32 +134,60 @@ class Listed:
     scheme_id: int
     name: str
     records: int
-    nearest: int | None
-    document: int  # the first that has it
+    topic: int | None  # the nearest, or the one that it was mapped to
+
+    @property
+    def topics(self) -> list[int]:
+        return [self.topic] if self.topic else []
 
 
 def counted(headings: QuerySet[UnknownHeading]) -> QuerySet:
     """For `listed`: each heading once, the commonest first. Documents in the bin do not count."""
     rows = headings.filter(document__trashed_at=None).values_list("key", "scheme_id")
-    summed = rows.annotate(first=Min("name"), records=Count("id"), like=Max("nearest"), example=Min("document_id"))
+    summed = rows.annotate(first=Min("name"), records=Count("id"), like=Max("nearest"))
     return summed.order_by("-records", "first", "key")
 
 
+def in_state(state: str, scheme_id: int) -> QuerySet:
+    """For `listed`, by one of STATES."""
+    if state == "mapped":
+        return mappings(scheme_id).values_list("key", "scheme_id", "name", Value(0), "topic")
+    headings = waiting() if state == "waiting" else on_records().filter(_DISMISSED)
+    return counted(headings.filter(scheme=scheme_id))
+
+
 def listed(rows: Iterable[tuple]) -> list[Listed]:
-    rows = list(rows)
-    trees = {scheme_id: current_tree(scheme_id) for scheme_id in {row[1] for row in rows}}
+    tree_of = cache(current_tree)
     return [
-        Listed(key, scheme_id, name, records, trees[scheme_id].live(like or 0), example)
-        for key, scheme_id, name, records, like, example in rows
+        Listed(key, scheme_id, name, records, tree_of(scheme_id).live(topic or 0))
+        for key, scheme_id, name, records, topic in rows
     ]
 
 
-def undecided() -> QuerySet[UnknownHeading]:
-    return on_records().exclude(key__in=HeadingDecision.objects.filter(topic=None).values("key"))
+def described(headings: Sequence[Listed]) -> list[dict[str, Any]]:
+    """As the API and an import's report give them."""
+    slugs, tree_of = dict(Scheme.objects.values_list("id", "slug")), cache(current_tree)
+    return [
+        {
+            "id": str(heading.key),
+            "scheme": slugs[heading.scheme_id],
+            "heading": heading.name,
+            "documents": heading.records,
+            "topic": tree_of(heading.scheme_id).path(heading.topic, get_language()) if heading.topic else None,
+        }
+        for heading in headings
+    ]
 
 
-def dismissed() -> QuerySet[UnknownHeading]:
-    return on_records().filter(key__in=HeadingDecision.objects.filter(topic=None).values("key"))
+def waiting() -> QuerySet[UnknownHeading]:
+    return on_records().exclude(_DISMISSED)
+
+
+def counts_by_scheme() -> dict[int, int]:
+    """How many different headings wait in each scheme that has any, or has decisions on earlier ones."""
+    decided = dict.fromkeys(HeadingDecision.objects.values_list("scheme_id", flat=True).distinct(), 0)
+    live = waiting().filter(document__trashed_at=None)
+    return decided | dict(live.values_list("scheme_id").annotate(Count("key", distinct=True)))
 
 
 def mappings(scheme_id: int) -> QuerySet[HeadingDecision]:
@@ -260,10 +293,10 @@ def settle_documents(ids: Collection[int], scheme_id: int, user: User | None, se
     """Give documents the topics that their waiting headings have come to mean, and count them in `settled`."""
     locks.share(locks.Lock.TOPICS_IN_USE)
     documents = locked(Document.objects.filter(pk__in_array=ids))
-    finder, waiting = HeadingFinder(None, scheme_id), of(ids)
+    finder, held = HeadingFinder(None, scheme_id), of(ids)
     done, changed, history = [], [], []
     for placed in placements.in_scheme(documents, scheme_id):
-        own = [heading for heading in waiting[placed.document_id] if heading.scheme_id == scheme_id]
+        own = [heading for heading in held[placed.document_id] if heading.scheme_id == scheme_id]
         meant = {heading: topic for heading in own if (topic := finder.meaning(subject_of(heading), heading.language))}
         done += meant
         if meant and placed.label_source in LIBRARIAN_SOURCES and placed.label_source != own[-1].label_source:

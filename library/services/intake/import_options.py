@@ -10,6 +10,7 @@ from library.formats.records import ReadOptions
 from library.formats.records.columns import SCHEME, TARGETS, check_mapping, refusal_of_mapping, scheme_field, slug_in
 from library.formats.records.survey import Survey
 from library.formats.records.values.fields import MAX_ID_LENGTH, storable
+from library.formats.scheme_mapping import CLASSIFICATIONS, scheme_for
 from library.models import Scheme
 from library.services.base.errors import LibraryError
 from library.services.search.scheme_mappings import scheme_mappings
@@ -81,10 +82,18 @@ def _names_in(scheme: Scheme) -> frozenset[str]:
 
 
 def _headings_of(schemes: list[Scheme]) -> dict[str, str]:
-    """Slugs come last, so that each wins over another scheme's name."""
+    """As DSpace heads their columns, by name, and by slug. The later wins where two are alike."""
     if len(schemes) == 1:
         return {}
-    return {scheme.name: scheme.slug for scheme in schemes} | {scheme.slug: scheme.slug for scheme in schemes}
+    mappings = scheme_mappings(schemes)
+    qualifiers = {*CLASSIFICATIONS, *(code for one in mappings for code in (one.slug, one.source) if code)}
+    dublin_core = {f"dc.subject.{code}": scheme_for(code, mappings) for code in qualifiers}
+    dublin_core["dc.type"] = scheme_for("type", mappings)
+    return {
+        **{heading: mapping.slug for heading, mapping in dublin_core.items() if mapping},
+        **{scheme.name: scheme.slug for scheme in schemes},
+        **{scheme.slug: scheme.slug for scheme in schemes},
+    }
 
 
 def columns_from(pairs: Iterable[str]) -> dict[str, str]:

@@ -8,13 +8,17 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from functools import cache
+from typing import Any
 
 from django.db import transaction
 
 from library.formats.record import Record
+from library.formats.records.columns import SCHEME
 from library.formats.records.survey import Survey
 from library.formats.records.values.fields import storable
 from library.models import MAIN, Import, ImportRow, Topic
+from library.services.documents import unknown_headings
+from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 
 SAMPLE_ROWS = 5
@@ -45,6 +49,7 @@ class Preview:
     new_topics: list[str] = field(default_factory=list)  # the first of them, by their paths
     new_topic_count: int = 0
     samples: list[Sample] = field(default_factory=list)
+    headings: list[dict[str, Any]] = field(default_factory=list)  # in a dry run: see `headings_of`
 
     @classmethod
     def of(cls, imported: Import) -> "Preview":
@@ -54,10 +59,17 @@ class Preview:
         return cls(**stored | {"columns": columns, "samples": samples})
 
     @property
-    def unknown_headings(self) -> list[str]:
+    def unmapped_columns(self) -> list[str]:
         return [
             column.heading for column in self.columns if column.field == "metadata" and column.heading != "metadata"
         ]
+
+    @property
+    def scheme_columns(self) -> list[tuple[str, str]]:
+        """The heading of each column that was read as a further scheme's topics, and that scheme's name."""
+        mapped = [column for column in self.columns if column.field.startswith(SCHEME)]
+        names = {SCHEME + scheme.slug: scheme.name for scheme in all_schemes()} if mapped else {}
+        return [(column.heading, names[column.field]) for column in mapped if column.field in names]
 
     def take_survey(self, survey: Survey, *, with_samples: bool) -> None:
         self.columns = [
@@ -95,6 +107,12 @@ class Preview:
 
     def store_in(self, imported: Import) -> None:
         imported.preview = asdict(self)
+
+
+def headings_of(imported: Import) -> list[dict[str, Any]]:
+    """The commonest of the unknown headings that it brought, and that still wait."""
+    own = unknown_headings.counted(unknown_headings.waiting().filter(imported=imported))
+    return unknown_headings.described(unknown_headings.listed(own[:LISTED_TOPICS]))
 
 
 def encoding_name(name: str) -> str:

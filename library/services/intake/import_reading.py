@@ -85,9 +85,12 @@ class _Reading:
         if imported.mends and not self.trial:
             for earlier in imported.with_mendings():
                 import_topics.withdraw(earlier)  # a misspelt topic goes with its last document
+        if self.trial:
+            self.preview.headings = self.trial.headings(imported)
+            self.preview.store_in(imported)
         with transaction.atomic():
             self.run.checkpoint()
-            Import.objects.filter(pk=imported.pk).update(read_at=Now())
+            Import.objects.filter(pk=imported.pk).update(read_at=Now(), preview=imported.preview)
 
     def _let_small_imports_pass(self) -> None:
         """There may be only one worker for jobs. It reads them between two batches, and so keeps its own place."""

@@ -10,7 +10,7 @@ from library.formats.records.tables.delimited import csv_of
 from library.locale.stored import translated
 from library.models import Import, ImportRow, Outcome
 from library.services.intake import imports
-from library.services.intake.import_preview import Preview
+from library.services.intake.import_preview import Preview, headings_of
 
 _COLUMNS = {
     "file": "file",
@@ -56,7 +56,15 @@ def summary(imported: Import, most: int | None = None) -> dict[str, Any]:
         "columns": {column.heading: column.field for column in preview.columns},
         "encodings": preview.encodings,
         "new_topics": preview.new_topics,
+        "unknown_headings": unknown_headings(imported),
     }
+
+
+def unknown_headings(imported: Import) -> list[dict[str, Any]]:
+    """Nothing while it is being read: this is asked again and again, and counts them all."""
+    if imported.dry_run:
+        return Preview.of(imported).headings
+    return headings_of(imported) if imported.read_at else []
 
 
 def report(imported: Import) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ documents or topics, and every merge of topics, until it ended. Here the library
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from django.apps import apps
 from django.db import Error, connection, models, transaction
@@ -22,7 +23,7 @@ from library.services.documents.reading import record_text
 from library.services.intake import admitting, reimports
 from library.services.intake.identity import candidates
 from library.services.intake.import_batches import Batch
-from library.services.intake.import_preview import SHOWN_LENGTH, Preview
+from library.services.intake.import_preview import SHOWN_LENGTH, Preview, headings_of
 
 # What a dry run makes is numbered from here, clear of the rows copied from the library.
 FIRST_ID = 2**30
@@ -78,6 +79,10 @@ class Trial:
             if row.record:
                 _predict(row.record, entry)
         return report
+
+    def headings(self, imported: Import) -> list[dict[str, Any]]:
+        with transaction.atomic(), self._standing_in():
+            return headings_of(imported)
 
     def _copy(self, rows: models.QuerySet) -> None:
         """Copy rows of the library, except those that an earlier batch copied and may have changed."""

@@ -185,7 +185,7 @@ def test_any_other_import_names_its_likely_repeats():
 def test_a_dry_run_keeps_its_samples_for_a_day():
     trial = run_import("a.jsonl", lines({"title": "Emma", "topic": "Art > Novels", "shelf": 3}), dry_run=True)
     preview = Preview.of(trial)
-    assert (preview.samples[0].title, preview.unknown_headings) == ("Emma", ["shelf"])
+    assert (preview.samples[0].title, preview.unmapped_columns) == ("Emma", ["shelf"])
     assert preview.new_topics == ["Art", "Art > Novels"]
     Import.objects.update(finished_at=F("finished_at") - timedelta(days=2))
     imports.finish_imports()
