@@ -86,6 +86,7 @@ def test_a_scheme_without_labels_goes_with_all_that_is_its_own(
         assert "was removed" in admin_client.post(f"{URL}{scheme.pk}/remove/", follow=True).text
 
     assert [model.objects.filter(scheme=scheme).count() for model in (Placement, Topic, TrainedModel)] == [0, 0, 0]
+    assert (document_counts.count(scheme.pk, filing="review"), document_counts.count()) == (0, 80)
     assert not default_storage.exists(file)
     assert Job.objects.get(pk=waiting.pk).status == "cancelled"
     assert document_counts.count(other.pk, filing="review") == 80

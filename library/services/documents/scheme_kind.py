@@ -1,10 +1,7 @@
 """Whether a scheme is one of classes or of subjects."""
 
-from django.db.models import F
-
-from library.models import Document, Kind, Scheme
-
-SAMPLE = 1000
+from library.models import Filing, Kind, Scheme
+from library.services.documents import document_counts
 
 
 def kind_of(scheme: Scheme) -> Kind:
@@ -13,6 +10,6 @@ def kind_of(scheme: Scheme) -> Kind:
 
 
 def kind_of_labels(scheme: Scheme) -> Kind:
-    """Subjects, if most of the latest documents that people filed have several of its topics."""
-    labels = Document.objects.confirmed(scheme.pk).order_by("-id").values_list(F("its_topics"), flat=True)[:SAMPLE]
-    return Kind.SUBJECTS if 2 * sum(len(topics) > 1 for topics in labels) > len(labels) else Kind.CLASSES
+    """Subjects, if most of the documents that people filed have several of its topics."""
+    several = document_counts.with_several_topics(scheme.pk, filing=Filing.CONFIRMED)
+    return Kind.SUBJECTS if 2 * several > document_counts.count(scheme.pk, filing=Filing.CONFIRMED) else Kind.CLASSES

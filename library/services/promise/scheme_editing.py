@@ -56,7 +56,8 @@ def remove(scheme: Scheme) -> None:
             pass
         _remove_the_rest(scheme)
     except Exception:
-        deciding_again.place_all(scheme.pk)  # it stays after all, so its documents need their placements again
+        if Scheme.objects.filter(pk=scheme.pk).exists():  # it stays, so its documents need their placements again
+            deciding_again.place_all(scheme.pk)
         raise
 
 
