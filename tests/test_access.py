@@ -1,5 +1,7 @@
 """Every address and method, for every role and for no login. A new address needs a line in the table."""
 
+from uuid import UUID
+
 import pytest
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -53,6 +55,8 @@ TABLE = """
 /admin/imports/0/                           GET,POST librarian
 /admin/imports/0/report/                    GET librarian
 /admin/imports/0/file/                      GET librarian
+/admin/imports/headings/                    GET librarian
+/admin/imports/headings/KEY/                GET,POST librarian
 /admin/export/                              GET librarian
 /admin/evaluation/                          GET librarian
 /admin/evaluation/0/files/scores.csv        GET librarian
@@ -114,6 +118,11 @@ TABLE = """
 /api/v1/imports/0/resume/                   POST librarian
 /api/v1/imports/0/stop/                     POST librarian
 /api/v1/imports/0/undo/                     POST librarian
+/api/v1/unknown_headings/                   GET librarian
+/api/v1/unknown_headings/KEY/map/           POST librarian
+/api/v1/unknown_headings/KEY/accept/        POST librarian
+/api/v1/unknown_headings/KEY/dismiss/       POST librarian
+/api/v1/unknown_headings/KEY/forget/        POST librarian
 /api/v1/models/                             GET,POST librarian
 /api/v1/models/rollback/                    POST librarian
 /api/v1/models/0/                           GET librarian
@@ -163,7 +172,7 @@ ACCOUNTS = {
 def table():
     for address, *cells in map(str.split, filter(None, TABLE.splitlines())):
         roles = {method: role for some, role in zip(cells[::2], cells[1::2], strict=True) for method in some.split(",")}
-        yield address, {"HEAD": roles.get("GET"), **roles}
+        yield address.replace("KEY", str(UUID(int=0))), {"HEAD": roles.get("GET"), **roles}
 
 
 def views(patterns):

@@ -13,6 +13,7 @@ from library.api import (
     schemes,
     topics,
     trained,
+    unknown_headings,
     vocabularies,
 )
 from library.services.accounts.roles import Role
@@ -27,6 +28,7 @@ router.APIRootView = RootView
 router.include_format_suffixes = False
 router.register("documents", documents.DocumentViewSet, "document")
 router.register("imports", imports.ImportViewSet, "import")
+router.register("unknown_headings", unknown_headings.UnknownHeadingViewSet, "unknown_heading")
 router.register("schemes", schemes.SchemeViewSet, "scheme")
 router.register("topics", topics.TopicViewSet, "topic")
 router.register("models", trained.ModelViewSet, "model")

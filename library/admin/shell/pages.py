@@ -24,6 +24,7 @@ MODULES = [
     "documents.originals",
     "documents.search",
     "intake.imports",
+    "intake.unknown_headings",
     "intake.upload",
     "review.accept_many",
     "review.desk",

@@ -29,6 +29,7 @@ TITLES = {
     "created": _("Created"),
     "fields": _("Fields"),
     "files": _("Files"),
+    "heading": _("Heading"),
     "held": _("Kept in use"),
     "into": _("Merged into"),
     "made": _("Made"),
