@@ -96,8 +96,9 @@ class ComparisonViewSet(SchemeRows):
     )
     def create(self, request: Request) -> Response:
         """Start a comparison. It changes no active model."""
-        asked = valid(ComparingSerializer, request.data) | {"scheme_id": scheme_of(request).pk}
+        asked = valid(ComparingSerializer, request.data)
         asked.pop("scheme", None)
+        asked["scheme_id"] = scheme_of(request).pk
         comparison = comparisons.start(language_code(asked.pop("language")), **asked, user=user_of(request))
         return Response(FullComparisonSerializer(comparison).data, status.HTTP_202_ACCEPTED)
 

@@ -20,7 +20,7 @@ from library.machine.broker import Queue
 from library.models import Comparison, Document, DoubtfulLabel, Import, Job, SpotCheck, Topic, TrainedModel
 from library.services.accounts import tokens
 from library.services.base import jobs
-from library.services.documents import keywords, profiles
+from library.services.documents import keywords
 from library.services.promise import preferences
 from library.services.training import comparisons
 from tests.importing import lines, run_import
@@ -54,7 +54,6 @@ def fill_the_library():
         document=confirmed, defaults={"topics": confirmed.topics, "suggested": [], "strength": 1}
     )
     keywords.find_pending_keywords()
-    profiles.rebuild("en")
     parts = {"documents": Document, "imports": Import, "topics": Topic, "jobs": Job, "comparisons": Comparison}
     parts |= {
         "models": TrainedModel,

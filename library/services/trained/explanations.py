@@ -55,7 +55,7 @@ def explain(
             for key, similarity in explanation.similar
             if key in confirmed and key != questions[place].document_id
         ]
-        labels = {document.pk: document.label for document, _similarity in others}
+        labels = {document.pk: vars(document)["label"] for document, _similarity in others}
         answers[place] = Why(explanation.words, sorted(others, key=lambda other: -other[1]), labels)
     return answers
 
