@@ -82,11 +82,16 @@ def _exported_record(
     record = dublin_core.record_in(metadata, options, identifier, filings[0].get("idSource", ""))
     for filing in filings:
         slug, source = filing.get("scheme", MAIN_SLUG), filing.get("labelSource", "")
-        exported = [
-            Subject(topic.get("path") or topic.text, topic.get("uri", ""), topic.get("notation", ""))
-            for topic in filing
-            if topic.text and _term_of(topic) in standing
-        ]
+        exported, waiting = (
+            [
+                Subject(topic.get("path") or topic.text, topic.get("uri", ""), topic.get("notation", ""))
+                for topic in filing.iterfind(f"{{*}}{kind}")
+                if topic.text and _term_of(topic) in standing
+            ]
+            for kind in ("topic", "unknown")
+        )
+        if waiting:
+            record.unknown_headings[slug] = waiting
         # Added subjects are a person's, and a model's must not pass among them.
         added = record.label_in(slug)[0]
         topics = added if added and source in ("model", "bulk") else exported + added
@@ -116,13 +121,14 @@ def write(records: Iterable[Record]) -> Iterator[bytes]:
 
 
 def _about(record: Record, scheme: SchemeMapping) -> str:
-    topics = ""
-    for topic in dublin_core.headings_in(record, scheme):
+    topics, known = "", len(record.label_in(scheme.slug)[0])
+    for place, topic in enumerate(dublin_core.headings_in(record, scheme)):
+        kind = "topic" if place < known else "unknown"
         name, text = dublin_core.term_for(topic, scheme)
         details = _attributes(
             element="" if name == "subject" else name, uri=topic.uri, notation=topic.notation, path=topic.name
         )
-        topics += f"<topic{details}>{escaped(text)}</topic>"
+        topics += f"<{kind}{details}>{escaped(text)}</{kind}>"
     whose = _attributes(idSource=record.source) if scheme.slug == MAIN_SLUG else _attributes(scheme=scheme.slug)
     if not (topics or (record.source and scheme.slug == MAIN_SLUG)):
         return ""

@@ -12,6 +12,7 @@ from library.formats.record import History, Record, Subject
 from library.models import CATALOGUE_FIELDS, MAIN, Document, Label, LabelSource, Placement, Scheme, Version
 from library.models.documents import check_of
 from library.services.base.errors import LibraryError
+from library.services.documents import unknown_headings
 from library.services.files.export_files import attachment_of
 from library.services.search.document_filters import DocumentFilter
 from library.services.search.listing import Listing
@@ -37,7 +38,7 @@ def _filter_of(filters: Mapping[str, Any]) -> DocumentFilter:
     if not found.is_valid():
         raise LibraryError(" ".join(f"{name}: {' '.join(map(str, why))}" for name, why in found.errors.items()))
     if topic := found.form.cleaned_data.get("topic"):
-        current_tree().get(topic)  # a misspelt topic must not pass for an empty one
+        current_tree(found.scheme_id).get(topic)  # a misspelt topic must not pass for an empty one
     return found
 
 
@@ -95,17 +96,19 @@ _Labels = dict[tuple[int, int], tuple[list[int], str]]
 
 
 def _records(rows: list[dict[str, Any]], schemes: list[Scheme]) -> Iterator[Record]:
+    ids = [row["id"] for row in rows]
     labels: _Labels = {(row["id"], MAIN): (row["topics"], row["label_source"]) for row in rows}
     if len(schemes) > 1:
-        further = Placement.objects.filter(document_id__in_array=[row["id"] for row in rows])
+        further = Placement.objects.filter(document_id__in_array=ids)
         placed = further.values_list("document_id", "scheme_id", "topics", "label_source")
         labels |= {(key, scheme_id): (topics, source) for key, scheme_id, topics, source in placed}
     # The trees are read after the labels, so that they have every topic that those name.
     subjects = {scheme: _Subjects(current_tree(scheme.pk)) for scheme in schemes}
     mappings, histories = scheme_mappings(schemes), _histories(rows, labels, subjects)
+    waiting = unknown_headings.subjects_of(ids)
     for row in rows:
         record = _record(row, histories.get(row["id"], History()))
-        record.mappings = mappings
+        record.mappings, record.unknown_headings = mappings, waiting.get(row["id"], {})
         for scheme, known in subjects.items():
             topics, source = labels.get((row["id"], scheme.pk), ([], ""))
             record.set_label(scheme.slug, known.live(topics, row["language"]), source)

@@ -98,6 +98,7 @@ FILED = Record(
         "kind": [Subject("Jazz")],
     },
     scheme_sources={"dewey": "model", "lc": "import", "kind": "bulk"},
+    unknown_headings={"dewey": [Subject("999", notation="999")]},
     mappings=SCHEMES,
 )
 

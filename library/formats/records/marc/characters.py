@@ -7,8 +7,8 @@ from functools import partial
 
 from pymarc import marc8_mapping, marc8_to_unicode
 
-from library.formats.encoding import is_utf8
 from library.formats.record import FormatError
+from library.formats.utf8 import is_utf8
 
 Decoder = Callable[[bytes], str]
 
