@@ -299,11 +299,13 @@ def settle_documents(ids: Collection[int], scheme_id: int, user: User | None, se
         own = [heading for heading in held[placed.document_id] if heading.scheme_id == scheme_id]
         meant = {heading: topic for heading in own if (topic := finder.meaning(subject_of(heading), heading.language))}
         done += meant
-        if meant and placed.label_source in LIBRARIAN_SOURCES and placed.label_source != own[-1].label_source:
-            settled.kept += 1
-        elif meant:
-            history.append(_add_topics(placed, own[-1], meant.values(), user))
+        # A librarian's label takes only the headings that came as part of it, from another library's export.
+        is_open = placed.label_source not in LIBRARIAN_SOURCES
+        if taken := [heading for heading in meant if is_open or heading.label_source == placed.label_source]:
+            history.append(_add_topics(placed, taken[0], [meant[heading] for heading in taken], user))
             changed.append(placed)
+        elif meant:
+            settled.kept += 1
     placements.save(changed, LABEL_FIELDS)
     bulk.update([placed.document for placed in changed], ["revision"])
     bulk.insert(history)

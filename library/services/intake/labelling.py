@@ -69,6 +69,7 @@ class Meaning:
     topics: list[int | None]  # None for one that has yet to be made
     source: str
     unknown: list[tuple[Subject, str]]  # each with the source of the label that it belongs to
+    left_out: Sequence[Subject] = ()  # a model's unknown topics, which must not come to pass for a cataloguer's
 
 
 class Labelling:
@@ -86,6 +87,7 @@ class Labelling:
         self._added: list[UnknownHeading] = []
         self._removed: list[UnknownHeading] = []
         self._met: dict[int, list[UnknownHeading]] = defaultdict(list)  # by row, for the report
+        self._left_out: dict[int, list[Subject]] = defaultdict(list)
         self._touched: set[int] = set()
         self._languages: dict[int, set[str]] = defaultdict(set)
         self.history: list[Label] = []
@@ -158,7 +160,9 @@ class Labelling:
             topics = list(dict.fromkeys(filter(None, meaning.topics)))
             if topics or (wholly and placed.topics):
                 self._label(placed, topics, meaning.source or LabelSource.IMPORT)
-            if meaning.source == LabelSource.MODEL and not meaning.unknown:
+            if meaning.left_out:
+                self._left_out[row] += meaning.left_out
+            if meaning.source == LabelSource.MODEL and not (meaning.unknown or wholly):
                 continue  # a guess says nothing of a cataloguer's headings
             if meaning.unknown or document.pk in self._waiting:
                 self._keep_waiting(placed, meaning.unknown, [] if topics else placed.topics, row)
@@ -185,7 +189,11 @@ class Labelling:
             own = [heading for heading in self._added if heading.scheme_id == scheme_id]
             unknown_headings.name_nearest(own, self._finder(scheme_id))
         bulk.insert(self._added)
-        return {row: list(filter(None, map(self._note_on_unknown, met))) for row, met in self._met.items()}
+        notes = {row: list(filter(None, map(self._note_on_unknown, met))) for row, met in self._met.items() if met}
+        note = _("A model's topic “%(name)s” is unknown here, and was left out.")
+        for row, subjects in self._left_out.items():
+            notes.setdefault(row, []).extend(note % {"name": subject.name[:200]} for subject in subjects)
+        return notes
 
     def _placed(self, document: Document, scheme_id: int) -> Placed:
         if scheme_id == MAIN:
@@ -203,6 +211,8 @@ class Labelling:
             ]
             topics = [topic for _subject, topic in found if topic]
             unknown = [(subject, source) for subject, topic in found if not topic]
+        left_out = [subject for subject, _source in unknown if source == LabelSource.MODEL]
+        unknown = [] if left_out else unknown
         for subject in statement.waiting:
             if not (topic := finder.meaning(subject, language)):
                 unknown.append((subject, LabelSource.IMPORT))
@@ -210,7 +220,7 @@ class Labelling:
                 topics, source = [topic], LabelSource.IMPORT
             elif source == LabelSource.IMPORT:
                 topics.append(topic)
-        return Meaning(scheme, topics, source, unknown)
+        return Meaning(scheme, topics, source, unknown, left_out)
 
     @cached_property
     def _mappings(self) -> dict[str, SchemeMapping]:
@@ -228,7 +238,8 @@ class Labelling:
             return False
         stated = {key_of(scheme_id, subject) for subject, _source in meaning.unknown}
         held = {heading.key for heading in self._waiting.get(document.pk, ()) if heading.scheme_id == scheme_id}
-        return stated == held or (not stated and record.held_as == document.pk)  # what an export leaves out stays
+        # What an export or a model leaves out stays.
+        return stated == held or (not stated and (record.held_as == document.pk or meaning.source == LabelSource.MODEL))
 
     def _label(self, placed: Placed, topics: list[int], source: str) -> None:
         document, was_confirmed = placed.document, placed.filing == Filing.CONFIRMED

@@ -96,6 +96,13 @@ def test_a_mapping_leaves_a_librarians_label(thesaurus):
     assert thesaurus.labels == [["Art"], ["Chemistry"]]
 
 
+def test_a_models_unknown_topic_never_becomes_a_persons_label():
+    thesaurus = Thesaurus(main_scheme())
+    imported = run_import("a.jsonl", lines({"title": "One", "topics": ["Art", "Fysics"], "label_source": "model"}))
+    assert causes(imported, "warnings") == ["A model's topic “Fysics” is unknown here, and was left out."]
+    assert (thesaurus.labels, thesaurus.waiting(), Document.objects.get().filing) == ([["Art"]], {}, "automatic")
+
+
 def test_an_accepted_heading_becomes_a_topic_with_its_uri(thesaurus):
     thesaurus.load([{"name": "Zoology", "uri": "urn:x:zoo"}, "Art"])
     unknown_headings.accept(thesaurus.key("Zoology"), None)

@@ -1,6 +1,7 @@
 """An import's rules hold in every scheme."""
 
 import pytest
+from django.db.models.functions import Now
 
 from library.formats.record import FormatError
 from library.formats.records import WRITERS
@@ -186,12 +187,12 @@ def test_an_export_returns_as_duplicates_and_restores_every_label(key):
 
     bin.trash(Document.objects.all())
     bin.purge(Document.objects.all())
-    Topic.objects.all().delete()
+    Topic.objects.update(undone=True, retired_at=Now())  # as in a new library, nothing finds them
     assert counts(run_import(name, written)) == (2, 0, 0, 0)
     assert (labels_in("ddc"), labels_in("type")) == ([[], ["Optics, applied"]], [[], ["Book", "=Map"]])
     sources = Placement.objects.exclude(topics=[]).order_by("scheme").values_list("label_source", flat=True)
     assert list(sources) == [LabelSource.MODEL, LabelSource.REVIEW]
-    assert Topic.objects.get(name="Optics, applied").notation == "535"
+    assert Topic.objects.get(name="Optics, applied", undone=False).notation == "535"
 
 
 def test_correcting_a_models_topic_in_an_export_makes_it_a_persons(schemes):
