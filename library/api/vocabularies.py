@@ -11,7 +11,8 @@ from library.api.conventions import SCHEME_PARAMETER, FileReplies, scheme_of, us
 from library.formats.records.values.fields import storable
 from library.formats.vocabularies import WRITERS
 from library.services.accounts.roles import Role, has_role
-from library.services.topics.vocabularies import export_topics, import_topics, makes_scheme
+from library.services.documents.vocabulary_loading import load_vocabulary
+from library.services.topics.vocabularies import export_topics, makes_scheme
 from library.web import transfers
 
 
@@ -73,4 +74,4 @@ class VocabularyView(views.APIView):
         options["scheme"] = slug = storable(slugs.pop()) if slugs else ""
         if makes_scheme(slug) and not has_role(user_of(request), Role.ADMINISTRATOR):
             raise exceptions.PermissionDenied(f"There is no scheme “{slug}”, and only an administrator can add one.")
-        return Response(import_topics(file, file.name, **options).as_json())
+        return Response(load_vocabulary(file, file.name, user_of(request), **options).as_json())

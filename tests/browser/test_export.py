@@ -11,17 +11,17 @@ from tests.service import wait_for
 @pytest.fixture(scope="module")
 def last_topic(demo):
     """One document under the last topic of a thesaurus."""
-    demo.sql(
-        """
-        WITH thesaurus AS (SELECT 'Zoology ' || n AS name FROM generate_series(1000, 3100) n)
-        INSERT INTO library_topic (name, key, names, alternative_names, seed_words, uri, uuid, notation, undone, stamp)
-        SELECT name, lower(name), '{}', '{}', '{}', '', gen_random_uuid(), '', false, 1 FROM thesaurus
-        """
-    )
+
+    def load(numbers, name):
+        lines = "".join(f"<urn:zoology:{n}>\t{name.format(n)}\n" for n in numbers)
+        demo.post("vocabulary/", files={"file": ("zoology.tsv", lines)}).raise_for_status()
+
+    demo.patch("schemes/main/", json={"controlled": False}).raise_for_status()
+    load(range(1000, 3101), "Zoology {}")
     demo.post("documents/", json={"title": "Quokkas", "language": "en", "topics": ["Zoology 3100"]})
     wait_for(lambda: demo.get("documents/?q=quokkas").json()["count"] == 1, "the document to be filed")
     yield "Zoology 3100"
-    demo.sql("UPDATE library_topic SET retired_at = now(), stamp = 2 WHERE name ~ '^Zoology' AND name < 'Zoology 3100'")
+    load(range(1000, 3100), "")  # an empty name retires it
 
 
 def downloaded(page):

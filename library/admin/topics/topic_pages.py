@@ -19,8 +19,8 @@ from library.admin.topics.keyword_charts import charts_of
 from library.admin.topics.topic_facts import facts_of
 from library.admin.topics.topic_form import TopicForm
 from library.locale.stored import translated
-from library.models import Status, Topic, TrainedModel
-from library.services.accounts.roles import Role, has_role
+from library.models import Topic, TrainedModel
+from library.services.accounts.roles import Role, has_role, visible_to
 from library.services.base import locks
 from library.services.base.errors import REFUSALS, LibraryError
 from library.services.documents import document_counts, keyword_profiles
@@ -51,7 +51,9 @@ def topics(request: Request) -> HttpResponse:
         current = page_of(request, range(tree.live_count()), PAGE_SIZE)
         start = (current.number - 1) * PAGE_SIZE
         listed = list(islice(tree.walk(language=language), start, start + PAGE_SIZE))
-    counts = document_counts.by_topic(scheme.pk, only=[topic.pk for topic, _depth in listed], **_visible(request))
+    counts = document_counts.by_topic(
+        scheme.pk, only=[topic.pk for topic, _depth in listed], **visible_to(request.user)
+    )
     rows = [
         {
             "topic": topic,
@@ -77,7 +79,7 @@ def topics(request: Request) -> HttpResponse:
 @page("topics/<int:pk>/", "topic", Role.READER)
 def topic(request: Request, pk: int) -> HttpResponse:
     topic = get_object_or_404(Topic.objects.select_related("scheme"), pk=pk)
-    tree, own_language, visible = current_tree(topic.scheme_id), get_language(), _visible(request)
+    tree, own_language, visible = current_tree(topic.scheme_id), get_language(), visible_to(request.user)
     if (live := tree.live(pk)) not in (pk, None):
         return redirect("admin:topic", live)
     by_language = document_counts.by_language(topic.scheme_id, topic=pk, **visible)
@@ -103,11 +105,6 @@ def topic(request: Request, pk: int) -> HttpResponse:
         **(_scores(topic, language) if has_role(request.user, Role.LIBRARIAN) else {}),
     }
     return show(request, "library/topic.html", tree.name(pk, own_language), context)
-
-
-def _visible(request: Request) -> dict[str, Any]:
-    """What a reader's counts are limited to."""
-    return {} if has_role(request.user, Role.LIBRARIAN) else {"status": Status.ARCHIVED}
 
 
 def _scores(topic: Topic, language: str) -> dict[str, Any]:

@@ -24,7 +24,8 @@ from library.models import Scheme
 from library.services.accounts.roles import Role, has_role
 from library.services.base import submissions
 from library.services.base.errors import REFUSALS, LibraryError
-from library.services.topics.vocabularies import export_topics, import_topics, makes_scheme
+from library.services.documents.vocabulary_loading import load_vocabulary
+from library.services.topics.vocabularies import export_topics, makes_scheme
 from library.web import transfers
 
 SHOWN_ERRORS = 100
@@ -66,8 +67,8 @@ def _import(
     """Its result has an address of its own, so that a reload shows it again and imports nothing."""
     slug = _slug_for(new_scheme, request) if new_scheme else scheme.slug
     with override("en"):  # the result is kept, and may be shown in another language
-        summary = import_topics(
-            file, file.name or "", language=language, dry_run=dry_run, scheme=slug, scheme_name=new_scheme
+        summary = load_vocabulary(
+            file, file.name or "", request.user, language=language, dry_run=dry_run, scheme=slug, scheme_name=new_scheme
         )
         counts = str(summary)
     result = {

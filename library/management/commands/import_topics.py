@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from library.management.base import LibraryCommand
-from library.services.topics.vocabularies import import_topics
+from library.services.documents.vocabulary_loading import load_vocabulary
 
 
 class Command(LibraryCommand):
@@ -28,7 +28,7 @@ class Command(LibraryCommand):
             raise CommandError(f"{path} cannot be read: {error.strerror}.") from error
         with stream:
             chosen = {name: options[name] for name in ("language", "dry_run", "scheme", "scheme_name")}
-            summary = import_topics(stream, path.name, **chosen)
+            summary = load_vocabulary(stream, path.name, None, **chosen)
         if options["json"]:
             self.print_json(summary.as_json())
         else:

@@ -14,7 +14,7 @@ from library.services.topics import topic_merging
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
 from library.services.topics.vocabularies import apply_vocabulary, import_topics
-from tests.samples import add
+from tests.samples import add, topic_names
 
 pytestmark = pytest.mark.django_db
 
@@ -94,6 +94,16 @@ def test_a_deprecated_concept_that_a_placement_has_is_kept(ddc):
     classed(ddc, "530")
     apply_vocabulary(Vocabulary([Concept(f"urn:c:{n}", deprecated=True) for n in (53, 54)]), scheme="ddc")
     assert [topic.name for topic in current_tree(ddc.pk).live_topics()] == ["Science", "Physics"]
+
+
+def test_a_new_edition_files_the_records_whose_headings_it_brings(api):
+    load()
+    document = add(topics=["Optics"], language="en")
+    assert document.topics == []
+    edition = SimpleUploadedFile("classes.tsv", CLASSES + b"<urn:c:535>\tOptics\t535\n")
+    reply = api.post("/api/v1/vocabulary/", {"file": edition}, format="multipart")
+    assert reply.json()["scheme_notes"] == ["Unknown headings that now have a topic: 1."]
+    assert topic_names(document) == ["Optics"]
 
 
 def test_the_commands_take_a_scheme(tmp_path):
