@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, combinations
 from typing import NamedTuple
 
@@ -25,14 +26,8 @@ class Worded(NamedTuple):
 class Use(NamedTuple):
     """Of a keyword by some topics. A topic's share is the part of its documents that have the keyword."""
 
-    shares: float = 0  # their sum
-    highest: float = 0
-    owner: int = 0  # the topic whose share is highest; of equal ones, the oldest
-
-    def joined(self, topic: int, share: float) -> "Use":
-        if (share, -topic) > (self.highest, -self.owner):
-            return Use(self.shares + share, share, topic)
-        return Use(self.shares + share, self.highest, self.owner)
+    shares: Mapping[int, float]
+    complete: bool = True  # if not, the true shares are these or more
 
 
 @dataclass(frozen=True)
@@ -76,28 +71,46 @@ def make_profiles(
 ) -> dict[int, Profile]:
     """The profiles of some topics, from their documents in one language.
 
-    `elsewhere` is given keys, and says how all the other topics use them.
+    `elsewhere` is given keys, and says how all the other topics use each. It may answer in part, and more fully when
+    asked again. More use only lowers a weight, so it is asked only about keys that could still be among the best.
     """
     counts = {topic: Counter(chain.from_iterable(keys for keys, _texts in own)) for topic, own in topics.items()}
     candidates = {topic: [key for key, _count in own.most_common(CANDIDATES)] for topic, own in counts.items()}
-    uses = dict.fromkeys(chain.from_iterable(candidates.values()), Use())
-    uses.update(elsewhere(list(uses)))
+    here: dict[str, dict[int, float]] = {key: {} for keys in candidates.values() for key in keys}
     for topic, own in counts.items():
-        for key in own.keys() & uses.keys():
-            uses[key] = uses[key].joined(topic, own[key] / len(topics[topic]))
+        for key in own.keys() & here.keys():
+            here[key][topic] = own[key] / len(topics[topic])
+    sums = {key: sum(shares.values()) for key, shares in here.items()}
+    owners: dict[str, int] = {}  # of the keys whose use is fully known
+
+    def weight(topic: int, key: str) -> float:
+        return round(here[key][topic] ** 2 / sums[key], 12)  # so that the order of a sum does not break a tie
+
+    best: dict[int, list[str]] = {}
+    while unsettled := topics.keys() - best.keys():
+        wanted = set()
+        for topic in unsettled:
+            ranked = sorted(candidates[topic], key=partial(weight, topic), reverse=True)
+            if owners.keys() >= set(ranked[:KEYWORDS]):
+                best[topic] = ranked[:KEYWORDS]
+            else:
+                wanted |= set(ranked[: 2 * KEYWORDS]) - owners.keys()
+        for key, use in elsewhere(list(wanted)).items() if wanted else ():
+            shares = {**use.shares, **here[key]}
+            sums[key] = sum(shares.values())
+            if use.complete:
+                owners[key] = max(sorted(shares), key=shares.__getitem__)
 
     profiles = {}
     for topic, documents in topics.items():
-        weights = {
-            key: float(f"{(counts[topic][key] / len(documents)) ** 2 / uses[key].shares:.4g}")
-            for key in candidates[topic]
-        }
-        best = sorted(weights, key=lambda key: -weights[key])[:KEYWORDS]
-        usual = _usual_forms(documents, set(best))
-        ranked = [
-            ProfileKeyword(usual[key], key, counts[topic][key], weights[key], uses[key].owner == topic) for key in best
+        usual = _usual_forms(documents, set(best[topic]))
+        keywords = [
+            ProfileKeyword(
+                usual[key], key, counts[topic][key], float(f"{weight(topic, key):.4g}"), owners[key] == topic
+            )
+            for key in best[topic]
         ]
-        profiles[topic] = Profile(len(documents), ranked, _links(ranked, documents))
+        profiles[topic] = Profile(len(documents), keywords, _links(keywords, documents))
     return profiles
 
 

@@ -14,4 +14,5 @@ class Keywords(models.Model):
     keys = ArrayField(models.TextField())
 
     class Meta:
-        indexes = [GinIndex(fields=["keys", "texts"], name="keywords_documents")]
+        # A profile looks up hundreds of keys, and each look-up reads all the entries that wait to be indexed.
+        indexes = [GinIndex(fields=["keys", "texts"], name="keywords_documents", gin_pending_list_limit=256)]

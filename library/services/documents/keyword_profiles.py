@@ -4,18 +4,16 @@ Every look checks which documents a topic has now. A profile is remembered only 
 shows the keywords of one that went to the bin.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from django.core.cache import cache
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 
 from library.models import Document, Filing, Keywords, Topic
-from library.models.id_lookup import literal
 from library.services.documents import document_counts
 
 if TYPE_CHECKING:
@@ -23,28 +21,27 @@ if TYPE_CHECKING:
 
     from classifier.keywords.profiles import Use, Worded
 
-# A profile is made from a topic's newest documents, and compared with an even sample of all, up to so many.
+# A profile is made from a topic's newest documents, and a very common keyword is counted in a sample, up to so many.
 MOST_DOCUMENTS = 50_000
 # Weights also depend on the other topics. They are remembered for a second for each so many documents.
 DOCUMENTS_A_SECOND = 3000
-_FEW_KEYS = 1500  # for more, reading every document's keywords is quicker than the index
+# How many of a keyword's documents are read at first, and then if it may still be among the best. Then all are.
+_STAGES = (20, 2000)
 
 _MEMBERS = """
     SELECT topic, language, (array_agg(id ORDER BY id DESC))[:{most}], sum(hash_array_extended(keys || texts, id))
     FROM ({documents}) document (id, language, topics), unnest(topics) topic, library_keywords
     WHERE document_id = id AND topic = ANY(%s) GROUP BY topic, language ORDER BY language
 """
+# `OFFSET 0` keeps the order of the steps: from a key to its documents' ids, and only then to each document.
 _USES = """
-    WITH counts AS MATERIALIZED (
-        SELECT key, topic, count(*) FROM (
-            SELECT key COLLATE "C", topics FROM ({documents}) document (id, language, topics), ({keywords}) own
-            WHERE document_id = id AND mod(id, %s) = 0
-        ) used, unnest(topics) topic GROUP BY key, topic
-    )
-    SELECT key, sum(share), max(share), (array_agg(topic ORDER BY share DESC, topic))[1] FROM (
-        SELECT key, topic, least(count * %s / size::float, 1) AS share
-        FROM counts JOIN unnest(%s::int[], %s::int[]) sizes (topic, size) USING (topic)
-    ) shares GROUP BY key
+    SELECT key, count(DISTINCT id), array_agg(topic) FROM unnest(%s::text[]) key, LATERAL (
+        SELECT id, topics FROM (
+            SELECT document_id FROM library_keywords WHERE keys @> ARRAY[key] AND mod(document_id, %s) = 0 OFFSET 0
+        ) held, LATERAL (
+            SELECT id, topics FROM ({documents}) document (id, language, topics) WHERE id = held.document_id OFFSET 0
+        ) document LIMIT %s
+    ) used, unnest(topics) topic GROUP BY key
 """
 
 
@@ -94,7 +91,7 @@ def _profiles(scheme_id: int, topic_ids: list[int], language: str = "") -> list[
             missing[code][topic] = ids[::-1]
     for code, topics in missing.items():
         confirmed = document_counts.count(scheme_id, filing=Filing.CONFIRMED, language=code)
-        elsewhere = partial(_uses, scheme_id, code, list(topics), confirmed // MOST_DOCUMENTS + 1)
+        elsewhere = _OtherTopics(scheme_id, code, confirmed // MOST_DOCUMENTS + 1).uses
         made = {
             names[topic, code]: TopicProfile(topic, code, **asdict(profile))
             for topic, profile in make_profiles(_keywords(topics), elsewhere).items()
@@ -118,23 +115,33 @@ def _keywords(topics: dict[int, list[int]]) -> dict[int, list["Worded"]]:
     return {topic: own for topic, ids in topics.items() if (own := [worded[key] for key in ids if key in worded])}
 
 
-def _uses(scheme_id: int, language: str, without: list[int], step: int, keys: list[str]) -> dict[str, "Use"]:
-    """How a scheme's other topics use some keywords, going by every `step`th document."""
-    from classifier.keywords.profiles import Use
+class _OtherTopics:
+    """How a scheme's topics use keywords. For a very common one, only every `step`th document is read."""
 
-    sizes = document_counts.by_topic(scheme_id, own=True, filing=Filing.CONFIRMED, language=language)
-    for topic in without:
-        del sizes[topic]
-    documents, parameters = _confirmed(scheme_id, language).query.sql_with_params()
-    keywords, listed = "SELECT document_id, key FROM library_keywords, unnest(keys) key WHERE key = ANY(%s)", [keys]
-    if len(keys) <= _FEW_KEYS:
-        keywords, listed = f"{keywords} AND keys && %s::text[]", [keys, keys]
-    statement = _USES.format(documents=documents, keywords=keywords)
-    rows = _rows(statement, [*parameters, *listed, step, step, literal(sizes), literal(sizes.values())])
-    return {key: Use(*use) for key, *use in rows}
+    def __init__(self, scheme_id: int, language: str, step: int) -> None:
+        self._sizes = document_counts.by_topic(scheme_id, own=True, filing=Filing.CONFIRMED, language=language)
+        self._documents, self._parameters = _confirmed(scheme_id, language).query.sql_with_params()
+        self._stages: list[tuple[int, int | None]] = [*((1, most) for most in _STAGES), (step, None)]
+        self._asked: Counter[str] = Counter()
+
+    def uses(self, keys: list[str]) -> dict[str, "Use"]:
+        from classifier.keywords.profiles import Use
+
+        found = dict.fromkeys(keys, Use({}))
+        for stage in {self._asked[key] for key in keys}:
+            step, most = self._stages[stage]
+            own = [key for key in keys if self._asked[key] == stage]
+            rows = _rows(_USES.format(documents=self._documents), [own, step, *self._parameters, most])
+            for key, documents, topics in rows:
+                counts = Counter(topic for topic in topics if topic in self._sizes)
+                shares = {topic: count * step / self._sizes[topic] for topic, count in counts.items()}
+                found[key] = Use(shares, complete=documents != most)
+        self._asked.update(keys)
+        return found
 
 
 def _rows(statement: str, parameters: list[Any]) -> list[Any]:
-    with connection.cursor() as cursor:
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL jit = off")  # compiling a query would take longer than running it
         cursor.execute(statement, parameters)
         return cursor.fetchall()

@@ -1,4 +1,5 @@
 import random
+from unittest import mock
 
 import pytest
 
@@ -50,14 +51,14 @@ def test_a_profile_is_a_networkx_graph():
     assert (graph.nodes["tractor"]["keyword"], graph["wheat"]["barley"]["weight"]) == ("tractors", 0.5)
 
 
-def test_a_large_library_remembers_a_profile_until_its_own_documents_change(monkeypatch, django_assert_num_queries):
+def test_a_large_library_remembers_a_profile_until_its_own_documents_change(monkeypatch):
     monkeypatch.setattr(keyword_profiles, "DOCUMENTS_A_SECOND", 0.001)
     edited = add(text="Wheat.", title="Zebra", language="en", topics=["Farming"])
     binned = add(text="Secrets.", language="en", topics=["Farming"])
     find_all()
     farming = Topic.objects.get()
     first = keyword_profiles.profile_of(farming, "en")
-    with django_assert_num_queries(1):
+    with mock.patch.object(keyword_profiles, "_keywords", side_effect=AssertionError):
         assert keyword_profiles.profile_of(farming, "en") == first
     bin.trash(Document.objects.filter(pk=binned.pk))
     assert counts("Farming") == {"zebra": 1, "wheat": 1}
@@ -67,9 +68,9 @@ def test_a_large_library_remembers_a_profile_until_its_own_documents_change(monk
 
 
 @pytest.mark.parametrize("further", [False, True])
-@pytest.mark.parametrize("few_keys", [0, 100])
-def test_weights_compare_a_topic_with_all_others_of_its_scheme(monkeypatch, further, few_keys):
-    monkeypatch.setattr(keyword_profiles, "_FEW_KEYS", few_keys)
+@pytest.mark.parametrize("stages", [(2, 5), (100,)])
+def test_weights_compare_a_topic_with_all_others_of_its_scheme(monkeypatch, further, stages):
+    monkeypatch.setattr(keyword_profiles, "_STAGES", stages)
     draw, scheme_id = random.Random(3), schemes.create_scheme("types").pk if further else MAIN
     topics = [Topic.objects.create(scheme_id=scheme_id, name=name, key=name) for name in "abcd"]
     take(*(record(f"text {number}", language="en", topics=["Other"]) for number in range(20)))
