@@ -19,6 +19,7 @@ from library.services.accounts.roles import Role, has_role
 from library.services.backups import backup_schedule
 from library.services.base import health
 from library.services.dashboard import Day, Stock
+from library.services.documents import unknown_headings
 from library.services.topics.schemes import all_schemes
 
 Context = dict[str, Any]
@@ -93,6 +94,11 @@ def _waiting(stock: Stock) -> Context | None:
     return {} if stock.waiting else None
 
 
+def _unknown_headings(stock: Stock) -> Context | None:
+    waiting = unknown_headings.waiting().filter(scheme=stock.scheme, document__trashed_at=None)
+    return {} if waiting.exists() else None
+
+
 def _failures(stock: Stock) -> Context | None:
     return {"documents": dashboard.latest(Status.FAILED, 4)} if stock.status[Status.FAILED] else None
 
@@ -115,6 +121,7 @@ CARDS = [
     Card("schemes.html", lambda stock: {}, "main", several_schemes=True),
     Card("arrivals.html", _arrivals, "main"),
     Card("waiting.html", _waiting, "side"),
+    Card("unknown_headings.html", _unknown_headings, "side"),
     Card("failures.html", _failures, "side"),
     Card("backups.html", lambda stock: {"standing": backup_schedule.standing()} if stock.total else None, "side"),
     Card("work.html", _work, "side"),

@@ -72,7 +72,7 @@ def test_a_job_shows_its_progress_and_can_be_cancelled(admin_client):
     assert Job.objects.get().cancel_requested
 
 
-def test_arrivals_follow_their_documents_through_a_folding_of_the_tallies(monkeypatch):
+def test_arrivals_follow_their_documents_through_a_folding_of_the_counts(monkeypatch):
     monkeypatch.setattr(document_counts, "_LOOSE_ROWS", 0)
     add(text="Filed.", topics=["Art"])
     waiting = add(text="Waiting.")

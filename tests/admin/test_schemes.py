@@ -103,6 +103,15 @@ def test_a_scheme_stays_if_even_a_document_in_the_bin_has_a_label_in_it(admin_cl
     assert Placement.objects.get().topics == [topic.pk]
 
 
+def test_unknown_headings_are_shown_on_the_dashboard_and_keep_their_scheme(admin_client):
+    scheme = create_scheme("shelves", controlled=True)
+    take({"text": "A text.", "schemes": {"shelves": ["Top shlef"]}})
+
+    assert "Unknown headings" not in admin_client.get("/admin/").text
+    assert "/admin/imports/headings/?scheme=shelves" in admin_client.get("/admin/?scheme=shelves").text
+    assert "cannot be removed" in admin_client.post(f"{URL}{scheme.pk}/remove/", follow=True).text
+
+
 def test_a_label_that_comes_during_the_removal_saves_the_scheme(admin_client, monkeypatch):
     scheme = create_scheme("shelves")
     first, _second = add(text="One."), add(text="Two.")
