@@ -111,8 +111,8 @@ class DoubtfulLabelViewSet(WaitingViewSet):
     serializer_class = DoubtfulLabelSerializer
 
     def get_queryset(self) -> QuerySet[DoubtfulLabel]:
-        doubts = doubtful_labels.open_doubts(scheme_of(self.request).pk)
-        return doubts.select_related("document", "scheme").order_by("-strength", "document")
+        doubtful = doubtful_labels.open_doubts(scheme_of(self.request).pk)
+        return doubtful.select_related("document", "scheme").order_by("-strength", "document")
 
     @extend_schema(request=AnswerSerializer, responses={200: DocumentSerializer, 409: Refusal})
     @action(detail=True, methods=["post"])

@@ -106,9 +106,9 @@ def confirm_many(
             Action.LABEL, ", ".join(tree.names(given[:20], "")), [document.pk for document in documents], source=source
         )
     # A person has now looked at these labels, so a model's doubt about them is answered.
-    doubts = list(DoubtfulLabel.objects.filter(document__in=documents, scheme=scheme_id, settled=False))
-    for doubt in doubts:
+    doubtful = list(DoubtfulLabel.objects.filter(document__in=documents, scheme=scheme_id, settled=False))
+    for doubt in doubtful:
         doubt.topics, doubt.settled = tree.live_ids(topics[doubt.document_id]), True
-    bulk.update(doubts, ["topics", "settled"])
+    bulk.update(doubtful, ["topics", "settled"])
     labels_changed((item.language for item in documents if item.processing == Processing.DONE), scheme_id)
     return documents

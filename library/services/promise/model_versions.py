@@ -29,6 +29,7 @@ from library.services.base import audit, deciding_again, jobs, locks
 from library.services.base.changes import labels_changed
 from library.services.base.errors import ChangedMeanwhile, LibraryError
 from library.services.promise import spot_checks
+from library.services.topics.schemes import scheme_with_id
 from library.services.trained import confusion, doubtful_labels, model_basis, model_files, training_material
 from library.services.trained.coverage import measure_curve
 
@@ -52,7 +53,7 @@ def add_version(
     """Store a model as its language's next version, without activating it."""
     file, sha256 = model_files.store(model)
     evaluation = model.held_out.evaluation()
-    planned, *others = trade_off(model.held_out, [_target_of(scheme_id), *TARGETS])
+    planned, *others = trade_off(model.held_out, [scheme_with_id(scheme_id).target_precision, *TARGETS])
     trained = TrainedModel(
         scheme_id=scheme_id,
         language=model.language,
@@ -74,7 +75,7 @@ def add_version(
         user=user,
     )
     locks.take(locks.Lock.MODELS)
-    _target_of(scheme_id)  # again under the lock, in case the scheme was removed while the model was saved
+    scheme_with_id(scheme_id)  # refuses a scheme that was removed while the model was being saved
     last = versions(model.language, scheme_id).aggregate(last=Max("version"))["last"]
     trained.version = (last or 0) + 1
     trained.knows_purged = basis.lost_a_document()
@@ -199,14 +200,8 @@ def set_target(precision: float, scheme_id: int = MAIN) -> None:
             _apply_target(trained, model_files.read(trained).held_out)
 
 
-def _target_of(scheme_id: int) -> float:
-    if scheme := Scheme.objects.filter(pk=scheme_id).first():
-        return scheme.target_precision
-    raise LibraryError(_("This scheme has been removed."))
-
-
 def _apply_target(trained: TrainedModel, held_out: HeldOut) -> None:
-    target = _target_of(trained.scheme_id)
+    target = scheme_with_id(trained.scheme_id).target_precision
     if trained.planned["target"] != target:
         trained.planned = find_policy(held_out, target).as_json()
     # Spot checks test a promise, not a model: they count on through retrainings, but not for another target.

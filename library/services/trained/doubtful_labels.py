@@ -24,9 +24,11 @@ def renew(language: str, held_out: "HeldOut", scheme_id: int = MAIN) -> None:
     listed = DoubtfulLabel.objects.filter(scheme=scheme_id, document__language=language)
     listed.filter(settled=False).delete()
     stood_by = dict(listed.values_list("document_id", "topics"))
-    doubts = held_out.doubtful(MOST + len(stood_by))
+    doubtful = held_out.doubtful(MOST + len(stood_by))
     learned = dict(zip(held_out.keys.tolist(), held_out.true, strict=True))
-    documents = Document.objects.confirmed(scheme_id).filter(pk__in=[doubt.key for doubt in doubts], language=language)
+    documents = Document.objects.confirmed(scheme_id).filter(
+        pk__in=[doubt.key for doubt in doubtful], language=language
+    )
     # Not a label that has changed since the model learned it, nor one that a person has stood by.
     standing = {
         key: topics
@@ -39,7 +41,7 @@ def renew(language: str, held_out: "HeldOut", scheme_id: int = MAIN) -> None:
             DoubtfulLabel(
                 document_id=key, scheme_id=scheme_id, topics=standing[key], suggested=list(suggested), strength=strength
             )
-            for key, suggested, strength in doubts
+            for key, suggested, strength in doubtful
             if key in standing
         ]
     )
