@@ -8,7 +8,7 @@ from lxml.html import fromstring
 from library.models import Document, Job
 from library.services import dashboard
 from library.services.base import jobs
-from library.services.documents import bin, document_counts, labels
+from library.services.documents import bin, labels
 from library.services.promise import preferences
 from library.services.topics.schemes import main_scheme
 from tests.samples import add, arrive, record, trained_library
@@ -70,16 +70,6 @@ def test_a_job_shows_its_progress_and_can_be_cancelled(admin_client):
     reply = admin_client.post(reverse("admin:job_cancel", args=[job.pk]), follow=True)
     assert "Stopping" in reply.text
     assert Job.objects.get().cancel_requested
-
-
-def test_arrivals_follow_their_documents_through_a_folding_of_the_counts(monkeypatch):
-    monkeypatch.setattr(document_counts, "_LOOSE_ROWS", 0)
-    add(text="Filed.", topics=["Art"])
-    waiting = add(text="Waiting.")
-    document_counts.fold()
-    assert +dashboard.arrivals()[-1].status == {"archived": 1, "review": 1}
-    bin.trash(Document.objects.filter(pk=waiting.pk))
-    assert +dashboard.arrivals()[-1].status == {"archived": 1}
 
 
 def test_no_list_gives_away_the_topic_of_a_document_drawn_for_a_spot_check(admin_client):

@@ -4,6 +4,7 @@ from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
+from django.db.models import ManyToOneRel
 from django.utils.translation import gettext as _
 
 from library.models import (
@@ -95,7 +96,7 @@ def _remove_the_rest(scheme: Scheme) -> None:
         transaction.on_commit(partial(default_storage.delete, file))
     FaultyFile.objects.filter(name__in=stored).delete()
     # Triggers count what is deleted from the first two, in tables that are among the others.
-    owned = [key.related_model for key in Scheme._meta.get_fields(include_hidden=True) if key.one_to_many]
+    owned = [key.field.model for key in Scheme._meta.get_fields(include_hidden=True) if isinstance(key, ManyToOneRel)]
     with connection.cursor() as cursor:
         for model in dict.fromkeys([Placement, Topic, *owned]):
             cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE scheme_id = %s", [scheme.pk])
