@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from library.api.conventions import SCHEME_PARAMETER, scheme_of, user_of, valid
 from library.api.refusals import Refusal
 from library.models.imports import UnknownHeading
-from library.services.documents import unknown_headings
+from library.services.documents import heading_lists, unknown_headings
 from library.services.topics.topic_tree import current_tree
 
 
@@ -30,11 +30,11 @@ class HeadingSerializer(serializers.Serializer):
 class StateFilter(filters.FilterSet):
     """Only describes the parameter. The states are not all in one table."""
 
-    state = filters.ChoiceFilter(choices=[(state, state) for state in unknown_headings.STATES])
+    state = filters.ChoiceFilter(choices=[(state, state) for state in heading_lists.STATES])
 
 
 class StateSerializer(serializers.Serializer):
-    state = serializers.ChoiceField(unknown_headings.STATES, default="waiting")
+    state = serializers.ChoiceField(heading_lists.STATES, default="waiting")
 
 
 class MappingSerializer(serializers.Serializer):
@@ -63,8 +63,8 @@ class UnknownHeadingViewSet(viewsets.GenericViewSet):
     def list(self, request: Request) -> Response:
         """One scheme's, the commonest first."""
         scheme, state = scheme_of(request), valid(StateSerializer, request.query_params)["state"]
-        shown = self.paginate_queryset(unknown_headings.in_state(state, scheme.pk)) or []
-        return self.get_paginated_response(unknown_headings.described(unknown_headings.listed(shown)))
+        shown = self.paginate_queryset(heading_lists.in_state(state, scheme.pk)) or []
+        return self.get_paginated_response(heading_lists.described(heading_lists.listed(shown)))
 
     @extend_schema(request=MappingSerializer, **_SETTLING)
     @action(detail=True, methods=["post"], url_path="map")

@@ -8,7 +8,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from library.formats.records.columns import IGNORE, LIST_FIELDS, holds_topics, scheme_field
+from library.formats.records.columns import IGNORE, LIST_FIELDS, holds_topics, scheme_field, slug_in
 from library.formats.records.values.fields import MAX_ID_LENGTH
 from library.models import Import
 from library.services.intake.import_options import ImportOptions
@@ -49,14 +49,15 @@ ENCODINGS = [
 ]
 
 
-def _field_names() -> dict[str, Any]:
-    """In a library with several schemes, "Topics" becomes one choice for each."""
-    if len(schemes := all_schemes()) == 1:
-        return FIELD_NAMES
-    topics = {scheme_field(scheme.slug): _("Topics: %(scheme)s") % {"scheme": scheme.name} for scheme in schemes}
+def _field_names(columns: list[Column]) -> dict[str, Any]:
+    """After the topics come those of the further schemes, and of any that the file names but the library lacks."""
+    schemes = {column.field: slug for column in columns if (slug := slug_in(column.field))}
+    schemes |= {scheme_field(scheme.slug): scheme.name for scheme in all_schemes()[1:]}
     names: dict[str, Any] = {}
     for field, name in FIELD_NAMES.items():
-        names |= topics if field == "topics" else {field: name}
+        names[field] = name
+        if field == "topics":
+            names |= {key: _("Topics: %(scheme)s") % {"scheme": scheme} for key, scheme in schemes.items()}
     return names
 
 
@@ -117,7 +118,7 @@ class ReadingForm(OptionsForm):
             self.fields["encoding"] = forms.ChoiceField(
                 label=_("Encoding"), required=False, choices=[*ENCODINGS, (own, own)]
             )
-        names = _field_names()
+        names = _field_names(self.columns)
         # The columns that only an export writes are not for choosing.
         self.choosable = {
             f"column_{place}": column

@@ -14,7 +14,7 @@ from library.admin.shell.replies import back, show
 from library.models import Document, Scheme
 from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
-from library.services.documents import unknown_headings
+from library.services.documents import heading_lists, unknown_headings
 from library.services.documents.unknown_headings import Settled
 
 PAGE_SIZE = 50
@@ -22,7 +22,7 @@ PAGE_SIZE = 50
 
 def schemes_with_headings() -> list[tuple[Scheme, int, str]]:
     """For the way here: each scheme that has unknown headings or decisions on them, how many wait, and its address."""
-    counts, address = unknown_headings.counts_by_scheme(), reverse("admin:unknown_headings")
+    counts, address = heading_lists.counts_by_scheme(), reverse("admin:unknown_headings")
     return [(scheme, counts[scheme.pk], scheme.address(address)) for scheme in Scheme.objects.filter(pk__in=counts)]
 
 
@@ -31,13 +31,13 @@ def heading_list(request: Request) -> HttpResponse:
     scheme = inputs.scheme(request)
     titles = {"waiting": _("Waiting"), "mapped": _("Mapped"), "dismissed": _("Dismissed")}
     state = request.GET["state"] if request.GET.get("state") in titles else "waiting"
-    shown = inputs.page_of(request, unknown_headings.in_state(state, scheme.pk), PAGE_SIZE)
+    shown = inputs.page_of(request, heading_lists.in_state(state, scheme.pk), PAGE_SIZE)
     context = {
         "scheme": scheme,
         "state": state,
         "tabs": [(key, title, scheme.address(f"{request.path}?state={key}")) for key, title in titles.items()],
         "page_obj": shown,
-        "headings": unknown_headings.listed(shown),
+        "headings": heading_lists.listed(shown),
     }
     return show(request, "library/unknown_headings.html", _("Unknown headings"), context)
 
@@ -47,7 +47,7 @@ def one_heading(request: Request, key: UUID) -> HttpResponse:
     if request.method == "POST":
         return _decide(request, key)
     uses = unknown_headings.on_records().filter(key=key)
-    if not (found := unknown_headings.listed(unknown_headings.counted(uses))):
+    if not (found := heading_lists.listed(heading_lists.counted(uses))):
         messages.info(request, _("No record has this unknown heading any more. It may have been settled just now."))
         return redirect("admin:unknown_headings")
     documents = Document.objects.live().named().filter(pk__in=uses.values("document")).order_by("id")

@@ -4,14 +4,11 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet, Value
-from django.utils.translation import get_language
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from classifier.languages import normal_form
@@ -40,7 +37,6 @@ from library.services.documents.labels import set_label
 from library.services.topics.topic_editing import TopicFinder
 from library.services.topics.topic_tree import current_tree
 
-STATES = ("waiting", "mapped", "dismissed")
 BATCH = 1000
 AT_ONCE = 5000  # records; housekeeping labels any more, since nobody should wait for a page that long
 _DISMISSED = Q(key__in=HeadingDecision.objects.filter(topic=None).values("key"))
@@ -57,6 +53,14 @@ def subject_of(heading: UnknownHeading) -> Subject:
 
 def on_records() -> QuerySet[UnknownHeading]:
     return UnknownHeading.objects.filter(removed_by=None)
+
+
+def waiting() -> QuerySet[UnknownHeading]:
+    return on_records().exclude(_DISMISSED)
+
+
+def dismissed() -> QuerySet[UnknownHeading]:
+    return on_records().filter(_DISMISSED)
 
 
 def of(ids: Collection[int]) -> dict[int, list[UnknownHeading]]:
@@ -126,68 +130,6 @@ def name_nearest(headings: Sequence[UnknownHeading], finder: TopicFinder) -> Non
     topics = nearest_topics.nearest(finder.tree, [heading.name for heading in headings])
     for heading, topic in zip(headings, topics, strict=True):
         heading.nearest = topic
-
-
-@dataclass(frozen=True)
-class Listed:
-    key: UUID
-    scheme_id: int
-    name: str
-    records: int
-    topic: int | None  # the nearest, or the one that it was mapped to
-
-    @property
-    def topics(self) -> list[int]:
-        return [self.topic] if self.topic else []
-
-
-def counted(headings: QuerySet[UnknownHeading]) -> QuerySet:
-    """For `listed`: each heading once, the commonest first. Documents in the bin do not count."""
-    rows = headings.filter(document__trashed_at=None).values_list("key", "scheme_id")
-    summed = rows.annotate(first=Min("name"), records=Count("id"), like=Max("nearest"))
-    return summed.order_by("-records", "first", "key")
-
-
-def in_state(state: str, scheme_id: int) -> QuerySet:
-    """For `listed`, by one of STATES."""
-    if state == "mapped":
-        return mappings(scheme_id).values_list("key", "scheme_id", "name", Value(0), "topic")
-    headings = waiting() if state == "waiting" else on_records().filter(_DISMISSED)
-    return counted(headings.filter(scheme=scheme_id))
-
-
-def listed(rows: Iterable[tuple]) -> list[Listed]:
-    tree_of = cache(current_tree)
-    return [
-        Listed(key, scheme_id, name, records, tree_of(scheme_id).live(topic or 0))
-        for key, scheme_id, name, records, topic in rows
-    ]
-
-
-def described(headings: Sequence[Listed]) -> list[dict[str, Any]]:
-    """As the API and an import's report give them."""
-    slugs, tree_of = dict(Scheme.objects.values_list("id", "slug")), cache(current_tree)
-    return [
-        {
-            "id": str(heading.key),
-            "scheme": slugs[heading.scheme_id],
-            "heading": heading.name,
-            "documents": heading.records,
-            "topic": tree_of(heading.scheme_id).path(heading.topic, get_language()) if heading.topic else None,
-        }
-        for heading in headings
-    ]
-
-
-def waiting() -> QuerySet[UnknownHeading]:
-    return on_records().exclude(_DISMISSED)
-
-
-def counts_by_scheme() -> dict[int, int]:
-    """How many different headings wait in each scheme that has any, or has decisions on earlier ones."""
-    decided = dict.fromkeys(HeadingDecision.objects.values_list("scheme_id", flat=True).distinct(), 0)
-    live = waiting().filter(document__trashed_at=None)
-    return decided | dict(live.values_list("scheme_id").annotate(Count("key", distinct=True)))
 
 
 def mappings(scheme_id: int) -> QuerySet[HeadingDecision]:

@@ -17,7 +17,7 @@ from library.formats.records.columns import SCHEME
 from library.formats.records.survey import Survey
 from library.formats.records.values.fields import storable
 from library.models import MAIN, Import, ImportRow, Topic
-from library.services.documents import unknown_headings
+from library.services.documents import heading_lists, unknown_headings
 from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 
@@ -111,8 +111,8 @@ class Preview:
 
 def headings_of(imported: Import) -> list[dict[str, Any]]:
     """The commonest of the unknown headings that it brought, and that still wait."""
-    own = unknown_headings.counted(unknown_headings.waiting().filter(imported=imported))
-    return unknown_headings.described(unknown_headings.listed(own[:LISTED_TOPICS]))
+    own = heading_lists.counted(unknown_headings.waiting().filter(imported=imported))
+    return heading_lists.described(heading_lists.listed(own[:LISTED_TOPICS]))
 
 
 def encoding_name(name: str) -> str:

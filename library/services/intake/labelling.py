@@ -297,7 +297,20 @@ class Labelling:
         finder = self._finder(heading.scheme_id)
         if finder.is_dismissed(heading.key):
             return ""
-        note = _("The heading “%(heading)s” is unknown. It stays on the record, but gives it no topic.")
-        if nearest := finder.tree.live(heading.nearest or 0):
+        nearest = finder.tree.live(heading.nearest or 0)
+        if heading.scheme_id == MAIN and nearest:
             note = _("The heading “%(heading)s” is unknown, and stays on the record. The nearest topic: “%(topic)s”.")
-        return note % {"heading": heading.name[:200], "topic": finder.tree.name(nearest or 0, heading.language)}
+        elif heading.scheme_id == MAIN:
+            note = _("The heading “%(heading)s” is unknown. It stays on the record, but gives it no topic.")
+        elif nearest:
+            note = _(
+                "“%(scheme)s” lacks the heading “%(heading)s”, which stays on the record. "
+                "The nearest topic: “%(topic)s”."
+            )
+        else:
+            note = _("“%(scheme)s” lacks the heading “%(heading)s”. It stays on the record, but gives it no topic.")
+        return note % {
+            "scheme": next(scheme.name for scheme in self._schemes.values() if scheme.pk == heading.scheme_id),
+            "heading": heading.name[:200],
+            "topic": finder.tree.name(nearest, heading.language) if nearest else "",
+        }

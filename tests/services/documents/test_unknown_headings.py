@@ -1,11 +1,13 @@
 """In a controlled scheme, a heading that the vocabulary lacks waits on its record."""
 
+import re
+
 import pytest
 
 from library.formats.records import WRITERS
 from library.models import MAIN, Document, Scheme, Topic
 from library.models.imports import UnknownHeading
-from library.services.documents import bin, labels, nearest_topics, unknown_headings
+from library.services.documents import bin, heading_lists, labels, nearest_topics, unknown_headings
 from library.services.documents.unknown_headings import Settled
 from library.services.intake import import_report
 from library.services.search import export
@@ -32,7 +34,7 @@ class Thesaurus:
         return run_import("a.jsonl", lines(*records), **options)
 
     def listed(self, state="waiting"):
-        return unknown_headings.listed(unknown_headings.in_state(state, self.scheme.pk))
+        return heading_lists.listed(heading_lists.in_state(state, self.scheme.pk))
 
     def waiting(self):
         return {heading.name: heading.records for heading in self.listed()}
@@ -57,10 +59,10 @@ def test_a_misspelt_heading_makes_no_topic_and_is_reported_with_its_nearest(thes
     imported = thesaurus.load(["Physics", "Chemestry"], ["Chemestry"], ["Zoology"])
     assert (counts(imported), Topic.objects.count()) == ((3, 0, 0, 0), 3)
     assert thesaurus.labels == [["Physics"], [], []]
-    assert causes(imported, "warnings")[1:] == [
-        "The heading “Chemestry” is unknown, and stays on the record. The nearest topic: “Chemistry”.",
-        "The heading “Zoology” is unknown. It stays on the record, but gives it no topic.",
-    ]
+    near, far = causes(imported, "warnings")[1:]
+    assert re.search("heading “Chemestry”.* stays on the record. The nearest topic: “Chemistry”.$", near)
+    assert re.search("heading “Zoology”.* It stays on the record, but gives it no topic.$", far)
+    assert ("“gnd”" in near) == (thesaurus.slug == "gnd")
     reported = import_report.summary(imported)["unknown_headings"]
     assert [(one["heading"], one["documents"], one["topic"]) for one in reported] == [
         ("Chemestry", 2, "Chemistry"),
