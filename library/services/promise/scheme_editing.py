@@ -4,7 +4,7 @@ from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
-from django.db.models import ManyToOneRel
+from django.db.models import ManyToOneRel, Model
 from django.utils.translation import gettext as _
 
 from library.models import (
@@ -95,10 +95,11 @@ def _remove_the_rest(scheme: Scheme) -> None:
     for file in stored:
         transaction.on_commit(partial(default_storage.delete, file))
     FaultyFile.objects.filter(name__in=stored).delete()
-    # Triggers count what is deleted from the first two, in tables that are among the others.
     owned = [key.field.model for key in Scheme._meta.get_fields(include_hidden=True) if isinstance(key, ManyToOneRel)]
+    # Placements and topics go first, because their triggers add rows to the counts.
+    tables: list[type[Model]] = [Placement, Topic, *owned]
     with connection.cursor() as cursor:
-        for model in dict.fromkeys([Placement, Topic, *owned]):
+        for model in dict.fromkeys(tables):
             cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE scheme_id = %s", [scheme.pk])
     Scheme.objects.filter(pk=scheme.pk).delete()
     audit.record(Action.REMOVE_SCHEME, scheme.name, slug=scheme.slug)
