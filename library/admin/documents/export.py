@@ -52,7 +52,7 @@ def export_page(request: Request) -> HttpResponseBase:
         asked.setlist("topic_id", [*asked.getlist("topic_id"), *asked.getlist(_picker_name(scheme))])
     if "download" in asked:
         return downloads.export_of(export.chosen(asked), key)
-    form, count = FilterForm(asked.dict()), export.count(asked)
+    form, count = FilterForm(request.GET.dict()), export.count(asked)
     context = {
         "form": form,
         "pickers": _pickers(schemes, asked),

@@ -136,7 +136,7 @@ def _url(asked: dict[str, Any], **changes: object) -> str:
 
 def _asked(request: Request, chosen: DocumentFilter) -> dict[str, Any]:
     """The filters that links and forms carry on."""
-    asked = {name: request.GET[name] for name in (*chosen.chosen, "scheme") if request.GET.get(name)}
+    asked: dict[str, Any] = {name: request.GET[name] for name in (*chosen.chosen, "scheme") if request.GET.get(name)}
     if "topic_id" in chosen.chosen:
         asked["topic_id"] = _joined(chosen.chosen["topic_id"])
     return asked

@@ -13,7 +13,7 @@ from django.core.cache import cache
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 
-from library.models import Document, Filing, Keywords, Topic
+from library.models import Document, Filing, Keywords, Status, Topic
 from library.services.documents import document_counts
 
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ MOST_DOCUMENTS = 50_000
 DOCUMENTS_A_SECOND = 3000
 # How many of a keyword's documents are read at first, and then if it may still be among the best. Then all are.
 _STAGES = (20, 2000)
+# Readers see profiles, and a document that is confirmed in a further scheme need not be archived yet.
+_PROFILED: dict[str, Any] = {"filing": Filing.CONFIRMED, "status": Status.ARCHIVED}
 
 _MEMBERS = """
     SELECT topic, language, (array_agg(id ORDER BY id DESC))[:{most}], sum(hash_array_extended(keys || texts, id))
@@ -90,7 +92,7 @@ def _profiles(scheme_id: int, topic_ids: list[int], language: str = "") -> list[
         if names[topic, code] not in known:
             missing[code][topic] = ids[::-1]
     for code, topics in missing.items():
-        confirmed = document_counts.count(scheme_id, filing=Filing.CONFIRMED, language=code)
+        confirmed = document_counts.count(scheme_id, language=code, **_PROFILED)
         elsewhere = _OtherTopics(scheme_id, code, confirmed // MOST_DOCUMENTS + 1).uses
         made = {
             names[topic, code]: TopicProfile(topic, code, **asdict(profile))
@@ -102,7 +104,7 @@ def _profiles(scheme_id: int, topic_ids: list[int], language: str = "") -> list[
 
 
 def _confirmed(scheme_id: int, language: str) -> QuerySet[Any]:
-    documents = Document.objects.confirmed(scheme_id)
+    documents = Document.objects.confirmed(scheme_id).filter(status=Status.ARCHIVED)
     documents = documents.filter(language=language) if language else documents.exclude(language="")
     return documents.values_list("id", "language", F("its_topics"))
 
@@ -119,7 +121,7 @@ class _OtherTopics:
     """How a scheme's topics use keywords. For a very common one, only every `step`th document is read."""
 
     def __init__(self, scheme_id: int, language: str, step: int) -> None:
-        self._sizes = document_counts.by_topic(scheme_id, own=True, filing=Filing.CONFIRMED, language=language)
+        self._sizes = document_counts.by_topic(scheme_id, own=True, language=language, **_PROFILED)
         self._documents, self._parameters = _confirmed(scheme_id, language).query.sql_with_params()
         self._stages: list[tuple[int, int | None]] = [*((1, most) for most in _STAGES), (step, None)]
         self._asked: Counter[str] = Counter()

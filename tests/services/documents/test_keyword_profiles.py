@@ -107,3 +107,13 @@ def test_a_very_large_topic_is_profiled_by_its_newest_documents(monkeypatch):
         add(text=text, language="en", topics=["Farming"])
     find_all()
     assert (profile("Farming").documents, counts("Farming")) == (2, {"wheat": 1, "barley": 1})
+
+
+def test_a_further_schemes_profile_holds_only_documents_that_readers_may_see():
+    book = Topic.objects.create(scheme=schemes.create_scheme("types"), name="Book", key="book")
+    documents = [add(text="Wheat.", language="en", topics=["Farming"]), add(text="Secrets.", language="en")]
+    find_all()
+    for document in documents:
+        label = {"topics": [book.pk], "filing": "confirmed"}
+        Placement.objects.update_or_create(document=document, scheme=book.scheme, defaults=label)
+    assert counts("Book") == {"wheat": 1}
