@@ -48,7 +48,11 @@ class VocabularyForm(forms.Form):
 @page("topics/vocabulary/", "vocabulary", Role.LIBRARIAN, methods=["GET", "POST"])
 def vocabulary(request: Request) -> HttpResponse:
     scheme = inputs.scheme(request)
-    form = VocabularyForm(request.POST, request.FILES) if request.method == "POST" else VocabularyForm()
+    if request.method == "POST":
+        form, result = VocabularyForm(request.POST, request.FILES), None
+    else:
+        result = submissions.kept(key_of(request, request.GET.get("result")))
+        form = VocabularyForm(initial=result.get("again") if result else None)
     if not (has_role(request.user, Role.ADMINISTRATOR) or request.POST.get("new_scheme")):
         del form.fields["new_scheme"]
     if form.is_valid():
@@ -56,7 +60,6 @@ def vocabulary(request: Request) -> HttpResponse:
             return _import(request, scheme, **form.cleaned_data)
         except REFUSALS as refusal:
             form.add_error(None, translated(str(refusal)))
-    result = None if form.is_bound else submissions.kept(key_of(request, request.GET.get("result")))
     context = {"form": form, "scheme": scheme, "result": result, "writers": WRITERS}
     return show(request, "library/vocabulary.html", _("Import or export topics"), context)
 
@@ -71,7 +74,10 @@ def _import(
             file, file.name or "", request.user, language=language, dry_run=dry_run, scheme=slug, scheme_name=new_scheme
         )
         counts = str(summary)
+    made = Scheme.objects.filter(slug=slug).first()
     result = {
+        # After a dry run, the file that is sent next must go where this one would have.
+        "again": {"language": language, "new_scheme": "" if made else new_scheme},
         "dry_run": dry_run,
         "counts": counts,
         "notes": [storable(note) for note in (*summary.scheme_notes, *summary.notes)],
@@ -80,8 +86,7 @@ def _import(
     }
     name = secrets.token_hex(16)
     submissions.keep(key_of(request, name), result)
-    shown = Scheme.objects.filter(slug=slug).first() or scheme
-    return redirect(shown.address(reverse("admin:vocabulary", query={"result": name})))
+    return redirect((made or scheme).address(reverse("admin:vocabulary", query={"result": name})))
 
 
 def _slug_for(name: str, request: Request) -> str:

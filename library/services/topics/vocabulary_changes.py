@@ -105,7 +105,7 @@ class Edition:
         for concept in self._vocabulary.concepts:
             if self._concepts.setdefault(concept.uri, concept) != concept:
                 self._fail(concept, _("An earlier line has the same URI. Give each concept one line."))
-        known = {uri: topic for uri in self._concepts if (topic := self._before.with_uri(uri))}
+        known = {uri: found for uri in self._concepts if (found := self._before.with_uri(uri))}
         adopted = self._adoptions(known)
         count = len(self._concepts) - len(known) - len(adopted)
         ids = iter(bulk.reserve_ids(Topic, count))

@@ -153,6 +153,12 @@ def test_only_an_administrator_makes_a_scheme_by_loading(api, client):
     assert Scheme.objects.count() == 2
 
 
+def test_after_a_dry_run_the_form_still_names_the_new_scheme(admin_client):
+    form = {"file": SimpleUploadedFile("classes.tsv", CLASSES), "new_scheme": "Dewey", "dry_run": "on"}
+    page = html.fromstring(admin_client.post("/admin/topics/vocabulary/", form, follow=True).text)
+    assert (page.xpath("//input[@name='new_scheme']/@value"), Scheme.objects.count()) == (["Dewey"], 1)
+
+
 def test_the_pages_stay_in_the_scheme(admin_client):
     def links(address):
         return html.fromstring(admin_client.get(address).text).xpath("//main//a/@href")
