@@ -35,6 +35,7 @@ class Entry:
     text: str
     language: str = ""
     address: str = ""
+    is_topic: bool = False
 
 
 def facts_of(topic: Topic, tree: TopicTree) -> list[tuple[str, list[Entry]]]:
@@ -45,11 +46,15 @@ def facts_of(topic: Topic, tree: TopicTree) -> list[tuple[str, list[Entry]]]:
         entries[kind] = [Entry(text, language) for language, texts in by_language for text in texts]
     for kind, stored in (("broader", topic.also_under), ("related", [])):
         ids, outside = linked(topic, tree, kind)
-        topics = [Entry(tree.name(pk, own), address=reverse("admin:topic", args=[pk])) for pk in {*stored, *ids}]
+        topics = [_topic(pk, tree) for pk in {*stored, *ids}]
         entries[kind] = sorted(topics, key=lambda entry: entry.text) + list(map(_outside, outside))
     for kind in MAPPINGS:
         entries[kind] = list(map(_outside, topic.links.get(kind, ())))
     return [(str(_TITLES[kind]), listed) for kind, listed in entries.items() if listed]
+
+
+def _topic(pk: int, tree: TopicTree) -> Entry:
+    return Entry(tree.name(pk, get_language()), address=reverse("admin:topic", args=[pk]), is_topic=True)
 
 
 def _outside(uri: str) -> Entry:

@@ -37,10 +37,10 @@ class VocabularyForm(forms.Form):
         label=_("Language"), required=False, help_text=_("Only for a file whose names state none: tr, vi or en.")
     )
     new_scheme = forms.CharField(
-        label=_("Or as a new scheme, named"),
+        label=_("Name of a new scheme"),
         max_length=200,
         required=False,
-        help_text=_("For a vocabulary to use beside these topics, such as Dewey or Document types."),
+        help_text=_("Only for a vocabulary to use beside these topics, such as Dewey. Otherwise leave it empty."),
     )
     dry_run = forms.BooleanField(label=_("Only show what would change"), required=False)
 
