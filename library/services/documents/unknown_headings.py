@@ -171,7 +171,8 @@ def accept(key: UUID, user: User | None) -> Settled:
         finder = TopicFinder(None, heading.scheme_id)
         [topic] = finder.find_or_create([subject_of(heading)], heading.language)
         HeadingDecision.objects.filter(key=key).delete()
-        audit.record(Action.TOPIC, name := finder.tree.name(topic), **audit.differences({}, {"name": name}))
+        name = finder.tree.name(topic)
+        audit.record(Action.TOPIC, name, **audit.differences({}, {"name": name}))
     return _settle(heading.scheme_id, on_records().filter(key=key), user, AT_ONCE)
 
 
@@ -236,7 +237,8 @@ def settle_documents(ids: Collection[int], scheme_id: int, user: User | None, se
     locks.share(locks.Lock.TOPICS_IN_USE)
     documents = locked(Document.objects.filter(pk__in_array=ids))
     finder, held = HeadingFinder(None, scheme_id), of(ids)
-    done, changed, history = [], [], []
+    done: list[UnknownHeading] = []
+    changed, history = [], []
     for placed in placements.in_scheme(documents, scheme_id):
         own = [heading for heading in held[placed.document_id] if heading.scheme_id == scheme_id]
         meant = {heading: topic for heading in own if (topic := finder.meaning(subject_of(heading), heading.language))}

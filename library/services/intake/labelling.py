@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from library.formats.record import MAIN_SLUG, Record, Subject
 from library.formats.records.resaving import is_saved_form
+from library.formats.records.values.fields import LABEL_SOURCES
 from library.formats.scheme_mapping import CLASS_FIELDS, SchemeMapping
 from library.models import (
     LIBRARIAN_SOURCES,
@@ -94,6 +95,8 @@ class Labelling:
 
     def statements(self, record: Record) -> list[Statement]:
         """One for each scheme in which the record has anything."""
+        if not (record.schemes or record.unknown_headings):  # most records, and quick
+            return [Statement.of(record, self._schemes[MAIN_SLUG])] if record.topics else []
         slugs = [MAIN_SLUG] if record.topics else []
         slugs += [slug for named in (record.schemes, record.unknown_headings) for slug in named if named[slug]]
         for slug in slugs:
@@ -112,7 +115,8 @@ class Labelling:
 
     def differs(self, record: Record, document: Document) -> bool:
         try:
-            return not all(self._is_held(statement, record, document) for statement in self.statements(record))
+            meanings = (self._meaning(one, record.language or document.language) for one in self.statements(record))
+            return not all(self._is_held(meaning, record, document) for meaning in meanings)
         except REFUSALS:  # such as a name that fits two topics
             return True
 
@@ -131,7 +135,7 @@ class Labelling:
             unsaid = record.columns and sources not in record.columns.values()
             is_echo = guessed or (unsaid and revision.arrival.is_export_of(document))
             meaning = self._meaning(statement, record.language or document.language)
-            if (confirmed or is_echo or not meaning.topics) and self._is_held(statement, record, document):
+            if (confirmed or is_echo or not meaning.topics) and self._is_held(meaning, record, document):
                 keys = {key_of(scheme.pk, subject) for subject in statement.subjects} if meaning.unknown else set()
                 self._met[row] += [heading for heading in self._waiting[document.pk] if heading.key in keys]
             elif confirmed and (guessed or not named or placed.label_source in LIBRARIAN_SOURCES):
@@ -202,7 +206,7 @@ class Labelling:
 
     def _meaning(self, statement: Statement, language: str) -> Meaning:
         scheme, finder = statement.scheme, self._finder(statement.scheme.pk)
-        source = statement.source if statement.source in LabelSource.values else LabelSource.IMPORT
+        source = statement.source if statement.source in LABEL_SOURCES else LabelSource.IMPORT
         topics, unknown = finder.find(statement.subjects, language), []
         if scheme.controlled and None in topics:
             found = [
@@ -232,8 +236,8 @@ class Labelling:
         number = mapping.class_of(subject.name) if mapping.claim[0] in CLASS_FIELDS else ""
         return self._finder(scheme.pk).meaning(Subject(number, notation=number), "") if number else None
 
-    def _is_held(self, statement: Statement, record: Record, document: Document) -> bool:
-        scheme_id, meaning = statement.scheme.pk, self._meaning(statement, record.language or document.language)
+    def _is_held(self, meaning: Meaning, record: Record, document: Document) -> bool:
+        scheme_id = meaning.scheme.pk
         if meaning.topics and set(meaning.topics) != set(self._placed(document, scheme_id).topics):
             return False
         stated = {key_of(scheme_id, subject) for subject, _source in meaning.unknown}
