@@ -6,7 +6,7 @@ import unicodedata
 from typing import IO
 
 from library.formats.record import FormatError
-from library.formats.utf8 import is_utf8, refuse_damaged_utf8  # noqa: F401
+from library.formats.utf8 import refuse_damaged_utf8
 
 # Each further code page costs the library's languages some accuracy: windows-1256 takes a third of Turkish in capitals.
 _ENCODINGS = """

@@ -1,4 +1,4 @@
-"""Long work, with progress and cancelling. A job whose worker dies is run again, so every kind must bear that."""
+"""Long work, with progress and cancelling. A job whose worker dies is run again, so each must be safe to repeat."""
 
 import logging
 import time
@@ -92,7 +92,7 @@ class Run:
     def checkpoint(self, **fields: Any) -> None:
         """Call last in a transaction that commits part of the job: it commits only while the job is ours.
 
-        Work that is kept earns fresh attempts, so a long job survives any number of restarts.
+        It also resets the count of attempts, so a long job survives any number of restarts.
         """
         if not self._row().update(attempts=1, **fields):
             raise LeaseLost
@@ -116,7 +116,7 @@ def in_scheme(scheme_id: int) -> QuerySet[Job]:
 
 
 def submit(kind: str, arguments: dict[str, Any], user: User | None = None) -> Job:
-    """Queue a job for the workers. If the very same job is still waiting, that one serves."""
+    """Queue a job for the workers. If an identical job is still waiting, return that one instead."""
     queue = KINDS[kind].queue
     waiting = Job.objects.filter(status=JobStatus.PENDING, kind=kind, arguments=arguments).first()
     job = waiting or Job.objects.create(kind=kind, arguments=arguments, queue=queue, user=user)

@@ -1,6 +1,6 @@
 """PostgreSQL advisory locks, held to the end of the transaction. Take them in the order listed here.
 
-No wait is endless: see `site/lock_waits.py`. One that runs out raises an error that `outages.is_busy` knows.
+No wait is endless: see `machine/lock_waits.py`. One that runs out raises an error that `outages.is_busy` knows.
 """
 
 from enum import IntEnum
@@ -36,19 +36,19 @@ def share(lock: Lock) -> None:
 
 
 def take(lock: Lock) -> None:
-    """The shorter wait holds for the rest of the transaction too, as others are then waiting for it."""
+    """Wait for the lock. An exclusive one shortens the transaction's later waits too, as others queue behind it."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT set_config('lock_timeout', %s, true)", [lock_waits.for_exclusive_lock()])
     _call("pg_advisory_xact_lock", lock)
 
 
 def try_to_take(lock: Lock) -> bool:
-    """For work that can wait: queueing for the lock would hold up everyone who comes after."""
+    """Take the lock only if it is free. Waiting for it would block everyone who asks after us."""
     return bool(_call("pg_try_advisory_xact_lock", lock))
 
 
 def share_until_closed(lock: Lock, own: psycopg.Connection[Any]) -> None:
-    """On a connection of the caller's own, for work that outlasts a transaction."""
+    """Hold a shared lock until the given connection closes, for work that outlasts a transaction."""
     own.execute(lock_waits.statement())
     own.execute("SELECT pg_advisory_lock_shared(%s, %s)", [_NAMESPACE, int(lock)])
 
@@ -71,7 +71,7 @@ def claim_import(imported: int) -> bool:
 
 
 def claim_job(job: int) -> None:
-    """Likewise for a command's job, whose lease runs out while the command is paused."""
+    """Mark a job as a running command's, so that no worker takes it while the command is paused."""
     _claim(_JOBS, job)
 
 

@@ -16,7 +16,7 @@ from library.models import MAIN, Document, Priority, Stage, Work
 from library.services.base.errors import OUTAGES
 from library.services.base.leases import LEASE, renewing
 
-# A document that was in this many batches that never ended is given one of its own, in case it is the cause.
+# A document that was in this many batches that crashed gets a batch of its own, in case it is the cause.
 ALONE_AFTER = 2
 MAX_ATTEMPTS = 6
 
@@ -83,7 +83,7 @@ class Batch:
     stage: Stage
     lease: uuid.UUID
     ids: list[int]
-    # True if its one document has outlived too many workers, and must be given up without another try.
+    # True if workers have died on its one document too often. The document must fail without another try.
     hopeless: bool
     schemes: dict[int, list[int]]  # each document's `Work.schemes`
 
