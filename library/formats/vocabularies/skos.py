@@ -167,7 +167,7 @@ def _concept(node: Node, said: Statements, about: dict[Node, Statements]) -> Con
 
 def _note(text: str) -> str:
     """Unlike a name, it keeps its lines."""
-    return unicodedata.normalize("NFC", "\n".join(storable(text).splitlines()).strip())
+    return unicodedata.normalize("NFC", "\n".join(map(str.rstrip, storable(text).splitlines())).strip())
 
 
 def write_turtle(concepts: Iterable[Concept], scheme: str = "") -> bytes:

@@ -7,10 +7,13 @@ from lxml import html
 from rdflib import SKOS, Graph, Literal, Namespace
 
 from library.models import Topic
+from library.services.backups import restoring
+from library.services.backups.making import back_up
 from library.services.topics import topic_merging
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
 from library.services.topics.vocabularies import export_topics, import_topics
+from tests.backups import empty_the_library
 from tests.samples import add
 
 pytestmark = pytest.mark.django_db
@@ -106,6 +109,20 @@ def test_a_further_broader_topic_that_is_merged_or_retired_hands_its_subtopics_o
     assert exported("food", "related") == set()
     topic_merging.merge(topic("food").pk, topic("bio").pk)
     assert topic("enzyme").also_under == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_has_them_and_the_tree_goes_back_with_a_restore(tmp_path):
+    load()
+    before = export_topics("turtle")
+    back_up(tmp_path / "library.zip")
+    topic_merging.merge(topic("chem").pk, topic("food").pk)
+    assert current_tree().get("Chemistry") == topic("food").pk
+    empty_the_library()
+    restoring.restore(tmp_path / "library.zip")
+    assert export_topics("turtle") == before
+    assert current_tree().narrower(current_tree().get("Chemistry")) == [topic("biochem").pk]
+    assert current_tree().get("Chemistry") == topic("chem").pk
 
 
 def test_related_topics_follow_a_changed_uri():
