@@ -1,6 +1,7 @@
 """Documents as the API shows and changes them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
 from functools import cache, cached_property
 from typing import Any, cast
 
@@ -10,7 +11,9 @@ from rest_framework import serializers
 from library.api.conventions import scheme_of
 from library.api.records import RankedSerializer, WhySerializer
 from library.models import MAIN, Document, Filing, Label, LabelSource, Placed, Placement, Reason, Scheme, Status
+from library.models.imports import UnknownHeading
 from library.services.accounts.roles import Role, has_role
+from library.services.documents import unknown_headings
 from library.services.documents.keywords import keywords_of
 from library.services.documents.reading import document_text
 from library.services.promise import spot_checks
@@ -29,10 +32,6 @@ class NamesTopics:
     @cached_property
     def tree_of(self) -> Callable[[int], TopicTree]:
         return cache(current_tree)
-
-    @property
-    def tree(self) -> TopicTree:
-        return self.tree_of(MAIN)
 
 
 class StoredSuggestionSerializer(WhySerializer):
@@ -59,13 +58,12 @@ class PlacementSerializer(serializers.Serializer):
     spot_check = serializers.BooleanField(help_text="Whether it waits for a spot check.")
 
 
-_FROM_PLACEMENTS = {*PlacementSerializer().fields, "schemes", "placements"}
+_FROM_PLACEMENTS = {*PlacementSerializer().fields, "schemes", "placements", "unknown_headings"}
 
 
 class DocumentsSerializer(serializers.ListSerializer):
     def to_representation(self, documents: Any) -> list[Any]:
-        if cast(DocumentSerializer, self.child).further:
-            prefetch_related_objects(documents := list(documents), "placements")
+        cast(DocumentSerializer, self.child).prefetch(documents := list(documents))
         return super().to_representation(documents)
 
 
@@ -73,8 +71,11 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
     """`topics`, `filing`, `reason`, `suggestion` and the like are those of the scheme that was asked for."""
 
     status = serializers.ChoiceField(Status.choices, read_only=True, help_text="It follows the main scheme.")
-    schemes = serializers.DictField(child=NAMES, help_text="Its topics in each further scheme, by slug.")
+    schemes = serializers.DictField(child=deepcopy(NAMES), help_text="Its topics in each further scheme, by slug.")
     placements = serializers.DictField(child=PlacementSerializer(), help_text="How it stands in each of those.")
+    unknown_headings = serializers.DictField(
+        child=deepcopy(NAMES), help_text="By slug, those that a controlled scheme lacks."
+    )
     keywords = serializers.SerializerMethodField()
     sha256 = serializers.CharField(source="original_id", allow_null=True, read_only=True)
     id_source = serializers.CharField(source="source", read_only=True, allow_blank=True)
@@ -86,12 +87,25 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
             *("processing", "filing", "label_source", "reason", "cause", "suggestion", "spot_check", "placements"),
             *("revision", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
             *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at"),
+            "unknown_headings",
         )
         list_serializer_class = DocumentsSerializer
 
+    _headings: Mapping[int, list[UnknownHeading]] | None = None
+
     @cached_property
+    def all_schemes(self) -> list[Scheme]:
+        return all_schemes()
+
+    @property
     def further(self) -> list[Scheme]:
-        return all_schemes()[1:]
+        return self.all_schemes[1:]
+
+    def prefetch(self, documents: list[Document]) -> None:
+        """For a whole page of rows at once."""
+        if self.further:
+            prefetch_related_objects(documents, "placements")
+        self._headings = unknown_headings.of([document.pk for document in documents]) if self.for_librarian else {}
 
     @cached_property
     def scheme_id(self) -> int:
@@ -111,6 +125,8 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
         return (field for name, field in self.fields.items() if name not in _FROM_PLACEMENTS)
 
     def to_representation(self, document: Document) -> dict[str, Any]:
+        if self._headings is None:
+            self.prefetch([document])
         stored = {own.scheme_id: own for own in document.placements.all()} if self.further else {}
         placed: dict[int, Placed] = {MAIN: document}
         for scheme in self.further:
@@ -124,6 +140,12 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
         if shown["suggestion"]:
             shown["suggestion"] |= self.explanation(asked)
         shown |= {"schemes": {slug: own["topics"] for slug, own in further.items()}, "placements": further}
+        headings = (self._headings or {}).get(document.pk, [])
+        shown["unknown_headings"] = {
+            scheme.slug: names
+            for scheme in self.all_schemes
+            if (names := [heading.name for heading in headings if heading.scheme_id == scheme.pk])
+        }
         if not self.for_librarian:
             shown |= {"similar_to": None, "similarity": None}
         return {name: shown[name] for name in self.fields if name in shown}

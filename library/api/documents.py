@@ -26,7 +26,7 @@ from library.models import Document, Outcome, Scheme
 from library.services.accounts.roles import Role, visible_documents, visible_filter
 from library.services.base import locks
 from library.services.documents import bin, editing, labels, near_duplicates
-from library.services.intake import admitting
+from library.services.intake import admitting, import_options
 from library.services.search.document_filters import DocumentFilter
 from library.services.topics.schemes import scheme_named
 from library.services.topics.topic_tree import current_tree
@@ -167,10 +167,11 @@ def _with_topics_in(scheme: Scheme, record: Record) -> Record:
 
 def _record_of(request: Request) -> Record:
     data: object = request.data
+    options = import_options.for_one_record()
     if isinstance(data, list):
         raise FormatError("Send one record here, or send the list to imports/.")
     if not isinstance(data, QueryDict):
-        return record_from(data)
+        return record_from(data, options)
     files = [file for _name, files in request.FILES.lists() for file in files]
     if files != request.FILES.getlist("file")[:1]:
         raise FormatError("Send one document at a time, in the field “file”. Collections go to imports/.")
@@ -178,4 +179,4 @@ def _record_of(request: Request) -> Record:
         name: values[0] if len(values) == 1 else values for name, values in data.lists() if name not in request.FILES
     }
     fields.pop("csrfmiddlewaretoken", None)
-    return transfers.record_of(files[0], fields) if files else record_from(fields)
+    return transfers.record_of(files[0], fields, options) if files else record_from(fields, options)

@@ -18,7 +18,7 @@ from library.admin.shell.replies import back, show
 from library.models import Document, Processing
 from library.services.accounts.roles import Role, has_role, visible_documents
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import bin, editing, excerpts, near_duplicates
+from library.services.documents import bin, editing, excerpts, near_duplicates, unknown_headings
 from library.services.documents.history import history_of
 from library.services.documents.keywords import keywords_of
 from library.services.documents.reading import text_of
@@ -31,8 +31,8 @@ OTHER_FIELDS = 100
 
 @page("documents/<int:pk>/", "document", Role.READER)
 def show_document(request: Request, pk: int) -> HttpResponse:
-    documents = visible_documents(request.user).named().select_related("model", "similar_to", "created_by", "keywords")
-    document = get_object_or_404(documents.defer("model__evaluation", "model__details"), pk=pk)
+    documents = visible_documents(request.user).named().select_related("similar_to", "created_by", "keywords")
+    document = get_object_or_404(documents, pk=pk)
     schemes, is_librarian = all_schemes(), has_role(request.user, Role.LIBRARIAN)
     text = text_of(document.title, document.abstract, excerpts.first_characters([pk], explanations.LONGEST)[pk])
     filed = filings(document, schemes, text, for_librarian=is_librarian)
@@ -50,6 +50,7 @@ def show_document(request: Request, pk: int) -> HttpResponse:
         "preview": preview_of(document),
     }
     if is_librarian:
+        context["headings"] = unknown_headings.of([pk])[pk]
         hidden = [own.scheme for own in filed if own.placed is None]
         context["history"] = [event for event in history_of(document) if event.scheme not in hidden]
     return show(request, "library/document/page.html", Truncator(str(document)).chars(LONGEST_HEADING), context)

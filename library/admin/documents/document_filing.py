@@ -13,7 +13,7 @@ from classifier.examples import Text
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back
-from library.models import Document, Placed, Scheme
+from library.models import Document, Placed, Scheme, TrainedModel
 from library.services.accounts.roles import Role
 from library.services.documents import labels, placements
 from library.services.promise import spot_checks
@@ -46,6 +46,9 @@ def filings(document: Document, schemes: Sequence[Scheme], text: Text, *, for_li
             tree = current_tree(scheme.pk)
             topics = placed.topics or tree.live_ids(placed.suggested)
             ranking = [([key], score) for key, score in live_ranking(placed.ranking, tree)] if for_librarian else []
+            if ranking:  # the page only names the model, whose evaluation is large
+                models = TrainedModel.objects.defer("evaluation", "details")
+                placed.model = models.filter(pk=placed.model_id or 0).first()
             [why] = explain([Question(text, document.language, topics, document.pk)], tree=tree, scheme_id=scheme.pk)
             found.append(Filed(scheme, placed, topics, ranking, why))
     return found

@@ -14,7 +14,7 @@ from django.utils.translation import get_language
 from library.admin.documents.originals import preview_of
 from library.admin.shell.pages import Request
 from library.models import Document, Filing, Scheme
-from library.services.documents import document_counts, excerpts, placements
+from library.services.documents import document_counts, excerpts, placements, unknown_headings
 from library.services.documents.reading import text_of
 from library.services.review.review_queue import Proposal
 from library.services.review.review_selection import Offer, Selection
@@ -61,13 +61,14 @@ def _to_file(selection: Selection, schemes: Sequence[Scheme], documents: Sequenc
     if len(schemes) > 1:
         prefetch_related_objects(documents, "spot_check")
     by_scheme = [_sections(selection, scheme.pk, documents, texts) for scheme in schemes]
-    contexts = []
+    headings, contexts = unknown_headings.of(list(texts)), []
     for document, *sections in zip(documents, *by_scheme, strict=True):
         first = next((section for section in sections if section.offer.queued), sections[0])
         words = [word for word, _weight in first.why.words]
         contexts.append(
             {
                 "sections": sections,
+                "headings": headings[document.pk],
                 "blind": any(section.offer.proposal.blind for section in sections),
                 "marked_title": excerpts.marked(str(document)[: excerpts.LONGEST_TITLE], words),
                 "abstract": excerpts.marked(document.abstract[: excerpts.PAGE], words),
@@ -110,7 +111,7 @@ def _usual_topics(language: str, tree: TopicTree, scheme_id: int) -> list[int]:
 def _options(proposal: Proposal, tree: TopicTree, usual: Sequence[int]) -> list[dict[str, Any]]:
     """What the digits pick: the suggestions, then all the others if topics are few; failing both, the usual ones."""
     language, scores = get_language(), dict(proposal.ranking)
-    if len(tree.live_topics()) <= DIGITS:
+    if tree.live_count() <= DIGITS:
         scores |= {topic.pk: None for topic, _depth in tree.walk(language=language) if topic.pk not in scores}
     scores = scores or dict.fromkeys(usual)
     return [

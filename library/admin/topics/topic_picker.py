@@ -7,7 +7,7 @@ from django.http import HttpRequest, JsonResponse, QueryDict
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from classifier.search.terms import fold
+from classifier.languages import fold
 from library.admin.shell.pages import Request, page
 from library.models import Topic
 from library.models.topics import NAME_LENGTH
@@ -15,6 +15,7 @@ from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
 from library.services.topics.schemes import scheme_named
 from library.services.topics.topic_editing import save_topic
+from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_search import topics_like
 from library.services.topics.topic_tree import TopicTree, current_tree, name_key, tidy
 
@@ -40,7 +41,7 @@ def pick_topic(request: Request) -> JsonResponse:
     return JsonResponse({**reply, "unsure": True} if unsure else reply)
 
 
-def _begins_words_of(topic: Topic, typed: str) -> bool:
+def _begins_words_of(topic: TopicNode, typed: str) -> bool:
     """`art` is offered Earth, but does not mean it."""
     names = [topic.name, topic.notation, *topic.names.values(), *chain(*topic.alternative_names.values())]
     words = fold(name_key(" ".join(names))).split()

@@ -19,11 +19,11 @@ from library.models import (
     ImportRow,
     Label,
     Scheme,
-    Topic,
     TrainedModel,
     Version,
 )
 from library.models.imports import BINNED, REVERTED
+from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import current_tree
 
 _SHOWN_CHARACTERS = 300
@@ -80,7 +80,7 @@ def _changed(version: Version) -> Event:
 def _topic_changes(labels: list[Label], scheme: Scheme) -> Iterator[Event]:
     """The merges and retirements of its topics while it had them. They are recorded once, on the topic."""
     labels, tree = [label for label in labels if label.scheme_id == scheme.pk], current_tree(scheme.pk)
-    gone: dict[int, tuple[Topic, datetime]] = {}
+    gone: dict[int, tuple[TopicNode, datetime]] = {}
     for label, following in zip_longest(labels, labels[1:]):
         for key in label.topics:
             topic = tree.topics.get(key)
