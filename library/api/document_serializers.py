@@ -1,6 +1,6 @@
 """Documents as the API shows and changes them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import cache, cached_property
 from typing import Any, cast
@@ -120,9 +120,9 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
         return "request" not in self.context or has_role(self.context["request"].user, Role.LIBRARIAN)
 
     @property
-    def _readable_fields(self) -> Iterator[serializers.Field]:
+    def _readable_fields(self) -> list[serializers.Field]:
         """Those that come from its placements are declared only for the OpenAPI file."""
-        return (field for name, field in self.fields.items() if name not in _FROM_PLACEMENTS)
+        return [field for name, field in self.fields.items() if name not in _FROM_PLACEMENTS]
 
     def to_representation(self, document: Document) -> dict[str, Any]:
         if self._headings is None:
@@ -148,7 +148,7 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
         }
         if not self.for_librarian:
             shown |= {"similar_to": None, "similarity": None}
-        return {name: shown[name] for name in self.fields if name in shown}
+        return {name: shown[name] for name in self.Meta.fields if name in shown}
 
     def get_keywords(self, document: Document) -> list[str]:
         return keywords_of(document)

@@ -65,8 +65,10 @@ def test_one_key_accepts_what_waits_and_another_takes_it_all_back(page, demo):
     assert_accessible(page)
     page.set_viewport_size({"width": 1280, "height": 500})
     expect(page.locator(".cm-scheme-head").last).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Skip").scroll_into_view_if_needed()
     press(page, "Enter")
     expect(page.locator("#last-step")).to_have_text("Filed “Nr 0” under Art; Skies.")
+    expect(page.locator(".cm-scheme-head").first).to_be_in_viewport()
     settle(page)
     assert labels(demo, first) == ["Art", "Skies", "automatic"]
     expect(page.locator("#scheme-queues a")).to_have_text(["Topics 1", "Dewey 1", "Type 0", "Any scheme 1"])

@@ -81,6 +81,7 @@ export function open(section) {
 export function laySections(parts) {
   for (const section of sections) section.lay(parts);
   open(first());
+  sections[0].head?.scrollIntoView({ block: "nearest" }); // typing in a box further down may have scrolled it away
 }
 
 /** From the open one onwards, and round to it again. */
