@@ -127,7 +127,7 @@ class _Batch:
         found = [self.holdings.find(arrival) for arrival in self.arrivals]
         met = [(arrival, document) for arrival, document in zip(self.arrivals, found, strict=True) if document]
         self.undone = reimports.binned_by_undo([document for _arrival, document in met])
-        self.returned = round_trips(pair for pair in met if self._differs(*pair))
+        self.returned = round_trips(met, self._differs)
         if self.terms.imported and met:
             self.conflicts.recall_rows(self.terms.imported, met, self._differs)
         unknown = found.count(None)

@@ -89,6 +89,7 @@ class Labelling:
         self._removed: list[UnknownHeading] = []
         self._met: dict[int, list[UnknownHeading]] = defaultdict(list)  # by row, for the report
         self._left_out: dict[int, list[Subject]] = defaultdict(list)
+        self._meanings: dict[tuple, Meaning] = {}
         self._touched: set[int] = set()
         self._languages: dict[int, set[str]] = defaultdict(set)
         self.history: list[Label] = []
@@ -151,6 +152,7 @@ class Labelling:
         for statement in new[1:]:
             self._finder(statement.scheme.pk).check(statement.subjects, language)
         for statement in new:
+            self._meanings.clear()
             self._finder(statement.scheme.pk).find_or_create(statement.subjects, language)
         return [self._meaning(statement, language) for statement in statements] if new else meanings
 
@@ -205,6 +207,13 @@ class Labelling:
         return self._further[document.pk].get(scheme_id) or Placement(document=document, scheme_id=scheme_id)
 
     def _meaning(self, statement: Statement, language: str) -> Meaning:
+        """A batch repeats few labels many times."""
+        key = statement.scheme.pk, language, statement.source, tuple(statement.subjects), tuple(statement.waiting)
+        if (meaning := self._meanings.get(key)) is None:
+            meaning = self._meanings[key] = self._look_up(statement, language)
+        return meaning
+
+    def _look_up(self, statement: Statement, language: str) -> Meaning:
         scheme, finder = statement.scheme, self._finder(statement.scheme.pk)
         source = statement.source if statement.source in LABEL_SOURCES else LabelSource.IMPORT
         topics, unknown = finder.find(statement.subjects, language), []

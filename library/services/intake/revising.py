@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -114,15 +114,18 @@ def _says_no_more(name: str, stated: Any, held: Any) -> bool:
     return len(ours) == len(theirs) and all(map(is_saved_form, theirs, ours))
 
 
-def round_trips(met: Iterable[tuple[Arrival, Document]]) -> dict[int, Record]:
-    """Each document, by its number, written in its arrival's format and read again.
+def round_trips(
+    met: Iterable[tuple[Arrival, Document]], differs: Callable[[Arrival, Document], bool]
+) -> dict[int, Record]:
+    """Each document that differs from its arrival, by its number, written in that one's format and read again.
 
     A value that comes back so is no correction, whatever that format has done to it.
     """
     wanted: dict[str, set[int]] = defaultdict(set)
     for arrival, document in met:
         record = arrival.record
-        if writer := _WRITER_LIKE.get("marcxml" if record.reader == "oai" and record.marc else record.reader):
+        writer = _WRITER_LIKE.get("marcxml" if record.reader == "oai" and record.marc else record.reader)
+        if writer and differs(arrival, document):
             wanted[writer].add(document.pk)
     returned: dict[int, Record] = {}
     for writer, numbers in wanted.items():

@@ -24,7 +24,7 @@ _TEXT_COLUMNS = ("title", "text", "language", "label_source", "date", "publisher
 _HEADINGS = (
     *("id", "title", "text", "topics", "language", "label_source", "authors", "date", "publisher"),
     *("identifiers", "abstract", "rights", "original_file_name", "id_source", "classmark_id"),
-    *("classmark_check", "topic_details", "unknown_headings", "marc", "metadata"),
+    *("classmark_check", "topic_details", "marc", "metadata", "unknown_headings"),
 )
 _MOST_METADATA_COLUMNS = 200
 
