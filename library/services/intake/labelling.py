@@ -127,10 +127,11 @@ class Labelling:
         taken, notes = [], []
         for statement in self.statements(record):
             scheme = statement.scheme
-            if returned and statement.is_saved_form_of(Statement.of(returned, scheme)):
-                continue
             placed = self._placed(document, scheme.pk)
             guessed, confirmed = statement.source == LabelSource.MODEL, placed.filing == Filing.CONFIRMED
+            # A kept MARC record may have headings that no import has read yet, as when their scheme was added later.
+            if (confirmed or guessed) and returned and statement.is_saved_form_of(Statement.of(returned, scheme)):
+                continue
             # Removing an export's column of label sources is no way to say that a model's topics are right.
             sources = "label_source" if scheme.is_main else "scheme_sources"
             unsaid = record.columns and sources not in record.columns.values()
