@@ -54,6 +54,8 @@ def _fill() -> None:
             "Set CLASSMARK_HOME to another folder for it."
         )
     apply_vocabulary(Vocabulary(_concepts()))
+    # Its five topics are no thesaurus, and whoever tries it with records of their own expects their topics too.
+    Scheme.objects.filter(pk=MAIN).update(controlled=False)
     admit(_records(), Terms())
     model_versions.set_target(TARGET)
     Preferences.objects.update_or_create(pk=1, defaults={"demo": True, "spot_check_share": SPOT_CHECKED})
