@@ -111,7 +111,7 @@ class DoubtfulLabelViewSet(WaitingViewSet):
     serializer_class = DoubtfulLabelSerializer
 
     def get_queryset(self) -> QuerySet[DoubtfulLabel]:
-        doubtful = doubtful_labels.open_doubts(scheme_of(self.request).pk)
+        doubtful = doubtful_labels.still_open(scheme_of(self.request).pk)
         return doubtful.select_related("document", "scheme").order_by("-strength", "document")
 
     @extend_schema(request=AnswerSerializer, responses={200: DocumentSerializer, 409: Refusal})

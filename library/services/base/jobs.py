@@ -131,14 +131,14 @@ def create_here(kind: str, arguments: dict[str, Any], user: User | None = None) 
     return job
 
 
-def run_next_job(queue: Queue, among: Collection[int] | None = None) -> bool:
+def run_next_job(queue: Queue, only: Collection[int] | None = None) -> bool:
     free = Q(lease_until=None) | Q(lease_until__lt=Now())
     with transaction.atomic():
         waiting = Job.objects.filter(free, status__in=UNFINISHED, queue=queue).order_by("id")
         # A command that is paused renews no lease, but will go on with its job itself.
         waiting = waiting.exclude(pk__in=locks.jobs_claimed_by_others(), cancel_requested=False)
-        if among is not None:
-            waiting = waiting.filter(pk__in=among)
+        if only is not None:
+            waiting = waiting.filter(pk__in=only)
         job = waiting.select_for_update(skip_locked=True, no_key=True).first()
         if job is None:
             return False

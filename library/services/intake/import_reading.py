@@ -98,7 +98,7 @@ class _Reading:
             return
         small = Import.objects.filter(job__status=JobStatus.PENDING, original__size__lte=SMALL_BYTES)
         waiting = list(small.values_list("job_id", flat=True))
-        while waiting and jobs.run_next_job(Queue.JOBS, among=waiting):
+        while waiting and jobs.run_next_job(Queue.JOBS, only=waiting):
             pass
 
     def _rows(self) -> Iterator[Row]:

@@ -33,12 +33,14 @@ class DoubtfulLabels(ReviewQueue):
     orders = {"strongest": Order(gettext_lazy("Likeliest mistakes first"), ["-doubt__strength", "id"])}
 
     def documents(self) -> DocumentQuerySet:
-        return Document.objects.filter(doubt__in=doubtful_labels.open_doubts(self.scheme_id))
+        return Document.objects.filter(doubt__in=doubtful_labels.still_open(self.scheme_id))
 
     def proposals(self, waiting: Sequence[Placed], tree: TopicTree) -> list[Proposal]:
         """One key keeps the label: a person gave it, so changing it should be the deliberate act."""
-        doubts = DoubtfulLabel.objects.filter(scheme=self.scheme_id, document__in=[own.document_id for own in waiting])
-        instead_of = dict(doubts.values_list("document_id", "suggested"))
+        doubtful = DoubtfulLabel.objects.filter(
+            scheme=self.scheme_id, document__in=[own.document_id for own in waiting]
+        )
+        instead_of = dict(doubtful.values_list("document_id", "suggested"))
         note = _("It is filed under %(filed)s. A model that had not seen it chose %(suggested)s.")
         proposals = []
         for placed in waiting:

@@ -42,7 +42,7 @@ def as_it_stands(placed: Placed, *, doubted: bool = False) -> Earlier:
 def give(document: Document, scheme_id: int, topics: Sequence[int], user: User, source: str = "") -> Earlier:
     """Confirm topics for a locked document. Returns what they replaced."""
     [placed] = placements.in_scheme([document], scheme_id)
-    earlier = as_it_stands(placed, doubted=doubtful_labels.open_doubts(scheme_id).filter(document=document).exists())
+    earlier = as_it_stands(placed, doubted=doubtful_labels.still_open(scheme_id).filter(document=document).exists())
     source = source or (LabelSource.SPOT_CHECK if spot_checks.is_open(placed) else LabelSource.REVIEW)
     labels.confirm(document, topics, user, source=LabelSource(source), scheme_id=scheme_id)
     return earlier

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 MOST = 5000  # in one scheme and language
 
 
-def open_doubts(scheme_id: int = MAIN) -> QuerySet[DoubtfulLabel]:
+def still_open(scheme_id: int = MAIN) -> QuerySet[DoubtfulLabel]:
     """`labels.confirm_many` settles one, whether it keeps the label or changes it."""
     unsettled = DoubtfulLabel.objects.filter(scheme=scheme_id, settled=False, document__trashed_at=None)
     return placed_in(unsettled, scheme_id, "document__").filter(Q(its_filing=Filing.CONFIRMED, its_topics=F("topics")))

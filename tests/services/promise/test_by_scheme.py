@@ -68,11 +68,11 @@ def test_a_doubtful_label_is_listed_and_settled_in_its_scheme():
     for scheme_id, wrong in ((MAIN, "Astronomy"), (dewey.pk, "Skies")):
         label(document, wrong, scheme_id)
         train(scheme_id=scheme_id)
-    doubt = doubtful_labels.open_doubts(dewey.pk).get(document=document)
+    doubt = doubtful_labels.still_open(dewey.pk).get(document=document)
     assert current_tree(dewey.pk).names(doubt.suggested) == ["Ages"]
     label(document, "Skies", dewey.pk)
     train(scheme_id=dewey.pk)
-    assert [doubtful_labels.open_doubts(own).filter(document=document).count() for own in (MAIN, dewey.pk)] == [1, 0]
+    assert [doubtful_labels.still_open(own).filter(document=document).count() for own in (MAIN, dewey.pk)] == [1, 0]
 
 
 def test_labels_and_seed_words_retrain_only_their_scheme_and_a_rollback_holds_only_its_own():

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.django_db
 
 
 def listed():
-    return list(doubtful_labels.open_doubts().order_by("-strength").values_list("document", flat=True))
+    return list(doubtful_labels.still_open().order_by("-strength").values_list("document", flat=True))
 
 
 @pytest.fixture
