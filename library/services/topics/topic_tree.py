@@ -110,7 +110,7 @@ class TopicTree:
         """
         if (keys_of, order) not in self._indexes:
             self._indexes[keys_of, order] = Index(self.topics, keys_of, order)
-        return self._indexes[keys_of, order].ids
+        return self._indexes[keys_of, order]
 
     def total(self, value_of: Callable[[TopicNode], int]) -> int:
         """The sum of a function over all topics. It is inherited as an index is."""
@@ -178,8 +178,8 @@ class TopicTree:
                 stack.pop()
                 continue
             yield self.topics[pk], len(stack) - 1
-            if pk in children:
-                stack.append(iter(children[pk]))
+            if below := children.get(pk):
+                stack.append(iter(below))
 
     def with_subtopics(self, topic_id: int) -> list[int]:
         """It and all below it, also by way of further broader topics."""

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from library.models import MAIN, Topic
 from library.models.topics import TopicChange
-from library.services.topics import topic_tree, topic_words
+from library.services.topics import topic_tree, topic_words, tree_indexes
 from library.services.topics.schemes import create_scheme
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_search import topics_like
@@ -23,6 +23,10 @@ def rename(topic, name):
     save_topic(topic)
 
 
+def notation_of(topic):
+    return [topic.notation]
+
+
 def answers(tree):
     """Everything that a tree works out once and then carries along."""
     return (
@@ -34,6 +38,7 @@ def answers(tree):
         [tree.with_uri(topic.public_uri).pk for _pk, topic in sorted(tree.topics.items())],
         (tree.live_count(), topic_words.digest(tree, "tr"), list(topic_words.named(tree, "tr"))),
         topic_words.seeds(tree, "tr"),
+        (len(tree.index(notation_of)), sorted(tree.index(notation_of))),
     )
 
 
@@ -103,7 +108,8 @@ def test_another_thread_sees_a_change_only_once_it_is_committed():
     assert seen_by_another() == ["Arts", "Law"]
 
 
-def test_after_any_changes_and_rollbacks_the_tree_equals_one_read_anew():
+def test_after_any_changes_and_rollbacks_the_tree_equals_one_read_anew(monkeypatch):
+    monkeypatch.setattr(tree_indexes, "_MOST_KEPT_APART", 4)
     chance, seen = random.Random(1), []
 
     def change():
