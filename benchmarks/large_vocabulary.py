@@ -21,7 +21,8 @@ from benchmarks.tables import print_table
 from tests.service import Service
 
 WAIT = 8  # seconds; the schedule looks more often than this
-REPEATS = 3
+REPEATS = 5
+SETTLING = 45  # seconds, for the workers that the import left to end or be replaced
 PAGES = {
     "Topics page": "topics/",
     "Its last page": "topics/?page=999999",
@@ -73,11 +74,19 @@ def measure(service: Service) -> list[tuple[str, str]]:
         service.patch(f"documents/{document}/", json={"topics": [uri]}).raise_for_status()
 
     # A process reads the tree, and indexes it, when it first needs to.
-    first = cost(service, lambda: [rename(*rows[0]), correct(*rows[0]), *map(show, PAGES.values())], 2 * WAIT)
-    idle = median(cost(service, lambda: None) for _repeat in range(REPEATS))
-    figures = {"First use of all the below": first - 2 * idle, f"Idle for {WAIT} s": idle}
-    for name, change in (("Rename a topic", rename), ("Correct a document", correct)):
-        figures[name] = median(cost(service, partial(change, *row)) for row in rows[1:]) - idle
+    first = cost(service, lambda: [rename(*rows[0]), correct(*rows[0]), *map(show, PAGES.values())], SETTLING)
+    # In turn, so that whatever else goes on falls on all three alike.
+    rounds = [
+        [cost(service, action) for action in (lambda: None, partial(rename, *row), partial(correct, *row))]
+        for row in rows[1:]
+    ]
+    idle, renaming, correcting = map(median, zip(*rounds, strict=True))
+    figures = {
+        "First use of all the below": first - idle * SETTLING / WAIT,
+        f"Idle for {WAIT} s": idle,
+        "Rename a topic": renaming - idle,
+        "Correct a document": correcting - idle,
+    }
     figures |= {name: cost(service, partial(show, path), wait=0) for name, path in PAGES.items()}
     memory = sum(process.memory_full_info().pss for process in service.processes())
     return [*((name, f"{value:.2f} s") for name, value in figures.items()), ("Memory, idle", f"{memory / 1e6:,.0f} MB")]
