@@ -200,3 +200,13 @@ def test_the_nearest_is_found_by_any_name_whatever_its_accents():
     save_topic(Topic(name="Văn học"))
     asked = ["van hoa", "KULTUR ISLERI", "Arts > Cultur", "Zzz", "https://example.org/culture"]
     assert nearest_topics.nearest(current_tree(MAIN), asked) == [culture.pk] * 3 + [None, None]
+
+
+@pytest.mark.parametrize(
+    ("heading", "notation"),
+    [("810/820", "800"), ("4", "004"), ("4.6", "004.6"), ("531", "530"), ("QC174", "QC1"), ("910", ""), ("XC1", "")],
+)
+def test_the_nearest_class_is_one_whose_number_begins_alike(heading, notation):
+    names = {"100": "Mind", "800": "Letters", "004": "Data", "004.6": "Networks", "530": "Physics", "QC1": "Optics"}
+    ids = {number: save_topic(Topic(name=name, notation=number)).pk for number, name in names.items()}
+    assert nearest_topics.nearest(current_tree(MAIN), [heading]) == [ids.get(notation)]
