@@ -118,6 +118,7 @@ def _options(proposal: Proposal, tree: TopicTree, usual: Sequence[int]) -> list[
         {
             "id": topic_id,
             "name": tree.name(topic_id, language),
+            "notation": tree.topics[topic_id].notation,
             "place": tree.above(topic_id, language),
             "score": score,
         }

@@ -7,8 +7,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils.html import strip_tags
 
-from library.models import Document, DoubtfulLabel, LabelChange, Placement
+from library.models import Document, DoubtfulLabel, LabelChange, Placement, Topic
 from library.services.documents import bin, near_duplicates
 from library.services.review import review_selection
 from tests.admin.review.test_review import ask
@@ -206,3 +207,10 @@ def test_a_library_with_one_scheme_shows_no_word_of_schemes(admin_client):
     page = admin_client.get(reverse("admin:review"))
     assert ("scheme-queues" in page.text, "cm-scheme-head" in page.text) == (False, False)
     assert ask(admin_client, "next").json()["scheme_badges"] == {}
+
+
+def test_a_suggested_class_is_shown_with_its_number(admin_client, documents):
+    Topic.objects.filter(name="Skies").update(notation="520")
+    guess(documents[0], "Skies")
+    card = ask(admin_client, "next", "?scheme=dewey").json()["cards"][0]
+    assert "520 Skies" in strip_tags(card["html"])
