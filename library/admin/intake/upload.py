@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
@@ -17,7 +17,7 @@ from library.admin.shell.replies import show
 from library.formats.limits import limits
 from library.formats.records import is_collection
 from library.locale.stored import translated
-from library.models import UNFINISHED, Document, Import, JobStatus, Outcome, Processing
+from library.models import UNFINISHED, Document, Import, JobStatus, Outcome, Placement, Processing
 from library.services.accounts.roles import Role
 from library.services.base import health
 from library.services.base.errors import LibraryError
@@ -73,7 +73,8 @@ def progress(request: Request) -> JsonResponse:
 
 
 def _documents() -> QuerySet[Document]:
-    return Document.objects.named().prefetch_related("spot_check")
+    further = Placement.objects.select_related("scheme").order_by("scheme_id")
+    return Document.objects.named().prefetch_related("spot_check", Prefetch("placements", further))
 
 
 def _collection(request: Request, imported: Import) -> dict[str, Any]:

@@ -6,10 +6,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from library.machine.broker import Queue
 from library.models import Document, Import
 from library.services.base import jobs
+from tests.placing import guess, three_schemes
 from tests.samples import add, demo_records, file_everything, topic_names, trained_library
 
 pytestmark = pytest.mark.django_db
@@ -73,3 +75,12 @@ def test_following_more_files_takes_no_more_queries(admin_client):
             assert len(admin_client.get(reverse("admin:upload_progress"), {"document": asked}).json()) == len(asked)
         counts.append(len(queries))
     assert counts[1] == counts[2]
+
+
+@pytest.mark.parametrize(("drawn", "shown"), [(False, "Thesis"), (True, "Spot check")])
+def test_a_file_shows_how_it_stands_in_each_scheme(admin_client, drawn, shown):
+    three_schemes()
+    document = add(text="Some text.", language="en", topics=["Art"])
+    guess(document, "Thesis", archived=True, drawn=drawn)
+    words = strip_tags(state_of(admin_client, f"document-{document.pk}")["html"]).split()
+    assert f"Art Dewey: In review Type: {shown} Open" in " ".join(words)
