@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from library.api.conventions import ID_PATTERN, SCHEME_PARAMETER, scheme_of, user_of, valid
+from library.api.document_corrections import topics_named
 from library.api.document_serializers import NAMES, DocumentSerializer, NamesTopics
 from library.api.refusals import Refusal
 from library.api.scheme_rows import asked_scheme, scheme_slug
@@ -33,8 +34,7 @@ class AnswerSerializer(serializers.Serializer):
 
 def _answer_in(request: Request, row: SpotCheck | DoubtfulLabel) -> tuple[list[int], int | None]:
     answer = valid(AnswerSerializer, request.data)
-    tree = current_tree(row.scheme_id)
-    return [tree.get(name, row.document.language) for name in answer["topics"]], answer.get("revision")
+    return topics_named(answer["topics"], row.scheme_id, row.document.language), answer.get("revision")
 
 
 class WaitingSerializer(serializers.Serializer):

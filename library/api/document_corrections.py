@@ -8,8 +8,9 @@ from rest_framework import serializers
 from classifier.languages import language_code
 from library.formats.records.values.dates import typed_date
 from library.models import Document, Scheme
+from library.services.base.errors import LibraryError
 from library.services.documents import placements
-from library.services.topics.schemes import scheme_named
+from library.services.topics.schemes import all_schemes, scheme_named, scheme_with_id
 from library.services.topics.topic_tree import current_tree
 
 
@@ -73,3 +74,15 @@ def named_by_scheme(
             raise serializers.ValidationError({"schemes": f"“{slug}” has other topics here than in `topics`."})
         named[key] = names
     return named
+
+
+def topics_named(names: Sequence[str], scheme_id: int, language: str) -> list[int]:
+    """A name of another scheme is refused as that, since adding it to this one would be the wrong remedy."""
+    tree = current_tree(scheme_id)
+    for name in names:
+        if tree.find(name, language) is None:
+            for other in all_schemes():
+                if (own := current_tree(other.pk)).live_ids(topic.pk for topic in own.named(name)):
+                    meant = scheme_with_id(scheme_id).slug
+                    raise LibraryError(f"“{name}” is a topic of the scheme “{other.slug}”, not of “{meant}”.")
+    return [tree.get(name, language) for name in names]

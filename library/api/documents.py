@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from library.api.conventions import ID_PATTERN, SCHEME_PARAMETER, FileReplies, scheme_of, user_of, valid
-from library.api.document_corrections import CorrectionSerializer, named_by_scheme
+from library.api.document_corrections import CorrectionSerializer, named_by_scheme, topics_named
 from library.api.document_serializers import (
     AdmittedSerializer,
     DocumentSerializer,
@@ -29,7 +29,6 @@ from library.services.documents import bin, editing, labels, near_duplicates
 from library.services.intake import admitting, import_options
 from library.services.search.document_filters import DocumentFilter
 from library.services.topics.schemes import scheme_named
-from library.services.topics.topic_tree import current_tree
 from library.web import transfers
 
 
@@ -97,8 +96,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
                 document = editing.edit(document, values, user_of(request), revision)
                 revision = document.revision
             for scheme_id, names in named.items():
-                tree = current_tree(scheme_id)
-                topics = [tree.get(name, document.language) for name in names]
+                topics = topics_named(names, scheme_id, document.language)
                 document = labels.confirm(document, topics, user_of(request), revision=revision, scheme_id=scheme_id)
                 revision = document.revision
         return Response(self.get_serializer(document).data)

@@ -166,3 +166,18 @@ def test_a_heading_that_its_scheme_does_not_know_is_shown_to_librarians_alone(ap
     reader.force_login(user)
     for address in ("/api/v1/documents/", page):
         assert (reader.get(address).status_code, "Skyes" in reader.get(address).text) == (200, False)
+
+
+def test_a_topic_of_the_wrong_scheme_is_refused_with_the_scheme_that_has_it(api, url, document):
+    reply = api.patch(url, {"topics": ["Law"], "schemes": {"dewey": ["Report"]}}, format="json")
+    assert (reply.status_code, reply.json()["detail"]) == (
+        400,
+        "“Report” is a topic of the scheme “type”, not of “dewey”.",
+    )
+    assert standings(document) == [ART, UNSURE, THESIS]
+
+
+def test_a_spot_checks_answer_from_the_wrong_scheme_is_refused_likewise(api, document):
+    guess(document, "Skies", drawn=True)
+    reply = api.post(f"/api/v1/spot_checks/{document.pk}/answer/?scheme=dewey", {"topics": ["Law"]}, format="json")
+    assert reply.json()["detail"] == "“Law” is a topic of the scheme “main”, not of “dewey”."
