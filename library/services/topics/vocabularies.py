@@ -12,10 +12,11 @@ from library.formats.vocabularies import WRITERS, Concept, Vocabulary, read_voca
 from library.models import MAIN, Action, Scheme, Topic, bulk
 from library.models.topics import TopicChange
 from library.services.base import audit, locks
+from library.services.base.errors import LibraryError
 from library.services.topics import schemes
 from library.services.topics.topic_details import linked
 from library.services.topics.topic_editing import update_topics
-from library.services.topics.topic_tree import TopicTree
+from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.topics.vocabulary_changes import FIELDS, Edition, Summary
 
 
@@ -39,6 +40,8 @@ def apply_vocabulary(
         if any(concept.deprecated for concept in vocabulary.concepts):
             locks.take(locks.Lock.TOPICS_IN_USE)
         locks.take(locks.Lock.TOPIC_NAMES)
+    if not scheme.strip():
+        _check_meant_for_main(vocabulary)
     known = _existing(scheme)
     target = known or _new_scheme(scheme, scheme_name, dry_run)
     edition = Edition(vocabulary, target.pk, language_code(language))
@@ -71,6 +74,18 @@ def _existing(slug: str) -> Scheme | None:
     return Scheme.objects.filter(slug=slug.strip().lower()).first() if slug.strip() else schemes.main_scheme()
 
 
+def _check_meant_for_main(vocabulary: Vocabulary) -> None:
+    """Whoever loads a further scheme's new edition may forget to name it, and no topic can be deleted again."""
+    if len(known := schemes.all_schemes()) == 1:
+        return
+    uris = {concept.uri for concept in vocabulary.concepts}
+    held = {one: len(list(filter(current_tree(one.pk).with_uri, uris))) for one in known}
+    likeliest = max(known, key=held.__getitem__)
+    if not likeliest.is_main and held[likeliest] > len(uris) / 2:
+        message = _("Most of these concepts are in the scheme “%(slug)s”. Name the scheme to load: %(slug)s, or main.")
+        raise LibraryError(message % {"slug": likeliest.slug})
+
+
 def _new_scheme(slug: str, name: str, dry_run: bool) -> Scheme:
     with transaction.atomic():
         scheme = schemes.create_scheme(slug, name)
@@ -91,6 +106,8 @@ def _described(scheme: Scheme, marc_field: str, marc_source: str, is_new: bool) 
         yield _("“%(slug)s” is a new scheme.") % {"slug": scheme.slug}
     if not (scheme.controlled or scheme.control_chosen):
         yield _("With this vocabulary, imports of documents add no topics: they report unknown headings instead.")
+    if is_new and not marc_field:  # its name may have told it
+        marc_field, marc_source = scheme.marc_field, scheme.marc_source
     if marc_field:
         field = f"{marc_field} $2 {marc_source}" if marc_source else marc_field
         yield _("Its MARC field is %(field)s.") % {"field": field}

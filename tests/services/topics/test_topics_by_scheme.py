@@ -39,7 +39,7 @@ def classed(ddc, *names, text="Some text."):
 def test_loading_makes_a_controlled_scheme_with_its_marc_field(ddc):
     assert (ddc.controlled, ddc.marc_field, len(current_tree(ddc.pk).topics)) == (True, "082", 3)
     assert (current_tree().topics, Scheme.objects.get(pk=MAIN).controlled) == ({}, False)
-    assert (load().created, Scheme.objects.get(pk=MAIN).controlled) == (3, True)
+    assert (load(scheme="main").created, Scheme.objects.get(pk=MAIN).controlled) == (3, True)
     assert (load(scheme=" DDC").unchanged, Scheme.objects.count()) == (3, 2)
 
 
@@ -50,6 +50,20 @@ def test_loading_overrides_no_choice_and_leaves_the_field_of_a_main_scheme_in_us
     for slug in ("ddc", "main"):
         assert load(b"<http://dewey.info/class/9/>\tHistory\t900\n", scheme=slug).scheme_notes == []
     assert list(Scheme.objects.values_list("controlled", "marc_field")) == [(False, ""), (False, "084")]
+
+
+def test_a_new_schemes_marc_field_is_reported_also_when_its_name_told_it():
+    assert "Its MARC field is 082." in load(scheme="ddc").scheme_notes
+
+
+def test_a_further_schemes_edition_does_not_go_into_the_main_one_unless_that_is_named(ddc):
+    edition = CLASSES + b"<urn:c:55>\tGeology\t550\n"
+    with pytest.raises(LibraryError, match="are in the scheme “ddc”"):
+        load(edition)
+    assert not current_tree().topics
+    assert load(b"<urn:c:5>\tScience\n<urn:s:1>\tRice\n<urn:s:2>\tTea\n").created == 3
+    assert load(edition, scheme="main").created == 3
+    assert load(edition).unchanged == 4
 
 
 def test_a_dry_run_and_a_file_without_a_good_line_make_no_scheme():
