@@ -60,8 +60,14 @@ def pytest_xdist_auto_num_workers(config):
     return 0 if any(".py" in argument for argument in config.args) else min(len(os.sched_getaffinity(0)) + 1, 8)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The files that take longest go first, or one of them would be left running alone at the end."""
+    """A file's tests share their servers, so they run in one process. So do all browser tests, which share one.
+
+    Those that take longest go first, or one of them would be left running alone at the end.
+    """
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("browser" if item.path.parent.name == "browser" else item.location[0]))
     items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from typing import IO
 
 from library.formats.record import FormatError
-from library.formats.utf8 import refuse_damaged_utf8
+from library.formats.utf8 import is_damaged_utf8
 
 # Each further code page costs the library's languages some accuracy: windows-1256 takes a third of Turkish in capitals.
 _ENCODINGS = """
@@ -50,6 +50,5 @@ def detect(stream: IO[bytes]) -> str:
     )["encoding"]
     if found is None:
         raise FormatError("The file does not hold text. Save it again as UTF-8 text.")
-    if not found.startswith("utf"):
-        refuse_damaged_utf8(sample)
-    return found
+    # One wrong byte makes chardet name a code page, in which every accented letter would be garbled.
+    return "utf-8" if not found.startswith("utf") and is_damaged_utf8(sample) else found

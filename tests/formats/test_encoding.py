@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from library.formats.documents import html
 from library.formats.encoding import decode, detect, open_text
-from library.formats.record import FormatError
 from tests.formats.documents.files import ARTICLES, encoded
 
 TURKISH, VIETNAMESE = ARTICLES["tr"][0], ARTICLES["vi"][0]
@@ -53,11 +52,9 @@ def test_a_long_wide_file_needs_no_byte_order_mark(codec):
     assert decode(text.encode(codec)) == text
 
 
-def test_utf8_with_a_damaged_byte_is_refused_rather_than_garbled_unless_it_is_stated():
+def test_one_damaged_byte_spoils_only_its_own_line():
     data = TURKISH.encode() + b"\nbad \xfe\n" + TURKISH.encode()
-    with pytest.raises(FormatError, match="UTF-8 with damaged bytes"):
-        decode(data)
-    assert decode(data, "utf-8") == f"{TURKISH}\nbad \ufffd\n{TURKISH}"
+    assert decode(data) == f"{TURKISH}\nbad \ufffd\n{TURKISH}"
 
 
 @pytest.mark.parametrize("declared", ["", "iso-8859-1", "utf-8", "iso-8859-9", "rot13", "no-such-charset"])

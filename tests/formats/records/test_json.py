@@ -41,7 +41,7 @@ def test_json_gives_the_same_records_however_it_is_saved(records_of, name, conte
 
 def test_a_bad_line_fails_alone_under_its_number(rows_of):
     lines = [b'{"title": ', b"", '{"text": "çğ ışık"}'.encode(), b"[1]", b'{"text": "\xff"}', b"[" * 5000]
-    rows = rows_of("a.jsonl", b"\n".join([*lines, b'{"text": "a\\ud800", "x": NaN}']), encoding="utf-8")
+    rows = rows_of("a.jsonl", b"\n".join([*lines, b'{"text": "a\\ud800", "x": NaN}']))
     assert [(row.number, bool(row.record)) for row in rows] == [
         *[(1, False), (3, True), (4, False), (5, False), (6, False), (7, True)]
     ]
