@@ -23,7 +23,7 @@ LONGEST = 3000  # characters: about a page
 
 
 @dataclass
-class Tally:
+class Total:
     files: int = 0
     seconds: float = 0
     words: int = 0
@@ -45,7 +45,7 @@ def paragraphs_of(text: str, codec: str) -> list[str]:
     return [paragraph for line in lines if (paragraph := " ".join(filter(fits, line.split())))]
 
 
-def measure(name: str, articles: int, scans: int, path: Path, tallies: dict[str, Tally]) -> None:
+def measure(name: str, articles: int, scans: int, path: Path, totals: dict[str, Total]) -> None:
     corpus = corpora.load(name, every=1 if name == "ttc3600" else 16)
     model = train(corpus.train, corpus.language)
     long_enough = [example for example in corpus.test if len(example.text.body.split()) > 100]
@@ -62,33 +62,33 @@ def measure(name: str, articles: int, scans: int, path: Path, tallies: dict[str,
                 extract(path, filename)  # loads the format's parser
             started = time.perf_counter()
             found = extract(path, filename).text
-            tally = tallies[filename]
-            tally.seconds += time.perf_counter() - started
-            tally.files += 1
-            tally.words += len(text.split())
+            total = totals[filename]
+            total.seconds += time.perf_counter() - started
+            total.files += 1
+            total.words += len(text.split())
             blocks = SequenceMatcher(None, text.split(), found.split(), autojunk=False).get_matching_blocks()
-            tally.words_right += sum(block.size for block in blocks)
-            tally.same_language += detect_language(found) == detect_language(text)
-            tally.same_topic += model.predict([Text("", found)])[0].topics == topics
-            tally.flagged += near_duplicates.are_near(near_duplicates.shingles(found), shingles)
+            total.words_right += sum(block.size for block in blocks)
+            total.same_language += detect_language(found) == detect_language(text)
+            total.same_topic += model.predict([Text("", found)])[0].topics == topics
+            total.flagged += near_duplicates.are_near(near_duplicates.shingles(found), shingles)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="20 articles and 1 scan a language, not 100 and 5")
     articles, scans = (20, 1) if parser.parse_args().quick else (100, 5)
-    tallies: dict[str, Tally] = defaultdict(Tally)
+    totals: dict[str, Total] = defaultdict(Total)
     with tempfile.TemporaryDirectory() as folder:
         for name in CODE_PAGES:
-            measure(name, articles, scans, Path(folder) / "file", tallies)
-    plain = tallies["utf-8.txt"].seconds / tallies["utf-8.txt"].files
+            measure(name, articles, scans, Path(folder) / "file", totals)
+    plain = totals["utf-8.txt"].seconds / totals["utf-8.txt"].files
     print("| File | Articles | Words right | Same language | Same topic | Flagged | Files/s | Time, to UTF-8 |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    for filename, tally in tallies.items():
-        each = tally.seconds / tally.files
+    for filename, total in totals.items():
+        each = total.seconds / total.files
         print(
-            f"| {filename} | {tally.files} | {tally.words_right / tally.words:.2%} | {tally.same_language} "
-            f"| {tally.same_topic} | {tally.flagged} | {1 / each:,.{1 if each > 0.1 else 0}f} | {each / plain:,.1f} |"
+            f"| {filename} | {total.files} | {total.words_right / total.words:.2%} | {total.same_language} "
+            f"| {total.same_topic} | {total.flagged} | {1 / each:,.{1 if each > 0.1 else 0}f} | {each / plain:,.1f} |"
         )
 
 

@@ -11,7 +11,7 @@ from library.formats.limits import Limits
 from library.locale import sentences
 from library.locale.stored import translated
 from library.locale.update import CHECKOUT
-from library.models import AuditEntry, Preferences, Topic
+from library.models import AuditEntry, Preferences, Scheme, Topic
 from library.services.accounts import user_accounts
 from library.services.accounts.roles import Role
 from library.services.promise import preferences
@@ -89,11 +89,13 @@ def test_every_detail_of_the_audit_trail_has_a_title(db):
     trees = [ast.parse(path.read_bytes()) for path in (CHECKOUT / "library").rglob("*.py")]
     calls = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call)]
     named = {word.arg for call in calls if ast.unparse(call.func) == "audit.record" for word in call.keywords}
-    settings = {field.name for field in Preferences._meta.fields if field.editable}
+    settings = {field.name for model in (Preferences, Scheme) for field in model._meta.fields if field.editable}
     described = user_accounts._described(user_accounts.User()) | topic_editing._described(
         Topic(), topic_editing.current_tree()
     )
-    assert (named | settings | described.keys()) - {None, "documents", "id"} == audit_words.TITLES.keys()
+    inline = {"scheme", "heading"}  # given as keys, not as keywords
+    unrecorded = {None, "documents", "id", "control_chosen"}
+    assert (named | settings | described.keys() | inline) - unrecorded == audit_words.TITLES.keys()
 
 
 def test_audit_details_translate_codes_but_not_names(db):

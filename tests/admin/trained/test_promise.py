@@ -6,6 +6,7 @@ from library.models import Document, Job, Preferences, Topic
 from library.services.base import jobs
 from library.services.demo import load_demo
 from library.services.promise import model_versions, tightening
+from library.services.topics.schemes import main_scheme
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
 from tests.checking import answer, checked_library, drawn, stopped_library
@@ -20,7 +21,7 @@ def test_settings_are_shown_and_saved_as_percentages(admin_client):
     assert ('value="98"' in page, "Confirm about" in page) == (True, True)
     admin_client.post("/admin/settings/", {"target_precision": "82.5", "spot_check_share": "7"})
     saved = Preferences.current()
-    assert (saved.target_precision, saved.spot_check_share, saved.retrain_automatically) == (0.825, 0.07, False)
+    assert (main_scheme().target_precision, saved.spot_check_share, saved.retrain_automatically) == (0.825, 0.07, False)
     assert model_versions.active_model("en").policy["target"] == 0.825
     assert "82.5% <span" in admin_client.get("/admin/settings/").text
 

@@ -152,10 +152,12 @@ def test_a_purged_document_leaves_with_the_last_backup_that_holds_it(backups, sh
     preferences.change(backups_kept=2)
     kept, purged = (add(file=("a.txt", text)) for text in (b"It stays.", b"It is purged."))
     first = next_day()
-    text = archive.manifest_of(first).pieces["library_content"].values()
     bin.trash(Document.objects.filter(pk=purged.pk))
     bin.purge(Document.objects.all())
     second = next_day()
+    before, after = (set(archive.manifest_of(day).pieces["library_content"].values()) for day in (first, second))
+    text = before - after  # the two documents' ids may fall in different pieces
+    assert len(text) == 1
     assert {kept.original_id, purged.original_id, *text} <= copies(shared).keys()
     third = next_day()
     assert copies(shared).keys().isdisjoint({purged.original_id, *text})

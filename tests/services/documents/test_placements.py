@@ -23,7 +23,7 @@ def test_a_label_in_one_scheme_leaves_the_others_alone():
     ]
     for scheme_id, topics in ((MAIN, subject), (types.pk, [thesis])):
         assert list(Document.objects.confirmed(scheme_id).values_list("id", F("its_topics"))) == [(document.pk, topics)]
-    assert list(Document.objects.in_scheme(types.pk).filter(its_filing=None)) == [other]
+    assert list(Document.objects.in_scheme(types.pk).filter(its_filing="review")) == [other]
     assert LabelChange.objects.filter(scheme=types).exists()
     with pytest.raises(LibraryError, match="does not exist"):
         labels.confirm_many({document.pk: subject}, None, source=LabelSource.REVIEW, scheme_id=types.pk)
