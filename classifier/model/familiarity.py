@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from classifier import sparse
 from classifier.evaluation.calibration import Floats
 from classifier.examples import Text
 from classifier.methods.base import Rows, Scores
 from classifier.methods.svm import Machines
-from classifier.sparse import with_values
+from classifier.sparse import row_sums, steps
 
 UNJUDGED = -1e6  # the fit of a text that the held-out documents say nothing about
 # For the signs in the order of `Signs.values`: a higher sum is more familiar.
@@ -29,8 +30,8 @@ _MOST_DEVIATION = 4.0  # so that no one sign decides
 _TOPIC_PULL = 5.0  # documents' worth of pull towards what is usual for all topics
 _SHORT_SHARE, _TOO_SHORT = 0.02, 0.5  # under half the length of the shortest 2% of the documents
 _FEWEST = 20  # held-out documents, to say what is usual
+_WORD, _UNKNOWN, _PAIR, _UNKNOWN_PAIR = range(4)
 _SAMPLE = 2000  # characters in which capitals are counted
-_CASES = bytes(65 if 65 <= byte <= 90 else 32 if byte <= 32 else 97 for byte in range(256))
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,21 @@ class Signs:
     values: Floats
 
     @classmethod
-    def of(cls, texts: Sequence[Text], matrix: csr_array, scores: Scores, kinds: NDArray[np.float32]) -> Self:
+    def of(cls, texts: Sequence[Text], matrix: csr_array, scores: Scores, kinds: NDArray[np.int8]) -> Self:
         """`kinds` is `term_kinds` of the machines that gave the scores."""
         present = np.minimum(matrix.data, 1)
         counts = np.exp(matrix.data - present)  # the matrix holds 1 + log(count)
         counts *= present
-        unknown, known, pairs = (with_values(matrix, counts) @ kinds).T
-        distinct = (with_values(matrix, present) @ kinds)[:, 1]
+        kind = kinds.take(matrix.indices)
+        known, pairs, distinct = (
+            row_sums(matrix.indptr, values * (kind == wanted))
+            for values, wanted in ((counts, _WORD), (counts, _PAIR), (present, _WORD))
+        )
+        unknown = row_sums(matrix.indptr, counts * (kind == _UNKNOWN))
         words = unknown + known + 1
         values = np.empty((len(texts), len(_WEIGHTS)))
         values[:, 0], values[:, 1], values[:, 2] = scores.max(axis=1), np.sqrt(unknown / words), pairs / words
-        values[:, 3], values[:, 4] = np.log((distinct + 1) / (known + 1)), [_capitals(text) for text in texts]
+        values[:, 3], values[:, 4] = np.log((distinct + 1) / (known + 1)), _capitals(texts)
         return cls(scores.argmax(axis=1), np.log(words, dtype=float), values)
 
     @classmethod
@@ -64,17 +69,22 @@ class Signs:
         return self.values[:, 0]
 
 
-def term_kinds(machines: Machines, words: int) -> NDArray[np.float32]:
-    """(terms, 3): whether a term is a word that the machines never saw, a word that they did, or such a pair."""
+def term_kinds(machines: Machines, words: int) -> NDArray[np.int8]:
+    """For each term, whether it is a word or a pair, and whether the machines saw it."""
     is_word, seen = np.arange(len(machines.shared)) < words, machines.shared > 0
-    return np.column_stack([is_word & ~seen, is_word & seen, ~is_word & seen]).astype(np.float32)
+    return np.where(is_word, np.where(seen, _WORD, _UNKNOWN), np.where(seen, _PAIR, _UNKNOWN_PAIR)).astype(np.int8)
 
 
-def _capitals(text: Text) -> float:
+def _capitals(texts: Sequence[Text]) -> Floats:
     """The root of the share of words that start with a capital, as names do. A text in one case cannot tell."""
-    cases = text.body[:_SAMPLE].encode(errors="replace").translate(_CASES)
-    capitals = cases.count(b"A")
-    return (cases.count(b" A") / (cases.count(b" ") + 1)) ** 0.5 if 0 < capitals < len(cases) / 3 else np.nan
+    samples = [text.body[:_SAMPLE].encode(errors="replace") for text in texts]
+    sizes = np.fromiter(map(len, samples), np.intp, len(samples))
+    # A letter between the samples keeps one's last space from the next one's first capital.
+    starts, data = sparse.offsets(sizes + 1), np.frombuffer(b"x".join([*samples, b""]), np.uint8)
+    is_space, upper = data <= ord(" "), (data - np.uint8(ord("A")) < 26).nonzero()[0]
+    capitals, initials = (steps(places.searchsorted(starts)) for places in (upper, upper[is_space[upper - 1]]))
+    spaces = np.add.reduceat(is_space.view(np.uint8), starts[:-1], dtype=np.uint16)
+    return np.where((capitals > 0) & (capitals < sizes / 3), np.sqrt(initials / (spaces + 1)), np.nan)
 
 
 @dataclass(frozen=True)
