@@ -27,6 +27,8 @@ DATABASE_NAME = f"classmark_test_{secrets.token_hex(6)}"
 def pytest_configure(config):
     if hasattr(config, "workerinput"):
         os.nice(19)  # the library's workers give way to others, and would starve beside the other tests
+    elif config.option.numprocesses:
+        return  # this process only hands out tests, and those that run them would inherit its library
     folder = reachable_folder()
     config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
 
@@ -48,8 +50,6 @@ def pytest_configure(config):
     from library.site import startup
 
     startup.set_up_django()
-    # Or the processes that run tests side by side would read the settings too early, and share this data folder.
-    del os.environ["DJANGO_SETTINGS_MODULE"]
     home.prepare(settings.DATA_DIR)
     post_migrate.connect(_keep_the_main_scheme)
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *settings.PASSWORD_HASHERS]
