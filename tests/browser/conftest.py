@@ -1,5 +1,6 @@
 """All browser tests share one `serve --demo`. A test adds the documents that it changes, and counts on no totals."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.browser)
 
 
-@pytest.fixture(scope="session")
-def demo():
+@contextmanager
+def settled_demo():
     """The running demo, with its three models trained and its arrivals filed."""
     with Service("--demo") as service:
         settled = """
@@ -30,6 +31,12 @@ def demo():
         wait_for(lambda: service.sql(settled)[0][0], "the demo to be filed", pause=0.5)
         # A retraining would change suggestions under a test's hands, and a spot check would hide them.
         service.sql("UPDATE library_preferences SET retrain_automatically = false, spot_check_share = 0")
+        yield service
+
+
+@pytest.fixture(scope="session")
+def demo():
+    with settled_demo() as service:
         yield service
 
 

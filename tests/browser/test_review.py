@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import assert_accessible
+from tests.browser.conftest import settled_demo
 from tests.browser.desk import (
     add,
     break_once,
@@ -16,6 +17,13 @@ from tests.browser.desk import (
 from tests.formats.documents.files import pdf
 from tests.samples import demo_records
 from tests.service import wait_for
+
+
+@pytest.fixture(scope="module")
+def demo():
+    """One of its own: the digits offer every topic only while there are at most nine, and other tests add some."""
+    with settled_demo() as service:
+        yield service
 
 
 def test_a_suggestion_is_accepted_with_one_key_and_undone_with_another(page, demo):
