@@ -1,7 +1,7 @@
 """What the classifier is given, texts with or without topics, and what it answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # Told the share of the work that is done (0 to 1) and the current step. It cancels the work by raising.
@@ -30,9 +30,43 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
+class Concept:
+    """A topic as its vocabulary describes it in one language."""
+
+    topic: int
+    names: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
+    broader: tuple[int, ...] = ()
+    related: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The topics that may be suggested. A model remembers the last few that it was given, so pass the same again."""
+
+    barred: frozenset[int] = frozenset()
+    branch: frozenset[int] | None = None  # None: the whole scheme
+
+    def allows(self, topic: int) -> bool:
+        return topic not in self.barred and (self.branch is None or topic in self.branch)
+
+
+@dataclass(frozen=True, slots=True)
+class Grounds:
+    """Why one topic was suggested."""
+
+    name: str = ""  # its name or a synonym, as it stands in the text
+    words: tuple[str, ...] = ()  # other words of the text that speak for it
+    similar: tuple[int, ...] = ()  # keys of similar documents that have it, the most similar first
+    beside: int | None = None  # another suggestion that it often goes with, or is linked to
+
+
+@dataclass(frozen=True, slots=True)
 class Explanation:
     words: list[tuple[str, float]]  # as they stand in the text, the weightiest first
     similar: list[tuple[int, float]]  # keys of training documents, with their similarity from 0 to 1
+    # By topic, for a whole ranking. A model of few topics gives none, since the two lists above say it all.
+    grounds: dict[int, Grounds] = field(default_factory=dict)
 
 
 class Prediction(NamedTuple):

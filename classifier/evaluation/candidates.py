@@ -53,14 +53,16 @@ class Candidates:
             columns, values, right, evidence, self.folds, len(topics), several, self.cues
         )
         counts, confidence = calibration.assign(chances)
-        ids = np.array(topics)[columns].tolist()
+        ranked = np.array(topics, np.int32)[columns]
         return calibration, HeldOut(
             keys=np.array([example.key for example in held], dtype=np.int64),
             true=[example.topics for example in held],
-            predicted=[tuple(own[:count]) for own, count in zip(ids, counts.tolist(), strict=True)],
+            predicted=[tuple(own[:count]) for own, count in zip(ranked.tolist(), counts.tolist(), strict=True)],
             confidence=confidence,
             evidence=evidence,
             fit=fit(confidence),
             disagreement=(1 + (chances * ~right).max(axis=1) - (chances * right).max(axis=1)) / 2,
             topics=topics,
+            ranked=ranked,
+            chances=chances.astype(np.float32),
         )

@@ -138,6 +138,10 @@ class HeldOut:
     topics: Topics = ()
     # How many of the library's documents each stands for; see `arrivals`. None: itself alone.
     weights: NDArray[np.float64] | None = None
+    # (documents, candidates): each one's best topics, best first and padded with -1, and the chance that each is
+    # right. A model file before version 3 has neither.
+    ranked: NDArray[np.int32] | None = None
+    chances: NDArray[np.float32] | None = None
 
     def __len__(self) -> int:
         return len(self.keys)

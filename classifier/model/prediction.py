@@ -9,13 +9,14 @@ import numpy as np
 
 from classifier.evaluation.calibration import CANDIDATES, Calibration, best_first
 from classifier.evaluation.figures import HeldOut
-from classifier.examples import Explanation, Prediction, Text
+from classifier.examples import Explanation, Prediction, Scope, Text
 from classifier.features.tokens import batches
 from classifier.methods.base import Method
 from classifier.methods.linear import Linear, Reading
 from classifier.model.cues import cues_of
 from classifier.model.explanation import Neighbours, telling_words
 from classifier.model.familiarity import Familiarity, Signs, fits_of, term_kinds
+from classifier.model.scopes import Mask, Masks
 from classifier.model.unusual_texts import TextCheck
 
 
@@ -35,11 +36,14 @@ class Model:
     familiarity: Familiarity | None  # None: there were too few held-out documents to say what is usual
     neighbours: Neighbours
 
-    def predict(self, texts: Sequence[Text], limit: int = 5, *, explain: bool = False) -> list[Prediction]:
+    def predict(
+        self, texts: Sequence[Text], limit: int = 5, *, explain: bool = False, scope: Scope | None = None
+    ) -> list[Prediction]:
         """`limit` is the length of each ranking; it grows to hold all the topics assigned."""
         predictions: list[Prediction] = []
+        allowed = self._masks.of(scope)
         for batch in batches(texts):
-            predictions += self._predict(self.linear.reading(batch), limit, explain)
+            predictions += self._predict(self.linear.reading(batch), limit, explain, allowed)
         return predictions
 
     def explain(self, texts: Sequence[Text], topics: Sequence[Sequence[int]]) -> list[Explanation]:
@@ -59,10 +63,14 @@ class Model:
         return np.array(self.topics)
 
     @cached_property
+    def _masks(self) -> Masks:
+        return Masks(self.topics)
+
+    @cached_property
     def _term_kinds(self) -> Any:
         return term_kinds(self.linear.machines, len(self.linear.vocabulary.words))
 
-    def _predict(self, reading: Reading, limit: int, explain: bool) -> list[Prediction]:
+    def _predict(self, reading: Reading, limit: int, explain: bool, allowed: Mask | None) -> list[Prediction]:
         linear_scores = self.linear.machines.score(reading.matrix)
         scores = linear_scores if self.scorer is self.linear else self.scorer.score(reading.texts)
         columns, values = best_first(scores, max(limit, CANDIDATES))
@@ -76,10 +84,18 @@ class Model:
         # Topics past the candidates are ranked, but have no chance worth stating.
         chances = np.zeros(values.shape)
         chances[:, :CANDIDATES] = self.calibration.chances(columns, values[:, :CANDIDATES], cues)
-        counts, confidence = self.calibration.assign(chances)
-        fits = fits_of(signs, confidence, self.familiarity)
         # A narrow lead marks a border between topics, and an answer there moves the border most.
         worth = 1 / (1 + (values[:, 0] - values[:, 1]) / self.calibration.spread)
+        if allowed is not None:
+            if not allowed.any():
+                return [Prediction((), [], 0.0, problem or "off_topic") for problem in problems]
+            # A topic keeps its own chance: it is no likelier for its rivals being left out.
+            everywhere = np.zeros(scores.shape)
+            np.put_along_axis(everywhere, columns, chances, axis=1)
+            columns = allowed.nonzero()[0][best_first(scores[:, allowed], columns.shape[1])[0]]
+            chances = np.take_along_axis(everywhere, columns, axis=1)
+        counts, confidence = self.calibration.assign(chances)
+        fits = fits_of(signs, confidence, self.familiarity)
         if self.calibration.several:
             worth = 1 - confidence
         assigned = counts.tolist()

@@ -20,10 +20,10 @@ from classifier.model.prediction import Model
 from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import from_arrays, to_arrays
 
-FORMAT_VERSION = 2  # 1 had neither a familiarity nor weights
+FORMAT_VERSION = 3  # 1 had neither a familiarity nor weights, and 2 no held-out rankings
 
 Arrays = dict[str, NDArray[Any]]
-_HELD_OUT_ARRAYS = ("keys", "confidence", "evidence", "fit", "disagreement", "weights")
+_HELD_OUT_ARRAYS = ("keys", "confidence", "evidence", "fit", "disagreement", "weights", "ranked", "chances")
 
 
 def save_model(model: Model, file: IO[bytes]) -> None:
