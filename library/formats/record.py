@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import IO, Any, TypedDict
 from uuid import UUID
 
 from library.formats.scheme_mapping import MAIN_SLUG as MAIN_SLUG
@@ -13,6 +13,39 @@ PATH_SEPARATOR = " > "  # between the names in a topic's path
 KOHA = "koha"  # the source of the ids that Koha gives in 999 $c
 # The key in a harvested MARC record's metadata under which its repository knows it, and will announce its deletion.
 OAI_IDENTIFIER = "oai_identifier"
+
+# The types and roles that have a name in each language of the interface. Any other stays as it was written.
+TYPES = (
+    *("article", "book", "chapter", "conference paper", "report"),
+    *("thesis", "bachelor's thesis", "master's thesis", "doctoral thesis"),
+)
+ADVISER, INSTITUTION = "adviser", "institution"  # of a thesis; the institution is the one that granted the degree
+ROLES = (ADVISER, INSTITUTION, "editor", "translator", "illustrator")
+
+
+class Contributor(TypedDict):
+    """A person or body that had a part in a document, but is not its author."""
+
+    name: str
+    role: str  # empty if not known
+
+
+class InLanguage(TypedDict):
+    """A further title or abstract."""
+
+    language: str  # as a record's own; empty if not known
+    text: str
+
+
+def as_text(value: object) -> str:
+    """A catalogue field's value on one line: "Kaya, Ali (adviser); Ege Üniversitesi (institution)"."""
+    if isinstance(value, list):
+        return "; ".join(map(as_text, value))
+    if isinstance(value, dict) and value.keys() == {"name", "role"}:
+        return f"{value['name']} ({value['role']})" if value["role"] else value["name"]
+    if isinstance(value, dict) and value.keys() == {"language", "text"}:
+        return f"[{value['language']}] {value['text']}" if value["language"] else value["text"]
+    return str(value)
 
 
 class FormatError(Exception):
@@ -92,6 +125,11 @@ class Record:
     identifiers: list[str] = field(default_factory=list)
     abstract: str = ""
     rights: str = ""
+    type: str = ""
+    contributors: list[Contributor] = field(default_factory=list)
+    other_titles: list[InLanguage] = field(default_factory=list)
+    other_abstracts: list[InLanguage] = field(default_factory=list)
+    author_keywords: list[str] = field(default_factory=list)  # those that the document or its record gives
     metadata: dict[str, Any] = field(default_factory=dict)
     file: Attachment | None = None
     # From an export: the name of its file, which need not come with it, and, if it has no id, its number in

@@ -31,6 +31,11 @@ CATALOGUE_FIELDS = (
     "abstract",
     "rights",
     "metadata",
+    "type",
+    "contributors",
+    "other_titles",
+    "other_abstracts",
+    "author_keywords",
 )
 
 
@@ -125,6 +130,14 @@ class Document(Placed):
     identifiers = ArrayField(models.TextField(), default=list, blank=True, verbose_name=_("identifiers"))
     abstract = models.TextField(_("abstract"), blank=True)
     rights = models.TextField(_("rights"), blank=True)
+    # Each as `Record` describes it.
+    type = models.TextField(_("type"), blank=True, default="", db_default="")
+    contributors = models.JSONField(_("contributors"), default=list, db_default=[], blank=True)
+    other_titles = models.JSONField(_("other titles"), default=list, db_default=[], blank=True)
+    other_abstracts = models.JSONField(_("other abstracts"), default=list, db_default=[], blank=True)
+    author_keywords = ArrayField(
+        models.TextField(), default=list, db_default=[], blank=True, verbose_name=_("authors' keywords")
+    )
     metadata = models.JSONField(_("other fields"), default=dict, blank=True)
     # The fields that a librarian changed, which no import may change back.
     edited_fields = ArrayField(models.TextField(), default=list, editable=False)

@@ -10,6 +10,7 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
+from library.formats.record import as_text
 from library.models import (
     CATALOGUE_FIELDS,
     Action,
@@ -71,7 +72,7 @@ def _changed(version: Version) -> Event:
         if name in version.fields:
             title = _CONTENTS.get(name) or Document._meta.get_field(name).verbose_name  # type: ignore[union-attr]
             value = version.fields[name] or ""
-            written = ("; ".join(value) if isinstance(value, list) else str(value))[: 2 * _SHOWN_CHARACTERS]
+            written = as_text(value)[: 2 * _SHOWN_CHARACTERS]
             earlier.append((str(capfirst(title)), Truncator(written).chars(_SHOWN_CHARACTERS)))
     summary = f"{_('Changed:')} {', '.join(title for title, _value in earlier) or _('File')}"
     return Event(version.created_at, summary, earlier=earlier, user=version.user, imported=version.imported)

@@ -21,6 +21,7 @@ from library.services.intake.likeness import resembles
 
 _COMPARED_TITLE = 2000  # characters; a MARC export cuts a longer title
 _MOST_READINGS = 63  # every choice among six schemes
+_FINGERPRINTED = ("title", "language", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata")
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +125,7 @@ def _fingerprint(record: Record) -> uuid.UUID:
         from library.formats.records.marc.kept import description
 
         marc = description(marc)
-    fields = [record.text, marc, record.filename, *(getattr(record, name) for name in CATALOGUE_FIELDS)]
+    fields = [record.text, marc, record.filename, *(getattr(record, name) for name in _FINGERPRINTED)]
     if record.stands_for and not marc:  # brief records may be equal where their documents are not
         fields.append(record.stands_for)
     written = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
