@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from library.formats.describing.layout import Line
 from library.formats.limits import Limits
 from library.formats.record import FormatError
 
@@ -15,6 +16,7 @@ class Reading:
     ocr: bool = True
     # Called after each page. The time limit then starts again, so a long scan is not taken for a hang.
     page_done: Callable[[], None] = lambda: None
+    depth: int = 0  # how many files this one lies inside
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,9 @@ class Content:
     text: str
     titles: Sequence[str] = ()  # the best source first
     authors: Sequence[str] = ()
-    date: str = ""
+    date: str = ""  # of publication
+    created: str = ""  # when the file was made, which releases up to 0.3 took for the document's date
+    front: Sequence[Line] = ()  # the first pages with their layout, where the format has one
 
 
 class TakesLong(FormatError):
