@@ -22,6 +22,7 @@ from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.placements import Filing, Placed, Placement, Reason
 from library.models.preferences import Preferences
 from library.models.promise import CheckRound, SpotCheck, Tightening
+from library.models.proposals import Grouping, ProposalState, ProposedTopic, TypicalDocument
 from library.models.review import Hold
 from library.models.schemes import MAIN, Kind, Scheme
 from library.models.search import SearchEntry, WordPairs
@@ -53,6 +54,7 @@ __all__ = [
     "Fault",
     "FaultyFile",
     "Filing",
+    "Grouping",
     "Hold",
     "Import",
     "ImportRow",
@@ -71,6 +73,8 @@ __all__ = [
     "Preferences",
     "Priority",
     "Processing",
+    "ProposalState",
+    "ProposedTopic",
     "Reason",
     "Scheme",
     "SearchEntry",
@@ -84,6 +88,7 @@ __all__ = [
     "Topic",
     "TrainedModel",
     "TrainingInput",
+    "TypicalDocument",
     "Verification",
     "Version",
     "WordPairs",
