@@ -92,6 +92,8 @@ class Topic(models.Model):
     notes = models.JSONField(default=dict, blank=True, editable=False)  # {"scopeNote": {language: [texts]}}
     # {"related": [URIs], "exactMatch": [URIs]}. Under "broader" are only concepts that are no topics here.
     links = models.JSONField(default=dict, blank=True, editable=False)
+    # No model suggests it, but a person may still give it to a document.
+    barred = models.BooleanField(_("barred from suggestions"), default=False, db_default=False)
     retired_at = models.DateTimeField(null=True, blank=True, editable=False)
     # A merged topic is retired too, and whatever names it means this one.
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="+")

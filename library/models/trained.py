@@ -13,6 +13,12 @@ def project_name(language: str, scheme: Scheme) -> str:
     return language if scheme.is_main else f"{scheme.slug}-{language}"
 
 
+class TrainedModelManager(models.Manager["TrainedModel"]):
+    def get_queryset(self) -> models.QuerySet["TrainedModel"]:
+        """An evaluation is read only when it is used."""
+        return super().get_queryset().defer("evaluation")
+
+
 class TrainedModel(models.Model):
     scheme = scheme_field()
     language = models.CharField(_("language"), max_length=8)
@@ -30,6 +36,8 @@ class TrainedModel(models.Model):
     # It may have learned from a document that has been purged, so its file must go.
     knows_purged = models.BooleanField(default=False)
     evaluation = models.JSONField(default=dict)  # on held-out documents, with topics by id
+    # The evaluation without its topics and cells, which may be megabytes. Lists and the dashboard read only this.
+    figures = models.JSONField(default=dict, db_default={})
     curve = models.JSONField(default=list)  # [[coverage, precision, confidence], ...], on the same documents
     details = models.JSONField(default=dict)
     planned = models.JSONField(default=dict)  # what its held-out cases allow it to archive, for the current target
@@ -45,6 +53,8 @@ class TrainedModel(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(_("trained"), default=timezone.now)
     activated_at = models.DateTimeField(null=True)
+
+    objects = TrainedModelManager()
 
     class Meta:
         verbose_name = _("model")

@@ -21,6 +21,7 @@ TITLES = {
     "alternative_names": _("Other names"),
     "backup_days": _("Days between backups"),
     "backups_kept": _("Backups to keep"),
+    "barred": _("Barred from suggestions"),
     "broader": _("Broader topic"),
     "changed": _("Updated"),
     "chosen_kind": _("Kind"),

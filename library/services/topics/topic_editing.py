@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 
 from library.formats.limits import limits
 from library.formats.record import PATH_SEPARATOR, Subject
-from library.models import MAIN, Action, Import, Topic, bulk
+from library.models import MAIN, Action, Import, Topic, TrainedModel, bulk
 from library.models.topics import NAME_LENGTH, TopicChange, new_stamp
-from library.services.base import audit, locks
+from library.services.base import audit, deciding_again, locks
 from library.services.base.errors import ChangedMeanwhile, LibraryError
 from library.services.topics import topic_details
 from library.services.topics.topic_node import TopicNode
@@ -35,7 +35,20 @@ def save_topic(topic: Topic) -> Topic:
         topic_details.follow_new_uri(topic, earlier.uri)
     if changes := audit.differences(_described(earlier or Topic(), tree), _described(topic, tree)):
         audit.record(Action.TOPIC, topic.name, **changes)
+    if earlier and earlier.barred != topic.barred:
+        active = TrainedModel.objects.filter(scheme=topic.scheme_id, active=True)
+        for language in active.values_list("language", flat=True):
+            deciding_again.in_review(language, topic.scheme_id)
     return topic
+
+
+@transaction.atomic
+def set_barred(topic: Topic, barred: bool) -> Topic:
+    """Keep a topic out of all suggestions, or let it in again. The documents that have it keep it."""
+    locks.take(locks.Lock.TOPIC_NAMES)
+    topic.refresh_from_db()
+    topic.barred = barred
+    return save_topic(topic)
 
 
 def update_topics(topics: Sequence[Topic], fields: Sequence[str], scheme_id: int) -> None:
@@ -60,7 +73,7 @@ def check_unchanged(topic: Topic, revision: int | None) -> None:
 def _described(topic: Topic, tree: TopicTree) -> dict[str, object]:
     fields = ("name", "names", "alternative_names", "seed_words", "uri", "notation")
     broader = tree.path(topic.parent_id) if topic.parent_id else None
-    return {name: getattr(topic, name) or None for name in fields} | {"broader": broader}
+    return {name: getattr(topic, name) or None for name in fields} | {"broader": broader, "barred": topic.barred}
 
 
 def check_topic(topic: Topic, tree: TopicTree) -> None:

@@ -29,6 +29,7 @@ class TopicNode:
     uri: str
     uuid: UUID
     notation: str
+    barred: bool
     retired_at: datetime | None
     merged_into_id: int | None
     imported_id: int | None
@@ -60,6 +61,11 @@ class TopicNode:
 
     def name_in(self, language: str) -> str:
         return self.names.get(language) or self.name
+
+    def label_in(self, language: str) -> str:
+        """Its name after its class number, unless the name begins with that."""
+        name = self.name_in(language)
+        return name if name.split()[:1] == self.notation.split()[:1] else f"{self.notation} {name}".lstrip()
 
 
 _FIELDS = [field.name for field in fields(TopicNode)]

@@ -131,9 +131,26 @@ class TopicTree:
     def live_ids(self, topic_ids: Iterable[int]) -> list[int]:
         return list(dict.fromkeys(live for topic_id in topic_ids if (live := self.live(topic_id))))
 
+    def suggestible(self, topic_ids: Iterable[int]) -> list[int]:
+        """Today's topics for those that a model named, without the barred."""
+        return [pk for pk in self.live_ids(topic_ids) if not self.topics[pk].barred]
+
+    def barred(self) -> Sequence[int]:
+        return self.index(_barred).get(True, ())
+
+    def with_merged(self, topic_id: int) -> list[int]:
+        """It and all that were merged into it, by which an earlier model may know it."""
+        merged = self.index(_merged_into)
+        return _reachable(topic_id, lambda pk: merged.get(pk, ()))
+
     def name(self, topic_id: int, language: str = "") -> str:
         topic = self.topics.get(topic_id)
         return topic.name_in(language) if topic else f"#{topic_id}"
+
+    def label(self, topic_id: int, language: str = "") -> str:
+        """With its class number. It is for showing: `find` does not know it."""
+        topic = self.topics.get(topic_id)
+        return topic.label_in(language) if topic else self.name(topic_id)
 
     def names(self, topic_ids: Iterable[int], language: str = "") -> list[str]:
         return [self.name(topic_id, language) for topic_id in topic_ids]
@@ -316,6 +333,14 @@ def _parent(topic: TopicNode) -> list[int | None]:
 
 def _further_broader(topic: TopicNode) -> Sequence[int]:
     return () if topic.retired_at else topic.also_under
+
+
+def _barred(topic: TopicNode) -> list[bool]:
+    return [True] if topic.barred and not topic.retired_at else []
+
+
+def _merged_into(topic: TopicNode) -> list[int]:
+    return [topic.merged_into_id] if topic.merged_into_id else []
 
 
 def _is_live(topic: TopicNode) -> bool:
