@@ -4,7 +4,7 @@ from math import log
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 ALPHA = 0.05  # the chance of error allowed to each test and interval
 
@@ -26,6 +26,16 @@ def binomial_interval(right: int, total: int) -> tuple[float, float]:
     low = betaincinv(right, total - right + 1, ALPHA / 2) if right else 0
     high = betaincinv(right + 1, total - right, 1 - ALPHA / 2) if right < total else 1
     return float(low), float(high)
+
+
+def mean_interval(values: NDArray[np.float64], lowest: float, highest: float) -> tuple[float, float]:
+    """Student's 95% interval for the mean of values that lie between two bounds."""
+    from scipy.special import stdtrit
+
+    if len(values) < 2:
+        return lowest, highest
+    margin = stdtrit(len(values) - 1, 1 - ALPHA / 2) * values.std(ddof=1) / len(values) ** 0.5
+    return float(max(values.mean() - margin, lowest)), float(min(values.mean() + margin, highest))
 
 
 def precision_interval(right: int, checked: int) -> tuple[float, float]:

@@ -1,23 +1,29 @@
 """How right a set of predictions was."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from classifier.statistics import ALPHA, binomial_interval, chance_of_at_most
+from classifier.evaluation.ranking import DEPTH, RankingFigures, document_figures
+from classifier.statistics import ALPHA, binomial_interval, chance_of_at_most, mean_interval
 
 Topics = tuple[int, ...]
+Value = TypeVar("Value")
 
 # The matrix grows as the square of its topics, and a catalogue has tens of thousands.
 _MOST_IN_MATRIX = 1000
 # Folds are cut anew at each training, and a series that changes folds is won or lost as one. That alone moves the
 # share of right answers by a point or so, which a test of single documents would take for a real loss.
 _NOTABLE_LOSS = 0.02
+# A label is doubtful if another topic's chance is so far above its own that `disagreement` reaches this.
+_DOUBT_FROM = 0.75
+_DOUBTED_SHARE, _FEW_DOUBTS = 0.05, 20  # no more than this share of the labels is doubted, unless they are few
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,7 @@ class TopicScore:
     recall: float
     f1: float
     support: int
+    suggested: int  # for how many documents
 
 
 @dataclass(frozen=True)
@@ -44,23 +51,44 @@ class Evaluation:
     topics: list[TopicScore]
     cells: dict[tuple[int, int], int]  # the confusion matrix without its zeros: (true, predicted) -> count
 
+    ranking: RankingFigures | None = None
+    ndcg_interval: tuple[float, float] | None = None
+
+    def figures(self) -> dict[str, Any]:
+        """All but what grows with the topics."""
+        apart = ("topics", "cells", "ranking")
+        own = {name: value for name, value in vars(self).items() if name not in apart}
+        own |= asdict(self.ranking) if self.ranking else dict.fromkeys(field.name for field in fields(RankingFigures))
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in own.items()}
+
     def as_json(self, name_of: Callable[[int], Any] | None = None) -> dict[str, Any]:
-        name = name_of or int
-        commonest = sorted(self.topics, key=lambda score: -score.support)[:_MOST_IN_MATRIX]
-        places = {topic: place for place, topic in enumerate(sorted(score.topic for score in commonest))}
-        matrix = [[0] * len(places) for _ in places]
-        for (true, predicted), count in self.cells.items():
-            if true in places and predicted in places:
-                matrix[places[true]][places[predicted]] = count
+        name, support = name_of or int, {score.topic: score.support for score in self.topics}
         return {
-            **{field: value for field, value in vars(self).items() if field != "cells"},
-            "accuracy_interval": list(self.accuracy_interval),
-            "topics": [{**asdict(score), "topic": name(score.topic)} for score in self.topics],
-            "confusion": {"labels": [name(topic) for topic in places], "matrix": matrix},
+            **self.figures(),
+            "topics": [{**vars(score), "topic": name(score.topic)} for score in self.topics],
+            "confusion": square_matrix(support, ((*cell, count) for cell, count in self.cells.items()), name),
         }
 
 
-def evaluate(true: Sequence[Topics], predicted: Sequence[Topics], confidence: ArrayLike | None = None) -> Evaluation:
+def square_matrix(
+    support: Mapping[int, int], cells: Iterable[Sequence[int]], name_of: Callable[[int], Any]
+) -> dict[str, Any]:
+    """Of the commonest topics. Each cell is a true topic, a predicted one and a count."""
+    commonest = sorted(support, key=lambda topic: -support[topic])[:_MOST_IN_MATRIX]
+    places = {topic: place for place, topic in enumerate(sorted(commonest))}
+    matrix = [[0] * len(places) for _ in places]
+    for true, predicted, count in cells:
+        if true in places and predicted in places:
+            matrix[places[true]][places[predicted]] = count
+    return {"labels": [name_of(topic) for topic in places], "matrix": matrix}
+
+
+def evaluate(
+    true: Sequence[Topics],
+    predicted: Sequence[Topics],
+    confidence: ArrayLike | None = None,
+    ranked: Sequence[Sequence[int]] | None = None,
+) -> Evaluation:
     """Score predictions. Macro averages cover each topic that is true or predicted for some document."""
     support: Counter[int] = Counter()
     assigned: Counter[int] = Counter()
@@ -72,11 +100,14 @@ def evaluate(true: Sequence[Topics], predicted: Sequence[Topics], confidence: Ar
         assigned.update(dict.fromkeys(guess, count))
         cells.update(dict.fromkeys(_cells(truth, guess), count))
     topics = [
-        TopicScore(topic, *_scores(cells[topic, topic], assigned[topic], support[topic]), support[topic])
+        TopicScore(
+            topic, *_scores(cells[topic, topic], assigned[topic], support[topic]), support[topic], assigned[topic]
+        )
         for topic in sorted(support | assigned)
     ]
     macro = np.mean([(t.precision, t.recall, t.f1) for t in topics] or [(0, 0, 0)], axis=0).tolist()
     micro = _scores(sum(cells[topic, topic] for topic in support), assigned.total(), support.total())
+    by_document = None if ranked is None else document_figures(true, ranked)
     return Evaluation(
         documents=len(true),
         accuracy=exact / max(len(true), 1),
@@ -90,6 +121,8 @@ def evaluate(true: Sequence[Topics], predicted: Sequence[Topics], confidence: Ar
         ece=calibration_error(confidence, are_right(true, predicted)) if confidence is not None else None,
         topics=topics,
         cells=dict(cells),
+        ranking=by_document.means() if by_document else None,
+        ndcg_interval=mean_interval(by_document.ndcg_at_10, 0, 1) if by_document else None,
     )
 
 
@@ -113,6 +146,12 @@ def clearly_worse(new_right: ArrayLike, old_right: ArrayLike) -> bool:
     new, old = np.asarray(new_right, dtype=bool), np.asarray(old_right, dtype=bool)
     notable = old.sum() - new.sum() > _NOTABLE_LOSS * len(new)
     return bool(notable and chance_of_at_most(np.sum(new & ~old), np.sum(new != old), 0.5) <= ALPHA)
+
+
+def clearly_lower(new: ArrayLike, old: ArrayLike) -> bool:
+    """The same for a score of each document from 0 to 1, such as its nDCG (a paired t-test)."""
+    gains = np.subtract(new, old)
+    return bool(len(gains) and gains.mean() < -_NOTABLE_LOSS and mean_interval(gains, -1, 1)[1] < 0)
 
 
 class DoubtfulLabel(NamedTuple):
@@ -150,15 +189,29 @@ class HeldOut:
     def right(self) -> NDArray[np.bool_]:
         return are_right(self.true, self.predicted)
 
+    @property
+    def rankings(self) -> list[list[int]] | None:
+        """As far down as any figure looks."""
+        return None if self.ranked is None else self.ranked[:, :DEPTH].tolist()
+
+    def counted(self, values: Sequence[Value]) -> list[Value]:
+        """Of a value for each document, those that are evidence."""
+        return list(compress(values, self.evidence.tolist()))
+
     def evaluation(self) -> Evaluation:
-        rows = np.flatnonzero(self.evidence).tolist()
-        return evaluate([self.true[r] for r in rows], [self.predicted[r] for r in rows], self.confidence[rows])
+        true, predicted, rankings = self.counted(self.true), self.counted(self.predicted), self.rankings
+        return evaluate(true, predicted, self.confidence[self.evidence], rankings and self.counted(rankings))
 
     def cell(self, true_topic: int, predicted_topic: int) -> list[int]:
-        """The keys of the documents that one cell of the confusion matrix counts."""
+        return [key for key, *_ in self.in_cells(lambda *cell: cell == (true_topic, predicted_topic))]
+
+    def in_cells(self, wanted: Callable[[int, int], bool]) -> list[tuple[int, int, int]]:
+        """The documents behind some cells of the confusion matrix: a key, a true topic and a predicted one each."""
         outcomes, of_row = self._outcomes
-        counted = np.array([(true_topic, predicted_topic) in _cells(*outcome) for outcome in outcomes], dtype=bool)
-        return self.keys[counted[of_row] & self.evidence].tolist()
+        cells = [next((cell for cell in _cells(*outcome) if wanted(*cell)), ()) for outcome in outcomes]
+        rows = np.array(list(map(bool, cells)), dtype=bool)[of_row] & self.evidence
+        found = zip(self.keys[rows].tolist(), of_row[rows].tolist(), strict=True)
+        return [(key, *cells[outcome]) for key, outcome in found]  # type: ignore[misc]
 
     @cached_property
     def _outcomes(self) -> tuple[list[tuple[Topics, Topics]], NDArray[np.int32]]:
@@ -168,11 +221,15 @@ class HeldOut:
         return list(numbers), np.array(rows, dtype=np.int32)
 
     def doubtful(self, limit: int = 100) -> list[DoubtfulLabel]:
-        """The labels that the held-out predictions disagree with, the likeliest mistakes first."""
+        """The few labels that the held-out predictions firmly contradict, the likeliest mistakes first.
+
+        A model is wrong far more often than a catalogue is, so merely disagreeing with it puts no label in doubt.
+        """
         # It cannot agree with a topic that was too rare to learn.
         learned = set(self.topics)
         judged = np.array([not learned or learned.issuperset(true) for true in self.true], dtype=bool)
-        rows = np.flatnonzero(judged & ~self.right & (self.disagreement > 0))
+        rows = np.flatnonzero(judged & ~self.right & (self.disagreement >= _DOUBT_FROM))
+        limit = min(limit, max(_FEW_DOUBTS, int(_DOUBTED_SHARE * len(self))))
         rows = rows[np.argsort(-self.disagreement[rows], kind="stable")[:limit]]
         return [DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows]
 

@@ -162,6 +162,10 @@ class TopicTree:
             line.append(self.topics[line[-1].parent_id])
         return line[::-1]
 
+    def lineage_ids(self, topic_id: int) -> list[int]:
+        """One that the tree does not know stands alone."""
+        return [topic.pk for topic in self.lineage(topic_id)] if topic_id in self.topics else [topic_id]
+
     def path(self, topic_id: int, language: str = "") -> str:
         """A name that `find` takes to this topic and no other, such as `Science > Physics`."""
         line = self.lineage(topic_id)
