@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from classifier.examples import Text
 from classifier.features.token_cache import MISSING, PADDING, Hashes, TokenCache, hashes
+from classifier.languages import unescaped
 from classifier.sparse import offsets, ranges, run_bounds
 
 Ints = NDArray[np.int32]
@@ -89,7 +90,8 @@ class Tokeniser:
 
     def trace(self, texts: Sequence[Text]) -> tuple[Stream, Callable[[NDArray[np.int64]], list[str]]]:
         """The stream, and a function from places in it to the tokens that stood there."""
-        parts = [part[:LONGEST_TEXT].encode(errors="replace") for text in texts for part in (text.title, text.body)]
+        written = (part[:LONGEST_TEXT] for text in texts for part in (text.title, text.body))
+        parts = [unescaped(part).encode(errors="replace") for part in written]
         tokens = Tokens.split(parts)
         starts = tokens.starts.searchsorted(list(accumulate([len(part) + 1 for part in parts], initial=1)))
         hashed = tokens.hashes()

@@ -3,8 +3,10 @@
 from classifier.languages.base import Analyser
 from classifier.languages.codes import language_code
 from classifier.languages.detection import contradicts, detect_language
+from classifier.languages.references import unescaped
 from classifier.languages.registry import ANALYSERS, analyser_for
 from classifier.languages.spelling import fold, normal_form, plain_form, split_accents
+from classifier.languages.vietnamese_fonts import from_legacy_fonts
 
 __all__ = [
     "ANALYSERS",
@@ -13,8 +15,10 @@ __all__ = [
     "contradicts",
     "detect_language",
     "fold",
+    "from_legacy_fonts",
     "language_code",
     "normal_form",
     "plain_form",
     "split_accents",
+    "unescaped",
 ]

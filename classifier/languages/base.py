@@ -7,6 +7,8 @@ from typing import ClassVar
 
 import Stemmer
 
+from classifier.languages.references import unescaped
+
 _APOSTROPHES = re.compile("[’‘ʼ`´′]")
 # Soft hyphens, zero-width characters and direction marks: unseen, so they must not split a word.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
@@ -41,6 +43,7 @@ class Analyser:
 
     def compose(self, text: str) -> str:
         """The same, with its capitals kept."""
+        text = unescaped(text)
         if not text.isascii():
             # NFKC is NFC that also opens the ligatures of PDFs and narrows full-width letters.
             # By line, since one character that needs it sends all that is given with it the slow way.

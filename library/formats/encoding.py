@@ -5,6 +5,7 @@ import re
 import unicodedata
 from typing import IO
 
+from classifier.languages import from_legacy_fonts
 from library.formats.record import FormatError
 from library.formats.utf8 import is_damaged_utf8
 
@@ -48,7 +49,17 @@ def detect(stream: IO[bytes]) -> str:
         prefer_superset=True,
         compat_names=False,
     )["encoding"]
+    if not (found or "").startswith("utf") and _is_in_legacy_fonts(sample):
+        return "cp1252"
     if found is None:
         raise FormatError("The file does not hold text. Save it again as UTF-8 text.")
     # One wrong byte makes chardet name a code page, in which every accented letter would be garbled.
     return "utf-8" if not found.startswith("utf") and is_damaged_utf8(sample) else found
+
+
+def _is_in_legacy_fonts(sample: bytes) -> bool:
+    """TCVN3 and VNI borrow the codes of windows-1252. Their text is read as that, and converted later."""
+    words = sample[:_BLOCK].decode("cp1252", "replace").split()
+    accented = sum(not word.isascii() for word in words)
+    changed = sum(map(str.__ne__, words, from_legacy_fonts(" ".join(words)).split()))
+    return changed > 0.7 * accented

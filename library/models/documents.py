@@ -13,6 +13,7 @@ from django.db.models.functions import Substr
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from classifier.languages import unescaped
 from library.models.placements import Filing, Placed, placed_in
 from library.models.schemes import MAIN
 
@@ -238,9 +239,9 @@ class Document(Placed):
 
     def __str__(self) -> str:
         if (opening := getattr(self, "first_words", None) or "").strip():
-            line, *more = opening.lstrip().splitlines()
+            line, *more = unescaped(opening).lstrip().splitlines()
             return line.strip() if more or len(opening) < NAMING_CHARACTERS else f"{line.rsplit(maxsplit=1)[0]} …"
-        return self.title or self.filename or self.external_id or f"#{self.pk}"
+        return unescaped(self.title) or self.filename or self.external_id or f"#{self.pk}"
 
 
 class Content(models.Model):

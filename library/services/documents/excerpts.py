@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from django.db.models.functions import Length, Substr
 
+from classifier.languages import unescaped
 from library.models import Content
 from library.services.documents.highlighting import Marked, Pieces
 from library.services.topics.topic_tree import same_name
@@ -28,7 +29,8 @@ class Opening:
 
 
 def first_characters(ids: Collection[int], count: int) -> dict[int, str]:
-    return dict(Content.objects.filter(pk__in=ids).values_list("pk", Substr("text", 1, count)))
+    texts = Content.objects.filter(pk__in=ids).values_list("pk", Substr("text", 1, count))
+    return {key: unescaped(text) for key, text in texts}
 
 
 def count_pages(document_id: int) -> int:
@@ -86,8 +88,8 @@ def _places(text: str, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
 
 
 def _unwrapped(text: str) -> str:
-    """Join lines that were broken in mid-sentence to fit some other width."""
-    return _END_OF_FULL_LINE.sub(lambda end: end[0] if end[1].isupper() else " ", text)
+    """Join lines that were broken in mid-sentence to fit some other width, and decode character references."""
+    return _END_OF_FULL_LINE.sub(lambda end: end[0] if end[1].isupper() else " ", unescaped(text))
 
 
 def _border(text: str, place: int) -> int:

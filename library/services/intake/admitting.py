@@ -10,6 +10,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 from psycopg.errors import DeadlockDetected, UniqueViolation
 
+from library.formats.legacy_records import in_unicode
 from library.formats.record import Record
 from library.models import (
     CATALOGUE_FIELDS,
@@ -90,7 +91,9 @@ def receive(record: Record, terms: Terms, origin: Origin | None = None) -> Arriv
     if max(len(record.id or ""), len(record.source)) > ID_LENGTH:
         raise LibraryError(_("An id or its source can have up to %(count)d characters.") % {"count": ID_LENGTH})
     original = originals.store(record.file, dry_run=terms.dry_run) if record.file else None
-    return Arrival.of(record, original, origin)
+    # The fingerprint is that of the record as it was sent, by which earlier releases knew it too.
+    arrival, readable = Arrival.of(record, original, origin), in_unicode(record)
+    return arrival if readable is record else replace(arrival, record=readable)
 
 
 def _write(arrivals: list[Arrival], terms: Terms) -> list[Admission]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from django.db import connection
 
+from classifier.languages import unescaped
 from classifier.search.query import Clause, as_sequence, words_in
 from classifier.search.terms import PASSAGE, analyse
 from library.models import Document
@@ -68,6 +69,7 @@ def snippets(documents: Sequence[Document], clauses: Sequence[Clause]) -> dict[i
 
 
 def _excerpt(text: str, cut: bool, clauses: Sequence[Clause], language: str) -> Marked:
+    text = unescaped(text)
     tokens = list(_TOKEN.finditer(text))
     if not tokens:
         return Marked("", [])
