@@ -38,7 +38,21 @@ def mean_interval(values: NDArray[np.float64], lowest: float, highest: float) ->
     return float(max(values.mean() - margin, lowest)), float(min(values.mean() + margin, highest))
 
 
-def precision_interval(right: int, checked: int) -> tuple[float, float]:
+def design_effect(right: ArrayLike, documents: ArrayLike) -> float:
+    """How many subjects tell as much as one independent case, since those of a document are often wrong together.
+
+    It is the variance of the precision by documents, over that by subjects (Kish). Few errors cannot show how they
+    go together, so one more document is assumed whose subjects are all wrong.
+    """
+    outcomes, document = np.asarray(right, dtype=float), np.unique(documents, return_inverse=True)[1]
+    if not len(outcomes):
+        return 1.0
+    rest, sizes = outcomes - outcomes.mean(), np.bincount(document)
+    sums, usual = np.bincount(document, rest), sizes @ sizes / len(outcomes)
+    return max(float((sums @ sums + usual**2) / (rest @ rest + usual)), 1.0) if usual > 1 else 1.0
+
+
+def precision_interval(right: float, checked: float) -> tuple[float, float]:
     """A 95% interval that holds at all times at once, however often it is looked at as checks come in.
 
     Robbins's beta-binomial mixture: it keeps each precision under which the checks are at least ALPHA times
