@@ -37,7 +37,7 @@ class Filing(models.TextChoices):
 
 
 class Reason(models.TextChoices):
-    """Why a document waits for review."""
+    """Why a document waits for review or, for the last two, what a model that filed it has left open."""
 
     NO_MODEL = "no_model", _("There is no model for its language yet.")
     NO_EVIDENCE = "no_evidence", _("Too few confirmed documents show that the model reaches the target.")
@@ -51,6 +51,11 @@ class Reason(models.TextChoices):
     GARBLED = "garbled", _("Its text is garbled.")
     WRONG_LANGUAGE = "wrong_language", _("Its text is not in its stated language.")
     OFF_TOPIC = "off_topic", _("It is unlike the documents of every topic.")
+    BROADER_CLASS = "broader_class", _("It is filed at a broader class, because the model is unsure of its own.")
+    MORE_SUBJECTS = "more_subjects", _("It has the subjects that the model is sure of, and probably needs more.")
+
+
+PARTIAL = (Reason.BROADER_CLASS, Reason.MORE_SUBJECTS)
 
 
 class Placed(models.Model):
@@ -85,6 +90,11 @@ class Placed(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def partial(self) -> str:
+        """What a model's filing leaves for a person to refine, if anything."""
+        return self.reason if self.reason in PARTIAL else ""
+
 
 class Placement(Placed):
     document = models.ForeignKey("Document", models.CASCADE, related_name="placements", db_index=False)  # type: ignore[assignment]
@@ -102,6 +112,7 @@ class Placement(Placed):
                 condition=Q(filing="review"),
                 name="placement_surest",
             ),
+            models.Index(fields=["scheme", "document"], condition=Q(reason__in=PARTIAL), name="placement_partial"),
             GinIndex(fields=["suggested"], condition=Q(filing="review"), name="placement_suggested"),
             GinIndex(fields=["topics"], name="placement_topics"),
         ]

@@ -14,6 +14,9 @@ class CheckRound(models.Model):
     scheme = scheme_field()
     language = models.CharField(max_length=8)
     target = models.FloatField()
+    # How its filings were made. Each subject is then a case of its own; see also `Scheme.shallowest_level`.
+    per_subject = models.BooleanField(default=False, db_default=False)
+    shallowest_level = models.PositiveSmallIntegerField(null=True)
     # The librarian has been told what it showed, so it tightens nothing any more.
     settled = models.BooleanField(default=False)
     # It draws more checks until it has enough answers to show a fall. One that only follows a full round does not.
@@ -30,6 +33,9 @@ class SpotCheck(models.Model):
     round = models.ForeignKey(CheckRound, models.CASCADE, related_name="checks")
     topics = ArrayField(models.IntegerField())
     confidence = models.FloatField()
+    # Of each of its topics, if those are subjects and so are judged one by one.
+    confidences = ArrayField(models.FloatField(), default=list, db_default=[])
+    broader = models.BooleanField(default=False, db_default=False)  # it is right if the true class lies under it
     lot = models.FloatField()  # from 0 to 1; the lowest are drawn
 
     class Meta:

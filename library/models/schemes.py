@@ -21,6 +21,10 @@ class Scheme(models.Model):
     target_precision = models.FloatField(
         _("target precision"), default=0.98, validators=[MinValueValidator(0.5), MaxValueValidator(0.999)]
     )
+    # A document that is unsure at its class may be filed at a broader one, up to this level. The top classes are 1.
+    shallowest_level = models.PositiveSmallIntegerField(
+        _("shallowest level"), null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(64)]
+    )
     # An import makes no topic in it. A heading that it does not know waits on the record instead.
     controlled = models.BooleanField(_("controlled"), default=False)
     # An administrator said so, or the library is an upgraded one: loading a vocabulary leaves `controlled` as it is.
