@@ -1,0 +1,155 @@
+"""Putting together what the first pages say, each value with its page."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from library.formats.describing import abstracts, cues, imprint, people, titles
+from library.formats.describing.layout import Line
+from library.formats.describing.pages import Front, Page, language_of
+from library.formats.record import INSTITUTION, Contributor, InLanguage
+
+_FURTHER_PAGES = 3  # after the cover: the inner title page, the copyright page and the page of approval
+
+
+class Description:
+    """Values under the names of a record's fields, and the page on which each is printed."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {}
+        self.pages: dict[str, int] = {}
+        self.title_is_sure = False
+
+    def offer(self, name: str, value: Any, page: int) -> None:
+        """The first value that is not empty stays."""
+        if value and name not in self.values:
+            self.values[name], self.pages[name] = value, page
+
+
+def describe(lines: Iterable[Line], text: str, stated_titles: Sequence[str] = ()) -> Description:
+    """`text` is the whole document's, and `stated_titles` are those in its file's properties."""
+    front, found = Front(lines, text), Description()
+    if not front.pages:
+        return found
+    title = titles.find_title(front, stated_titles)
+    summaries = abstracts.find_abstracts(front, title.block.lines[0] if title else None)
+    page = title.block.page if title else front.pages[0]
+    following = front.pages[front.pages.index(page) + 1 :][:_FURTHER_PAGES]
+    further = [other for other in following if other.number <= page.number + _FURTHER_PAGES]
+    for cover in (page, *(further[:1] if page.is_cover else ())):
+        found.offer("type", imprint.thesis_kind(cover), cover.number)
+    is_thesis = "type" in found.values
+
+    language = _language(text, title, summaries, is_thesis)
+    others: list[titles.Block] = []
+    if title:
+        others = _other_titles(front, title, summaries, further if is_thesis else [])
+        _offer_titles(found, title, others, language)
+        found.title_is_sure = title.is_sure or is_thesis or bool(summaries)
+    _offer_abstracts(found, front, title, summaries, language)
+    printed_title = [line for block in (*others, *([title.block] if title else [])) for line in block.lines]
+    if title and title.text != title.block.text:  # it has a subtitle
+        printed_title += [line for line in page.head if line.top > printed_title[-1].top and line.text in title.text]
+    if title or is_thesis:
+        _offer_people(found, page, further, title, printed_title, is_thesis)
+    _offer_imprint(found, page, further, printed_title, bool(summaries))
+    return found
+
+
+def _language(text: str, title: titles.Title | None, summaries: Sequence[abstracts.Abstract], is_thesis: bool) -> str:
+    """A thesis's cover is in its own language. An article may open with the title and abstract in another."""
+    of_title = title.block.language if title else ""
+    if is_thesis and of_title:
+        return of_title
+    if len(text) < 3 * sum(len(summary.text) for summary in summaries) / 2:  # there is little but its abstracts
+        return of_title or summaries[0].language
+    samples = (text[len(text) * tenth // 10 :][:400] for tenth in (3, 4, 5, 6, 7))
+    return language_of(" ".join(samples)) or of_title
+
+
+def _other_titles(front: Front, title: titles.Title, summaries: Sequence[abstracts.Abstract], covers: Sequence[Page]) -> list[titles.Block]:
+    """A translation stands next to the title, next to its abstract's heading, or on a cover of its own."""
+    own, page = title.block, title.block.page
+    on_page = titles.blocks(front, page)
+    neighbours = (page.under(own.lines[-1]), page.over(own.lines[0]))
+    near = [block for block in on_page if block.lines[0] is neighbours[0] or (block.lines[-1] is neighbours[1] and block.size > front.text_size)]
+    for summary in summaries:
+        candidates = titles.blocks(front, summary.page, summary.preamble)
+        over = [line for line in summary.page.lines if line.top < summary.start.top][-14:]
+        candidates += [
+            block
+            for block in reversed(titles.blocks(front, summary.page, over))
+            if block.lines[0].bold or block.lines[0].in_capitals or block.size > 1.1 * front.text_size
+        ]
+        near += [block for block in candidates if block.language == summary.language]
+    near += [block for cover in covers[:1] if imprint.thesis_kind(cover) for block in titles.blocks(front, cover) if block.lines[0].is_as_large(own.lines[0])]
+    return titles.translations(own, [block for block in near if not cues.JOURNAL.search(cues.plain(block.text))])
+
+
+def _offer_titles(found: Description, title: titles.Title, others: list[titles.Block], language: str) -> None:
+    printed = [(title.text, title.block.language, title.block.page.number)]
+    printed += [(block.text, block.language, block.page.number) for block in others]
+    if title.block.language != language:
+        printed.sort(key=lambda one: one[1] != language)
+    (text, _, page), *rest = printed
+    found.offer("title", text, page)
+    if rest:
+        found.offer("other_titles", [InLanguage(language=code, text=text) for text, code, _ in rest], rest[0][2])
+
+
+def _offer_abstracts(found: Description, front: Front, title: titles.Title | None, summaries: list[abstracts.Abstract], language: str) -> None:
+    own = next((summary for summary in summaries if summary.language == language or not language), None)
+    if own:
+        found.offer("abstract", own.text, own.page.number)
+    if rest := [summary for summary in summaries if summary is not own]:
+        translated = [InLanguage(language=summary.language, text=summary.text) for summary in rest]
+        found.offer("other_abstracts", translated, rest[0].page.number)
+    last_page = max((summary.page.number + 2 for summary in summaries), default=front.pages[0].number + 1)
+    lists = list(abstracts.find_keywords(front, title.block.lines[0] if title else None, last_page))
+    for keywords, _, page in sorted(lists, key=lambda one: one[1] != language):
+        found.offer("author_keywords", keywords, page)
+
+
+def _offer_people(found: Description, page: Page, further: Sequence[Page], title: titles.Title | None, printed_title: Sequence[Any], is_thesis: bool) -> None:
+    credits = [people.Credits(page, printed_title)]
+    found.offer("authors", people.authors_on(credits[0], title.block if title else None, is_thesis), page.number)
+    for other in further if page.is_cover else ():
+        repeated = [line for line in other.head if title and titles.key(line.text) in titles.key(title.text)]
+        if is_thesis or sum(len(line.text) for line in repeated) > 0.5 * len(found.values.get("title", "")):
+            credits.append(people.Credits(other, repeated))
+            if repeated and other.is_cover:
+                found.offer("authors", people.authors_on(credits[-1], None, is_thesis), other.number)
+
+    contributors, pages = [], []
+    for role in ("adviser", "editor", "translator"):
+        if named := next((one for one in credits if one.named.get(role)), None):
+            contributors += [Contributor(name=name, role=role) for name in named.named[role]]
+            pages.append(named.page.number)
+    for one in credits if is_thesis else ():
+        if university := people.university_on(one.page, printed_title):
+            contributors.append(Contributor(name=university, role=INSTITUTION))
+            pages.append(one.page.number)
+            break
+    found.offer("contributors", contributors, pages[0] if pages else 0)
+
+
+def _offer_imprint(found: Description, page: Page, further: Sequence[Page], title: Sequence[Any], has_abstract: bool) -> None:
+    found.offer("type", imprint.other_kind(page, title, has_abstract), page.number)
+    if page.is_cover:
+        found.offer("date", imprint.year_on_cover(page, title), page.number)
+    found.offer("date", imprint.year_in_imprint(page, title), page.number)
+    doi = imprint.doi_on(page, title)
+    found.offer("identifiers", [doi] if doi else [], page.number)
+    if found.values.get("type") in ("article", "conference paper"):
+        return  # an ISBN on its page is that of the whole volume
+    for other in (page, *further) if page.is_cover else (page,):
+        isbns = imprint.isbns_on(other)
+        is_imprint = bool(isbns) or any(re.match("©|copyright", line.plain) for line in other.head)
+        if other is not page and (is_imprint or imprint.thesis_kind(other)):
+            found.offer("date", imprint.year_on_cover(other, []), other.number)
+        if isbns:
+            own_doi = doi or imprint.doi_on(other, title)
+            found.values["identifiers"] = [*([own_doi] if own_doi else []), *isbns]
+            found.pages.setdefault("identifiers", other.number)
+            found.offer("type", "book" if page.is_cover else "", other.number)
+            break

@@ -1,0 +1,210 @@
+"""Finding the authors, and the advisers, editors, translators and university."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
+
+from library.formats.describing import cues
+from library.formats.describing.names import has_rank, is_surely_a_name, names_in
+from library.formats.describing.pages import Page, Printed, is_heading
+from library.formats.describing.titles import Block, is_date_line, key
+from library.formats.record import ADVISER
+
+AUTHOR = "author"
+_ROLES = {
+    AUTHOR: cues.AUTHOR_LABEL,
+    ADVISER: cues.ADVISER_LABEL,
+    "editor": cues.EDITOR_LABEL,
+    "translator": cues.TRANSLATOR_LABEL,
+    "": cues.OTHERS_LABEL,
+}
+_RUN_IN = {
+    AUTHOR: cues.RUN_IN_AUTHOR,
+    ADVISER: re.compile(r"(?:(?:supervised|advised) by|under the (?:supervision|guidance) of|(?:tez )?danismani?|supervisor) +"),
+    "editor": re.compile("edited by +"),
+    "translator": re.compile("translated by +"),
+}
+_ROLE_AFTER = {
+    ADVISER: re.compile(r"[(,] *(?:tez |thesis |co-?)?(?:danismani?|supervisor|advis[eo]r)\)?\W*$"),
+    "editor": re.compile(r"\((?:eds?\.?|editors?|chu bien)\)\W*$"),
+}
+
+
+class Credits:
+    """The people whom a page names with their roles, as in "Danışman: Prof. Dr. Ayşe Kaya"."""
+
+    def __init__(self, page: Page, title: Sequence[Printed] = ()) -> None:
+        self.page = page
+        self.named: dict[str, list[str]] = {}
+        self.taken: set[Printed] = set(title)
+        for line in page.head:
+            if line not in self.taken:
+                self._read(line)
+
+    def _read(self, line: Printed) -> None:
+        # A word processor's line may hold two labels, with a tab between them.
+        for cell in re.split(r"\t+(?=[^\t:]+:)", line.text):
+            if (labelled := _role(cues.plain(cell))) is not None:
+                role, start = labelled
+                self.taken.add(line)
+                self._add(role, names_in(cell[start:], whole=False))
+                self._read_on(role, line)
+        for role, ending in _ROLE_AFTER.items():
+            if line not in self.taken and (match := ending.search(line.plain)):
+                self.taken.add(line)
+                self._add(role, names_in(line.text[: match.start()]))
+
+    def _read_on(self, role: str, label: Printed) -> None:
+        last = label
+        beside = self.page.beside(label)
+        if beside and _role(beside.plain) is None and (names := names_in(beside.text, whole=False)):
+            self.taken.add(last := beside)
+            self._add(role, names)
+        for line in islice(self.page.down_from(last), 12):
+            has_some = bool(self.named.get(role))
+            if line in self.taken or _role(line.plain) or line.top - last.top > (3.2 if has_some else 5) * line.size:
+                break
+            names = names_in(line.text, whole=False)
+            if not (names or re.fullmatch(r"[\W\d]*\w{0,3}\d{4,}\W*", line.plain)) or is_date_line(line):
+                break  # a student's number may stand between the names
+            # An adviser has a rank, and whoever follows without one is the author.
+            if names and has_some and role == ADVISER and has_rank(last.text) and not has_rank(line.text):
+                break
+            if names and has_some and role == AUTHOR and not (line.is_as_large(last) and has_rank(line.text) <= has_rank(last.text)):
+                break
+            self.taken.add(last := line)
+            self._add(role, names)
+
+    def _add(self, role: str, names: list[str]) -> None:
+        self.named[role] = distinct([*self.named.get(role, []), *names])
+
+
+def _role(plain: str) -> tuple[str, int] | None:
+    """The role that a line's label gives, and where the label ends."""
+    for patterns in (_ROLES, _RUN_IN):
+        for role, label in patterns.items():
+            if match := label.match(plain):
+                return role, match.end()
+    return None
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    return list({key(name): name for name in reversed(names)}.values())[::-1] if len(set(map(key, names))) < len(names) else list(names)
+
+
+def authors_on(credits: Credits, title: Block | None, is_thesis: bool) -> list[str]:
+    """`title` is None on a further title page."""
+    page = credits.page
+    if named := credits.named.get(AUTHOR):
+        return named
+    if is_thesis:
+        return _student(page, credits.taken, title)
+    if title is None:
+        return _byline([line for line in page.head if line not in credits.taken], page, sure=True)
+    under = (line for line in page.lines if line.top > title.lines[-1].top and line not in credits.taken)
+    is_in_head = title.lines[0] in page.head
+    byline = list(takewhile(lambda line: line in page.head if is_in_head else not is_heading(line), under))[:60]
+    over = [line for line in page.head if line.top < title.lines[0].top and line not in credits.taken]
+    return _byline(byline, page) or _byline(over[-3:], page, sure=True)
+
+
+def _student(page: Page, taken: set[Printed], title: Block | None) -> list[str]:
+    """A thesis's author stands alone, above or under the title, and has no professor's rank."""
+    lines = [
+        line
+        for line in page.head
+        if line not in taken and names_in(line.text) and not is_date_line(line) and not cues.BODY.match(line.plain)
+        if not (has_rank(line.text) and cues.SENIOR.search(line.plain.replace("dr.", "")))
+    ]
+    sure = [line for line in lines if is_surely_a_name(names_in(line.text)[0])]
+    if title and not sure:  # the line after "Master of Science in" is a subject
+        sure = [line for line in lines if not ((over := page.over(line)) and re.search(r"\b(?:in|of)$", over.plain))][:1]
+    if not sure:
+        return []
+    first = next((line for line in sure if not has_rank(line.text)), sure[0])
+    together = [first]
+    for line in lines:
+        is_next = 0 <= line.top - together[-1].top < 3.2 * line.size and line not in together
+        if is_next and line.is_as_large(first) and line.bold == first.bold and has_rank(line.text) == has_rank(first.text):
+            together.append(line)
+    return distinct([name for line in together for name in names_in(line.text)])
+
+
+def _byline(lines: Sequence[Printed], page: Page, *, sure: bool = False) -> list[str]:
+    """The first line of names shows how names are set, which tells the others from their affiliations."""
+    found: list[str] = []
+    first: Printed | None = None
+    used: set[Printed] = set()
+    for place, line in enumerate(lines):
+        if line in used or is_date_line(line) or re.match(r"[*\d]+ ?[a-z]", line.plain) or cues.BODY.match(line.plain):
+            continue
+        if first and not (line.is_as_large(first) and line.bold == first.bold):
+            continue
+        wrapped = list(_wrapped(line, page))
+        while not (names := names_in(_unwrapped(wrapped), whole=len(wrapped) > 1)) and len(wrapped) > 1:
+            wrapped.pop()
+        if not names or re.search(r"\d{4}", re.sub(r"\S+@\S+|(?:\d{4}-){3}\w{4}", "", line.text)) and not is_surely_a_name(names[0]):
+            continue
+        is_sure = any(map(is_surely_a_name, names)) or "*" in line.plain or has_rank(line.text) or line.style == "author"
+        if not (is_sure or (not sure and _is_placed_as_a_name(line, lines[place + 1 :], first, page, used))):
+            continue
+        first = first or line
+        used.update(wrapped)
+        found += names
+    return distinct(found)
+
+
+def _is_placed_as_a_name(line: Printed, later: Sequence[Printed], first: Printed | None, page: Page, used: set[Printed]) -> bool:
+    if not names_in(line.text):
+        return False
+    if first is None:
+        has_affiliation = any(cues.UNIVERSITY.search(other.plain) or "@" in other.plain for other in later[:8])
+        return has_affiliation or len(names_in(line.text)) > 2 or any(cues.ABSTRACT.match(other.plain) for other in page.lines)
+    if any(line.is_level(other) for other in used):
+        return True
+    over, under = page.over(line), page.under(line)
+    # Where affiliations are set as names are, "Bell Labs" or "Santa Clara" has only its place to tell it by.
+    is_set_apart = any(not (other.is_as_large(first) and other.bold == first.bold) for other in (over, under) if other and other in page.head and other.top > first.top)
+    starts_a_group = bool(over and ("@" in over.plain or line.top - over.top > 1.9 * line.size))
+    return is_set_apart or starts_a_group or len(names_in(line.text)) > 1
+
+
+def _wrapped(line: Printed, page: Page) -> Iterator[Printed]:
+    """A list of names, with the lines that it runs on into."""
+    yield line
+    last = line
+    while re.search(r",|\band$|\bve$|\bva$", last.plain) and (under := page.under(last)):
+        if not under.is_as_large(line) or under.bold != line.bold or under.top - last.top > 2 * line.size:
+            break
+        yield (last := under)
+
+
+def _unwrapped(lines: Sequence[Printed]) -> str:
+    """A name may be broken between two lines, and then one of its halves is a single word."""
+    text = lines[0].text
+    for line in lines[1:]:
+        end, start = re.split(r"[,;]| and ", text)[-1], re.split(r"[,;]| and ", line.text)[0]
+        is_broken = not (names_in(end) and names_in(start)) and text[-1].isalpha() or text.endswith(".")
+        text += ("" if text.endswith("-") else " " if is_broken else ", ") + line.text
+    return text
+
+
+def university_on(page: Page, title: Sequence[Printed]) -> str:
+    """Where a Vietnamese university has member universities, the member grants the degree."""
+    named = []
+    for line in page.head:
+        if line not in title:
+            for cell in line.text.split("\t"):
+                cell = re.sub(r"(?i)^(?:t\.? ?c\.?|at|of|to)\s+", "", cell.strip())
+                plain = cues.plain(cell)
+                if cues.UNIVERSITY.search(plain) and cues.BODY.match(plain) and not cues.AUTHOR_LABEL.match(plain):
+                    named.append(_up_to_the_university(cell, plain))
+    return next((name for name in named if cues.plain(name).startswith("truong")), named[0] if named else "")
+
+
+def _up_to_the_university(text: str, plain: str) -> str:
+    if match := re.match(r".*?(?:universitesi|teknoloji enstitusu)", plain):
+        return text[: match.end()]
+    parts = text.split(",")
+    place = next(place for place, part in enumerate([*parts, "university"]) if cues.UNIVERSITY.search(cues.plain(part)))
+    return (text if place in (0, len(parts)) else ",".join(parts[place:])).strip(" ,.")
