@@ -186,3 +186,5 @@ class Extracted:
     title: str = ""
     authors: list[str] = field(default_factory=list)
     date: str = ""
+    more: dict[str, Any] = field(default_factory=dict)  # further fields of a record, by their names
+    pages: dict[str, int] = field(default_factory=dict)  # where each field is printed; the rest are its properties

@@ -142,6 +142,8 @@ class Document(Placed):
     metadata = models.JSONField(_("other fields"), default=dict, blank=True)
     # The fields that a librarian changed, which no import may change back.
     edited_fields = ArrayField(models.TextField(), default=list, editable=False)
+    # For each field that was read from its file, the page and a digest of the value: see `origins`. Null before that.
+    read_from = models.JSONField(null=True, editable=False)
 
     original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="documents")
     filename = models.TextField(_("file name"), blank=True)

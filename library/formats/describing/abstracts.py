@@ -20,7 +20,9 @@ class Abstract:
     text: str
     page: Page
     start: Printed  # its heading, or else its first line
-    preamble: list[Printed] = field(default_factory=list)  # from the heading to its text: a thesis repeats its title there
+    preamble: list[Printed] = field(
+        default_factory=list
+    )  # from the heading to its text: a thesis repeats its title there
 
     @property
     def language(self) -> str:
@@ -62,7 +64,9 @@ def _begins_the_text(line: Printed) -> bool:
 
 
 def _lists_contents(page: Page) -> bool:
-    listed = sum(bool(re.search(r"\.{4}|(?:\. ){4}|…|(?:^|\s)(?:\d{1,3}|[ivx]{1,5})$", line.text)) for line in page.lines)
+    listed = sum(
+        bool(re.search(r"\.{4}|(?:\. ){4}|…|(?:^|\s)(?:\d{1,3}|[ivx]{1,5})$", line.text)) for line in page.lines
+    )
     return listed > 4 or any(re.match("(?:table of )?contents|icindekiler|muc luc", line.plain) for line in page.lines)
 
 
@@ -70,8 +74,16 @@ def _text_starts(line: Printed) -> int | None:
     """Where, in a line that opens an abstract, its heading ends."""
     if match := cues.ABSTRACT.match(line.plain):
         rest = line.text[match.end() :]
-        is_listed = re.search(r"\.{4}|(?:\. ){3}|…{2}", line.text) or re.fullmatch(r"[ivx\d]+", rest) or line.text[0].isdigit()
-        is_word = line.text[0].islower() or (rest and match[0].endswith("-") and line.plain[match.end() - 2].isalpha() and line.text[match.end() - 1] == "-" and rest[0].islower())
+        is_listed = (
+            re.search(r"\.{4}|(?:\. ){3}|…{2}", line.text) or re.fullmatch(r"[ivx\d]+", rest) or line.text[0].isdigit()
+        )
+        is_word = line.text[0].islower() or (
+            rest
+            and match[0].endswith("-")
+            and line.plain[match.end() - 2].isalpha()
+            and line.text[match.end() - 1] == "-"
+            and rest[0].islower()
+        )
         return None if is_listed or is_word else match.end()
     match = cues.RUN_IN_ABSTRACT.match(line.plain)
     if match and line.is_prose and line.text[0].isupper() and line.text[match.end()].isupper():
@@ -81,7 +93,7 @@ def _text_starts(line: Printed) -> int | None:
 
 def _keywords_start(line: Printed) -> int | None:
     match = cues.KEYWORDS.match(line.plain)
-    if not match or line.text[0].islower() and not match["mark"]:
+    if not match or (line.text[0].islower() and not match["mark"]):
         return None
     rest = line.text[match.end() :]
     return match.end() if match["mark"] or not rest or rest[0].isupper() or re.search("[,;·]", rest[:40]) else None
@@ -96,9 +108,13 @@ def _under_heading(front: Front, page: Page, heading: Printed, start: int) -> li
         body = [heading, *lines]
     else:
         beside = page.beside(heading)
-        if beside and beside.is_prose and not (lines and lines[0].is_prose and lines[0].top - heading.top < 3 * heading.size):
+        if (
+            beside
+            and beside.is_prose
+            and not (lines and lines[0].is_prose and lines[0].top - heading.top < 3 * heading.size)
+        ):
             lines = [beside, *page.down_from(beside)]  # the heading stands in the margin
-        elif lines and not any(line.is_prose for line in lines[:25]) or not lines:
+        elif (lines and not any(line.is_prose for line in lines[:25])) or not lines:
             lines = [line for line in page.lines if line.top > heading.top + heading.size]
         place = _first_of_the_text(lines)
         if place is None:
@@ -112,12 +128,18 @@ def _under_heading(front: Front, page: Page, heading: Printed, start: int) -> li
 def _first_of_the_text(lines: list[Printed]) -> int | None:
     """Past the title, author, department and date that a thesis prints between the heading and the text."""
     for place, line in enumerate(lines[:25]):
-        if is_heading(line) and not cues.ABSTRACT_PART.match(line.plain) and not line.is_prose or _keywords_start(line) is not None:
+        if (is_heading(line) and not cues.ABSTRACT_PART.match(line.plain) and not line.is_prose) or _keywords_start(
+            line
+        ) is not None:
             return None
         following = lines[place + 1 : place + 4]
         if cues.ABSTRACT_PART.match(line.plain):
             return place
-        if cues.ADVISER_LABEL.match(line.plain) or cues.AFTER_ABSTRACT.match(line.plain) or cues.TITLE_LABEL.match(line.plain):
+        if (
+            cues.ADVISER_LABEL.match(line.plain)
+            or cues.AFTER_ABSTRACT.match(line.plain)
+            or cues.TITLE_LABEL.match(line.plain)
+        ):
             continue
         if line.is_paragraph:
             if line.is_prose and len(line.words) >= _FEWEST_WORDS and re.search(r"[.!?:]", line.text):
@@ -126,14 +148,25 @@ def _first_of_the_text(lines: list[Printed]) -> int | None:
         # Its first line may be full of names, but it runs on into a sentence.
         run = [line]
         for other in following:
-            if other.is_as_large(line) and other.top - run[-1].top < 2.6 * line.size and run[-1].right > other.right - 4 * line.size:
+            if (
+                other.is_as_large(line)
+                and other.top - run[-1].top < 2.6 * line.size
+                and run[-1].right > other.right - 4 * line.size
+            ):
                 run.append(other)
             else:
                 break
         is_text = 2 * sum(other.is_prose for other in run) > len(run) or (line.is_prose and len(run) > 1)
         is_close = len(run) < 3 or run[1].top - line.top < 1.4 * (run[2].top - run[1].top)
-        is_title = line.bold and place + 1 < len(lines) and not all(other.bold for other in following)  and line.centred
-        if len(line.words) > 3 and not line.in_capitals and is_text and is_close and not is_title and (len(run) > 2 or _SENTENCE_END.search(run[-1].text)):
+        is_title = line.bold and place + 1 < len(lines) and not all(other.bold for other in following) and line.centred
+        if (
+            len(line.words) > 3
+            and not line.in_capitals
+            and is_text
+            and is_close
+            and not is_title
+            and (len(run) > 2 or _SENTENCE_END.search(run[-1].text))
+        ):
             return place
     return None
 
@@ -145,18 +178,20 @@ def _running_text(front: Front, page: Page, lines: list[Printed]) -> list[Printe
         stopped = _extend(kept, lines[1:] if lines[0] is kept[-1] else lines)
         last = kept[-1]
         is_finished = bool(_SENTENCE_END.search(last.text))
-        if stopped and (is_finished or _is_closing(stopped) and not _is_at_the_foot(stopped)):
+        if stopped and (is_finished or (_is_closing(stopped) and not _is_at_the_foot(stopped))):
             break
         further = _next_column(page, last) if not is_finished else []
         if not further and (following := front.after(page)):
             page = following
-            further = [line for line in page.lines if line.is_prose and line.is_as_large(last) or not line.in_margin]
+            further = [line for line in page.lines if (line.is_prose and line.is_as_large(last)) or not line.in_margin]
             further = [line for line in further if any(map(str.isalpha, line.text)) and len(line.text) > 4]
             # After a whole sentence, only keywords to come show that the abstract goes on.
             closing = next(filter(_is_closing, further), None)
             if is_finished and not (closing and _keywords_start(closing) is not None):
                 break
-        if not (further and further[0].is_as_large(last) and (further[0].is_prose or not is_finished)) or _is_closing(further[0]):
+        if not (further and further[0].is_as_large(last) and (further[0].is_prose or not is_finished)) or _is_closing(
+            further[0]
+        ):
             break
         lines = [further[0], *page.down_from(further[0])]
         kept.append(further[0])
@@ -176,7 +211,7 @@ def _extend(kept: list[Printed], lines: list[Printed]) -> Printed | None:
         if _is_closing(line) or (is_finished and not is_part and _is_a_heading(line, last)):
             return line
         is_after_part = bool(cues.ABSTRACT_PART.fullmatch(last.plain))
-        if not (line.is_as_large(last) or is_part or is_after_part or len(kept) == 1 and not is_finished):
+        if not (line.is_as_large(last) or is_part or is_after_part or (len(kept) == 1 and not is_finished)):
             return line
         widest = 2.8 * pitch if pitch else 3.5 * line.size
         if not line.is_paragraph and (step > widest or (pitch and step > 1.5 * pitch and _is_other_text(line, kept))):
@@ -189,14 +224,22 @@ def _extend(kept: list[Printed], lines: list[Printed]) -> Printed | None:
 def _is_other_text(line: Printed, kept: list[Printed]) -> bool:
     """Whether, after a gap, a line is set to another measure than the abstract, or is no running text."""
     left = min(other.left for other in kept)
-    return line.in_margin or line.left < left - line.size or not (line.is_prose or cues.ABSTRACT_PART.match(line.plain) or len(line.words) > 7)
+    return (
+        line.in_margin
+        or line.left < left - line.size
+        or not (line.is_prose or cues.ABSTRACT_PART.match(line.plain) or len(line.words) > 7)
+    )
 
 
 def _is_closing(line: Printed) -> bool:
     if _keywords_start(line) is not None or _text_starts(line) is not None:
         return True
-    is_section = (cues.INTRODUCTION.match(line.plain) or cues.FRONT_SECTION.match(line.plain)) and not line.text[0].islower()
-    is_note = cues.AFTER_ABSTRACT.match(line.plain) and not line.plain.startswith("http") or _FOOTNOTE.match(line.plain)
+    is_section = (cues.INTRODUCTION.match(line.plain) or cues.FRONT_SECTION.match(line.plain)) and not line.text[
+        0
+    ].islower()
+    is_note = (cues.AFTER_ABSTRACT.match(line.plain) and not line.plain.startswith("http")) or _FOOTNOTE.match(
+        line.plain
+    )
     return bool(is_section or is_note)
 
 
@@ -209,12 +252,24 @@ def _is_a_heading(line: Printed, last: Printed) -> bool:
         return True
     is_short = len(line.words) < 9 and not _SENTENCE_END.search(line.text)
     is_bold = line.bold and not last.bold and not re.search(r"[:.] \S", line.text[3:])
-    return is_bold or (is_short and bool(_SECTION.match(line.text))) or (line.is_paragraph and is_short and not line.text.endswith((":", ";", ",")) and line.text[0].isalpha())
+    return (
+        is_bold
+        or (is_short and bool(_SECTION.match(line.text)))
+        or (line.is_paragraph and is_short and not line.text.endswith((":", ";", ",")) and line.text[0].isalpha())
+    )
 
 
 def _next_column(page: Page, last: Printed) -> list[Printed]:
     later = page.drawn[page.drawn.index(last) + 1 :]
-    return [line for line in later if line.left > last.right and line.top < last.top and line.is_as_large(last) and len(line.words) > 1 and not line.in_capitals][:1]
+    return [
+        line
+        for line in later
+        if line.left > last.right
+        and line.top < last.top
+        and line.is_as_large(last)
+        and len(line.words) > 1
+        and not line.in_capitals
+    ][:1]
 
 
 def _in_each_language(front: Front, lines: list[str]) -> Iterator[str]:
@@ -223,7 +278,10 @@ def _in_each_language(front: Front, lines: list[str]) -> Iterator[str]:
     for place in range(1, len(lines)):
         if _SENTENCE_END.search(lines[place - 1]):
             before, after = " ".join(lines[start:place]), " ".join(lines[place : place + 2])
-            if min(len(before), len(after)) > 100 and "" != language_of(before[-300:]) != language_of(after[:300]) != "":
+            if (
+                min(len(before), len(after)) > 100
+                and "" != language_of(before[-300:]) != language_of(after[:300]) != ""
+            ):
                 parts.append(lines[start:place])
                 start = place
     for part in (*parts, lines[start:]):
@@ -236,12 +294,18 @@ def _in_each_language(front: Front, lines: list[str]) -> Iterator[str]:
 
 def _without_heading(front: Front, page: Page, title: Printed) -> list[Abstract]:
     """Some journals print no heading: the abstract is what stands between the authors and the keywords or first section."""
-    later = [line for line in page.lines if line.top > title.top and (line.style == "abstract" or line not in page.head)]
+    later = [
+        line for line in page.lines if line.top > title.top and (line.style == "abstract" or line not in page.head)
+    ]
     if not later or not later[0].is_prose:
         return []
     kept = later[:1]
     stopped = _extend(kept, list(page.down_from(later[0])))
-    is_closed = stopped and (_keywords_start(stopped) is not None or _begins_the_text(stopped) or stopped.plain.startswith(("ccs", "pacs", "doi")))
+    is_closed = stopped and (
+        _keywords_start(stopped) is not None
+        or _begins_the_text(stopped)
+        or stopped.plain.startswith(("ccs", "pacs", "doi"))
+    )
     if not (is_closed or later[0].style == "abstract") or sum(len(line.words) for line in kept) > 450:
         return []
     return [Abstract(text, page, later[0]) for text in _in_each_language(front, [line.text for line in kept])]
@@ -250,25 +314,48 @@ def _without_heading(front: Front, page: Page, title: Printed) -> list[Abstract]
 def _keywords(front: Front, page: Page, label: Printed, start: int) -> list[str]:
     texts = [label.text[start:]] if label.text[start:].strip() else []
     last = label
-    if not texts and (beside := page.beside(label)) and beside.left - label.right < 8 * label.size and re.search("[,;]", beside.text) and not page.under(label):
+    if (
+        not texts
+        and (beside := page.beside(label))
+        and beside.left - label.right < 8 * label.size
+        and re.search("[,;]", beside.text)
+        and not page.under(label)
+    ):
         texts, last = [beside.text], beside
     for line in islice(page.down_from(last), 12):
         is_near = line.top - last.top < (2.45 if texts else 3) * line.size and (line.is_as_large(last) or not texts)
-        if not is_near or _is_closing(line) or (texts and (texts[-1].endswith(".") or _starts_afresh(line, last, texts))):
+        if (
+            not is_near
+            or _is_closing(line)
+            or (texts and (texts[-1].endswith(".") or _starts_afresh(line, last, texts)))
+        ):
             break
         texts.append(line.text)
         last = line
     is_one_a_line = len(texts) > 1 and not re.search("[,;·•]", "".join(texts))
     listed = ";".join(texts) if is_one_a_line else front.joined(texts)
-    separator = next((mark for mark in (r"[;·•|]", r",(?![^(]*\))", r" [-–—/] ") if len(re.findall(mark, listed)) > (mark[0] == "[" and "," in listed)), r"[;,]|\. ")
+    separator = next(
+        (
+            mark
+            for mark in (r"[;·•|]", r",(?![^(]*\))", r" [-–—/] ")
+            if len(re.findall(mark, listed)) > (mark[0] == "[" and "," in listed)
+        ),
+        r"[;,]|\. ",
+    )
     keywords = [keyword for part in re.split(separator, listed) if (keyword := part.strip(" .,;:*\t"))]
-    if any(len(keyword.split()) > 10 for keyword in keywords) or not any(len(keyword) > 1 and not re.fullmatch(r"[ivx\d]+", keyword) for keyword in keywords):
+    if any(len(keyword.split()) > 10 for keyword in keywords) or not any(
+        len(keyword) > 1 and not re.fullmatch(r"[ivx\d]+", keyword) for keyword in keywords
+    ):
         return []
     return list(dict.fromkeys(keywords))[:_MOST_KEYWORDS]
 
 
 def _starts_afresh(line: Printed, last: Printed, texts: list[str]) -> bool:
-    if line.bold > last.bold or _SECTION.match(line.text) or (line.in_capitals and not last.in_capitals and len(line.words) > 2):
+    if (
+        line.bold > last.bold
+        or _SECTION.match(line.text)
+        or (line.in_capitals and not last.in_capitals and len(line.words) > 2)
+    ):
         return True
     if texts[-1].endswith((",", ";", "-")):
         return False

@@ -67,12 +67,18 @@ def _language(text: str, title: titles.Title | None, summaries: Sequence[abstrac
     return language_of(" ".join(samples)) or of_title
 
 
-def _other_titles(front: Front, title: titles.Title, summaries: Sequence[abstracts.Abstract], covers: Sequence[Page]) -> list[titles.Block]:
+def _other_titles(
+    front: Front, title: titles.Title, summaries: Sequence[abstracts.Abstract], covers: Sequence[Page]
+) -> list[titles.Block]:
     """A translation stands next to the title, next to its abstract's heading, or on a cover of its own."""
     own, page = title.block, title.block.page
     on_page = titles.blocks(front, page)
     neighbours = (page.under(own.lines[-1]), page.over(own.lines[0]))
-    near = [block for block in on_page if block.lines[0] is neighbours[0] or (block.lines[-1] is neighbours[1] and block.size > front.text_size)]
+    near = [
+        block
+        for block in on_page
+        if block.lines[0] is neighbours[0] or (block.lines[-1] is neighbours[1] and block.size > front.text_size)
+    ]
     for summary in summaries:
         candidates = titles.blocks(front, summary.page, summary.preamble)
         over = [line for line in summary.page.lines if line.top < summary.start.top][-14:]
@@ -82,7 +88,13 @@ def _other_titles(front: Front, title: titles.Title, summaries: Sequence[abstrac
             if block.lines[0].bold or block.lines[0].in_capitals or block.size > 1.1 * front.text_size
         ]
         near += [block for block in candidates if block.language == summary.language]
-    near += [block for cover in covers[:1] if imprint.thesis_kind(cover) for block in titles.blocks(front, cover) if block.lines[0].is_as_large(own.lines[0])]
+    near += [
+        block
+        for cover in covers[:1]
+        if imprint.thesis_kind(cover)
+        for block in titles.blocks(front, cover)
+        if block.lines[0].is_as_large(own.lines[0])
+    ]
     return titles.translations(own, [block for block in near if not cues.JOURNAL.search(cues.plain(block.text))])
 
 
@@ -97,7 +109,9 @@ def _offer_titles(found: Description, title: titles.Title, others: list[titles.B
         found.offer("other_titles", [InLanguage(language=code, text=text) for text, code, _ in rest], rest[0][2])
 
 
-def _offer_abstracts(found: Description, front: Front, title: titles.Title | None, summaries: list[abstracts.Abstract], language: str) -> None:
+def _offer_abstracts(
+    found: Description, front: Front, title: titles.Title | None, summaries: list[abstracts.Abstract], language: str
+) -> None:
     own = next((summary for summary in summaries if summary.language == language or not language), None)
     if own:
         found.offer("abstract", own.text, own.page.number)
@@ -110,7 +124,14 @@ def _offer_abstracts(found: Description, front: Front, title: titles.Title | Non
         found.offer("author_keywords", keywords, page)
 
 
-def _offer_people(found: Description, page: Page, further: Sequence[Page], title: titles.Title | None, printed_title: Sequence[Any], is_thesis: bool) -> None:
+def _offer_people(
+    found: Description,
+    page: Page,
+    further: Sequence[Page],
+    title: titles.Title | None,
+    printed_title: Sequence[Any],
+    is_thesis: bool,
+) -> None:
     credits = [people.Credits(page, printed_title)]
     found.offer("authors", people.authors_on(credits[0], title.block if title else None, is_thesis), page.number)
     for other in further if page.is_cover else ():
@@ -133,7 +154,9 @@ def _offer_people(found: Description, page: Page, further: Sequence[Page], title
     found.offer("contributors", contributors, pages[0] if pages else 0)
 
 
-def _offer_imprint(found: Description, page: Page, further: Sequence[Page], title: Sequence[Any], has_abstract: bool) -> None:
+def _offer_imprint(
+    found: Description, page: Page, further: Sequence[Page], title: Sequence[Any], has_abstract: bool
+) -> None:
     found.offer("type", imprint.other_kind(page, title, has_abstract), page.number)
     if page.is_cover:
         found.offer("date", imprint.year_on_cover(page, title), page.number)

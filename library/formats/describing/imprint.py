@@ -14,9 +14,13 @@ _PUBLISHED = re.compile(
     r"|basim (?:tarihi|yili)|ngay (?:dang(?: bai)?|xuat ban)|nam xuat ban)(?: ?/ ?\w+)?\W"
 )
 _COPYRIGHT = re.compile(r"©|\bcopyright\b|\(c\) ?(?=\d{4})")
-_ACCEPTED = re.compile(r"\b(?:accepted|kabul(?: tarihi)?|(?:ngay )?(?:chap nhan|duyet)(?: dang)?(?: bai)?|available online)\b")
+_ACCEPTED = re.compile(
+    r"\b(?:accepted|kabul(?: tarihi)?|(?:ngay )?(?:chap nhan|duyet)(?: dang)?(?: bai)?|available online)\b"
+)
 _DEFENDED = re.compile(r"\b(?:(?:savunma|teslim|sunus) tarihi|date of (?:submission|defen[cs]e)|date|tarih)\W")
-_RECEIVED = re.compile(r"\b(?:received|submitted|revised|gelis|basvuru|ngay nhan|downloaded|accessed|retrieved|indirme)\b")
+_RECEIVED = re.compile(
+    r"\b(?:received|submitted|revised|gelis|basvuru|ngay nhan|downloaded|accessed|retrieved|indirme)\b"
+)
 _CITED_AS = re.compile(r"\b(?:to cite|cite (?:this|as)|citation|atif|trich dan)\b")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
 _ISBN = re.compile(r"\be?-?isbn\b[^\d]{0,20}?(?:1[03]\W+)?((?:97[89][- ]?)?(?:\d[- ]?){9}[\dx])\b")
@@ -38,7 +42,9 @@ def thesis_kind(page: Page) -> str:
 def other_kind(page: Page, title: Sequence[Printed], has_abstract: bool) -> str:
     around = [line.plain for line in _imprint_lines(page, title)]
     if has_abstract or not page.is_cover:
-        if any(map(cues.CONFERENCE.search, around)) and not any(re.search("journal|dergisi|tap chi", line) for line in around):
+        if any(map(cues.CONFERENCE.search, around)) and not any(
+            re.search("journal|dergisi|tap chi", line) for line in around
+        ):
             return "conference paper" if has_abstract else ""
         if any(cues.JOURNAL.search(line) or _ARTICLE.search(line) for line in around):
             return "article"
@@ -48,7 +54,11 @@ def other_kind(page: Page, title: Sequence[Printed], has_abstract: bool) -> str:
 def year_on_cover(page: Page, title: Sequence[Printed]) -> str:
     lines = [line for line in page.head if line not in title]
     dated = [match["year"] for line in lines if is_date_line(line) and (match := cues.DATE_LINE.match(line.plain))]
-    return next(filter(_can_be, reversed(dated)), "") or next(_years_after(_DEFENDED, lines), "") or year_in_imprint(page, title)
+    return (
+        next(filter(_can_be, reversed(dated)), "")
+        or next(_years_after(_DEFENDED, lines), "")
+        or year_in_imprint(page, title)
+    )
 
 
 def year_in_imprint(page: Page, title: Sequence[Printed]) -> str:
@@ -57,8 +67,16 @@ def year_in_imprint(page: Page, title: Sequence[Printed]) -> str:
     undated = [line for line in lines if not (_RECEIVED.search(line.plain) or _ACCEPTED.search(line.plain))]
     of_issue = [line for line in undated if cues.JOURNAL.search(line.plain) or cues.CONFERENCE.search(line.plain)]
     # "Proceedings of the 30th Conference, / Toronto, 2004" has its year in the next line.
-    run_on = [under for line in of_issue if (under := page.under(line)) in undated and under and under.top - line.top < 2 * line.size]
-    running = [line for line in undated if line.in_margin and re.search(r"\(\d{4}\)|\d+ ?[-–] ?\d+|arxiv", line.plain) and not line.is_prose]
+    run_on = [
+        under
+        for line in of_issue
+        if (under := page.under(line)) in undated and under and under.top - line.top < 2 * line.size
+    ]
+    running = [
+        line
+        for line in undated
+        if line.in_margin and re.search(r"\(\d{4}\)|\d+ ?[-–] ?\d+|arxiv", line.plain) and not line.is_prose
+    ]
     years = (
         *(year for line in of_issue for year in _years(line.plain)),
         *_years_after(_PUBLISHED, lines),
@@ -77,7 +95,13 @@ def doi_on(page: Page, title: Sequence[Printed]) -> str:
         if match := _DOI.search(line.text):
             doi, under = match[0], page.under(line)
             is_cut = doi.endswith(("/", "-", ".", "_")) and match.end() == len(line.text)
-            if is_cut and under and re.fullmatch(r"\S*\d\S*", under.text) and under.top - line.top < 2 * line.size and len(under.text) > 3:
+            if (
+                is_cut
+                and under
+                and re.fullmatch(r"\S*\d\S*", under.text)
+                and under.top - line.top < 2 * line.size
+                and len(under.text) > 3
+            ):
                 doi += under.text
             doi = doi.rstrip(".,;]")
             return doi[:-1] if doi.count(")") > doi.count("(") and doi.endswith(")") else doi
@@ -108,10 +132,26 @@ def _imprint_lines(page: Page, title: Sequence[Printed]) -> list[Printed]:
             return False
         if line.in_margin and (not line.is_prose or line.size < text_size or cues.ADDRESS.search(line.plain)):
             return True
-        if (begins_lower and line.top < title[0].top) or (references and line.top > references.top and not begins_lower):
+        if (begins_lower and line.top < title[0].top) or (
+            references and line.top > references.top and not begins_lower
+        ):
             return False
-        is_labelled = cues.AFTER_ABSTRACT.match(line.plain) or _PUBLISHED.match(line.plain) or line.plain.startswith(("proceedings", "appearing in", "ngay "))
-        return line in page.head or bool(is_labelled and line.text[0] != "h") or (len(line.words) < 7 and bool(_ACCEPTED.match(line.plain) or line.plain.startswith("http") and len(line.words) == 1 and line.size < text_size))
+        is_labelled = (
+            cues.AFTER_ABSTRACT.match(line.plain)
+            or _PUBLISHED.match(line.plain)
+            or line.plain.startswith(("proceedings", "appearing in", "ngay "))
+        )
+        return (
+            line in page.head
+            or bool(is_labelled and line.text[0] != "h")
+            or (
+                len(line.words) < 7
+                and bool(
+                    _ACCEPTED.match(line.plain)
+                    or (line.plain.startswith("http") and len(line.words) == 1 and line.size < text_size)
+                )
+            )
+        )
 
     return list(filter(is_about_it, page.lines))
 
@@ -123,7 +163,9 @@ def _years_after(cue: re.Pattern[str], lines: Sequence[Printed], reach: int = 40
 
 
 def _years(plain: str) -> list[str]:
-    without_numbers = re.sub(r"\S*(?:https?:|\b10\.\d{4})\S*|issn\W*\d{4}\W*\d{3}[\dx]|\b(?:pp?|ss?|tr|pages)\W+\d+ ?- ?\d+", " ", plain)
+    without_numbers = re.sub(
+        r"\S*(?:https?:|\b10\.\d{4})\S*|issn\W*\d{4}\W*\d{3}[\dx]|\b(?:pp?|ss?|tr|pages)\W+\d+ ?- ?\d+", " ", plain
+    )
     return list(filter(_can_be, _YEAR.findall(without_numbers.replace(":", " "))))
 
 

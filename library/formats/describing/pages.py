@@ -133,7 +133,9 @@ def language_of(text: str) -> str:
     scores = dict.fromkeys(ANALYSERS, 0.0)
     for code in ANALYSERS:
         stop_words, letters = analyser_for(code).stop_words, _LETTERS.get(code)
-        scores[code] = sum(1.5 if word in stop_words and len(word) > 1 else bool(letters and letters.search(word)) for word in words)
+        scores[code] = sum(
+            1.5 if word in stop_words and len(word) > 1 else bool(letters and letters.search(word)) for word in words
+        )
     scores["en"] += sum(word.endswith(("tion", "tions", "ing", "ity", "ment", "ics", "sis", "ive")) for word in words)
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] > 0.14 * len(words) else ""
@@ -149,4 +151,6 @@ def _placed(lines: Iterable[Line]) -> Iterator[Printed]:
             top += 1.2 * size
             if any(map(str.isalnum, part)):
                 part = re.sub(r" {4,}", "\t", part.strip()) if line.box is None else part.strip()
-                yield Printed(replace(line, text=re.sub("  +", " ", part), size=size), line.box or Box(0, top, 1, top, 9, 1))
+                yield Printed(
+                    replace(line, text=re.sub("  +", " ", part), size=size), line.box or Box(0, top, 1, top, 9, 1)
+                )

@@ -8,6 +8,7 @@ import ctypes
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import islice, pairwise
 from statistics import median_high
 from typing import NamedTuple
@@ -15,14 +16,24 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from library.formats.describing.layout import Box, Line
+from library.formats.describing.layout import FRONT_PAGES, Box, Line
 
 _DRAWN_LINE = re.compile("[^\r\n\ufffe]+\ufffe?")  # the last is PDFium's mark for a hyphen that ends a line
-_ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True))
+_ACCENTS = dict(
+    zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
+)
 # A loose accent, or a letter that another font filled in after the rest of the line.
 _OUT_OF_ORDER = re.compile(rf"[{''.join(_ACCENTS)}]|\s[^\0-\x7f]{{1,2}}\s*$")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi(?!um)|bx\d|cmb\d|[-.]bd?i?$")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# Loose enough for the unmended letters of old fonts, as in "TãM T¾T".
+_ABSTRACT = re.compile(
+    r"(?im)^\W{0,3}(?:a ?b ?s ?t ?r ?a ?c ?t|(?:\w+ )?summary|(?:\w+ )?(?:ö|¨ ?o)z(?:et.?)?|t\S{1,3}m t\S{1,3}t)\b(?![^\n]*\.{5})"
+)
+_KEYWORDS = re.compile(r"(?im)^\W{0,3}(?:key ?words?|anahtar \w+|t\S{1,2} kh\S{2,3})\s*:")
+_CLOSING = re.compile(rf"{_KEYWORDS.pattern}|^\W*(?:1|i)\W+introduction")
+_TITLE_PAGES = 4
+_FULL_PAGE = 2200  # characters; no title page or copyright page has as many
 _MOST_LINES = 250  # of a page; a map or a chart may have thousands
 # Gaps, in letter heights: between words, between names that no comma parts, and between columns.
 _SPACE, _TAB, _COLUMN = 0.14, 0.8, 2.6
@@ -38,6 +49,21 @@ class _Piece(NamedTuple):
     size: float
     index: int  # of one of its letters in the text layer
     spaced: bool = False  # a space was drawn before it
+
+
+def front_lines(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, number: int, before: Sequence[Line]) -> list[Line]:
+    """The page's lines if it may describe the document, and else none. `before` are those of the earlier pages."""
+    if number > FRONT_PAGES:
+        return []
+    if number > 1 and (number > _TITLE_PAGES or layer.count_chars() > _FULL_PAGE):
+        text = layer.get_text_range()
+        earlier = "\n".join(line.text for line in before if line.page == number - 1)
+        # An abstract may run on into the next page, unless its keywords have come.
+        opened = _ABSTRACT.split(earlier)[1:]
+        is_open = opened and not _CLOSING.search(opened[-1])
+        if not (is_open or _ABSTRACT.search(text) or _KEYWORDS.search(text) or "ISBN" in text or not before):
+            return []
+    return lines_of(page, layer, number)
 
 
 def lines_of(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, number: int) -> list[Line]:
@@ -113,7 +139,9 @@ class _Letters:
         size = median_high(piece.size for piece in main for _ in piece.text)
         main = [piece for piece in main if piece.size >= size]
         baseline = main[0].baseline
-        box = Box(pieces[0].left, baseline - 0.8 * size, pieces[-1].right, baseline + 0.2 * size, self.width, self.height)
+        box = Box(
+            pieces[0].left, baseline - 0.8 * size, pieces[-1].right, baseline + 0.2 * size, self.width, self.height
+        )
         bold = self._is_bold(main[len(main) // 2].index) and self._is_bold(main[-1].index)
         return Line(_text(pieces, baseline, size), number, round(size, 1), bold, box)
 

@@ -20,7 +20,9 @@ _ROLES = {
 }
 _RUN_IN = {
     AUTHOR: cues.RUN_IN_AUTHOR,
-    ADVISER: re.compile(r"(?:(?:supervised|advised) by|under the (?:supervision|guidance) of|(?:tez )?danismani?|supervisor) +"),
+    ADVISER: re.compile(
+        r"(?:(?:supervised|advised) by|under the (?:supervision|guidance) of|(?:tez )?danismani?|supervisor) +"
+    ),
     "editor": re.compile("edited by +"),
     "translator": re.compile("translated by +"),
 }
@@ -70,7 +72,12 @@ class Credits:
             # An adviser has a rank, and whoever follows without one is the author.
             if names and has_some and role == ADVISER and has_rank(last.text) and not has_rank(line.text):
                 break
-            if names and has_some and role == AUTHOR and not (line.is_as_large(last) and has_rank(line.text) <= has_rank(last.text)):
+            if (
+                names
+                and has_some
+                and role == AUTHOR
+                and not (line.is_as_large(last) and has_rank(line.text) <= has_rank(last.text))
+            ):
                 break
             self.taken.add(last := line)
             self._add(role, names)
@@ -89,7 +96,11 @@ def _role(plain: str) -> tuple[str, int] | None:
 
 
 def distinct(names: Sequence[str]) -> list[str]:
-    return list({key(name): name for name in reversed(names)}.values())[::-1] if len(set(map(key, names))) < len(names) else list(names)
+    return (
+        list({key(name): name for name in reversed(names)}.values())[::-1]
+        if len(set(map(key, names))) < len(names)
+        else list(names)
+    )
 
 
 def authors_on(credits: Credits, title: Block | None, is_thesis: bool) -> list[str]:
@@ -118,14 +129,21 @@ def _student(page: Page, taken: set[Printed], title: Block | None) -> list[str]:
     ]
     sure = [line for line in lines if is_surely_a_name(names_in(line.text)[0])]
     if title and not sure:  # the line after "Master of Science in" is a subject
-        sure = [line for line in lines if not ((over := page.over(line)) and re.search(r"\b(?:in|of)$", over.plain))][:1]
+        sure = [line for line in lines if not ((over := page.over(line)) and re.search(r"\b(?:in|of)$", over.plain))][
+            :1
+        ]
     if not sure:
         return []
     first = next((line for line in sure if not has_rank(line.text)), sure[0])
     together = [first]
     for line in lines:
         is_next = 0 <= line.top - together[-1].top < 3.2 * line.size and line not in together
-        if is_next and line.is_as_large(first) and line.bold == first.bold and has_rank(line.text) == has_rank(first.text):
+        if (
+            is_next
+            and line.is_as_large(first)
+            and line.bold == first.bold
+            and has_rank(line.text) == has_rank(first.text)
+        ):
             together.append(line)
     return distinct([name for line in together for name in names_in(line.text)])
 
@@ -143,9 +161,13 @@ def _byline(lines: Sequence[Printed], page: Page, *, sure: bool = False) -> list
         wrapped = list(_wrapped(line, page))
         while not (names := names_in(_unwrapped(wrapped), whole=len(wrapped) > 1)) and len(wrapped) > 1:
             wrapped.pop()
-        if not names or re.search(r"\d{4}", re.sub(r"\S+@\S+|(?:\d{4}-){3}\w{4}", "", line.text)) and not is_surely_a_name(names[0]):
+        if not names or (
+            re.search(r"\d{4}", re.sub(r"\S+@\S+|(?:\d{4}-){3}\w{4}", "", line.text)) and not is_surely_a_name(names[0])
+        ):
             continue
-        is_sure = any(map(is_surely_a_name, names)) or "*" in line.plain or has_rank(line.text) or line.style == "author"
+        is_sure = (
+            any(map(is_surely_a_name, names)) or "*" in line.plain or has_rank(line.text) or line.style == "author"
+        )
         if not (is_sure or (not sure and _is_placed_as_a_name(line, lines[place + 1 :], first, page, used))):
             continue
         first = first or line
@@ -154,17 +176,27 @@ def _byline(lines: Sequence[Printed], page: Page, *, sure: bool = False) -> list
     return distinct(found)
 
 
-def _is_placed_as_a_name(line: Printed, later: Sequence[Printed], first: Printed | None, page: Page, used: set[Printed]) -> bool:
+def _is_placed_as_a_name(
+    line: Printed, later: Sequence[Printed], first: Printed | None, page: Page, used: set[Printed]
+) -> bool:
     if not names_in(line.text):
         return False
     if first is None:
         has_affiliation = any(cues.UNIVERSITY.search(other.plain) or "@" in other.plain for other in later[:8])
-        return has_affiliation or len(names_in(line.text)) > 2 or any(cues.ABSTRACT.match(other.plain) for other in page.lines)
+        return (
+            has_affiliation
+            or len(names_in(line.text)) > 2
+            or any(cues.ABSTRACT.match(other.plain) for other in page.lines)
+        )
     if any(line.is_level(other) for other in used):
         return True
     over, under = page.over(line), page.under(line)
     # Where affiliations are set as names are, "Bell Labs" or "Santa Clara" has only its place to tell it by.
-    is_set_apart = any(not (other.is_as_large(first) and other.bold == first.bold) for other in (over, under) if other and other in page.head and other.top > first.top)
+    is_set_apart = any(
+        not (other.is_as_large(first) and other.bold == first.bold)
+        for other in (over, under)
+        if other and other in page.head and other.top > first.top
+    )
     starts_a_group = bool(over and ("@" in over.plain or line.top - over.top > 1.9 * line.size))
     return is_set_apart or starts_a_group or len(names_in(line.text)) > 1
 
@@ -184,7 +216,7 @@ def _unwrapped(lines: Sequence[Printed]) -> str:
     text = lines[0].text
     for line in lines[1:]:
         end, start = re.split(r"[,;]| and ", text)[-1], re.split(r"[,;]| and ", line.text)[0]
-        is_broken = not (names_in(end) and names_in(start)) and text[-1].isalpha() or text.endswith(".")
+        is_broken = (not (names_in(end) and names_in(start)) and text[-1].isalpha()) or text.endswith(".")
         text += ("" if text.endswith("-") else " " if is_broken else ", ") + line.text
     return text
 

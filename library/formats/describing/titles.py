@@ -17,7 +17,9 @@ _LABELS = (
 )
 # A line that ends so goes on in the next, whatever that looks like.
 _UNFINISHED = re.compile(r"(?:\b(?:of|for|and|in|on|at|the|to|with|a|an|ve|ile|va|cua|tai|cho|trong|o|voi)|[,:-])$")
-_NUMBERED = re.compile(r"(?:\d{1,2}(?:\.\d+)*[.)]|\d\.\d|[ivx]{1,4}\.|(?:chapter|chuong|bolum|figure|table|tablo|sekil) \d)")
+_NUMBERED = re.compile(
+    r"(?:\d{1,2}(?:\.\d+)*[.)]|\d\.\d|[ivx]{1,4}\.|(?:chapter|chuong|bolum|figure|table|tablo|sekil) \d)"
+)
 
 
 @dataclass
@@ -56,8 +58,7 @@ class Block:
             and letters >= max(4, 0.55 * len(text.replace(" ", "")))
             and not (is_sentence or (words[0].islower() and self.size < 1.25 * self.front.text_size))
             and not _NUMBERED.match(first.plain)
-            or (bool(_NUMBERED.match(first.plain)) and len(words) > 4 and not is_sentence and self.page.is_cover)
-        )
+        ) or (bool(_NUMBERED.match(first.plain)) and len(words) > 4 and not is_sentence and self.page.is_cover)
 
 
 @dataclass(frozen=True)
@@ -191,7 +192,9 @@ def _ends_a_title(last: Printed, line: Printed, following: Printed | None) -> bo
     if _UNFINISHED.search(last.plain) or (following and not _is_furniture(following) and not _is_byline(line)):
         return False
     if cues.BODY.match(line.plain):  # "… TẠI TRƯỜNG / ĐẠI HỌC HUẾ" is a title's end
-        return bool(re.search(r"(?:dali|programi|bolumu|enstitusu)$", line.plain)) or line.is_paragraph and not line.bold
+        return bool(re.search(r"(?:dali|programi|bolumu|enstitusu)$", line.plain)) or (
+            line.is_paragraph and not line.bold
+        )
     # Many a Vietnamese place has the form of a name, and a title often ends with its place.
     after_place = re.search(r"\b(?:tinh|huyen|quan|pho|xa|phuong|vien|nhanh|truong|ty)$", last.plain)
     is_large = line.size > 14.5 and line.in_capitals and len(line.words) < 3
@@ -302,13 +305,21 @@ def _with_subtitle(title: Block, found: list[Block]) -> str:
     last = title.lines[-1]
     under = title.page.under(last)
     block = next((block for block in found if block.lines[0] is under), None)
-    if not (block and under and block.is_like_a_title()) or under not in title.page.head or names_in(under.text, whole=False):
+    if (
+        not (block and under and block.is_like_a_title())
+        or under not in title.page.head
+        or names_in(under.text, whole=False)
+    ):
         return title.text
     is_close = under.top - last.top < 2.3 * last.size and under.size > 1.1 * title.front.text_size
     is_translation = block.language and title.language and block.language != title.language
-    is_other = cues.JOURNAL.search(under.plain) or cues.CONFERENCE.search(under.plain) or cues.UNIVERSITY.search(under.plain)
+    is_other = (
+        cues.JOURNAL.search(under.plain) or cues.CONFERENCE.search(under.plain) or cues.UNIVERSITY.search(under.plain)
+    )
     is_announced = title.text.endswith(":") or under.style == "subtitle"
-    if is_translation or not (is_announced or (is_close and not is_other and (title.page.is_cover or _has_byline(block)))):
+    if is_translation or not (
+        is_announced or (is_close and not is_other and (title.page.is_cover or _has_byline(block)))
+    ):
         return title.text
     is_one_phrase = _UNFINISHED.search(last.plain) or block.text.startswith(("(", "-", "–")) or title.text.endswith("?")
     return f"{title.text}{' ' if is_one_phrase or under.is_as_large(last) else ': '}{block.text}"

@@ -1,10 +1,16 @@
-"""Keep a file's title, authors and date only where a person, not a program, is likely to have meant them."""
+"""A file's description: what its pages print, and else its properties, where a person is likely to have meant them."""
 
 import datetime
+import mmap
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from library.formats.documents.lines import tidy
+from library.formats.documents.reading import Content
+from library.formats.record import FormatError
 
 _LONGEST = 300
 _NO_TITLE = re.compile(
@@ -34,6 +40,53 @@ _NO_AUTHOR = re.compile(
 )
 # What programs write when they have no date: the start of their calendar, or the day of their template.
 _NO_DATE = re.compile(r"(1601|1904|1970|1980|2000)-01-01T|1899-12-3|1969-12-31T|2013-12-23T23:15")
+_OPENING = 6000  # characters in which an author's name is looked for
+_XMP_REACH = 2_000_000  # bytes at each end of a file
+_XMP_OF_A_PDF = re.compile(rb"application/pdf|pdf:Producer|pdfaid:")
+
+
+def described(content: Content, text: str, *, by_account: bool) -> dict[str, Any]:
+    """The fields of `Extracted` that describe the document. `text` is the content's, tidied.
+
+    `by_account` is for formats whose "author" is whoever was logged in when the file, or its template, was saved.
+    """
+    from library.formats.describing.description import describe
+    from library.formats.describing.titles import key
+
+    stated, named = title(content.titles), authors(content.authors)
+    printed = describe(content.front, text, [stated])
+    values, pages = printed.values, printed.pages
+    if stated and not printed.title_is_sure and key(stated) != key(values.get("title", "")):
+        values.pop("title", None)
+        pages.pop("title", None)
+    values.setdefault("title", stated)
+    # Whoever typed the title into the properties will have looked at the author there too.
+    if by_account and not (stated and key(stated) == key(values["title"])):
+        opening = key(text[:_OPENING])
+        named = [name for name in named if " " in name and all(key(word) in opening for word in name.split())]
+    values.setdefault("authors", named)
+    if published := date(content.date):
+        values["date"] = published
+        pages.pop("date", None)
+    own = {name: values.pop(name) for name in ("title", "authors", "date") if name in values}
+    return {**own, "more": values, "pages": pages}
+
+
+def xmp(path: Path) -> tuple[list[str], list[str]]:
+    """The titles and authors in a PDF's XMP packet, which is left uncompressed so that it can be found like this."""
+    from library.formats import xml
+
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        ends = data[:_XMP_REACH] + data[max(_XMP_REACH, len(data) - _XMP_REACH) :]
+    # Pictures and fonts bring packets of their own, and a file that was saved again has its latest last.
+    for part in reversed(ends.split(b"<rdf:RDF")[1:]):
+        packet, end, _ = part.partition(b"</rdf:RDF>")
+        if end and _XMP_OF_A_PDF.search(packet):
+            with suppress(FormatError):
+                root = xml.parse(b"<rdf:RDF" + packet + end)
+                titles, names = (root.iterfind(f".//{{*}}{name}//{{*}}li") for name in ("title", "creator"))
+                return [item.text or "" for item in titles], [item.text or "" for item in names]
+    return [], []
 
 
 def title(candidates: Sequence[str]) -> str:
@@ -43,7 +96,7 @@ def title(candidates: Sequence[str]) -> str:
 def authors(candidates: Sequence[str]) -> list[str]:
     # Not split at commas, which also stand inside "Surname, Given name".
     names = (_line(name) for candidate in candidates for name in candidate.split(";"))
-    return list(dict.fromkeys(name for name in names if _is_meant(name, _NO_AUTHOR)))
+    return list(dict.fromkeys(name for name in names if _is_meant(name, _NO_AUTHOR) and _has_a_word(name)))
 
 
 def date(stated: str) -> str:
@@ -69,3 +122,8 @@ def _line(text: str) -> str:
 def _is_meant(text: str, placeholder: re.Pattern[str]) -> bool:
     readable = 1 < len(text) <= _LONGEST and "\ufffd" not in text and any(map(str.isalnum, text))
     return readable and not placeholder.fullmatch(text)
+
+
+def _has_a_word(name: str) -> bool:
+    """Unlike `123`, `pc01` or `DESKTOP-4F2K9`, which name an account or a machine."""
+    return any(word.strip(".,()").replace("-", "").isalpha() for word in name.split()) or not re.search(r"\d", name)

@@ -28,7 +28,7 @@ from library.models.placements import LABEL_FIELDS, placed_in
 from library.services.base import audit, work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import placements
+from library.services.documents import origins, placements
 from library.services.documents.labels import withdraw_guess
 
 CONTENT_FIELDS = ("text", "marc")
@@ -42,6 +42,7 @@ _WRITTEN = (
     *LABEL_FIELDS,
     *("external_id", "source"),
     *("fingerprint", "original", "filename", "media_type", "size", "language_detected", "edited_fields"),
+    "read_from",
     *("processing", "failure", "trashed_at", "revision", "model", "suggested", "ranking", "confidence"),
 )
 
@@ -59,6 +60,8 @@ def change(
     `further` are its placements in further schemes, which the caller saves.
     """
     version = Version(document_id=document.pk, fields={}, original_id=document.original_id)
+    if "original_id" in values:
+        values = {**origins.with_another_file(document, undoing="read_from" in values), **values}
     for name, value in values.items():
         holder = content if name in CONTENT_FIELDS else document
         earlier = getattr(holder, name)

@@ -16,6 +16,7 @@ from library.formats.limits import limits
 from library.formats.record import FormatError, Record
 from library.machine.storage import FileUnavailable
 from library.models import Document, SearchEntry, TrainedModel
+from library.services.documents import origins
 from library.services.files import originals
 
 RECENT_DOCUMENTS = 1000
@@ -44,9 +45,7 @@ def read_original(document: Document, *, ocr: bool = True, patience: float = mat
     except FileUnavailable as error:
         raise FormatError(str(error)) from error
     document.content.text, document.media_type = extracted.text, extracted.media_type
-    for name in ("title", "authors", "date"):
-        if not getattr(document, name) and name not in document.edited_fields:
-            setattr(document, name, getattr(extracted, name))
+    origins.describe(document, extracted)
 
 
 def record_text(record: Record, *, ocr: bool = True) -> Text:
