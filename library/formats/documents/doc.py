@@ -8,15 +8,19 @@ from itertools import pairwise
 
 import olefile
 
-from library.formats.documents import programs
+from library.formats.describing.layout import Line
+from library.formats.documents import doc_layout, programs
+from library.formats.documents.doc_layout import CHARACTER_PAGES, formatted_runs, properties_in
+from library.formats.documents.front import Front
 from library.formats.documents.lines import paragraphs
 from library.formats.documents.reading import Content, Reading, damaged, locked
 
 _WORD_97 = 0xC0  # the lowest version number
 _ENCRYPTED, _SECOND_TABLE = 0x0100, 0x0200
 _DELETED, _HIDDEN = 0x0800, 0x083C  # character properties
-_OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)  # by a property's top three bits; None: its first byte says
-_CHARACTERS = str.maketrans(dict.fromkeys("\1\2\5\b\x1f") | dict.fromkeys("\r\a\v\f\x0e", "\n") | {"\x1e": "-"})
+_CHARACTERS = str.maketrans(
+    dict.fromkeys("\1\2\5\b") | dict.fromkeys("\r\a\v\f\x0e", "\n") | {"\x1e": "-", "\x1f": "\xad"}
+)
 
 
 def read(reading: Reading) -> Content:
@@ -30,8 +34,11 @@ def read(reading: Reading) -> Content:
         if version < _WORD_97:
             command = ["antiword", "-m", "UTF-8.txt", "-w", "0", str(reading.path)]
             text = programs.run(command, needed_for="a Word 6 or 95 file", package="antiword")
+            front = []
         else:
-            text = _text(document, file.openstream("1Table" if flags & _SECOND_TABLE else "0Table").read())
+            table = file.openstream("1Table" if flags & _SECOND_TABLE else "0Table").read()
+            unseen = [run[:2] for run in formatted_runs(document, table, CHARACTER_PAGES) if _is_unseen(run[2])]
+            text, front = _text(document, table, unseen), _front(document, table, unseen)
         summary = file.get_metadata()
 
     def stated(value: bytes | str | None) -> list[str]:
@@ -41,13 +48,12 @@ def read(reading: Reading) -> Content:
         return [value] if value else []
 
     created = summary.create_time.isoformat() if summary.create_time else ""
-    return Content(paragraphs(text), stated(summary.title), stated(summary.author), created)
+    return Content(paragraphs(text), stated(summary.title), stated(summary.author), created=created, front=front)
 
 
-def _text(document: bytes, table: bytes) -> str:
+def _text(document: bytes, table: bytes, unseen: list[tuple[int, int]]) -> str:
     """The body, notes and text boxes. They lie end to end, with page headers and comments between them."""
     lengths = struct.unpack_from("<7i", document, 0x4C)
-    unseen = list(_unseen_runs(document, table))
     units = b"".join(_piece(document, *piece, unseen) for piece in _pieces(document, table))
     stories, start = [], 0
     for length in lengths:
@@ -82,27 +88,33 @@ def _piece(document: bytes, offset: int, length: int, width: int, unseen: list[t
     return bytes(data) if width == 2 else data.decode("cp1252", "replace").encode("utf-16-le")
 
 
-def _unseen_runs(document: bytes, table: bytes) -> Iterator[tuple[int, int]]:
-    """The byte ranges of deleted and hidden text, from the 512-byte pages of character formatting."""
-    position, size = struct.unpack_from("<2I", document, 0xFA)
-    count = max(0, size - 4) // 8
-    for number in struct.unpack_from(f"<{count}I", table, position + 4 * (count + 1)) if count else ():
-        start = 512 * (number % 2**22)
-        page = document[start : start + 512]
-        bounds = struct.unpack_from(f"<{page[511] + 1}I", page)
-        for run, half in zip(pairwise(bounds), page[4 * len(bounds) :], strict=False):
-            if half and _is_unseen(page[2 * half + 1 : 2 * half + 1 + page[2 * half]]):
-                yield run
-
-
 def _is_unseen(properties: bytes) -> bool:
-    position = 0
-    while position + 2 < len(properties):
-        code, operand = struct.unpack_from("<HB", properties, position)
-        if code in (_DELETED, _HIDDEN) and operand & 1:
-            return True
-        position += 2 + (_OPERAND_SIZES[code >> 13] or 1 + operand)
-    return False
+    return any(code in (_DELETED, _HIDDEN) and value & 1 for code, value in properties_in(properties))
+
+
+def _front(document: bytes, table: bytes, unseen: list[tuple[int, int]]) -> list[Line]:
+    front, fields = Front(), 0
+    (left,) = struct.unpack_from("<i", document, 0x4C)  # characters of the body
+    try:
+        looks = doc_layout.Looks(document, table)
+    except (struct.error, IndexError):  # the text may be whole though its styles are not
+        return []
+    for offset, length, width in _pieces(document, table):
+        length = max(0, min(length, left))
+        left -= length
+        for start, end, look in looks.between(offset, offset + length * width):
+            if front.is_full:
+                return front.lines
+            text = _piece(document, start, (end - start) // width, width, unseen).decode("utf-16-le", "ignore")
+            for part in re.split("([\r\a\f\x13-\x15])", text.replace("\0", "")):
+                if part in ("\x13", "\x14", "\x15"):
+                    fields = fields + 1 if part == "\x13" else max(0, fields - 1)
+                elif mark := {"\r": front.end_paragraph, "\a": front.leave_gap, "\f": front.turn_page}.get(part):
+                    mark()
+                elif not fields:
+                    front.write(part.translate(_CHARACTERS), look)
+    front.close()
+    return front.lines
 
 
 def _without_field_codes(text: str) -> str:

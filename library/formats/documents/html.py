@@ -7,7 +7,8 @@ import re
 from lxml import etree
 
 from library.formats import encoding
-from library.formats.documents.markup import flatten
+from library.formats.documents.front import Look, style_named
+from library.formats.documents.markup import flatten, front_of
 from library.formats.documents.reading import Content, Reading
 from library.formats.record import FormatError
 from library.formats.utf8 import is_utf8
@@ -16,6 +17,7 @@ from library.formats.xml import Element
 _BLOCKS = """address article aside blockquote br caption center dd details div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table tr ul"""
 _MARKS = dict.fromkeys(_BLOCKS.split(), "\n") | {"td": " ", "th": " "}
+_HEADING_SIZES = {"h1": 24, "h2": 18, "h3": 14, "h4": 12, "h5": 10, "h6": 8}
 _UNSEEN = "title del script style template noscript noframes iframe svg select textarea button rt"
 _HIDDEN = etree.XPath(".//*[@hidden or contains(translate(@style, ' ', ''), 'display:none')]")
 _FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "search", "dialog")
@@ -28,7 +30,11 @@ _DECLARED = re.compile(rb"""(?i)<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s
 
 def read(reading: Reading) -> Content:
     reading.limits.check("max_markup_size", reading.path.stat().st_size, "The page")
-    root = parse(decode(reading.path.read_bytes()))
+    return content_of(decode(reading.path.read_bytes()))
+
+
+def content_of(page: str) -> Content:
+    root = parse(page)
     meta: dict[str, list[str]] = {}
     for element in root.iter("meta"):
         name = element.get("name") or element.get("property") or ""
@@ -41,12 +47,32 @@ def read(reading: Reading) -> Content:
     dates = stated("citation_publication_date", "citation_date", "dc.date", "article:published_time", "date")
     everything = text_of(root)
     titles += [flatten(heading, _MARKS) for heading in root.xpath("(//h1)[1]")]
+    main = _own_part(root)
     return Content(
-        _own_text(root) or everything,  # a page that is all links is still a document
+        flatten(main, _MARKS) or everything,  # a page that is all links is still a document
         titles=titles,
         authors=stated("citation_author", "dc.creator", "author"),
         date="".join(dates[:1]),
+        front=front_of(main, _MARKS, _look, ("td", "th"), Look(size=12)),
     )
+
+
+def _look(element: Element) -> Look:
+    """As far as the tag and its own attributes tell. Style sheets are not read."""
+    look, style = style_named(element.get("class", "").removeprefix("Mso")), element.get("style", "").lower()
+    if element.tag in _HEADING_SIZES:
+        look = Look(size=_HEADING_SIZES[element.tag], bold=True, style="heading") | look
+    if size := re.search(r"font-size: *(\d+(?:\.\d+)?)(pt|px)", style):
+        look["size"] = float(size[1]) * (1 if size[2] == "pt" else 0.75)
+    if element.tag in ("b", "strong") or re.search("font-weight: *(bold|[6-9]00)", style):
+        look["bold"] = True
+    if "center" in (element.tag, element.get("align", "").lower()) or re.search("text-align: *center", style):
+        look["centred"] = True
+    if element.tag == "sup":
+        look["raised"] = True
+    if re.search("break-before: *(always|page)", style):
+        look["new_page"] = True
+    return look
 
 
 def decode(data: bytes) -> str:
@@ -88,7 +114,7 @@ def text_of(root: Element) -> str:
     return flatten(root, _MARKS)
 
 
-def _own_text(root: Element) -> str:
+def _own_part(root: Element) -> Element:
     """The main part, where the page marks one, less whatever is marked as, or looks like, navigation."""
     marked = root.xpath("//*[self::main or @role='main']")
     main = marked[0] if len(marked) == 1 else root
@@ -99,7 +125,7 @@ def _own_text(root: Element) -> str:
             element.clear(keep_tail=True)
     for element in [element for element in main.iter("ul", "div", "td") if _is_menu(element)]:
         element.clear(keep_tail=True)
-    return flatten(main, _MARKS)
+    return main
 
 
 def _is_furniture(element: Element) -> bool:

@@ -1,7 +1,8 @@
-"""Scans and photographs of pages: PNG, JPEG, TIFF of many pages, JPEG 2000 and WebP."""
+"""Scans and photographs of pages: PNG, JPEG, TIFF of many pages, JPEG 2000, WebP, GIF and BMP."""
 
 from PIL import Image, ImageOps
 
+from library.formats.describing.layout import FRONT_PAGES
 from library.formats.documents.lines import rejoin
 from library.formats.documents.ocr import Scanner
 from library.formats.documents.reading import Content, Reading
@@ -11,7 +12,7 @@ _SUBFILE_TYPE = 254  # a TIFF tag; its lowest bit marks a thumbnail of another p
 
 
 def read(reading: Reading) -> Content:
-    with Image.open(reading.path, formats=("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP")) as image:
+    with Image.open(reading.path, formats=("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP", "GIF", "BMP")) as image:
         # In the other formats further frames are previews or animation, not pages.
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         reading.limits.check("max_pages", count, "The file")
@@ -23,10 +24,12 @@ def read(reading: Reading) -> Content:
             if number and image.getexif().get(_SUBFILE_TYPE, 0) & 1:
                 continue
             scanner = scanner or Scanner(reading)
-            pages.append(scanner.read(_upright(image)))
+            pages.append(scanner.read(_upright(image), len(pages) + 1))
             reading.page_done()
     # The file's own date and author are those of the scanning, not of the document.
-    return Content(rejoin(pages))
+    return Content(
+        rejoin([page.text for page in pages]), front=[line for page in pages[:FRONT_PAGES] for line in page.lines]
+    )
 
 
 def _upright(image: Image.Image) -> Image.Image:

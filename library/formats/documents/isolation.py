@@ -17,9 +17,9 @@ from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
-from library.formats.documents.reading import NeedsOcr, TakesLong
+from library.formats.documents.reading import Extracted, NeedsOcr, TakesLong
 from library.formats.limits import Limits, limits
-from library.formats.record import Extracted, FormatError
+from library.formats.record import FormatError
 
 _PACKAGES = str(Path(__file__).resolve().parents[3])
 _CHILD = "library.formats.documents.child"

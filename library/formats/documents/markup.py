@@ -1,11 +1,15 @@
 """The text of a tree in which words stand between the tags, as in HTML and ODT."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from lxml import etree
 
+from library.formats.describing.layout import Line
+from library.formats.documents.front import Front, Look
 from library.formats.documents.lines import paragraphs
 from library.formats.xml import Element
+
+_LINE_BREAKS = ("br", "line-break")
 
 
 def flatten(root: Element, marks: Mapping[str, str]) -> str:
@@ -18,3 +22,32 @@ def flatten(root: Element, marks: Mapping[str, str]) -> str:
         elif element is not root:
             parts.append((element.tail or "").replace("\n", " "))
     return paragraphs("".join(parts))
+
+
+def front_of(
+    root: Element, marks: Mapping[str, str], look_of: Callable[[Element], Look], boxes: Collection[str], plain: Look
+) -> list[Line]:
+    """The first paragraphs of the same text. `boxes` names the cells and frames, which stand apart."""
+    front, looks = Front(), [plain]
+    for event, element in etree.iterwalk(root, ("start", "end")):
+        name, mark = element.tag.rpartition("}")[2], marks.get(element.tag, "")
+        if front.is_full:
+            break
+        if name in boxes:
+            front.leave_gap()
+        elif name in _LINE_BREAKS or mark != "\n":
+            front.write(mark, looks[-1])
+        elif event == "end" and name == "p":
+            front.end_paragraph()
+        else:
+            front.end_if_begun()
+        if event == "start":
+            own = look_of(element)
+            if own.get("new_page"):
+                front.turn_page()
+            looks.append(looks[-1] | own)
+        else:
+            looks.pop()
+        front.write(((element.text if event == "start" else element.tail) or "").replace("\n", " "), looks[-1])
+    front.end_if_begun()
+    return front.lines

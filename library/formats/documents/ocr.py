@@ -2,13 +2,16 @@
 
 import io
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import median
 from typing import cast
 
 from PIL import Image, ImageOps
 
-from library.formats.documents import programs
+from library.formats.describing.layout import Box, Line
+from library.formats.documents import programs, scans
 from library.formats.documents.reading import NeedsOcr, Reading
 
 RESOLUTION = 300  # dots an inch
@@ -16,12 +19,14 @@ MOST_PIXELS = 50_000_000  # A2 at that resolution, with room to spare; larger pa
 _LANGUAGES = "vie+tur+eng"  # the first is favoured, which Vietnamese needs and the others do not
 _SURE = 70  # mean confidence, of 100. Print scores over 85, a page on its side or a photograph under 50
 _LEGIBLE = 40
+_A4_WIDTH = 595  # points
 
 
 @dataclass(frozen=True, slots=True)
-class _Page:
-    text: str
-    confidence: float
+class Page:
+    text: str = ""
+    confidence: float = 0
+    lines: Sequence[Line] = ()
 
 
 class Scanner:
@@ -37,20 +42,23 @@ class Scanner:
         if not reading.ocr:
             raise NeedsOcr
 
-    def read(self, image: Image.Image) -> str:
+    def read(self, image: Image.Image, number: int, width: float = _A4_WIDTH) -> Page:
+        """`number` counts from 1. `width` is in points: what a picture's file says of its size is seldom true."""
         image = _grey(image)
+        points = width / image.width
         darkest, lightest = image.getextrema()
         if darkest == lightest:
-            return ""
-        best = self._recognise(image)
+            return Page()
+        best = self._recognise(image, number, points)
         # Tesseract turns a page on its side by itself, but only one way round.
         for turn in (Image.Transpose.ROTATE_180, Image.Transpose.ROTATE_90):
             if best.confidence >= _SURE or not best.text:
                 break
-            best = max(best, self._recognise(image.transpose(turn)), key=lambda page: page.confidence)
-        return best.text if best.confidence >= _LEGIBLE else ""
+            best = max(best, self._recognise(image.transpose(turn), number, points), key=lambda page: page.confidence)
+        return best if best.confidence >= _LEGIBLE else Page()
 
-    def _recognise(self, image: Image.Image) -> _Page:
+    def _recognise(self, image: Image.Image, number: int, points: float) -> Page:
+        image = scans.straightened(image)
         bitmap = io.BytesIO()
         image.save(bitmap, "PPM")
         options = ("-l", self.languages, "-c", "tessedit_create_tsv=1")
@@ -63,10 +71,18 @@ class Scanner:
             for _, paragraph in groupby(words, lambda row: row[2:4])
         )
         letters = sum(len(row[11]) for row in words)
-        return _Page(text, sum(float(row[10]) * len(row[11]) for row in words) / max(1, letters))
+        lines = [_line(list(line), number, points, image.size) for _, line in groupby(words, lambda row: row[2:5])]
+        return Page(text, sum(float(row[10]) * len(row[11]) for row in words) / max(1, letters), lines)
 
     def _tesseract(self, *arguments: str, given: bytes = b"") -> str:
         return programs.run(["tesseract", *arguments], needed_for="a scan", package=self.package, given=given)
+
+
+def _line(words: list[list[str]], number: int, points: float, size: tuple[int, int]) -> Line:
+    lefts, tops, widths, heights = ([int(row[column]) * points for row in words] for column in range(6, 10))
+    right, bottom = max(map(sum, zip(lefts, widths, strict=True))), max(map(sum, zip(tops, heights, strict=True)))
+    box = Box(min(lefts), min(tops), right, bottom, size[0] * points, size[1] * points)
+    return Line(" ".join(row[11] for row in words), number, median(heights), box=box, scanned=True)
 
 
 def _grey(image: Image.Image) -> Image.Image:

@@ -1,7 +1,9 @@
-"""The ZIP file that DOCX, ODT and EPUB are packed in."""
+"""The ZIP file that DOCX, PPTX, ODT and EPUB are packed in."""
 
+import posixpath
 import zipfile
 from typing import IO
+from urllib.parse import unquote
 
 from library.formats import xml
 from library.formats.documents.reading import Reading, locked
@@ -38,7 +40,31 @@ class Package(zipfile.ZipFile):
         except (KeyError, FormatError):
             return xml.parse(b"<none/>")
 
+    def related(self, name: str, kind: str = "") -> dict[str, str]:
+        """In an Office file, the parts that a part refers to, by their ids. `kind` is the end of their type."""
+        folder, base = posixpath.split(name)
+        return {
+            link.get("Id", ""): posixpath.normpath(posixpath.join("/", folder, unquote(link.get("Target", ""))))[1:]
+            for link in self.properties(posixpath.join(folder, "_rels", f"{base}.rels"))
+            if link.get("Type", "").endswith(kind) and link.get("TargetMode") != "External"
+        }
+
+    def main_part(self) -> str:
+        return next(iter(self.related("", "/officeDocument").values()), "")
+
+
+def unpacked(reading: Reading) -> xml.Element:
+    """A file that is XML itself."""
+    reading.limits.check("max_markup_size", reading.path.stat().st_size, "The file")
+    with reading.path.open("rb") as stream:
+        return xml.parse(stream)
+
 
 def values(root: xml.Element, name: str) -> list[str]:
     """The text of each element of that name, in any namespace."""
     return [element.text for element in root.iter(f"{{*}}{name}") if element.text]
+
+
+def attributes(element: xml.Element) -> dict[str, str]:
+    """By their names without namespaces, which differ from one edition of a format to the next."""
+    return {name.rpartition("}")[2]: value for name, value in element.items()}

@@ -1,21 +1,38 @@
-"""PDF, through PDFium. Only pages without text of their own go to OCR."""
+"""PDF, through PDFium. A page goes to OCR if its text is no language, or does not account for what it shows."""
 
 import re
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from dataclasses import dataclass
+from pathlib import PurePath
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from library.formats.describing.layout import FRONT_PAGES, Line
+from library.formats.describing.pdf_lines import front_lines
+from library.formats.documents import embedded, properties
+from library.formats.documents.legibility import is_language
 from library.formats.documents.lines import rejoin
+from library.formats.documents.mending import mended
+from library.formats.documents.pdf_forms import with_entries
+from library.formats.documents.pdf_pictures import picture_of, shows_more_than
 from library.formats.documents.pdf_text import text_of
 from library.formats.documents.reading import Content, MissingProgram, Reading, damaged, locked
+from library.formats.record import FormatError
 
-# A font without a Unicode table gives control codes and private characters instead of letters.
-_GARBLED = re.compile("[\0-\x08\x0e-\x1f\x80-\x9f\ue000-\uefff\ufffd]")
-_MARGIN = 0.12  # of the page's height
-_LONGEST_STAMP = 400  # characters
-_FEWEST_OUTLINES = 40  # letters drawn as shapes; a border or a rule has fewer
+# An article may carry its data and its printer's settings too, which are no part of its text.
+_ATTACHED_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".eml")
+_ATTACHED_TO_PACKAGE = (*_ATTACHED_DOCUMENTS, ".txt", ".htm", ".html", ".tif", ".tiff", ".jpg", ".jpeg", ".png")
+_LONGEST_COVER = 700  # characters of the sheet that asks for a program which can open the package
+
+
+@dataclass(slots=True)
+class _Page:
+    text: str
+    lines: Sequence[Line] = ()
+    is_garbled: bool = False
+    has_unread_print: bool = False
 
 
 def read(reading: Reading) -> Content:
@@ -25,77 +42,80 @@ def read(reading: Reading) -> Content:
         raise (locked() if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY) else damaged()) from None
     with closing(document):
         reading.limits.check("max_pages", len(document), "The file")
-        pages, scanned = _own_text(document, reading)
-        try:
-            pages.update(_recognised_text(document, scanned, reading))
-        except MissingProgram as missing:
-            listed = ", ".join(str(number + 1) for number in scanned[:10]) + (", …" if scanned[10:] else "")
-            where = f"Scanned pages: {listed}."
-            raise MissingProgram(f"{missing} {where}") from None
+        if document.get_formtype() in (raw.FORMTYPE_ACRO_FORM, raw.FORMTYPE_XFA_FOREGROUND):
+            document.init_forms()
+        pages = list(_pages(document, reading))
+        is_cover = len(pages) == 1 and len(pages[0].text) < _LONGEST_COVER
+        if is_cover and document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+            raise FormatError(
+                "This is an XFA form, which only Adobe's programs can show. Print it to PDF there and upload that."
+            )
+        attached = list(_attached(document, reading, _ATTACHED_TO_PACKAGE if is_cover else _ATTACHED_DOCUMENTS))
+        if attached and is_cover and re.search("Acrobat|Adobe|(?i:portfolio)", pages[0].text):
+            pages = []
+        _recognise(document, pages, reading)
+        titles, authors = properties.xmp(reading.path)
+        front = [line for page in pages[:FRONT_PAGES] for line in page.lines]
         return Content(
-            rejoin(list(pages.values())),
-            titles=[_property(document, "Title")],
-            authors=[_property(document, "Author")],
-            # A scan's date is that of the scanning.
-            date="" if len(scanned) > len(pages) / 2 else _iso(_property(document, "CreationDate")),
+            "\n\n".join([rejoin([page.text for page in pages]), *(part.text for part in attached)]),
+            titles=[_property(document, "Title"), *titles],
+            authors=[author] if (author := _property(document, "Author")).strip() else authors,
+            created=_iso(_property(document, "CreationDate")),
+            front=attached[0].front if attached and not pages else front,
         )
 
 
-def _own_text(document: pdfium.PdfDocument, reading: Reading) -> tuple[dict[int, str], list[int]]:
-    """Each page's text, and the numbers of the pages that need OCR."""
-    pages, scanned, size = {}, [], 0
+def _pages(document: pdfium.PdfDocument, reading: Reading) -> Iterator[_Page]:
+    size = 0
+    front: list[Line] = []
     for number in range(len(document)):
         with closing(document[number]) as page, closing(page.get_textpage()) as layer:
-            pages[number] = text = text_of(layer)
-            if _needs_ocr(page, layer, text):
-                scanned.append(number)
+            text = mended(with_entries(page, layer, text_of(layer)))
+            is_garbled = not is_language(text)
+            lines = [] if is_garbled else front_lines(page, layer, number + 1, front)
+            front += lines
+            yield _Page(text, lines, is_garbled, not is_garbled and shows_more_than(page, text))
         size += len(text)
         reading.limits.check("max_text_size", size, "The file's text")
         reading.page_done()
-    return pages, scanned
 
 
-def _needs_ocr(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, text: str) -> bool:
-    if len(_GARBLED.findall(text)) > len(text) / 5:
-        return True
-    if len(text) > _LONGEST_STAMP:
-        return False
-    if not any(map(str.isalnum, text)):
-        shapes = islice(page.get_objects([raw.FPDF_PAGEOBJ_PATH]), _FEWEST_OUTLINES)
-        return _image_cover(page) > 0.02 or len(list(shapes)) == _FEWEST_OUTLINES
-    # Scanners and repositories stamp a line of text in the margin of a page that is otherwise a picture.
-    left, bottom, right, top = page.get_bbox()
-    margin = _MARGIN * (top - bottom)
-    inside = layer.get_text_bounded(left + margin / 2, bottom + margin, right - margin / 2, top - margin)
-    return not inside.strip() and _image_cover(page) > 0.5
-
-
-def _image_cover(page: pdfium.PdfPage) -> float:
-    """The share of the page that images take up."""
-    area = 0.0
-    for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
-        bounds, form = image.get_bounds(), image.container
-        while form is not None:
-            bounds, form = form.get_matrix().on_rect(*bounds), form.container
-        area += (bounds[2] - bounds[0]) * (bounds[3] - bounds[1])
-    return area / max(1, page.get_width() * page.get_height())
-
-
-def _recognised_text(document: pdfium.PdfDocument, numbers: list[int], reading: Reading) -> dict[int, str]:
-    if not numbers:
-        return {}
+def _recognise(document: pdfium.PdfDocument, pages: list[_Page], reading: Reading) -> None:
+    if not (numbers := [number for number, page in enumerate(pages, 1) if page.is_garbled or page.has_unread_print]):
+        return
     from library.formats.documents import ocr
 
-    scanner = ocr.Scanner(reading)
-    pages = {}
+    try:
+        scanner = ocr.Scanner(reading)
+    except MissingProgram as missing:
+        listed = ", ".join(map(str, numbers[:10])) + (", …" if numbers[10:] else "")
+        where = f"Scanned pages: {listed}."
+        raise MissingProgram(f"{missing} {where}") from None
     for number in numbers:
-        with closing(document[number]) as page:
-            width, height = page.get_size()  # in points, 72 to the inch
-            scale = min(ocr.RESOLUTION / 72, (ocr.MOST_PIXELS / (width * height)) ** 0.5)
-            if text := scanner.read(page.render(scale=scale, grayscale=True).to_pil()):
-                pages[number] = text
+        own = pages[number - 1]
+        with closing(document[number - 1]) as page:
+            picture = picture_of(page, ocr.RESOLUTION, ocr.MOST_PIXELS, with_text=own.is_garbled)
+            seen = scanner.read(picture, number, page.get_width())
+        if seen.text and own.is_garbled:
+            own.text, own.lines = seen.text, seen.lines
+        elif seen.text:
+            own.text, own.lines = f"{_not_among(seen.text, own.text)}\n\n{seen.text}", [*seen.lines, *own.lines]
         reading.page_done()
-    return pages
+
+
+def _not_among(seen: str, typed: str) -> str:
+    """The typed lines that the picture does not have too, as it does those of an earlier, partial OCR."""
+    words = set(seen.split())
+    return "\n".join(
+        line for line in typed.splitlines() if 2 * sum(word in words for word in line.split()) <= len(line.split())
+    )
+
+
+def _attached(document: pdfium.PdfDocument, reading: Reading, endings: tuple[str, ...]) -> Iterator[Content]:
+    for number in range(document.count_attachments()):
+        attachment = document.get_attachment(number)
+        if PurePath(name := attachment.get_name()).suffix.lower() in endings:
+            yield embedded.read(reading, bytes(attachment.get_data()), name)
 
 
 def _property(document: pdfium.PdfDocument, name: str) -> str:

@@ -2,8 +2,10 @@
 
 PDFium gives characters in the order in which they were drawn. Where a font lacks some letters, as many
 lack Vietnamese ones, a word processor draws each line with gaps and then fills them from another font.
+TeX draws a letter and its accent one over the other.
 """
 
+import ctypes
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -14,9 +16,12 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-# TeX draws ğ as a breve and a g. Only a cedilla may also follow its letter.
-_ACCENTS = {"¨": "\u0308", "˘": "\u0306", "˙": "\u0307", "ˆ": "\u0302", "¸": "\u0327"}
-_ACCENTED = re.compile("¨[aouAOU]|˘[agAG]|˙I|ˆ[aeouAEOU]|¸[csCS]|[csCS]¸")
+_ACCENTS = dict(
+    zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
+)
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_NEAR = (1, -1, 2, -2, 3, -3, 4, -4)  # where an accent's letter is looked for first
+_HYPHEN = "\ufffe"  # PDFium's mark for a hyphen that ends a line, and also for some letters that it cannot name
 
 
 class _Letter(NamedTuple):
@@ -30,41 +35,101 @@ class _Letter(NamedTuple):
 
 def text_of(layer: pdfium.PdfTextPage) -> str:
     text = layer.get_text_range()
-    if _goes_back(layer) and not _RIGHT_TO_LEFT.search(text):
-        text = "".join(map(_in_order, _lines(layer)))
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    return _ACCENTED.sub(_composed, text) if any(accent in text for accent in _ACCENTS) else text
+    has_accents = bool(_ACCENT.search(text))
+    if (has_accents or _goes_back(layer)) and not _RIGHT_TO_LEFT.search(text):
+        letters = list(_letters(layer))
+        text = "".join(map(_in_order, _lines(_with_accents(letters) if has_accents else letters)))
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
+    def hyphen_or_unknown(mark: re.Match[str]) -> str:
+        index = raw.FPDFText_GetCharIndexFromTextIndex(layer, mark.start())
+        return _HYPHEN if raw.FPDFText_IsHyphen(layer, index) else "\ufffd"
 
-def _composed(match: re.Match[str]) -> str:
-    letter, accent = sorted(match[0])  # the letters are ASCII, and so sort first
-    return unicodedata.normalize("NFC", letter + _ACCENTS[accent])
+    return re.sub(_HYPHEN, hyphen_or_unknown, text)
 
 
 def _goes_back(layer: pdfium.PdfTextPage) -> bool:
     """Whether a run of text starts inside the line just drawn. Far cheaper than looking at each letter."""
-    runs = (layer.get_rect(number) for number in range(layer.count_rects()))
+    handle, runs = layer.raw, []
+    sides = west, north, east, south = [ctypes.c_double() for _ in range(4)]
+    for number in range(layer.count_rects()):
+        raw.FPDFText_GetRect(handle, number, *sides)
+        runs.append((west.value, south.value, east.value, north.value))
     return any(
         bottom < (next_bottom + next_top) / 2 < top and next_left < right - (top - bottom) / 2
         for (_, bottom, right, top), (next_left, next_bottom, _, next_top) in pairwise(runs)
     )
 
 
-def _lines(layer: pdfium.PdfTextPage) -> Iterator[list[_Letter]]:
-    line = []
+def _letters(layer: pdfium.PdfTextPage) -> Iterator[_Letter]:
+    handle, box = layer.raw, raw.FS_RECTF()
     for index in range(layer.count_chars()):
-        text = "\ufffe" if raw.FPDFText_IsHyphen(layer, index) else chr(raw.FPDFText_GetUnicode(layer, index))
-        is_guess = bool(raw.FPDFText_IsGenerated(layer, index))
-        left, bottom, right, top = layer.get_charbox(index, loose=True)
-        line.append(_Letter(text, left, bottom, right, top, is_guess))
-        if text in "\n\ufffe":
+        text = chr(raw.FPDFText_GetUnicode(handle, index))
+        if text < " " and text not in "\t\r\n":
+            text = _HYPHEN if raw.FPDFText_IsHyphen(handle, index) else "\ufffd" if text == "\0" else text
+        raw.FPDFText_GetLooseCharBox(handle, index, box)
+        is_guess = text <= " " and bool(raw.FPDFText_IsGenerated(handle, index))
+        yield _Letter(text, box.left, box.bottom, box.right, box.top, is_guess)
+
+
+def _with_accents(letters: list[_Letter]) -> list[_Letter]:
+    """Join each accent to the letter that it is drawn over. One that has a place of its own stays."""
+    joined = set()
+    for place in [place for place, letter in enumerate(letters) if letter.text in _ACCENTS]:
+        accent = letters[place]
+        for other in (*(place + step for step in _NEAR), *range(place - 5, place - 150, -1)):
+            if 0 <= other < len(letters) and _lies_over(accent, base := letters[other]):
+                text = unicodedata.normalize("NFC", base.text.replace("ı", "i") + _ACCENTS[accent.text])
+                letters[other] = base._replace(text=text)
+                joined.add(place)
+                break
+    kept: list[_Letter] = []
+    between: list[_Letter] = []
+    had_accent = False
+    for place, letter in enumerate(letters):
+        if place in joined:
+            had_accent = True
+        elif letter.is_guess:
+            between.append(letter)
+        else:
+            # PDFium guessed its spaces and line ends from where the accent lay.
+            if had_accent and kept and _follows(letter, kept[-1]):
+                between = [letter._replace(text=" ", is_guess=True)] * _is_apart(kept[-1], letter)
+            kept += [*between, letter]
+            between, had_accent = [], False
+    return kept + between
+
+
+def _lies_over(accent: _Letter, letter: _Letter) -> bool:
+    width, height = letter.right - letter.left, letter.top - letter.bottom
+    return (
+        letter.left + width / 8 < (accent.left + accent.right) / 2 < letter.right - width / 8
+        and abs(accent.bottom - letter.bottom) < 0.6 * height
+        and letter.text.isalpha()
+        and letter.text not in _ACCENTS
+    )
+
+
+def _follows(letter: _Letter, before: _Letter) -> bool:
+    return letter.left >= before.left and abs(letter.bottom - before.bottom) < (before.top - before.bottom) / 2
+
+
+def _is_apart(before: _Letter, after: _Letter) -> bool:
+    return after.left - before.right > min(before.top - before.bottom, after.top - after.bottom) / 8
+
+
+def _lines(letters: list[_Letter]) -> Iterator[list[_Letter]]:
+    line = []
+    for letter in letters:
+        line.append(letter)
+        if letter.text in ("\n", _HYPHEN):
             yield line
             line = []
     yield line
 
 
 def _in_order(line: list[_Letter]) -> str:
-    as_drawn = "".join(letter.text for letter in line)
+    as_drawn = "".join([letter.text for letter in line])
     drawn = [letter for letter in line if not letter.is_guess]
     returns = sum(after.right < before.left for before, after in pairwise(drawn))
     if not 0 < returns < len(drawn) / 2:  # upside-down text returns at every letter
@@ -77,5 +142,5 @@ def _in_order(line: list[_Letter]) -> str:
         is_ligature = before[1:] == after[1:] and before.text != after.text
         if abs(after.bottom - before.bottom) > size or (gap < -size / 3 and not is_ligature):
             return as_drawn  # a formula, or one text printed over another
-        parts.append(" " + after.text if gap > size / 7 else after.text)
+        parts.append(" " + after.text if _is_apart(before, after) else after.text)
     return "".join(parts) + "\n" * as_drawn.endswith("\n")

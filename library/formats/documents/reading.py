@@ -1,8 +1,9 @@
 """What a format's `read` function is given, what it returns, and the refusals they share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from library.formats.describing.layout import Line
 from library.formats.limits import Limits
@@ -29,6 +30,21 @@ class Content:
     date: str = ""  # of publication
     created: str = ""  # when the file was made, which releases up to 0.3 took for the document's date
     front: Sequence[Line] = ()  # the first pages with their layout, where the format has one
+
+
+@dataclass(frozen=True, slots=True)
+class Extracted:
+    """What a document's file says."""
+
+    text: str
+    media_type: str
+    title: str = ""
+    authors: list[str] = field(default_factory=list)
+    date: str = ""
+    more: dict[str, Any] = field(default_factory=dict)  # further fields of a record, by their names
+    pages: dict[str, int] = field(default_factory=dict)  # where each field is printed; the rest are its properties
+    # Each title, author and date in the file's properties, meant or not. Earlier releases stored them unmarked.
+    properties: list[str] = field(default_factory=list)
 
 
 class TakesLong(FormatError):

@@ -4,8 +4,9 @@ import codecs
 import re
 from collections import defaultdict
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from library.formats.documents.front import Front, Look, style_named
 from library.formats.documents.lines import paragraphs
 from library.formats.documents.reading import Content, Reading, damaged
 
@@ -19,13 +20,19 @@ _CHARACTERS = {
     **dict.fromkeys(("par", "line", "sect", "page", "column", "row", "cell", "nestcell", "\\\n", "\\\r"), "\n"),
     **dict.fromkeys(("tab", "emspace", "enspace", "qmspace", "\\~"), " "),
     **{"emdash": "—", "endash": "–", "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"},
-    **{"bullet": "•", "\\_": "-", "\\\\": "\\", "\\{": "{", "\\}": "}"},
+    **{"bullet": "•", "\\_": "-", "\\-": "\xad", "\\\\": "\\", "\\{": "{", "\\}": "}"},
 }
 _KEPT = ("footnote", "title", "author")
 _SKIPPED = re.compile(
-    r"\\\*|fonttbl|colortbl|stylesheet|info|pict|objdata|fldinst|(header|footer)[lrf]?|listtext|pntext"
+    r"\\\*|fonttbl|colortbl|info|pict|objdata|fldinst|(header|footer)[lrf]?|listtext|pntext"
     r"|shprslt|nonshppict|nonesttables|sp|xe|tc|annotation|creatim"
 )
+_PLAIN = Look(size=12, bold=False, raised=False)
+_LOOKS = {
+    **dict.fromkeys(("ql", "qr", "qj"), Look(centred=False)),
+    **dict.fromkeys(("nosupersub", "sub"), Look(raised=False)),
+    **{"qc": Look(centred=True), "super": Look(raised=True), "pard": Look(centred=False, style=""), "plain": _PLAIN},
+}
 _CODE_PAGES = {  # by a font's \fcharset
     **{0: "cp1252", 77: "mac_roman", 128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "cp1253"},
     **{162: "cp1254", 163: "cp1258", 177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251"},
@@ -42,6 +49,9 @@ class _Group:
     stand_ins: int = 1  # characters after each \u, for programs that do not know Unicode
     deleted: bool = False
     hidden: bool = False
+    look: Look = field(default_factory=lambda: _PLAIN | Look(centred=False))  # replaced, never changed
+    style: int = 0  # in the style sheet, the one that is being defined
+    in_box: bool = False
 
 
 def read(reading: Reading) -> Content:
@@ -50,7 +60,8 @@ def read(reading: Reading) -> Content:
     text = paragraphs(reader.text("body") + "\n" + reader.text("footnote"))
     year, month, day, hour, minute = (reader.created.get(unit, 0) for unit in ("yr", "mo", "dy", "hr", "min"))
     created = f"{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}"
-    return Content(text, [reader.text("title")], [reader.text("author")], created)
+    reader.front.close()
+    return Content(text, [reader.text("title")], [reader.text("author")], created=created, front=reader.front.lines)
 
 
 class _Reader:
@@ -64,6 +75,8 @@ class _Reader:
         self.created: dict[str, int] = {}
         self.in_creation_time = False
         self.to_skip = 0
+        self.front = Front()
+        self.style_names: dict[int, str] = defaultdict(str)
 
     def text(self, destination: str) -> str:
         # A character beyond 65535 comes as two halves.
@@ -101,11 +114,37 @@ class _Reader:
             self._write(data.decode(codec or self.fonts.get(self.group.font, self.code_page), "replace"))
 
     def _write(self, text: str) -> None:
-        if self.group.destination and not (self.group.deleted or self.group.hidden):
-            self.parts[self.group.destination].append(text)
+        group = self.group
+        if group.destination == "stylesheet":
+            self.style_names[group.style] += text
+        elif group.destination and not (group.deleted or group.hidden):
+            self.parts[group.destination].append(text)
+            if group.destination == "body" or group.in_box:
+                self.front.write(text.encode(errors="ignore").decode(), group.look)
+
+    def _lay_out(self, word: str, number: int) -> None:
+        group = self.group
+        if word in _LOOKS:
+            group.look = group.look | _LOOKS[word]
+        elif word in ("fs", "b"):
+            group.look = group.look | (Look(size=number / 2) if word == "fs" else Look(bold=bool(number)))
+        elif word == "s" and group.destination == "stylesheet":
+            group.style = number
+        elif word == "s":  # a paragraph repeats all else that its style says
+            group.look = group.look | style_named(self.style_names[number].partition(";")[0].strip())
+        elif group.destination != "body" and not (group.destination and group.in_box):
+            return
+        elif word in ("par", "\\\n", "\\\r"):
+            self.front.end_paragraph()
+        elif word in ("page", "sect", "pagebb"):
+            self.front.turn_page()
+        elif word in ("cell", "nestcell"):
+            self.front.leave_gap()
 
     def _control(self, word: str, number: int) -> None:
         group = self.group
+        if not self.front.is_full:
+            self._lay_out(word, number)
         if word == "u":
             self._write(chr(number % 2**16))
             self.to_skip = group.stand_ins
@@ -124,6 +163,8 @@ class _Reader:
             group.hidden = bool(number)
         elif word in _KEPT or word == "shptxt":
             self._enter(word)
+        elif word == "stylesheet":
+            group.destination = word
         elif _SKIPPED.fullmatch(word):
             group.destination = ""
             self.in_creation_time = word == "creatim"
@@ -132,6 +173,9 @@ class _Reader:
 
     def _enter(self, word: str) -> None:
         self.group.destination = word if word in _KEPT else "footnote"  # text boxes follow the body too
+        self.group.in_box = word == "shptxt"
+        if self.group.in_box:
+            self.front.leave_gap()
         if word in ("title", "author"):
             self.group.font = None
             self.parts[word].clear()  # where it is given twice, the second is in Unicode

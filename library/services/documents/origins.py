@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from library.formats.record import Extracted, Record
+from library.formats.documents import Extracted
+from library.formats.record import Record
 from library.models import CATALOGUE_FIELDS, Document
 
 RECORD, LIBRARIAN, PAGE, PROPERTIES = "record", "librarian", "page", "properties"

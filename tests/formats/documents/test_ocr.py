@@ -52,7 +52,7 @@ def test_only_pages_without_text_are_recognised_and_they_keep_their_place(read, 
 
 
 def test_a_caller_in_a_hurry_is_told_that_ocr_is_needed(read, scan):
-    stamped = files.pdf([scan.resize((2480, 3508))], stamp="Scanned with a telephone")
+    stamped = files.pdf([files.printed(LINES * 4)], stamp="Scanned with a telephone")
     for data in (files.saved(scan, "PNG"), files.pdf([["words"], scan]), stamped):
         with pytest.raises(NeedsOcr):
             read(data, ocr=False)

@@ -3,14 +3,14 @@ import pytest
 from tests.formats.documents import files
 
 
-def test_a_pdf_gives_its_title_authors_and_date(read):
+def test_a_pdf_gives_its_title_and_authors_but_not_the_day_it_was_made(read):
     title = "Işık".encode("utf-16-be").hex()
     info = f"/Title<feff{title}>/Author(Archive; Museum)/CreationDate(D:20190304101112+03'00')"
     extracted = read(files.pdf([["words"]], info))
     assert (extracted.title, extracted.authors, extracted.date) == (
         "Işık",
         ["Archive", "Museum"],
-        "2019-03-04",
+        "",
     )
 
 

@@ -54,7 +54,7 @@ def test_odt_moves_notes_to_the_end_and_drops_deletions_and_comments(read):
         <meta:creation-date>2019-03-04T10:11:12</meta:creation-date></m>"""
     extracted = read(files.odt(markup=markup, parts={"meta.xml": meta}))
     assert lines(extracted) == ["One two three", "four", "note"]
-    assert (extracted.title, extracted.authors, extracted.date) == ("Sử ký", ["Thư viện"], "2019-03-04")
+    assert (extracted.title, extracted.authors, extracted.date) == ("Sử ký", ["Thư viện"], "")
 
 
 @pytest.mark.parametrize(
@@ -76,11 +76,11 @@ def test_rtf_shows_what_a_word_processor_would(read, body, expected):
     assert read(rb"{\rtf1\ansi " + body + b"}").text == expected
 
 
-def test_rtf_gives_its_title_author_and_date(read):
+def test_rtf_gives_its_title_and_author_but_not_the_day_it_was_made(read):
     info = rb"{\info{\title I\'fe\'fdk}{\author Ar\'feiv}{\creatim\yr2019\mo3\dy4}{\revtim\yr2021\mo1\dy1}}"
     extracted = read(rb"{\rtf1\ansicpg1254" + info + b"words}")
     assert (extracted.text, extracted.title) == ("words", "Işık")
-    assert (extracted.authors, extracted.date) == (["Arşiv"], "2019-03-04")
+    assert (extracted.authors, extracted.date) == (["Arşiv"], "")
 
 
 def test_doc_gives_cells_and_notes_without_field_codes_headers_or_deletions(read):

@@ -1,0 +1,104 @@
+"""A file's first paragraphs with their look, from which it is described."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TypedDict
+
+from classifier.languages import plain_form
+from library.formats.describing.layout import FRONT_PARAGRAPHS, Line
+
+
+class Look(TypedDict, total=False):
+    """What a style or a stretch of text says of itself. It inherits the rest."""
+
+    size: float
+    bold: bool
+    centred: bool
+    style: str
+    raised: bool  # a footnote's or an affiliation's mark
+    new_page: bool
+
+
+_STYLES = {
+    "subtitle": "sub ?title|alt ?(konu )?baslik|altyazi|tieu de phu",
+    "heading": r"(heading|baslik|tieu de|de muc) ?\d",
+    "title": "(paper|article|document|book|main)? ?title|konu basligi|(tez|makale) basligi|tieu de|KonuBal|Tiu",
+    "author": "authors?( ?names?)?|yazar(lar)?( adi)?|tac gia",
+    "abstract": "abstract|ozet|tom tat",
+}
+
+
+def style_named(name: str) -> Look:
+    name = plain_form(name.replace("_20_", " "))
+    kinds = [kind for kind, names in _STYLES.items() if re.fullmatch(names, name, re.IGNORECASE)]
+    return Look(style=kinds[0]) if kinds else Look()
+
+
+def inherited(styles: Mapping[str, tuple[str, Look]], name: str) -> Look:
+    """`styles` gives each style's parent and its own look."""
+    look, seen = Look(), set()
+    while name in styles and name not in seen:
+        seen.add(name)
+        name, own = styles[name]
+        look = own | look
+    return look
+
+
+class Front:
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self._runs: list[tuple[str, Look]] = []
+        self._page = 1
+        self._gap = self._closed = False
+
+    @property
+    def is_full(self) -> bool:
+        return self._closed or len(self.lines) >= FRONT_PARAGRAPHS
+
+    def close(self) -> None:
+        """What follows, such as the notes, is no part of the first pages."""
+        self.end_if_begun()
+        self._closed = True
+
+    def extend(self, lines: Iterable[Line]) -> None:
+        """Add those of a file that lies inside this one."""
+        before = self._page - 1
+        for line in lines:
+            if not self.is_full:
+                self._page = before + line.page
+                self.lines.append(replace(line, page=self._page))
+
+    def write(self, text: str, look: Look) -> None:
+        if text and not (look.get("raised") or self.is_full):
+            self._runs.append((text, look))
+
+    def end_paragraph(self) -> None:
+        """An empty one leaves a gap."""
+        runs, self._runs = self._runs, []
+        parts = (" ".join(part.split()) for part in "".join(text for text, _ in runs).split("\n"))
+        if not (text := "\n".join(filter(None, parts))):
+            self._gap = True
+            return
+        letters: Counter[tuple[float, bool, bool, str]] = Counter()
+        for words, look in runs:
+            key = look.get("size", 0), look.get("bold", False), look.get("centred", False), look.get("style", "")
+            letters[key] += len(words.strip())
+        size, bold, centred, style = max(letters, key=letters.__getitem__)
+        self.lines.append(Line(text, self._page, size, bold, centred=centred, style=style, after_gap=self._gap))
+        self._gap = False
+
+    def end_if_begun(self) -> None:
+        if any(text.strip() for text, _ in self._runs):
+            self.end_paragraph()
+
+    def leave_gap(self) -> None:
+        self.end_if_begun()
+        self._gap = True
+
+    def turn_page(self) -> None:
+        """A file may record one break twice, so a page on which nothing stands is not counted."""
+        self.end_if_begun()
+        if self.lines:
+            self._page = self.lines[-1].page + 1
