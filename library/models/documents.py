@@ -259,7 +259,9 @@ class Content(models.Model):
 
 
 class Version(models.Model):
-    """A document as it was before an update or an edit."""
+    """A document as it was before an update, an edit or a new reading."""
+
+    READ_AGAIN = "read_again"  # a key among its `fields`
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="versions")
     # The earlier value of each field that changed; `text` and `marc` stand for those of its content.
@@ -268,3 +270,7 @@ class Version(models.Model):
     imported = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="versions")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def is_rereading(self) -> bool:
+        return self.READ_AGAIN in self.fields

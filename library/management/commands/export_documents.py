@@ -7,8 +7,8 @@ from django.core.management import CommandError, CommandParser
 from library.formats.record import LeftOut, Record
 from library.formats.records import WRITERS, format_of
 from library.management.base import LibraryCommand
+from library.management.filters import add_filter_arguments, filtered
 from library.services.search import export
-from library.services.search.document_filters import DocumentFilter
 
 
 class Command(LibraryCommand):
@@ -18,17 +18,13 @@ class Command(LibraryCommand):
         endings = ", ".join(dict.fromkeys(writer.ending for writer in WRITERS.values()))
         parser.add_argument("file", type=Path, metavar="FILE", help=f"ending in one of: {endings}")
         parser.add_argument("--format", choices=list(WRITERS), help="default: by the ending")
-        filters = parser.add_argument_group("filters, as in the API's list of documents")
-        for name, definition in DocumentFilter.base_filters.items():
-            hint = ", ".join(str(value) for value, _label in definition.extra.get("choices", ()))
-            filters.add_argument(f"--{name.replace('_', '-')}", help=str(definition.extra.get("help_text", hint)))
+        add_filter_arguments(parser)
         self.add_json_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = options["file"]
         key = options["format"] or format_of(path.name)
-        filters = {name: options[name] for name in DocumentFilter.base_filters if options[name] is not None}
-        documents = export.chosen(filters)
+        documents = filtered(options)
         total, count = documents.count(), 0
 
         def counted() -> Iterator[Record]:

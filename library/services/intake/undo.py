@@ -204,8 +204,8 @@ class _Undoing:
 
     def _counts(self, entry: Label | Version) -> bool:
         """Whether it is the work of a person, or of another import that still stands."""
-        by_model = isinstance(entry, Label) and entry.source == LabelSource.MODEL
-        return not (by_model or self._is_own(entry) or entry.imported_id in self.undone)
+        by_machine = entry.source == LabelSource.MODEL if isinstance(entry, Label) else entry.is_rereading
+        return not (by_machine or self._is_own(entry) or entry.imported_id in self.undone)
 
     def _is_later_work(self, entry: Label | Version) -> bool:
         return self._counts(entry) and entry.created_at >= self.imported.created_at
