@@ -9,8 +9,9 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from library.admin.documents.catalogue_words import entry_of
 from library.admin.documents.document_filing import filings
-from library.admin.documents.document_form import DocumentForm
+from library.admin.documents.document_form import CHANGED_MEANWHILE, WholeForm
 from library.admin.documents.originals import preview_of
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
@@ -34,7 +35,8 @@ def show_document(request: Request, pk: int) -> HttpResponse:
     documents = visible_documents(request.user).named().select_related("similar_to", "created_by", "keywords")
     document = get_object_or_404(documents, pk=pk)
     schemes, is_librarian = all_schemes(), has_role(request.user, Role.LIBRARIAN)
-    text = text_of(document.title, document.abstract, excerpts.first_characters([pk], explanations.LONGEST)[pk])
+    opening = excerpts.first_characters([pk], explanations.LONGEST)[pk]
+    text = text_of(document.title, document.abstract, opening, document.author_keywords)
     filed = filings(document, schemes, text, for_librarian=is_librarian)
     words = [word for word, _weight in filed[0].why.words] if filed else []
     pages = inputs.page_of(request, range(excerpts.count_pages(pk)), 1)
@@ -47,6 +49,7 @@ def show_document(request: Request, pk: int) -> HttpResponse:
         "text": excerpts.marked(excerpts.read_page(pk, pages.number).strip(), words),
         "pages": pages,
         "other_fields": [(name, _as_text(value)) for name, value in list(document.metadata.items())[:OTHER_FIELDS]],
+        "entry": entry_of(document, with_origins=is_librarian),
         "preview": preview_of(document),
     }
     if is_librarian:
@@ -65,18 +68,14 @@ def _as_text(value: Any) -> str:
 @page("documents/<int:pk>/edit/", "document_edit", Role.LIBRARIAN, methods=["GET", "POST"])
 def edit(request: Request, pk: int) -> HttpResponse:
     document = get_object_or_404(Document.objects.named(), pk=pk)
-    form = DocumentForm(document, inputs.posted(request))
+    form = WholeForm(document, inputs.posted(request))
     if form.is_valid():
         try:
             saved = editing.edit(document, form.changes, request.user, form.cleaned_data["revision"])
         except ChangedMeanwhile:
             document.refresh_from_db()
             form = form.on_top_of(document)
-            notice = _(
-                "Somebody else changed this document in the meantime, so nothing was saved. "
-                "The form now holds their changes, with yours on top. Check it and save again."
-            )
-            messages.warning(request, notice)
+            messages.warning(request, CHANGED_MEANWHILE)
         else:
             messages.success(request, _("The changes were saved."))
             if document.topics and not saved.topics:

@@ -33,7 +33,7 @@ from library.services.documents.labels import withdraw_guess
 
 CONTENT_FIELDS = ("text", "marc")
 # What a model judges a document by.
-_JUDGED = {"title", "abstract", "text", "language", "original_id"}
+_JUDGED = {"title", "abstract", "author_keywords", "text", "language", "original_id"}
 # A model's label rests on these. One that rests on a title is not taken back because the title was mended.
 _DECISIVE = {"text", "language", "original_id"}
 _GUESSED = (Filing.AUTOMATIC, Filing.REVIEW)

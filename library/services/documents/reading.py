@@ -3,7 +3,7 @@
 import math
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -20,15 +20,22 @@ from library.services.documents import origins
 from library.services.files import originals
 
 RECENT_DOCUMENTS = 1000
+LONG = 10_000  # characters: four pages. A shorter text is judged as it stands
 
 
-def text_of(title: str, abstract: str, text: str) -> Text:
-    """What models judge a document by."""
-    return Text(title, f"{abstract}\n\n{text}" if abstract else text)
+def text_of(title: str, abstract: str, text: str, keywords: Sequence[str] = ()) -> Text:
+    """What models judge a document by, in training and in filing alike. `keywords` are its authors'."""
+    whole = f"{abstract}\n\n{text}" if abstract else text
+    if len(text) < LONG:
+        return Text(title, whole)
+    from library.formats.describing.gist import gist
+
+    body = gist(abstract, keywords, text)
+    return Text(title, body, "" if body == whole else whole)
 
 
 def document_text(document: Document) -> Text:
-    return text_of(document.title, document.abstract, document.content.text)
+    return text_of(document.title, document.abstract, document.content.text, document.author_keywords)
 
 
 def needs_reading(document: Document) -> bool:
@@ -51,7 +58,7 @@ def read_original(document: Document, *, ocr: bool = True, patience: float = mat
 def record_text(record: Record, *, ocr: bool = True) -> Text:
     """The text of a record that is not stored, read as it would be if it were."""
     if record.file is None or record.text:
-        return text_of(record.title, record.abstract, record.text)
+        return text_of(record.title, record.abstract, record.text, record.author_keywords)
     scratch = settings.SCRATCH_DIR if Path(settings.SCRATCH_DIR).is_dir() else None
     with tempfile.NamedTemporaryFile(dir=scratch) as copy:
         allowed = limits()
@@ -60,14 +67,17 @@ def record_text(record: Record, *, ocr: bool = True) -> Text:
             allowed.check("max_file_size", copy.tell(), record.file.name)
         copy.flush()
         extracted = extract(Path(copy.name), record.file.name, ocr=ocr)
-    return text_of(record.title or extracted.title, record.abstract, extracted.text)
+    abstract, keywords = (
+        getattr(record, name) or extracted.more.get(name, "") for name in ("abstract", "author_keywords")
+    )
+    return text_of(record.title or extracted.title, abstract, extracted.text, keywords)
 
 
 class LanguageDetector:
     """Detects the languages of one batch, leaning towards those that the library holds."""
 
     def detect(self, text: Text) -> str:
-        return detect_language(f"{text.title}\n{text.body}", self._when_asked())
+        return detect_language(f"{text.title}\n{text.whole}", self._when_asked())
 
     def _when_asked(self) -> Iterator[str]:
         """Most texts are settled by their stop words, and then the library need not be consulted."""

@@ -109,7 +109,7 @@ def unlabelled_texts(language: str, most: int = MOST_UNLABELLED, scheme_id: int 
     ids = list(documents.exclude(Q(its_reason__in=_USELESS)).order_by("id").values_list("id", flat=True))
     size = min(len(ids), most)
     chosen = Document.objects.filter(pk__in=[ids[place * len(ids) // size] for place in range(size)]).order_by("id")
-    rows = chosen.values_list("title", "abstract", Left("content__text", UNLABELLED_CHARACTERS))
+    rows = chosen.values_list("title", "abstract", Left("content__text", UNLABELLED_CHARACTERS), "author_keywords")
     return [text_of(*row) for row in rows.iterator(chunk_size=2000)]
 
 

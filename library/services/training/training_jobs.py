@@ -52,15 +52,29 @@ def confirmed_examples(language: str, scheme_id: int = MAIN) -> list[Example]:
     documents = Document.objects.confirmed(scheme_id).filter(language=language).order_by("id")
     imported = ImportRow.objects.filter(document_id=OuterRef("pk"), effect=Outcome.CREATED).values("imported")[:1]
     rows = documents.values_list(
-        *("id", "title", "abstract", "content__text", F("its_topics"), F("its_label_source"), "similar_to"),
+        *(
+            "id",
+            "title",
+            "abstract",
+            "content__text",
+            "author_keywords",
+            F("its_topics"),
+            F("its_label_source"),
+            "similar_to",
+        ),
         *("metadata", "content__marc", "identifiers", "publisher", "authors", Subquery(imported)),
     )
     keep = Spool().keep
     return [
         Example(
-            key, keep(text_of(title, abstract, text)), tuple(topics), by != LabelSource.BULK, same, series_of(*rest)
+            key,
+            keep(text_of(title, abstract, text, words)),
+            tuple(topics),
+            by != LabelSource.BULK,
+            same,
+            series_of(*rest),
         )
-        for key, title, abstract, text, topics, by, same, *rest in rows.iterator(chunk_size=200)
+        for key, title, abstract, text, words, topics, by, same, *rest in rows.iterator(chunk_size=200)
     ]
 
 
