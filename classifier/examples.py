@@ -13,6 +13,22 @@ class Text:
     title: str
     body: str
 
+    @property
+    def whole(self) -> str:
+        """All of its text, in which to look for names and keywords."""
+        return self.body
+
+
+@dataclass(frozen=True, slots=True)
+class Abridged(Text):
+    """A long document, whose `body` is only what word models should judge it by."""
+
+    full_body: str
+
+    @property
+    def whole(self) -> str:
+        return self.full_body
+
 
 @dataclass(frozen=True, slots=True)
 class Example:

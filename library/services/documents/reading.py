@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from classifier.examples import Text
+from classifier.examples import Abridged, Text
 from classifier.languages import detect_language
 from library.formats.documents import extract
 from library.formats.limits import limits
@@ -31,7 +31,7 @@ def text_of(title: str, abstract: str, text: str, keywords: Sequence[str] = ()) 
     from library.formats.describing.gist import gist
 
     body = gist(abstract, keywords, text)
-    return Text(title, body, "" if body == whole else whole)
+    return Text(title, whole) if body == whole else Abridged(title, body, whole)
 
 
 def document_text(document: Document) -> Text:
