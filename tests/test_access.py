@@ -46,6 +46,8 @@ TABLE = """
 /admin/review/many/                         GET,POST librarian
 /admin/review/many/undo/                    POST librarian
 /admin/topic-picker/                        GET,POST librarian
+/admin/topics/proposed/                     GET,POST librarian
+/admin/topics/proposed/0/                   GET librarian
 /admin/topics/add/                          GET,POST librarian
 /admin/topics/0/edit/                       GET,POST librarian
 /admin/topics/0/merge/                      POST librarian
@@ -108,6 +110,13 @@ TABLE = """
 /api/v1/topics/0/                           GET reader  PATCH librarian
 /api/v1/topics/0/merge/                     POST librarian
 /api/v1/topics/0/retire/                    POST librarian
+/api/v1/proposed_topics/                    GET,POST librarian
+/api/v1/proposed_topics/join/               POST librarian
+/api/v1/proposed_topics/0/                  GET,PATCH librarian
+/api/v1/proposed_topics/0/split/            POST librarian
+/api/v1/proposed_topics/0/drop/             POST librarian
+/api/v1/proposed_topics/0/restore/          POST librarian
+/api/v1/proposed_topics/0/accept/           POST librarian
 /api/v1/vocabulary/                         GET reader  POST librarian
 /api/v1/classify/                           POST librarian
 /api/v1/export/                             GET librarian

@@ -13,13 +13,14 @@ from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.admin.upkeep.jobs import described
-from library.models import UNFINISHED, Filing, Job, JobStatus, Preferences, Status
+from library.models import UNFINISHED, Filing, Job, JobStatus, Preferences, Reason, Status
 from library.services import dashboard
 from library.services.accounts.roles import Role, has_role
 from library.services.backups import backup_schedule
 from library.services.base import health
 from library.services.dashboard import Day, Stock
 from library.services.documents import unknown_headings
+from library.services.proposals import describing, grouping
 from library.services.topics.schemes import all_schemes
 
 Context = dict[str, Any]
@@ -41,7 +42,16 @@ def _notices(stock: Stock) -> Context:
 
 
 def _first_steps(stock: Stock) -> Context | None:
-    return None if any(state.model for state in dashboard.languages(stock)) else {}
+    if any(state.model for state in dashboard.languages(stock)):
+        return None
+    return {"can_propose": bool(grouping.waiting_counts(stock.scheme.pk))}
+
+
+def _proposals(stock: Stock) -> Context | None:
+    """Until the first model, the first steps lead there."""
+    count = describing.open_counts(stock.scheme.pk).total() if stock.waiting else 0
+    unfitting = stock.reason[Reason.OFF_TOPIC] + stock.reason[Reason.NO_MODEL]
+    return {"count": count} if (count or unfitting >= grouping.FEWEST) and _first_steps(stock) is None else None
 
 
 def _promise(stock: Stock) -> Context | None:
@@ -121,6 +131,7 @@ CARDS = [
     Card("schemes.html", lambda stock: {}, "main", several_schemes=True),
     Card("arrivals.html", _arrivals, "main"),
     Card("waiting.html", _waiting, "side"),
+    Card("proposals.html", _proposals, "side"),
     Card("unknown_headings.html", _unknown_headings, "side"),
     Card("failures.html", _failures, "side"),
     Card("backups.html", lambda stock: {"standing": backup_schedule.standing()} if stock.total else None, "side"),

@@ -10,6 +10,7 @@ from library.api import (
     imports,
     jobs,
     promise,
+    proposals,
     schemes,
     topics,
     trained,
@@ -31,6 +32,7 @@ router.register("imports", imports.ImportViewSet, "import")
 router.register("unknown_headings", unknown_headings.UnknownHeadingViewSet, "unknown_heading")
 router.register("schemes", schemes.SchemeViewSet, "scheme")
 router.register("topics", topics.TopicViewSet, "topic")
+router.register("proposed_topics", proposals.ProposedTopicViewSet, "proposed_topic")
 router.register("models", trained.ModelViewSet, "model")
 router.register("evaluations", trained.EvaluationViewSet, "evaluation")
 router.register("comparisons", comparisons.ComparisonViewSet, "comparison")

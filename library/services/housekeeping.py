@@ -12,6 +12,7 @@ from library.services.documents import document_counts, unknown_headings
 from library.services.files import originals
 from library.services.intake import imports, watch
 from library.services.promise import model_versions, tightening
+from library.services.proposals import grouping
 from library.services.review import review_desk
 from library.services.training import model_replacement, retraining
 
@@ -24,6 +25,8 @@ DUTIES: list[Callable[[], object]] = [
     tightening.watch,
     model_replacement.request_what_is_due,
     retraining.request_what_is_due,
+    grouping.drop_what_is_outdated,
+    grouping.request_what_is_due,
     model_versions.prune,
     originals.discard_unused,
     document_counts.fold,

@@ -23,6 +23,8 @@ from library.services.base import health
 from library.services.base.errors import LibraryError
 from library.services.intake import admitting, import_report, imports
 from library.services.intake.import_options import ImportOptions
+from library.services.topics.schemes import all_schemes
+from library.services.topics.topic_tree import current_tree
 from library.web import transfers
 
 ROWS_OF_A_COLLECTION = 30
@@ -33,6 +35,7 @@ PARTLY = "partly"
 def upload(request: Request) -> HttpResponse:
     if request.method != "POST":
         context = {"largest": translated(limits().describe("max_file_size")), "problems": health.check().problems}
+        context["has_topics"] = any(current_tree(scheme.pk).live_count() for scheme in all_schemes())
         return show(request, "library/upload/page.html", _("Upload"), context)
     file = request.FILES.get("file")
     if not isinstance(file, UploadedFile):

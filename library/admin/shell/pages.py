@@ -29,6 +29,7 @@ MODULES = [
     "review.accept_many",
     "review.desk",
     "schemes",
+    "topics.proposals",
     "topics.topic_pages",
     "topics.topic_picker",
     "topics.vocabularies",

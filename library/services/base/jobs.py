@@ -45,6 +45,10 @@ KINDS = {
         "library.services.training.model_replacement.run_replacement",
         Queue.TRAINING,
     ),
+    "propose": Kind(
+        gettext_lazy("Proposing topics"), "library.services.proposals.grouping.run_proposing", Queue.TRAINING
+    ),
+    "split_proposal": Kind(gettext_lazy("Splitting a proposal"), "library.services.proposals.deciding.run_splitting"),
     "decide_again": Kind(gettext_lazy("Queueing documents to be filed"), "library.services.base.deciding_again.run"),
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.promise.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.intake.import_reading.run_import"),

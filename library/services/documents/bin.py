@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from library.models import Action, Document, Filing, Hold, Job, Status, Version, Work, locked
+from library.models import Action, Document, Filing, Hold, Job, ProposedTopic, Status, Version, Work, locked
 from library.services.base import audit, jobs, locks
 from library.services.base.changes import labels_changed
 from library.services.documents import import_topics, near_duplicates, purged_imports, purged_models
@@ -64,6 +64,8 @@ def purge(documents: QuerySet[Document]) -> int:
     near_duplicates.look_again(list(twins.values_list("id", flat=True)))
     twins.update(similar_to=None, similarity=None)
     purged_models.mark_learners(ids)
+    # Their keywords came from their documents' texts. An accepted one has none any more.
+    ProposedTopic.objects.filter(topic=None, documents__overlap=ids).only("id").delete()
     files = {
         *Document.objects.filter(pk__in_array=ids).values_list("original", flat=True),
         *Version.objects.filter(document_id__in_array=ids).values_list("original", flat=True),

@@ -10,7 +10,7 @@ from django.utils.functional import Promise
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
-from library.models import MAIN, Document, Filing, Placed, Reason, Status
+from library.models import MAIN, Document, Filing, Placed, Reason, Status, TypicalDocument
 from library.models.documents import DocumentQuerySet
 from library.services.base.errors import LibraryError
 from library.services.documents import document_counts
@@ -70,6 +70,10 @@ class ReviewQueue:
     def count(self, language: str = "") -> int:
         return self.in_language(language).count()
 
+    def ahead(self, language: str = "") -> DocumentQuerySet | None:
+        """A few of its documents, in order, that go before the others in its default order."""
+        return None
+
     def proposals(self, waiting: Sequence[Placed], tree: TopicTree) -> list[Proposal]:
         return [Proposal() for _placed in waiting]
 
@@ -109,15 +113,26 @@ class InReview(ReviewQueue):
         chosen = {"language": language} if language else {}
         return document_counts.count(self.scheme_id, filing=Filing.REVIEW, status=self._statuses, **chosen)
 
+    def ahead(self, language: str = "") -> DocumentQuerySet | None:
+        """The typical documents of the proposed topics that were accepted, one of each topic in turn."""
+        if not TypicalDocument.objects.filter(scheme=self.scheme_id).exists():
+            return None
+        typical = self.in_language(language).filter(typical__scheme=self.scheme_id, typical__topic__retired_at=None)
+        return typical.order_by("typical__rank", "typical__id")
+
     def proposals(self, waiting: Sequence[Placed], tree: TopicTree) -> list[Proposal]:
-        return [
-            Proposal(
-                tree.live_ids(placed.suggested),
-                live_ranking(placed.ranking, tree),
-                str(Reason(placed.reason).label) if placed.reason else "",
-            )
-            for placed in waiting
-        ]
+        typical = TypicalDocument.objects.filter(scheme=self.scheme_id, document__in=[p.document_id for p in waiting])
+        typical_of = {key: tree.live(topic) for key, topic in typical.values_list("document", "topic")}
+        return [self._proposal(placed, tree, typical_of.get(placed.document_id)) for placed in waiting]
+
+    def _proposal(self, placed: Placed, tree: TopicTree, typical_of: int | None) -> Proposal:
+        ranking = live_ranking(placed.ranking, tree)
+        if typical_of:
+            note = _("This is one of the most typical documents of a proposed topic that was accepted.")
+            others = [entry for entry in ranking if entry[0] != typical_of]
+            return Proposal([typical_of], [(typical_of, dict(ranking).get(typical_of)), *others], str(note))
+        note = Reason(placed.reason).label if placed.reason else ""
+        return Proposal(tree.live_ids(placed.suggested), ranking, str(note))
 
 
 def all_queues(scheme_id: int = MAIN) -> dict[str, ReviewQueue]:

@@ -83,6 +83,9 @@ class Selection:
             heads = (review_desk.free(line, seat).exclude(pk__in=passed).values_list("pk", flat=True) for line in lines)
             firsts = [key for head in heads for key in head[:count]]
             lines = [Document.objects.named().filter(pk__in=firsts).order_by(*order.fields)]
+        if self.order == next(iter(self.orders)):
+            ahead = (queue.ahead(self.language) for queue in self._filled())
+            lines = [*(line.named() for line in ahead if line is not None), *lines]
         handed: list[Document] = []
         for line in lines:
             handed += review_desk.hand_out(line, seat, count - len(handed), [*passed, *(own.pk for own in handed)])

@@ -1,0 +1,1 @@
+"""Topics proposed for the documents that have none, and what a librarian does with them."""

@@ -1,0 +1,58 @@
+"""Proposed topics as pages, the API and the command show them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count, F, QuerySet, Sum
+
+from classifier.proposals.closeness import links
+from library.models import MAIN, Document, ProposalState, ProposedTopic
+
+TYPICAL = 5
+_LOOKED_AT = 50  # of the most typical, for those that are not in the bin
+
+
+@dataclass(frozen=True)
+class Described:
+    proposal: ProposedTopic
+    typical: list[Document]
+    close: list[tuple[ProposedTopic, float]]  # the closest first
+
+
+def listed(state: str = ProposalState.OPEN, language: str = "", scheme_id: int = MAIN) -> QuerySet[ProposedTopic]:
+    """The largest of each language first."""
+    proposals = ProposedTopic.objects.filter(scheme=scheme_id, state=state).order_by("language", "-size", "id")
+    return proposals.filter(language=language) if language else proposals
+
+
+def open_counts(scheme_id: int = MAIN) -> Counter[str]:
+    """By language, the one with the most documents first."""
+    languages = listed(scheme_id=scheme_id).values_list("language").annotate(Count("id"))
+    return Counter(dict(languages.alias(total=Sum("size")).order_by("-total", "language")))
+
+
+def described(proposals: QuerySet[ProposedTopic]) -> list[Described]:
+    """Without reading their long lists of documents."""
+    rows = list(proposals.defer("documents").annotate(first=F("documents")[:_LOOKED_AT]))
+    return describe(rows, [row.first for row in rows])
+
+
+def describe(proposals: Sequence[ProposedTopic], documents: Sequence[Sequence[int]]) -> list[Described]:
+    """`documents` has each one's, the most typical first. Closeness is among these proposals, within a language."""
+    firsts = [keys[:_LOOKED_AT] for keys in documents]
+    live = set(
+        Document.objects.live().filter(pk__in=[key for keys in firsts for key in keys]).values_list("pk", flat=True)
+    )
+    firsts = [[key for key in keys if key in live][:TYPICAL] for keys in firsts]
+    typical = Document.objects.named().in_bulk([key for keys in firsts for key in keys])
+    rows = [
+        Described(proposal, [typical[key] for key in keys if key in typical], [])
+        for proposal, keys in zip(proposals, firsts, strict=True)
+    ]
+    for language in {proposal.language for proposal in proposals}:
+        own = [row for row in rows if row.proposal.language == language]
+        for one, other, closeness in links([row.proposal.terms for row in own]):
+            own[one].close.append((own[other].proposal, closeness))
+            own[other].close.append((own[one].proposal, closeness))
+    return rows
