@@ -1,75 +1,88 @@
-"""From ranked words to the keywords that a person reads."""
+"""From a text's noun phrases to the keywords that a person reads."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
 
 from classifier.examples import Text
-from classifier.keywords.textrank import Ranking, textrank
-from classifier.keywords.words import Word, words_of
+from classifier.keywords.candidates import Candidates, Numbers
+from classifier.keywords.grammar.parts import wording_of
+from classifier.keywords.usage import Usage
+from classifier.keywords.weights import scores_of
+from classifier.languages import plain_form
 
 LIMIT = 12
-LONGEST_PHRASE = 3
-# In a text of more content words than this, words that meet only once are neighbours by chance.
-SHORT_TEXT = 25
+BLOCK = 200  # texts that are read together
+SHORTLIST = 40
+# Taken off the score of a phrase for each better one that it lies in, or that lies in it.
+OVERLAP = 0.5
+NEAR = 1.5  # how much lower a whole phrase may score than its piece, and still take its place
 
 
 @dataclass(frozen=True, slots=True)
 class Keyword:
     text: str
     key: str  # the same in every document, whichever form each one uses: price, prices
-    weight: float  # its share of the document's TextRank
+    weight: float  # from 0 to 1: how likely an indexer is to choose it
 
 
-def find_keywords(texts: Sequence[Text], language: str, limit: int = LIMIT) -> list[list[Keyword]]:
-    """Each text's keywords, best first."""
-    documents = [words_of(text, language) for text in texts]
-    rankings = textrank([[word.key for word in words if word] for words in documents])
-    return [_keywords(words, ranking, limit) for words, ranking in zip(documents, rankings, strict=True)]
+def find_keywords(
+    texts: Sequence[Text], language: str, limit: int = LIMIT, usage: Usage | None = None
+) -> list[list[Keyword]]:
+    """Each text's keywords, best first. Without a library's `usage`, texts are weighed against their neighbours."""
+    found = []
+    for start in range(0, len(texts), BLOCK):
+        candidates = Candidates(texts[start : start + BLOCK], language)
+        ranked = ranked_keywords(candidates, usage or Usage(candidates.terms()))
+        found += [list(islice(keywords, limit)) for keywords in ranked]
+    return found
 
 
-def _keywords(words: list[Word | None], ranking: Ranking, limit: int) -> list[Keyword]:
-    scores = dict(zip(ranking.words[: 2 * limit], ranking.scores.tolist(), strict=False))
-    forms = _forms(words, scores)
-    counts = {keys: len(written) for keys, written in forms.items()}
-    enough = 1 if len(words) - words.count(None) <= SHORT_TEXT else 2
-
-    # A word shares its score among its occurrences. A phrase takes those it covers, the commonest first.
-    free = {key: counts[key,] for key in scores}
-    weights = {}
-    phrases = [keys for keys in counts if len(keys) > 1 and counts[keys] >= enough]
-    for keys in sorted(phrases, key=lambda keys: (-counts[keys], -len(keys))):
-        # Where nothing is repeated, a long run of words is more likely a clause than a term.
-        if all(free[key] >= counts[keys] for key in keys) and (counts[keys] > 1 or len(keys) == 2):
-            weights[keys] = sum(scores[key] * counts[keys] / counts[key,] for key in keys)
-            for key in keys:
-                free[key] -= counts[keys]
-    weights |= {(key,): scores[key] * left / counts[key,] for key, left in free.items() if left}
-
-    # pyvi may join a name in one place and leave it as a phrase in another.
-    found: dict[str, Keyword] = {}
-    for keys in sorted(weights, key=lambda keys: -weights[keys]):
-        if len(found) < limit and (key := " ".join(keys)) not in found:
-            found[key] = Keyword(_usual(forms[keys]), key, weights[keys])
-    return list(found.values())
+def ranked_keywords(candidates: Candidates, usage: Usage) -> list[Iterator[Keyword]]:
+    """For each text, its keywords as far as they are asked for."""
+    signs = candidates.signs(usage)
+    scores = scores_of(signs, candidates.language, candidates.sizes[candidates.owners])
+    scores[signs["all vague"] > 0] = -np.inf
+    return [_choose(candidates, scores, candidates.rows_of(text)) for text in range(len(candidates.sizes))]
 
 
-def _forms(words: list[Word | None], ranked: dict[str, float]) -> dict[tuple[str, ...], list[str]]:
-    """Every ranked word and every short unbroken run of them, with the spelling of each occurrence."""
-    forms: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    places = {place: word for place, word in enumerate(words) if word and word.key in ranked}
-    for start, last in places.items():
-        keys: tuple[str, ...] = (last.key,)
-        written = last.text
-        forms[keys].append(written)
-        while len(keys) < LONGEST_PHRASE and last.leads and (word := places.get(start + len(keys))):
-            if word.key in keys:
-                break
-            keys += (word.key,)
-            forms[keys].append(f"{written} {word.head}")
-            written, last = f"{written} {word.text}", word
-    return forms
+def without_names(keywords: Iterable[Keyword], authors: Sequence[str]) -> Iterator[Keyword]:
+    """A single word stays, since a surname may be the subject too: Stone, Kaya."""
+    names = [set(re.findall(r"\w+", plain_form(author))) for author in authors[:50]]
+    for keyword in keywords:
+        words = set(re.findall(r"\w+", plain_form(keyword.text))) if names else set()
+        # Without accents, two Vietnamese syllables of a name could be many a word.
+        if not any(len(words) > 1 and len(words) >= min(len(name), 3) and words <= name for name in names):
+            yield keyword
 
 
-def _usual(forms: list[str]) -> str:
-    return min(set(forms), key=lambda form: (-forms.count(form), len(form), form))
+def _choose(candidates: Candidates, scores: Numbers, rows: slice) -> Iterator[Keyword]:
+    shortlist = rows.start + np.argsort(-scores[rows], kind="stable")[:SHORTLIST]
+    shortlist = shortlist[np.isfinite(scores[shortlist])]
+    # Spaces at both ends let one key be sought in another by whole words.
+    keys = [f" {key} " for key in candidates.keys_of(shortlist)]
+    left, counts = scores[shortlist].tolist(), candidates.counts[shortlist].tolist()
+    while left and (score := max(left)) > -math.inf:
+        best = left.index(score)
+        key = keys[best]
+        related = [place for place, other in enumerate(keys) if other in key or key in other]
+        # A repeated phrase that always stands in the same longer one is only a piece of that.
+        wholes = [place for place in related if counts[place] == counts[best] > 1 and left[place] > score - NEAR]
+        if (whole := max(wholes, key=lambda place: len(keys[place]), default=best)) != best and key in keys[whole]:
+            left[best], left[whole] = -math.inf, score
+            continue
+        for place in related:
+            other = keys[place]
+            if other in key:
+                # One that never occurs outside the chosen phrase is only a piece of it.
+                is_piece = other == key or counts[place] <= counts[best]
+                left[place] -= math.inf if is_piece else OVERLAP
+            else:
+                left[place] -= OVERLAP
+        forms = [wording_of(phrase) for phrase in candidates.occurrences_of(shortlist[best])]
+        usual = min(forms, key=lambda form: (-forms.count(form), len(form), form))
+        yield Keyword(usual, key.strip(), 1 / (1 + math.exp(-score)))

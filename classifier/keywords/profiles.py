@@ -1,7 +1,7 @@
 """Topics' keyword profiles: which keywords are typical of a topic, and which of them go together."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, combinations
@@ -33,7 +33,7 @@ class Use(NamedTuple):
 @dataclass(frozen=True)
 class ProfileKeyword:
     keyword: str
-    key: str
+    key: str  # the same: programs name the nodes of a graph by it
     count: int  # the topic's documents that have it
     weight: float  # their share of the topic, times the topic's part in the keyword's use
     exclusive: bool  # whether it belongs to this topic rather than to another
@@ -41,7 +41,7 @@ class ProfileKeyword:
 
 @dataclass(frozen=True)
 class Link:
-    source: str  # keys
+    source: str  # keywords
     target: str
     count: int  # the topic's documents that have both
     weight: float  # their share of those that have either
@@ -67,50 +67,66 @@ def owners_of(counts: csr_array, sizes: NDArray[np.floating]) -> tuple[NDArray[n
 
 
 def make_profiles(
-    topics: Mapping[int, Sequence[Worded]], elsewhere: Callable[[list[str]], Mapping[str, Use]]
+    topics: Mapping[int, Sequence[Worded]],
+    elsewhere: Callable[[list[str]], Mapping[str, Use]],
+    under: Mapping[int, Collection[int]] | None = None,
 ) -> dict[int, Profile]:
     """The profiles of some topics, from their documents in one language.
 
     `elsewhere` is given keys, and says how all the other topics use each. It may answer in part, and more fully when
     asked again. More use only lowers a weight, so it is asked only about keys that could still be among the best.
+
+    `under` has, for each broader topic, itself and its subtopics. It is compared only with the rest.
     """
-    counts = {topic: Counter(chain.from_iterable(keys for keys, _texts in own)) for topic, own in topics.items()}
+    under = under or {}
+    counts = {
+        topic: Counter(chain.from_iterable(dict.fromkeys(one.keys) for one in own)) for topic, own in topics.items()
+    }
     candidates = {topic: [key for key, _count in own.most_common(CANDIDATES)] for topic, own in counts.items()}
-    here: dict[str, dict[int, float]] = {key: {} for keys in candidates.values() for key in keys}
-    for topic, own in counts.items():
-        for key in own.keys() & here.keys():
-            here[key][topic] = own[key] / len(topics[topic])
-    sums = {key: sum(shares.values()) for key, shares in here.items()}
-    owners: dict[str, int] = {}  # of the keys whose use is fully known
+    shares: dict[str, dict[int, float]] = {key: {} for keys in candidates.values() for key in keys}
+    for topic in counts.keys() - under.keys():
+        for key in counts[topic].keys() & shares.keys():
+            shares[key][topic] = counts[topic][key] / len(topics[topic])
+    here = dict(shares)
+    known: set[str] = set()  # the keys whose use is fully known
+
+    def rivals(topic: int, key: str) -> dict[int, float]:
+        own = under.get(topic, (topic,))
+        others = {other: share for other, share in shares[key].items() if other not in own}
+        return others | {topic: counts[topic][key] / len(topics[topic])}
 
     def weight(topic: int, key: str) -> float:
-        return round(here[key][topic] ** 2 / sums[key], 12)  # so that the order of a sum does not break a tie
+        compared = rivals(topic, key)
+        return round(compared[topic] ** 2 / sum(compared.values()), 12)  # so that the order of a sum breaks no tie
+
+    def is_owner(topic: int, key: str) -> bool:
+        compared = rivals(topic, key)
+        return max(sorted(compared), key=compared.__getitem__) == topic
 
     best: dict[int, list[str]] = {}
     while unsettled := topics.keys() - best.keys():
         wanted = set()
         for topic in unsettled:
             ranked = sorted(candidates[topic], key=partial(weight, topic), reverse=True)
-            if owners.keys() >= set(ranked[:KEYWORDS]):
+            if known >= set(ranked[:KEYWORDS]):
                 best[topic] = ranked[:KEYWORDS]
             else:
-                wanted |= set(ranked[: 2 * KEYWORDS]) - owners.keys()
+                wanted |= set(ranked[: 2 * KEYWORDS]) - known
         for key, use in elsewhere(list(wanted)).items() if wanted else ():
-            shares = {**use.shares, **here[key]}
-            sums[key] = sum(shares.values())
+            shares[key] = {**use.shares, **here[key]}
             if use.complete:
-                owners[key] = max(sorted(shares), key=shares.__getitem__)
+                known.add(key)
 
     profiles = {}
     for topic, documents in topics.items():
         usual = _usual_forms(documents, set(best[topic]))
-        keywords = [
-            ProfileKeyword(
-                usual[key], key, counts[topic][key], float(f"{weight(topic, key):.4g}"), owners[key] == topic
+        keywords = {
+            key: ProfileKeyword(
+                usual[key], usual[key], counts[topic][key], float(f"{weight(topic, key):.4g}"), is_owner(topic, key)
             )
             for key in best[topic]
-        ]
-        profiles[topic] = Profile(len(documents), keywords, _links(keywords, documents))
+        }
+        profiles[topic] = Profile(len(documents), list(keywords.values()), _links(keywords, documents))
     return profiles
 
 
@@ -119,9 +135,9 @@ def _usual_forms(documents: Sequence[Worded], keys: set[str]) -> dict[str, str]:
     return {key: text for (key, text), _count in reversed(forms.most_common())}
 
 
-def _links(ranked: list[ProfileKeyword], documents: Sequence[Worded]) -> list[Link]:
-    places = {keyword.key: place for place, keyword in enumerate(ranked)}
-    held = (sorted(places[key] for key in document.keys if key in places) for document in documents)
+def _links(by_key: dict[str, ProfileKeyword], documents: Sequence[Worded]) -> list[Link]:
+    ranked, places = list(by_key.values()), {key: place for place, key in enumerate(by_key)}
+    held = (sorted({places[key] for key in document.keys if key in places}) for document in documents)
     pairs = Counter(chain.from_iterable(combinations(own, 2) for own in held))
     links = [
         Link(ranked[a].key, ranked[b].key, both, round(both / (ranked[a].count + ranked[b].count - both), 4))

@@ -14,10 +14,12 @@ STEPS = 22
 # A matrix of this many documents stays in the processor's cache.
 BLOCK = 64
 
+Scores = NDArray[np.float64]
+
 
 class Ranking(NamedTuple):
     words: list[str]  # best first; equals in order of appearance
-    scores: NDArray[np.float64]  # they add up to 1
+    scores: Scores  # they add up to 1
 
 
 def textrank(documents: Sequence[Sequence[str]], window: int = WINDOW) -> list[Ranking]:
@@ -39,7 +41,7 @@ def _rank_block(documents: Sequence[Sequence[str]], window: int) -> list[Ranking
         words += numbers
         ends.append(len(words))
     owners = np.repeat(np.arange(len(documents)), [len(document) for document in documents])
-    scores = pagerank(_graph(np.array(vertices, np.int32), owners, len(words), window))
+    scores = scores_of(np.array(vertices, np.int32), owners, len(words), window)
 
     rankings = []
     for start, end in zip([0, *ends], ends, strict=False):
@@ -47,6 +49,11 @@ def _rank_block(documents: Sequence[Sequence[str]], window: int) -> list[Ranking
         order = np.argsort(-own.round(9), kind="stable")
         rankings.append(Ranking([words[place] for place in (order + start).tolist()], own[order] / own.sum()))
     return rankings
+
+
+def scores_of(vertices: NDArray[np.int32], owners: NDArray[np.intp], size: int, window: int = WINDOW) -> Scores:
+    """The TextRank of `size` words, from their numbers in the order of the texts and the text that each stands in."""
+    return pagerank(_graph(vertices, owners, size, window))
 
 
 def _graph(vertices: NDArray[np.int32], owners: NDArray[np.intp], size: int, window: int) -> csr_array:
@@ -60,7 +67,7 @@ def _graph(vertices: NDArray[np.int32], owners: NDArray[np.intp], size: int, win
     return csr_array((np.ones(len(rows)), (rows, columns)), shape=(size, size))
 
 
-def pagerank(graph: csr_array) -> NDArray[np.float64]:
+def pagerank(graph: csr_array) -> Scores:
     """Solve score = (1 - d) + d * (the neighbours' shares) on an undirected graph.
 
     Its eigenvalues are real, so Chebyshev's acceleration applies and saves two thirds of the steps.

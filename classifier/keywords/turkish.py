@@ -36,11 +36,19 @@ class Lemma(NamedTuple):
 @lru_cache(maxsize=300_000)
 def lemma_of(word: str) -> Lemma:
     """The likeliest reading of a normalised word. One that zeyrek does not know is taken for a name."""
-    readings = readings_of(word)
+    return lemma_from(word, ranked_readings(word))
+
+
+def ranked_readings(word: str) -> list[Any]:
+    """The likeliest first."""
+    return sorted(readings_of(word), key=_unlikeliness)
+
+
+def lemma_from(word: str, readings: list[Any]) -> Lemma:
     if not readings:
         name = _FOREIGN_I.sub("i", word)
         return Lemma(name, name, name, True)
-    best = min(readings, key=_unlikeliness)
+    best = readings[0]
     # A compound such as zeytinyağı is found through a made-up root, which points to the real entry.
     entry = getattr(best.dict_item, "reference_item", best.dict_item)
     root = entry.lemma if entry.primary_pos.value == "Verb" else entry.root
@@ -62,11 +70,11 @@ def names_in(text: str) -> set[str]:
         for before, word, after in zip([".", *tokens], tokens, [*tokens[1:], "."], strict=False)
         if word.istitle() and (before.islower() or before == "," or (after in "'’" and not before[0].isupper()))
     }
-    return set(filter(_is_misread_name, map(analyser.normalise, written)))
+    return set(filter(is_misread_name, map(analyser.normalise, written)))
 
 
 @lru_cache(maxsize=100_000)
-def _is_misread_name(word: str) -> bool:
+def is_misread_name(word: str) -> bool:
     misread = lemma_of(word).root != _FOREIGN_I.sub("i", word)
     return misread and any(_is_name(reading.dict_item) and reading.stem == word for reading in readings_of(word))
 

@@ -1,8 +1,7 @@
-"""A text as the words that a person would look up, rather than the stems that a model counts."""
+"""A text as its content words, which the `keywords` method ranks. Changing them changes its figures."""
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from classifier.examples import Text
 from classifier.keywords import turkish, vietnamese
@@ -20,59 +19,54 @@ _ENGLISH = "one two three four five six seven eight nine ten mr mrs ms dr vs etc
 _NO_KEYWORDS = {"tr": turkish.STOP_WORDS, "vi": vietnamese.STOP_WORDS, "en": frozenset(_ENGLISH.split())}
 
 
-class Word(NamedTuple):
-    key: str  # the same for all forms of the word
-    text: str  # as it is shown alone
-    head: str  # as it is shown at the end of a phrase
-    leads: bool  # whether a phrase may go on after it
-
-
 def excerpt(text: Text) -> str:
-    body = text.body
-    if len(body) > MOST_CHARACTERS:
-        length = MOST_CHARACTERS // PASSAGES
-        starts = (number * (len(body) - length) // (PASSAGES - 1) for number in range(PASSAGES))
-        # The first and last words of a passage are probably cut.
-        passages = (body[start : start + length] for start in starts)
-        body = "\n\n".join(" ".join(passage.split()[1:-1]) or passage for passage in passages)
-    return f"{text.title[:1000]}\n\n{body}"
+    return f"{text.title[:1000]}\n\n{passages_of(text.body, MOST_CHARACTERS)}"
+
+
+def passages_of(body: str, characters: int) -> str:
+    if len(body) <= characters:
+        return body
+    length = characters // PASSAGES
+    starts = (number * (len(body) - length) // (PASSAGES - 1) for number in range(PASSAGES))
+    # The first and last words of a passage are probably cut.
+    passages = (body[start : start + length] for start in starts)
+    return "\n\n".join(" ".join(passage.split()[1:-1]) or passage for passage in passages)
+
+
+def without_addresses(raw: str) -> str:
+    if any(sign in raw for sign in ("://", "www.", "@")):  # skips the slow pattern for most texts
+        return _ADDRESSES.sub(PAUSE, raw)
+    return raw
 
 
 def _tokens(text: Text, language: str) -> list[str]:
     """The normalised words in order, with marks where the punctuation was."""
-    raw = excerpt(text)
-    if any(sign in raw for sign in ("://", "www.", "@")):  # skips the slow pattern for most texts
-        raw = _ADDRESSES.sub(PAUSE, raw)
+    raw = without_addresses(excerpt(text))
     if language == "vi":
         return vietnamese.segment(raw)
     analyser = analyser_for(language)
     return [token for clause in _PAUSES.split(raw) for token in (*analyser.words(clause), PAUSE)]
 
 
-def words_of(text: Text, language: str) -> list[Word | None]:
-    """A text's words in the form shown to a reader, with None wherever a phrase must end."""
-    names = turkish.names_in(excerpt(text)) if language == "tr" else set()
-    return [
-        Word(token, token, token, leads=True) if token in names else read(token, language)
-        for token in _tokens(text, language)
-    ]
+def may_be_keyword(token: str, language: str) -> bool:
+    """False for a normalised token that is a number, a mark or a stop word."""
+    if not token[0].isalpha() or len(token) > LONGEST_WORD or (len(token) == 1 and token < "\u3040"):
+        return False
+    stop_words = analyser_for(language).stop_words
+    return not (stop_words.issuperset(token.split()) or token in _NO_KEYWORDS.get(language, ()))
 
 
 @lru_cache(maxsize=300_000)
-def read(token: str, language: str) -> Word | None:
-    """The word that a token is a form of, or None if it cannot be a keyword."""
+def _key(token: str, language: str) -> str | None:
+    """What all the forms of a token's word have in common, or None if it cannot be a keyword."""
+    if not may_be_keyword(token, language):
+        return None
     analyser = analyser_for(language)
-    if not token[0].isalpha() or len(token) > LONGEST_WORD or (len(token) == 1 and token < "\u3040"):
-        return None
-    if analyser.stop_words.issuperset(token.split()) or token in _NO_KEYWORDS.get(language, ()):
-        return None
     if language != "tr":
-        return Word(analyser.stem(token), token, token, leads=True)
+        return analyser.stem(token)
     lemma = turkish.lemma_of(token)
-    if not lemma.is_content or len(lemma.text) == 1 or lemma.text in analyser.stop_words:
-        return None
-    return Word(lemma.text, lemma.text, lemma.head, leads=token == lemma.text)
+    return lemma.text if lemma.is_content and len(lemma.text) > 1 and lemma.text not in analyser.stop_words else None
 
 
 def keys_of(text: Text, language: str) -> list[str]:
-    return [word.key for token in _tokens(text, language) if (word := read(token, language))]
+    return [key for token in _tokens(text, language) if (key := _key(token, language))]

@@ -11,11 +11,11 @@ def test_a_profile_ranks_what_is_common_in_the_topic_and_rare_elsewhere():
     own = [Worded(["report", "price"], ["report", "prices"]), Worded(["price", "wheat"], ["prices", "wheat"])]
     profiles = make_profiles({7: own}, lambda keys: {key: Use(shares.get(key, {})) for key in keys})
     assert profiles[7].keywords == [
-        ProfileKeyword("prices", "price", 2, 0.6667, exclusive=True),
+        ProfileKeyword("prices", "prices", 2, 0.6667, exclusive=True),
         ProfileKeyword("wheat", "wheat", 1, 0.5, exclusive=True),
         ProfileKeyword("report", "report", 1, 0.1667, exclusive=False),
     ]
-    assert profiles[7].links == [Link("price", "wheat", 1, 0.5), Link("price", "report", 1, 0.5)]
+    assert profiles[7].links == [Link("prices", "wheat", 1, 0.5), Link("prices", "report", 1, 0.5)]
 
 
 def test_other_topics_are_asked_only_about_keywords_that_could_be_among_the_best(monkeypatch):
