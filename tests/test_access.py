@@ -31,6 +31,9 @@ TABLE = """
 /admin/topics/vocabulary/turtle/            GET reader
 /admin/documents/0/topics/                  POST librarian
 /admin/documents/0/edit/                    GET,POST librarian
+/admin/documents/0/keywords/                GET,POST librarian
+/admin/documents/barred-words/              GET,POST librarian
+/admin/documents/barred-words/0/allow/      POST librarian
 /admin/documents/0/act/                     POST librarian
 /admin/documents/retry/                     POST librarian
 /admin/documents/file-again/                POST librarian
@@ -99,6 +102,9 @@ TABLE = """
 /api/v1/documents/0/                        GET reader  PATCH,DELETE librarian
 /api/v1/documents/0/original/               GET reader
 /api/v1/documents/0/labels/                 GET librarian
+/api/v1/documents/0/keywords/               GET,PUT,DELETE librarian
+/api/v1/barred_words/                       GET,POST librarian
+/api/v1/barred_words/0/                     DELETE librarian
 /api/v1/documents/0/retry/                  POST librarian
 /api/v1/documents/0/dismiss_duplicate/      POST librarian
 /api/v1/documents/0/restore/                POST librarian

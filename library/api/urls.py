@@ -9,6 +9,7 @@ from library.api import (
     documents,
     imports,
     jobs,
+    keywords,
     promise,
     proposals,
     schemes,
@@ -28,6 +29,7 @@ router = DefaultRouter()
 router.APIRootView = RootView
 router.include_format_suffixes = False
 router.register("documents", documents.DocumentViewSet, "document")
+router.register("barred_words", keywords.BarredWordViewSet, "barred_word")
 router.register("imports", imports.ImportViewSet, "import")
 router.register("unknown_headings", unknown_headings.UnknownHeadingViewSet, "unknown_heading")
 router.register("schemes", schemes.SchemeViewSet, "scheme")
@@ -44,6 +46,7 @@ router.register("jobs", jobs.JobViewSet, "job")
 app_name = "api"
 urlpatterns = [
     path("classify/", classify.ClassifyView.as_view(), name="classify"),
+    path("documents/<int:pk>/keywords/", keywords.DocumentKeywordsView.as_view(), name="document_keywords"),
     path("settings/", promise.SettingsView.as_view(), name="settings"),
     path("export/", imports.ExportView.as_view(), name="export"),
     path("vocabulary/", vocabularies.VocabularyView.as_view(), name="vocabulary"),

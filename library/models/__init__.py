@@ -16,7 +16,7 @@ from library.models.documents import (
     locked,
 )
 from library.models.imports import Import, ImportRow, Outcome
-from library.models.keywords import Keywords
+from library.models.keywords import BarredWord, Keywords, KeywordSample
 from library.models.labels import LIBRARIAN_SOURCES, DoubtfulLabel, Label, LabelChange, LabelSource
 from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.placements import Filing, Placed, Placement, Reason
@@ -41,6 +41,7 @@ __all__ = [
     "ArrivalCount",
     "AuditEntry",
     "Backup",
+    "BarredWord",
     "Channel",
     "CheckRound",
     "Comparison",
@@ -60,6 +61,7 @@ __all__ = [
     "ImportRow",
     "Job",
     "JobStatus",
+    "KeywordSample",
     "Keywords",
     "Kind",
     "Label",

@@ -14,6 +14,8 @@ class Action(models.TextChoices):
     LABEL = "label", _("Gave topics")
     UNDO_REVIEW = "undo_review", _("Undid a review")
     EDIT = "edit", _("Edited a document")
+    BAR_WORD = "bar_word", _("Barred a word")
+    ALLOW_WORD = "allow_word", _("Allowed a word again")
     DISMISS = "dismiss", _("Kept a near-duplicate")
     FILE_AGAIN = "file_again", _("Had documents filed again")
     TRASH = "trash", _("Moved to the bin")

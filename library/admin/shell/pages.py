@@ -21,6 +21,7 @@ MODULES = [
     "documents.bin",
     "documents.document",
     "documents.export",
+    "documents.keywords",
     "documents.originals",
     "documents.search",
     "intake.imports",

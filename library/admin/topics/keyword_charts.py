@@ -36,7 +36,7 @@ def charts_of(profile: TopicProfile, scheme: Scheme) -> dict[str, Any]:
     keywords = [
         {
             **keyword,
-            "url": scheme.address(reverse("admin:documents", query={"keyword": keyword["key"], **filters})),
+            "url": scheme.address(reverse("admin:documents", query={"keyword": keyword["keyword"], **filters})),
             "share": keyword["weight"] / heaviest,
             "size": round(_SIZES * (keyword["weight"] / heaviest) ** 0.8),
         }

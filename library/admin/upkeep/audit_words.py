@@ -102,6 +102,8 @@ def _in_words(name: str, value: Any) -> str:
 
 
 def _field_title(name: str) -> str:
+    if name == "keywords":  # a relation, which has no verbose name
+        return str(_("Keywords"))
     with suppress(FieldDoesNotExist):
         return str(capfirst(Document._meta.get_field(name).verbose_name))  # type: ignore[union-attr]
     return str(_("Text")) if name == "text" else name

@@ -50,6 +50,7 @@ KINDS = {
     ),
     "split_proposal": Kind(gettext_lazy("Splitting a proposal"), "library.services.proposals.deciding.run_splitting"),
     "decide_again": Kind(gettext_lazy("Queueing documents to be filed"), "library.services.base.deciding_again.run"),
+    "keywords": Kind(gettext_lazy("Updating keywords"), "library.services.documents.keyword_sweeps.run"),
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.promise.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.intake.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.intake.undo.run_undo"),

@@ -29,6 +29,8 @@ class Lock(IntEnum):
     MODELS = 4
     # Exclusive to change the stored counts. The trigger that counts a moved topic's documents takes it by this number.
     COUNTS = 6
+    # Exclusive to bar a word or allow it again; shared by whoever writes keywords that were found.
+    BARRED_WORDS = 17
 
 
 def share(lock: Lock) -> None:

@@ -30,7 +30,7 @@ from library.services.topics.topic_tree import current_tree
 _SHOWN_CHARACTERS = 300
 # What leaves neither a label nor a version that says it.
 _AUDITED = (Action.TRASH, Action.RESTORE, Action.UNDO_REVIEW, Action.DISMISS, Action.FILE_AGAIN)
-_CONTENTS = {"text": gettext_lazy("text"), "marc": gettext_lazy("MARC record")}
+_CONTENTS = {"text": gettext_lazy("text"), "marc": gettext_lazy("MARC record"), "keywords": gettext_lazy("Keywords")}
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ def _changed(version: Version) -> Event:
             value = version.fields[name] or ""
             written = as_text(value)[: 2 * _SHOWN_CHARACTERS]
             earlier.append((str(capfirst(title)), Truncator(written).chars(_SHOWN_CHARACTERS)))
-    summary = f"{_('Changed:')} {', '.join(title for title, _value in earlier) or _('File')}"
+    how = _("Read again:") if version.is_rereading else _("Changed:")
+    summary = f"{how} {', '.join(title for title, _value in earlier) or _('File')}"
     return Event(version.created_at, summary, earlier=earlier, user=version.user, imported=version.imported)
 
 

@@ -7,6 +7,8 @@ shows the keywords of one that went to the bin.
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from django.core.cache import cache
@@ -15,6 +17,7 @@ from django.db.models import F, Q, QuerySet
 
 from library.models import Document, Filing, Keywords, Status, Topic
 from library.services.documents import document_counts
+from library.services.topics.topic_tree import current_tree
 
 if TYPE_CHECKING:
     import networkx
@@ -31,9 +34,11 @@ _STAGES = (20, 2000)
 _PROFILED: dict[str, Any] = {"filing": Filing.CONFIRMED, "status": Status.ARCHIVED}
 
 _MEMBERS = """
-    SELECT topic, language, (array_agg(id ORDER BY id DESC))[:{most}], sum(hash_array_extended(keys || texts, id))
-    FROM ({documents}) document (id, language, topics), unnest(topics) topic, library_keywords
-    WHERE document_id = id AND topic = ANY(%s) GROUP BY topic, language ORDER BY language
+    SELECT asked, language, (array_agg(id ORDER BY id DESC))[:{most}], sum(hash_array_extended(keys || texts, id))
+    FROM (
+        SELECT DISTINCT asked, language, id FROM ({documents}) document (id, language, topics), unnest(topics) topic
+        JOIN unnest(%s::bigint[], %s::bigint[]) under (asked, topic) USING (topic)
+    ) member JOIN library_keywords ON document_id = id GROUP BY asked, language ORDER BY language
 """
 # `OFFSET 0` keeps the order of the steps: from a key to its documents' ids, and only then to each document.
 _USES = """
@@ -49,16 +54,16 @@ _USES = """
 
 @dataclass(frozen=True)
 class TopicProfile:
-    """What is typical of a topic's confirmed documents in one language. See `classifier.keywords.profiles`."""
+    """What is typical of the confirmed documents of a topic and its subtopics, in one language."""
 
     topic_id: int
     language: str
     documents: int
     keywords: list[dict[str, Any]]  # [{keyword, key, count, weight, exclusive}, ...], most typical first
-    links: list[dict[str, Any]]  # [{source, target, count, weight}, ...] between keys, strongest first
+    links: list[dict[str, Any]]  # [{source, target, count, weight}, ...] between keywords, strongest first
 
     def graph(self) -> "networkx.Graph":
-        """Which keywords go together. The nodes are keys; nodes and edges carry the fields above."""
+        """Which keywords go together. Nodes and edges carry the fields above."""
         import networkx
 
         return networkx.node_link_graph(
@@ -82,9 +87,13 @@ def profiles_of(topics: Sequence[Topic]) -> dict[int, list[TopicProfile]]:
 def _profiles(scheme_id: int, topic_ids: list[int], language: str = "") -> list[TopicProfile]:
     from classifier.keywords.profiles import make_profiles  # numpy, which most commands do without
 
-    holding = _confirmed(scheme_id, language).filter(Q(its_topics__overlap=topic_ids))
+    tree = current_tree(scheme_id)
+    under = {topic: tree.with_subtopics(topic) if topic in tree.topics else [topic] for topic in topic_ids}
+    asked, below = [topic for topic, own in under.items() for _ in own], list(chain.from_iterable(under.values()))
+    broader = {topic: set(own) for topic, own in under.items() if len(own) > 1}
+    holding = _confirmed(scheme_id, language).filter(Q(its_topics__overlap=list(set(below))))
     documents, parameters = holding.query.sql_with_params()
-    members = _rows(_MEMBERS.format(most=MOST_DOCUMENTS, documents=documents), [*parameters, topic_ids])
+    members = _rows(_MEMBERS.format(most=MOST_DOCUMENTS, documents=documents), [*parameters, asked, below])
     names = {(topic, code): f"profile:{topic}:{code}:{digest}" for topic, code, _ids, digest in members}
     known = cache.get_many(names.values())
     missing: dict[str, dict[int, list[int]]] = defaultdict(dict)
@@ -96,7 +105,7 @@ def _profiles(scheme_id: int, topic_ids: list[int], language: str = "") -> list[
         elsewhere = _OtherTopics(scheme_id, code, confirmed // MOST_DOCUMENTS + 1).uses
         made = {
             names[topic, code]: TopicProfile(topic, code, **asdict(profile))
-            for topic, profile in make_profiles(_keywords(topics), elsewhere).items()
+            for topic, profile in make_profiles(_keywords(topics), elsewhere, broader).items()
         }
         cache.set_many(made, timeout=confirmed // DOCUMENTS_A_SECOND)
         known |= made
@@ -121,7 +130,8 @@ class _OtherTopics:
     """How a scheme's topics use keywords. For a very common one, only every `step`th document is read."""
 
     def __init__(self, scheme_id: int, language: str, step: int) -> None:
-        self._sizes = document_counts.by_topic(scheme_id, own=True, language=language, **_PROFILED)
+        self._count = partial(document_counts.by_topic, scheme_id, own=True, language=language, **_PROFILED)
+        self._sizes: Counter[int] = Counter()
         self._documents, self._parameters = _confirmed(scheme_id, language).query.sql_with_params()
         self._stages: list[tuple[int, int | None]] = [*((1, most) for most in _STAGES), (step, None)]
         self._asked: Counter[str] = Counter()
@@ -134,6 +144,8 @@ class _OtherTopics:
             step, most = self._stages[stage]
             own = [key for key in keys if self._asked[key] == stage]
             rows = _rows(_USES.format(documents=self._documents), [own, step, *self._parameters, most])
+            if unknown := {topic for _key, _documents, topics in rows for topic in topics} - self._sizes.keys():
+                self._sizes.update(self._count(only=unknown))
             for key, documents, topics in rows:
                 counts = Counter(topic for topic in topics if topic in self._sizes)
                 shares = {topic: count * step / self._sizes[topic] for topic, count in counts.items()}

@@ -14,7 +14,7 @@ from classifier.languages import language_code
 from library.formats.records.values.fields import storable
 from library.models import MAIN, Document, Filing, Placement, Reason, Status, Topic
 from library.services.base.errors import LibraryError
-from library.services.documents.keywords import with_keyword
+from library.services.documents.keyword_forms import with_keyword
 from library.services.topics.schemes import scheme_named
 from library.services.topics.topic_tree import current_tree
 
@@ -100,7 +100,7 @@ class DocumentFilter(filters.FilterSet):
     )
     language = LanguageFilter()
     year = IdFilter(method="by_year", min_value=1, max_value=9999, help_text="The year of the document's date.")
-    keyword = filters.CharFilter(method="by_keyword", help_text="A keyword, or its key in a topic's profile.")
+    keyword = filters.CharFilter(method="by_keyword", help_text="A keyword, in any of its forms.")
     external_id = filters.CharFilter()
     source = filters.CharFilter()
     near_duplicate = filters.BooleanFilter(

@@ -47,8 +47,8 @@ def test_a_profile_is_a_networkx_graph():
     add(text="Wheat; tractors.", language="en", topics=["Farming"])
     find_all()
     graph = profile("Farming").graph()
-    assert set(graph["wheat"]) == {"barley", "tractor"}
-    assert (graph.nodes["tractor"]["keyword"], graph["wheat"]["barley"]["weight"]) == ("tractors", 0.5)
+    assert set(graph["wheat"]) == {"barley", "tractors"}
+    assert (graph.nodes["tractors"]["keyword"], graph["wheat"]["barley"]["weight"]) == ("tractors", 0.5)
 
 
 def test_a_large_library_remembers_a_profile_until_its_own_documents_change(monkeypatch):
@@ -117,3 +117,16 @@ def test_a_further_schemes_profile_holds_only_documents_that_readers_may_see():
         label = {"topics": [book.pk], "filing": "confirmed"}
         Placement.objects.update_or_create(document=document, scheme=book.scheme, defaults=label)
     assert counts("Book") == {"wheat": 1}
+
+
+def test_a_broader_topic_has_the_profile_of_all_under_it():
+    add(text="Wheat, soil.", language="en", topics=["Farming > Crops", "Farming > Land"])
+    add(text="Soil.", language="en", topics=["Farming > Land"])
+    add(text="Soil, comets.", language="en", topics=["Stars"])
+    find_all()
+    farming = profile("Farming")
+    # Its own subtopics are no rivals: all of it has soil, as has all of Stars.
+    weights = {keyword["keyword"]: (keyword["count"], keyword["weight"]) for keyword in farming.keywords}
+    assert (farming.documents, weights) == (2, {"soil": (2, 0.5), "wheat": (1, 0.5)})
+    together = keyword_profiles.profiles_of(list(Topic.objects.all()))
+    assert all(together[topic.pk] == [profile(topic.name)] for topic in Topic.objects.all())
