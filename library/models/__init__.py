@@ -15,6 +15,7 @@ from library.models.documents import (
     Version,
     locked,
 )
+from library.models.encoder import InstalledEncoder, TextVector
 from library.models.imports import Import, ImportRow, Outcome
 from library.models.keywords import BarredWord, Keywords, KeywordSample
 from library.models.labels import LIBRARIAN_SOURCES, DoubtfulLabel, Label, LabelChange, LabelSource
@@ -59,6 +60,7 @@ __all__ = [
     "Hold",
     "Import",
     "ImportRow",
+    "InstalledEncoder",
     "Job",
     "JobStatus",
     "KeywordSample",
@@ -85,6 +87,7 @@ __all__ = [
     "Stage",
     "Status",
     "Submission",
+    "TextVector",
     "Tightening",
     "Token",
     "Topic",

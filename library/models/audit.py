@@ -30,6 +30,8 @@ class Action(models.TextChoices):
     VOCABULARY = "vocabulary", _("Imported a vocabulary")
     TRAIN = "train", _("Trained a model")
     ACTIVATE = "activate", _("Activated a model")
+    INSTALL_ENCODER = "install_encoder", _("Installed an encoder")
+    REMOVE_ENCODER = "remove_encoder", _("Removed the encoder")
     RELEASE = "release", _("Released a model")
     LIFT = "lift", _("Lifted a tightening")
     SETTINGS = "settings", _("Changed the settings")
