@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from classifier.encoder.runtime import unit
 from classifier.methods.base import Rows, Scores
 from classifier.methods.linear import Linear
 from classifier.methods.svm import document_counts
@@ -25,21 +26,31 @@ def guessing_helps(labels: csr_array, unlabelled: int) -> bool:
     return topics <= _MOST_TOPICS and documents <= _FEW_LABELS * topics and unlabelled >= max(2 * documents, 20)
 
 
+def useful_terms(linear: Linear, matrix: csr_array) -> csr_array:
+    """The weighted rows, without the pairs of words that are too rare to link documents."""
+    vocabulary = linear.vocabulary
+    useful = vocabulary.meaningful & (document_counts(matrix, np.arange(matrix.shape[0])) >= 3)
+    useful[: len(vocabulary.words)] = True
+    return unit_rows(matrix[:, useful], linear.idf[useful])
+
+
+def latent_space(terms: csr_array, dimensions: int) -> NDArray[np.float32]:
+    """Latent semantic analysis: words that keep the same company come to stand for each other."""
+    from sklearn.utils.extmath import randomized_svd
+
+    left, strengths, _ = randomized_svd(terms, dimensions, n_iter=2, random_state=0)
+    return unit(left * strengths)
+
+
 class Guesser:
+    head_start = 0.0  # its guesses have already evened the topics out
+
     def __init__(self, linear: Linear, matrix: csr_array, labelled: int) -> None:
         """The matrix holds the `labelled` rows first, then the unlabelled."""
-        from sklearn.utils.extmath import randomized_svd
-
         self._linear, self._matrix = linear, matrix
         self._unlabelled = np.arange(labelled, matrix.shape[0])
-        vocabulary = linear.vocabulary
-        useful = vocabulary.meaningful & (document_counts(matrix, np.arange(matrix.shape[0])) >= 3)
-        useful[: len(vocabulary.words)] = True
-        self._terms = unit_rows(matrix[:, useful], linear.idf[useful])
-        # Latent semantic analysis: words that keep the same company come to stand for each other.
-        left, strengths, _ = randomized_svd(self._terms, _DIMENSIONS, n_iter=2, random_state=0)
-        latent = left * strengths
-        self._latent = latent / (np.linalg.norm(latent, axis=1, keepdims=True) + 1e-9)
+        self._terms = useful_terms(linear, matrix)
+        self._latent = latent_space(self._terms, _DIMENSIONS)
 
     def extend(self, rows: Rows, labels: csr_array) -> tuple[Rows, csr_array]:
         """The labelled rows and their labels, followed by the surest guesses."""
@@ -54,7 +65,7 @@ class Guesser:
             return rows, labels
         scores, terms = first, self._terms[self._unlabelled]
         for _ in range(_ROUNDS):
-            counts = terms.T @ _surest_of_each_topic(scores) + 3 * (self._terms[rows].T @ known)
+            counts = terms.T @ surest_of_each_topic(scores, 0.3) + 3 * (self._terms[rows].T @ known)
             scores = _standardise(terms @ _naive_bayes(counts, even))
             scores[:, ~known.any(axis=0)] = scores.min() - 1
         if not even:
@@ -82,11 +93,12 @@ def _naive_bayes(counts: NDArray[np.float32], even: bool) -> NDArray[np.float32]
     return -np.log(counts / counts.sum(axis=0))
 
 
-def _surest_of_each_topic(scores: Scores) -> NDArray[np.float32]:
+def surest_of_each_topic(scores: Scores, dropped: float) -> NDArray[np.float32]:
+    """Ones at each row's best topic, but for the share of each topic's rows that lead by least."""
     best, leads = scores.argmax(axis=1), _leads(scores)
     chosen = np.zeros(scores.shape, dtype=np.float32)
     for topic in np.unique(best):
-        chosen[:, topic] = (best == topic) & (leads >= np.quantile(leads[best == topic], 0.3))
+        chosen[:, topic] = (best == topic) & (leads >= np.quantile(leads[best == topic], dropped))
     return chosen
 
 

@@ -23,6 +23,7 @@ from classifier.model.familiarity import Signs, term_kinds
 from classifier.sparse import row_parts
 from classifier.training.guessing import Guesser
 from classifier.training.rare_topics import StrengthTrial, rarity
+from classifier.training.teaching import Teacher
 
 _LARGE, _LAST_EFFORT = 20_000, 4  # from this many rows on, the fit that is kept samples less than the folds do
 # Where the first fold gets this few right, labels overlap, and machines that forgive more errors may do better.
@@ -37,7 +38,7 @@ class LinearFolds:
     matrix: csr_array
     labels: csr_array
     seed_rows: Rows  # in every fit, and never held out
-    guesser: Guesser | None
+    guesser: Guesser | Teacher | None
     several: bool
     tick: Callable[[float], None]  # told how many fits are done
     softness: float = 1.0
@@ -57,7 +58,7 @@ class LinearFolds:
                 for rows in row_parts(self.matrix, held_out):
                     trial.add(machines.score(self.matrix[rows]), self.labels[rows].toarray() > 0, starts)
                 names.append(_set_aside(machines, waiting))
-            # Guesses have already evened the topics out.
+            # With guesses, the labels' counts no longer say which topics are small.
             self.strength = 0.0 if self.guesser else trial.best()
             hard = not self.several and trial.documents >= _ENOUGH_TO_TELL and trial.plain_accuracy < _HARD
             waiting.seek(0)
@@ -84,6 +85,8 @@ class LinearFolds:
         machines = self.linear.machines_for(
             self.matrix, rows, labels, lambda share: self.tick(fits_done + share), effort, self.softness
         )
+        if self.guesser:
+            machines.bias[:] += self.guesser.head_start * rarity(labels.sum(axis=0))
         machines.round_off()
         return machines
 

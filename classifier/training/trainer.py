@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import indicator, unit_rows
 from classifier.training.guessing import MOST_GUESSED, Guesser, guessing_helps
 from classifier.training.linear_folds import LinearFolds
+from classifier.training.teaching import Teacher, Teaching, Verdict
 
 _LARGE, _FOLDS_WHEN_LARGE = 20_000, 3  # from this many examples on, more folds tell little new
 # Unless the topics are this small on average: they lose too much without a third of their documents.
@@ -31,6 +33,7 @@ _SMALL_TOPICS = 200
 _SEVERAL = 0.01  # with this share of examples under several topics, the model assigns several too
 _NAMED_UNTIL = 5  # labels; then a topic no longer needs its name
 _ALWAYS_LEARNED, _FEWEST_LABELS = 2000, 5  # past this many topics, one needs this many documents
+_TAUGHT_SHARE = 0.7  # of the time that a model with a teacher and one without take together
 
 
 def train(
@@ -42,14 +45,46 @@ def train(
     unlabelled: Sequence[Text] = (),
     seeds: Mapping[int, Sequence[str]] | None = None,
     names: Mapping[int, Sequence[str]] | None = None,
+    teaching: Teaching | None = None,
     folds: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
     """Train and evaluate a model. The result does not depend on the order of the examples.
 
     `linear` also learns from topics' `seeds`, the words that a person typed for them. Their `names`, and the
-    `unlabelled`, help it while labels are few.
+    `unlabelled`, help it while labels are few. So does `teaching`, unless the held-out labels fare better without it.
     """
+    learn = partial(_train, examples, language, method, options, unlabelled, seeds, names, folds)
+    if not (teaching and teaching.unlabelled and method_class(method) is Linear):
+        return learn(None, progress)
+    model, verdict = learn(teaching, _part_of(progress, 0.0, _TAUGHT_SHARE)), Verdict()
+    rest = _part_of(progress, _TAUGHT_SHARE, 1.0)
+    if model.held_out.evidence.any():
+        untaught = learn(None, rest)
+        verdict = Verdict.of(model.held_out, untaught.held_out)
+        model = model if verdict.used else untaught
+    rest(1.0, "Trained")
+    sizes = {"foreign": len(teaching.foreign), "names": len(teaching.names), "unlabelled": len(teaching.unlabelled)}
+    model.details["teaching"] = asdict(verdict) | sizes
+    return model
+
+
+def _part_of(progress: Progress | None, start: float, end: float) -> Progress:
+    return lambda share, step: progress(start + share * (end - start), step) if progress else None
+
+
+def _train(
+    examples: Sequence[Example],
+    language: str,
+    method: str,
+    options: Mapping[str, Any] | None,
+    unlabelled: Sequence[Text],
+    seeds: Mapping[int, Sequence[str]] | None,
+    names: Mapping[int, Sequence[str]] | None,
+    folds: int | None,
+    teaching: Teaching | None,
+    progress: Progress | None,
+) -> Model:
     latest = (0.0, "")
 
     def report(share: float, step: str) -> None:
@@ -71,14 +106,17 @@ def train(
     too_rare = _too_rare(examples) - seeds.keys()
     names = {topic: words for topic, words in (names or {}).items() if scorer is linear and topic not in too_rare}
     lessons = examples + _seed_examples(examples, seeds, names)
-    topics, labels = _labels(lessons, language, too_rare)
+    topics, labels = _labels(lessons, language, too_rare, teaching.topics if teaching else set())
     texts = [lesson.text for lesson in lessons]
-    guessing = scorer is linear and guessing_helps(labels, len(unlabelled))
+    guessing = scorer is linear and not teaching and guessing_helps(labels, len(unlabelled))
     extra = list(unlabelled[:: 1 + len(unlabelled) // (MOST_GUESSED + 1)]) if guessing else []
+    extra += teaching.unlabelled if teaching else ()
     matrix = linear.read(texts + extra)
     if not matrix.nnz:
         raise ClassifierError("The documents hold no words to learn from. Check that their text could be read.")
-    guesser = Guesser(linear, matrix, len(lessons)) if guessing else None
+    guesser: Guesser | Teacher | None = Guesser(linear, matrix, len(lessons)) if guessing else None
+    if teaching:
+        guesser = Teacher(teaching, [example.key for example in examples], topics, linear, matrix)
 
     def likeness(rows: Rows) -> Scores:
         unit = unit_rows(matrix[rows], linear.idf)
@@ -165,9 +203,11 @@ def _seed_examples(
     ]
 
 
-def _labels(lessons: list[Example], language: str, left_out: set[int]) -> tuple[tuple[int, ...], csr_array]:
+def _labels(
+    lessons: list[Example], language: str, left_out: set[int], taught: set[int]
+) -> tuple[tuple[int, ...], csr_array]:
     """The topics' ids, and the 0/1 matrix with a column for each."""
-    topics = tuple(sorted({topic for lesson in lessons for topic in lesson.topics} - left_out))
+    topics = tuple(sorted({topic for lesson in lessons for topic in lesson.topics} - left_out | taught))
     if len(topics) < 2:
         how_many = "only one" if topics else "none"
         raise ClassifierError(
