@@ -1,0 +1,45 @@
+"""Asking the model again at the desk, where the ranking that filing stored will not do."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from classifier.examples import Text
+from library.services.review.review_selection import Offer
+from library.services.topics.topic_tree import TopicTree
+from library.services.trained.suggestions import active_models, suggest
+
+FEWEST_SUBJECTS = 10
+
+
+def completed(
+    offers: Sequence[Offer], texts: Sequence[Text], tree: TopicTree, branch: int | None, *, of_subjects: bool
+) -> list[Offer]:
+    """Held to a branch, and with ten or more subjects: a stored ranking may be older than the kind, or than a bar."""
+    fewest = min(FEWEST_SUBJECTS, tree.live_count() - len(tree.barred())) if of_subjects else 0
+    asked = [
+        place
+        for place, offer in enumerate(offers)
+        if offer.waits and not offer.proposal.blind and (branch or len(offer.proposal.ranking) < fewest)
+    ]
+    found = list(offers)
+    if asked:
+        models, languages = (
+            active_models(offers[0].placed.scheme_id),
+            [offers[at].placed.document.language for at in asked],
+        )
+        suggestions = suggest([texts[place] for place in asked], languages, models, tree, branch=branch)
+        for place, suggestion in zip(asked, suggestions, strict=True):
+            found[place] = _with_ranking(offers[place], dict(suggestion.ranking), tree, branch)
+    return found
+
+
+def _with_ranking(offer: Offer, fresh: dict[int, float], tree: TopicTree, branch: int | None) -> Offer:
+    """A branch never takes from a document a topic that it already has."""
+
+    def stays(topic: int) -> bool:
+        return not branch or topic in offer.placed.topics or branch in tree.with_broader(topic)
+
+    kept = {topic: score for topic, score in offer.proposal.ranking if stays(topic)}
+    ranking = [*kept.items(), *((topic, score) for topic, score in fresh.items() if topic not in kept)]
+    topics = list(filter(stays, offer.proposal.topics))
+    return replace(offer, proposal=replace(offer.proposal, topics=topics, ranking=ranking))
