@@ -9,7 +9,8 @@ from classifier.examples import Prediction
 from classifier.hierarchy import Lineage
 from classifier.model.broader_classes import ClassChances
 
-OFFERED = 15  # subjects of a document that are weighed, and kept for the desk
+SUBJECTS = "subjects"
+OFFERED, _OFFERED_CLASSES = 15, 5  # subjects of a document that are weighed and kept for the desk; and classes
 _WORTH_A_LOOK = 0.15  # a subject with this chance, if it was not assigned
 
 
@@ -47,14 +48,20 @@ class Policy:
     subjects_each: float | None = None  # how many a document then gets, on average, if it gets any
     common: list[int] | None = None  # if rare subjects were shown to miss the target: those that are not rare
     broader: Broader | None = None
+    terms: str = ""  # the stamp of those that it was worked out for; see `promise.Terms`
 
     @property
     def archives(self) -> bool:
         return self.threshold is not None or self.broader is not None
 
     @property
+    def offered(self) -> int:
+        """How long a ranking is worth keeping."""
+        return OFFERED if self.terms == SUBJECTS else _OFFERED_CLASSES
+
+    @property
     def candidates(self) -> int:
-        """How long a ranking it needs."""
+        """How long a ranking it needs to decide."""
         return OFFERED if self.per_subject else self.broader.chances.candidates if self.broader else 1
 
     def decide(self, prediction: Prediction, lineage: Lineage | None = None) -> Verdict:

@@ -12,7 +12,7 @@ from classifier.hierarchy import Lineage
 from classifier.model.broader_promise import BroaderCases
 from classifier.model.cases import Evidence
 from classifier.model.class_promise import ClassCases
-from classifier.model.policy import Policy
+from classifier.model.policy import SUBJECTS, Policy
 from classifier.model.subject_promise import SubjectCases
 from classifier.statistics import precision_interval
 
@@ -30,6 +30,14 @@ class Terms:
     # For classes: the shallowest level at which a document may be filed, and the hierarchy.
     shallowest: int | None = None
     lineage: Lineage | None = None
+    hierarchy: str = ""  # a digest that changes when the lineage does
+
+    @property
+    def stamp(self) -> str:
+        """A policy holds only under the terms whose stamp it has."""
+        return (
+            SUBJECTS if self.subjects else f"from level {self.shallowest} {self.hierarchy}" if self.shallowest else ""
+        )
 
     @property
     def targets(self) -> Sequence[float]:
@@ -59,7 +67,9 @@ def trade_off(held_out: HeldOut, targets: Iterable[float] = TARGETS, terms: Term
             raise ClassifierError(f"The target precision must be above 0 and at most 1, not {target}.")
         # What is shown to meet a higher target meets this one, even if its own tests stopped early.
         rivals = [plan(target), *(plan(higher) for higher in terms.targets if higher > target)]
-        best = replace(max(rivals, key=lambda policy: (policy.archives, policy.coverage)), target=target)
+        best = replace(
+            max(rivals, key=lambda policy: (policy.archives, policy.coverage)), target=target, terms=terms.stamp
+        )
         policies.append(broader.added_to(best) if broader else best)
     return policies
 

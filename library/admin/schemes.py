@@ -14,12 +14,12 @@ from library.admin.shell import inputs
 from library.admin.shell.edit_form import EditForm, saved_under
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
-from library.admin.trained.promise import target_field
+from library.admin.trained.promise import kind_field, level_field, target_field
 from library.formats.scheme_mapping import MARC_FIELDS
-from library.models import Kind, Scheme
+from library.models import Scheme
 from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
-from library.services.documents.scheme_kind import kind_of, kind_of_labels
+from library.services.documents.scheme_kind import kind_of
 from library.services.promise import scheme_editing
 from library.services.topics import schemes
 
@@ -43,16 +43,9 @@ class SchemeForm(EditForm):
         help_text=gettext_lazy("Such as ddc. Files, commands and the API call it this, and it cannot be changed."),
         error_messages={"invalid": gettext_lazy("Use only the letters a to z, digits, hyphens and underscores.")},
     )
-    chosen_kind = forms.ChoiceField(
-        label=gettext_lazy("Kind"),
-        required=False,
-        choices=[("", gettext_lazy("As its labels show")), *Kind.choices],
-        help_text=gettext_lazy(
-            "A document has one or a few classes, but several subjects. "
-            "This only describes the scheme: both kinds are filed in the same way."
-        ),
-    )
+    chosen_kind = kind_field()
     target_precision = target_field()
+    shallowest_level = level_field()
     controlled = forms.BooleanField(
         label=gettext_lazy("Controlled"),
         required=False,
@@ -111,8 +104,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
     scheme = get_object_or_404(Scheme, pk=pk)
     form = SchemeForm(inputs.posted(request), initial={**vars(scheme), "name": str(scheme)})
     del form.fields["slug"]
-    shown_by_labels = _("As its labels show: %(kind)s") % {"kind": kind_of_labels(scheme).label}
-    form.fields["chosen_kind"].choices = [("", shown_by_labels), *Kind.choices]  # type: ignore[attr-defined]
+    form.fields["chosen_kind"] = kind_field(scheme)
     if form.is_valid():
         try:
             saved = scheme_editing.change(pk, **_changed(form))

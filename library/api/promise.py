@@ -57,14 +57,18 @@ class SettingsView(views.APIView):
 class TradeSerializer(serializers.Serializer):
     target = serializers.FloatField()
     coverage = serializers.FloatField(help_text="The share of held-out documents that it would archive.")
-    precision = serializers.FloatField(allow_null=True, help_text="Among those.")
+    precision = serializers.FloatField(allow_null=True, help_text="Among those or, for subjects, among theirs.")
+    subjects_each = serializers.FloatField(allow_null=True, help_text="For subjects: how many those get, on average.")
+    at_broader_class = serializers.FloatField(default=0.0, help_text="The part of `coverage` that is filed so.")
     needed = serializers.IntegerField(help_text="About how many more confirmed documents would make it possible.")
 
 
 class MeasureSerializer(serializers.Serializer):
     since = serializers.DateTimeField(source="round.started_at")
     target = serializers.FloatField(source="round.target")
-    checked = serializers.IntegerField()
+    per_subject = serializers.BooleanField(source="round.per_subject")
+    documents = serializers.IntegerField()
+    checked = serializers.IntegerField(help_text="Documents or, if `per_subject`, the subjects that they were given.")
     right = serializers.IntegerField()
     precision = serializers.FloatField(allow_null=True)
     interval = serializers.ListField(child=serializers.FloatField(), help_text="95%, however often it is looked at.")

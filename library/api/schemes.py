@@ -23,11 +23,15 @@ class SchemeSerializer(serializers.ModelSerializer):
         source="chosen_kind",
         required=False,
         allow_null=True,
-        help_text="It follows the labels until it is set, and again once it is set to null. Filing is alike for both.",
+        help_text="It follows the labels until it is set, and again once it is set to null. A change retrains.",
     )
     kind_is_chosen = serializers.BooleanField(source="chosen_kind", read_only=True)
     shallowest_level = serializers.IntegerField(
-        required=False, allow_null=True, help_text="Always null: nothing is filed at a broader class."
+        required=False,
+        allow_null=True,
+        min_value=1,
+        max_value=64,
+        help_text="For classes. An unsure document may be filed at a broader class, up to this level; the top is 1.",
     )
     main = serializers.BooleanField(source="is_main", read_only=True)
 
@@ -45,14 +49,9 @@ class SchemeSerializer(serializers.ModelSerializer):
     def validate_kind(self, kind: str | None) -> str:
         return kind or ""
 
-    def validate_shallowest_level(self, level: int | None) -> None:
-        if level is not None:
-            raise serializers.ValidationError("Classmark cannot file at a broader class. Leave it out, or send null.")
-
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if unknown := sorted(set(self.initial_data) - set(self.fields)):
             raise serializers.ValidationError(dict.fromkeys(unknown, "A scheme has no such field."))
-        attrs.pop("shallowest_level", None)
         if "controlled" not in self.initial_data:  # in a form, DRF takes a missing yes or no for no
             attrs.pop("controlled", None)
         return attrs
@@ -76,7 +75,7 @@ class SchemeViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.G
         return Response(SchemeSerializer(scheme).data, status.HTTP_201_CREATED)
 
     def partial_update(self, request: Request, slug: str) -> Response:
-        """A new target applies at once to what waits for review, and leaves filed documents where they are."""
+        """A new target, kind or level applies at once to what waits for review. Filed documents stay."""
         scheme, values = self.get_object(), valid(SchemeSerializer, request.data, partial=True)
         if values.pop("slug", slug) != slug:
             raise serializers.ValidationError(

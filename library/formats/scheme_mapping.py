@@ -54,6 +54,7 @@ class SchemeMapping:
             return written
         if tag == DEWEY:
             written = re.sub("[/'′]", "", written)  # the marks at which it may be cut short: 005.13/3
+            written = re.sub(r"^\d\d?(?=\.\d)", lambda stem: stem[0].zfill(3), written)  # a spreadsheet's 4.019
             found = _DEWEY_NUMBER.match(written)
             if not found or written.endswith(" s"):  # [Fic], B for biography, or the number of the book's series
                 return ""
@@ -71,7 +72,7 @@ class SchemeMapping:
         if self.tag != DEWEY or not number:
             return number
         # A Dewey number has three digits or more, so the division 53 is written 530.
-        if self.class_of(padded := number.ljust(3, "0")) == number:
+        if self.class_of(padded := number.ljust(3, "0")) == number or (notation == name and name.isdigit()):
             return padded
         return number if self.class_of(number) else ""
 

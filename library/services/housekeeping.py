@@ -14,6 +14,7 @@ from library.services.intake import imports, watch
 from library.services.promise import model_versions, tightening
 from library.services.proposals import grouping
 from library.services.review import review_desk
+from library.services.topics import decimal_classes
 from library.services.training import model_replacement, retraining
 
 logger = logging.getLogger(__name__)
@@ -21,8 +22,10 @@ logger = logging.getLogger(__name__)
 DUTIES: list[Callable[[], object]] = [
     imports.finish_imports,
     unknown_headings.settle_what_is_due,
+    decimal_classes.arrange_what_is_due,
     watch.look,
     tightening.watch,
+    model_versions.follow_hierarchies,
     model_replacement.request_what_is_due,
     retraining.request_what_is_due,
     grouping.drop_what_is_outdated,

@@ -34,7 +34,7 @@ class Decisions:
         def holds(placed: Placed) -> bool:
             then, now = self.models.get(placed.document.language), models.get(placed.document.language)
             same_model = (then and (then.pk, then.policy)) == (now and (now.pk, now.policy))
-            return same_model and (tree is self.tree or tree.live_ids(placed.topics) == placed.topics)
+            return same_model and (tree is self.tree or tree.suggestible(placed.topics) == placed.topics)
 
         return {placed.document_id for placed in self.decided if not holds(placed)}
 
@@ -75,10 +75,12 @@ def _is_open(placed: Placed, new: bool, asked: Collection[int]) -> bool:
 def _follow(placed: Placed, suggestion: Suggestion) -> list[Label]:
     """Archive a document or send it to review. Returns the entries for its history."""
     placed.model_id = suggestion.model.pk if suggestion.model else None
-    placed.suggested, placed.ranking = suggestion.topics, suggestion.ranking
+    placed.suggested, placed.ranking = suggestion.suggested, suggestion.ranking
     placed.confidence, placed.worth = suggestion.confidence, suggestion.worth
     if not suggestion.reason:
-        return [set_label(placed, suggestion.topics, LabelSource.MODEL)]
+        label = set_label(placed, suggestion.topics, LabelSource.MODEL)
+        placed.reason = suggestion.partial
+        return [label]
     withdrawn = withdraw_guess(placed)
     placed.filing, placed.reason = Filing.REVIEW, suggestion.reason
     return withdrawn

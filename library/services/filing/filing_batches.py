@@ -19,7 +19,7 @@ from library.models import (
 from library.models.placements import PLACED_FIELDS
 from library.services.base import locks, work
 from library.services.base.errors import OUTAGES
-from library.services.documents import placements
+from library.services.documents import origins, placements
 from library.services.documents.reading import LanguageDetector, document_text, needs_reading, read_original
 from library.services.filing.decisions import Decisions, decide
 from library.services.search import search_index
@@ -34,7 +34,7 @@ EXPRESS_SECONDS = 5  # likewise a file whose parser is slow, or hangs
 # After this, what was read is filed and the rest given back, so that results show and a crash loses little.
 SECONDS_TO_READ = 3
 
-_READ_FIELDS = ("title", "authors", "date", "media_type")
+_READ_FIELDS = (*origins.WRITTEN_FIELDS, "media_type")
 _FILED_FIELDS = (*PLACED_FIELDS, "processing", "failure", "language", "language_detected")
 
 

@@ -11,8 +11,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from classifier.evaluation.figures import HeldOut
+from classifier.model.policy import Policy
 from classifier.model.prediction import Model
-from classifier.model.promise import TARGETS, Policy, find_policy, trade_off
+from classifier.model.promise import Terms, trade_off
 from library.models import (
     MAIN,
     Action,
@@ -29,14 +30,16 @@ from library.services.base import audit, deciding_again, jobs, locks
 from library.services.base.changes import labels_changed
 from library.services.base.errors import ChangedMeanwhile, LibraryError
 from library.services.promise import spot_checks
+from library.services.promise.terms import terms_of
 from library.services.topics.schemes import scheme_with_id
-from library.services.trained import confusion, doubtful_labels, model_basis, model_files, training_material
+from library.services.trained import confusion, doubtful_labels, figures, model_basis, model_files, training_material
 from library.services.trained.coverage import measure_curve
 
 # Besides the active one: the last that were active, to roll back to, and the newest that never were.
 KEPT_EARLIER = 3
 KEPT_UNUSED = 2
-TRADED = ("target", "coverage", "precision", "needed")
+# By scheme: the stamp of its terms when the duty last looked.
+_last_seen: dict[int, str] = {}
 
 
 @transaction.atomic
@@ -52,8 +55,6 @@ def add_version(
 ) -> TrainedModel:
     """Store a model as its language's next version, without activating it."""
     file, sha256 = model_files.store(model)
-    evaluation = model.held_out.evaluation()
-    planned, *others = trade_off(model.held_out, [scheme_with_id(scheme_id).target_precision, *TARGETS])
     trained = TrainedModel(
         scheme_id=scheme_id,
         language=model.language,
@@ -65,15 +66,15 @@ def add_version(
         seconds=seconds,
         read_at=basis.read_at,
         digest=basis.digest,
-        evaluation=evaluation.as_json() | {"cells": confusion.stored_cells(evaluation)},
+        **figures.to_store(model.held_out, scheme_id),
         curve=[list(point) for point in measure_curve(model.held_out)],
         details=model.details,
-        planned=planned.as_json(),
-        policy=planned.as_json(),
-        trade_off=[{name: getattr(policy, name) for name in TRADED} for policy in others],
         automatic=automatic,
         user=user,
     )
+    scheme = scheme_with_id(scheme_id)
+    _plan(trained, model.held_out, scheme.target_precision, terms_of(scheme))
+    trained.policy = trained.planned
     locks.take(locks.Lock.MODELS)
     scheme_with_id(scheme_id)  # refuses a scheme that was removed while the model was being saved
     last = versions(model.language, scheme_id).aggregate(last=Max("version"))["last"]
@@ -82,6 +83,17 @@ def add_version(
     trained.save()
     audit.record(Action.TRAIN, trained)
     return trained
+
+
+def _plan(trained: TrainedModel, held_out: HeldOut, target: float, terms: Terms) -> None:
+    planned, *others = trade_off(held_out, [target, *terms.targets], terms)
+    trained.planned, trained.trade_off = planned.as_json(), list(map(traded, others))
+
+
+def traded(policy: Policy) -> dict[str, Any]:
+    """What a target would file, as the settings page and the API show it."""
+    figures = {name: getattr(policy, name) for name in ("target", "coverage", "precision", "needed", "subjects_each")}
+    return {**figures, "at_broader_class": policy.broader.coverage if policy.broader else 0.0}
 
 
 def whole_evaluation(trained: TrainedModel) -> dict[str, Any]:
@@ -114,7 +126,10 @@ def activate(trained: TrainedModel, held_out: HeldOut, *, held: bool = False) ->
     trained.active, trained.held, trained.rolled_back, trained.activated_at = True, held, False, timezone.now()
     trained.save(update_fields=["active", "held", "rolled_back", "activated_at"])
     audit.record(Action.ACTIVATE, trained, held=held)
-    _apply_target(trained, held_out)
+    scheme = scheme_with_id(trained.scheme_id)
+    if not _is_planned_for(trained, scheme.target_precision, terms := terms_of(scheme)):
+        _plan(trained, held_out, scheme.target_precision, terms)
+    _put_in_force(trained, scheme)
     doubtful_labels.renew(trained.language, held_out, trained.scheme_id)
     if not replaced and trained.scheme_id != MAIN:
         deciding_again.place_all(trained.scheme_id)  # in case the job that the new scheme began was cancelled
@@ -195,20 +210,44 @@ def set_target(precision: float, scheme_id: int = MAIN) -> None:
     """Change a scheme's target precision, and with it what each of its active models may archive."""
     locks.take(locks.Lock.MODELS)
     Scheme.objects.filter(pk=scheme_id).update(target_precision=precision)
+    follow_scheme(scheme_id)
+
+
+@transaction.atomic
+def follow_scheme(scheme_id: int = MAIN) -> None:
+    """Work out anew what its active models may archive, if its target, kind, level or hierarchy has changed."""
+    locks.take(locks.Lock.MODELS)
+    scheme = scheme_with_id(scheme_id)
+    terms = terms_of(scheme)
     for trained in TrainedModel.objects.filter(scheme=scheme_id, active=True):
-        if trained.planned["target"] != precision:
-            _apply_target(trained, model_files.read(trained).held_out)
+        if not _is_planned_for(trained, scheme.target_precision, terms):
+            before = {**trained.planned, "terms": terms.stamp}
+            _plan(trained, model_files.read(trained).held_out, scheme.target_precision, terms)
+            _put_in_force(trained, scheme, decide_again=trained.planned != before)
 
 
-def _apply_target(trained: TrainedModel, held_out: HeldOut) -> None:
-    target = scheme_with_id(trained.scheme_id).target_precision
-    if trained.planned["target"] != target:
-        trained.planned = find_policy(held_out, target).as_json()
-    # Spot checks test a promise, not a model: they count on through retrainings, but not for another target.
-    if spot_checks.current_round(trained.language, trained.scheme_id).target != target:
-        spot_checks.start_round(trained.language, trained.scheme_id)
+def follow_hierarchies() -> None:
+    """A duty: a threshold for broader classes holds only for the hierarchy that it was shown on.
+
+    It waits until that has stood still from one look to the next, since an import may be adding classes.
+    """
+    for scheme in Scheme.objects.exclude(shallowest_level=None):
+        stamp, earlier = terms_of(scheme).stamp, _last_seen.get(scheme.pk)
+        _last_seen[scheme.pk] = stamp
+        behind = TrainedModel.objects.filter(scheme=scheme, active=True).exclude(planned__terms=stamp)
+        if stamp == earlier and behind.exists():
+            follow_scheme(scheme.pk)
+
+
+def _is_planned_for(trained: TrainedModel, target: float, terms: Terms) -> bool:
+    return (trained.planned["target"], trained.planned.get("terms", "")) == (target, terms.stamp)
+
+
+def _put_in_force(trained: TrainedModel, scheme: Scheme, *, decide_again: bool = True) -> None:
     apply_tightening(trained)
-    deciding_again.in_review(trained.language, trained.scheme_id)
+    spot_checks.follow_promise(trained.language, scheme.pk)
+    if decide_again:
+        deciding_again.in_review(trained.language, scheme.pk)
 
 
 def apply_tightening(trained: TrainedModel) -> None:
@@ -216,7 +255,7 @@ def apply_tightening(trained: TrainedModel) -> None:
     policy = Policy.from_json(trained.planned)
     limit = Tightening.objects.filter(scheme=trained.scheme_id, language=trained.language, lifted_at=None).first()
     trained.policy = (policy.limited(limit.floor, limit.kept) if limit else policy).as_json()
-    trained.save(update_fields=["planned", "policy"])
+    trained.save(update_fields=["planned", "policy", "trade_off"])
 
 
 def prune() -> int:

@@ -56,6 +56,10 @@ class Standing:
         return spot_checks.present_share(self.measure.round, usual) if self.measure else usual
 
     @property
+    def per_subject(self) -> bool:
+        return bool(self.model and self.model.policy.get("per_subject"))
+
+    @property
     def rejection(self) -> str:
         return describe_rejection(self.rejected) if self.rejected else ""
 
@@ -65,7 +69,7 @@ class Standing:
 
     @property
     def tightened(self) -> str:
-        return describe_tightening(self.tightening) if self.tightening else ""
+        return describe_tightening(self.tightening, per_subject=self.per_subject) if self.tightening else ""
 
     @property
     def retrained_since_tightening(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from classifier.model.promise import Policy
+from classifier.model.policy import Policy
 from library.models import Tightening, TrainedModel
 
 
@@ -16,13 +16,26 @@ def describe_policy(stored: Mapping[str, Any]) -> str:
         "coverage": round(100 * policy.coverage),
         "evidence": policy.evidence,
         "needed": policy.needed,
+        "broader": round(100 * policy.broader.coverage) if policy.broader else 0,
     }
-    if policy.threshold is not None:
+    if policy.archives and policy.per_subject:
+        message = _("About %(coverage)d%% of new documents get subjects automatically, at %(target)s%% precision.")
+    elif policy.broader:
+        message = _(
+            "About %(coverage)d%% of new documents are archived automatically, at %(target)s%% precision. "
+            "That includes %(broader)d%% at a broader class."
+        )
+    elif policy.archives:
         message = _("About %(coverage)d%% of new documents are archived automatically, at %(target)s%% precision.")
     elif policy.needed:
         message = _(
             "Nothing is archived automatically yet: %(evidence)d confirmed documents cannot show %(target)s%% "
             "precision. Confirm about %(needed)d more, or lower the target."
+        )
+    elif policy.per_subject:
+        message = _(
+            "No subject is assigned automatically: even the surest are not shown to reach %(target)s%% precision. "
+            "Indexers seldom agree so well either. Settings shows what a lower target would assign."
         )
     else:
         message = _(
@@ -33,7 +46,7 @@ def describe_policy(stored: Mapping[str, Any]) -> str:
 
 
 def describe_model(trained: TrainedModel) -> str:
-    if trained.policy["threshold"] is None and trained.planned["threshold"] is not None:
+    if not Policy.from_json(trained.policy).archives and Policy.from_json(trained.planned).archives:
         return _("Nothing is archived automatically, because spot checks showed filing to be under the target.")
     return describe_policy(trained.policy)
 
@@ -55,10 +68,14 @@ def describe_weakness(trained: TrainedModel) -> str:
     return message % {"version": trained.version, **baseline}
 
 
-def describe_tightening(limit: Tightening) -> str:
+def describe_tightening(limit: Tightening, *, per_subject: bool = False) -> str:
     found = _(
         "Only %(right)d of %(checked)d spot checks were right, which shows filing to be under its %(target)s%% target."
     )
+    if per_subject:
+        found = _(
+            "Only %(right)d of %(checked)d subjects in spot checks were right, which is under the %(target)s%% target."
+        )
     if limit.floor is None:
         effect = _("Automatic filing has stopped.")
     else:
@@ -68,8 +85,16 @@ def describe_tightening(limit: Tightening) -> str:
 
 
 def describe_rejection(trained: TrainedModel) -> str:
+    contest = trained.details["contest"]
+    if contest.get("measure") in ("ndcg_at_10", "f1"):
+        message = _(
+            "Version %(version)d was not put to use: on %(documents)d documents that neither had trained on, its "
+            "suggestions scored %(score)s and the active model's %(score_before)s. Some recent labels may be wrong."
+        )
+        scores = {name: f"{100 * contest[name]:.1f}" for name in ("score", "score_before")}
+        return message % {"version": trained.version, **contest, **scores}
     message = _(
         "Version %(version)d was not put to use: of %(documents)d documents that neither had trained on, it got "
         "%(right)d right and the active model %(right_before)d. Some recent labels may be wrong."
     )
-    return message % {"version": trained.version, **trained.details["contest"]}
+    return message % {"version": trained.version, **contest}

@@ -1,5 +1,6 @@
 """Changing a scheme's settings, and removing a scheme that was made by mistake."""
 
+from collections.abc import Callable
 from functools import partial
 
 from django.core.files.storage import default_storage
@@ -23,8 +24,10 @@ from library.models import (
 from library.models.imports import UnknownHeading
 from library.services.base import audit, deciding_again, jobs, locks
 from library.services.base.errors import LibraryError
+from library.services.documents.scheme_kind import kind_of
 from library.services.promise import model_versions
-from library.services.topics import schemes
+from library.services.topics import decimal_classes, schemes
+from library.services.trained import model_files
 
 BATCH = 5000
 
@@ -39,14 +42,26 @@ def lock() -> None:
 def change(scheme_id: int, **values: object) -> Scheme:
     lock()
     scheme = schemes.scheme_with_id(scheme_id)
-    before = schemes.settings_of(scheme)
+    before, kind = schemes.settings_of(scheme), kind_of(scheme)
     schemes.save_with(scheme, values)
     changes = audit.differences(before, schemes.settings_of(scheme))
-    if "target_precision" in changes:
-        model_versions.set_target(scheme.target_precision, scheme.pk)
+    if changes.keys() & {"shallowest_level", "marc_field", "chosen_kind"}:
+        decimal_classes.place(scheme)
+    if changes.keys() & {"target_precision", "shallowest_level", "marc_field", "chosen_kind"}:
+        model_versions.follow_scheme(scheme.pk)
+    if kind_of(scheme) != kind:
+        _train_again(scheme)
+    elif scheme.shallowest_level and not before["shallowest_level"]:
+        _train_again(scheme, lambda trained: model_files.read(trained).held_out.ranked is None)
     if changes:
         audit.record(Action.SETTINGS, scheme.name, **changes)
     return scheme
+
+
+def _train_again(scheme: Scheme, is_unfit: Callable[[TrainedModel], bool] = lambda _trained: True) -> None:
+    """A model learns for one kind, and an old one kept too little to file in part. One that is held stays."""
+    for trained in filter(is_unfit, TrainedModel.objects.filter(scheme=scheme, active=True, held=False)):
+        jobs.submit("train", {"language": trained.language, **jobs.scheme_argument(scheme.pk)})
 
 
 def remove(scheme: Scheme) -> None:

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import F, Max, Q, QuerySet
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from library.models import (
@@ -24,14 +26,16 @@ from library.models import (
     Outcome,
     Placed,
     Preferences,
+    Reason,
     Scheme,
     SpotCheck,
+    TrainedModel,
     bulk,
 )
 from library.models.placements import placed_in
 from library.services.base.errors import ChangedMeanwhile
 from library.services.documents import document_counts, labels, placements
-from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.topics.topic_tree import TopicTree, current_tree, name_key
 
 MOST_OPEN = 200  # in one scheme and language
 # A round ends after this many answers, so that a long good record cannot hide a recent fall.
@@ -50,7 +54,13 @@ class Measure:
     """What one round's checks show."""
 
     round: CheckRound
-    answers: list[tuple[float, bool]]  # each filing's confidence, and whether it was right
+    # The confidence of each filing or, if they are subjects, of each of its topics; and whether it was right.
+    answers: list[tuple[float, bool]]
+    checks: Sequence[int] = ()  # the check that each answer is from
+
+    @property
+    def documents(self) -> int:
+        return len(set(self.checks))
 
     @property
     def checked(self) -> int:
@@ -66,9 +76,10 @@ class Measure:
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        from classifier.statistics import precision_interval  # numpy, which most processes do without
+        from classifier.statistics import design_effect, precision_interval  # numpy, which most processes do without
 
-        return precision_interval(self.right, self.checked)
+        together = design_effect([was_right for _confidence, was_right in self.answers], self.checks)
+        return precision_interval(self.right / together, self.checked / together)
 
     @property
     def verdict(self) -> str:
@@ -99,6 +110,17 @@ def _open_check(placed: Placed) -> SpotCheck | None:
     return next((check for check in placed.document.spot_check.all() if check.scheme_id == placed.scheme_id), None)
 
 
+def choices(placed: Placed, tree: TopicTree) -> list[int]:
+    """What to offer with an open check: nothing for a class, and for subjects all that were ranked, by their names.
+
+    Nobody could find a document's subjects in a whole thesaurus unaided. To be shown only those that were assigned
+    would give them away, and leave a label that lacks the others.
+    """
+    check = _open_check(placed)
+    ranked = [*check.topics, *(topic for topic, _score in placed.ranking)] if check and check.confidences else []
+    return sorted(tree.live_ids(ranked), key=lambda topic: name_key(tree.label(topic, get_language() or "")))
+
+
 def draw(decided: Sequence[Placed]) -> None:
     """Draw among one scheme's placements that a model has just decided, in the transaction that files them."""
     if not decided:
@@ -118,6 +140,8 @@ def draw(decided: Sequence[Placed]) -> None:
                 round=current,
                 topics=item.topics,
                 confidence=item.confidence or 0,
+                confidences=_chances_of_topics(item) if current.per_subject else [],
+                broader=item.partial == Reason.BROADER_CLASS,
                 lot=lot,
             )
             for item in own
@@ -126,6 +150,12 @@ def draw(decided: Sequence[Placed]) -> None:
         if checks:
             bulk.insert(checks)
             _trim(language, scheme_id)
+
+
+def _chances_of_topics(placed: Placed) -> list[float]:
+    """A ranking's scores are rounded, but the least of these is the filing's confidence, which is not."""
+    scores, least = dict(placed.ranking), placed.confidence or 0
+    return [max(scores.get(topic, least), least) for topic in placed.topics]
 
 
 def present_share(of_round: CheckRound, usual: float) -> float:
@@ -177,11 +207,18 @@ def answer(
         raise ChangedMeanwhile(_("This document no longer waits for a spot check."))
     seen = document.revision if revision is None else revision
     labels.confirm(document, topics, user, source=LabelSource.SPOT_CHECK, revision=seen, scheme_id=scheme_id)
-    return _was_right(check.topics, topics, current_tree(scheme_id))
+    return all(right for _confidence, right in _judged(check, topics, current_tree(scheme_id)))
 
 
-def _was_right(filed: Sequence[int], given: Sequence[int], tree: TopicTree) -> bool:
-    return set(tree.live_ids(filed)) <= set(tree.live_ids(given))
+def _judged(check: SpotCheck, given: Sequence[int], tree: TopicTree) -> list[tuple[float, bool]]:
+    """A filing under a topic that has since been retired can no longer be judged."""
+    true = set(tree.live_ids(given))
+    if check.broader:
+        true = true.union(*map(tree.with_broader, true))
+    filed = [tree.live(topic) for topic in check.topics]
+    if check.confidences:
+        return [(sure, topic in true) for topic, sure in zip(filed, check.confidences, strict=True) if topic]
+    return [(check.confidence, true.issuperset(filed))] if all(filed) else []
 
 
 def rounds(language: str, scheme_id: int = MAIN) -> QuerySet[CheckRound]:
@@ -194,18 +231,29 @@ def current_round(language: str, scheme_id: int = MAIN) -> CheckRound:
 
 def start_round(language: str, scheme_id: int = MAIN, *, dense: bool = True) -> CheckRound:
     last = rounds(language, scheme_id).aggregate(last=Max("after_import"))["last"] or 0
-    target = Scheme.objects.get(pk=scheme_id).target_precision
-    return CheckRound.objects.create(
-        scheme_id=scheme_id, language=language, target=target, dense=dense, after_import=last
-    )
+    promise = _promise(language, scheme_id)
+    return CheckRound.objects.create(scheme_id=scheme_id, language=language, dense=dense, after_import=last, **promise)
+
+
+def follow_promise(language: str, scheme_id: int = MAIN) -> None:
+    """Spot checks test a promise, not a model: they count on through retrainings, but not for another promise."""
+    current = current_round(language, scheme_id)
+    if any(getattr(current, name) != value for name, value in _promise(language, scheme_id).items()):
+        start_round(language, scheme_id)
+
+
+def _promise(language: str, scheme_id: int) -> dict[str, Any]:
+    scheme = Scheme.objects.get(pk=scheme_id)
+    active = TrainedModel.objects.filter(scheme=scheme_id, language=language, active=True)
+    per_subject = active.filter(planned__per_subject=True).exists()
+    level = None if per_subject else scheme.shallowest_level
+    return {"target": scheme.target_precision, "per_subject": per_subject, "shallowest_level": level}
 
 
 def measure(of_round: CheckRound) -> Measure:
-    tree = current_tree(of_round.scheme_id)
-    answered = _answered(of_round).values_list("confidence", "topics", F("its_topics"))
-    # A filing under a topic that has since been retired can no longer be judged.
-    answers = [(sure, _was_right(filed, given, tree)) for sure, filed, given in answered if all(map(tree.live, filed))]
-    return Measure(of_round, answers)
+    tree, answered = current_tree(of_round.scheme_id), _answered(of_round).annotate(given=F("its_topics"))
+    judged = [(check.pk, answer) for check in answered for answer in _judged(check, check.given, tree)]
+    return Measure(of_round, [answer for _check, answer in judged], [check for check, _answer in judged])
 
 
 def measures(language: str, scheme_id: int = MAIN) -> tuple[Measure | None, Measure | None]:

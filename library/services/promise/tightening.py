@@ -49,13 +49,14 @@ def watch() -> None:
         elif of_round != spot_checks.current_round(of_round.language, of_round.scheme_id):
             if not spot_checks.open_checks(of_round.scheme_id).filter(round=of_round).exists():
                 CheckRound.objects.filter(pk=of_round.pk).update(settled=True)
-        elif measure.checked >= spot_checks.ROUND_SIZE:
+        elif measure.documents >= spot_checks.ROUND_SIZE:
             spot_checks.start_round(of_round.language, of_round.scheme_id, dense=False)
 
 
 @transaction.atomic
 def _tighten(measure: Measure) -> None:
-    from classifier.model.promise import Policy, tighten
+    from classifier.model.policy import Policy
+    from classifier.model.promise import tighten
 
     locks.take(locks.Lock.MODELS)
     failed, language, scheme_id = measure.round, measure.round.language, measure.round.scheme_id

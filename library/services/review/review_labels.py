@@ -7,7 +7,7 @@ from typing import TypedDict
 from django.contrib.auth.models import User
 
 from library.models import Document, DoubtfulLabel, Filing, LabelSource, Placed, Priority, Stage, bulk
-from library.models.placements import LABEL_FIELDS
+from library.models.placements import LABEL_FIELDS, PARTIAL
 from library.services.base import work
 from library.services.base.changes import labels_changed
 from library.services.documents import labels, placements
@@ -68,6 +68,8 @@ def _take_back_in(scheme_id: int, states: dict[Document, Earlier], user: User) -
         history.append(label)
         if not placed.topics and earlier["filing"] != Filing.UNFILED:
             placed.filing, placed.reason = Filing.REVIEW, earlier["reason"]
+        elif placed.filing == Filing.AUTOMATIC and earlier["reason"] in PARTIAL:
+            placed.reason = earlier["reason"]
         if earlier["doubted"]:
             doubt = DoubtfulLabel.objects.filter(document=placed.document, scheme=scheme_id)
             doubt.update(settled=False, topics=placed.topics)

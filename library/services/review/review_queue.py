@@ -21,6 +21,7 @@ from library.services.trained.suggestions import live_ranking
 QUEUES = {
     "review": "library.services.review.review_queue.InReview",
     "spot_checks": "library.services.review.review_checks.SpotChecks",
+    "refine": "library.services.review.review_refining.ToRefine",
     "doubtful": "library.services.review.review_checks.DoubtfulLabels",
     "duplicates": "library.services.review.review_duplicates.NearDuplicates",
 }

@@ -17,8 +17,9 @@ from library.services.files.export_files import attachment_of
 from library.services.search.document_filters import DocumentFilter
 from library.services.search.listing import Listing
 from library.services.search.scheme_mappings import scheme_mappings
+from library.services.topics import decimal_style
 from library.services.topics.schemes import all_schemes
-from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.topics.topic_tree import current_tree
 
 BATCH_ROWS = 1000
 BATCH_BYTES = 8_000_000
@@ -66,8 +67,9 @@ _FIELDS = (
 
 
 class _Subjects(dict[tuple[int, str], Subject]):
-    def __init__(self, tree: TopicTree) -> None:
-        self.tree = tree
+    def __init__(self, scheme: Scheme) -> None:
+        self.tree = current_tree(scheme.pk)
+        self._style = decimal_style.style_of(scheme, self.tree)
 
     def __missing__(self, key: tuple[int, str]) -> Subject:
         topic = self.tree.topics[key[0]]
@@ -76,6 +78,9 @@ class _Subjects(dict[tuple[int, str], Subject]):
         languages = sorted({"", *(code for above in self.tree.lineage(topic.pk) for code in above.names)})
         paths = tuple((code, self.tree.path(topic.pk, code)) for code in languages)
         names = (topic.name, *topic.names.values(), *chain(*topic.alternative_names.values()), topic.uuid.urn)
+        if number := decimal_style.exported_name(topic, self.tree, self._style):
+            self[key] = Subject(number, "", topic.notation, number, all_names=names)
+            return self[key]
         subject = Subject(self.tree.path(*key), topic.uri, topic.notation, name if clear else "", all_names=names)
         self[key] = (
             replace(subject, translations=paths) if any(path != subject.name for _code, path in paths) else subject
@@ -103,7 +108,7 @@ def _records(rows: list[dict[str, Any]], schemes: list[Scheme]) -> Iterator[Reco
         placed = further.values_list("document_id", "scheme_id", "topics", "label_source")
         labels |= {(key, scheme_id): (topics, source) for key, scheme_id, topics, source in placed}
     # The trees are read after the labels, so that they have every topic that those name.
-    subjects = {scheme: _Subjects(current_tree(scheme.pk)) for scheme in schemes}
+    subjects = {scheme: _Subjects(scheme) for scheme in schemes}
     mappings, histories = scheme_mappings(schemes), _histories(rows, labels, subjects)
     waiting = unknown_headings.subjects_of(ids)
     for row in rows:

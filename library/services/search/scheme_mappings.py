@@ -6,7 +6,9 @@ from functools import partial
 from library.formats.scheme_guess import guess_field
 from library.formats.scheme_mapping import CLASS_FIELDS, SchemeMapping
 from library.models import Scheme
+from library.services.topics.decimal_style import is_bare
 from library.services.topics.schemes import all_schemes
+from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import TopicTree, current_tree
 
 
@@ -36,6 +38,11 @@ def _first_notation(tree: TopicTree, controlled: bool, numbers: Sequence[str]) -
     """Where imports make the classes, one record's 500 must not swallow every later number from 501 to 599."""
     for number in numbers:
         for topic in tree.with_notation(number):
-            if tree.live(topic.pk) and (controlled or number == numbers[0] or not topic.imported_id):
+            if tree.live(topic.pk) and (controlled or number == numbers[0] or _was_chosen(topic, tree)):
                 return number
     return ""
+
+
+def _was_chosen(topic: TopicNode, tree: TopicTree) -> bool:
+    """By a person, as a class to file under; not made by a record, nor for the numbers that records made below it."""
+    return not topic.imported_id and not any(map(is_bare, tree.children(topic.pk)))

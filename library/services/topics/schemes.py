@@ -16,7 +16,7 @@ from library.services.base import audit, deciding_again, locks
 from library.services.base.errors import LibraryError
 from library.services.topics.topic_tree import name_key, tidy
 
-_SETTINGS = ("name", "chosen_kind", "target_precision", "controlled", "marc_field", "marc_source")
+_SETTINGS = ("name", "chosen_kind", "target_precision", "shallowest_level", "controlled", "marc_field", "marc_source")
 
 
 def all_schemes() -> list[Scheme]:

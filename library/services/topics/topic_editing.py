@@ -1,17 +1,19 @@
 """Making topics, and changing their names and places."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from library.formats.decimal_numbers import Style
 from library.formats.limits import limits
 from library.formats.record import PATH_SEPARATOR, Subject
-from library.models import MAIN, Action, Import, Topic, TrainedModel, bulk
+from library.models import MAIN, Action, Import, Scheme, Topic, TrainedModel, bulk
 from library.models.topics import NAME_LENGTH, TopicChange, new_stamp
 from library.services.base import audit, deciding_again, locks
 from library.services.base.errors import ChangedMeanwhile, LibraryError
-from library.services.topics import topic_details
+from library.services.topics import decimal_style, topic_details
 from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import TopicTree, current_tree, name_key, split_path, tidy
 
@@ -159,8 +161,16 @@ class TopicFinder:
     def find(self, subjects: Iterable[Subject], language: str) -> list[int | None]:
         return [self._find(subject, language) for subject in subjects]
 
+    @cached_property
+    def _style(self) -> Style | None:
+        return decimal_style.style_of(Scheme.objects.get(pk=self._scheme_id), self.tree)
+
+    def _respelled(self, subject: Subject) -> Subject:
+        style = self._style if subject.name[:1].isdigit() else None
+        return decimal_style.respelled(subject, self.tree, style) if style else subject
+
     def _find(self, subject: Subject, language: str) -> int | None:
-        found = self._found.get((subject, language)) or self.tree.find(subject, language)
+        found = self._found.get((subject, language)) or self.tree.find(self._respelled(subject), language)
         for other_language, path in subject.translations:
             found = found or self.tree.find(path, other_language)
         if found:
@@ -173,6 +183,7 @@ class TopicFinder:
             self.tree, self._own_tree = current_tree(self._scheme_id).copy(), True
         if found := self._find(subject, language):
             return found
+        subject = self._respelled(subject)
         *ancestors, name = own = split_path(subject.name) or [subject.notation or subject.uri]
         translated = {code: names for code, path in subject.translations if len(names := split_path(path)) == len(own)}
         levels = [{code: names[depth] for code, names in translated.items()} for depth in range(len(own))]

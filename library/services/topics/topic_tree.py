@@ -9,6 +9,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from classifier.languages import analyser_for, normal_form
+from library.formats import decimal_numbers
 from library.formats.record import PATH_SEPARATOR, Subject
 from library.models import MAIN, Topic
 from library.services.base.errors import LibraryError
@@ -166,6 +167,10 @@ class TopicTree:
         """One that the tree does not know stands alone."""
         return [topic.pk for topic in self.lineage(topic_id)] if topic_id in self.topics else [topic_id]
 
+    def live_lineage(self, topic_id: int) -> list[int]:
+        """Of the topic that an id stands for now; empty if it was retired."""
+        return self.lineage_ids(live) if (live := self.live(topic_id)) else []
+
     def path(self, topic_id: int, language: str = "") -> str:
         """A name that `find` takes to this topic and no other, such as `Science > Physics`."""
         line = self.lineage(topic_id)
@@ -181,6 +186,9 @@ class TopicTree:
 
     def live_count(self) -> int:
         return self.total(_is_live)
+
+    def has_levels(self) -> bool:
+        return len(self.index(_parent).get(None, ())) < self.live_count()
 
     def children(self, topic_id: int | None) -> list[TopicNode]:
         """Those whose path goes through it."""
@@ -243,6 +251,7 @@ class TopicTree:
             self._at_path(name),
             self.with_notation(subject.notation or name),
             _matching(self._under(_alternative_keys, loose_key(name)), _alternatives, name),
+            self._with_dewey_number(name),
         ):
             if candidates:
                 return self._choose(candidates, name, language)
@@ -254,6 +263,11 @@ class TopicTree:
             name = subject if isinstance(subject, str) else subject.name
             raise LibraryError(_("There is no topic “%(name)s”. Add it to the topics first.") % {"name": name})
         return topic_id
+
+    def _with_dewey_number(self, name: str) -> list[TopicNode]:
+        """In another spelling, such as 336/.2, or 4.019 for 004.019."""
+        number = decimal_numbers.read(name, decimal_numbers.Style.DEWEY)
+        return self.with_notation(number.digits) if number and not number.rest else []
 
     def _at_path(self, path: str) -> list[TopicNode]:
         parent: int | None = None

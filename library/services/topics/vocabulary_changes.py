@@ -15,6 +15,7 @@ from library.formats.vocabularies import Concept, Problem, Vocabulary
 from library.models import Document, Topic, bulk
 from library.services.base.errors import LibraryError
 from library.services.topics import topic_details, vocabulary_names
+from library.services.topics.decimal_style import is_bare
 from library.services.topics.topic_details import Statement, family, statements
 from library.services.topics.topic_editing import further_broader
 from library.services.topics.topic_node import TopicNode
@@ -139,6 +140,7 @@ class Edition:
             # One in the same place goes first. Records put theirs at the top, whatever the vocabulary says.
             fitting = [topic for topic in found if self._under_broader(topic, concept)]
             fitting += [topic for topic in found if topic.parent_id is None]
+            fitting += [topic for topic in found if is_bare(topic) and topic.notation == concept.notation]
             if self._vocabulary.flat and len(set(found)) == 1:
                 fitting += found
             if fitting:
@@ -214,7 +216,7 @@ class Edition:
         if concept.broader or topic.parent_id is None:
             return False
         parent = self._topics[topic.parent_id]
-        return bool(parent.uri) or parent.public_uri in self._named
+        return bool(parent.uri) or parent.public_uri in self._named or is_bare(self._before.topics[parent.pk])
 
     def _current(self, uri: str) -> int | None:
         """The live topic that stands for a URI, in this edition or in the library."""
