@@ -34,6 +34,7 @@ from library.services.intake.import_preview import Preview
 from library.services.intake.import_trial import Trial
 from library.services.intake.mending import Pairing
 from library.services.intake.repeats import Repeats
+from library.services.topics import decimal_classes
 
 BATCH_ROWS = 1000
 BATCH_FILES = 100
@@ -88,6 +89,8 @@ class _Reading:
         if self.trial:
             self.preview.headings = self.trial.headings(imported)
             self.preview.store_in(imported)
+        else:
+            decimal_classes.arrange_all()
         with transaction.atomic():
             self.run.checkpoint()
             Import.objects.filter(pk=imported.pk).update(read_at=Now(), preview=imported.preview)

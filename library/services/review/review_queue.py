@@ -133,7 +133,7 @@ class InReview(ReviewQueue):
             others = [entry for entry in ranking if entry[0] != typical_of]
             return Proposal([typical_of], [(typical_of, dict(ranking).get(typical_of)), *others], str(note))
         note = Reason(placed.reason).label if placed.reason else ""
-        return Proposal(tree.live_ids(placed.suggested), ranking, str(note))
+        return Proposal(tree.suggestible(placed.suggested), ranking, str(note))
 
 
 def all_queues(scheme_id: int = MAIN) -> dict[str, ReviewQueue]:

@@ -32,6 +32,11 @@ def arrange_what_is_due() -> None:
             _arranged[scheme.pk] = state
 
 
+def arrange_all() -> None:
+    for scheme in all_schemes():
+        arrange(scheme)
+
+
 def arrange(scheme: Scheme, most_merges: int | None = None) -> None:
     """Place the numbers, and merge the spellings of one number. Call it while holding no lock."""
     place(scheme)
