@@ -87,7 +87,7 @@ def make_profiles(
     for topic in counts.keys() - under.keys():
         for key in counts[topic].keys() & shares.keys():
             shares[key][topic] = counts[topic][key] / len(topics[topic])
-    here = dict(shares)
+    here, sums = dict(shares), {key: sum(own.values()) for key, own in shares.items()}
     known: set[str] = set()  # the keys whose use is fully known
 
     def rivals(topic: int, key: str) -> dict[int, float]:
@@ -96,8 +96,9 @@ def make_profiles(
         return others | {topic: counts[topic][key] / len(topics[topic])}
 
     def weight(topic: int, key: str) -> float:
-        compared = rivals(topic, key)
-        return round(compared[topic] ** 2 / sum(compared.values()), 12)  # so that the order of a sum breaks no tie
+        total = sum(rivals(topic, key).values()) if topic in under else sums[key]
+        share = counts[topic][key] / len(topics[topic])
+        return round(share**2 / total, 12)  # so that the order of a sum does not break a tie
 
     def is_owner(topic: int, key: str) -> bool:
         compared = rivals(topic, key)
@@ -114,6 +115,7 @@ def make_profiles(
                 wanted |= set(ranked[: 2 * KEYWORDS]) - known
         for key, use in elsewhere(list(wanted)).items() if wanted else ():
             shares[key] = {**use.shares, **here[key]}
+            sums[key] = sum(shares[key].values())
             if use.complete:
                 known.add(key)
 

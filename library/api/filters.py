@@ -10,7 +10,7 @@ if TYPE_CHECKING:  # that module imports this one
     from rest_framework.views import APIView
 
 # Harmless on any list, so one query string serves for a list, its export and filing again.
-_NO_FILTERS = {"page", "page_size", "format", "facets"}
+_NO_FILTERS = {"page", "page_size", "format", "facets", "profiles"}
 _TRUTHS = ("true", "false", "1", "0", "")
 
 

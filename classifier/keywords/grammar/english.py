@@ -15,9 +15,10 @@ _FURNITURE = words_in("""
 abstract acknowledgement acknowledgment appendix arxiv author bibliography chapter cf conclusion copyright doi
 dissertation eg eq eqn fig figure ibid ie introduction isbn issn e-issn keyword lemma corollary orcid paper pp
 preprint proc section subsection thesis vol http https www pdf using used based given following called including
-regarding new novel various several different certain previous proposed present presented recent particular possible important
+new novel various several different certain previous proposed present presented recent particular possible important
 main respective corresponding additional aforementioned available able due first second third last next good better
-best well existing resulting numerous significant useful interesting overall whole entire considerable related
+comprehensive refereed
+regarding best well existing resulting numerous significant useful interesting overall whole entire considerable related
 january february april june july august september october november december monday tuesday wednesday thursday friday
 saturday sunday yesterday today tomorrow mln dlr pct cts million billion thousand hundred
 """)
@@ -30,6 +31,8 @@ feature factor property condition situation area field question reason idea view
 background reference proof theorem definition equation note volume journal university department people person
 advantage ability possibility importance presence lack extent manner solution framework performance development
 evaluation implementation total percent focus attention contribution size group class future literature
+book handbook textbook guide edition publisher reader proceeding conference workshop symposium submission coverage topic
+concept principle fundamental advance challenge understanding researcher international basic
 large small high low simple general specific common current efficient effective single similar major great real full
 special typical appropriate necessary original practical experimental key wide long short early multiple
 """)
