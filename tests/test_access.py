@@ -54,6 +54,7 @@ TABLE = """
 /admin/topics/add/                          GET,POST librarian
 /admin/topics/0/edit/                       GET,POST librarian
 /admin/topics/0/merge/                      POST librarian
+/admin/topics/0/bar/                        POST librarian
 /admin/topics/0/retire/                     POST librarian
 /admin/topics/vocabulary/                   GET,POST librarian
 /admin/imports/                             GET,POST librarian

@@ -202,9 +202,6 @@ class HeldOut:
         true, predicted, rankings = self.counted(self.true), self.counted(self.predicted), self.rankings
         return evaluate(true, predicted, self.confidence[self.evidence], rankings and self.counted(rankings))
 
-    def cell(self, true_topic: int, predicted_topic: int) -> list[int]:
-        return [key for key, *_ in self.in_cells(lambda *cell: cell == (true_topic, predicted_topic))]
-
     def in_cells(self, wanted: Callable[[int, int], bool]) -> list[tuple[int, int, int]]:
         """The documents behind some cells of the confusion matrix: a key, a true topic and a predicted one each."""
         outcomes, of_row = self._outcomes

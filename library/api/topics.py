@@ -4,9 +4,10 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -22,6 +23,13 @@ from library.services.topics.topic_details import linked
 from library.services.topics.topic_editing import check_unchanged, save_topic
 from library.services.topics.topic_tree import TopicTree, current_tree
 
+FEW_TOPICS = 100
+_PROFILES = OpenApiParameter(
+    "profiles",
+    bool,
+    description=f"Give `keyword_profiles`. The default is true in a scheme of up to {FEW_TOPICS} topics.",
+)
+
 
 class ByLanguageField(serializers.DictField):
     def to_internal_value(self, data: Any) -> dict[str, Any]:
@@ -33,7 +41,7 @@ class ByLanguageField(serializers.DictField):
 
 class ProfileKeywordSerializer(serializers.Serializer):
     keyword = serializers.CharField()
-    key = serializers.CharField(help_text="The same for all its forms. `documents/?keyword=` takes either.")
+    key = serializers.CharField(help_text="The same as `keyword`.")
     count = serializers.IntegerField(help_text="The topic's confirmed documents that have it.")
     weight = serializers.FloatField(help_text="Their share of the topic, times the topic's part in its use.")
     exclusive = serializers.BooleanField(help_text="No other topic has it in a larger share of its documents.")
@@ -42,7 +50,7 @@ class ProfileKeywordSerializer(serializers.Serializer):
 class LinkSerializer(serializers.Serializer):
     source = serializers.CharField()  # type: ignore[assignment]
     target = serializers.CharField()
-    count = serializers.IntegerField(help_text="The topic's documents that have both keys.")
+    count = serializers.IntegerField(help_text="The topic's documents that have both keywords.")
     weight = serializers.FloatField(help_text="Their share of those that have either.")
 
 
@@ -77,7 +85,7 @@ class TopicSerializer(SeenSerializer, serializers.ModelSerializer):
     outside = serializers.SerializerMethodField(help_text="The URIs of `broader` and `related` concepts not loaded.")
     notes = serializers.DictField(read_only=True, help_text="By kind, such as `scopeNote`, and then by language.")
     mappings = serializers.SerializerMethodField(help_text="URIs by kind, such as `exactMatch`.")
-    keyword_profiles = serializers.SerializerMethodField(help_text="One a language.")
+    keyword_profiles = serializers.SerializerMethodField(help_text="One a language; null where they were left out.")
 
     class Meta:
         model = Topic
@@ -92,6 +100,7 @@ class TopicSerializer(SeenSerializer, serializers.ModelSerializer):
             "path",
             "uri",
             "notation",
+            "barred",
             "broader",
             "related",
             "outside",
@@ -108,14 +117,21 @@ class TopicSerializer(SeenSerializer, serializers.ModelSerializer):
         return cache(current_tree)
 
     @cached_property
-    def _profiles(self) -> dict[int, list[TopicProfile]]:
-        """Of a whole page of topics at once."""
+    def _profiles(self) -> dict[int, list[TopicProfile]] | None:
+        """Of a whole page of topics at once. Each is worked out now, so they are given only where they are wanted."""
         shown: Any = self.root.instance
-        return profiles_of([shown] if isinstance(shown, Topic) else list(shown))
+        topics, request = [shown] if isinstance(shown, Topic) else list(shown), self.context.get("request")
+        if isinstance(shown, Topic):
+            wanted = request is None or request.method in SAFE_METHODS
+        elif request and (asked := request.query_params.get("profiles")):
+            wanted = serializers.BooleanField().run_validation(asked)
+        else:
+            wanted = len(self._tree_of(topics[0].scheme_id).topics) <= FEW_TOPICS
+        return profiles_of(topics) if wanted else None
 
-    @extend_schema_field(ProfileSerializer(many=True))
+    @extend_schema_field(ProfileSerializer(many=True, allow_null=True))
     def get_keyword_profiles(self, topic: Topic) -> Any:
-        return ProfileSerializer(self._profiles[topic.pk], many=True).data
+        return None if self._profiles is None else ProfileSerializer(self._profiles[topic.pk], many=True).data
 
     def get_path(self, topic: Topic) -> str:
         return self._tree_of(topic.scheme_id).path(topic.pk)
@@ -157,7 +173,7 @@ class RelabelledSerializer(serializers.Serializer):
     documents = serializers.IntegerField(help_text="How many documents had the topic.")
 
 
-@extend_schema_view(list=extend_schema(parameters=[SCHEME_PARAMETER]))
+@extend_schema_view(list=extend_schema(parameters=[_PROFILES, SCHEME_PARAMETER]))
 class TopicViewSet(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,
@@ -170,7 +186,7 @@ class TopicViewSet(
     queryset = Topic.objects.filter(retired_at=None).select_related("scheme").order_by("id")
     serializer_class = TopicSerializer
     roles = {"list": Role.READER, "retrieve": Role.READER}
-    filterset_fields = ["parent", "uri", "notation"]
+    filterset_fields = ["parent", "uri", "notation", "barred"]
     takes_scheme = True
     lookup_value_regex = ID_PATTERN
     http_method_names = ["get", "post", "patch", "head", "options"]

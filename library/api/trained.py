@@ -1,5 +1,6 @@
 """Models, and their evaluations."""
 
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -17,16 +18,27 @@ from library.models import Comparison, TrainedModel
 from library.services.promise import model_versions
 from library.services.promise.promise_text import describe_model, describe_weakness
 from library.services.topics.topic_tree import current_tree
+from library.services.trained import figures
+from library.services.trained.confusion import cells_of
 from library.services.trained.suggestions import active_models
 from library.services.training import training_jobs
 
 VERSIONS = TrainedModel.objects.exclude(file="").order_by("-id")
+_FIGURES = ("accuracy", "macro_f1", "ndcg_at_10", "f1_at_5", "precision_at_5", "recall_at_5")
+
+
+def _figure(name: str, about: str = "") -> serializers.FloatField:
+    return serializers.FloatField(source=f"figures.{name}", read_only=True, allow_null=True, help_text=about or None)
 
 
 class ModelSerializer(serializers.ModelSerializer):
     scheme = scheme_slug()
-    accuracy = serializers.FloatField(source="evaluation.accuracy", read_only=True, allow_null=True)
-    macro_f1 = serializers.FloatField(source="evaluation.macro_f1", read_only=True, allow_null=True)
+    accuracy = _figure("accuracy", "The share of documents that got exactly their topics: the figure for classes.")
+    macro_f1 = _figure("macro_f1")
+    ndcg_at_10 = _figure("ndcg_at_10", "With the next three, the figures for subjects.")
+    f1_at_5 = _figure("f1_at_5")
+    precision_at_5 = _figure("precision_at_5")
+    recall_at_5 = _figure("recall_at_5")
     promise = serializers.SerializerMethodField(help_text="What it archives, or what is missing before it can.")
     warning = serializers.SerializerMethodField(help_text="Why it should not be trusted, or nothing.")
 
@@ -36,8 +48,7 @@ class ModelSerializer(serializers.ModelSerializer):
             *("id", "scheme", "language", "version", "method", "options", "active", "held", "automatic", "rejected"),
             *(
                 "documents",
-                "accuracy",
-                "macro_f1",
+                *_FIGURES,
                 "policy",
                 "promise",
                 "warning",
@@ -49,7 +60,7 @@ class ModelSerializer(serializers.ModelSerializer):
         )
 
     def to_representation(self, trained: TrainedModel) -> dict[str, Any]:
-        unmeasured = {} if trained.evaluation["documents"] else {"accuracy": None, "macro_f1": None}
+        unmeasured = {} if trained.figures.get("documents") else dict.fromkeys(_FIGURES)
         return super().to_representation(trained) | unmeasured
 
     def get_promise(self, trained: TrainedModel) -> str:
@@ -129,6 +140,7 @@ class TopicScoreSerializer(serializers.Serializer):
     recall = serializers.FloatField()
     f1 = serializers.FloatField()
     support = serializers.IntegerField()
+    suggested = serializers.IntegerField(required=False, help_text="For how many documents the model chose it.")
 
 
 class ConfusionSerializer(serializers.Serializer):
@@ -149,16 +161,28 @@ class ScoresSerializer(serializers.Serializer):
     micro_recall = serializers.FloatField()
     micro_f1 = serializers.FloatField()
     ece = serializers.FloatField(allow_null=True, help_text="Expected calibration error.")
+    precision_at_1 = serializers.FloatField(
+        allow_null=True, help_text="This and the next five are null for old models."
+    )
+    precision_at_5 = serializers.FloatField(allow_null=True)
+    recall_at_5 = serializers.FloatField(allow_null=True)
+    f1_at_5 = serializers.FloatField(allow_null=True)
+    ndcg_at_10 = serializers.FloatField(allow_null=True)
+    ndcg_interval = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+    levels = serializers.ListField(child=serializers.FloatField(), help_text="Accuracy at each level, from the top.")
     topics = TopicScoreSerializer(many=True)
     confusion = ConfusionSerializer()
 
 
 def named_scores(scores: dict[str, Any], row: TrainedModel | Comparison) -> dict[str, Any]:
-    tree, language = current_tree(row.scheme_id), row.language
+    from classifier.evaluation.figures import square_matrix
+
+    name = partial(current_tree(row.scheme_id).name, language=row.language)
+    support = {score["topic"]: score["support"] for score in scores["topics"]}
     return {
-        **{name: value for name, value in scores.items() if name != "cells"},
-        "topics": [{**score, "topic": tree.name(score["topic"], language)} for score in scores["topics"]],
-        "confusion": {**scores["confusion"], "labels": tree.names(scores["confusion"]["labels"], language)},
+        **{key: value for key, value in figures.complete(scores).items() if key != "cells"},
+        "topics": [{**score, "topic": name(score["topic"])} for score in scores["topics"]],
+        "confusion": square_matrix(support, cells_of(scores), name),
     }
 
 
@@ -181,6 +205,6 @@ class EvaluationSerializer(ScoresSerializer):
 class EvaluationViewSet(SchemeRows):
     """How each model did on documents that it had not seen."""
 
-    queryset = VERSIONS
+    queryset = VERSIONS.defer(None)
     serializer_class = EvaluationSerializer
     filterset_fields = ["language", "method", "active"]

@@ -1,16 +1,19 @@
 """The figures of the dashboard. They come from stored counts, so they cost the same at any size."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
-from django.db.models.fields.json import KT
 from django.utils import timezone
 
-from library.models import Document, Filing, Reason, Scheme, Status, TrainedModel
+from library.models import Document, Filing, Kind, Reason, Scheme, Status, TrainedModel
+from library.models.placements import PARTIAL
 from library.services.documents import document_counts
+from library.services.documents.scheme_kind import kind_of
 from library.services.promise.promise_state import Standing, standings
+from library.services.trained import figures
 
 DAYS = 14  # arrivals are counted for 16
 
@@ -25,6 +28,7 @@ class Stock:
     reason: Counter[str] = field(default_factory=Counter)  # of those in review
     language: Counter[str] = field(default_factory=Counter)
     confirmed: Counter[str] = field(default_factory=Counter)  # by language
+    partial: int = 0  # filed by a model at a broader class, or under only some subjects
 
     @property
     def total(self) -> int:
@@ -60,7 +64,8 @@ class LanguageState:
     documents: int
     confirmed: int
     model: TrainedModel | None
-    accuracy: float | None
+    measures: Sequence[figures.Measure]  # the same for all languages
+    levels: list[float]
 
 
 def stock(scheme: Scheme) -> Stock:
@@ -71,6 +76,8 @@ def stock(scheme: Scheme) -> Stock:
         counts.language[language] += count
         if filing == Filing.REVIEW and status != Status.FAILED:
             counts.reason[reason] += count
+        if reason in PARTIAL:
+            counts.partial += count
         if filing == Filing.CONFIRMED:
             counts.confirmed[language] += count
     return counts
@@ -87,12 +94,14 @@ def arrivals() -> list[Day]:
 def languages(counts: Stock) -> list[LanguageState]:
     """Each language that has documents or a model, the largest first."""
     active = TrainedModel.objects.filter(scheme=counts.scheme, active=True).defer("evaluation", "details")
-    models = {model.language: model for model in active.annotate(accuracy=KT("evaluation__accuracy"))}
+    models, kind = {model.language: model for model in active}, kind_of(counts.scheme)
+    measures = figures.measures(kind, *(model.figures for model in models.values()))
     states = []
     for code in sorted({*counts.language, *models} - {""}, key=lambda code: (-counts.language[code], code)):
         model = models.get(code)
-        accuracy = float(model.accuracy) if model and model.accuracy and model.policy["evidence"] else None
-        states.append(LanguageState(code, counts.language[code], counts.confirmed[code], model, accuracy))
+        levels = figures.levels(kind, model.figures) if model else []
+        shown = measures if kind == Kind.SUBJECTS else measures[:1]
+        states.append(LanguageState(code, counts.language[code], counts.confirmed[code], model, shown, levels))
     return states
 
 

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from library.services.trained.confusion import Cell, Confusion
+from library.services.trained.confusion import Cell, Confusion, Matrix
 from library.templatetags.classmark import percent
 
 if TYPE_CHECKING:  # every process loads the template tags, and this module needs NumPy
@@ -32,14 +32,21 @@ _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 @register.simple_tag
 def cell_url(model: int, cell: Cell) -> str:
-    return f"{reverse('admin:evaluation_cell', args=[model])}?true={cell.true}&predicted={cell.predicted}"
+    return _cell_address(reverse("admin:evaluation_cell", args=[model]), cell, None)
 
 
-@register.inclusion_tag("library/charts/matrix.html")
-def confusion_matrix(confusion: Confusion, model: int | None = None, shares: bool = False) -> dict[str, Any]:
+def _cell_address(page: str, cell: Cell, branch: int | None) -> str:
+    return f"{page}?true={cell.true}&predicted={cell.predicted}" + ("" if branch is None else f"&under={branch}")
+
+
+@register.inclusion_tag("library/charts/matrix.html", takes_context=True)
+def confusion_matrix(
+    context: template.Context, matrix: Matrix, model: int | None = None, shares: bool = False
+) -> dict[str, Any]:
     """With the id of a `model` that still has its file, each cell opens the documents behind it."""
-    names, sentence = confusion.names, _("%(true)s taken for %(predicted)s: %(count)d (%(share)s)")
-    found = _("%(true)s recognised: %(count)d (%(share)s)")
+    names, sentence = matrix.names, _("%(true)s taken for %(predicted)s: %(count)d (%(share)s)")
+    found, roomy = _("%(true)s recognised: %(count)d (%(share)s)"), len(matrix.shown) <= _ROOMY
+    page, columns = reverse("admin:evaluation_cell", args=[model]) if model else "", matrix.columns(matrix.shown)
 
     # Not in the template, which would take ten times as long over 10,000 cells.
     def draw(cell: Cell | None) -> str:
@@ -47,17 +54,26 @@ def confusion_matrix(confusion: Confusion, model: int | None = None, shares: boo
             return "<td></td>"
         values = {"true": names[cell.true], "predicted": names[cell.predicted], "count": cell.count}
         title = (found if cell.right else sentence) % {**values, "share": percent(cell.share)}
-        text = _value(cell, shares, len(confusion.shown) <= _ROOMY)
-        if model:
-            text = format_html('<a href="{}">{}</a>', cell_url(model, cell), text)
+        text = _value(cell, shares, roomy)
+        if page:
+            text = format_html('<a href="{}">{}</a>', _cell_address(page, cell, matrix.branch), text)
         kind = "right" if cell.right else "wrong"
         return format_html('<td class="cm-{}-{}" title="{}">{}</td>', kind, cell.shade, title, text)
 
     rows = [
-        (names[true], SafeString("".join(draw(confusion.cells.get((true, other))) for other in confusion.shown)))
-        for true in confusion.shown
+        (true, names[true], SafeString("".join(draw(matrix.cell(true, other)) for other in columns)))
+        for true in matrix.shown
     ]
-    return {"rows": rows, "roomy": len(rows) <= _ROOMY, "topics": len(confusion.topics), "shares": shares}
+    return {
+        **{"matrix": matrix, "rows": rows, "columns": [names[key] for key in columns], "topics": len(matrix.topics)},
+        **{"roomy": roomy, "shares": shares, "query": context["request"].GET},
+    }
+
+
+@register.filter
+def figure(figures: Mapping[str, Any], name: str) -> Any:
+    """None if it was not measured."""
+    return figures.get(name) if figures and figures.get("documents") else None
 
 
 def _value(cell: Cell, shares: bool, roomy: bool) -> str:
@@ -78,11 +94,11 @@ def topic_scores(confusion: Confusion, withheld: Mapping[str, str] | None = None
     return {"rows": rows, "topics": len(confusion.topics)}
 
 
-def matrix_picture(confusion: Confusion, shares: bool) -> dict[str, Any]:
+def matrix_picture(matrix: Matrix, shares: bool) -> dict[str, Any]:
     """The context of charts/matrix.svg."""
-    roomy = len(confusion.shown) <= _ROOMY
-    side, places = 56 if roomy else 30, {key: place for place, key in enumerate(confusion.shown)}
-    labels = [_short(confusion.names[key]) for key in places]
+    roomy = len(matrix.shown) <= _ROOMY
+    side, places = 56 if roomy else 30, {key: place for place, key in enumerate(matrix.columns(matrix.shown))}
+    labels = [_short(matrix.names[key]) for key in places]
     margin = 44 + 7 * max(map(len, labels), default=0)
     cells = [
         {
@@ -92,8 +108,9 @@ def matrix_picture(confusion: Confusion, shares: bool) -> dict[str, Any]:
             "fill": _FILLS[cell.right][cell.shade - 1],
             "ink": "#ffffff" if cell.shade > 3 else "#0f172a",
         }
-        for cell in confusion.cells.values()
-        if cell.true in places and cell.predicted in places
+        for true in matrix.shown
+        for predicted in places
+        if (cell := matrix.cell(true, predicted))
     ]
     return {
         "labels": [(label, margin + side * place + side // 2) for place, label in enumerate(labels)],

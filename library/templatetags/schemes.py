@@ -10,7 +10,7 @@ from library.services.topics.schemes import all_schemes, scheme_named
 register = template.Library()
 
 # These name a topic, a model or a place in a list, so they mean nothing in another scheme.
-_OF_ONE_SCHEME = ("scheme", "page", "topic", "parent", "suggested", "model", "true", "predicted")
+_OF_ONE_SCHEME = ("scheme", "page", "topic", "parent", "suggested", "model", "true", "predicted", "under")
 
 
 @register.simple_tag(takes_context=True)

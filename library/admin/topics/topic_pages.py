@@ -14,7 +14,7 @@ from library.admin.shell import inputs
 from library.admin.shell.edit_form import saved_under
 from library.admin.shell.inputs import optional_number, page_of, posted, to_numbers
 from library.admin.shell.pages import Request, page
-from library.admin.shell.replies import show
+from library.admin.shell.replies import back, show
 from library.admin.topics.keyword_charts import charts_of
 from library.admin.topics.topic_facts import facts_of
 from library.admin.topics.topic_form import TopicForm
@@ -25,7 +25,7 @@ from library.services.base import locks
 from library.services.base.errors import REFUSALS, LibraryError
 from library.services.documents import document_counts, keyword_profiles
 from library.services.topics import topic_merging
-from library.services.topics.topic_editing import save_topic
+from library.services.topics.topic_editing import save_topic, set_barred
 from library.services.topics.topic_search import topics_like
 from library.services.topics.topic_tree import current_tree
 from library.services.trained.confusion import Confusion
@@ -95,7 +95,7 @@ def topic(request: Request, pk: int) -> HttpResponse:
         "scheme": topic.scheme,
         "facts": facts_of(topic, tree),
         "above": [(broader.pk, broader.name_in(own_language)) for broader in tree.lineage(pk)[:-1]],
-        "children": [(child, tree.name(child, own_language), counts[child]) for child in children[:SUBTOPICS]],
+        "children": [(child, tree.label(child, own_language), counts[child]) for child in children[:SUBTOPICS]],
         "more_children": len(children) > SUBTOPICS,
         "count": by_language.total(),
         "languages": list(languages.items()),
@@ -115,13 +115,12 @@ def _scores(topic: Topic, language: str) -> dict[str, Any]:
         or pk not in (confusion := Confusion(trained.evaluation, get_language(), topic.scheme_id)).scores
     ):
         return {}
-    mistakes = [cell for cell in confusion.mistakes if pk in (cell.true, cell.predicted)]
     return {
         "trained": trained,
         "score": confusion.scores[pk],
         "withheld": trained.policy["withheld"].get(str(pk)),
-        "lost": [(cell, confusion.names[cell.predicted]) for cell in mistakes if cell.true == pk][:CONFUSIONS],
-        "gained": [(cell, confusion.names[cell.true]) for cell in mistakes if cell.true != pk][:CONFUSIONS],
+        "lost": [(cell, confusion.names[cell.predicted]) for cell in confusion.mistakes(CONFUSIONS, true=pk)],
+        "gained": [(cell, confusion.names[cell.true]) for cell in confusion.mistakes(CONFUSIONS, predicted=pk)],
     }
 
 
@@ -181,6 +180,16 @@ def retire(request: Request, pk: int) -> HttpResponse:
     )
     messages.success(request, message % {"count": count})
     return redirect(Topic.objects.get(pk=pk).scheme.address(reverse("admin:topics")))
+
+
+@page("topics/<int:pk>/bar/", "topic_bar", Role.LIBRARIAN, methods=["POST"])
+def bar(request: Request, pk: int) -> HttpResponse:
+    if (asked := request.POST.get("barred")) not in ("yes", "no"):
+        raise inputs.incomplete()
+    topic = set_barred(get_object_or_404(Topic, pk=pk), asked == "yes")
+    message = _("“%(topic)s” is no longer suggested.") if topic.barred else _("“%(topic)s” may be suggested again.")
+    messages.success(request, message % {"topic": topic.name_in(get_language())})
+    return back(request, reverse("admin:topic", args=[pk]))
 
 
 def _revision_shown(request: Request) -> int | None:

@@ -14,15 +14,18 @@ from classifier.methods import METHODS
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
+from library.admin.trained.evaluation import matrix_asked_for
 from library.admin.trained.learning import learning_of
 from library.locale.stored import translated
-from library.models import UNFINISHED, Comparison, ComparisonResult, Job, Scheme, TrainedModel
+from library.models import UNFINISHED, Comparison, ComparisonResult, Job, Kind, Scheme, TrainedModel
 from library.services.accounts.roles import Role
 from library.services.base import jobs
 from library.services.base.errors import REFUSALS
+from library.services.documents.scheme_kind import kind_of
 from library.services.promise import model_versions
 from library.services.promise.promise_text import describe_policy, describe_weakness
 from library.services.topics.topic_tree import current_tree
+from library.services.trained import figures
 from library.services.trained.confusion import Confusion
 from library.services.training import comparisons, training_jobs
 from library.templatetags.classmark import language_title
@@ -115,11 +118,15 @@ def side_by_side(request: Request, pk: int) -> HttpResponse:
     comparison = get_object_or_404(Comparison.objects.select_related("job"), pk=pk)
     results = list(comparison.results.select_related("model").defer("model__evaluation", "model__details"))
     scored = [result for result in results if result.evaluation]
+    kind, active = kind_of(comparison.scheme), model_versions.active_model(comparison.language, comparison.scheme_id)
+    measures = figures.measures(kind, *(result.evaluation for result in scored))
     context = {
+        "measures": measures,
+        "levels": [(result, own) for result in scored if (own := figures.levels(kind, result.evaluation))],
         "comparison": comparison,
         "scheme": comparison.scheme,
         "running": comparison.job is not None and comparison.job.status in UNFINISHED,
-        "rows": _rows(results, scored, model_versions.active_model(comparison.language, comparison.scheme_id)),
+        "rows": _rows(results, measures[0], active),
         "scored": scored,
         "topics": _topic_rows(scored, comparison.scheme_id),
         "learning": [(result, own) for result in scored if (own := learning_of(result.details))],
@@ -128,18 +135,19 @@ def side_by_side(request: Request, pk: int) -> HttpResponse:
 
 
 def _rows(
-    results: list[ComparisonResult], scored: list[ComparisonResult], active: TrainedModel | None
+    results: list[ComparisonResult], measure: figures.Measure, active: TrainedModel | None
 ) -> list[dict[str, Any]]:
-    """Each result with its interval, drawn on one scale that ends at 100%."""
-    start = min((result.evaluation["accuracy_interval"][0] for result in scored), default=0)
-    best = max((result.evaluation["accuracy"] for result in scored), default=None)
+    """Each result with the interval of its headline figure, drawn on one scale that ends at 100%."""
+    scored = [result.evaluation for result in results if result.evaluation.get(measure.interval)]
+    start = min((scores[measure.interval][0] for scores in scored), default=0)
+    best = max((scores[measure.name] for scores in scored), default=None)
     rows: list[dict[str, Any]] = []
     for result in results:
         rows.append({"result": result, "scores": result.evaluation, "in_use": comparisons.in_use(result, active)})
-        if result.evaluation:
-            shares = (*result.evaluation["accuracy_interval"], result.evaluation["accuracy"])
-            low, high, middle = (f"{4 + 92 * (share - start) / (1 - start):.1f}" for share in shares)
-            rows[-1] |= {"low": low, "high": high, "middle": middle, "best": shares[2] == best}
+        if interval := result.evaluation.get(measure.interval):
+            shares = (*interval, result.evaluation[measure.name])
+            low, high, middle = (f"{4 + 92 * (share - start) / (1 - start or 1):.1f}" for share in shares)
+            rows[-1] |= {"interval": interval, "low": low, "high": high, "middle": middle, "best": shares[2] == best}
     return rows
 
 
@@ -165,10 +173,15 @@ def cancel(request: Request, pk: int) -> HttpResponse:
 def one_result(request: Request, pk: int) -> HttpResponse:
     result = get_object_or_404(ComparisonResult.objects.exclude(model=None), pk=pk)
     comparison = result.comparison
+    kind, confusion = kind_of(comparison.scheme), Confusion(result.evaluation, get_language(), comparison.scheme_id)
+    measures = figures.measures(kind, result.evaluation)
     context = {
         "result": result,
         "scheme": comparison.scheme,
-        "confusion": Confusion(result.evaluation, get_language(), comparison.scheme_id),
+        "confusion": confusion,
+        "matrix": matrix_asked_for(confusion, request.GET),
+        "measures": measures if kind == Kind.SUBJECTS else measures[:1],  # the averages have a table below
+        "levels": figures.levels(kind, result.evaluation),
         "scores": result.evaluation,
         "in_use": comparisons.in_use(result, model_versions.active_model(comparison.language, comparison.scheme_id)),
         "stored_model": result.model_id if result.model and result.model.file else None,

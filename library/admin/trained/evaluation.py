@@ -6,9 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
-from django.db.models.fields.json import KeyTransform
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -22,21 +20,25 @@ from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.formats.records import WRITERS
 from library.formats.records.tables.delimited import csv_of
-from library.models import UNFINISHED, Filing, JobStatus, Scheme, TrainedModel
+from library.models import UNFINISHED, Filing, JobStatus, Kind, Scheme, TrainedModel
 from library.services.accounts.roles import Role
 from library.services.base import jobs
 from library.services.documents import document_counts
+from library.services.documents.scheme_kind import kind_of
 from library.services.promise import model_versions
 from library.services.promise.promise_text import describe_model, describe_weakness
-from library.services.trained.confusion import Confusion
+from library.services.topics.topic_tree import current_tree, name_key
+from library.services.trained import figures
+from library.services.trained.confusion import Confusion, Matrix
 from library.services.trained.coverage import curve
+from library.services.trained.overused import overused
 from library.services.training import model_replacement, training_jobs
 from library.templatetags.charts import coverage_curve, matrix_picture
 from library.web import transfers
 
 MISTAKES = 8
 VERSIONS = 25
-_FIGURES = ("accuracy", "macro_f1", "micro_f1")
+BARRED = 200
 
 
 @page("evaluation/", "evaluation", Role.LIBRARIAN)
@@ -54,9 +56,10 @@ def evaluation(request: Request) -> HttpResponse:
     language = trained.language if trained else request.GET.get("language") or next(iter(languages), "")
     models = model_versions.versions(language, scheme.pk)
     trained = trained or models.exclude(file="").order_by("-active", "-version").first()
-    versions = list(_with_figures(models).order_by("-version")[:VERSIONS])
+    versions = list(models.defer("details").order_by("-version")[:VERSIONS])
     active = models.filter(active=True).defer("evaluation", "details").first()
-    latest_first = _with_figures(models.exclude(file="")).order_by("method", "-active", "-version")
+    latest_first = models.exclude(file="").defer("details").order_by("method", "-active", "-version")
+    kind = kind_of(scheme)
     context = {
         "scheme": scheme,
         "languages": languages,
@@ -71,7 +74,8 @@ def evaluation(request: Request) -> HttpResponse:
         "method": active.method if active else DEFAULT_METHOD,
         "shares": "shares" in request.GET,
         **_training(language, scheme, versions),
-        **(_charts(trained) if trained else {}),
+        "listed": figures.measures(kind, *(version.figures for version in versions)),
+        **({**_charts(trained, kind, request.GET), **_barring(trained, kind)} if trained else {}),
     }
     return show(request, "library/evaluation.html", _("Evaluation"), context)
 
@@ -83,13 +87,6 @@ def pruned(request: Request, trained: TrainedModel, instead: str = "") -> HttpRe
     return redirect(instead) if instead else _to_language(trained.language, trained.scheme)
 
 
-def _with_figures(models: QuerySet[TrainedModel]) -> QuerySet[TrainedModel]:
-    """Without each one's whole matrix."""
-    return models.defer("evaluation", "details").annotate(
-        **{name: KeyTransform(name, "evaluation") for name in _FIGURES}
-    )
-
-
 def _training(language: str, scheme: Scheme, versions: list[TrainedModel]) -> dict[str, Any]:
     trainings = jobs.in_scheme(scheme.pk).filter(kind__in=["train", model_replacement.KIND])
     job = trainings.filter(arguments__language=language).order_by("-id").first()
@@ -98,13 +95,30 @@ def _training(language: str, scheme: Scheme, versions: list[TrainedModel]) -> di
     return {"job": job if running or failed else None, "running": running}
 
 
-def _charts(trained: TrainedModel) -> dict[str, Any]:
+def matrix_asked_for(confusion: Confusion, query: QueryDict) -> Matrix:
+    return confusion if "flat" in query else confusion.folded(optional_number(query, "under"))
+
+
+def _barring(trained: TrainedModel, kind: Kind) -> dict[str, Any]:
+    tree, language = current_tree(trained.scheme_id), get_language()
+    barred = [(tree.topics[pk], tree.label(pk, language)) for pk in tree.barred()]
+    return {
+        "overused": [(entry, entry.topic.label_in(language)) for entry in overused(trained, kind, tree)],
+        "barred": sorted(barred, key=lambda entry: name_key(entry[1]))[:BARRED],
+        "barred_count": len(barred),
+    }
+
+
+def _charts(trained: TrainedModel, kind: Kind, query: QueryDict) -> dict[str, Any]:
     confusion = Confusion(trained.evaluation, get_language(), trained.scheme_id)
     names = confusion.names
     return {
         "warning": describe_weakness(trained),
+        "measures": figures.measures(kind, trained.figures),
+        "levels": figures.levels(kind, trained.figures),
         "confusion": confusion,
-        "mistakes": [(cell, names[cell.true], names[cell.predicted]) for cell in confusion.mistakes[:MISTAKES]],
+        "matrix": matrix_asked_for(confusion, query),
+        "mistakes": [(cell, names[cell.true], names[cell.predicted]) for cell in confusion.mistakes(MISTAKES)],
         "promise": describe_model(trained),
         "points": curve(trained),
         "file_is_gone": not default_storage.exists(trained.file),
@@ -118,8 +132,9 @@ def download(request: Request, pk: int, name: str) -> HttpResponseBase:
         return pruned(request, trained)
     filename, shares = f"{trained.project}-v{trained.version}-{name}", "shares" in request.GET
 
-    def confusion() -> Confusion:
-        return Confusion(model_versions.whole_evaluation(trained), get_language(), trained.scheme_id)
+    def confusion() -> Matrix:
+        whole = Confusion(model_versions.whole_evaluation(trained), get_language(), trained.scheme_id)
+        return matrix_asked_for(whole, request.GET) if "under" in request.GET else whole
 
     def table(rows: Iterable[list[str]]) -> HttpResponseBase:
         return transfers.streamed(csv_of(rows), filename, WRITERS["csv"].media_type)

@@ -7,9 +7,11 @@ from classifier.methods import METHODS
 from library.api.comparisons import FullComparisonSerializer
 from library.management.base import LibraryCommand
 from library.management.methods import add_option_arguments, method_options
-from library.models import ComparisonResult, Job, JobStatus, TrainedModel
+from library.models import ComparisonResult, Job, JobStatus, Kind, TrainedModel
+from library.services.documents.scheme_kind import kind_of
 from library.services.promise.promise_text import describe_weakness
 from library.services.topics.schemes import scheme_named
+from library.services.trained import figures
 from library.services.training import comparisons
 
 
@@ -52,22 +54,24 @@ class Command(LibraryCommand):
         if options["json"]:
             self.print_json(FullComparisonSerializer(comparison).data)
         else:
-            self._print_table([result for result in results if result.evaluation])
+            self._print_table([result for result in results if result.evaluation], kind_of(comparison.scheme))
         failures = [f"{result}: {result.error}" for result in results if result.error]
         if failures or job.status != JobStatus.DONE:
             raise CommandError("\n".join(failures) or job.error or job.status)
 
-    def _print_table(self, results: list[ComparisonResult]) -> None:
-        rows = [
-            ["Result", "Method", "Accuracy", "95% interval", "Macro F1", "Auto-archived", "Training", "Documents/s"]
-        ]
+    def _print_table(self, results: list[ComparisonResult], kind: Kind) -> None:
+        first, *others = figures.measures(kind, *(result.evaluation for result in results))
+        others = others if kind == Kind.SUBJECTS else others[:1]
+        titles = [str(first.title), "95% interval", *(str(measure.title) for measure in others)]
+        rows = [["Result", "Method", *titles, "Auto-archived", "Training", "Documents/s"]]
         for result in results:
             scores = result.evaluation
             rows.append(
                 [
-                    *(str(result.pk), str(result), f"{scores['accuracy']:.1%}"),
-                    "{:.1%} to {:.1%}".format(*scores["accuracy_interval"]),
-                    *(f"{scores['macro_f1']:.1%}", f"{result.policy['coverage']:.0%}"),
+                    *(str(result.pk), str(result), f"{scores[first.name]:.1%}"),
+                    "{:.1%} to {:.1%}".format(*scores[first.interval]),
+                    *(f"{scores[measure.name]:.1%}" for measure in others),
+                    f"{result.policy['coverage']:.0%}",
                     *(f"{result.training_seconds:.1f} s", f"{result.documents_a_second:,.0f}"),
                 ]
             )

@@ -6,8 +6,16 @@ from django.core.management import CommandError, CommandParser
 from classifier.methods import DEFAULT_METHOD
 from library.management.base import LibraryCommand, place_of, rows_of
 from library.management.methods import add_method_arguments, method_options
-from library.models import Scheme
+from library.models import Kind, Scheme
 from library.services.training.scoring import LabelledFiles, score
+
+MOST_LISTED = 200
+_HEADLINES = {
+    Kind.CLASSES: "Accuracy {accuracy:.2%} (95% interval {accuracy_interval[0]:.2%} to {accuracy_interval[1]:.2%}), "
+    "macro-F1 {macro_f1:.2%}, micro-F1 {micro_f1:.2%}",
+    Kind.SUBJECTS: "nDCG@10 {ndcg_at_10:.2%} (95% interval {ndcg_interval[0]:.2%} to {ndcg_interval[1]:.2%}), "
+    "F1@5 {f1_at_5:.2%}, precision at 5 {precision_at_5:.2%}, recall at 5 {recall_at_5:.2%}",
+}
 
 
 class Command(LibraryCommand):
@@ -60,19 +68,19 @@ def _left_out(file: str, row: int | str, cause: str) -> str:
 
 
 def _report(result: dict[str, Any]) -> str:
-    low, high = result["accuracy_interval"]
-    lines = [
-        f"{result['method']} on {result['documents']:,} documents",
-        f"Accuracy {result['accuracy']:.2%} (95% interval {low:.2%} to {high:.2%}), "
-        f"macro-F1 {result['macro_f1']:.2%}, micro-F1 {result['micro_f1']:.2%}",
-    ]
+    lines = [f"{result['method']} on {result['documents']:,} documents", _HEADLINES[result["kind"]].format(**result)]
+    if result["levels"] and result["kind"] == Kind.CLASSES:
+        lines.append(f"Accuracy at each level, from the top: {', '.join(f'{share:.2%}' for share in result['levels'])}")
     if archived := result.get("archived"):
         precision = f", {archived['precision']:.2%} of them rightly" if archived["share"] else ""
         lines.append(f"At a target of {archived['target']:.1%}, {archived['share']:.1%} are archived{precision}")
-    width = max(len("Topic"), *(len(topic["topic"]) for topic in result["topics"]))
+    if len(topics := result["topics"]) > MOST_LISTED:
+        lines.append(f"These are the {MOST_LISTED} largest topics, of {len(topics):,}. --json gives them all.")
+        topics = sorted(topics, key=lambda topic: -topic["support"])[:MOST_LISTED]
+    width = max(len("Topic"), *(len(topic["topic"]) for topic in topics))
     lines += ["", f"{'Topic':<{width}}  Precision  Recall      F1  Documents"]
     lines += [
         "{topic:<{width}}  {precision:9.1%}  {recall:6.1%}  {f1:6.1%}  {support:9,}".format(**topic, width=width)
-        for topic in result["topics"]
+        for topic in topics
     ]
     return "\n".join(lines)

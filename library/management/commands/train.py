@@ -6,12 +6,19 @@ from classifier.languages import language_code
 from library.machine.broker import Queue
 from library.management.base import LibraryCommand
 from library.management.methods import add_method_arguments, method_options
-from library.models import JobStatus, TrainedModel
+from library.models import JobStatus, Kind, TrainedModel
 from library.services.base import deciding_again, health, jobs
+from library.services.documents.scheme_kind import kind_of
 from library.services.filing import filing_batches
 from library.services.promise.promise_text import describe_model, describe_weakness
 from library.services.topics.schemes import scheme_named
+from library.services.trained.figures import OF_RANKINGS
 from library.services.training import training_jobs
+
+_HEADLINES = {
+    Kind.CLASSES: ", {accuracy:.1%} right on held-out ones",
+    Kind.SUBJECTS: ", nDCG@10 {ndcg_at_10:.1%} and F1@5 {f1_at_5:.1%} on held-out ones",
+}
 
 
 class Command(LibraryCommand):
@@ -32,7 +39,9 @@ class Command(LibraryCommand):
                 failures.append(f"{arguments['language']}: {job.error or job.status}")
                 continue
             trained = TrainedModel.objects.get(pk=job.result["model"])
-            scores = {name: trained.evaluation[name] for name in ("accuracy", "macro_f1", "micro_f1")}
+            scores = {
+                name: trained.figures[name] for name in ("accuracy", "macro_f1", "micro_f1", *OF_RANKINGS, "levels")
+            }
             facts = {name: getattr(trained, name) for name in ("id", "language", "version", "method", "documents")}
             results.append(
                 {
@@ -46,7 +55,7 @@ class Command(LibraryCommand):
             if warning := results[-1]["warning"]:
                 self.stderr.write(f"{trained.language}: {warning}")
             if not options["json"]:
-                right = f", {scores['accuracy']:.1%} right on held-out ones" if trained.evaluation["documents"] else ""
+                right = _HEADLINES[kind_of(scheme)].format(**scores) if trained.figures["documents"] else ""
                 self.stdout.write(
                     f"{trained} is active: {trained.documents:,} documents{right}. {describe_model(trained)}"
                 )

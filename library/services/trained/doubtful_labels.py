@@ -6,6 +6,7 @@ from django.db.models import F, Q, QuerySet
 
 from library.models import MAIN, Document, DoubtfulLabel, Filing, bulk
 from library.models.placements import placed_in
+from library.services.topics.topic_tree import current_tree
 
 if TYPE_CHECKING:
     from classifier.evaluation.figures import HeldOut
@@ -24,7 +25,8 @@ def renew(language: str, held_out: "HeldOut", scheme_id: int = MAIN) -> None:
     listed = DoubtfulLabel.objects.filter(scheme=scheme_id, document__language=language)
     listed.filter(settled=False).delete()
     stood_by = dict(listed.values_list("document_id", "topics"))
-    doubtful = held_out.doubtful(MOST + len(stood_by))
+    tree = current_tree(scheme_id)
+    doubtful = [doubt for doubt in held_out.doubtful(MOST + len(stood_by)) if tree.suggestible(doubt.suggested)]
     learned = dict(zip(held_out.keys.tolist(), held_out.true, strict=True))
     documents = Document.objects.confirmed(scheme_id).filter(
         pk__in=[doubt.key for doubt in doubtful], language=language

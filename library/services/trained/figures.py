@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from library.models import MAIN, Kind
 from library.services.topics.topic_tree import current_tree
+from library.services.trained.confusion import stored_cells
 
 if TYPE_CHECKING:  # every process loads this module, and that one needs NumPy
     from classifier.evaluation.figures import HeldOut
@@ -55,6 +56,11 @@ def measures(kind: Kind, *shown: Mapping[str, Any]) -> tuple[Measure, ...]:
     return _MEASURES[kind]
 
 
+def levels(kind: Kind, figures: Mapping[str, Any]) -> list[float]:
+    """The accuracy at each level, where that is worth showing: for classes in a hierarchy."""
+    return figures.get("levels", []) if kind == Kind.CLASSES else []
+
+
 def complete(figures: Mapping[str, Any]) -> dict[str, Any]:
     """With every key, whichever release stored them."""
     return {**dict.fromkeys([*OF_RANKINGS, "ndcg_interval"]), "levels": [], **figures}
@@ -68,5 +74,5 @@ def to_store(held_out: "HeldOut", scheme_id: int = MAIN) -> dict[str, dict[str, 
     true, predicted = held_out.counted(held_out.true), held_out.counted(held_out.predicted)
     levels = accuracy_by_level(true, predicted, tree.lineage_ids)
     figures = {**evaluation.figures(), "levels": levels}
-    cells = [[*cell, count] for cell, count in sorted(evaluation.cells.items())]
+    cells = stored_cells(evaluation)
     return {"figures": figures, "evaluation": {**figures, "topics": list(map(vars, evaluation.topics)), "cells": cells}}

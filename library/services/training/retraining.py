@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from statistics import fmean
 
 from django.db.models import Max, Min, Q
 from django.utils import timezone
 
 from classifier.evaluation.duplicates import duplicate_groups, fingerprint
-from classifier.evaluation.figures import clearly_worse
+from classifier.evaluation.figures import HeldOut, clearly_lower, clearly_worse
+from classifier.evaluation.ranking import DEPTH, document_figures
 from classifier.examples import ClassifierError, Example
 from classifier.model.prediction import Model
 from library.models import (
     UNFINISHED,
     Filing,
     Job,
+    Kind,
     LabelChange,
     Preferences,
     Priority,
@@ -25,6 +28,7 @@ from library.models import (
 )
 from library.models.placements import placed_in
 from library.services.base import jobs
+from library.services.documents.scheme_kind import kind_of
 from library.services.promise import model_versions
 from library.services.topics import topic_words
 from library.services.topics.schemes import all_schemes
@@ -106,6 +110,10 @@ class Contest:
     right_before: int = 0
     right: int = 0
     lost: bool = False  # the successor is clearly worse
+    # Subjects are hardly ever all right, so for them a mean score decides: "ndcg_at_10", or "f1" of the likely ones.
+    measure: str = "accuracy"
+    score_before: float = 0.0
+    score: float = 0.0
 
 
 def contest(active: TrainedModel, successor: Model, examples: Sequence[Example]) -> Contest:
@@ -114,24 +122,37 @@ def contest(active: TrainedModel, successor: Model, examples: Sequence[Example])
         old = model_files.read(active)
     except ClassifierError:
         return Contest()
-    before = dict(zip(old.held_out.keys.tolist(), old.held_out.predicted, strict=True))
-    new = successor.held_out
-    cases = {
-        key: (true, predicted)
-        for key, true, predicted, counts in zip(new.keys.tolist(), new.true, new.predicted, new.evidence, strict=True)
-        if counts
-    }
-    unseen = [example for example in _new_to(old, examples) if example.key in cases][-COMPARED:]
-    predictions = old.predict([example.text for example in unseen])
-    before |= {example.key: prediction.topics for example, prediction in zip(unseen, predictions, strict=True)}
-    tree = current_tree(active.scheme_id)
-    compared = [
-        [set(tree.live_ids(topics)) for topics in (true, before[key], now)]
-        for key, (true, now) in cases.items()
-        if key in before
-    ]
-    was_right, is_right = [then == true for true, then, _ in compared], [now == true for true, _, now in compared]
-    return Contest(len(compared), sum(was_right), sum(is_right), clearly_worse(is_right, was_right))
+    new, of_subjects = successor.held_out, kind_of(active.scheme) == Kind.SUBJECTS
+    ranked = of_subjects and old.held_out.ranked is not None and new.ranked is not None
+
+    def answers(held_out: HeldOut) -> dict[int, Sequence[int]]:
+        return dict(zip(held_out.keys.tolist(), (ranked and held_out.rankings) or held_out.predicted, strict=True))
+
+    before, now, true = (
+        answers(old.held_out),
+        answers(new),
+        dict(new.counted(list(zip(new.keys.tolist(), new.true, strict=True)))),
+    )
+    unseen = [example for example in _new_to(old, examples) if example.key in true][-COMPARED:]
+    for example, prediction in zip(unseen, old.predict([example.text for example in unseen], DEPTH), strict=True):
+        before[example.key] = [topic for topic, _chance in prediction.ranking] if ranked else prediction.topics
+    tree, keys = current_tree(active.scheme_id), [key for key in true if key in before]
+    truths, earlier, later = ([tree.live_ids(topics[key]) for key in keys] for topics in (true, before, now))
+    if not keys:
+        return Contest()
+    measure = "ndcg_at_10" if ranked else "f1" if of_subjects else "accuracy"
+    was, scores = _scores(measure, truths, earlier), _scores(measure, truths, later)
+    lost = clearly_lower(scores, was) if of_subjects else clearly_worse(scores, was)
+    return Contest(len(keys), was.count(1), scores.count(1), lost, measure, fmean(was), fmean(scores))
+
+
+def _scores(measure: str, truths: list[list[int]], answers: list[list[int]]) -> list[float]:
+    if measure == "ndcg_at_10":
+        return document_figures(truths, answers).ndcg_at_10.tolist()
+    pairs = [(set(true), set(answer)) for true, answer in zip(truths, answers, strict=True)]
+    if measure == "f1":
+        return [2 * len(true & answer) / max(len(true) + len(answer), 1) for true, answer in pairs]
+    return [float(true == answer) for true, answer in pairs]
 
 
 def _new_to(model: Model, examples: Sequence[Example]) -> list[Example]:

@@ -6,16 +6,20 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from classifier.evaluation.figures import Topics, are_right, evaluate
+from classifier.evaluation.levels import accuracy_by_level
+from classifier.evaluation.ranking import DEPTH
 from classifier.examples import Example, Progress
 from classifier.languages import detect_language
 from classifier.model.promise import find_policy
 from classifier.training.trainer import train
+from library.formats import decimal_numbers
+from library.formats.decimal_numbers import Style
 from library.formats.record import FormatError, Row
-from library.models import LabelSource
+from library.models import Kind, LabelSource
 from library.services.base.errors import LibraryError
 from library.services.documents.reading import record_text
 from library.services.documents.series import series_of
-from library.services.topics.topic_tree import loose_key, same_name, tidy
+from library.services.topics.topic_tree import loose_key, same_name, split_path, tidy
 
 Examples = dict[str, list[Example]]  # by language
 
@@ -79,6 +83,7 @@ def score(
     """Train a model a language, and score it on `test` or, without one, on its own held-out folds."""
     true: list[Topics] = []
     predicted: list[Topics] = []
+    ranked: list[list[int]] = []
     confidence: list[float] = []
     archived: list[bool] = []
     seconds = {"train_seconds": 0.0, "test_seconds": 0.0}
@@ -94,7 +99,8 @@ def score(
         model = train(training[language], language, method, options, folds=folds, progress=progress)
         policy, trained = find_policy(model.held_out, target), time.perf_counter()
         if test:
-            predictions = model.predict([example.text for example in examples])
+            predictions = model.predict([example.text for example in examples], DEPTH)
+            ranked += [[topic for topic, _chance in prediction.ranking] for prediction in predictions]
             true += [example.topics for example in examples]
             predicted += [prediction.topics for prediction in predictions]
             confidence += [prediction.confidence for prediction in predictions]
@@ -104,6 +110,7 @@ def score(
         else:
             true += model.held_out.true
             predicted += model.held_out.predicted
+            ranked += model.held_out.rankings or []
             confidence += model.held_out.confidence.tolist()
         seconds["train_seconds"] += trained - started
         seconds["test_seconds"] += time.perf_counter() - trained
@@ -112,11 +119,27 @@ def score(
     # A few strays in another language cannot be learned. They count as wrong, as in a library.
     true += [example.topics for example in strays]
     predicted += [()] * len(strays)
+    ranked += [[]] * len(strays)
     confidence += [0.0] * len(strays)
     archived += [False] * len(strays)
-    result = {"method": method, **evaluate(true, predicted, confidence).as_json(names.__getitem__), **seconds}
+    result = {
+        "method": method,
+        "kind": Kind.SUBJECTS if 2 * sum(len(topics) > 1 for topics in true) > len(true) else Kind.CLASSES,
+        **evaluate(true, predicted, confidence, ranked).as_json(names.__getitem__),
+        "levels": accuracy_by_level(true, predicted, lambda topic: _lineage(names[topic])),
+        **seconds,
+    }
     if test:
         right = are_right(true, predicted)[archived]
         precision = float(right.mean()) if len(right) else None
         result["archived"] = {"target": target, "share": len(right) / len(true), "precision": precision}
     return result
+
+
+def _lineage(name: str) -> list[str]:
+    """Without a vocabulary, a hierarchy shows only in paths such as `Science > Physics`, and in class numbers."""
+    path = split_path(name)
+    number = decimal_numbers.read(name, Style.DEWEY) if len(path) == 1 and name[:3].isdigit() else None
+    if number and number.is_class:
+        return [*decimal_numbers.broader(number, Style.DEWEY), number.digits]
+    return list(map(loose_key, path))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import orjson
 import pytest
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from classifier.evaluation.figures import are_right, calibration_error, clearly_worse, evaluate
+from classifier.evaluation.figures import are_right, calibration_error, clearly_lower, clearly_worse, evaluate
 from tests.classifier.collection import held_out
 
 TOPICS = st.lists(st.integers(1, 5), min_size=1, max_size=3, unique=True).map(tuple)
@@ -23,6 +25,10 @@ def test_the_figures_agree_with_scikit_learn(cases):
         assert [found[f"{average}_{name}"] for name in ("precision", "recall", "f1")] == pytest.approx(expected[:3])
 
 
+def cell(held, *wanted):
+    return held.in_cells(lambda *own: own == wanted)
+
+
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(CASES)
 def test_each_cell_lists_as_many_documents_as_it_counts_and_rows_add_up_to_support(cases):
@@ -31,7 +37,7 @@ def test_each_cell_lists_as_many_documents_as_it_counts_and_rows_add_up_to_suppo
     held.true[:], held.predicted[:] = true, predicted
     found = held.evaluation().as_json()
     labels, matrix = found["confusion"]["labels"], found["confusion"]["matrix"]
-    assert [[len(held.cell(row, column)) for column in labels] for row in labels] == matrix
+    assert [[len(cell(held, row, column)) for column in labels] for row in labels] == matrix
     assert list(map(sum, matrix)) == [topic["support"] for topic in found["topics"]]
 
 
@@ -48,7 +54,7 @@ def test_a_filing_is_right_when_all_that_it_assigned_is_right():
 
 def test_what_is_no_evidence_is_in_no_figure():
     held = held_out([0.9] * 3, [True, True, False], evidence=np.array([True, True, False]))
-    assert (held.evaluation().documents, held.evaluation().accuracy, held.cell(2, 1)) == (2, 1, [])
+    assert (held.evaluation().documents, held.evaluation().accuracy, cell(held, 2, 1)) == (2, 1, [])
 
 
 def test_calibration_error_is_the_gap_between_claim_and_outcome():
@@ -76,3 +82,17 @@ def test_the_matrix_holds_only_the_commonest_of_very_many_topics_and_the_scores_
     scores = evaluate([(1,), (2,), (2,), (3,), (3,), (3,)], [(2,), (2,), (2,), (3,), (3,), (2,)]).as_json()
     assert scores["confusion"] == {"labels": [2, 3], "matrix": [[2, 0], [1, 2]]}
     assert (len(scores["topics"]), scores["accuracy"]) == (3, 4 / 6)
+
+
+def test_only_a_few_labels_that_the_model_firmly_contradicts_are_doubted():
+    held = held_out([0.9] * 1000, [False] * 1000)
+    assert replace(held, disagreement=np.full(1000, 0.6)).doubtful(5000) == []
+    doubted = replace(held, disagreement=np.linspace(0.8, 1, 1000)).doubtful(5000)
+    assert [label.key for label in doubted] == held.keys[:-51:-1].tolist()
+
+
+def test_a_score_is_clearly_lower_only_if_the_loss_is_notable_and_beyond_chance():
+    assert clearly_lower([0.4, 0.5] * 20, [0.5, 0.55] * 20)
+    assert not clearly_lower([0.49] * 1000, [0.5] * 1000)
+    assert not clearly_lower([0, 1, 0.2], [1, 0.2, 0.5])
+    assert not clearly_lower([], [])
