@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from classifier.examples import Text
-from classifier.languages import language_code
+from classifier.languages import from_legacy_fonts, language_code
 from library.api.annif_conventions import AnnifView, Batch, OneText, Options
 from library.api.conventions import valid
 from library.machine.release import release
@@ -122,9 +122,9 @@ def _results(texts: Sequence[Text], model: TrainedModel, options: dict[str, Any]
     tree, language = current_tree(model.scheme_id), language_code(options["language"]) or model.language
     # The model may still rank topics that have been merged or retired since, and those drop out.
     spare = len(tree.topics) - tree.live_count()
-    suggestions = suggest(
-        texts, [model.language] * len(texts), {model.language: model}, tree, options["limit"] + spare or 1
-    )
+    limit, branch = options["limit"] + spare or 1, tree.get(options["branch"]) if options["branch"] else None
+    texts = [Text(from_legacy_fonts(text.title), from_legacy_fonts(text.body)) for text in texts]
+    suggestions = suggest(texts, [model.language] * len(texts), {model.language: model}, tree, limit, branch=branch)
     if any(suggestion.model is None for suggestion in suggestions):
         raise Unavailable
 

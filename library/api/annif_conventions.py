@@ -63,6 +63,7 @@ class Options(serializers.Serializer):
     limit = serializers.IntegerField(min_value=0, max_value=2**31 - 1, default=10)
     threshold = serializers.FloatField(min_value=0, max_value=1, default=0)
     language = serializers.CharField(default="", allow_blank=True)
+    branch = serializers.CharField(default="", allow_blank=True)  # Annif has none
 
 
 class Document(serializers.Serializer):

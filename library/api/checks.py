@@ -16,7 +16,7 @@ from library.api.document_serializers import NAMES, DocumentSerializer, NamesTop
 from library.api.refusals import Refusal
 from library.api.scheme_rows import asked_scheme, scheme_slug
 from library.models import DoubtfulLabel, SpotCheck
-from library.services.documents import labels
+from library.services.documents import labels, placements
 from library.services.promise import spot_checks, tightening
 from library.services.topics.topic_tree import current_tree
 from library.services.trained import doubtful_labels
@@ -49,10 +49,17 @@ class WaitingSerializer(serializers.Serializer):
 class FullSpotCheckSerializer(WaitingSerializer):
     abstract = serializers.CharField(source="document.abstract")
     text = serializers.CharField(source="document.content.text")
+    choices = serializers.SerializerMethodField(help_text="For subjects, those to choose from, by their names.")
+
+    def get_choices(self, check: SpotCheck) -> list[str]:
+        [placed], tree = placements.in_scheme([check.document], check.scheme_id), current_tree(check.scheme_id)
+        return tree.names(spot_checks.choices(placed, tree), check.document.language)
 
 
 class VerdictSerializer(serializers.Serializer):
-    right = serializers.BooleanField(help_text="Whether every topic that the model gave is in the answer.")
+    right = serializers.BooleanField(
+        help_text="Whether every topic that the model gave is in the answer or, for a broader class, above one that is."
+    )
     filed = NAMES
     topics = NAMES
 
@@ -101,7 +108,7 @@ class DoubtfulLabelSerializer(NamesTopics, WaitingSerializer):
 
     def get_suggested(self, doubt: DoubtfulLabel) -> list[str]:
         tree = self.tree_of(doubt.scheme_id)
-        return tree.names(tree.live_ids(doubt.suggested), doubt.document.language)
+        return tree.names(tree.suggestible(doubt.suggested), doubt.document.language)
 
 
 class DoubtfulLabelViewSet(WaitingViewSet):

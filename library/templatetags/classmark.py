@@ -8,12 +8,15 @@ from django import template
 from django.conf.locale import LANG_INFO
 from django.core.paginator import Page
 from django.http import HttpRequest
+from django.template.defaultfilters import stringfilter
 from django.utils.formats import number_format
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from classifier.languages import unescaped
+from library.formats.record import PATH_SEPARATOR
 from library.locale import stored
 from library.models import MAIN, JobStatus, Placed, Scheme, Status, Topic
 from library.services.accounts.roles import Role, has_role
@@ -40,6 +43,21 @@ def percent(share: float | str | None, decimals: int = 1) -> str:
 
 
 register.filter("translated", stored.translated)
+register.filter("unescaped", stringfilter(unescaped))
+
+
+@register.filter
+def names(values: Sequence[str]) -> str:
+    """A record's authors on one line, with any character references in them decoded."""
+    return unescaped("; ".join(values))
+
+
+@register.filter
+def path_end(path: str, length: int) -> str:
+    """The nearest of a topic's broader topics, which say the most about it."""
+    while len(path) > length and PATH_SEPARATOR in (rest := path.removeprefix(f"…{PATH_SEPARATOR}")):
+        path = f"…{PATH_SEPARATOR}{rest.partition(PATH_SEPARATOR)[2]}"
+    return path
 
 
 @register.filter
@@ -76,7 +94,7 @@ def with_marks(pieces: Pieces) -> str:
 
 @register.inclusion_tag("library/parts/topics.html", takes_context=True)
 def topic_chips(context: template.Context, topic_ids: Sequence[int]) -> dict[str, Any]:
-    return {"topics": _named(context, topic_ids)}
+    return {"topics": topic_labels(context, topic_ids)}
 
 
 @register.inclusion_tag("library/parts/topics.html", takes_context=True)
@@ -84,7 +102,7 @@ def filed_under(context: template.Context, placed: Placed, most: int | None = No
     """Its topics, unless a librarian may yet have to guess them. For a list, use `prefetch_related("spot_check")`."""
     if has_role(context["request"].user, Role.LIBRARIAN) and spot_checks.is_open(placed):
         return {"drawn": True}
-    return topic_chips(context, placed.topics[:most])
+    return {**topic_chips(context, placed.topics[:most]), "partial": placed.partial}
 
 
 @register.filter
@@ -99,8 +117,19 @@ def topic_names(context: template.Context, topic_ids: Sequence[int]) -> str:
 
 
 @register.simple_tag(takes_context=True)
+def topic_name(context: template.Context, topic_id: int) -> str:
+    return topic_names(context, [topic_id])
+
+
+@register.simple_tag(takes_context=True)
 def topics_json(context: template.Context, topic_ids: Sequence[int] | None) -> str:
-    return json.dumps([{"id": topic_id, "name": name} for topic_id, name in _named(context, topic_ids or [])])
+    return json.dumps([{"id": key, "name": label} for key, label in topic_labels(context, topic_ids or [])])
+
+
+@register.simple_tag(takes_context=True)
+def topic_labels(context: template.Context, topic_ids: Sequence[int]) -> list[tuple[int, str]]:
+    """With their class numbers."""
+    return [(key, _tree_with(context["request"], key).label(key, get_language())) for key in topic_ids]
 
 
 def _named(context: template.Context, topic_ids: Sequence[int]) -> list[tuple[int, str]]:

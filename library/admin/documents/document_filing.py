@@ -7,19 +7,21 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifier.examples import Text
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back
-from library.models import Document, Placed, Scheme, TrainedModel
+from library.models import Document, Kind, Placed, Scheme, TrainedModel
 from library.services.accounts.roles import Role
 from library.services.documents import labels, placements
+from library.services.documents.scheme_kind import kind_of
 from library.services.promise import spot_checks
 from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
-from library.services.trained.explanations import Question, Why, explain
+from library.services.trained.explanations import Question, Reasons, Why, explain
 from library.services.trained.suggestions import live_ranking
 from library.templatetags.classmark import topics_field
 
@@ -31,8 +33,9 @@ class Filed:
     scheme: Scheme
     placed: Placed | None = None  # None while it waits for a spot check
     topics: Sequence[int] = ()  # its label or else, for a librarian, the suggestion
-    ranking: Sequence[tuple[list[int], float]] = ()
+    ranking: Sequence[tuple[str, float, Reasons | None]] = ()
     why: Why = field(default_factory=Why)
+    of_subjects: bool = False
 
 
 def filings(document: Document, schemes: Sequence[Scheme], text: Text, *, for_librarian: bool) -> list[Filed]:
@@ -40,17 +43,22 @@ def filings(document: Document, schemes: Sequence[Scheme], text: Text, *, for_li
     found = []
     for scheme in schemes:
         [placed] = placements.in_scheme([document], scheme.pk)
+        of_subjects = for_librarian and kind_of(scheme) == Kind.SUBJECTS
         if for_librarian and spot_checks.is_open(placed):
-            found.append(Filed(scheme))
+            found.append(Filed(scheme, of_subjects=of_subjects))
         elif for_librarian or placed.topics:
             tree = current_tree(scheme.pk)
-            topics = placed.topics or tree.live_ids(placed.suggested)
-            ranking = [([key], score) for key, score in live_ranking(placed.ranking, tree)] if for_librarian else []
-            if ranking:  # the page only names the model, whose evaluation is large
+            # One click must not make a model's partial label a person's whole one.
+            whole = placed.topics and not (for_librarian and placed.partial)
+            topics = placed.topics if whole else tree.suggestible(placed.suggested)
+            scores = dict(live_ranking(placed.ranking, tree)) if for_librarian else {}
+            if scores:  # the page only names the model, whose evaluation is large
                 models = TrainedModel.objects.defer("evaluation", "details")
                 placed.model = models.filter(pk=placed.model_id or 0).first()
-            [why] = explain([Question(text, document.language, topics, document.pk)], tree=tree, scheme_id=scheme.pk)
-            found.append(Filed(scheme, placed, topics, ranking, why))
+            question = Question(text, document.language, topics, document.pk, ranked=list(scores))
+            [why] = explain([question], tree=tree, scheme_id=scheme.pk)
+            ranking = [(tree.label(key, get_language()), score, why.reasons.get(key)) for key, score in scores.items()]
+            found.append(Filed(scheme, placed, topics, ranking, why, of_subjects))
     return found
 
 

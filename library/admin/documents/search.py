@@ -208,7 +208,7 @@ def _topic_facet(
         if (topic := tree.topics[key]).parent_id == under or under in topic.also_under
     ]
     choices = [
-        Choice(tree.name(key, language), _url(asked, topic_id=_joined([*others, key])), count)
+        Choice(tree.label(key, language), _url(asked, topic_id=_joined([*others, key])), count)
         for key, count in below[:MOST_TOPICS]
     ]
     title = scheme.name if named else _("Subtopic") if under else _("Topic")

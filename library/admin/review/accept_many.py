@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from classifier.languages import unescaped
 from library.admin.review.desk import clear_desk, frame, seat_of, signed, undo_signed
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
@@ -41,9 +42,14 @@ def accept_many(request: Request) -> HttpResponse:
     request.session["many"] = [document.pk for document in documents]
     texts = excerpts.first_characters([document.pk for document in documents], OPENING + 1)
     rows = [
-        {"document": item, "placed": placed, "topics": suggested, "opening": item.abstract or texts.get(item.pk, "")}
+        {
+            "document": item,
+            "placed": placed,
+            "topics": suggested,
+            "opening": unescaped(item.abstract) or texts.get(item.pk, ""),
+        }
         for item, placed in zip(documents, placements.in_scheme(documents, scheme.pk), strict=True)
-        if (suggested := tree.live_ids(placed.suggested))
+        if (suggested := tree.suggestible(placed.suggested))
     ]
     context = {"rows": rows, "topics": topics, "opening": OPENING, "receipt": request.session.pop("accepted", "")}
     context |= {**frame(selection, many=True), "scheme": scheme}

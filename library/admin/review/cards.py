@@ -11,17 +11,23 @@ from django.urls import reverse
 from django.utils.text import Truncator
 from django.utils.translation import get_language
 
+from classifier.examples import Text
 from library.admin.documents.originals import preview_of
+from library.admin.shell import inputs
 from library.admin.shell.pages import Request
-from library.models import Document, Filing, Scheme
+from library.models import Document, Filing, Kind, Scheme
 from library.services.documents import document_counts, excerpts, placements, unknown_headings
 from library.services.documents.reading import text_of
+from library.services.documents.scheme_kind import kind_of
+from library.services.review import review_options
 from library.services.review.review_queue import Proposal
 from library.services.review.review_selection import Offer, Selection
+from library.services.topics.topic_details import scope_notes
 from library.services.topics.topic_tree import TopicTree, current_tree, name_key
 from library.services.trained import explanations
 
 DIGITS = 9
+LONGEST_NOTE = 400
 _NO_REASONS = explanations.Why()
 
 
@@ -32,7 +38,8 @@ def cards(
     if not documents:
         return []
     if selection.queue.is_per_scheme:
-        template, contexts = "library/review/card.html", _to_file(selection, schemes, documents)
+        branch = inputs.optional_number(request.GET, "branch")
+        template, contexts = "library/review/card.html", _to_file(selection, schemes, documents, branch)
     else:
         template, contexts = "library/review/pair.html", _pairs(documents, schemes)
     return [
@@ -54,17 +61,24 @@ class Section:
     offer: Offer
     options: list[dict[str, Any]]
     why: explanations.Why
+    of_subjects: bool  # a key then ticks a topic, instead of filing the document under it
 
 
-def _to_file(selection: Selection, schemes: Sequence[Scheme], documents: Sequence[Document]) -> list[dict[str, Any]]:
+def _to_file(
+    selection: Selection, schemes: Sequence[Scheme], documents: Sequence[Document], branch: int
+) -> list[dict[str, Any]]:
     texts = excerpts.first_characters([document.pk for document in documents], explanations.LONGEST)
     if len(schemes) > 1:
         prefetch_related_objects(documents, "spot_check")
-    by_scheme = [_sections(selection, scheme.pk, documents, texts) for scheme in schemes]
+    read = {
+        item: text_of(item.title, item.abstract, texts.get(item.pk, ""), item.author_keywords) for item in documents
+    }
+    by_scheme = [_sections(selection, scheme, read, branch) for scheme in schemes]
     headings, contexts = unknown_headings.of(list(texts)), []
     for document, *sections in zip(documents, *by_scheme, strict=True):
         first = next((section for section in sections if section.offer.queued), sections[0])
         words = [word for word, _weight in first.why.words]
+        words += [reasons.name for reasons in first.why.reasons.values() if reasons.name]
         contexts.append(
             {
                 "sections": sections,
@@ -79,26 +93,29 @@ def _to_file(selection: Selection, schemes: Sequence[Scheme], documents: Sequenc
     return contexts
 
 
-def _sections(
-    selection: Selection, scheme_id: int, documents: Sequence[Document], texts: Mapping[int, str]
-) -> list[Section]:
-    tree = current_tree(scheme_id)
-    offers = dict(zip(documents, selection.offers(documents, scheme_id, tree), strict=True))
+def _sections(selection: Selection, scheme: Scheme, texts: Mapping[Document, Text], branch: int) -> list[Section]:
+    tree, of_subjects = current_tree(scheme.pk), kind_of(scheme) == Kind.SUBJECTS
+    offered = selection.offers(list(texts), scheme.pk, tree)
+    offered = review_options.completed(offered, list(texts.values()), tree, tree.live(branch), of_subjects=of_subjects)
+    offers = dict(zip(texts, offered, strict=True))
     questions = {
-        item: explanations.Question(
-            text_of(item.title, item.abstract, texts.get(item.pk, "")), item.language, offer.proposal.topics, item.pk
-        )
+        item: explanations.Question(texts[item], item.language, own.topics, item.pk, ranked=list(dict(own.ranking)))
         for item, offer in offers.items()
-        if offer.waits and offer.proposal.topics
+        if offer.waits and not (own := offer.proposal).blind and (own.topics or own.ranking)
     }
-    explained = explanations.explain(list(questions.values()), tree=tree, scheme_id=scheme_id) if questions else []
+    explained = explanations.explain(list(questions.values()), tree=tree, scheme_id=scheme.pk) if questions else []
     answers = dict(zip(questions, explained, strict=True))
     unranked = {item.language for item, offer in offers.items() if not offer.proposal.ranking}
-    usual = {language: _usual_topics(language, tree, scheme_id) for language in unranked}
-    return [
-        Section(offer, _options(offer.proposal, tree, usual.get(item.language, [])), answers.get(item, _NO_REASONS))
-        for item, offer in offers.items()
-    ]
+    usual = {language: _usual_topics(language, tree, scheme.pk) for language in unranked}
+    scores = {
+        item: _scores(offer.proposal, tree, usual.get(item.language, []), of_subjects) for item, offer in offers.items()
+    }
+    notes = scope_notes({key for own in scores.values() for key in own}, get_language())
+    sections = []
+    for item, offer in offers.items():
+        why = answers.get(item, _NO_REASONS)
+        sections.append(Section(offer, _options(offer, scores[item], tree, notes, why), why, of_subjects))
+    return sections
 
 
 def _usual_topics(language: str, tree: TopicTree, scheme_id: int) -> list[int]:
@@ -108,21 +125,34 @@ def _usual_topics(language: str, tree: TopicTree, scheme_id: int) -> list[int]:
     return sorted(commonest, key=lambda key: name_key(tree.name(key, get_language())))
 
 
-def _options(proposal: Proposal, tree: TopicTree, usual: Sequence[int]) -> list[dict[str, Any]]:
-    """What the digits pick: the suggestions, then all the others if topics are few; failing both, the usual ones."""
-    language, scores = get_language(), dict(proposal.ranking)
+def _scores(proposal: Proposal, tree: TopicTree, usual: Sequence[int], of_subjects: bool) -> dict[int, float | None]:
+    """What the keys pick: the suggestions, then all the others if topics are few; failing both, the usual ones."""
+    scores = dict(proposal.ranking)
     if tree.live_count() <= DIGITS:
-        scores |= {topic.pk: None for topic, _depth in tree.walk(language=language) if topic.pk not in scores}
+        scores |= {topic.pk: None for topic, _depth in tree.walk(language=get_language()) if topic.pk not in scores}
     scores = scores or dict.fromkeys(usual)
+    return scores if of_subjects else dict(list(scores.items())[:DIGITS])
+
+
+def _options(
+    offer: Offer, scores: Mapping[int, float | None], tree: TopicTree, notes: Mapping[int, str], why: explanations.Why
+) -> list[dict[str, Any]]:
+    language, placed = get_language(), offer.placed
+    assigned = placed.topics if placed.partial and not offer.proposal.blind else []
     return [
         {
-            "id": topic_id,
-            "name": tree.name(topic_id, language),
-            "notation": tree.topics[topic_id].notation,
-            "place": tree.above(topic_id, language),
+            "id": key,
+            "label": tree.label(key, language),
+            "digit": place % DIGITS + 1 if place < 2 * DIGITS else None,
+            "shifted": place >= DIGITS,
+            "place": tree.above(key, language),
+            "also_under": tree.names(tree.live_ids(tree.topics[key].also_under), language),
+            "note": Truncator(notes.get(key, "")).chars(LONGEST_NOTE),
             "score": score,
+            "reasons": why.reasons.get(key),
+            "assigned": key in assigned,
         }
-        for topic_id, score in list(scores.items())[:DIGITS]
+        for place, (key, score) in enumerate(scores.items())
     ]
 
 

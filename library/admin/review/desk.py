@@ -25,7 +25,10 @@ from library.services.review.review_desk import Receipt
 from library.services.review.review_queue import QUEUES, all_queues
 from library.services.review.review_selection import Count, Selection
 from library.services.topics.schemes import all_schemes, scheme_named
+from library.services.topics.topic_node import TopicNode
+from library.services.topics.topic_tree import current_tree
 
+_FEW_TOPICS = 30
 AT_HAND = 3  # the document on the desk, and those that are ready behind it
 ANY_SCHEME = "*"  # in an address; no scheme can have this name
 
@@ -93,12 +96,17 @@ def _scheme_tabs(selection: Selection, schemes: Sequence[Scheme], *, with_any: b
 def frame(selection: Selection, *, many: bool = False) -> dict[str, Any]:
     """What the tabs and filters above the desk show."""
     schemes, tabs = all_schemes(), [replace(selection, name=name) for name in QUEUES]
+    counts = [(tab, tab.count()) for tab in tabs]
+    # Few libraries ever have a document to refine.
+    shown = [
+        (tab, count) for tab, count in counts if count.documents or tab.name != "refine" or selection.name == "refine"
+    ]
     return {
         "selection": selection,
         "many": many,
         "slug": _slug(selection),
         "schemes": schemes,
-        "tabs": [(tab.name, tab.queue.title, _badge(tab.count())) for tab in tabs],
+        "tabs": [(tab.name, tab.queue.title, _badge(count)) for tab, count in shown],
         "scheme_tabs": _scheme_tabs(selection, schemes, with_any=not many),
         "languages": sorted({*document_counts.languages(), selection.language} - {""}),
     }
@@ -107,7 +115,22 @@ def frame(selection: Selection, *, many: bool = False) -> dict[str, Any]:
 @page("review/", "review", Role.LIBRARIAN)
 def show_desk(request: Request) -> HttpResponse:
     clear_desk(request)
-    return show(request, "library/review/desk.html", _("Review desk"), frame(selection_of(request.GET)))
+    selection = selection_of(request.GET)
+    context = frame(selection) | _branches(selection, inputs.numbers(request.GET, "branch"))
+    return show(request, "library/review/desk.html", _("Review desk"), context)
+
+
+def _branches(selection: Selection, asked: list[int]) -> dict[str, Any]:
+    """Suggestions can be held to a branch in a scheme that is large and has a hierarchy."""
+    if len(selection.schemes) > 1 or not selection.queue.is_per_scheme:
+        return {}
+    tree = current_tree(selection.schemes[0].pk)
+    branch, nested = tree.live_ids(asked), tree.total(_is_subtopic)
+    return {"branch": branch, "has_branches": branch or (nested and tree.live_count() > _FEW_TOPICS)}
+
+
+def _is_subtopic(topic: TopicNode) -> bool:
+    return bool(topic.parent_id and not topic.retired_at)
 
 
 @page("review/next/", "review_next", Role.LIBRARIAN, methods=["POST"])

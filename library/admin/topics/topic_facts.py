@@ -54,7 +54,7 @@ def facts_of(topic: Topic, tree: TopicTree) -> list[tuple[str, list[Entry]]]:
 
 
 def _topic(pk: int, tree: TopicTree) -> Entry:
-    return Entry(tree.name(pk, get_language()), address=reverse("admin:topic", args=[pk]), is_topic=True)
+    return Entry(tree.label(pk, get_language()), address=reverse("admin:topic", args=[pk]), is_topic=True)
 
 
 def _outside(uri: str) -> Entry:

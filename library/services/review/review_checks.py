@@ -24,7 +24,9 @@ class SpotChecks(ReviewQueue):
 
     def proposals(self, waiting: Sequence[Placed], tree: TopicTree) -> list[Proposal]:
         note = _("A model archived this one. Its answer is hidden, so that yours measures it.")
-        return [Proposal(note=note, blind=True) for _placed in waiting]
+        among = _("Tick every subject that applies, and add any that is missing. Which a model assigned is hidden.")
+        offered = (list(dict.fromkeys(spot_checks.choices(placed, tree)).items()) for placed in waiting)
+        return [Proposal(ranking=choices, note=among if choices else note, blind=True) for choices in offered]
 
 
 class DoubtfulLabels(ReviewQueue):
@@ -44,7 +46,7 @@ class DoubtfulLabels(ReviewQueue):
         note = _("It is filed under %(filed)s. A model that had not seen it chose %(suggested)s.")
         proposals = []
         for placed in waiting:
-            suggested = tree.live_ids(instead_of.get(placed.document_id, []))
+            suggested = tree.suggestible(instead_of.get(placed.document_id, []))
             filed, instead = (", ".join(tree.names(topics, get_language())) for topics in (placed.topics, suggested))
             ranking = list(dict.fromkeys([*placed.topics, *suggested]).items())
             proposals.append(Proposal(placed.topics, ranking, note % {"filed": filed, "suggested": instead}))

@@ -10,6 +10,7 @@ from library.services.promise import spot_checks
 from library.services.review import review_desk
 from library.services.review.review_checks import SpotChecks
 from library.services.review.review_queue import InReview, Order, Proposal, ReviewQueue, all_queues
+from library.services.review.review_refining import refinement
 from library.services.topics.topic_tree import TopicTree
 
 # Counting the documents that wait in any scheme reads each of them, and the desk asks after every decision.
@@ -103,22 +104,26 @@ class Selection:
                 ids = set(queue.documents().filter(pk__in=[own.pk for own in documents]).values_list("pk", flat=True))
                 waiting = [own for own in placed if own.document_id in ids]
                 asked = dict(zip((own.document_id for own in waiting), queue.proposals(waiting, tree), strict=True))
+        others = [own for own in placed if own.document_id not in asked and own.filing == Filing.REVIEW]
+        suggested = dict(
+            zip((own.document_id for own in others), InReview(scheme_id).proposals(others, tree), strict=True)
+        )
         return [
             Offer(own, asked[own.document_id], queued=True, waits=True)
             if own.document_id in asked
-            else _in_passing(own, tree)
+            else _in_passing(own, tree, suggested.get(own.document_id))
             for own in placed
         ]
 
 
-def _in_passing(placed: Placed, tree: TopicTree) -> Offer:
+def _in_passing(placed: Placed, tree: TopicTree, suggested: Proposal | None) -> Offer:
     """For a scheme other than the one that brought the document to the desk."""
     if spot_checks.is_open(placed):
         [proposal] = SpotChecks().proposals([placed], tree)
+    elif placed.partial:
+        proposal = refinement(placed, tree)
     elif placed.topics:
         proposal = Proposal(placed.topics, list(dict.fromkeys(placed.topics).items()))
-    elif placed.filing == Filing.REVIEW:
-        [proposal] = InReview().proposals([placed], tree)
     else:
-        proposal = Proposal()
+        proposal = suggested or Proposal()
     return Offer(placed, proposal, queued=False, waits=not placed.topics)

@@ -54,6 +54,16 @@ def linked(topic: Topic, tree: TopicTree, kind: str) -> tuple[list[int], list[st
     return [pk for pk in ids if pk != topic.pk], [uri for uri, other in found.items() if other is None]
 
 
+def scope_notes(topic_ids: Iterable[int], language: str) -> dict[int, str]:
+    """What each topic is used for, or else its definition: in the language if there is one, or else in any."""
+    found = {}
+    for pk, notes in Topic.objects.filter(pk__in=topic_ids).exclude(notes={}).values_list("pk", "notes"):
+        written = [(code, texts) for kind in ("scopeNote", "definition") for code, texts in notes.get(kind, {}).items()]
+        if written:
+            found[pk] = " ".join(min(written, key=lambda note: note[0] != language)[1])
+    return found
+
+
 def follow_new_uri(topic: Topic, former: str) -> None:
     """Keep the links of the topics that are related to one whose URI a person changed."""
     for other in Topic.objects.filter(scheme=topic.scheme_id, links__related__contains=[former]):

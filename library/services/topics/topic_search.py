@@ -40,7 +40,8 @@ def topics_like(typed: str, tree: TopicTree, language: str, limit: int) -> list[
 def _names(topic: TopicNode) -> list[Name]:
     if topic.retired_at:
         return []
-    own = {topic.name: "", topic.notation: "", **{name: code for code, name in topic.names.items()}}
+    numbered = dict.fromkeys(map(topic.label_in, ["", *topic.names]), "") if topic.notation else {}  # as pages show it
+    own = {**numbered, topic.name: "", topic.notation: "", **{name: code for code, name in topic.names.items()}}
     others = {name: "" for listed in topic.alternative_names.values() for name in listed}
     keys = [(normal_form(name), code) for name, code in (others | own).items() if name]
     return [(fold(key), key, code) for key, code in keys]

@@ -1,11 +1,12 @@
 """Suggestions for records that are not stored, as the API and the command give them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from classifier.examples import Text
 from library.formats.record import FormatError, Row
-from library.models import Scheme
+from library.models import Document, Scheme
 from library.services.documents.reading import LanguageDetector, record_text
 from library.services.topics.schemes import main_scheme
 from library.services.topics.topic_tree import TopicTree, current_tree
@@ -13,8 +14,18 @@ from library.services.trained import explanations
 from library.services.trained.explanations import Question, Why
 from library.services.trained.suggestions import Suggestion, active_models, ranking_as_json, suggest
 
+MOST_RANKED = 1000
 
-def classify(rows: Sequence[Row], scheme: Scheme | None = None, *, explain: bool = True) -> list[dict[str, Any]]:
+
+def classify(
+    rows: Sequence[Row],
+    scheme: Scheme | None = None,
+    *,
+    explain: bool = True,
+    limit: int | None = None,
+    branch: int | None = None,
+) -> list[dict[str, Any]]:
+    """`limit` is the length of each ranking, by default what suits the scheme's kind."""
     scheme = scheme or main_scheme()
     detector, tree, models = LanguageDetector(), current_tree(scheme.pk), active_models(scheme.pk)
     texts: dict[int, Text] = {}
@@ -30,20 +41,28 @@ def classify(rows: Sequence[Row], scheme: Scheme | None = None, *, explain: bool
         except FormatError as error:
             reply |= {**as_json(Suggestion("", "unreadable"), tree), "language": None, "error": str(error)}
         replies.append(reply)
-    found = suggest(list(texts.values()), languages, models, tree, explain=explain)
+    found = suggest(list(texts.values()), languages, models, tree, limit, explain, branch)
+    found = [replace(own, ranking=own.ranking[:limit]) for own in found] if limit else found
     suggestions = dict(zip(texts, found, strict=True))
     for place, suggestion in suggestions.items():
         replies[place] |= as_json(suggestion, tree)
     if explain:
         asked = {
-            place: Question(texts[place], own.language, own.topics, answered=own.explanation)
+            place: Question(
+                texts[place], own.language, own.suggested, answered=own.explanation, ranked=list(dict(own.ranking))
+            )
             for place, own in suggestions.items()
-            if own.topics
+            if own.suggested or own.ranking
         }
         answers = dict(zip(asked, explanations.explain(list(asked.values()), models, tree, scheme.pk), strict=True))
         for place, reply in enumerate(replies):
-            reply |= why_as_json(answers.get(place) or Why(), tree)
+            reply |= why_as_json(answers.get(place) or Why(), tree, reply["language"] or "")
     return replies
+
+
+def branch_named(name: str | None, scheme: Scheme) -> int | None:
+    """By any name that a record could give the topic at its top: also a path, a URI or a class number."""
+    return current_tree(scheme.pk).get(name) if name and name.strip() else None
 
 
 def _id_of(row: Row) -> str | None:
@@ -57,22 +76,37 @@ def as_json(suggestion: Suggestion, tree: TopicTree) -> dict[str, Any]:
         "language": language,
         "decision": "review" if suggestion.reason else "archive",
         "reason": str(suggestion.reason) or None,
+        "partial": str(suggestion.partial) or None,
         "topics": tree.names(suggestion.topics, language),
         "ranking": ranking_as_json(suggestion.ranking, tree, language),
     }
 
 
-def why_as_json(why: Why, tree: TopicTree) -> dict[str, Any]:
+def why_as_json(why: Why, tree: TopicTree, language: str = "") -> dict[str, Any]:
+    grounds = [
+        {
+            "topic": tree.name(topic, language),
+            "uri": tree.topics[topic].public_uri,
+            "name": reasons.name or None,
+            "words": list(reasons.words),
+            "similar": list(map(_named, reasons.similar)),
+            "beside": tree.name(reasons.beside, language) if reasons.beside else None,
+        }
+        for topic, reasons in why.reasons.items()
+    ]
     return {
         "words": [{"word": word, "weight": weight} for word, weight in why.words],
         "similar": [
             {
-                "id": document.pk,
-                "external_id": document.external_id,
-                "title": str(document),
+                **_named(document),
                 "topics": tree.names(why.labels[document.pk], document.language),
                 "similarity": similarity,
             }
             for document, similarity in why.similar
         ],
+        **({"grounds": grounds} if grounds else {}),
     }
+
+
+def _named(document: Document) -> dict[str, Any]:
+    return {"id": document.pk, "external_id": document.external_id, "title": str(document)}

@@ -1,21 +1,27 @@
-"""Why a topic fits a text: the words that speak for it, and the most similar confirmed documents."""
+"""Why a topic fits a text: its name or other words in the text, and the most similar confirmed documents."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import F
 
-from classifier.examples import ClassifierError, Explanation, Text
+from classifier.examples import ClassifierError, Explanation, Grounds, Text
 from library.models import MAIN, Document, TrainedModel
 from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.trained import model_files
 from library.services.trained.suggestions import active_models
 
+if TYPE_CHECKING:
+    from classifier.model.prediction import Model
+
 # Somebody is waiting for the answer, so a book is explained by its first hundred pages or so.
 LONGEST = 200_000
+_SHORT_RANKING = 5  # so few topics are explained well enough all together
+_MOST_APART, _LONGEST_APART, _WORDS_APART = 20, 20_000, 3  # where a model must read a text again for each topic
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,17 @@ class Question:
     topics: Sequence[int]
     document_id: int | None = None  # a stored document is not listed as similar to itself
     answered: Explanation | None = None  # by the model, when it suggested these topics
+    ranked: Sequence[int] = ()  # the suggestions that should each say why
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """`Grounds` as they stand today."""
+
+    name: str
+    words: Sequence[str]
+    similar: Sequence[Document]  # confirmed, and still filed under the topic
+    beside: int | None
 
 
 @dataclass(frozen=True)
@@ -32,6 +49,7 @@ class Why:
     words: list[tuple[str, float]] = field(default_factory=list)  # as they stand in the text, the weightiest first
     similar: list[tuple[Document, float]] = field(default_factory=list)  # the most similar first
     labels: dict[int, list[int]] = field(default_factory=dict)  # the topics of each of those, in the same scheme
+    reasons: dict[int, Reasons] = field(default_factory=dict)  # by topic, in the order of the ranking
 
 
 def explain(
@@ -41,23 +59,44 @@ def explain(
     scheme_id: int = MAIN,
 ) -> list[Why]:
     """By the active models, in three queries for any number of texts. Without a model, the answer is empty."""
-    explanations = _from_models(
-        questions, active_models(scheme_id) if models is None else models, tree or current_tree(scheme_id)
-    )
-    keys = {key for explanation in explanations.values() for key, _similarity in explanation.similar}
+    tree = tree or current_tree(scheme_id)
+    explanations = _from_models(questions, active_models(scheme_id) if models is None else models, tree)
+    keys = {key for explanation in explanations.values() for key in _documents_in(explanation)}
     # The model names documents that it learned from, and some may have been binned or lost their label since.
     query, parameters = _confirmed_query(scheme_id)
     confirmed = {item.pk: item for item in Document.objects.raw(query, [*parameters, list(keys)])} if keys else {}
     answers = [Why() for _question in questions]
     for place, explanation in explanations.items():
-        others = [
-            (confirmed[key], similarity)
-            for key, similarity in explanation.similar
-            if key in confirmed and key != questions[place].document_id
-        ]
-        labels = {document.pk: vars(document)["label"] for document, _similarity in others}
-        answers[place] = Why(explanation.words, sorted(others, key=lambda other: -other[1]), labels)
+        question = questions[place]
+        named = {key: confirmed[key] for key in _documents_in(explanation) & confirmed.keys() - {question.document_id}}
+        others = [(named[key], similarity) for key, similarity in explanation.similar if key in named]
+        labels = {document.pk: _label_of(document) for document, _similarity in others}
+        reasons = _reasons(question.ranked, explanation.grounds, named, tree)
+        answers[place] = Why(explanation.words, sorted(others, key=lambda other: -other[1]), labels, reasons)
     return answers
+
+
+def _documents_in(explanation: Explanation) -> set[int]:
+    of_topics = (grounds.similar for grounds in explanation.grounds.values())
+    return {*dict(explanation.similar), *chain.from_iterable(of_topics)}
+
+
+def _label_of(confirmed: Document) -> list[int]:
+    return vars(confirmed)["label"]
+
+
+def _reasons(
+    ranked: Sequence[int], given: Mapping[int, Grounds], documents: Mapping[int, Document], tree: TopicTree
+) -> dict[int, Reasons]:
+    found = {}
+    for topic in ranked if given else ():
+        if grounds := next((given[old] for old in tree.with_merged(topic) if old in given), None):
+            similar = [documents[key] for key in grounds.similar if key in documents]
+            similar = [document for document in similar if topic in _label_of(document)]
+            beside = next((other for other in tree.suggestible([grounds.beside or 0]) if other != topic), None)
+            if grounds.name or grounds.words or similar or beside:
+                found[topic] = Reasons(grounds.name, grounds.words, similar, beside)
+    return found
 
 
 @cache
@@ -76,24 +115,40 @@ def _from_models(
     for place, question in enumerate(questions):
         if question.answered:
             explanations[place] = question.answered
-        else:
+        if not question.answered or _lacks_grounds(question, question.answered):
             places[question.language].append(place)
     for language in places.keys() & models.keys():
         try:
             model = model_files.load(models[language])
         except ClassifierError:
             continue  # filing reports a lost model, and has it rebuilt
-        asked = [questions[place] for place in places[language]]
-        texts = [Text(question.text.title, question.text.body[:LONGEST]) for question in asked]
-        known = _as_the_model_knows_them(model.topics, tree)
-        topics = [[old for topic in tree.live_ids(question.topics) for old in known[topic]] for question in asked]
-        explanations.update(zip(places[language], model.explain(texts, topics), strict=True))
+        unanswered = {place: questions[place] for place in places[language] if place not in explanations}
+        texts = [Text(question.text.title, question.text.body[:LONGEST]) for question in unanswered.values()]
+        whole = getattr(model, "gives_grounds", False)
+        topics = [_as_known([*own.topics, *(own.ranked if whole else ())], tree) for own in unanswered.values()]
+        explanations.update(zip(unanswered, model.explain(texts, topics), strict=True))
+        for place in places[language]:
+            if not whole and _lacks_grounds(questions[place], explanations[place]):
+                explanations[place] = _topic_by_topic(questions[place], explanations[place], model, tree)
     return explanations
 
 
-def _as_the_model_knows_them(topics: Sequence[int], tree: TopicTree) -> dict[int | None, list[int]]:
-    """For each of today's topics, those of the model that it stands for after any merges."""
-    known: dict[int | None, list[int]] = defaultdict(list)
-    for topic in topics:
-        known[tree.live(topic)].append(topic)
-    return known
+def _lacks_grounds(question: Question, explanation: Explanation) -> bool:
+    return len(question.ranked) > _SHORT_RANKING and not explanation.grounds
+
+
+def _topic_by_topic(question: Question, explanation: Explanation, model: "Model", tree: TopicTree) -> Explanation:
+    """For a model that explains only all topics together."""
+    ranked, text = question.ranked[:_MOST_APART], Text(question.text.title, question.text.body[:_LONGEST_APART])
+    apart = model.explain([text] * len(ranked), [_as_known([topic], tree) for topic in ranked])
+    similar = tuple(dict(explanation.similar))
+    grounds = {
+        topic: Grounds(words=tuple(dict(own.words[:_WORDS_APART])), similar=similar)
+        for topic, own in zip(ranked, apart, strict=True)
+    }
+    return replace(explanation, grounds=grounds)
+
+
+def _as_known(topics: Sequence[int], tree: TopicTree) -> list[int]:
+    """With those that were merged into them since a model was trained. It passes over any that it does not know."""
+    return [old for topic in tree.live_ids(topics) for old in tree.with_merged(topic)]

@@ -24,9 +24,13 @@ class Section {
     this.data = { ...part("options")?.dataset };
     this.queued = "queued" in this.data; // it brought the document here
     this.waits = "waits" in this.data;
+    this.ofSubjects = "subjects" in this.data; // a key ticks a topic, instead of settling the scheme
+    if (this.picker) this.picker.adds = this.ofSubjects;
+    this.root.classList.toggle("cm-subjects", this.ofSubjects);
     this.done = this.left = false;
     this.why = [...(part("why")?.children ?? [])];
     this.slot("options").replaceChildren(...(part("options")?.children ?? []));
+    this.slot("options").scrollTop = 0;
     this.picker?.clear();
     this.picker?.start(JSON.parse(this.data.chosen ?? "[]"));
     this.draw();
@@ -51,6 +55,9 @@ class Section {
     for (const box of this.slot("options").querySelectorAll("input")) {
       box.checked = shown.some(({ id }) => id === Number(box.parentElement.dataset.id));
     }
+    for (const button of this.why.flatMap((card) => [...card.querySelectorAll("[data-take]")])) {
+      button.ariaPressed = shown.some(({ id }) => id === Number(button.dataset.id));
+    }
     if (!this.head) return;
     const isLeft = this.left || (touched && !chosen.length);
     this.slot("state").textContent = isLeft ? desk.dataset.left : touched ? desk.dataset.yours : this.data.state;
@@ -73,6 +80,7 @@ export function open(section) {
     if (head) head.ariaExpanded = root === section.root;
   }
   desk.querySelector("[data-slot=why]").replaceChildren(...section.why);
+  desk.classList.toggle("cm-at-subjects", section.ofSubjects);
   desk.classList.toggle("cm-unmarked", section !== first()); // the marks in the text are the first one's evidence
   document.getElementById("open-scheme").textContent = section.head?.innerText ?? "";
   focusText();

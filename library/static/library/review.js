@@ -172,15 +172,26 @@ function file() {
   decide("file", chosen, fill(words.filed, { title: shown.title, topics: names }) + rest);
 }
 
+const topicOf = ({ dataset }) => ({ id: Number(dataset.id), name: dataset.name });
+
 function pick(option, further) {
-  const { action, done, id, name } = option.dataset;
+  const { action, done, id } = option.dataset;
   if (action) return decide(action, { chosen: current.data.earlier }, fill(done, shown));
-  const topic = { id: Number(id), name };
-  if (id && further) return current.left ? current.picker.choose([topic]) : current.picker.toggle(topic);
+  const topic = topicOf(option);
+  if (id && (further || current.ofSubjects)) {
+    option.scrollIntoView({ block: "nearest" });
+    return current.left ? current.picker.choose([topic]) : current.picker.toggle(topic);
+  }
   current.picker.clear();
   if (id) current.picker.choose([topic]);
   else current.leave();
   goOn();
+}
+
+/** Gives the document all the subjects of a similar one, beside those that are ticked. */
+function takeAll(buttons) {
+  const kept = current.left ? [] : current.picker.chosen;
+  current.picker.choose([...kept, ...buttons.map(topicOf).filter((topic) => !kept.some(({ id }) => id === topic.id))]);
 }
 
 function putBack(cards) {
@@ -251,16 +262,22 @@ const move = (name) => inOrder(moves[name]);
 
 desk.addEventListener("click", ({ target, shiftKey, detail }) => {
   // The second half of a double click would decide on a document that nobody has seen.
-  if (detail > 1 && target.closest("[data-digit], [data-do=accept]")) return;
-  const option = target.closest(".cm-option");
+  if (detail > 1 && target.closest("[data-digit], [data-take], [data-do=accept]")) return;
+  const option = target.closest(".cm-option, [data-take]");
   const opened = sections.find(({ head }) => head?.contains(target));
-  if (option && !isWaiting() && target.closest("button, input")) pick(option, shiftKey || target.matches("input"));
+  const all = target.closest("[data-take-all]");
+  // Or Enter would press the same button again, instead of accepting.
+  if (detail && current.ofSubjects && (option || all)) focusText();
+  if (all && !isWaiting()) takeAll([...all.parentElement.querySelectorAll("[data-take]")]);
+  else if (option && target.matches("[data-walk]")) current.picker.walk(Number(option.dataset.id));
+  else if (option && !isWaiting() && target.closest("button, input")) pick(option, shiftKey || target.matches("input"));
   else if (opened && !isWaiting()) turn(() => open(opened));
   else if (target.closest("[data-do]")) move(target.closest("[data-do]").dataset.do);
 });
 
 for (const { picker } of sections) {
   picker?.root.addEventListener("picked", () => afterPick());
+  picker?.root.addEventListener("added", focusText);
   picker?.root.addEventListener("waits", ({ detail }) => keepKeysDuring(detail));
 }
 
@@ -270,7 +287,7 @@ addEventListener("keydown", (event) => {
   const { picker } = current;
   const inPicker = target === picker?.input;
   if (inPicker && key === "Escape") focusText();
-  if (event.defaultPrevented || target.matches("select")) return;
+  if (event.defaultPrevented || target.closest("select, .cm-branch")) return;
   if (inPicker && (target.value || belongsToInputMethod(event))) return;
   // By the key's place, since Shift turns digits into other signs. "/" is Shift and 7 on a Turkish keyboard.
   const digit = /^\d$/.test(key) ? key : key !== "/" && event.shiftKey && event.code.match(/^Digit(\d)$/)?.[1];
@@ -281,8 +298,9 @@ addEventListener("keydown", (event) => {
   else if (event.shiftKey && current.head && /^Arrow(Up|Down)$/.test(key)) act = () => turn(() => openNeighbour(key === "ArrowDown"));
   else if (key === "Enter" && !target.closest("a, button, summary")) act = () => move("accept");
   else if (digit && !inPicker) {
-    const option = current.root.querySelector(`[data-digit="${digit}"]`)?.parentElement;
-    act = () => option && pick(option, digit !== key);
+    const shifted = digit !== key;
+    const option = current.root.querySelector(`[data-digit="${shifted && current.ofSubjects ? "+" : ""}${digit}"]`);
+    act = () => option && pick(option.parentElement, shifted);
   } else if (picker && shown && !inPicker && /^(\p{L}|\/|Dead|Process)$/u.test(key)) {
     picker.input.focus(); // the letter itself then lands in it
     if (key === "/") event.preventDefault();
@@ -292,6 +310,10 @@ addEventListener("keydown", (event) => {
   if (!event.repeat) act(); // a key held down must not file a row of documents unseen
 });
 
+// A correction raises the revision that the decision must name.
+addEventListener("corrected", ({ detail: { id, before, revision, title } }) => {
+  if (shown?.id === id) Object.assign(shown, { title, revision: shown.revision === before ? revision : shown.revision });
+});
 addEventListener("pointerdown", () => (lastTouched = Date.now()));
 addEventListener("beforeunload", (event) => {
   if (unsaved || isWaiting()) event.preventDefault();

@@ -1,8 +1,9 @@
 // The combobox of parts/topic_picker.html. On every page, a pick means "this topic and no other", and Shift or the +
-// adds a further one. What was typed is never passed over: it is used if it names a topic, or else asked about.
+// adds a further one. Only among subjects does every pick add. What was typed is never passed over: it is used if it
+// names a topic, or else asked about. → or the › lists the topics around one, and ← goes back.
 //
-// Its element sends "topics" when the choice changes, "picked" when it is given one topic and no other, and "waits"
-// when a pick has to wait for the server, with a promise of whether the pick was made.
+// Its element sends "topics" when the choice changes, "picked" when a pick completes it, "added" when one does not,
+// and "waits" when a pick has to wait for the server, with a promise of whether the pick was made.
 
 import { fill, get, post } from "./requests.js";
 
@@ -21,11 +22,13 @@ class Picker {
   lookup = null; // the latest text that was looked up, and the server's answer to come
   waiting = null; // the pick that is under way, and how to give it up
   composing = false;
+  trail = []; // the lists that were left by walking, the latest last
 
   constructor(root) {
     this.root = root;
     this.words = root.dataset;
     this.single = "single" in root.dataset;
+    this.adds = "adds" in root.dataset;
     this.input = root.querySelector("[role=combobox]");
     this.list = root.querySelector("[role=listbox]");
     this.status = root.querySelector("[role=status]");
@@ -42,7 +45,9 @@ class Picker {
     this.list.addEventListener("mousedown", (event) => {
       event.preventDefault();
       const option = this.options[[...this.list.children].indexOf(event.target.closest("li"))];
-      if (option && event.detail < 2) this.wait(() => this.pick(option, event.shiftKey || event.target.matches(".cm-plus")));
+      if (!option || event.detail > 1) return;
+      if (event.target.matches(".cm-walk")) this.walk(option.id);
+      else this.wait(() => this.pick(option, event.shiftKey || event.target.matches(".cm-plus")));
     });
     // The second half of a double click on Save must neither answer the question that the first raised, nor close it.
     addEventListener("mousedown", (event) => {
@@ -124,6 +129,29 @@ class Picker {
     );
   }
 
+  /** Lists a topic with its broader, related and narrower ones. */
+  walk(id) {
+    if (this.waiting) return;
+    const lookup = { answer: get(this.words.picker, { around: id }) };
+    this.lookup = lookup;
+    this.input.focus();
+    lookup.answer.then(
+      ({ topics }) => {
+        if (this.lookup !== lookup || document.activeElement !== this.input) return;
+        this.offer(topics, [...this.trail, { options: this.options, active: this.active }]);
+        this.highlight(0, true);
+      },
+      (refusal) => this.lookup === lookup && this.fail(refusal),
+    );
+  }
+
+  walkBack() {
+    const { options, active } = this.trail.at(-1);
+    this.lookup = null;
+    this.offer(options, this.trail.slice(0, -1));
+    this.highlight(active, true);
+  }
+
   optionsIn({ topics, new: name }) {
     return this.words.add && name ? [...topics, { name: fill(this.words.add, { name }), toAdd: name }] : topics;
   }
@@ -134,16 +162,28 @@ class Picker {
     this.status.textContent = refusal.message;
   }
 
-  offer(options) {
+  offer(options, trail = []) {
     this.options = options;
-    const items = options.map(({ name, place }, index) =>
-      element(
+    this.trail = trail;
+    const button = (className, title, sign) => element("span", { className, title, ariaHidden: "true" }, sign);
+    const items = options.map(({ name, place, note, walks, heading }, index) => {
+      const isCentre = trail.length && !index;
+      const item = element(
         "li",
-        { role: "option", id: `${this.list.id}-${index}` },
-        element("span", {}, name, place ? element("small", {}, place) : ""),
-        this.single ? "" : element("span", { className: "cm-plus", title: this.words.further, ariaHidden: "true" }, "+"),
-      ),
-    );
+        { role: "option", id: `${this.list.id}-${index}`, className: isCentre ? "cm-centre" : "" },
+        element(
+          "span",
+          {},
+          name,
+          place && !heading ? element("small", {}, place) : "",
+          note ? element("small", { className: "cm-note", title: note }, note) : "",
+        ),
+        walks && !isCentre ? button("cm-walk", this.words.walk, "›") : "",
+        this.single || this.adds ? "" : button("cm-plus", this.words.further, "+"),
+      );
+      if (heading && heading !== options[index - 1].heading) item.dataset.heading = heading;
+      return item;
+    });
     this.list.replaceChildren(...items);
     this.list.hidden = !items.length;
     this.input.ariaExpanded = items.length > 0;
@@ -177,6 +217,12 @@ class Picker {
       if (!count) this.search();
       else if (key === "ArrowDown") this.highlight((this.active + 1) % count, true);
       else this.highlight((Math.max(this.active, 0) + count - 1) % count, true);
+    } else if (key === "ArrowRight" && option && !shiftKey && this.input.selectionStart === this.input.value.length) {
+      event.preventDefault();
+      if (option.walks && !(this.trail.length && !this.active)) this.walk(option.id);
+    } else if (key === "ArrowLeft" && this.trail.length && !shiftKey) {
+      event.preventDefault();
+      this.walkBack();
     } else if (key === "Enter" && (option || this.typed)) {
       event.preventDefault();
       this.wait(() => (option ? this.pick(option, shiftKey) : this.pickFirst(shiftKey)));
@@ -185,7 +231,7 @@ class Picker {
       this.ownButton.click();
     } else if (key === "Tab" && this.byArrow) {
       // Leaving must not lose what the arrows chose, so it is put in the box as if typed.
-      this.input.value = option.toAdd ?? option.name;
+      this.input.value = option.toAdd ?? option.plain;
     }
     if (key === "Tab" && this.isFilter && this.typed) this.input.form.requestSubmit();
   }
@@ -237,6 +283,7 @@ class Picker {
       if (!found) return false;
       if (found.new || found.unsure) return this.ask(found);
       const [topic] = found.topics;
+      if (this.adds) return this.pick(topic, true, "picked");
       const replacesOthers = this.chosen.some(({ id }) => id !== topic.id);
       const mayBeFurther = !this.single && replacesOthers && (this.touched || this.chosen.length > 1);
       return mayBeFurther ? this.ask(found, this.words.askFurther) : this.pick(topic, false);
@@ -254,11 +301,14 @@ class Picker {
     return false;
   }
 
-  async pick(option, further) {
+  async pick(option, further, told = "added") {
     const topic = option.toAdd ? await this.answerTo(post(this.words.picker, { name: option.toAdd })) : option;
     if (!topic) return false;
     this.clear();
-    if (this.single || !further) {
+    if (this.adds) {
+      if (!this.has(topic)) this.toggle(topic);
+      this.root.dispatchEvent(new Event(told));
+    } else if (this.single || !further) {
       this.choose([topic]);
       this.root.dispatchEvent(new Event("picked"));
     } else if (!this.has(topic)) this.toggle(topic);

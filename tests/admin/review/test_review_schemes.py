@@ -197,7 +197,7 @@ def test_a_further_schemes_card_has_the_evidence_of_its_own_model(admin_client):
     dewey, document = trained_scheme(), add(text=SKY)
     Placement.objects.filter(document=document).update(filing="review", reason="unsure", topics=[])
     [card] = ask(admin_client, "next", "?scheme=dewey").json()["cards"]
-    assert sections(card) == [(["Astronomy"], False), (["Skies"], True)]
+    assert sections(card) == [(["Astronomy"], False), (["520 Skies"], True)]
     why = card["html"].split(f'data-part="why" data-scheme="{dewey.pk}"')[1]
     assert ("<mark>" in why, "Skies ·" in why, "Astronomy" in why) == (True, True, False)
 
