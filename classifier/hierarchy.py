@@ -10,14 +10,19 @@ from classifier.examples import Example
 Lineage = Callable[[int], Sequence[int]]
 
 ENOUGH = 20  # documents, at a class or under it
+_MANY_USED_ONCE = 100  # classes
 
 
 def rolled_up(examples: Sequence[Example], lineage: Lineage, enough: int = ENOUGH) -> list[Example]:
     """The examples, each under the deepest class that has enough documents to be learned.
 
     Most of a catalogue's long numbers are used once. Learned as they are, they teach nothing of the class above them.
+    Any other labels are learned as they are.
     """
-    lines = {topic: lineage(topic) or [topic] for topic in {topic for one in examples for topic in one.topics}}
+    uses = Counter(topic for one in examples for topic in one.topics)
+    if sum(count == 1 for count in uses.values()) < max(_MANY_USED_ONCE, len(uses) / 2):
+        return list(examples)
+    lines = {topic: lineage(topic) or [topic] for topic in uses}
     sizes = Counter(above for one in examples for above in {above for topic in one.topics for above in lines[topic]})
     learned = {
         topic: next((above for above in reversed(line) if sizes[above] >= enough), line[0])

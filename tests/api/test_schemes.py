@@ -62,7 +62,7 @@ def test_the_kind_follows_the_labels_until_it_is_set(api):
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        ({"shallowest_level": 2}, "cannot file at a broader class"),
+        ({"shallowest_level": 0}, "greater than or equal to 1"),
         ({"slug": "other"}, "cannot be changed"),
         ({"target": 0.9}, "target: A scheme has no such field"),
         ({"target_precision": 98}, "less than or equal to 0.999"),

@@ -1,6 +1,7 @@
 """Giving decimal class numbers their hierarchy. Only topics at the top are moved, so a chosen place is kept."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 from django.db import transaction
@@ -41,11 +42,12 @@ def arrange(scheme: Scheme, most_merges: int | None = None) -> None:
     """Place the numbers, and merge the spellings of one number. Call it while holding no lock."""
     place(scheme)
     if plan := _plan_for(scheme):
-        for topic_id, into_id in plan.spellings[:most_merges]:
-            try:
-                topic_merging.merge(topic_id, into_id)
-            except LibraryError:  # somebody was quicker, or the two have subtopics of one name
-                continue
+        for topic, into in plan.spellings[:most_merges]:
+            # Refused if somebody was quicker, or if the two have subtopics of one name.
+            with suppress(LibraryError), transaction.atomic():
+                topic_merging.merge(topic.pk, into.pk)
+                if not (topic.alternative_names or into.alternative_names):  # a spelling is no synonym
+                    Topic.objects.filter(pk=into.pk).update(alternative_names={})
 
 
 def place(scheme: Scheme) -> None:
@@ -84,7 +86,7 @@ class _Plan:
     def __init__(self, scheme: Scheme, tree: TopicTree, style: Style) -> None:
         self._scheme, self._tree, self._style = scheme, tree, style
         self._by_number = tree.index(_class_numbers(style))
-        self.spellings: list[tuple[int, int]] = []  # a topic, and the one that has the same number
+        self.spellings: list[tuple[TopicNode, TopicNode]] = []  # a topic, and the one that has the same number
         self.changed: dict[int, tuple[int | str | None, str]] = {}  # its parent, and its number if that is its name
         self._new: dict[str, tuple[int | str | None, int | None]] = {}  # its parent, and the import that it is for
         for topic in tree.children(None):
@@ -114,7 +116,7 @@ class _Plan:
     def _place(self, topic: TopicNode, number: Number) -> None:
         only_number, holder = self._is_only_number(topic), self._holder(number.digits)
         if only_number and holder and holder is not topic:
-            self.spellings.append((topic.pk, holder.pk))
+            self.spellings.append((topic, holder))
             return
         # A vocabulary's list is taken to be whole, until filing at broader classes is asked for.
         may_add = not topic.uri or bool(self._scheme.shallowest_level)
@@ -172,7 +174,9 @@ class _Plan:
             for name, (parent, imported) in self._new.items()
         ]
         # The class 4 may have to be made while the 4 that was 004 still has that name.
-        waiting = [Topic(id=pk, key=f"\t{pk}") for pk in (*self.changed, *(pk for pk, _into in self.spellings))]
+        waiting = [
+            Topic(id=pk, key=f"\t{pk}") for pk in (*self.changed, *(topic.pk for topic, _into in self.spellings))
+        ]
         bulk.update([topic for topic in waiting if self._tree.topics[topic.pk].name in self._new], ["key"])
         bulk.insert(new)
         TopicChange.record(scheme_id, ids.values())

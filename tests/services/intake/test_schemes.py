@@ -29,7 +29,8 @@ def book(**schemes):
 
 
 def live_topics(slug):
-    return sorted(topic.name for topic in current_tree(scheme_named(slug).pk).live_topics())
+    """Without Dewey's main classes and divisions, which its numbers bring with them."""
+    return sorted(topic.name for topic in current_tree(scheme_named(slug).pk).live_topics() if len(topic.name) > 2)
 
 
 def correct(slug, name):

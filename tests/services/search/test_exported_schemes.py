@@ -13,7 +13,7 @@ from library.services.topics.schemes import create_scheme, scheme_named
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
 from tests.formats.records.catalogues import marc
-from tests.importing import causes, counts, lines, numbered, run_import
+from tests.importing import causes, counts, labels_in, lines, numbered, run_import
 from tests.services.search.test_exported_corrections import as_lines, differences, held, written
 
 pytestmark = pytest.mark.django_db
@@ -150,7 +150,7 @@ def test_a_class_that_an_import_made_does_not_swallow_later_numbers():
     create_scheme("ddc")
     for number in ("500", "530.1"):
         run_import(f"{number}.mrc", marc(f"082 04$a{number}", f"245 00$aBook {number}").as_marc())
-    assert sorted(Topic.objects.values_list("notation", flat=True)) == ["500", "530.1"]
+    assert labels_in("ddc") == [["500"], ["530.1"]]
 
 
 @pytest.mark.parametrize("key", WRITERS)
