@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from library.formats.decimal_numbers import broad_spelling
+
 MAIN_SLUG = "main"
 
 UDC, DEWEY, OTHER_CLASSES, TOPICAL, PLACES, GENRE, LOCAL = "080", "082", "084", "650", "651", "655", "690"
@@ -72,7 +74,7 @@ class SchemeMapping:
         if self.tag != DEWEY or not number:
             return number
         # A Dewey number has three digits or more, so the division 53 is written 530.
-        if self.class_of(padded := number.ljust(3, "0")) == number or (notation == name and name.isdigit()):
+        if self.class_of(padded := number.ljust(3, "0")) == number or name == broad_spelling(number) != number:
             return padded
         return number if self.class_of(number) else ""
 

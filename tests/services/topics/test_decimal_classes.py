@@ -179,7 +179,7 @@ def test_exports_give_the_bare_number_and_a_broad_class_comes_back_as_itself():
     tree = current_tree(scheme.pk)
     labels.confirm(Document.objects.latest("id"), [tree.get("4")], None, source=LabelSource.IMPORT, scheme_id=scheme.pk)
     rows = exported("csv")
-    assert (b",621.3," in rows, b",4xx," in rows, b'code="a">400<' in exported("marcxml")) == (True, True, True)
+    assert (b',"621.3",' in rows, b',"4xx",' in rows, b'code="a">400<' in exported("marcxml")) == (True, True, True)
     for key, name in (("csv", "a.csv"), ("jsonl", "a.jsonl"), ("marcxml", "a.xml")):
         assert (counts(run_import(name, exported(key))), labels_in("ddc")) == ((0, 0, 2, 0), [["621.3"], ["4"]])
 
