@@ -93,6 +93,7 @@ TABLE = """
 /admin/accounts/0/                          GET,POST administrator
 /admin/accounts/0/password/                 POST administrator
 /admin/audit/                               GET administrator
+/admin/settings/encoder/                    GET,POST administrator
 /admin/backups/                             GET,POST administrator
 /admin/backups/start/                       POST administrator
 

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from classifier.examples import Text
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to its makers, from the moment it is imported
+
 Vectors = NDArray[np.float32]  # (texts, dimensions)
 
 CHARACTERS = 2000  # of a text: more than the tokens that are read of it
@@ -21,7 +23,6 @@ def opening(text: Text) -> str:
 
 class Encoder:
     def __init__(self, converted: bytes) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it reports to its makers; it is read once, on import
         import onnxruntime
         from tokenizers import Tokenizer
 

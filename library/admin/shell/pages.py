@@ -35,6 +35,7 @@ MODULES = [
     "topics.topic_picker",
     "topics.vocabularies",
     "trained.comparisons",
+    "trained.encoder",
     "trained.evaluation",
     "trained.evaluation_cell",
     "trained.promise",

@@ -49,6 +49,9 @@ KINDS = {
         gettext_lazy("Proposing topics"), "library.services.proposals.grouping.run_proposing", Queue.TRAINING
     ),
     "split_proposal": Kind(gettext_lazy("Splitting a proposal"), "library.services.proposals.deciding.run_splitting"),
+    "install_encoder": Kind(
+        gettext_lazy("Installing the encoder"), "library.services.trained.encoders.run_installation", Queue.TRAINING
+    ),
     "decide_again": Kind(gettext_lazy("Queueing documents to be filed"), "library.services.base.deciding_again.run"),
     "keywords": Kind(gettext_lazy("Updating keywords"), "library.services.documents.keyword_sweeps.run"),
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.promise.tightening.run_recall"),
