@@ -1,17 +1,16 @@
-"""Finding the abstracts and the authors' keywords."""
+"""Finding the abstracts, under their headings or without one."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
 from library.formats.describing import cues
-from library.formats.describing.pages import Front, Page, Printed, is_heading, language_of
+from library.formats.describing.pages import Front, Page, Printed, is_heading, keywords_start, language_of
 
 _FEWEST_WORDS, _MOST_WORDS = 15, 1200
-_MOST_KEYWORDS = 25
+_LONGEST_PREAMBLE = 25  # lines
 _SENTENCE_END = re.compile(r"[.!?][\"”’)\]*¹²³]*$")
-_SECTION = re.compile(r"(?:\d|[IVX]{1,3})[.)]?\s+[^\W\d]")
+SECTION = re.compile(r"(?:\d|[IVX]{1,3})[.)]?\s+[^\W\d]")
 _FOOTNOTE = re.compile(r"\*|\d ?(?:prof|dr|doc|ogr|ars)\b")
 
 
@@ -20,9 +19,8 @@ class Abstract:
     text: str
     page: Page
     start: Printed  # its heading, or else its first line
-    preamble: list[Printed] = field(
-        default_factory=list
-    )  # from the heading to its text: a thesis repeats its title there
+    # From the heading to the text: a thesis repeats its title and names its adviser there.
+    preamble: list[Printed] = field(default_factory=list)
 
     @property
     def language(self) -> str:
@@ -32,31 +30,24 @@ class Abstract:
 def find_abstracts(front: Front, title: Printed | None) -> list[Abstract]:
     """The first in each language."""
     found: dict[str, Abstract] = {}
+    has_begun = False
     for page in front.pages:
-        for line in page.lines:
+        begins = [] if _lists_contents(page) else list(filter(_begins_the_text, page.lines))
+        for place, line in enumerate(page.lines):
+            # The first section may begin in the next column, higher up than the abstract's heading.
+            has_begun |= any(first.top < line.top and first.overlaps(line) for first in begins)
             # What stands above the title is the end of the article before.
-            if title and (page.number, line.top) < (title.page, title.top):
+            if (title and (page.number, line.top) <= (title.page, title.top)) or (start := _text_starts(line)) is None:
                 continue
-            if (start := _text_starts(line)) is not None:
-                for abstract in _under_heading(front, page, line, start):
+            for abstract in _under_heading(front, page, line, start):
+                # Within the text, "Summary" heads a section's, unless it is a translation or has a page of its own.
+                if not has_begun or place < 2 or abstract.language not in ("", front.language):
                     found.setdefault(abstract.language, abstract)
-        # Further on, "Summary" heads a chapter's or a section's.
-        if any(map(_begins_the_text, page.lines)) and not _lists_contents(page):
-            break
+        has_begun |= bool(begins)
+
     if not found and title:
         return _without_heading(front, next(page for page in front.pages if page.number == title.page), title)
     return list(found.values())
-
-
-def find_keywords(front: Front, title: Printed | None, last_page: int) -> Iterator[tuple[list[str], str, int]]:
-    """Each printed list, with its language and its page."""
-    for page in front.pages:
-        for line in page.lines if page.number <= last_page else ():
-            if title and page.number == title.page and line.top < title.top and not page.head.count(line):
-                continue
-            if (start := _keywords_start(line)) is not None and (keywords := _keywords(front, page, line, start)):
-                label = line.plain[:start]
-                yield keywords, "tr" if "anahtar" in label else "vi" if "khoa" in label else "en", page.number
 
 
 def _begins_the_text(line: Printed) -> bool:
@@ -77,26 +68,11 @@ def _text_starts(line: Printed) -> int | None:
         is_listed = (
             re.search(r"\.{4}|(?:\. ){3}|…{2}", line.text) or re.fullmatch(r"[ivx\d]+", rest) or line.text[0].isdigit()
         )
-        is_word = line.text[0].islower() or (
-            rest
-            and match[0].endswith("-")
-            and line.plain[match.end() - 2].isalpha()
-            and line.text[match.end() - 1] == "-"
-            and rest[0].islower()
-        )
-        return None if is_listed or is_word else match.end()
+        return None if is_listed or line.text[0].islower() else match.end()
     match = cues.RUN_IN_ABSTRACT.match(line.plain)
     if match and line.is_prose and line.text[0].isupper() and line.text[match.end()].isupper():
         return match.end()
     return None
-
-
-def _keywords_start(line: Printed) -> int | None:
-    match = cues.KEYWORDS.match(line.plain)
-    if not match or (line.text[0].islower() and not match["mark"]):
-        return None
-    rest = line.text[match.end() :]
-    return match.end() if match["mark"] or not rest or rest[0].isupper() or re.search("[,;·]", rest[:40]) else None
 
 
 def _under_heading(front: Front, page: Page, heading: Printed, start: int) -> list[Abstract]:
@@ -114,61 +90,54 @@ def _under_heading(front: Front, page: Page, heading: Printed, start: int) -> li
             and not (lines and lines[0].is_prose and lines[0].top - heading.top < 3 * heading.size)
         ):
             lines = [beside, *page.down_from(beside)]  # the heading stands in the margin
-        elif (lines and not any(line.is_prose for line in lines[:25])) or not lines:
+        elif (lines and not any(line.is_prose for line in lines[:_LONGEST_PREAMBLE])) or not lines:
             lines = [line for line in page.lines if line.top > heading.top + heading.size]
         place = _first_of_the_text(lines)
         if place is None:
             return []
-        preamble, body = preamble + lines[:place], [lines[place], *page.down_from(lines[place])]
+        body = [lines[place], *page.down_from(lines[place])]
+        preamble += [line for line in page.lines if heading.top < line.top < body[0].top and line.overlaps(body[0])]
     kept = _running_text(front, page, body)
-    texts = [opening if line is heading else line.text for line in kept]
+    texts = [kept[0].text[_text_starts(kept[0]) or 0 :], *(line.text for line in kept[1:])]
     return [Abstract(text, page, heading, preamble) for text in _in_each_language(front, texts)]
 
 
 def _first_of_the_text(lines: list[Printed]) -> int | None:
     """Past the title, author, department and date that a thesis prints between the heading and the text."""
-    for place, line in enumerate(lines[:25]):
-        if (is_heading(line) and not cues.ABSTRACT_PART.match(line.plain) and not line.is_prose) or _keywords_start(
-            line
-        ) is not None:
-            return None
-        following = lines[place + 1 : place + 4]
+    for place, line in enumerate(lines[:_LONGEST_PREAMBLE]):
         if cues.ABSTRACT_PART.match(line.plain):
             return place
-        if (
-            cues.ADVISER_LABEL.match(line.plain)
-            or cues.AFTER_ABSTRACT.match(line.plain)
-            or cues.TITLE_LABEL.match(line.plain)
-        ):
-            continue
-        if line.is_paragraph:
-            if line.is_prose and len(line.words) >= _FEWEST_WORDS and re.search(r"[.!?:]", line.text):
-                return place
-            continue
-        # Its first line may be full of names, but it runs on into a sentence.
-        run = [line]
-        for other in following:
-            if (
-                other.is_as_large(line)
-                and other.top - run[-1].top < 2.6 * line.size
-                and run[-1].right > other.right - 4 * line.size
-            ):
-                run.append(other)
-            else:
-                break
-        is_text = 2 * sum(other.is_prose for other in run) > len(run) or (line.is_prose and len(run) > 1)
-        is_close = len(run) < 3 or run[1].top - line.top < 1.4 * (run[2].top - run[1].top)
-        is_title = line.bold and place + 1 < len(lines) and not all(other.bold for other in following) and line.centred
-        if (
-            len(line.words) > 3
-            and not line.in_capitals
-            and is_text
-            and is_close
-            and not is_title
-            and (len(run) > 2 or _SENTENCE_END.search(run[-1].text))
-        ):
+        if is_heading(line) and not line.is_prose:
+            return None
+        is_labelled = any(
+            label.match(line.plain) for label in (cues.ADVISER_LABEL, cues.AFTER_ABSTRACT, cues.TITLE_LABEL)
+        )
+        if not is_labelled and keywords_start(line) is None and _opens_running_text(line, lines[place + 1 : place + 4]):
             return place
     return None
+
+
+def _opens_running_text(line: Printed, following: list[Printed]) -> bool:
+    """A first line may be full of names, but it is a full line that runs on into a sentence."""
+    if line.is_paragraph:
+        return line.is_prose and len(line.words) >= _FEWEST_WORDS and bool(re.search(r"[.!?:]", line.text))
+    run = [line]
+    for other in following:
+        is_full = run[-1].right > other.right - 4 * line.size
+        if not (is_full and other.is_as_large(line) and other.top - run[-1].top < 2.6 * line.size):
+            break
+        run.append(other)
+    is_title = line.in_capitals or (line.bold and line.centred and not all(other.bold for other in following))
+    if (
+        is_title
+        or len(line.words) < 4
+        or len(run) < 2
+        or not (line.is_prose or 2 * sum(one.is_prose for one in run) >= len(run))
+    ):
+        return False
+    if len(run) == 2:
+        return bool(_SENTENCE_END.search(run[1].text))
+    return run[1].top - line.top < 1.4 * (run[2].top - run[1].top)
 
 
 def _running_text(front: Front, page: Page, lines: list[Printed]) -> list[Printed]:
@@ -178,7 +147,7 @@ def _running_text(front: Front, page: Page, lines: list[Printed]) -> list[Printe
         stopped = _extend(kept, lines[1:] if lines[0] is kept[-1] else lines)
         last = kept[-1]
         is_finished = bool(_SENTENCE_END.search(last.text))
-        if stopped and (is_finished or (_is_closing(stopped) and not _is_at_the_foot(stopped))):
+        if stopped and (is_finished or (is_closing(stopped) and not _is_at_the_foot(stopped))):
             break
         further = _next_column(page, last) if not is_finished else []
         if not further and (following := front.after(page)):
@@ -186,10 +155,10 @@ def _running_text(front: Front, page: Page, lines: list[Printed]) -> list[Printe
             further = [line for line in page.lines if (line.is_prose and line.is_as_large(last)) or not line.in_margin]
             further = [line for line in further if any(map(str.isalpha, line.text)) and len(line.text) > 4]
             # After a whole sentence, only keywords to come show that the abstract goes on.
-            closing = next(filter(_is_closing, further), None)
-            if is_finished and not (closing and _keywords_start(closing) is not None):
+            closing = next(filter(is_closing, further), None)
+            if is_finished and not (closing and keywords_start(closing) is not None):
                 break
-        if not (further and further[0].is_as_large(last) and (further[0].is_prose or not is_finished)) or _is_closing(
+        if not (further and further[0].is_as_large(last) and (further[0].is_prose or not is_finished)) or is_closing(
             further[0]
         ):
             break
@@ -208,7 +177,7 @@ def _extend(kept: list[Printed], lines: list[Printed]) -> Printed | None:
         is_part = bool(cues.ABSTRACT_PART.match(line.plain))
         if line.in_margin and (not any(map(str.isalpha, line.text)) or re.fullmatch("[ivx]+", line.plain)):
             return None
-        if _is_closing(line) or (is_finished and not is_part and _is_a_heading(line, last)):
+        if is_closing(line) or (is_finished and not is_part and _is_a_heading(line, last)):
             return line
         is_after_part = bool(cues.ABSTRACT_PART.fullmatch(last.plain))
         if not (line.is_as_large(last) or is_part or is_after_part or (len(kept) == 1 and not is_finished)):
@@ -231,16 +200,13 @@ def _is_other_text(line: Printed, kept: list[Printed]) -> bool:
     )
 
 
-def _is_closing(line: Printed) -> bool:
-    if _keywords_start(line) is not None or _text_starts(line) is not None:
+def is_closing(line: Printed) -> bool:
+    """Whether it begins something that is no part of an abstract."""
+    if keywords_start(line) is not None or _text_starts(line) is not None:
         return True
-    is_section = (cues.INTRODUCTION.match(line.plain) or cues.FRONT_SECTION.match(line.plain)) and not line.text[
-        0
-    ].islower()
-    is_note = (cues.AFTER_ABSTRACT.match(line.plain) and not line.plain.startswith("http")) or _FOOTNOTE.match(
-        line.plain
-    )
-    return bool(is_section or is_note)
+    if line.text[0].islower():
+        return False
+    return bool(cues.INTRODUCTION.match(line.plain) or cues.FRONT_SECTION.match(line.plain) or _is_at_the_foot(line))
 
 
 def _is_at_the_foot(line: Printed) -> bool:
@@ -254,7 +220,7 @@ def _is_a_heading(line: Printed, last: Printed) -> bool:
     is_bold = line.bold and not last.bold and not re.search(r"[:.] \S", line.text[3:])
     return (
         is_bold
-        or (is_short and bool(_SECTION.match(line.text)))
+        or (is_short and bool(SECTION.match(line.text)))
         or (line.is_paragraph and is_short and not line.text.endswith((":", ";", ",")) and line.text[0].isalpha())
     )
 
@@ -293,7 +259,7 @@ def _in_each_language(front: Front, lines: list[str]) -> Iterator[str]:
 
 
 def _without_heading(front: Front, page: Page, title: Printed) -> list[Abstract]:
-    """Some journals print no heading: the abstract is what stands between the authors and the keywords or first section."""
+    """Where no heading is printed, the abstract stands between the authors and the keywords or first section."""
     later = [
         line for line in page.lines if line.top > title.top and (line.style == "abstract" or line not in page.head)
     ]
@@ -302,64 +268,10 @@ def _without_heading(front: Front, page: Page, title: Printed) -> list[Abstract]
     kept = later[:1]
     stopped = _extend(kept, list(page.down_from(later[0])))
     is_closed = stopped and (
-        _keywords_start(stopped) is not None
+        keywords_start(stopped) is not None
         or _begins_the_text(stopped)
         or stopped.plain.startswith(("ccs", "pacs", "doi"))
     )
     if not (is_closed or later[0].style == "abstract") or sum(len(line.words) for line in kept) > 450:
         return []
     return [Abstract(text, page, later[0]) for text in _in_each_language(front, [line.text for line in kept])]
-
-
-def _keywords(front: Front, page: Page, label: Printed, start: int) -> list[str]:
-    texts = [label.text[start:]] if label.text[start:].strip() else []
-    last = label
-    if (
-        not texts
-        and (beside := page.beside(label))
-        and beside.left - label.right < 8 * label.size
-        and re.search("[,;]", beside.text)
-        and not page.under(label)
-    ):
-        texts, last = [beside.text], beside
-    for line in islice(page.down_from(last), 12):
-        is_near = line.top - last.top < (2.45 if texts else 3) * line.size and (line.is_as_large(last) or not texts)
-        if (
-            not is_near
-            or _is_closing(line)
-            or (texts and (texts[-1].endswith(".") or _starts_afresh(line, last, texts)))
-        ):
-            break
-        texts.append(line.text)
-        last = line
-    is_one_a_line = len(texts) > 1 and not re.search("[,;·•]", "".join(texts))
-    listed = ";".join(texts) if is_one_a_line else front.joined(texts)
-    separator = next(
-        (
-            mark
-            for mark in (r"[;·•|]", r",(?![^(]*\))", r" [-–—/] ")
-            if len(re.findall(mark, listed)) > (mark[0] == "[" and "," in listed)
-        ),
-        r"[;,]|\. ",
-    )
-    keywords = [keyword for part in re.split(separator, listed) if (keyword := part.strip(" .,;:*\t"))]
-    if any(len(keyword.split()) > 10 for keyword in keywords) or not any(
-        len(keyword) > 1 and not re.fullmatch(r"[ivx\d]+", keyword) for keyword in keywords
-    ):
-        return []
-    return list(dict.fromkeys(keywords))[:_MOST_KEYWORDS]
-
-
-def _starts_afresh(line: Printed, last: Printed, texts: list[str]) -> bool:
-    if (
-        line.bold > last.bold
-        or _SECTION.match(line.text)
-        or (line.in_capitals and not last.in_capitals and len(line.words) > 2)
-    ):
-        return True
-    if texts[-1].endswith((",", ";", "-")):
-        return False
-    is_listed_across = bool(re.search("[,;·•]", "".join(texts)))
-    # A line that had room for the next word was the last.
-    had_room = line.is_paragraph or last.right + len(line.words[0]) * line.size * 0.6 < line.right
-    return (is_listed_across and had_room) or (not is_listed_across and len(line.words) > 6)

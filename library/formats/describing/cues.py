@@ -15,7 +15,7 @@ class _Plain(dict[int, str]):
         return self[code]
 
 
-_PLAIN = _Plain({9: " ", **dict.fromkeys(map(ord, "–—−‐‑"), "-")})
+_PLAIN = _Plain({ord("\t"): " ", ord("—"): ":", **dict.fromkeys(map(ord, "–−‐‑"), "-")})
 
 
 def plain(text: str) -> str:
@@ -31,12 +31,11 @@ def _any(phrases: str) -> str:
 
 def _label(phrases: str) -> re.Pattern[str]:
     """A label that stands alone, or before a colon or dash. Its value begins where the match ends."""
-    return re.compile(
-        rf"[\W\d]{{0,4}}{_any(phrases)}(?: ?/ ?[a-z ]{{3,25}}| ?\([a-z ]{{1,25}}\))?[ *\d]*(?:[:.-]+ *|$)"
-    )
+    translation = r"(?: ?/ ?[a-z ]{3,25}| ?\([a-z ]{1,25}\))?"
+    mark = r"(?:[:.]+-*|(?<= )-+|-+(?= )|(?<=abstract)-+|(?<=ozet)-+|$)"  # not the hyphen of "Öz-yeterlik"
+    return re.compile(rf"[\W\d]{{0,4}}{_any(phrases)}{translation}[ *\d]*{mark} *")
 
 
-YEAR = r"(?<![\d/])(?<!\d[.-]\d)(?:1[89]|20)\d\d(?!\d)"
 MONTH = _any("""jan(?:uary)?, feb(?:ruary)?, mar(?:ch)?, apr(?:il)?, may, june?, july?, aug(?:ust)?, sep(?:t|tember)?
     oct(?:ober)?, nov(?:ember)?, dec(?:ember)?, spring, summer, autumn, fall, winter
     ocak, subat, mart, nisan, mayis, haziran, temmuz, agustos, eylul, ekim, kasim, aralik, bahar, guz""")
@@ -49,18 +48,17 @@ PLACE = _any(r"""adana, afyon(?:karahisar)?, ankara, antalya, balikesir, bolu, b
     new york, united states, united kingdom, hong kong, los angeles, san francisco, san diego, new zealand, new delhi
     south africa, south korea, the netherlands, palo alto, mountain view, ann arbor, tel aviv, saudi arabia""")
 
-ABSTRACT = _label(r"""abstract, a b s t r a c t, summary, s u m m a r y, executive summary, structured abstract
-    oz, o z, ozet, o z e t, kisa ozet, tez ozeti, yonetici ozeti, turkce ozet, ingilizce ozet, proje ozeti
+ABSTRACT = _label(r"""abstract, a b s t r a c t, summary, s u m m a r y, structured abstract
+    oz, o z, ozet, o z e t, kisa ozet, tez ozeti, turkce ozet, ingilizce ozet, proje ozeti
     tom tat, tom luoc
     tom tat (?:noi dung )?(?:luan van|luan an|khoa luan|do an|de tai|bai bao)(?: thac si| tien si| tot nghiep)?
     tom tat noi dung, abstract of (?:the )?(?:thesis|dissertation), resume, resumen, zusammenfassung""")
-RUN_IN_ABSTRACT = re.compile(r"(?:abstract|ozet|oz|tom tat) +")
+RUN_IN_ABSTRACT = re.compile(r"(?:abstract|ozet|tom tat) +")
 KEYWORDS = re.compile(
-    rf"""[\W\d]{{0,3}}{
-        _any('''key ?-?words?(?: and phrases)?, k e y w o r d s, index terms, additional key words and phrases
-    anahtar (?:kelime|sozcuk|kavram|terim)(?:ler)?, (?:cac )?tu ?khoa, mots.cles, palabras clave, schlusselworter''')
-    }\b"""
-    r"(?: ?/ ?key ?words)?(?P<mark> *[:.-]+)? *"
+    r"[\W\d]{0,3}"
+    + _any("""key ?-?words(?: and phrases)?, key ?word(?= ?:), k e y w o r d s, index terms, additional key words and phrases
+    anahtar (?:kelime|sozcuk|kavram|terim)(?:ler|lar|(?= ?:)), (?:cac )?tu ?khoa, mots.cles, palabras clave""")
+    + r"\b(?: ?/ ?key ?words)?(?P<mark> *[:.-]+)? *"
 )
 # The headings within a structured abstract.
 ABSTRACT_PART = _label("""background, objectives?, aims?, purpose, methods?, methodology, materials? and methods?
@@ -73,10 +71,11 @@ INTRODUCTION = re.compile(
 )
 # The headings of what comes before a work's own text, and after it.
 FRONT_SECTION = re.compile(
-    _any("""(?:table of )?contents, acknowledge?ments?, preface, foreword, dedication, declaration(?: of \\w+)?
-    list of (?:\\w+ ?){1,4}, abbreviations, icindekiler, tesekkur(?:ler)?, on ?soz, sunus, ithaf, (?:\\w+ ){0,3}beyani?
-    (?:\\w+ ){1,3}(?:listesi|dizini), (?:simgeler ve )?kisaltmalar, (?:\\w+ ){0,3}onayi?(?: sayfasi| formu)?, ozgecmis
-    muc luc, loi cam (?:on|doan), loi noi dau, danh (?:muc|sach) (?:\\w+ ?){1,7}, nhan xet (?:\\w+ ?){1,7}""")
+    _any(r"""(?:table of )?contents, acknowledge?ments?, preface, foreword, dedication, declaration(?: of \w+)?
+    list of(?: \w+){1,4}, abbreviations, executive summary, icindekiler, tesekkur(?:ler)?, on ?soz, sunus, ithaf
+    (?:\w+ ){0,3}beyani?, (?:\w+ ){1,3}(?:listesi|dizini), (?:simgeler ve )?kisaltmalar, yonetici ozeti, ozgecmis
+    (?:\w+ ){0,3}onayi?(?: sayfasi| formu)?, muc luc, loi cam (?:on|doan), loi noi dau, nhan xet cua(?: \w+){1,7}
+    danh (?:muc|sach)(?: cac)? (?:bang|hinh|tu|chu|ky hieu|bieu|so do|thuat ngu|viet tat)(?: \w+){0,7}""")
     + r"\W*$"
 )
 REFERENCES = re.compile(
@@ -93,10 +92,10 @@ AFTER_ABSTRACT = re.compile(
     number of pages
     (?:tez )?danismani? ?:, (?:supervisor|advis[eo]r) ?:, juri ?:
     \d{4}.? +(?:[xvi]+ ?\+ ?)?\d+ (?:sayfa|pages?|s\.|p\.)
-    copyright\b, doi\b, https?:, e-?mail, e-?posta, (?:received|accepted|submitted)(?: on)?[: ]+(?:\d|\w+ \d)
+    copyright\W+(?:\d|by), doi\W+(?:10\.|http|number), digital object identifier, https?:, e-?(?:mail|posta)\w* ?: (?:received|accepted|submitted)(?: on)?[: ]+(?:\d|\w+ \d)
     gelis tarihi
     ngay nhan, corresponding author, sorumlu yazar, tac gia lien he, (?:how )?to cite, cite (?:this|as), citation ?:
-    atif\b, trich dan ?:, article (?:info|history), makale (?:bilgi|gecmisi), thong tin (?:chung|bai bao)
+    atif(?: icin)? ?[:/], trich dan ?:, article (?:info|history), makale (?:bilgi|gecmisi), thong tin (?:chung|bai bao)
     chi so phan loai, this is an open.access, permission to make, extended (?:abstract|summary), genisletilmis ozet""")
     + "|©"
 )
@@ -111,7 +110,8 @@ AUTHOR_LABEL = _label(r"""by, authors?, author\(s\), (?:prepared|submitted|writt
     (?:ho (?:va )?ten |ten |nhom )?(?:sinh vien|hoc vien|nghien cuu sinh|sv|hv|ncs)(?: cao hoc)?(?: thuc hien)?, svth
     hvth, (?:nguoi|nhom) thuc hien, thuc hien, chu nhiem de tai, bien soan, thanh vien(?: nhom)?""")
 RUN_IN_AUTHOR = re.compile(r"(?:(?:prepared|submitted|written|presented) )?by +")
-ADVISER_LABEL = _label(r"""(?:(?:thesis|dissertation|project|academic|main|principal|first|second|research) )?(?:co-? ?)?(?:supervisor|advis[eo]r)(?:s|\(s\))?
+ADVISER_LABEL = _label(r"""
+    (?:(?:thesis|dissertation|project|academic|main|first|second) )?(?:co-? ?)?(?:supervisor|advis[eo]r)\(?s?\)?
     (?:supervised|advised) by, under the (?:supervision|guidance|direction) of, instructor
     (?:(?:tez|proje|ikinci|ortak|es|birinci|ii)[ .-]*){0,2}danisman(?:i|lar|lari)?(?: ogretim uyesi)?
     (?:tez )?yoneticisi
@@ -128,12 +128,12 @@ EDITOR_LABEL = _label(
 )
 TRANSLATOR_LABEL = _label("translators?, translated by, ceviren(?:ler)?, ceviri, nguoi dich, dich gia, bien dich")
 OTHER_LABEL = _label(r"""(?:chuyen )?nganh(?: hoc| dao tao)?, ma (?:so|nganh)(?: sinh vien| hoc vien| chuyen nganh)?
-    mssv, msv
-    lop, khoa, nien khoa, he, mon(?: hoc)?, hoc phan, (?:ogrenci )?(?:no|numarasi), ana ?bilim dali, bilim dali
+    mssv, msv, so, lop, khoa, nien khoa, he, mon(?: hoc)?, hoc phan, (?:ogrenci )?(?:no|numarasi), ana ?bilim dali, bilim dali
     programi?, bolumu?, ders(?:in adi)?, tarih, sayi, major, student (?:id|number), date, course, programme
     department""")
 
-_TURKISH_BODY = r"(?:universitesi|enstitusu|fakultesi|yuksekokulu|bolumu|(?:ana ?)?(?:bilim|sanat) dali|programi|bakanligi|baskanligi|mudurlugu|rektorlugu|akademisi)"
+_TURKISH_BODY = _any("""universitesi, enstitusu, fakultesi, yuksekokulu, bolumu, (?:ana ?)?(?:bilim|sanat) dali, programi
+    bakanligi, baskanligi, mudurlugu, rektorlugu, akademisi""")
 # A whole line that names the body which a work comes from.
 BODY = re.compile(
     rf"t\.? ?c\.?$|turkiye cumhuriyeti$|(?:\S+ ){{0,8}}{_TURKISH_BODY}\W*$|(?:the )?republic of \w+$"
@@ -142,7 +142,7 @@ BODY = re.compile(
     r"|noi vu)"
     r"|khoa (?!luan|hoc)|va dao tao$|cong hoa xa hoi|doc lap\W+tu do|uy ban nhan dan|ubnd)"
     r"|(?:the )?(?:graduate )?(?:department|faculty|school|college|institute|ministry|division|university) (?:of|for) "
-    r"|(?:\S+ ){0,5}(?:university|institute of technology|graduate school|college|department)(?:\W*$|,| of )"
+    r"|(?:(?!(?:at|in|on|for|among) )\S+ ){0,5}(?:university|institute of technology|graduate school|college|department)(?:\W*$|,| of )"
 )
 UNIVERSITY = re.compile(
     r"universit|^(?:truong )?(?:dai hoc|dh) |^hoc vien \w+ \w+|(?:institute of technology|teknoloji enstitusu"
@@ -160,12 +160,12 @@ NOT_OF_A_NAME = re.compile(
     paper, chapter, volume, edition, version, draft, final, annual, abstract, summary, introduction, keywords
     contents, access, author\w*
     member, fellow, ieee, student, doctor, master, bachelor, degree, philosophy, analysis, management, education
-    learning, the, of, for, in, on, with, to, from, an(?= \w+ing), editors?, supervisor, advis[eo]r, received
+    learning, of, for, with, from, editors?, supervisor, advis[eo]r, received
     published, online, bolum\w*, anabilim, bilim\w*, dali, program\w*, muhendis\w*, tezi?, lisans, doktora, proje\w*
     rapor\w*, dergi\w*, ile, makale\w*, arastirma\w*, bakanlig\w*, mudurlug\w*, merkezi, yayin\w*, okulu, lisesi
     egitim\w*, ogret\w*, ogrenci\w*, danisman\w*, ozet, giris, icin, uzerine, ornegi, inceleme\w*, analizi, etkisi
     imza, baski, sistem\w*, yonetim\w*, dai hoc, hoc vien, benh vien, trung tam, bo mon, luan (?:van|an)
-    khoa (?:luan|hoc), do an, bao cao, tap chi, cong (?:ty|nghe)
+    khoa (?:luan|hoc), donemi, yariyili, bao cao, tap chi, cong (?:ty|nghe)
     thanh pho, nghien cuu, tom tat, sinh vien, huong dan, chuyen nganh, ky thuat, kinh te, quan (?:ly|tri)
     giao (?:duc|trinh), thong tin, de tai, xuat ban, ung dung, he thong, ma so, tot nghiep, va, cua""")
     + rf"\b|^{PLACE}$|^{MONTH}$"
@@ -173,66 +173,62 @@ NOT_OF_A_NAME = re.compile(
 HONORIFIC = re.compile(
     r"(?:"
     + _any(r"""prof, professor, dr, doc, docent, yrd, yard, assoc, associate, asst, assist, assistant, ogr, ogretim
-    uyesi, gor, gorevlisi, ars, aras, uzm, okt, muh, av, dt, op, ecz, mr, mrs, ms, ph\.? ?d, m\.? ?sc, ing, habil, sir
+    uyesi, gor, gorevlisi, ars, aras(?=\.), uzm, okt, muh, av, dt, op, ecz, mr, mrs, ms, ph\.? ?d, m\.? ?sc, ing, habil, sir
     gs, pgs, ts, tskh, ths, th\.s, ks, cn, bs, bsck ?(?:i+|\d), ck(?:i+|\d), ds, ncs, gvc, gv, ngut, ngnd
-    thac si(?= ), tien si(?= ), giao su, pho giao su""")
+    thac s[iy], tien s[iy], giao su, pho giao su""")
     + r"(?:[.:] *|[, ]+))+"
 )
-SENIOR = re.compile(r"\b(?:prof|professor|doc|ogr|gs|pgs|ts|dr)\b")
+# Ranks that no student has. A physician who writes a thesis is a "Dr." already.
+SENIOR = re.compile(r"\b(?:prof|professor|doc|ogr|gs|pgs|ts)\b")
 
 # What kind of work it is, the more exact first.
 _DISSERTATION = r"(?:thesis|dissertation)"
 THESES = {
-    "doctoral thesis": rf"doktora tezi|sanatta yeterlik|luan an (?:pho )?tien s[iy]|(?:doctoral"
-    rf"|ph\.? ?d\.?) {_DISSERTATION}"
-    r"|degree of doctor|doctor of (?:philosophy|education|science)",
-    "master's thesis": r"yuksek lisans (?:tezi|(?:donem |bitirme )?projesi)|luan van (?:tot nghiep )?(?:thac s[iy]"
-    r"|cao hoc)"
-    rf"|(?:master'?s?|m\.? ?sc?\.?|m\.?a\.?) {_DISSERTATION}|degree of master|master of (?:science|arts|engineering"
-    rf"|philosophy)",
-    "bachelor's thesis": r"(?:lisans|bitirme|mezuniyet) (?:tezi|projesi|calismasi|odevi)|(?:khoa luan|do an"
-    r"|luan van) tot nghiep"
-    rf"|(?:bachelor'?s?|b\.? ?sc?\.?|undergraduate|honou?rs|senior) {_DISSERTATION}|bachelor of (?:science|arts"
-    rf"|engineering)"
-    r"|degree of bachelor|graduation (?:project|thesis)",
-    "thesis": rf"uzmanlik tezi|^(?:tom tat )?(?:luan van|luan an|khoa luan)\b|^(?:an? )?{_DISSERTATION}(?:$"
-    rf"| submitted| presented)",
+    "doctoral thesis": _any(rf"""doktora tezi, sanatta yeterlik, luan an (?:pho )?tien s[iy], degree of doctor
+        (?:doctoral|ph\.? ?d\.?) {_DISSERTATION}, doctor of (?:philosophy|education|science)"""),
+    "master's thesis": _any(rf"""yuksek lisans (?:tezi|(?:donem |bitirme )?projesi), degree of master
+        luan van (?:tot nghiep )?(?:thac s[iy]|cao hoc), (?:master'?s?|m\.? ?sc?\.?|m\.?a\.?) {_DISSERTATION}
+        master of (?:science|arts|engineering|philosophy)"""),
+    "bachelor's thesis": _any(rf"""(?:lisans|bitirme|mezuniyet) (?:tezi|projesi|calismasi|odevi), degree of bachelor
+        (?:khoa luan|do an|luan van) tot nghiep, bachelor of (?:science|arts|engineering), graduation (?:project|thesis)
+        (?:bachelor'?s?|b\.? ?sc?\.?|undergraduate|honou?rs|senior) {_DISSERTATION}"""),
+    "thesis": _any(rf"""uzmanlik tezi, ^(?:tom tat )?(?:luan van|luan an|khoa luan)\b
+        ^(?:an? )?{_DISSERTATION}(?:$| submitted| presented)"""),
 }
 REPORT = re.compile(r"^bao cao\b|\braporu?\W*$|^report\b|\breport(?:\W*$| no\b| \d)|\bworking paper\b")
 # A whole line that says what the work is, and so is not its title.
 KIND = re.compile(
-    r"\W*(?:"
-    r"(?:tom tat |bao cao |de cuong )?(?:luan van|luan an|khoa luan|do an|tieu luan|bai tap lon)\b.*"
-    r"|bao cao(?: (?:thuc tap|mon hoc|bai tap|tong ket|cuoi k[iy]|chuyen de|tot nghiep|de tai)(?: \w+){0,8})?"
-    r"|giao trinh"
-    r"|(?:\S+ ){0,6}(?:(?:lisans|doktora|uzmanlik|yeterlik|bitirme|mezuniyet|donem) (?:tezi|projesi|calismasi"
-    r"|odevi))(?: raporu)?"
-    r"|(?:yuksek lisans|doktora)|(?:an? |this )?(?:\S+ ){0,3}(?:thesis|dissertation)(?: (?:submitted|presented|in"
-    r"|for|proposal)\b.*)?"
-    r"|(?:submitted|presented) (?:to|in|for|as) .*|.*\b(?:partial ful+fil+ment|requirements for|the degree of)\b.*"
-    r"|(?:doctor|master|bachelor) of \w+(?: \w+){0,6}|graduation project|(?:technical|final"
-    r"|research) report(?: \S*\d\S*)?"
-    r"|(?:(?:original|research|review|regular|full.length|short|case|invited) ){1,2}(?:article|paper|report"
-    r"|communication|research)"
-    r"|article|review|open access|(?:ozgun |orijinal )?(?:arastirma|derleme|olgu sunumu)(?: makalesi?)?(?: ?[/|(-].*)?"
-    r"|bai (?:bao )?nghien cuu|nghien cuu y hoc|article in press|accepted manuscript|preprint|draft"
-    r")\W*$"
+    r"\W*"
+    + _any(r"""(?:tom tat |bao cao |de cuong )?(?:luan van|luan an|khoa luan|do an|tieu luan|bai tap lon)\b.*, giao trinh
+    bao cao(?: (?:thuc tap|mon hoc|bai tap|tong ket|cuoi k[iy]|chuyen de|tot nghiep|de tai)(?: \w+){0,8})?
+    tot nghiep(?: dai hoc| cu nhan| ky su)?, (?:ky su|cu nhan|thac s[iy]|tien s[iy]) nganh .*
+    bai (?:bao )?nghien cuu, nghien cuu(?: y hoc| khoa hoc|\W+trao doi), yuksek lisans, doktora, her hakki saklidir
+    (?:\S+ ){0,6}(?:lisans|doktora|uzmanlik|yeterlik|bitirme|mezuniyet|donem) (?:tezi|projesi|calismasi|odevi)(?: raporu)?
+    (?:ozgun |orijinal )?(?:arastirma|derleme|olgu sunumu)(?: makalesi?)?(?: ?[/|(-].*)?
+    (?:an? |this )?(?:\S+ ){0,3}(?:thesis|dissertation)(?: (?:is )?(?:submitted|presented|in|for|proposal)\b.*)?
+    (?:submitted|presented) (?:to|in|for|as) .*, .*\b(?:partial ful+fil+ment|requirements for the|for the degree)\b.*
+    the degree of (?:doctor|master|bachelor).*, (?:doctor|master|bachelor) of \w+(?: \w+){0,6}, graduation project
+    (?:technical|final|research) report(?: no\.?)?(?: \S*\d\S*)?, article, review, open access, preprint, draft
+    (?:(?:original|research|review|regular|full.length|short|case) ){1,2}(?:article|paper|report|communication|research)
+    article in press, accepted manuscript, all rights reserved""")
+    + r"\W*$"
 )
 JOURNAL = re.compile(
-    r"\b(?:journal|dergisi|tap chi|chuyen san|transactions on|annals of|bulletin|e?-?issn|(?:vol|volume|cilt"
-    r"|tap)\W{0,2}\d"
-    r"|(?:sayi|issue)\W{0,2}\d|so \d+\W+(?:\d\d?\W)?(?:19|20)\d\d)|\b\d{1,3} ?\(\d{1,4}\)\W+\d+"
+    r"\b"
+    + _any(r"""journal, dergisi, tap chi, chuyen san, transactions on, annals of, bulletin, e?-?issn
+    (?:vol|volume|cilt|tap|sayi|issue)\W{0,2}\d, so \d+\W+(?:thang )?(?:\d\d?\W)?(?:19|20)\d\d
+    \d{1,3} ?\(\d{1,4}\)\W+\d+""")
 )
 CONFERENCE = re.compile(
     r"\b(?:proceedings of|conference|symposium|workshop on|bildiri(?:ler|leri)|kongresi|konferansi|sempozyumu|ky yeu"
     r"|hoi (?:thao|nghi))\b"
 )
 ADDRESS = re.compile(
-    r"@|https?:|www\.|\borcid\b|\bdoi\b|\bisbn\b|\barxiv:|©|\bcopyright\b|homepage|available (?:online )?at"
+    r"@|https?:|www\.|\borcid\b|\bdoi\W+10\.|\bisbn\b|\barxiv:|©|\bcopyright\W+\d|homepage|available (?:online )?at"
     r"|sciencedirect"
 )
 # A whole line such as "Ankara, Haziran 2019", "HÀ NỘI - NĂM 2020" or "12 May 2012".
 DATE_LINE = re.compile(
-    rf"\W*(?P<before>(?:[a-z.]+\W+){{0,5}}?)(?:(?:{MONTH}|ngay|thang|nam|\d\d?(?:st|nd|rd|th)?)\W+){{0,6}}"
-    rf"(?P<year>(?:1[89]|20)\d\d)(?P<after>(?:\W+[a-z]+){{0,3}})\W*$"
+    rf"\W*(?P<before>(?:[a-z]++\W++){{0,5}}?)(?:(?:{MONTH}|ngay|thang|nam|\d\d?(?:st|nd|rd|th)?)\W++){{0,6}}"
+    r"(?:20\d\d ?[-/] ?(?=20\d\d [a-z]))?(?P<year>(?:1[89]|20)\d\d)(?P<after>(?:\W++[a-z]++){0,3})\W*$"
 )

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from library.formats.describing import abstracts, cues, imprint, people, titles
+from library.formats.describing import abstracts, cues, imprint, keywords, people, titles
 from library.formats.describing.layout import Line
-from library.formats.describing.pages import Front, Page, language_of
-from library.formats.record import INSTITUTION, Contributor, InLanguage
+from library.formats.describing.pages import Front, Page, Printed
+from library.formats.record import ADVISER, INSTITUTION, Contributor, InLanguage
 
 _FURTHER_PAGES = 3  # after the cover: the inner title page, the copyright page and the page of approval
 
@@ -40,31 +40,35 @@ def describe(lines: Iterable[Line], text: str, stated_titles: Sequence[str] = ()
         found.offer("type", imprint.thesis_kind(cover), cover.number)
     is_thesis = "type" in found.values
 
-    language = _language(text, title, summaries, is_thesis)
+    language = _language(front, title, summaries, is_thesis)
     others: list[titles.Block] = []
     if title:
         others = _other_titles(front, title, summaries, further if is_thesis else [])
         _offer_titles(found, title, others, language)
         found.title_is_sure = title.is_sure or is_thesis or bool(summaries)
     _offer_abstracts(found, front, title, summaries, language)
-    printed_title = [line for block in (*others, *([title.block] if title else [])) for line in block.lines]
+    printed_title = [line for block in ([title.block, *others] if title else []) for line in block.lines]
     if title and title.text != title.block.text:  # it has a subtitle
-        printed_title += [line for line in page.head if line.top > printed_title[-1].top and line.text in title.text]
+        printed_title += [line for line in page.head if line.top > printed_title[0].top and line.text in title.text]
     if title or is_thesis:
-        _offer_people(found, page, further, title, printed_title, is_thesis)
+        credits = _credits(page, further, title, printed_title, is_thesis)
+        _offer_authors(found, credits, title, is_thesis)
+        credits += [people.Credits(summary.page, summary.preamble) for summary in summaries if is_thesis]
+        _offer_contributors(found, credits, printed_title, is_thesis)
     _offer_imprint(found, page, further, printed_title, bool(summaries))
     return found
 
 
-def _language(text: str, title: titles.Title | None, summaries: Sequence[abstracts.Abstract], is_thesis: bool) -> str:
+def _language(
+    front: Front, title: titles.Title | None, summaries: Sequence[abstracts.Abstract], is_thesis: bool
+) -> str:
     """A thesis's cover is in its own language. An article may open with the title and abstract in another."""
     of_title = title.block.language if title else ""
     if is_thesis and of_title:
         return of_title
-    if len(text) < 3 * sum(len(summary.text) for summary in summaries) / 2:  # there is little but its abstracts
+    if len(front.text) < 3 * sum(len(summary.text) for summary in summaries) / 2:  # there is little but its abstracts
         return of_title or summaries[0].language
-    samples = (text[len(text) * tenth // 10 :][:400] for tenth in (3, 4, 5, 6, 7))
-    return language_of(" ".join(samples)) or of_title
+    return front.language or of_title
 
 
 def _other_titles(
@@ -119,48 +123,57 @@ def _offer_abstracts(
         translated = [InLanguage(language=summary.language, text=summary.text) for summary in rest]
         found.offer("other_abstracts", translated, rest[0].page.number)
     last_page = max((summary.page.number + 2 for summary in summaries), default=front.pages[0].number + 1)
-    lists = list(abstracts.find_keywords(front, title.block.lines[0] if title else None, last_page))
-    for keywords, _, page in sorted(lists, key=lambda one: one[1] != language):
-        found.offer("author_keywords", keywords, page)
+    lists = keywords.find_keywords(front, title.block.lines[0] if title else None, last_page)
+    for printed in sorted(lists, key=lambda one: one.language != language):
+        found.offer("author_keywords", printed.words, printed.page)
 
 
-def _offer_people(
-    found: Description,
-    page: Page,
-    further: Sequence[Page],
-    title: titles.Title | None,
-    printed_title: Sequence[Any],
-    is_thesis: bool,
-) -> None:
-    credits = [people.Credits(page, printed_title)]
-    found.offer("authors", people.authors_on(credits[0], title.block if title else None, is_thesis), page.number)
+def _credits(
+    page: Page, further: Sequence[Page], title: titles.Title | None, printed_title: Sequence[Printed], is_thesis: bool
+) -> list[people.Credits]:
+    """Those of the title page, and of the pages after a cover that give the title again."""
+    credits, whole = [people.Credits(page, page.head, printed_title)], titles.key(title.text) if title else ""
     for other in further if page.is_cover else ():
-        repeated = [line for line in other.head if title and titles.key(line.text) in titles.key(title.text)]
-        if is_thesis or sum(len(line.text) for line in repeated) > 0.5 * len(found.values.get("title", "")):
-            credits.append(people.Credits(other, repeated))
-            if repeated and other.is_cover:
-                found.offer("authors", people.authors_on(credits[-1], None, is_thesis), other.number)
+        repeated = [line for line in other.head if titles.key(line.text) in whole]
+        if is_thesis or sum(len(line.text) for line in repeated) > len(whole) / 2:
+            credits.append(people.Credits(other, other.head, repeated))
+    return credits
 
-    contributors, pages = [], []
-    for role in ("adviser", "editor", "translator"):
-        if named := next((one for one in credits if one.named.get(role)), None):
-            contributors += [Contributor(name=name, role=role) for name in named.named[role]]
-            pages.append(named.page.number)
+
+def _offer_authors(
+    found: Description, credits: Sequence[people.Credits], title: titles.Title | None, is_thesis: bool
+) -> None:
+    first, *others = credits
+    found.offer("authors", people.authors_on(first, title.block if title else None, is_thesis), first.page.number)
+    for other in others:
+        if other.page.is_cover and other.has_title:
+            found.offer("authors", people.authors_on(other, None, is_thesis), other.page.number)
+
+
+def _offer_contributors(
+    found: Description, credits: Sequence[people.Credits], title: Sequence[Printed], is_thesis: bool
+) -> None:
+    named = []
+    for role in (ADVISER, "editor", "translator"):
+        if one := next((one for one in credits if one.named.get(role)), None):
+            named += [(Contributor(name=name, role=role), one.page.number) for name in one.named[role]]
     for one in credits if is_thesis else ():
-        if university := people.university_on(one.page, printed_title):
-            contributors.append(Contributor(name=university, role=INSTITUTION))
-            pages.append(one.page.number)
+        if university := people.university_on(one.page, title):
+            named.append((Contributor(name=university, role=INSTITUTION), one.page.number))
             break
-    found.offer("contributors", contributors, pages[0] if pages else 0)
+    if named:
+        found.offer("contributors", [contributor for contributor, _ in named], named[0][1])
 
 
 def _offer_imprint(
-    found: Description, page: Page, further: Sequence[Page], title: Sequence[Any], has_abstract: bool
+    found: Description, page: Page, further: Sequence[Page], title: Sequence[Printed], has_abstract: bool
 ) -> None:
     found.offer("type", imprint.other_kind(page, title, has_abstract), page.number)
-    if page.is_cover:
+    if page.is_cover or found.values.get("type") in cues.THESES:
         found.offer("date", imprint.year_on_cover(page, title), page.number)
     found.offer("date", imprint.year_in_imprint(page, title), page.number)
+    if has_abstract and further and not page.is_cover:
+        found.offer("date", imprint.year_in_running_head(further[0]), further[0].number)
     doi = imprint.doi_on(page, title)
     found.offer("identifiers", [doi] if doi else [], page.number)
     if found.values.get("type") in ("article", "conference paper"):

@@ -1,6 +1,7 @@
 """Finding the year, the DOI, the ISBN and what kind of work it is."""
 
 import datetime
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -10,8 +11,8 @@ from library.formats.describing.titles import is_date_line
 
 _YEAR = re.compile(r"(?<![\w:])(?<!\d{4}-)(?<!\d{4}/)((?:1[89]|20)\d\d)(?![\da-z]|-\d{3}[\dx]\b)")
 _PUBLISHED = re.compile(
-    r"\b(?:(?:first )?published(?: online| in| on)?|publication date|date of publication|yayi[mn](?:lanma)? (?:tarihi|yili)"
-    r"|basim (?:tarihi|yili)|ngay (?:dang(?: bai)?|xuat ban)|nam xuat ban)(?: ?/ ?\w+)?\W"
+    r"\b(?:(?:first )?published(?: online| in| on)?|publication date|date of publication"
+    r"|(?:yayi[mn](?:lanma)?|basim) (?:tarihi|yili)|ngay (?:dang(?: bai)?|xuat ban)|nam xuat ban)(?: ?/ ?\w+)?\W"
 )
 _COPYRIGHT = re.compile(r"©|\bcopyright\b|\(c\) ?(?=\d{4})")
 _ACCEPTED = re.compile(
@@ -22,16 +23,17 @@ _RECEIVED = re.compile(
     r"\b(?:received|submitted|revised|gelis|basvuru|ngay nhan|downloaded|accessed|retrieved|indirme)\b"
 )
 _CITED_AS = re.compile(r"\b(?:to cite|cite (?:this|as)|citation|atif|trich dan)\b")
+_NOTE = re.compile(r"(?:in )?proceedings of|appearing in|ngay (?:chap|duyet)|kabul tarihi|available online")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
 _ISBN = re.compile(r"\be?-?isbn\b[^\d]{0,20}?(?:1[03]\W+)?((?:97[89][- ]?)?(?:\d[- ]?){9}[\dx])\b")
 _ARTICLE = re.compile(r"(?:research|original|review) article|(?:arastirma|derleme) makalesi")
 
 
 def thesis_kind(page: Page) -> str:
-    """From the lines that say what the work is. An article may mention in a footnote the thesis that it is made from."""
+    """From the lines that say what the work is. An article's footnote may name the thesis that it is made from."""
     lines = [line for line in page.head if not line.plain.startswith("*")]
     if not page.is_cover and not any(cues.BODY.match(line.plain) for line in lines[:3]):
-        return ""
+        lines = [line for line in lines if line.is_paragraph and cues.KIND.match(line.plain)]
     said = "\n".join(line.plain.strip("(-) ") for line in lines)
     for kind, pattern in cues.THESES.items():
         if re.search(pattern, said, re.MULTILINE) or re.search(pattern, said.replace("\n", " ")):
@@ -67,11 +69,13 @@ def year_in_imprint(page: Page, title: Sequence[Printed]) -> str:
     undated = [line for line in lines if not (_RECEIVED.search(line.plain) or _ACCEPTED.search(line.plain))]
     of_issue = [line for line in undated if cues.JOURNAL.search(line.plain) or cues.CONFERENCE.search(line.plain)]
     # "Proceedings of the 30th Conference, / Toronto, 2004" has its year in the next line.
+    under = [(line, page.under(line)) for line in of_issue]
     run_on = [
-        under
-        for line in of_issue
-        if (under := page.under(line)) in undated and under and under.top - line.top < 2 * line.size
+        one
+        for line, one in under
+        if one and one.top - line.top < 2 * line.size and len(one.words) < 12 and one not in title
     ]
+    run_on = [line for line in run_on if not (_RECEIVED.search(line.plain) or _ACCEPTED.search(line.plain))]
     running = [
         line
         for line in undated
@@ -88,6 +92,13 @@ def year_in_imprint(page: Page, title: Sequence[Printed]) -> str:
         *_years_after(_ACCEPTED, lines),
     )
     return years[0] if years else ""
+
+
+def year_in_running_head(page: Page) -> str:
+    heads = (line.plain for line in page.lines if line.in_margin and cues.JOURNAL.search(line.plain))
+    return next(
+        (year for head in heads if not re.match(r"[*\d]+\W", head) or len(head) < 70 for year in _years(head)), ""
+    )
 
 
 def doi_on(page: Page, title: Sequence[Printed]) -> str:
@@ -124,34 +135,22 @@ def _imprint_lines(page: Page, title: Sequence[Printed]) -> list[Printed]:
     """The lines that speak of the work itself. Running text and references give other works' years and DOIs."""
     sizes = sorted(line.size for line in page.lines if line.is_prose)
     text_size = sizes[len(sizes) // 2] if sizes else 0
-    references = next((line for line in page.lines if cues.REFERENCES.match(line.plain)), None)
-    begins_lower = bool(title) and title[0] not in page.head
+    references = next((line.top for line in page.lines if cues.REFERENCES.match(line.plain)), math.inf)
+    # References above the title end the article before.
+    start, end = (title[0].top, math.inf) if title and references < title[0].top else (0, references)
 
     def is_about_it(line: Printed) -> bool:
-        if line in title or re.match(r"\[\d+\]|\d{1,2}\. ", line.plain):
+        if line in title or re.match(r"\[\d+\]|\d{1,2}\. [^\W\d]+,? [A-Z]", line.text):
             return False
-        if line.in_margin and (not line.is_prose or line.size < text_size or cues.ADDRESS.search(line.plain)):
+        is_small = line.size < text_size
+        if line.in_margin and (is_small or not line.is_prose or cues.ADDRESS.search(line.plain)):
             return True
-        if (begins_lower and line.top < title[0].top) or (
-            references and line.top > references.top and not begins_lower
-        ):
+        if not start <= line.top < end and line is not page.lines[0]:
             return False
-        is_labelled = (
-            cues.AFTER_ABSTRACT.match(line.plain)
-            or _PUBLISHED.match(line.plain)
-            or line.plain.startswith(("proceedings", "appearing in", "ngay "))
-        )
-        return (
-            line in page.head
-            or bool(is_labelled and line.text[0] != "h")
-            or (
-                len(line.words) < 7
-                and bool(
-                    _ACCEPTED.match(line.plain)
-                    or (line.plain.startswith("http") and len(line.words) == 1 and line.size < text_size)
-                )
-            )
-        )
+        if line.plain.startswith("http"):
+            return line in page.head or (is_small and len(line.words) == 1)
+        is_labelled = _NOTE.match(line.plain) or cues.AFTER_ABSTRACT.match(line.plain) or _PUBLISHED.match(line.plain)
+        return line in page.head or bool(is_labelled and not line.text[0].islower()) or line.plain.startswith("doi:")
 
     return list(filter(is_about_it, page.lines))
 

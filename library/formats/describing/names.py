@@ -404,7 +404,9 @@ _PARTICLES = frozenset(
         "y",
     ]
 )
-_WORD = re.compile(r"(?:[^\W\d_]+\.?[-'’]?)+")
+_WORD = re.compile(r"(?:[^\W\d_]++\.?[-'’]?)++")
+_LONGEST_BYLINE = 1500
+_ENGLISH = frozenset(("the", "to", "in", "on"))  # with their accents, these are Vietnamese names
 _ASIDE = re.compile(r"\([^()]*(?:\)|$)|\[[^\]]*\]|\S+@\S+|https?://\S+|(?i:\b(?:orcid|mssv|msv)\b.*)")
 _MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ*∗†‡§¶⋆✉#♠♣♦♥◊"
 _SEPARATOR = re.compile(rf"[,;&·•|\t\d{_MARKS}]+|\s[-–—/]\s|(?:^|\s)(?:and|AND|ve|VE|và|VÀ)(?:\s|$)")
@@ -416,7 +418,15 @@ _DEGREE = re.compile(
 def names_in(text: str, *, whole: bool = True) -> list[str]:
     """The names that make up a line, without ranks and marks. With `whole=False`, something else may follow them."""
     found = []
+    if len(text) > _LONGEST_BYLINE:
+        return []
     text = _ASIDE.sub(",", text)
+    # "Ayşe KAYA Ali DEMİR", where only raised marks or a few spaces parted them.
+    words = text.split(" ")
+    for place in range(1, len(words) - 2):
+        if words[place - 1].istitle() and words[place].isupper() and words[place].isalpha() and len(words[place]) > 1:
+            words[place] += "," * words[place + 1].istitle()
+    text = " ".join(words)
     for part in _SEPARATOR.split(text):
         part = part.strip(" :-–_…").lstrip(". ")
         plain = cues.plain(part) + " "
@@ -443,6 +453,12 @@ def is_surely_a_name(name: str) -> bool:
     return len(words) < 5 and (plain[0] in _GIVEN_NAMES or has_initial or surname_in_capitals)
 
 
+def is_unlike_words(name: str, text: str) -> bool:
+    """Whether a long text never has any of its words in small letters, as it would have those of a subtitle."""
+    sample = text[:100_000]
+    return len(sample) > 1500 and name.istitle() and not any(f" {word} " in sample for word in name.lower().split())
+
+
 def has_rank(text: str) -> bool:
     return bool(cues.HONORIFIC.match(cues.plain(text).lstrip("0123456789.-:) ")))
 
@@ -455,5 +471,6 @@ def _is_name(text: str) -> bool:
         and all(_WORD.fullmatch(word) and (word[0].isupper() or word in _PARTICLES) for word in words)
         and any(len(word.strip(".")) > 1 and word[0].isupper() for word in words)
         and words[-1][0].isupper()
+        and _ENGLISH.isdisjoint(text.lower().split())
         and not cues.NOT_OF_A_NAME.search(cues.plain(text))
     )

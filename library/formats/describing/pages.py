@@ -13,6 +13,8 @@ from library.formats.describing import cues
 from library.formats.describing.layout import Box, Line
 
 _USUAL_SIZE = 12
+_LONGEST_LINE = 10_000  # characters, of a paragraph
+_SEARCHED = 200_000  # characters of the text, for how it spells a word
 _MARGIN = 0.11  # of the page's height
 _UNSEEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffc-\uffff\ue000-\uf8ff\ud800-\udfff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06\xa0\u2000-\u200a\u202f]")
@@ -79,13 +81,16 @@ class Page:
     @cached_property
     def head(self) -> list[Printed]:
         """The lines above its running text, its abstract or its first section."""
-        words = 0
+        words = start = 0
         for place, line in enumerate(self.lines):
-            words = words + len(line.words) if line.is_prose else 0
-            if words > 60 or (place and is_heading(line)):
-                while words and place and self.lines[place - 1].is_prose:
-                    place -= 1
-                return self.lines[:place]
+            if place and (is_heading(line) or keywords_start(line) is not None):
+                return self.lines[: start if words > 25 else place]
+            if not (line.is_prose or (words and (line.text[0].islower() or line.text.endswith(".")))):
+                words, start = 0, place + 1
+            elif words and _is_set_off(self.lines[place - 1], line):  # a title may read like a sentence
+                words, start = len(line.words), place
+            elif (words := words + len(line.words)) > 60:
+                return self.lines[:start]
         return self.lines
 
     @cached_property
@@ -106,25 +111,43 @@ class Front:
             sizes[line.size] += len(line.text)
         self.text_size = max(sizes, key=sizes.__getitem__, default=_USUAL_SIZE)
 
+    @cached_property
+    def language(self) -> str:
+        """That of the middle of its text."""
+        return language_of(" ".join(self.text[len(self.text) * tenth // 10 :][:300] for tenth in range(3, 8)))
+
     def after(self, page: Page) -> Page | None:
         return next((other for other in self.pages if other.number == page.number + 1), None)
 
-    def joined(self, lines: Sequence[str]) -> str:
-        """Lines as running text. A word that was broken at a hyphen is spelt as in the document's text."""
+    def joined(self, lines: Sequence[str], *, times: int = 1) -> str:
+        """Lines as running text. A hyphen at a line's end goes if the document has the whole word so many `times`."""
         whole = ""
         for line in lines:
             before, after = re.search(r"(\w+)-$", whole[-40:]), re.match(r"\w+", line)
             if not (before and after):
                 whole += " " + line
             else:
-                whole = (whole[:-1] if before[1] + after[0] in self.text else whole) + line
+                whole = (whole[:-1] if self.text.count(before[1] + after[0], 0, _SEARCHED) >= times else whole) + line
         return " ".join(whole.split())
+
+
+def _is_set_off(over: Printed, line: Printed) -> bool:
+    return not over.is_as_large(line) or (over.bold and over.centred and not line.bold)
 
 
 def is_heading(line: Printed) -> bool:
     """Whether an abstract or a section begins here."""
     plain = line.plain
     return bool(cues.ABSTRACT.match(plain) or cues.INTRODUCTION.match(plain) or cues.FRONT_SECTION.match(plain))
+
+
+def keywords_start(line: Printed) -> int | None:
+    """Where, in a line that opens a list of keywords, its label ends."""
+    match = cues.KEYWORDS.match(line.plain)
+    if not match or (line.text[0].islower() and not match["mark"]):
+        return None
+    rest = line.text[match.end() :]
+    return match.end() if match["mark"] or not rest or re.search("[,;·\t]", rest[:60]) else None
 
 
 def language_of(text: str) -> str:
@@ -145,8 +168,10 @@ def _placed(lines: Iterable[Line]) -> Iterator[Printed]:
     top = 0.0
     for line in lines:
         size = line.size or _USUAL_SIZE
-        text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", line.text))
-        top += size * (2 if line.after_gap else 0.2)
+        text = _LIGATURE.sub(
+            lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", line.text[:_LONGEST_LINE])
+        )
+        top += size * (1.6 if line.after_gap else 0.2)
         for part in unicodedata.normalize("NFC", text).split("\n"):
             top += 1.2 * size
             if any(map(str.isalnum, part)):

@@ -28,7 +28,8 @@ _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi(?!um)|bx\d|cmb\d|[-.]bd?i?$
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Loose enough for the unmended letters of old fonts, as in "TãM T¾T".
 _ABSTRACT = re.compile(
-    r"(?im)^\W{0,3}(?:a ?b ?s ?t ?r ?a ?c ?t|(?:\w+ )?summary|(?:\w+ )?(?:ö|¨ ?o)z(?:et.?)?|t\S{1,3}m t\S{1,3}t)\b(?![^\n]*\.{5})"
+    r"(?im)^\W{0,3}(?:a ?b ?s ?t ?r ?a ?c ?t|s ?u ?m ?m ?a ?r ?y|(?:\w+ )?(?:ö|¨ ?o) ?z(?: ?e ?t.?)?|t\S{1,3}m t\S{1,3}t)"
+    r"\b(?![^\n]*\.{5})"
 )
 _KEYWORDS = re.compile(r"(?im)^\W{0,3}(?:key ?words?|anahtar \w+|t\S{1,2} kh\S{2,3})\s*:")
 _CLOSING = re.compile(rf"{_KEYWORDS.pattern}|^\W*(?:1|i)\W+introduction")
@@ -61,7 +62,11 @@ def front_lines(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, number: int, be
         # An abstract may run on into the next page, unless its keywords have come.
         opened = _ABSTRACT.split(earlier)[1:]
         is_open = opened and not _CLOSING.search(opened[-1])
-        if not (is_open or _ABSTRACT.search(text) or _KEYWORDS.search(text) or "ISBN" in text or not before):
+        # Some journals print their name and year only from the second page on.
+        is_undated = number == 2 and not re.search(r"(?im)^.{0,60}\b(?:vol|cilt|tập|proceedings|published)", earlier)
+        if not (
+            is_open or is_undated or _ABSTRACT.search(text) or _KEYWORDS.search(text) or "ISBN" in text or not before
+        ):
             return []
     return lines_of(page, layer, number)
 
@@ -102,9 +107,18 @@ class _Letters:
         if len(words) > 4 and 2 * sum(map(str.islower, words)) > len(words) and not _OUT_OF_ORDER.search(text):
             first, middle, last = (self._letter(places[n]) for n in (0, len(places) // 2, -1))
             is_even = middle.size and all(abs(end.baseline - middle.baseline) < 0.5 for end in (first, last))
-            if is_even and first.left < middle.left < last.left < first.left + 0.7 * middle.size * len(text):
+            if is_even and first.left < middle.left < last.left and self._is_unbroken(start, len(text), middle.size):
                 return [middle._replace(text=text.strip(), left=first.left, right=last.right, spaced=True)]
         return [letter for letter in map(self._letter, places) if letter.size]
+
+    def _is_unbroken(self, start: int, count: int, size: float) -> bool:
+        """Whether no gap between its runs of text is as wide as that between two columns."""
+        left, top, right, bottom = (ctypes.c_double() for _ in range(4))
+        spans = []
+        for number in range(raw.FPDFText_CountRects(self.layer, start, count)):
+            raw.FPDFText_GetRect(self.layer, number, left, top, right, bottom)
+            spans.append(sorted((self._shown(left.value, top.value)[0], self._shown(right.value, bottom.value)[0])))
+        return all(after[0] - before[1] < _COLUMN * size for before, after in pairwise(sorted(spans)))
 
     def _letter(self, index: int) -> _Piece:
         rect = self.rect
@@ -114,7 +128,8 @@ class _Letters:
         if (top, bottom) not in self.sizes:
             self.sizes[top, bottom] = self._measure(index, abs(bottom - top))
         baseline, size = self.sizes[top, bottom]
-        spaced = self.text[index - 1 : index] == " " and not raw.FPDFText_IsGenerated(self.layer, index - 1)
+        # PDFium puts a space of its own after a loose accent.
+        spaced = index > 1 and self.text[index - 1] == " " and self.text[index - 2] not in _ACCENTS
         return _Piece(self.text[index], min(left, right), max(left, right), baseline, size, index, spaced)
 
     def _measure(self, index: int, height: float) -> tuple[float, float]:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
 from library.formats.describing import cues
-from library.formats.describing.names import has_rank, is_surely_a_name, names_in
+from library.formats.describing.names import has_rank, is_surely_a_name, is_unlike_words, names_in
 from library.formats.describing.pages import Page, Printed, is_heading
 from library.formats.describing.titles import Block, is_date_line, key
 from library.formats.record import ADVISER
 
 AUTHOR = "author"
+_STUDENT_NUMBER = re.compile(r"[\W\d]*\w{0,3}\d{4}\W*")
 _ROLES = {
     AUTHOR: cues.AUTHOR_LABEL,
     ADVISER: cues.ADVISER_LABEL,
@@ -35,11 +36,11 @@ _ROLE_AFTER = {
 class Credits:
     """The people whom a page names with their roles, as in "Danışman: Prof. Dr. Ayşe Kaya"."""
 
-    def __init__(self, page: Page, title: Sequence[Printed] = ()) -> None:
+    def __init__(self, page: Page, lines: Sequence[Printed], title: Sequence[Printed] = ()) -> None:
         self.page = page
         self.named: dict[str, list[str]] = {}
-        self.taken: set[Printed] = set(title)
-        for line in page.head:
+        self.taken, self.has_title = set(title), bool(title)
+        for line in lines:
             if line not in self.taken:
                 self._read(line)
 
@@ -51,6 +52,8 @@ class Credits:
                 self.taken.add(line)
                 self._add(role, names_in(cell[start:], whole=False))
                 self._read_on(role, line)
+                if role == ADVISER and not self.named[role]:
+                    self._read_back(line)
         for role, ending in _ROLE_AFTER.items():
             if line not in self.taken and (match := ending.search(line.plain)):
                 self.taken.add(line)
@@ -63,27 +66,38 @@ class Credits:
             self.taken.add(last := beside)
             self._add(role, names)
         for line in islice(self.page.down_from(last), 12):
-            has_some = bool(self.named.get(role))
+            has_some = bool(self.named[role])
             if line in self.taken or _role(line.plain) or line.top - last.top > (3.2 if has_some else 5) * line.size:
                 break
             names = names_in(line.text, whole=False)
-            if not (names or re.fullmatch(r"[\W\d]*\w{0,3}\d{4,}\W*", line.plain)) or is_date_line(line):
-                break  # a student's number may stand between the names
-            # An adviser has a rank, and whoever follows without one is the author.
-            if names and has_some and role == ADVISER and has_rank(last.text) and not has_rank(line.text):
+            if is_date_line(line) or not (names or _STUDENT_NUMBER.fullmatch(line.plain)):
                 break
-            if (
-                names
-                and has_some
-                and role == AUTHOR
-                and not (line.is_as_large(last) and has_rank(line.text) <= has_rank(last.text))
-            ):
+            if names and has_some and not _is_of_one_list(role, last, line):
                 break
-            self.taken.add(last := line)
-            self._add(role, names)
+            last = line
+            # A table's cells come row by row, so the student's name may come between this label and the adviser's.
+            under = self.page.under(line)
+            if not (role == ADVISER and line.is_paragraph and under and has_rank(under.text) > has_rank(line.text)):
+                self.taken.add(line)
+                self._add(role, names)
+
+    def _read_back(self, label: Printed) -> None:
+        """The role may be printed under the name."""
+        over = self.page.over(label)
+        if over and over not in self.taken and has_rank(over.text) and label.top - over.top < 2.5 * label.size:
+            self.taken.add(over)
+            self._add(ADVISER, names_in(over.text))
 
     def _add(self, role: str, names: list[str]) -> None:
         self.named[role] = distinct([*self.named.get(role, []), *names])
+
+
+def _is_of_one_list(role: str, last: Printed, line: Printed) -> bool:
+    """An adviser has a rank and a student has none, so a change shows where one's names end and the other's begin."""
+    was_ranked, is_ranked = bool(cues.SENIOR.search(last.plain)) or has_rank(last.text), has_rank(line.text)
+    if role == ADVISER:
+        return is_ranked >= was_ranked
+    return role != AUTHOR or (is_ranked <= was_ranked and line.is_as_large(last))
 
 
 def _role(plain: str) -> tuple[str, int] | None:
@@ -96,11 +110,10 @@ def _role(plain: str) -> tuple[str, int] | None:
 
 
 def distinct(names: Sequence[str]) -> list[str]:
-    return (
-        list({key(name): name for name in reversed(names)}.values())[::-1]
-        if len(set(map(key, names))) < len(names)
-        else list(names)
-    )
+    first: dict[str, str] = {}
+    for name in names:
+        first.setdefault(key(name), name)
+    return list(first.values())
 
 
 def authors_on(credits: Credits, title: Block | None, is_thesis: bool) -> list[str]:
@@ -116,7 +129,15 @@ def authors_on(credits: Credits, title: Block | None, is_thesis: bool) -> list[s
     is_in_head = title.lines[0] in page.head
     byline = list(takewhile(lambda line: line in page.head if is_in_head else not is_heading(line), under))[:60]
     over = [line for line in page.head if line.top < title.lines[0].top and line not in credits.taken]
-    return _byline(byline, page) or _byline(over[-3:], page, sure=True)
+    return _byline(byline, page) or _byline(over[-3:], page, sure=True) or _alone([*byline[:1], *over[-1:]], title)
+
+
+def _alone(lines: Sequence[Printed], title: Block) -> list[str]:
+    """On a book's cover, next to the title, nothing but its words tells a name from a subtitle."""
+    for line in lines if title.page.is_cover else ():
+        if (names := names_in(line.text)) and all(is_unlike_words(name, title.front.text) for name in names):
+            return names
+    return []
 
 
 def _student(page: Page, taken: set[Printed], title: Block | None) -> list[str]:
@@ -125,13 +146,11 @@ def _student(page: Page, taken: set[Printed], title: Block | None) -> list[str]:
         line
         for line in page.head
         if line not in taken and names_in(line.text) and not is_date_line(line) and not cues.BODY.match(line.plain)
-        if not (has_rank(line.text) and cues.SENIOR.search(line.plain.replace("dr.", "")))
+        if not (has_rank(line.text) and cues.SENIOR.search(line.plain))
     ]
     sure = [line for line in lines if is_surely_a_name(names_in(line.text)[0])]
     if title and not sure:  # the line after "Master of Science in" is a subject
-        sure = [line for line in lines if not ((over := page.over(line)) and re.search(r"\b(?:in|of)$", over.plain))][
-            :1
-        ]
+        sure = [line for line in lines if not ((over := page.over(line)) and over.plain.endswith((" in", " of")))]
     if not sure:
         return []
     first = next((line for line in sure if not has_rank(line.text)), sure[0])
@@ -197,7 +216,9 @@ def _is_placed_as_a_name(
         for other in (over, under)
         if other and other in page.head and other.top > first.top
     )
-    starts_a_group = bool(over and ("@" in over.plain or line.top - over.top > 1.9 * line.size))
+    starts_a_group = bool(
+        over and ("@" in over.plain or (line.top - over.top > 1.9 * line.size and not line.is_paragraph))
+    )
     return is_set_apart or starts_a_group or len(names_in(line.text)) > 1
 
 

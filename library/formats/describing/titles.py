@@ -7,7 +7,7 @@ from functools import cached_property
 
 from library.formats.describing import cues
 from library.formats.describing.names import has_rank, is_surely_a_name, names_in
-from library.formats.describing.pages import Front, Page, Printed, is_heading, language_of
+from library.formats.describing.pages import Front, Page, Printed, is_heading, keywords_start, language_of
 
 _TITLE_PAGES = 4  # a picture, a repository's notice or an empty page may come first
 _MOST_WORDS = 55
@@ -16,7 +16,7 @@ _LABELS = (
     cues.OTHER_LABEL,
 )
 # A line that ends so goes on in the next, whatever that looks like.
-_UNFINISHED = re.compile(r"(?:\b(?:of|for|and|in|on|at|the|to|with|a|an|ve|ile|va|cua|tai|cho|trong|o|voi)|[,:-])$")
+_UNFINISHED = re.compile(r"(?i)(?:\b(?:of|for|and|in|on|at|the|to|with|a|ve|ile|và|của|tại|cho|trong|ở|với)|[,:–-])$")
 _NUMBERED = re.compile(
     r"(?:\d{1,2}(?:\.\d+)*[.)]|\d\.\d|[ivx]{1,4}\.|(?:chapter|chuong|bolum|figure|table|tablo|sekil) \d)"
 )
@@ -35,7 +35,8 @@ class Block:
     def text(self) -> str:
         first = self.lines[0]
         label = cues.TITLE_LABEL.match(first.plain) or cues.ABSTRACT.match(first.plain)
-        text = self.front.joined([first.text[label.end() if label else 0 :], *(line.text for line in self.lines[1:])])
+        lines = [first.text[label.end() if label else 0 :], *(line.text for line in self.lines[1:])]
+        text = self.front.joined(lines, times=2)  # a title is seldom hyphenated, and the text has this line too
         text = re.sub(r"(?:[ ,]*[*∗†‡§⋆¹²³⁴]|\(\*+\))+$", "", text).strip(" _")
         return text[1:-1].strip() if re.fullmatch(r'["“][^"“”]*["”]\.?', text) and text[-1] != "." else text
 
@@ -50,15 +51,13 @@ class Block:
 
     def is_like_a_title(self) -> bool:
         text, first = self.text, self.lines[0]
-        words = text.split()
-        letters = sum(map(str.isalpha, text))
-        is_sentence = text.endswith((".", ",", ";", ":")) and first.is_prose and self.size < 1.25 * self.front.text_size
-        return (
-            0 < len(words) <= _MOST_WORDS
-            and letters >= max(4, 0.55 * len(text.replace(" ", "")))
-            and not (is_sentence or (words[0].islower() and self.size < 1.25 * self.front.text_size))
-            and not _NUMBERED.match(first.plain)
-        ) or (bool(_NUMBERED.match(first.plain)) and len(words) > 4 and not is_sentence and self.page.is_cover)
+        words, is_small = text.split(), self.size < 1.25 * self.front.text_size
+        if not 0 < len(words) <= _MOST_WORDS or sum(map(str.isalpha, text)) < max(4, 0.55 * len("".join(words))):
+            return False
+        if is_small and (words[0].islower() or (first.is_prose and text.endswith((".", ",", ";", ":")))):
+            return False
+        # "19. yüzyılda …" is no section's heading.
+        return not _NUMBERED.match(first.plain) or (len(words) > 4 and first in self.page.head)
 
 
 @dataclass(frozen=True)
@@ -91,8 +90,9 @@ def translations(title: Block, found: Sequence[Block]) -> list[Block]:
     others: dict[str, Block] = {}
     for block in found:
         differs = block.language and block.language != (title.language or ("en" if title.text.isascii() else ""))
+        is_running_head = block.lines[0].in_margin and block.size < block.front.text_size
         is_as_long = 0.5 < len(block.text) / len(title.text) < 2
-        if differs and is_as_long and block.is_like_a_title() and not block.lines[0].in_margin | _is_citation(block):
+        if differs and is_as_long and block.is_like_a_title() and not (is_running_head or _is_citation(block)):
             others.setdefault(block.language, block)
     return list(others.values())
 
@@ -135,11 +135,11 @@ def _goes_on(run: list[Printed], line: Printed, page: Page) -> bool:
     pitch = line.top - last.top
     if not last.is_as_large(line) or last.style != line.style or pitch > 2.5 * max(last.size, line.size):
         return False
-    if _UNFINISHED.search(last.plain) and last.bold == line.bold:
+    if _UNFINISHED.search(last.text) and last.bold == line.bold:
         return True
     if len(run) > 1 and pitch > 1.45 * (last.top - run[-2].top):
         return False
-    is_aside = line.text.startswith("(") and line.in_capitals
+    is_aside = line.text.startswith("(") and not any(map(str.islower, line.text))
     # The Latin name of a species keeps its small letters in a title of capitals.
     has_capitals = all(re.search(r"\b[^\Wa-z\d]{4,}\b", one.text) for one in (last, line)) and not _is_byline(line)
     return (last.bold == line.bold or is_aside) and (last.in_capitals == line.in_capitals or is_aside or has_capitals)
@@ -176,8 +176,8 @@ def _is_never_in_a_title(line: Printed) -> bool:
         is_heading(line)
         or cues.KIND.match(plain)
         or cues.ADDRESS.search(plain)
-        or cues.KEYWORDS.match(plain)
-        or cues.AFTER_ABSTRACT.match(plain)
+        or keywords_start(line) is not None
+        or (cues.AFTER_ABSTRACT.match(plain) and (len(line.words) < 3 or re.search(r"[:\d]", plain)))
         or cues.TITLE_LABEL.match(plain)
         or any(label.match(plain) for label in _LABELS)
         or (cues.RUN_IN_AUTHOR.match(plain) and names_in(line.text[plain.index("by ") + 3 :]))
@@ -189,16 +189,16 @@ def _is_never_in_a_title(line: Printed) -> bool:
 def _ends_a_title(last: Printed, line: Printed, following: Printed | None) -> bool:
     if _is_never_in_a_title(line):
         return True
-    if _UNFINISHED.search(last.plain) or (following and not _is_furniture(following) and not _is_byline(line)):
+    if _UNFINISHED.search(last.text) or (following and not _is_furniture(following) and not _is_byline(line)):
         return False
-    if cues.BODY.match(line.plain):  # "… TẠI TRƯỜNG / ĐẠI HỌC HUẾ" is a title's end
-        return bool(re.search(r"(?:dali|programi|bolumu|enstitusu)$", line.plain)) or (
-            line.is_paragraph and not line.bold
-        )
+    if cues.BODY.match(line.plain):  # a title may end with the university that it studies, but not with a department
+        return line.plain.endswith(("dali", "enstitusu")) or (line.is_paragraph and not line.bold)
     # Many a Vietnamese place has the form of a name, and a title often ends with its place.
     after_place = re.search(r"\b(?:tinh|huyen|quan|pho|xa|phuong|vien|nhanh|truong|ty)$", last.plain)
     is_large = line.size > 14.5 and line.in_capitals and len(line.words) < 3
-    return (_is_byline(line) and not after_place and not is_large) or (is_date_line(line) and len(last.words) < 3)
+    return (_is_byline(line) and not after_place and not is_large) or (
+        is_date_line(line) and len(last.words) < 3 and line.text[0] != "("
+    )
 
 
 def _opens_a_title(page: Page, run: list[Printed], place: int) -> bool:
@@ -220,7 +220,11 @@ def is_date_line(line: Printed) -> bool:
     match = cues.DATE_LINE.match(line.plain)
     if not match:
         return False
-    rest = re.sub(rf"\b(?:{cues.PLACE}|{cues.MONTH}|nam|thang|ngay)\b", "", f"{match['before']} {match['after']}")
+    rest = re.sub(
+        rf"\b(?:{cues.PLACE}|{cues.MONTH}|nam|thang|ngay|hoc|donemi|yariyili)\b",
+        "",
+        f"{match['before']} {match['after']}",
+    )
     words = re.findall("[a-z]+", rest)
     is_parted = bool(re.search(r"[,/-] *$", match["before"]) or re.search("[,-]", line.plain))
     return not words or (len(words) <= 2 and is_parted and not cues.NOT_OF_A_NAME.search(rest))
@@ -235,7 +239,7 @@ def _by_language(lines: list[Printed]) -> list[list[Printed]]:
             languages = {language_of(one), language_of(other)}
             if len(languages - {""}) == 2 and 0.55 < len(one) / len(other) < 1.8 and not other[0].islower():
                 seam = {language_of(lines[place - 1].text), language_of(lines[place].text)}
-                if len(seam) == 2 and not _UNFINISHED.search(lines[place - 1].plain):
+                if len(seam) == 2 and not _UNFINISHED.search(lines[place - 1].text):
                     splits.append((len(seam - {""}), -abs(len(one) - len(other)), place))
         if splits:
             place = max(splits)[2]
@@ -277,7 +281,7 @@ def _score(block: Block, largest: float, hints: set[str]) -> float:
     # A journal's name is often the largest thing on the page, and is given again with the volume.
     is_masthead = words < 12 and (
         cues.JOURNAL.search(plain)
-        or cues.CONFERENCE.search(plain)
+        or (cues.CONFERENCE.search(plain) and re.search(r"\d|national|ulus|quoc|ky yeu|proceedings", plain))
         or any(
             own in key(line.text) and len(line.words) < words + 12 and len(re.findall(r"\d+", line.text)) > 1
             for line in page.lines
@@ -306,20 +310,21 @@ def _with_subtitle(title: Block, found: list[Block]) -> str:
     under = title.page.under(last)
     block = next((block for block in found if block.lines[0] is under), None)
     if (
-        not (block and under and block.is_like_a_title())
+        not (block and under and block.is_like_a_title() and not block.labelled)
         or under not in title.page.head
         or names_in(under.text, whole=False)
     ):
         return title.text
-    is_close = under.top - last.top < 2.3 * last.size and under.size > 1.1 * title.front.text_size
+    goes_on = len(title.text.split()) < 3 and under.bold and under.is_as_large(last)  # as after "KẾ HOẠCH"
+    is_close = under.top - last.top < 2.3 * last.size and (goes_on or under.size > 1.1 * title.front.text_size)
     is_translation = block.language and title.language and block.language != title.language
     is_other = (
         cues.JOURNAL.search(under.plain) or cues.CONFERENCE.search(under.plain) or cues.UNIVERSITY.search(under.plain)
     )
     is_announced = title.text.endswith(":") or under.style == "subtitle"
     if is_translation or not (
-        is_announced or (is_close and not is_other and (title.page.is_cover or _has_byline(block)))
+        is_announced or (is_close and not is_other and (title.page.is_cover or goes_on or _has_byline(block)))
     ):
         return title.text
-    is_one_phrase = _UNFINISHED.search(last.plain) or block.text.startswith(("(", "-", "–")) or title.text.endswith("?")
+    is_one_phrase = _UNFINISHED.search(last.text) or block.text.startswith(("(", "-", "–")) or title.text.endswith("?")
     return f"{title.text}{' ' if is_one_phrase or under.is_as_large(last) else ': '}{block.text}"

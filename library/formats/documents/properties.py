@@ -50,24 +50,30 @@ def described(content: Content, text: str, *, by_account: bool) -> dict[str, Any
 
     `by_account` is for formats whose "author" is whoever was logged in when the file, or its template, was saved.
     """
-    from library.formats.describing.description import describe
+    from library.formats.describing.description import Description, describe
     from library.formats.describing.titles import key
 
     stated, named = title(content.titles), authors(content.authors)
-    printed = describe(content.front, text, [stated])
+    printed = Description()
+    with suppress(Exception):  # a page that baffles the describer must not keep a sound file from being read
+        printed = describe(content.front, text, [stated])
     values, pages = printed.values, printed.pages
-    if stated and not printed.title_is_sure and key(stated) != key(values.get("title", "")):
-        values.pop("title", None)
-        pages.pop("title", None)
-    values.setdefault("title", stated)
+
+    def prefer(name: str, value: object) -> None:
+        if value and value != values.get(name):
+            values[name] = value
+            pages.pop(name, None)
+
+    if not (by_account and (printed.title_is_sure or key(stated) == key(values.get("title", "")))):
+        prefer("title", stated)
+    if not by_account:
+        prefer("authors", named)
     # Whoever typed the title into the properties will have looked at the author there too.
-    if by_account and not (stated and key(stated) == key(values["title"])):
+    elif not (stated and key(stated) == key(values.get("title", ""))):
         opening = key(text[:_OPENING])
         named = [name for name in named if " " in name and all(key(word) in opening for word in name.split())]
     values.setdefault("authors", named)
-    if published := date(content.date):
-        values["date"] = published
-        pages.pop("date", None)
+    prefer("date", date(content.date))
     own = {name: values.pop(name) for name in ("title", "authors", "date") if name in values}
     return {**own, "more": values, "pages": pages}
 

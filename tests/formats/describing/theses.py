@@ -1,0 +1,694 @@
+"""Model-written front pages of theses, books and reports, with what each says. Their people are made up."""
+
+from tests.formats.describing.prose import ABSTRACT, METIN, OZET, TEXT, TOM_TAT, VAN_BAN
+
+SAMPLES = {}
+
+
+def sample(name, source, **expected):
+    SAMPLES[name] = source, expected
+
+
+sample(
+    "tr-all-one-size",
+    f"""b|T.C.
+b|SELÇUK ÜNİVERSİTESİ
+b|FEN BİLİMLERİ ENSTİTÜSÜ
+
+
+
+b|KONYA OVASINDA KISINTILI SULAMANIN
+b|BUĞDAY (Triticum aestivum L.) VERİMİNE
+b|ETKİSİ
+
+b|Nurgül TAŞÇI
+
+b|YÜKSEK LİSANS TEZİ
+
+b|Tarla Bitkileri Anabilim Dalı
+
+
+b|Ağustos-2019
+b|KONYA
+b|Her Hakkı Saklıdır
+---
+b|ÖZET
+
+b|YÜKSEK LİSANS TEZİ
+
+b|KONYA OVASINDA KISINTILI SULAMANIN BUĞDAY (Triticum aestivum L.) VERİMİNE ETKİSİ
+
+b|Nurgül TAŞÇI
+
+b|Selçuk Üniversitesi Fen Bilimleri Enstitüsü
+b|Danışman: Prof. Dr. Rıfat ÖZGEN
+b|2019, 84 Sayfa
+b|Jüri
+b|Prof. Dr. Rıfat ÖZGEN
+b|Doç. Dr. Sevda KILIÇ
+
+10l|{OZET}
+
+10l|Anahtar Kelimeler: Buğday, kısıntılı sulama, verim
+---
+b|ABSTRACT
+
+b|MS THESIS
+
+b|THE EFFECT OF DEFICIT IRRIGATION ON THE YIELD OF WHEAT IN THE KONYA PLAIN
+
+b|Nurgül TAŞÇI
+
+b|Advisor: Prof. Dr. Rıfat ÖZGEN
+b|2019, 84 Pages
+
+10l|{ABSTRACT}
+
+10l|Keywords: Wheat, deficit irrigation, yield""",
+    title="KONYA OVASINDA KISINTILI SULAMANIN BUĞDAY (Triticum aestivum L.) VERİMİNE ETKİSİ",
+    authors=["Nurgül TAŞÇI"],
+    date="2019",
+    type="master's thesis",
+    abstract=OZET,
+    author_keywords=["Buğday", "kısıntılı sulama", "verim"],
+    other_titles=["THE EFFECT OF DEFICIT IRRIGATION ON THE YIELD OF WHEAT IN THE KONYA PLAIN"],
+    other_abstracts=[ABSTRACT],
+    adviser=["Rıfat ÖZGEN"],
+    institution=["SELÇUK ÜNİVERSİTESİ"],
+)
+sample(
+    "tr-role-after-the-name",
+    f"""bl|İSTANBUL TEKNİK ÜNİVERSİTESİ ★ LİSANSÜSTÜ EĞİTİM ENSTİTÜSÜ
+
+
+
+
+b|BETONARME KÖPRÜ AYAKLARININ
+b|DEPREM DAVRANIŞI
+
+
+
+b|DOKTORA TEZİ
+
+b|Tunahan BOZKIR
+b|(501142007)
+
+
+b|İnşaat Mühendisliği Anabilim Dalı
+
+b|Yapı Mühendisliği Programı
+
+
+b|Tez Danışmanı: Prof. Dr. Güler ARICAN
+b|Eş Danışman: Dr. Öğr. Üyesi Ilgaz SOMER
+
+
+b|HAZİRAN 2021
+---
+b|BETONARME KÖPRÜ AYAKLARININ DEPREM DAVRANIŞI
+
+b|ÖZET
+
+l|{OZET}
+---
+b|SEISMIC BEHAVIOUR OF REINFORCED CONCRETE BRIDGE PIERS
+
+b|SUMMARY
+
+l|{ABSTRACT}""",
+    title="BETONARME KÖPRÜ AYAKLARININ DEPREM DAVRANIŞI",
+    authors=["Tunahan BOZKIR"],
+    date="2021",
+    type="doctoral thesis",
+    abstract=OZET,
+    other_titles=["SEISMIC BEHAVIOUR OF REINFORCED CONCRETE BRIDGE PIERS"],
+    other_abstracts=[ABSTRACT],
+    adviser=["Güler ARICAN", "Ilgaz SOMER"],
+    institution=["İSTANBUL TEKNİK ÜNİVERSİTESİ"],
+)
+sample(
+    "tr-university-larger-than-title",
+    """16b|T.C.
+16b|ATATÜRK ÜNİVERSİTESİ
+16b|SOSYAL BİLİMLER ENSTİTÜSÜ
+16b|TARİH ANA BİLİM DALI
+16b|YAKINÇAĞ TARİHİ BİLİM DALI
+
+
+14b|Şükran DEMİRTAŞ
+
+
+14b|19. YÜZYILDA ERZURUM VİLAYETİNDE TİCARET
+14b|(1839-1876)
+
+
+14b|Yüksek Lisans Tezi
+
+
+b|TEZ YÖNETİCİSİ
+b|Yrd. Doç. Dr. Necip ALKAN
+
+
+b|ERZURUM – 2008""",
+    title="19. YÜZYILDA ERZURUM VİLAYETİNDE TİCARET (1839-1876)",
+    authors=["Şükran DEMİRTAŞ"],
+    date="2008",
+    type="master's thesis",
+    adviser=["Necip ALKAN"],
+    institution=["ATATÜRK ÜNİVERSİTESİ"],
+)
+sample(
+    "tr-two-languages-on-the-cover",
+    f"""14b|KIYI GÖLLERİNDE AĞIR METAL BİRİKİMİNİN
+14b|İZLENMESİ
+
+
+14b|MONITORING OF HEAVY METAL ACCUMULATION
+14b|IN COASTAL LAKES
+
+
+b|PERVİN ULUSOY
+
+
+b|PROF. DR. TARIK ESENER
+b|Tez Danışmanı
+
+
+Hacettepe Üniversitesi
+Lisansüstü Eğitim-Öğretim ve Sınav Yönetmeliğinin
+Çevre Mühendisliği Anabilim Dalı için Öngördüğü
+YÜKSEK LİSANS TEZİ olarak hazırlanmıştır.
+
+
+2018
+---
+14b|ÖZET
+
+14b|KIYI GÖLLERİNDE AĞIR METAL BİRİKİMİNİN İZLENMESİ
+
+b|Pervin ULUSOY
+b|Yüksek Lisans, Çevre Mühendisliği Bölümü
+b|Tez Danışmanı: Prof. Dr. Tarık ESENER
+b|Haziran 2018, 96 sayfa
+
+l|{OZET}
+
+l|Anahtar Kelimeler: ağır metal; kıyı gölü; izleme.""",
+    title="KIYI GÖLLERİNDE AĞIR METAL BİRİKİMİNİN İZLENMESİ",
+    authors=["PERVİN ULUSOY"],
+    date="2018",
+    type="master's thesis",
+    abstract=OZET,
+    author_keywords=["ağır metal", "kıyı gölü", "izleme"],
+    other_titles=["MONITORING OF HEAVY METAL ACCUMULATION IN COASTAL LAKES"],
+    adviser=["TARIK ESENER"],
+    institution=["Hacettepe Üniversitesi"],
+)
+sample(
+    "tr-title-names-a-university",
+    """b|T.C.
+b|GAZİ ÜNİVERSİTESİ
+b|EĞİTİM BİLİMLERİ ENSTİTÜSÜ
+
+
+14b|GAZİ ÜNİVERSİTESİ
+14b|ÖĞRENCİLERİNİN OKUMA ALIŞKANLIKLARI
+
+
+YÜKSEK LİSANS TEZİ
+
+
+b|Hazırlayan>>Danışman
+Oytun Karabağ>>Doç. Dr. Nesrin Uçar
+
+
+Ankara
+Mayıs, 2011""",
+    title="GAZİ ÜNİVERSİTESİ ÖĞRENCİLERİNİN OKUMA ALIŞKANLIKLARI",
+    authors=["Oytun Karabağ"],
+    date="2011",
+    type="master's thesis",
+    adviser=["Nesrin Uçar"],
+    institution=["GAZİ ÜNİVERSİTESİ"],
+)
+sample(
+    "tr-project-of-three-students",
+    f"""14b|KARADENİZ TEKNİK ÜNİVERSİTESİ
+14b|MÜHENDİSLİK FAKÜLTESİ
+14b|BİLGİSAYAR MÜHENDİSLİĞİ BÖLÜMÜ
+
+
+14b|AKILLI SERA
+
+
+14b|BİTİRME PROJESİ
+
+
+b|330112 Berkay TUNA
+b|330145 Işıl ERDOĞDU
+b|330178 Mehmet Akif SOLAK
+
+
+b|2020-2021 BAHAR DÖNEMİ
+---
+b|İÇİNDEKİLER
+l|ÖZET ........................................ IV
+l|1. GİRİŞ ..................................... 1
+---
+b|ÖZET
+
+l|{OZET}
+---
+b|1. GİRİŞ
+l|{METIN}""",
+    title="AKILLI SERA",
+    authors=["Berkay TUNA", "Işıl ERDOĞDU", "Mehmet Akif SOLAK"],
+    date="2021",
+    type="bachelor's thesis",
+    abstract=OZET,
+    institution=["KARADENİZ TEKNİK ÜNİVERSİTESİ"],
+)
+sample(
+    "tr-medical",
+    f"""b|T.C.
+b|SAĞLIK BAKANLIĞI
+b|EGE ÜNİVERSİTESİ TIP FAKÜLTESİ
+b|ÇOCUK SAĞLIĞI VE HASTALIKLARI
+b|ANABİLİM DALI
+
+
+b|ASTIMLI ÇOCUKLARDA D VİTAMİNİ DÜZEYİ
+
+
+b|UZMANLIK TEZİ
+b|Dr. Gülnihal SEZGİN
+
+
+b|TEZ DANIŞMANI
+b|Prof. Dr. Remzi TANAÇAN
+
+
+b|İZMİR
+b|2014
+---
+b|ÖZET
+
+l|Amaç: {OZET}
+l|Sonuç: Düzey ile hastalığın şiddeti arasında ilişki bulunmuştur.
+
+l|Anahtar sözcükler: Astım, D vitamini""",
+    title="ASTIMLI ÇOCUKLARDA D VİTAMİNİ DÜZEYİ",
+    authors=["Gülnihal SEZGİN"],
+    date="2014",
+    type="thesis",
+    abstract=f"Amaç: {OZET} Sonuç: Düzey ile hastalığın şiddeti arasında ilişki bulunmuştur.",
+    author_keywords=["Astım", "D vitamini"],
+    adviser=["Remzi TANAÇAN"],
+    institution=["EGE ÜNİVERSİTESİ"],
+)
+sample(
+    "tr-no-gaps-between-the-parts",
+    f"""b|ANKARA ÜNİVERSİTESİ
+b|FEN BİLİMLERİ ENSTİTÜSÜ
+b|DOKTORA TEZİ
+b|TOPRAK NEMİNİN UYDU GÖRÜNTÜLERİYLE
+b|BELİRLENMESİ
+b|Sezgin AKBULUT
+b|TOPRAK BİLİMİ ANABİLİM DALI
+b|ANKARA
+b|2016
+b|Her hakkı saklıdır
+---
+b|ÖZET
+Doktora Tezi
+TOPRAK NEMİNİN UYDU GÖRÜNTÜLERİYLE BELİRLENMESİ
+Sezgin AKBULUT
+Ankara Üniversitesi
+Danışman: Prof. Dr. Oya BAŞARAN
+l|{OZET}
+bl|Ocak 2016, 132 sayfa
+l|Anahtar Kelimeler: Toprak nemi, uzaktan algılama""",
+    title="TOPRAK NEMİNİN UYDU GÖRÜNTÜLERİYLE BELİRLENMESİ",
+    authors=["Sezgin AKBULUT"],
+    date="2016",
+    type="doctoral thesis",
+    abstract=OZET,
+    author_keywords=["Toprak nemi", "uzaktan algılama"],
+    adviser=["Oya BAŞARAN"],
+    institution=["ANKARA ÜNİVERSİTESİ"],
+)
+sample(
+    "en-in-turkey",
+    f"""WATER PRICING AND CROP CHOICE IN CENTRAL ANATOLIA
+
+
+
+A THESIS SUBMITTED TO
+THE GRADUATE SCHOOL OF SOCIAL SCIENCES
+OF
+MIDDLE EAST TECHNICAL UNIVERSITY
+
+
+BY
+
+
+DEFNE KORKUT
+
+
+IN PARTIAL FULFILLMENT OF THE REQUIREMENTS
+FOR
+THE DEGREE OF MASTER OF SCIENCE
+IN
+AGRICULTURAL ECONOMICS
+
+
+SEPTEMBER 2017
+---
+b|ABSTRACT
+
+WATER PRICING AND CROP CHOICE IN CENTRAL ANATOLIA
+
+Korkut, Defne
+M.S., Department of Economics
+Supervisor: Assoc. Prof. Dr. Ozan Tekeli
+
+September 2017, 88 pages
+
+l|{ABSTRACT}
+
+l|Keywords: Water Pricing, Crop Choice
+---
+b|ÖZ
+
+İÇ ANADOLU’DA SU FİYATLANDIRMASI VE ÜRÜN SEÇİMİ
+
+Korkut, Defne
+Tez Yöneticisi: Doç. Dr. Ozan Tekeli
+
+l|{OZET}
+
+l|Anahtar Kelimeler: Su Fiyatı, Ürün Seçimi""",
+    title="WATER PRICING AND CROP CHOICE IN CENTRAL ANATOLIA",
+    authors=["DEFNE KORKUT"],
+    date="2017",
+    type="master's thesis",
+    abstract=ABSTRACT,
+    author_keywords=["Water Pricing", "Crop Choice"],
+    other_titles=["İÇ ANADOLU’DA SU FİYATLANDIRMASI VE ÜRÜN SEÇİMİ"],
+    other_abstracts=[OZET],
+    adviser=["Ozan Tekeli"],
+    institution=["MIDDLE EAST TECHNICAL UNIVERSITY"],
+)
+sample(
+    "en-american",
+    f"""b|Learning to Schedule under Uncertain Demand
+
+by
+
+Orla Whitcombe
+
+
+A dissertation submitted in partial satisfaction of the
+requirements for the degree of
+Doctor of Philosophy
+in
+Operations Research
+in the
+Graduate Division
+of the
+University of California, Berkeley
+
+Committee in charge:
+Professor Ingrid Halvorsen, Chair
+Professor Tobias Wren
+
+Spring 2015
+---
+Learning to Schedule under Uncertain Demand
+
+Copyright 2015
+by
+Orla Whitcombe
+---
+b|Abstract
+
+Learning to Schedule under Uncertain Demand
+by
+Orla Whitcombe
+Doctor of Philosophy in Operations Research
+University of California, Berkeley
+Professor Ingrid Halvorsen, Chair
+
+l|{ABSTRACT}""",
+    title="Learning to Schedule under Uncertain Demand",
+    authors=["Orla Whitcombe"],
+    date="2015",
+    type="doctoral thesis",
+    abstract=ABSTRACT,
+    institution=["University of California, Berkeley"],
+)
+sample(
+    "en-british",
+    f"""20|University of Exeter
+
+24b|Salt marshes as carbon stores
+16|Evidence from three estuaries
+
+
+16|Imogen Thackeray
+
+
+This dissertation is submitted for the degree of
+Doctor of Philosophy
+
+Supervised by Dr. Callum Reeve and Prof. Nadia Osei
+
+St Luke's College>>March 2020
+---
+18bl|Declaration
+
+l|{TEXT}
+---
+18bl|Abstract
+
+l|{ABSTRACT}
+
+l|{ABSTRACT}
+---
+18bl|Contents""",
+    title="Salt marshes as carbon stores: Evidence from three estuaries",
+    authors=["Imogen Thackeray"],
+    date="2020",
+    type="doctoral thesis",
+    abstract=f"{ABSTRACT} {ABSTRACT}",
+    adviser=["Callum Reeve", "Nadia Osei"],
+    institution=["University of Exeter"],
+)
+sample(
+    "vi-two-ministries",
+    f"""13|BỘ GIÁO DỤC VÀ ĐÀO TẠO>>BỘ Y TẾ
+13b|TRƯỜNG ĐẠI HỌC Y HÀ NỘI
+---------***---------
+
+
+14b|ĐINH THỊ THU HƯƠNG
+
+
+18b|THỰC TRẠNG SUY DINH DƯỠNG Ở TRẺ EM
+18b|TẠI HUYỆN MAI CHÂU, TỈNH
+18b|HÒA BÌNH NĂM 2016
+
+
+14b|LUẬN ÁN TIẾN SĨ Y HỌC
+
+
+14b|HÀ NỘI – 2018
+---
+13|BỘ GIÁO DỤC VÀ ĐÀO TẠO>>BỘ Y TẾ
+13b|TRƯỜNG ĐẠI HỌC Y HÀ NỘI
+
+14b|ĐINH THỊ THU HƯƠNG
+
+18b|THỰC TRẠNG SUY DINH DƯỠNG Ở TRẺ EM
+18b|TẠI HUYỆN MAI CHÂU, TỈNH
+18b|HÒA BÌNH NĂM 2016
+
+14l|Chuyên ngành: Dinh dưỡng
+14l|Mã số: 62720303
+
+14b|LUẬN ÁN TIẾN SĨ Y HỌC
+
+14|Người hướng dẫn khoa học:
+14b|1. PGS.TS. Lương Quốc Khải
+14b|2. TS. Tạ Mỹ Duyên
+
+14b|HÀ NỘI – 2018
+---
+14b|ĐẶT VẤN ĐỀ
+l|{VAN_BAN}""",
+    title="THỰC TRẠNG SUY DINH DƯỠNG Ở TRẺ EM TẠI HUYỆN MAI CHÂU, TỈNH HÒA BÌNH NĂM 2016",
+    authors=["ĐINH THỊ THU HƯƠNG"],
+    date="2018",
+    type="doctoral thesis",
+    adviser=["Lương Quốc Khải", "Tạ Mỹ Duyên"],
+    institution=["TRƯỜNG ĐẠI HỌC Y HÀ NỘI"],
+)
+sample(
+    "vi-kind-larger-than-title",
+    f"""14b|ĐẠI HỌC QUỐC GIA TP. HỒ CHÍ MINH
+14b|TRƯỜNG ĐẠI HỌC BÁCH KHOA
+14b|KHOA KHOA HỌC VÀ KỸ THUẬT MÁY TÍNH
+
+
+28b|ĐỒ ÁN
+28b|TỐT NGHIỆP ĐẠI HỌC
+
+14bl|Đề tài:
+16b|“Xây dựng hệ thống gợi ý sách cho
+16b|thư viện trường học”
+
+
+13l|Giảng viên hướng dẫn>>: ThS. Kiều Văn Sáng
+13l|Sinh viên thực hiện>>: Mạc Tuấn Kiệt - 1712345
+13l|>>Quách Bảo Ngọc - 1712399
+13l|Lớp>>: MT17KH
+
+
+13|TP. Hồ Chí Minh, tháng 7 năm 2021
+---
+14b|TÓM TẮT ĐỒ ÁN
+
+13l|{TOM_TAT}""",
+    title="Xây dựng hệ thống gợi ý sách cho thư viện trường học",
+    authors=["Mạc Tuấn Kiệt", "Quách Bảo Ngọc"],
+    date="2021",
+    type="bachelor's thesis",
+    abstract=TOM_TAT,
+    adviser=["Kiều Văn Sáng"],
+    institution=["TRƯỜNG ĐẠI HỌC BÁCH KHOA"],
+)
+sample(
+    "vi-title-ends-with-a-university",
+    f"""13|ĐẠI HỌC ĐÀ NẴNG
+13b|TRƯỜNG ĐẠI HỌC KINH TẾ
+
+
+14b|Hứa Minh Trí
+
+
+16b|TẠO ĐỘNG LỰC LÀM VIỆC CHO GIẢNG VIÊN
+16b|TRƯỜNG CAO ĐẲNG THƯƠNG MẠI
+
+
+13b|Chuyên ngành : Quản trị kinh doanh
+13b|Mã số : 60.34.05
+
+14b|TÓM TẮT LUẬN VĂN THẠC SĨ QUẢN TRỊ KINH DOANH
+
+
+13b|Đà Nẵng - Năm 2013
+---
+Công trình được hoàn thành tại
+b|ĐẠI HỌC ĐÀ NẴNG
+
+l|Người hướng dẫn khoa học: GS.TS. ÔNG VĂN LỘC
+
+l|Phản biện 1: TS. Đoàn Gia Bảo
+l|Phản biện 2: PGS.TS. Ninh Thị Yến
+---
+b|MỞ ĐẦU
+l|{VAN_BAN}""",
+    title="TẠO ĐỘNG LỰC LÀM VIỆC CHO GIẢNG VIÊN TRƯỜNG CAO ĐẲNG THƯƠNG MẠI",
+    authors=["Hứa Minh Trí"],
+    date="2013",
+    type="master's thesis",
+    adviser=["ÔNG VĂN LỘC"],
+    institution=["TRƯỜNG ĐẠI HỌC KINH TẾ"],
+)
+sample(
+    "vi-academy",
+    f"""14b|HỌC VIỆN CÔNG NGHỆ BƯU CHÍNH VIỄN THÔNG
+
+
+14b|LA VĂN THỊNH – 15520811
+14b|TÔN NỮ DIỆU LINH – 15520432
+
+16b|KHÓA LUẬN TỐT NGHIỆP
+18b|PHÁT HIỆN TIN GIẢ TRÊN MẠNG XÃ HỘI
+16b|Detecting fake news on social networks
+
+14b|KỸ SƯ NGÀNH HỆ THỐNG THÔNG TIN
+
+14b|GIẢNG VIÊN HƯỚNG DẪN
+14b|TS. CHU HẢI ĐĂNG
+
+13b|HÀ NỘI, 06/2019
+---
+b|TÓM TẮT
+
+l|Tóm tắt: {TOM_TAT}
+l|Từ khóa: tin giả, mạng xã hội.""",
+    title="PHÁT HIỆN TIN GIẢ TRÊN MẠNG XÃ HỘI",
+    authors=["LA VĂN THỊNH", "TÔN NỮ DIỆU LINH"],
+    date="2019",
+    type="bachelor's thesis",
+    abstract=TOM_TAT,
+    author_keywords=["tin giả", "mạng xã hội"],
+    other_titles=["Detecting fake news on social networks"],
+    adviser=["CHU HẢI ĐĂNG"],
+    institution=["HỌC VIỆN CÔNG NGHỆ BƯU CHÍNH VIỄN THÔNG"],
+)
+sample(
+    "tr-book",
+    f"""16|Nevzat Ilıcak
+
+
+26b|Anadolu Su Değirmenleri
+
+
+Çeviren: Belgin Sarıoğlu
+
+
+
+10|Irmak Yayınları
+---
+9l|© 2012 Irmak Yayınları
+9l|Birinci baskı: Ekim 2012
+9l|ISBN 978-0-306-40615-7
+9l|ISBN 978-0-306-40615-8
+---
+b|ÖNSÖZ
+l|{METIN}""",
+    title="Anadolu Su Değirmenleri",
+    authors=["Nevzat Ilıcak"],
+    date="2012",
+    type="book",
+    identifiers=["9780306406157"],
+    translator=["Belgin Sarıoğlu"],
+)
+sample(
+    "en-report",
+    f"""14|Ministry of Water and Irrigation
+
+
+24b|Groundwater in the Northern Plains
+
+Technical Report No. 14
+
+Prepared by Maren Lindqvist and Tomas Okafor
+
+November 2009
+---
+16bl|Executive Summary
+l|{ABSTRACT}
+
+16bl|1. Introduction
+l|{TEXT}
+
+16bl|Summary
+l|{TEXT}""",
+    title="Groundwater in the Northern Plains",
+    authors=["Maren Lindqvist", "Tomas Okafor"],
+    date="2009",
+    type="report",
+)
