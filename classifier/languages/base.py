@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import Stemmer
 
+from classifier.languages.marks import marks_in_order
 from classifier.languages.references import unescaped
 
 _APOSTROPHES = re.compile("[’‘ʼ`´′]")
@@ -48,7 +49,7 @@ class Analyser:
             # NFKC is NFC that also opens the ligatures of PDFs and narrows full-width letters.
             # By line, since one character that needs it sends all that is given with it the slow way.
             lines = _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)).split("\n")
-            text = "\n".join([unicodedata.normalize("NFKC", line) for line in lines])
+            text = marks_in_order("\n".join([unicodedata.normalize("NFKC", line) for line in lines]))
         return text.replace("`", "'")
 
     def words(self, text: str) -> list[str]:

@@ -86,7 +86,8 @@ class Front:
             key = look.get("size", 0), look.get("bold", False), look.get("centred", False), look.get("style", "")
             letters[key] += len(words.strip())
         size, bold, centred, style = max(letters, key=letters.__getitem__)
-        self.lines.append(Line(text, self._page, size, bold, centred=centred, style=style, after_gap=self._gap))
+        after_gap = self._gap and bool(self.lines) and self.lines[-1].page == self._page
+        self.lines.append(Line(text, self._page, size, bold, centred=centred, style=style, after_gap=after_gap))
         self._gap = False
 
     def end_if_begun(self) -> None:

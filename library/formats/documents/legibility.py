@@ -2,8 +2,9 @@
 
 import re
 
-# A font without a Unicode table gives control codes and private characters instead of letters.
-_UNNAMED = "\0-\x08\x0b\x0c\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd"
+# A font without a Unicode table gives control codes and private characters instead of letters. The codes left
+# out are the quotation marks and dashes of windows-1252.
+_UNNAMED = "\0-\x08\x0b\x0c\x0e-\x1f\x80-\x90\x98-\x9f\ue000-\uf8ff\ufffd"
 _GARBLED = re.compile(f"[{_UNNAMED}]")
 _LETTER = r"[^\W\d_]"
 # One of those, or a sign that no spelling has, where a letter of a word should be.
@@ -38,7 +39,7 @@ _COMMON = frozenset(
     ]
 )
 _VOWEL = "aeiouyà-æè-ïò-öø-ýÿāăąēėęěīıōőœūůűơư\u1ea0-\u1ef9"
-_LATIN = re.compile("[A-Za-zÀ-\u024f]")
+_LATIN = re.compile("[!-~À-\u024f]")
 _UNSAYABLE = re.compile(f"^[^{_VOWEL}]*$|[^{_VOWEL}]{{6}}|[^\0-\x7f]{{5}}|q[^uia]")
 _PUNCTUATION = ".,;:!?()[]{}\"'“”‘’«»"
 _SAMPLE = 1200  # characters
@@ -62,7 +63,7 @@ def _lacks_letters(sample: str, text: str, common: frozenset[str]) -> bool:
         words = set(re.findall(r"\b[a-zçğıöşü]{3,}\b", sample))
         letters = "".join(words)
         needed = "in" if _VIETNAMESE.search(text) else "aein"
-        if len(letters) > 90 and len(set(letters)) > 17 and any(letter not in text.lower() for letter in needed):
+        if len(letters) > 90 and len(set(letters)) > 17 and any(letter not in text for letter in needed):
             return True
     if len(sample) < _SAMPLE / 2:
         return False
@@ -73,12 +74,18 @@ def _lacks_letters(sample: str, text: str, common: frozenset[str]) -> bool:
 
 def _is_cipher(tokens: list[str]) -> bool:
     """Whether the words cannot be said, as when each letter stands for another. Other scripts are not judged."""
-    words = {word for token in tokens if len(word := token.strip(_PUNCTUATION)) > 3 and not re.search(r"\d\d|_", word)}
-    words = {word for word in words if _LATIN.search(word) or (re.fullmatch(r"[!-~]+", word) and len(set(word)) > 3)}
-    return len(words) >= 12 and sum(map(_is_unsayable, words)) > 0.4 * len(words)
+    words = {word for token in tokens if len(word := token.strip(_PUNCTUATION)) > 3}
+    words = {word for word in words if len(set(word)) > 3 and _LATIN.match(word) and not re.search(r"\d\d|_", word)}
+    if len(words) < 12:
+        return False
+    # In the languages of the Latin script, at least a third of the letters are vowels.
+    letters = "".join(word for word in words if word.isascii() and word.isalpha() and word.islower())
+    if len(letters) > 120 and sum(map(letters.count, "aeiouy")) < 0.28 * len(letters):
+        return True
+    return sum(map(_is_unsayable, words)) > 0.4 * len(words)
 
 
 def _is_unsayable(word: str) -> bool:
     if not re.sub("[-'’./]", "", word).isalpha():
         return not re.search("[a-z]{3}|^[-+\\d.,%/]+$", word)  # code and formulas have real words among their signs
-    return (len(word) > 4 and bool(_UNSAYABLE.search(word.lower()))) or bool(re.search("[\u0100-\u024f]{3}", word))
+    return bool(re.search("[\u0100-\u024f]{3}", word) or (len(word) > 4 and _UNSAYABLE.search(word.lower())))

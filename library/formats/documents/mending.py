@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from classifier.languages import from_legacy_fonts
+from classifier.languages.marks import marks_in_order
 
 # TeX draws ğ as a breve and a g, in either order.
 _ACCENTS = {"¨": "\u0308", "˘": "\u0306", "˙": "\u0307", "ˆ": "\u0302", "¸": "\u0327"}
@@ -25,7 +26,7 @@ def mended(text: str) -> str:
         return text
     if "ƣ" in text or "Ƣ" in text:
         text = text.translate(_HORNED_U)
-    text = from_legacy_fonts(text)
+    text = from_legacy_fonts(marks_in_order(text))
     for sign, letters in _SWAPS:
         if sign.search(text) and _is_turkish(text, len(sign.findall(text))):
             text = text.translate(letters)

@@ -148,8 +148,8 @@ def wrapped(paragraphs, width=70):
     return [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, width)]
 
 
-def pdf(pages, info="", trailer="", stamp=""):
-    """A page is a list of lines, or an image. `stamp` is written in the bottom margin of each.
+def pdf(pages, info="", trailer="", stamp="", stamp_height=2, annotations=""):
+    """A page is a list of lines, or an image. `stamp` is written on each, by default in the bottom margin.
 
     A line is a string, or (column, string) pairs in the order in which they are drawn.
     """
@@ -173,6 +173,9 @@ def pdf(pages, info="", trailer="", stamp=""):
             for column, text in ([(0, line)] if isinstance(line, str) else line)
         )
 
+    if annotations:
+        annotations = " ".join(map(add, annotations))
+        objects[0] = f"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[{annotations}]>>>>".encode()
     characters = add("", f"begincmap 1 begincodespacerange <0000> <ffff> endcodespacerange {pairs}endcmap".encode())
     glyphs = add("/Type/Font/Subtype/CIDFontType2/BaseFont/Arial/DW 600")
     font = add(f"/Type/Font/Subtype/Type0/Encoding/Identity-H/DescendantFonts[{glyphs}]/ToUnicode {characters}")
@@ -186,9 +189,11 @@ def pdf(pages, info="", trailer="", stamp=""):
             width, height = content.width * 0.24, content.height * 0.24
             box, pictures = f"{width} {height}", f"/XObject<</I {picture}>>"
             drawing = f"q {width} 0 0 {height} 0 0 cm /I Do Q "
-        stream = add("", (drawing + (shown([stamp], 2) if stamp else "")).encode())
+        stream = add("", (drawing + (shown([stamp], stamp_height) if stamp else "")).encode())
         resources = f"/Resources<</Font<</F {font}>>{pictures}>>"
-        kids.append(add(f"/Type/Page/Parent 2 0 R/MediaBox[0 0 {box}]{resources}/Contents {stream}"))
+        kids.append(
+            add(f"/Type/Page/Parent 2 0 R/MediaBox[0 0 {box}]{resources}/Annots[{annotations}]/Contents {stream}")
+        )
     objects[1] = f"<</Type/Pages/Count {len(kids)}/Kids[{' '.join(kids)}]>>".encode()
     data, index = b"%PDF-1.7\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):

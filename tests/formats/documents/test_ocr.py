@@ -81,3 +81,26 @@ def test_an_image_too_large_to_unpack_is_refused_by_its_header(read):
     data[start : start + 4] = b"\xf0\x00\xf0\x00"
     with pytest.raises(FormatError, match="CLASSMARK_MAX_IMAGE_PIXELS"):
         read(data)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kind", "angle"), [("GIF", 4), ("BMP", -8)])
+def test_a_scan_that_is_askew_keeps_its_lines_in_order(read, scan, kind, angle):
+    askew = files.printed(LINES * 2).rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+    assert read(files.saved(askew, kind)).text.split() == SENTENCE.split() * 2
+
+
+@pytest.mark.slow
+def test_a_watermark_across_a_scan_does_not_stand_for_the_page(read, scan):
+    marked = files.pdf([files.printed(LINES * 2)], stamp="Ŧ SIGNED COPY", stamp_height=70)
+    assert read(marked).text.split() == ["Ŧ", "SIGNED", "COPY", *SENTENCE.split() * 2]
+
+
+def test_a_photograph_with_a_caption_needs_no_ocr(read):
+    photograph = Image.effect_mandelbrot((1200, 900), (-2, -1, 1, 1), 50)
+    assert read(files.pdf([photograph], stamp="A wheat field", stamp_height=70), ocr=False).text == "A wheat field"
+
+
+def test_a_text_layer_that_is_no_language_goes_to_ocr(read, scan):
+    with pytest.raises(NeedsOcr):
+        read(files.pdf([files.wrapped([files.ARTICLES["tr"][0].replace("i", "!")])]), ocr=False)

@@ -34,3 +34,22 @@ def test_accents_that_tex_draws_apart_join_their_letters(read):
 @pytest.mark.parametrize("before", [b"", b"Warning: headers already sent\n"])
 def test_blank_pages_and_leading_junk_need_no_ocr(read, before):
     assert read(before + files.pdf([[], ["words"], []]), ocr=False).text == "words"
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["accent last", "accent first"])
+def test_an_accent_joins_the_letter_that_it_is_drawn_over(read, order):
+    def accented(column, letter, accent):
+        return [(column, letter), (column, accent)][::order]
+
+    line = [(0, "bu"), *accented(2, "g", "˘"), (3, "day"), *accented(7, "o", "¨"), *accented(8, "u", "´"), (10, "a`")]
+    assert read(files.pdf([[line]])).text == "buğday öú a`"
+
+
+def test_what_was_typed_into_a_form_follows_its_label(read):
+    def field(row, value, flags=0):
+        box = f"[150 {716 - 14 * row} 400 {730 - 14 * row}]"
+        return f"/Type/Annot/Subtype/Widget/FT/Tx/T(f{row})/Ff {flags}/V({value})/Rect{box}"
+
+    fields = [field(3, "Ali Kaya"), field(0, "Wheat"), field(6, "secret", 8192)]
+    form = files.pdf([["Title:", "", "", "Author:", "", "", "Password:"]], annotations=fields)
+    assert read(form).text.split() == ["Title:", "Wheat", "Author:", "Ali", "Kaya", "Password:"]
