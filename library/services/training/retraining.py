@@ -18,7 +18,9 @@ from library.models import (
     Filing,
     Job,
     Kind,
+    Label,
     LabelChange,
+    LabelSource,
     Preferences,
     Priority,
     Stage,
@@ -28,6 +30,7 @@ from library.models import (
 )
 from library.models.placements import placed_in
 from library.services.base import jobs
+from library.services.documents import document_counts
 from library.services.documents.scheme_kind import kind_of
 from library.services.promise import model_versions
 from library.services.topics import topic_words
@@ -37,6 +40,8 @@ from library.services.trained import model_files, training_material
 
 # Labels have settled when none has changed for this long.
 QUIET = timedelta(seconds=5)
+# Up to this many confirmed documents, so many reviews, and such a share of all, are learned without a pause.
+_SMALL, _FEWEST_REVIEWS, _REVIEWED_SHARE = 2000, 15, 0.08
 # Labels that never settle, on a busy day, are still learned.
 LONGEST_WAIT = timedelta(minutes=30)
 # A model is kept for this many times as long as its training took, so a large library is not always training.
@@ -99,7 +104,18 @@ def _is_due(language: str, first_change: datetime, last_change: datetime, scheme
     # Labelled documents that are still being read would be missed.
     unread = Work.objects.filter(stage=Stage.FILING, priority__lt=Priority.AGAIN)
     arriving = placed_in(unread, scheme_id, "document__").filter(Q(its_filing=Filing.CONFIRMED))
-    return now - last_change > QUIET and not arriving.exists()
+    settled = now - last_change > QUIET or _desk_has_taught_enough(first_change, language, scheme_id)
+    return settled and not arriving.exists()
+
+
+def _desk_has_taught_enough(since: datetime, language: str, scheme_id: int) -> bool:
+    """A small library trains in a moment, and a librarian who never pauses should not go without what she taught it."""
+    confirmed = document_counts.count(scheme_id, filing=Filing.CONFIRMED, language=language)
+    if confirmed > _SMALL:
+        return False
+    latest = Label.objects.order_by("-id").values("id")[:_SMALL]
+    reviewed = Label.objects.filter(id__in=latest, scheme=scheme_id, source=LabelSource.REVIEW, created_at__gte=since)
+    return reviewed.filter(document__language=language).count() >= max(_FEWEST_REVIEWS, _REVIEWED_SHARE * confirmed)
 
 
 @dataclass(frozen=True)

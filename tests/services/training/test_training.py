@@ -5,10 +5,11 @@ import pytest
 from django.core.files.storage import default_storage
 
 from classifier.examples import ClassifierError, Example, Text
-from library.models import Document, LabelSource, TrainedModel
+from library.models import Document, LabelSource, Topic, TrainedModel
 from library.services.documents import labels
 from library.services.promise import model_versions
 from library.services.promise.promise_state import standings
+from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
 from library.services.trained import model_files
 from library.services.training import retraining, training_jobs
@@ -45,6 +46,20 @@ def test_retraining_waits_for_labels_to_settle_and_then_happens_once():
     assert [job.status for job in retrain_automatically()] == ["done"]
     assert retrain_automatically() == []
     assert TrainedModel.objects.get().active
+
+
+def test_a_small_library_learns_from_steady_work_at_the_desk_without_waiting_for_a_pause():
+    topics = [save_topic(Topic(name=name)).pk for name in ("One", "Two")]
+    take(*[{**item, "topics": []} for item in demo_records()[:16]])
+    file_everything()
+    *first, last = Document.objects.order_by("id")
+    retraining.request_what_is_due()
+    for place, document in enumerate(first[:14]):
+        labels.confirm(document, [topics[place % 2]], None, source=LabelSource.REVIEW)
+    labels.confirm(first[14], topics[:1], None, source=LabelSource.BULK)
+    assert retraining.request_what_is_due() == []
+    labels.confirm(last, topics[:1], None, source=LabelSource.REVIEW)
+    assert [job.kind for job in retraining.request_what_is_due()] == ["train"]
 
 
 def test_a_correction_is_learned():
