@@ -47,9 +47,13 @@ def lay_out(groups: Sequence[Terms], columns: int) -> list[tuple[float, int]]:
     graph = nx.complete_graph(len(groups))
     for one, other, edge in graph.edges(data=True):
         edge["weight"] = 1.05 - closeness(groups[one], groups[other]) ** 0.5
-    for one, other, _value in links(groups):  # so that the lines that are drawn are short
-        graph.edges[one, other]["weight"] /= 3
-    points = np.array(list(nx.kamada_kawai_layout(graph).values()))
+    linked = [link[:2] for link in links(groups)]
+    for pair in linked:  # so that the lines that are drawn are short
+        graph.edges[pair]["weight"] /= 3
+    # From networkx's usual start, a circle, it often cannot untangle the graph.
+    drawn = nx.empty_graph(len(groups))
+    drawn.add_edges_from(linked)
+    points = np.array(list(nx.kamada_kawai_layout(graph, pos=nx.spring_layout(drawn, seed=0)).values()))
     rows = max(2, ceil(_ROOM * len(groups) / (columns - 0.5)))
     cells = np.array([(column + row % 2 / 2, row) for row in range(rows) for column in range(columns - row % 2)])
     points = (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-9) * cells.max(axis=0)

@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
+from scipy.sparse.csgraph import connected_components
 
 from classifier.proposals.space import Vectors, unit
 from classifier.sparse import indicator
@@ -14,14 +15,17 @@ SMALLEST = 3  # documents in a group
 _SMALLEST_SHARE = 0.005
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 3, 15
 _CELLS, _CELL_ROUNDS = 300, 6
+_TWINS, _TWINS_TIMES_USUAL = 0.65, 3  # the cosine of two centres
 _SETTLING_ROUNDS = 10
 _BLOCK = 1000
 
 
-def find_groups(vectors: Vectors, most: int) -> Vectors:
+def find_groups(vectors: Vectors, most: int, *, join_twins: bool) -> Vectors:
     """Weights, (dimensions, groups). A vector's product with them is near 1 for its group, and near 0 for others."""
     links = _neighbours(vectors)
     groups = _communities(vectors, links)
+    if join_twins:
+        groups = _twins_joined(groups, vectors)
     return _settled(vectors, _fewer(groups, links, most, max(SMALLEST, int(_SMALLEST_SHARE * len(vectors)))))
 
 
@@ -52,7 +56,7 @@ def _communities(vectors: Vectors, links: csr_array) -> Groups:
     for _ in range(_CELL_ROUNDS):
         cells = _renumbered((vectors @ centres.T).argmax(axis=1))
         centres = unit(members(cells).T @ vectors)
-    between = members(cells).T @ links @ members(cells)
+    between = _links_between(cells, links)
     graph = nx.from_scipy_sparse_array(between - diags_array(between.diagonal() / 2))  # networkx counts a loop twice
     group_of = np.zeros(len(centres), np.intp)
     for number, community in enumerate(nx.community.louvain_communities(graph, seed=0)):
@@ -60,10 +64,23 @@ def _communities(vectors: Vectors, links: csr_array) -> Groups:
     return group_of[cells]
 
 
+def _links_between(groups: Groups, links: csr_array) -> csr_array:
+    return members(groups).T @ links @ members(groups)
+
+
+def _twins_joined(groups: Groups, vectors: Vectors) -> Groups:
+    """The method cuts up even a group that has no seam. Its pieces are far more alike than two groups usually are."""
+    centres = unit(members(groups).T @ vectors)
+    likeness = centres @ centres.T
+    pairs = likeness[np.triu_indices(len(centres), 1)]
+    least = max(_TWINS, _TWINS_TIMES_USUAL * np.median(pairs)) if len(pairs) else 1
+    return connected_components(likeness > least)[1][groups]
+
+
 def _fewer(groups: Groups, links: csr_array, most: int, smallest: int) -> Groups:
     """Join those that are too small to their closest, and then the closest two while there are too many."""
     while groups.any():
-        between, sizes = (members(groups).T @ links @ members(groups)).toarray(), np.bincount(groups)
+        between, sizes = _links_between(groups, links).toarray(), np.bincount(groups)
         closeness = between / np.outer(between.sum(axis=0), between.sum(axis=0))
         np.fill_diagonal(closeness, -1)
         if sizes.min() < smallest:

@@ -17,6 +17,7 @@ KEYWORDS = 12
 _READ, _READ_CHARACTERS = 50, 2000  # of a group's documents, for their keywords
 _OF_EACH, _CANDIDATES = 20, 200
 _ELSEWHERE = 4  # how much more a keyword's use outside the group counts against it
+_UNSEEN_PHRASE = 0.2
 _NAME_KEYWORDS, _NAME_CHARACTERS = 3, 40
 
 
@@ -59,11 +60,14 @@ def _ranked(space: Space, candidates: dict[str, float], rows: NDArray[np.intp]) 
     counted = space.count([Text("", word) for word in words])
     # A document has a keyword if it has all its terms. One with a term too rare for the space is in none.
     needed = steps(counted[:, space.vocabulary.meaningful].indptr)
+    single_words = np.flatnonzero(space.vocabulary.meaningful[: len(space.vocabulary.words)])
     met = _ones(space.terms) @ _ones(counted[:, space.columns]).T
     has_word = with_values(met, (met.data == needed[met.indices]).astype(np.float32))
     inside = has_word[rows].sum(axis=0)
     share, elsewhere = inside / len(rows), (has_word.sum(axis=0) - inside) / max(met.shape[0] - len(rows), 1)
     scores = (share - elsewhere) * share / (share + _ELSEWHERE * elsewhere + 1e-9) * np.sqrt(list(candidates.values()))
+    # Of a phrase that stands in only one text, just the words were counted, wherever they stand.
+    scores[needed < 2 * steps(counted[:, single_words].indptr) - 1] *= _UNSEEN_PHRASE
     return [words[place] for place in np.argsort(-scores, kind="stable")[:KEYWORDS].tolist() if scores[place] > 0]
 
 

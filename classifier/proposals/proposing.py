@@ -34,6 +34,13 @@ class Group:
     terms: dict[str, float]  # of its average text; see `closeness`
 
 
+@dataclass(frozen=True)
+class _Aim:
+    most: int  # groups
+    most_unclear: float
+    join_twins: bool
+
+
 def propose(
     language: str, keys: Sequence[int], read: Reader, known: Sequence[Text] = (), progress: Progress | None = None
 ) -> list[Group]:
@@ -41,13 +48,13 @@ def propose(
 
     `known` are texts that need no new topic. They are grouped with the others, and their groups are not proposed.
     """
-    most = _MOST_WITH_KNOWN if known else MOST_GROUPS
-    return _groups(language, keys, read, known, most, _MOST_UNCLEAR, progress)[:MOST_GROUPS]
+    aim = _Aim(_MOST_WITH_KNOWN if known else MOST_GROUPS, _MOST_UNCLEAR, join_twins=True)
+    return _groups(language, keys, read, known, aim, progress)[:MOST_GROUPS]
 
 
 def split(language: str, keys: Sequence[int], read: Reader, progress: Progress | None = None) -> list[Group]:
-    """The two halves of a group, or none if it has no seam."""
-    halves = _groups(language, keys, read, (), 2, 0, progress)
+    """The two halves of a group, or none if its texts are too few or too much alike."""
+    halves = _groups(language, keys, read, (), _Aim(most=2, most_unclear=0, join_twins=False), progress)
     return halves if len(halves) == 2 else []
 
 
@@ -56,8 +63,7 @@ def _groups(
     keys: Sequence[int],
     read: Reader,
     known: Sequence[Text],
-    most: int,
-    most_unclear: float,
+    aim: _Aim,
     progress: Progress | None,
 ) -> list[Group]:
     report = progress or (lambda _share, _step: None)
@@ -71,7 +77,7 @@ def _groups(
     space = Space(language, texts)
     if (judged := space.vectors.any(axis=1)).sum() < SMALLEST:
         return []
-    weights = find_groups(space.vectors[judged], most)
+    weights = find_groups(space.vectors[judged], aim.most, join_twins=aim.join_twins)
 
     found, placed = list(sample), [space.vectors[: len(sample)]]
     for start in range(SAMPLE, len(shuffled), _BATCH):
@@ -81,7 +87,7 @@ def _groups(
             placed.append(space.place(list(batch.values())))
     vectors = np.vstack(placed)
     group_of, leads = _best(vectors, weights)
-    clear = (group_of >= 0) & (leads >= min(_CLEAR_LEAD, np.quantile(leads, most_unclear)))
+    clear = (group_of >= 0) & (leads >= min(_CLEAR_LEAD, np.quantile(leads, aim.most_unclear)))
     covered = _covered(_best(space.vectors, weights)[0], len(sample))
     groups = [np.flatnonzero(clear & (group_of == group)) for group in range(weights.shape[1]) if group not in covered]
     groups = [_typical_first(rows, vectors, leads) for rows in groups if (rows < len(sample)).sum() >= SMALLEST]
@@ -91,6 +97,7 @@ def _groups(
     for done, rows in enumerate(groups):
         report(0.7 + 0.3 * done / len(groups), "Naming the groups")
         sampled = rows[rows < len(sample)]
+        # A group that no word marks out is none that a person could name.
         if keywords := keywords_of(space, texts, sampled):
             own = [found[row] for row in rows.tolist()]
             named.append(Group(name_from(keywords, language), keywords, own, _terms(space, sampled)))

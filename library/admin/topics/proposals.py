@@ -93,7 +93,8 @@ def _act(request: Request, scheme: Scheme) -> str | None:
 
 def _save_names(request: Request) -> None:
     """Any button keeps what was typed. A name that was left as it was shown undoes no colleague's change."""
-    typed = {key: request.POST.get(f"name-{key}", "") for key in inputs.numbers(request.POST, "shown")}
+    shown = ProposedTopic.objects.filter(pk__in=inputs.numbers(request.POST, "shown"), state=ProposalState.OPEN)
+    typed = {key: request.POST.get(f"name-{key}", "") for key in shown.values_list("pk", flat=True)}
     deciding.rename(
         {key: name for key, name in typed.items() if name.strip() and name != request.POST.get(f"was-{key}")}
     )

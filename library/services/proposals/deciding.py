@@ -1,5 +1,6 @@
 """What a librarian does with proposed topics. None of it gives a document a label."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -20,7 +21,7 @@ from library.services.topics.topic_tree import tidy
 
 Item = TypeVar("Item")
 
-# Of each group. They are easier than the rest, so many more of them would flatter the model's figures.
+# Of each topic. They are easier than the rest, so they prove nothing of a model, and more would only delay the proof.
 FIRST_AT_THE_DESK = 3
 _LOOKED_AT = 50  # of its most typical documents, for those that still wait
 
@@ -58,7 +59,7 @@ def join(ids: Collection[int]) -> ProposedTopic:
         size=sum(proposal.size for proposal in joined),
         terms=blend((proposal.terms, proposal.size) for proposal in joined),
     )
-    parts = {part.pk for proposal in joined for part in _parts(proposal)}
+    parts = {part.pk for proposal in joined for part in proposal.parts.only("id") or [proposal]}
     ProposedTopic.objects.filter(pk__in=parts).update(state=ProposalState.JOINED, part_of=whole)
     ProposedTopic.objects.filter(pk__in=set(ids) - parts).delete()
     return whole
@@ -110,7 +111,13 @@ def restore(ids: Collection[int]) -> None:
 def accept(ids: Collection[int]) -> list[Accepted]:
     """Make each a topic with its keywords as seed words. If a topic has its name already, that one gets them."""
     locks.take(locks.Lock.TOPIC_NAMES)
-    return [_accept(proposal) for proposal in _locked(ids)]
+    proposals, by_topic = _locked(ids), defaultdict(list)
+    accepted = [_accept(proposal) for proposal in proposals]
+    for proposal, own in zip(proposals, accepted, strict=True):
+        by_topic[own.topic].append(proposal.documents[:_LOOKED_AT])
+    for topic, rankings in by_topic.items():
+        _put_first(_in_turn(rankings), topic)
+    return accepted
 
 
 def _accept(proposal: ProposedTopic) -> Accepted:
@@ -119,8 +126,6 @@ def _accept(proposal: ProposedTopic) -> Accepted:
     topic = Topic.objects.get(pk=finder.find_or_create(named, language)[0])
     topic.seed_words[language] = list(dict.fromkeys([*topic.seed_words.get(language, ()), *proposal.keywords]))
     save_topic(topic)
-    for part in _parts(proposal):
-        _put_first(part, topic)
     proposal.parts.all().delete()
     # Only its documents' numbers are still needed, and nothing of a purged document may stay behind.
     proposal.state, proposal.topic = ProposalState.ACCEPTED, topic
@@ -129,8 +134,7 @@ def _accept(proposal: ProposedTopic) -> Accepted:
     return Accepted(topic, is_new)
 
 
-def _put_first(proposal: ProposedTopic, topic: Topic) -> None:
-    first = proposal.documents[:_LOOKED_AT]
+def _put_first(first: Sequence[int], topic: Topic) -> None:
     waiting = set(grouping.waiting(topic.scheme_id).filter(pk__in=first).values_list("pk", flat=True))
     TypicalDocument.objects.bulk_create(
         [
@@ -141,10 +145,6 @@ def _put_first(proposal: ProposedTopic, topic: Topic) -> None:
         unique_fields=["document", "scheme"],
         update_fields=["topic", "rank"],
     )
-
-
-def _parts(proposal: ProposedTopic) -> Sequence[ProposedTopic]:
-    return list(proposal.parts.order_by("id")) or [proposal]
 
 
 def _in_turn(rankings: Iterable[Sequence[Item]]) -> list[Item]:

@@ -110,8 +110,8 @@ def texts_of(keys: list[int]) -> dict[int, Text]:
     from classifier.proposals.proposing import CHARACTERS
 
     documents = Document.objects.live().filter(pk__in_array=keys).order_by("id")
-    rows = documents.values_list("id", "title", Left("abstract", CHARACTERS), Left("content__text", CHARACTERS))
-    return {key: text_of(title, abstract, text or "") for key, title, abstract, text in rows}
+    fields = ("title", Left("abstract", CHARACTERS), Left("content__text", CHARACTERS), "author_keywords")
+    return {key: text_of(*values) for key, *values in documents.values_list("id", *fields)}
 
 
 def request(language: str = "", user: User | None = None, scheme_id: int = MAIN) -> list[Job]:
