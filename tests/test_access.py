@@ -38,6 +38,8 @@ TABLE = """
 /admin/documents/retry/                     POST librarian
 /admin/documents/file-again/                POST librarian
 /admin/documents/read-again/                POST librarian
+/admin/documents/rereadings/                POST librarian
+/admin/documents/rereadings/0/              GET librarian
 /admin/documents/trash/                     POST librarian
 /admin/upload/                              GET,POST librarian
 /admin/upload/progress/                     GET librarian
@@ -111,6 +113,7 @@ TABLE = """
 /api/v1/documents/0/dismiss_duplicate/      POST librarian
 /api/v1/documents/0/restore/                POST librarian
 /api/v1/documents/0/purge/                  POST administrator
+/api/v1/documents/read_again/               POST librarian
 /api/v1/documents/file_again/               POST librarian
 /api/v1/schemes/                            GET reader  POST administrator
 /api/v1/schemes/main/                       GET reader  PATCH,DELETE administrator

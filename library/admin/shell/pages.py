@@ -23,6 +23,7 @@ MODULES = [
     "documents.export",
     "documents.keywords",
     "documents.originals",
+    "documents.rereading",
     "documents.search",
     "intake.imports",
     "intake.unknown_headings",

@@ -15,6 +15,7 @@ from library.admin.shell.replies import back, show
 from library.models import MAIN, UNFINISHED, Import, Job, JobStatus
 from library.services.accounts.roles import Role
 from library.services.base import jobs
+from library.services.documents import rereading
 from library.services.topics.schemes import all_schemes
 from library.templatetags.classmark import language_title
 
@@ -48,6 +49,8 @@ def described(listed: Iterable[Job]) -> list[Described]:
         subject = url = ""
         if imported := imports.get(job.arguments.get("imported")):
             subject, url = imported.name, reverse("admin:import", args=[imported.pk])
+        elif job.kind == rereading.KIND:
+            url = reverse("admin:rereading", args=[job.pk])
         else:
             language = job.arguments.get("language")
             scheme_id = job.arguments.get("scheme_id", MAIN if language and len(schemes) > 1 else None)

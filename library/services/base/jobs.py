@@ -57,6 +57,7 @@ KINDS = {
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.promise.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.intake.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.intake.undo.run_undo"),
+    "read_again": Kind(gettext_lazy("Reading documents again"), "library.services.documents.rereading.run_rereading"),
     "trash": Kind(gettext_lazy("Moving documents to the bin"), "library.services.documents.bin.run_trashing"),
     "restore_bin": Kind(gettext_lazy("Restoring from the bin"), "library.services.documents.bin.run_restoring"),
     "empty_bin": Kind(gettext_lazy("Emptying the bin"), "library.services.documents.bin.run_emptying"),
