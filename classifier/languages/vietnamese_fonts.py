@@ -15,18 +15,18 @@ from pathlib import Path
 
 from classifier.languages.registry import analyser_for
 
-_TCVN3 = str.maketrans(
+TCVN3 = str.maketrans(
     "¡¢£¤¥¦§¨©ª«¬\xad®µ¶·¸¹»¼½¾ÆÇÈÉÊËÌÎÏÐÑÒÓÔÕÖ×ØÜÝÞßáâãäåæçèéêëìíîïñòóôõö÷øùúûüýþμ−",
     "ĂÂÊÔƠƯĐăâêôơưđàảãáạằẳẵắặầẩẫấậèẻẽéẹềểễếệìỉĩíịòỏõóọồổỗốộờởỡớợùủũúụừửữứựỳỷỹýỵàư",  # PDFs give μ and − for µ and \xad
 )
 _TONES = "\u0301\u0300\u0309\u0303\u0323"
-_VNI_SMALL = {
+VNI_SIGNS = {
     **dict(zip("ôöñæóòî", "ơưđỉĩịỵ", strict=True)),
     **dict(zip("ùøûõï", _TONES, strict=True)),
     **{sign: "\u0302" + tone for sign, tone in zip("âáàåãä", ["", *_TONES], strict=True)},
     **{sign: "\u0306" + tone for sign, tone in zip("êéèúüë", ["", *_TONES], strict=True)},
 }
-_VNI = str.maketrans(_VNI_SMALL | {sign.upper(): meant.upper() for sign, meant in _VNI_SMALL.items()})
+_VNI = str.maketrans(VNI_SIGNS | {sign.upper(): meant.upper() for sign, meant in VNI_SIGNS.items()})
 
 # A hyphen before ơ and its tones is a PDF's ư.
 _WORD = re.compile(r"(?:[A-Za-z\xa1-\u024f\u0300-\u036f\u1ea0-\u1ef9μ−]|(?<=[A-Za-z®§])-(?=[¬¥êëìíî]))+|\n")
@@ -122,7 +122,7 @@ def _readings(word: str) -> tuple[tuple[str, float], ...]:
 
 
 def _from_tcvn3(word: str) -> str:
-    meant = word.replace("-", "ư").translate(_TCVN3)
+    meant = word.replace("-", "ư").translate(TCVN3)
     # ư has the code of the soft hyphen, which many programs drop.
     restored = re.sub("(?<![ưƯ])(?=[ơờởỡớợ][a-z])", "ư", meant)
     if not _commonness(meant) and _commonness(restored):
