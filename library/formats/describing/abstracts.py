@@ -87,7 +87,7 @@ def _under_heading(front: Front, page: Page, heading: Printed, start: int) -> li
         if (
             beside
             and beside.is_prose
-            and not (lines and lines[0].is_prose and lines[0].top - heading.top < 3 * heading.size)
+            and not (lines and lines[0].is_prose and lines[0].top - heading.top < 4.5 * heading.size)
         ):
             lines = [beside, *page.down_from(beside)]  # the heading stands in the margin
         elif (lines and not any(line.is_prose for line in lines[:_LONGEST_PREAMBLE])) or not lines:

@@ -66,7 +66,7 @@ def _language(
     of_title = title.block.language if title else ""
     if is_thesis and of_title:
         return of_title
-    if len(front.text) < 3 * sum(len(summary.text) for summary in summaries) / 2:  # there is little but its abstracts
+    if len(front.text) < 2 * sum(len(summary.text) for summary in summaries):  # there is little but its abstracts
         return of_title or summaries[0].language
     return front.language or of_title
 

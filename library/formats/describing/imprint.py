@@ -24,6 +24,7 @@ _RECEIVED = re.compile(
 )
 _CITED_AS = re.compile(r"\b(?:to cite|cite (?:this|as)|citation|atif|trich dan)\b")
 _NOTE = re.compile(r"(?:in )?proceedings of|appearing in|ngay (?:chap|duyet)|kabul tarihi|available online")
+_MONTH = re.compile(rf"\b(?:{cues.MONTH}|thang \d+)\W+(?=\d{{4}}\W*$)")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
 _ISBN = re.compile(r"\be?-?isbn\b[^\d]{0,20}?(?:1[03]\W+)?((?:97[89][- ]?)?(?:\d[- ]?){9}[\dx])\b")
 _ARTICLE = re.compile(r"(?:research|original|review) article|(?:arastirma|derleme) makalesi")
@@ -60,6 +61,7 @@ def year_on_cover(page: Page, title: Sequence[Printed]) -> str:
         next(filter(_can_be, reversed(dated)), "")
         or next(_years_after(_DEFENDED, lines), "")
         or year_in_imprint(page, title)
+        or next(_years_after(_MONTH, lines[::-1], reach=6), "")
     )
 
 
@@ -103,7 +105,7 @@ def year_in_running_head(page: Page) -> str:
 
 def doi_on(page: Page, title: Sequence[Printed]) -> str:
     for line in _imprint_lines(page, title):
-        if match := _DOI.search(line.text):
+        if match := _DOI.search(re.sub(r"(?<=[./]) (?=\d)", "", line.text) if line.scanned else line.text):
             doi, under = match[0], page.under(line)
             is_cut = doi.endswith(("/", "-", ".", "_")) and match.end() == len(line.text)
             if (

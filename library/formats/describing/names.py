@@ -408,7 +408,7 @@ _WORD = re.compile(r"(?:[^\W\d_]++\.?[-'’]?)++")
 _LONGEST_BYLINE = 1500
 _ENGLISH = frozenset(("the", "to", "in", "on"))  # with their accents, these are Vietnamese names
 _ASIDE = re.compile(r"\([^()]*(?:\)|$)|\[[^\]]*\]|\S+@\S+|https?://\S+|(?i:\b(?:orcid|mssv|msv)\b.*)")
-_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ*∗†‡§¶⋆✉#♠♣♦♥◊"
+_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ*∗†‡§¶⋆✉#♠♣♦♥◊" + '!?"“”™®°'  # the last are what OCR makes of the others
 _SEPARATOR = re.compile(rf"[,;&·•|\t\d{_MARKS}]+|\s[-–—/]\s|(?:^|\s)(?:and|AND|ve|VE|và|VÀ)(?:\s|$)")
 _DEGREE = re.compile(
     r"(?:ph\.? ?d|m\.?d|m\.?sc?|b\.?sc?|mph|rn|jr|id|(?:senior |student )?member|fellow|ieee|[a-z])\.?"
@@ -428,7 +428,7 @@ def names_in(text: str, *, whole: bool = True) -> list[str]:
             words[place] += "," * words[place + 1].istitle()
     text = " ".join(words)
     for part in _SEPARATOR.split(text):
-        part = part.strip(" :-–_…").lstrip(". ")
+        part = part.strip(" :-–_…'’").lstrip(". ").removeprefix("O ")  # OCR's reading of an ORCID's icon
         plain = cues.plain(part) + " "
         if rank := cues.HONORIFIC.match(plain):
             part = part[rank.end() :]

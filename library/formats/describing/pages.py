@@ -43,7 +43,7 @@ class Printed:
         return sum(map(str.isupper, self.text)) > 1.2 * sum(map(str.islower, self.text))
 
     def is_as_large(self, other: "Printed") -> bool:
-        return abs(self.size - other.size) <= (0.3 if self.scanned else 0.065) * max(self.size, other.size)
+        return abs(self.size - other.size) <= (0.2 if self.scanned else 0.065) * max(self.size, other.size)
 
     def overlaps(self, other: "Printed") -> bool:
         return self.left < other.right and other.left < self.right
@@ -164,10 +164,17 @@ def language_of(text: str) -> str:
     return best if scores[best] > 0.14 * len(words) else ""
 
 
+def _scanned_size(line: Line) -> float:
+    """From its width, since its height depends on whether it happens to have accents and descenders."""
+    widths = (0.25 if letter in " .,:;()ilıjtfIİ" else 0.72 if letter.isupper() else 0.51 for letter in line.text)
+    by_width = (line.box.right - line.box.left) / (sum(widths) or 1) if line.box else 0
+    return round(min(max(by_width, 0.9 * line.size), 1.7 * line.size)) or _USUAL_SIZE
+
+
 def _placed(lines: Iterable[Line]) -> Iterator[Printed]:
     top = 0.0
     for line in lines:
-        size = line.size or _USUAL_SIZE
+        size = _scanned_size(line) if line.scanned else line.size or _USUAL_SIZE
         text = _LIGATURE.sub(
             lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", line.text[:_LONGEST_LINE])
         )

@@ -54,6 +54,8 @@ class Block:
         words, is_small = text.split(), self.size < 1.25 * self.front.text_size
         if not 0 < len(words) <= _MOST_WORDS or sum(map(str.isalpha, text)) < max(4, 0.55 * len("".join(words))):
             return False
+        if first.scanned and sum(word.isalpha() and len(word) > 2 for word in words) < max(2, len(words) / 4):
+            return False  # a logo or a stamp
         if is_small and (words[0].islower() or (first.is_prose and text.endswith((".", ",", ";", ":")))):
             return False
         # "19. yüzyılda …" is no section's heading.
@@ -78,6 +80,9 @@ def find_title(front: Front, stated: Sequence[str]) -> Title | None:
         if candidates:
             largest = max(block.size for block in candidates)
             best = max(candidates, key=lambda block: _score(block, largest, hints))
+            over = next((block for block in candidates if block.lines[-1] is page.over(best.lines[0])), None)
+            if over and _runs_on(over, best.lines[0]):
+                best = over
             is_sure = best.labelled or best.size > 1.25 * front.text_size or _has_byline(best)
             return Title(best, _with_subtitle(best, found), is_sure or (page.is_cover and len(page.lines) > 3))
         if sum(len(line.words) for line in page.lines if line.is_prose) > 150:
@@ -252,7 +257,7 @@ def _stands_out(block: Block) -> bool:
     if block.labelled or first.style == "title":
         return True
     is_near_top = first in page.head or _has_byline(block)
-    if block.size > (1.3 if first.scanned else 1.12) * block.front.text_size:
+    if block.size > (1.2 if first.scanned else 1.12) * block.front.text_size:
         return is_near_top or block.size >= max(line.size for line in page.lines)
     is_set_off = first.bold or first.in_capitals or first.centred or first.style == "heading"
     has_company = any(cues.BODY.match(line.plain) or cues.KIND.match(line.plain) for line in page.head)
@@ -305,6 +310,13 @@ def _score(block: Block, largest: float, hints: set[str]) -> float:
     )
 
 
+def _runs_on(block: Block, line: Printed) -> bool:
+    """A word or two in capitals, such as "KẾ HOẠCH", is the start of a title that goes on in small letters."""
+    last = block.lines[-1]
+    is_alike = last.bold and line.bold and line.is_as_large(last) and line.top - last.top < 2.3 * last.size
+    return len(block.text.split()) < 3 and last.in_capitals and is_alike and not cues.JOURNAL.search(last.plain)
+
+
 def _with_subtitle(title: Block, found: list[Block]) -> str:
     last = title.lines[-1]
     under = title.page.under(last)
@@ -315,7 +327,7 @@ def _with_subtitle(title: Block, found: list[Block]) -> str:
         or names_in(under.text, whole=False)
     ):
         return title.text
-    goes_on = len(title.text.split()) < 3 and under.bold and under.is_as_large(last)  # as after "KẾ HOẠCH"
+    goes_on = _runs_on(title, under)
     is_close = under.top - last.top < 2.3 * last.size and (goes_on or under.size > 1.1 * title.front.text_size)
     is_translation = block.language and title.language and block.language != title.language
     is_other = (
