@@ -31,6 +31,7 @@ TABLE = """
 /admin/topics/vocabulary/turtle/            GET reader
 /admin/documents/0/topics/                  POST librarian
 /admin/documents/0/edit/                    GET,POST librarian
+/admin/documents/0/correct/                 GET,POST librarian
 /admin/documents/0/keywords/                GET,POST librarian
 /admin/documents/barred-words/              GET,POST librarian
 /admin/documents/barred-words/0/allow/      POST librarian

@@ -19,6 +19,7 @@ MODULES = [
     "accounts.tokens",
     "dashboard",
     "documents.bin",
+    "documents.correcting",
     "documents.document",
     "documents.export",
     "documents.keywords",
