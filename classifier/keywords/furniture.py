@@ -96,5 +96,5 @@ def _without_furniture(body: str, language: str) -> str:
 def _is_imprint(line: str) -> bool:
     """A sentence may name a university too, but most of its words have no capital."""
     words = line.split()
-    is_sentence = sum(word.islower() for word in words) > max(4, 0.6 * len(words))
+    is_sentence = sum(map(str.islower, words)) > max(4, 0.6 * len(words))
     return not is_sentence and bool(_SIGNATURE.search(line) or _IMPRINT.search(plain_form(line)))

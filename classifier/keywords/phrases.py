@@ -84,5 +84,5 @@ def _choose(candidates: Candidates, scores: Numbers, rows: slice) -> Iterator[Ke
             else:
                 left[place] -= OVERLAP
         forms = [wording_of(phrase) for phrase in candidates.occurrences_of(shortlist[best])]
-        usual = min(forms, key=lambda form: (-forms.count(form), len(form), form))
+        usual = min(forms, key=lambda form: (-forms.count(form), len(form), form)) if forms[1:] else forms[0]
         yield Keyword(usual, key.strip(), 1 / (1 + math.exp(-score)))

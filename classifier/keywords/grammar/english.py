@@ -17,7 +17,7 @@ dissertation eg eq eqn fig figure ibid ie introduction isbn issn e-issn keyword 
 preprint proc section subsection thesis vol http https www pdf using used based given following called including
 new novel various several different certain previous proposed present presented recent particular possible important
 main respective corresponding additional aforementioned available able due first second third last next good better
-comprehensive refereed
+comprehensive refereed according concerning depending consisting involving
 regarding best well existing resulting numerous significant useful interesting overall whole entire considerable related
 january february april june july august september october november december monday tuesday wednesday thursday friday
 saturday sunday yesterday today tomorrow mln dlr pct cts million billion thousand hundred

@@ -11,6 +11,7 @@ from library.models import Scheme
 from library.services.documents.keyword_profiles import TopicProfile
 
 RANKED = 15
+IN_CLOUD = 30
 IN_GRAPH = 24
 LINKS = 45
 _SIZES = 5
@@ -42,7 +43,11 @@ def charts_of(profile: TopicProfile, scheme: Scheme) -> dict[str, Any]:
         }
         for keyword in profile.keywords
     ]
-    return {"ranked": keywords[:RANKED], "cloud": _largest_in_the_middle(keywords), **_graph(keywords, profile.links)}
+    return {
+        "ranked": keywords[:RANKED],
+        "cloud": _largest_in_the_middle(keywords[:IN_CLOUD]),
+        **_graph(keywords, profile.links),
+    }
 
 
 def _largest_in_the_middle(keywords: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,6 +1,9 @@
 """Librarians' own keywords, barred words, and sweeps through the stored keywords."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from library.machine.broker import Queue
 from library.models import BarredWord, Document, Job, Keywords, Stage, Work
@@ -120,3 +123,15 @@ def test_a_job_reaches_the_older_documents_of_a_large_library(monkeypatch):
     settle()
     job.refresh_from_db()
     assert ([held(document) for document in documents], job.result) == ([["barley"]] * 5, {"documents": 5})
+
+
+def test_an_upgrade_gives_a_stored_library_the_new_keywords():
+    upgrade = import_module("library.migrations.0021_keyword_editing").find_keywords_anew
+    upgrade(apps, None)
+    assert not Job.objects.exists()
+    document = add(text="Using soil erosion.", language="en")
+    settle()
+    Keywords.objects.update(texts=["using"], keys=["use"])
+    upgrade(apps, None)
+    settle()
+    assert held(document) == ["soil erosion"]
