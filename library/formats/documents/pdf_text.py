@@ -22,6 +22,10 @@ _ACCENTS = dict(
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _NEAR = (1, -1, 2, -2, 3, -3, 4, -4)  # where an accent's letter is looked for first
 _HYPHEN = "\ufffe"  # PDFium's mark for a hyphen that ends a line, and also for some letters that it cannot name
+# PDFium may end a line before or after an accent that is raised, so such an end is passed over.
+_LINE = re.compile(
+    rf"(?=[\s\S])(?:[^\n{_HYPHEN}]++|(?<={_ACCENT.pattern}\r)\n|\n(?={_ACCENT.pattern}))*+[\n{_HYPHEN}]?"
+)
 
 
 class _Letter(NamedTuple):
@@ -34,26 +38,37 @@ class _Letter(NamedTuple):
 
 
 def text_of(layer: pdfium.PdfTextPage) -> str:
-    text = layer.get_text_range()
-    has_accents = bool(_ACCENT.search(text))
-    if (has_accents or _goes_back(layer)) and not _RIGHT_TO_LEFT.search(text):
-        letters = list(_letters(layer))
-        text = "".join(map(_in_order, _lines(_with_accents(letters) if has_accents else letters)))
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    """Looking at each letter is slow, so it is done only in the lines that need it."""
+    text, count = layer.get_text_range(), layer.count_chars()
+    if _RIGHT_TO_LEFT.search(text):
+        return text
+    # PDFium leaves some characters out of the text, and then a place in it is no longer a character's index.
+    parts = (
+        [(line[0], range(*line.span())) for line in _LINE.finditer(text)]
+        if len(text) == count
+        else [(text, range(count))]
+    )
+    return "".join([_text_in(layer.raw, *part) for part in parts])
 
-    def hyphen_or_unknown(mark: re.Match[str]) -> str:
-        index = raw.FPDFText_GetCharIndexFromTextIndex(layer, mark.start())
-        return _HYPHEN if raw.FPDFText_IsHyphen(layer, index) else "\ufffd"
 
-    return re.sub(_HYPHEN, hyphen_or_unknown, text)
+def _text_in(layer: raw.FPDF_TEXTPAGE, drawn: str, indexes: range) -> str:
+    has_accents = bool(_ACCENT.search(drawn))
+    is_plain = _HYPHEN not in drawn[:-1] and (not drawn.endswith(_HYPHEN) or raw.FPDFText_IsHyphen(layer, indexes[-1]))
+    if is_plain and not has_accents and not _goes_back(layer, indexes):
+        return drawn
+    letters = list(_letters(layer, indexes))
+    text = "".join(map(_in_order, _lines(_with_accents(letters) if has_accents else letters)))
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
-def _goes_back(layer: pdfium.PdfTextPage) -> bool:
-    """Whether a run of text starts inside the line just drawn. Far cheaper than looking at each letter."""
-    handle, runs = layer.raw, []
+def _goes_back(layer: raw.FPDF_TEXTPAGE, indexes: range) -> bool:
+    """Whether a run of text starts inside the line just drawn."""
+    if (count := raw.FPDFText_CountRects(layer, indexes.start, len(indexes))) < 2:
+        return False
+    runs = []
     sides = west, north, east, south = [ctypes.c_double() for _ in range(4)]
-    for number in range(layer.count_rects()):
-        raw.FPDFText_GetRect(handle, number, *sides)
+    for number in range(count):
+        raw.FPDFText_GetRect(layer, number, *sides)
         runs.append((west.value, south.value, east.value, north.value))
     return any(
         bottom < (next_bottom + next_top) / 2 < top and next_left < right - (top - bottom) / 2
@@ -61,14 +76,14 @@ def _goes_back(layer: pdfium.PdfTextPage) -> bool:
     )
 
 
-def _letters(layer: pdfium.PdfTextPage) -> Iterator[_Letter]:
-    handle, box = layer.raw, raw.FS_RECTF()
-    for index in range(layer.count_chars()):
-        text = chr(raw.FPDFText_GetUnicode(handle, index))
+def _letters(layer: raw.FPDF_TEXTPAGE, indexes: range) -> Iterator[_Letter]:
+    box = raw.FS_RECTF()
+    for index in indexes:
+        text = chr(raw.FPDFText_GetUnicode(layer, index))
         if text < " " and text not in "\t\r\n":
-            text = _HYPHEN if raw.FPDFText_IsHyphen(handle, index) else "\ufffd" if text == "\0" else text
-        raw.FPDFText_GetLooseCharBox(handle, index, box)
-        is_guess = text <= " " and bool(raw.FPDFText_IsGenerated(handle, index))
+            text = _HYPHEN if raw.FPDFText_IsHyphen(layer, index) else "\ufffd" if text == "\0" else text
+        raw.FPDFText_GetLooseCharBox(layer, index, box)
+        is_guess = text <= " " and bool(raw.FPDFText_IsGenerated(layer, index))
         yield _Letter(text, box.left, box.bottom, box.right, box.top, is_guess)
 
 
