@@ -100,8 +100,9 @@ def write_files(folder: Path, corpus: str, count: int, seed: int) -> dict[Path, 
 
 
 def walk(options: argparse.Namespace) -> list[object]:
-    program = [sys.executable, options.checkout / "manage.py"]
-    with tempfile.TemporaryDirectory() as folder, Service(program=program) as service, chromium.launched() as browser:
+    checkout = options.checkout.resolve()
+    service = Service(program=[sys.executable, checkout / "manage.py"], env={"PYTHONPATH": str(checkout)}, cwd=checkout)
+    with tempfile.TemporaryDirectory() as folder, service, chromium.launched() as browser:
         topics = write_files(Path(folder), options.corpus, options.files, options.seed)
         newcomer, started = Newcomer(chromium.open_page(browser, service), service, options.pace), time.monotonic()
         newcomer.upload(topics)

@@ -56,6 +56,7 @@ def lay_out(groups: Sequence[Terms], columns: int) -> list[tuple[float, int]]:
     points = np.array(list(nx.kamada_kawai_layout(graph, pos=nx.spring_layout(drawn, seed=0)).values()))
     rows = max(2, ceil(_ROOM * len(groups) / (columns - 0.5)))
     cells = np.array([(column + row % 2 / 2, row) for row in range(rows) for column in range(columns - row % 2)])
-    points = (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-9) * cells.max(axis=0)
+    # By rank, or one far group would squeeze all the others into a corner.
+    points = points.argsort(axis=0).argsort(axis=0) / (len(groups) - 1) * cells.max(axis=0)
     chosen = cells[linear_sum_assignment(((points[:, None] - cells) ** 2).sum(axis=2))[1]]
     return [(column, int(row - chosen[:, 1].min())) for column, row in chosen.tolist()]

@@ -117,16 +117,23 @@ def _map(proposals: Sequence[ProposedTopic]) -> dict[str, Any]:
     nodes: list[dict[str, Any]] = []
     for proposal, (column, row) in zip(proposals, lay_out(terms, _COLUMNS), strict=True):
         radius = round(max(_SMALLEST_RADIUS, _LARGEST_RADIUS * math.sqrt(proposal.size / largest)))
-        y = _ROW_HEIGHT * row + _LARGEST_RADIUS + 4
+        y = _ROW_HEIGHT * row + _LARGEST_RADIUS + 20
         lines = textwrap.wrap(proposal.name, 19, max_lines=2, placeholder="…")
         x = round(_COLUMN_WIDTH * (column + 0.5))
         nodes.append({"proposal": proposal, "x": x, "y": y, "radius": radius, "lines": lines, "below": y + radius})
     return {
         "nodes": nodes,
-        "links": [(nodes[one], nodes[other], round(1 + 7 * value, 1)) for one, other, value in links(terms)],
+        "links": [(_curve(nodes[one], nodes[other]), round(1 + 7 * value, 1)) for one, other, value in links(terms)],
         "width": _COLUMNS * _COLUMN_WIDTH,
         "height": max(node["below"] for node in nodes) + 36,
     }
+
+
+def _curve(one: dict[str, Any], other: dict[str, Any]) -> str:
+    """Bent, since a straight line would seem to join the groups that lie on its way."""
+    start, end = sorted((complex(node["x"], node["y"]) for node in (one, other)), key=lambda point: point.real)
+    bend = (start + end) / 2 - 0.2j * (end - start)
+    return f"M{start.real} {start.imag}Q{bend.real:.0f} {bend.imag:.0f} {end.real} {end.imag}"
 
 
 @page("topics/proposed/<int:pk>/", "proposal", Role.LIBRARIAN)

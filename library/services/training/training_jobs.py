@@ -25,6 +25,7 @@ from library.models import (
     LabelSource,
     Outcome,
     Stage,
+    TypicalDocument,
     Work,
 )
 from library.models.placements import placed_in
@@ -64,13 +65,15 @@ def confirmed_examples(language: str, scheme_id: int = MAIN) -> list[Example]:
         ),
         *("metadata", "content__marc", "identifiers", "publisher", "authors", Subquery(imported)),
     )
+    # The typical documents of accepted proposals were chosen for being easy, so they prove nothing.
+    typical = set(TypicalDocument.objects.filter(scheme=scheme_id).values_list("document", flat=True))
     keep = Spool().keep
     return [
         Example(
             key,
             keep(text_of(title, abstract, text, words)),
             tuple(topics),
-            by != LabelSource.BULK,
+            by != LabelSource.BULK and key not in typical,
             same,
             series_of(*rest),
         )

@@ -26,7 +26,7 @@ names.forEach((field, place) => {
 });
 
 let leaving = false;
-addEventListener("submit", (event) => (leaving = !event.defaultPrevented));
+addEventListener("submit", (event) => (leaving ||= !event.defaultPrevented));
 addEventListener("beforeunload", (event) => {
   if (!leaving && names.some((field) => field.value !== field.defaultValue)) event.preventDefault();
 });
