@@ -13,6 +13,10 @@ from library.formats.record import FormatError
 _DEEPEST = 5
 
 
+class UnreadablePart(FormatError):
+    """A file inside the document is damaged, locked or of an unknown kind."""
+
+
 def is_document(data: bytes, name: str) -> bool:
     return sniffing.media_type_of(io.BytesIO(data), name) is not None
 
@@ -31,7 +35,7 @@ def read(reading: Reading, data: bytes, name: str) -> Content:
         except Exception as error:  # parsers meet damage with every kind of exception
             cause = error if isinstance(error, FormatError) else damaged()
             where = f"“{name[:100]}”, which lies inside this file, could not be read."
-            raise FormatError(f"{where} {cause}") from error
+            raise UnreadablePart(f"{where} {cause}") from error
     reading.limits.check("max_text_size", len(content.text), "The file's text")
     reading.page_done()
     return content

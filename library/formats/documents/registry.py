@@ -13,22 +13,22 @@ from library.formats.documents.reading import Content, Extracted, Reading
 from library.formats.record import FormatError
 
 READERS = {
-    sniffing.PDF: "pdf",
-    sniffing.DOCX: "docx",
-    sniffing.DOC: "doc",
-    sniffing.WORD_XML: "word_xml",
-    sniffing.PPTX: "pptx",
-    **dict.fromkeys((sniffing.ODT, sniffing.FLAT_ODT, sniffing.ODP), "odt"),
+    sniffing.PDF: "pdf.reader",
+    sniffing.DOCX: "office.docx",
+    sniffing.DOC: "office.doc",
+    sniffing.WORD_XML: "office.word_xml",
+    sniffing.PPTX: "office.pptx",
+    **dict.fromkeys((sniffing.ODT, sniffing.FLAT_ODT, sniffing.ODP), "office.odt"),
     **dict.fromkeys((sniffing.MAIL, sniffing.MHT), "mail"),
     sniffing.ARTICLE_XML: "article_xml",
-    sniffing.RTF: "rtf",
+    sniffing.RTF: "office.rtf",
     sniffing.EPUB: "epub",
     sniffing.HTML: "html",
     sniffing.MARKDOWN: "markdown",
     sniffing.TEXT: "text",
     **dict.fromkeys(sniffing.IMAGES.values(), "image"),
 }
-_AUTHOR_IS_AN_ACCOUNT = ("pdf", "docx", "doc", "word_xml", "pptx", "odt", "rtf")
+_AUTHOR_IS_AN_ACCOUNT = ("pdf.", "office.")
 
 
 def read(reading: Reading, name: str) -> Extracted:
@@ -41,7 +41,7 @@ def read(reading: Reading, name: str) -> Extracted:
         raise FormatError(
             "No text was found in the file. Upload a copy with text or a clearer scan, or label it as it is."
         )
-    described = properties.described(content, text, by_account=READERS[media_type] in _AUTHOR_IS_AN_ACCOUNT)
+    described = properties.described(content, text, by_account=READERS[media_type].startswith(_AUTHOR_IS_AN_ACCOUNT))
     return Extracted(text, media_type, **described, properties=_properties(as_stored))
 
 

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from library.formats.documents.legibility import is_language
 from library.formats.documents.mending import mended
+from library.formats.documents.pdf.legibility import is_language
 from tests.formats.documents import files
 
 TURKISH, VIETNAMESE = (" ".join(files.ARTICLES[language]) for language in ("tr", "vi"))

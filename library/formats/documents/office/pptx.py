@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from lxml import etree
 
 from library.formats import xml
-from library.formats.documents import drawings
 from library.formats.documents.front import Front, Look
 from library.formats.documents.lines import paragraphs
+from library.formats.documents.office import drawings
 from library.formats.documents.package import Package, values
 from library.formats.documents.reading import Content, Reading
 

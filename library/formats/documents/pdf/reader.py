@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -12,12 +12,12 @@ from pypdfium2 import raw
 from library.formats.describing.layout import FRONT_PAGES, Line
 from library.formats.describing.pdf_lines import front_lines
 from library.formats.documents import embedded, properties
-from library.formats.documents.legibility import is_language
 from library.formats.documents.lines import rejoin
 from library.formats.documents.mending import mended
-from library.formats.documents.pdf_forms import with_entries
-from library.formats.documents.pdf_pictures import picture_of, shows_more_than
-from library.formats.documents.pdf_text import text_of
+from library.formats.documents.pdf.forms import with_entries
+from library.formats.documents.pdf.legibility import is_language
+from library.formats.documents.pdf.pictures import picture_of, shows_more_than
+from library.formats.documents.pdf.text import text_of
 from library.formats.documents.reading import Content, MissingProgram, Reading, damaged, locked
 from library.formats.record import FormatError
 
@@ -50,7 +50,7 @@ def read(reading: Reading) -> Content:
             raise FormatError(
                 "This is an XFA form, which only Adobe's programs can show. Print it to PDF there and upload that."
             )
-        attached = list(_attached(document, reading, _ATTACHED_TO_PACKAGE if is_cover else _ATTACHED_DOCUMENTS))
+        attached = list(_attached(document, reading, is_cover))
         if attached and is_cover and re.search("Acrobat|Adobe|(?i:portfolio)", pages[0].text):
             pages = []
         _recognise(document, pages, reading)
@@ -111,11 +111,14 @@ def _not_among(seen: str, typed: str) -> str:
     )
 
 
-def _attached(document: pdfium.PdfDocument, reading: Reading, endings: tuple[str, ...]) -> Iterator[Content]:
+def _attached(document: pdfium.PdfDocument, reading: Reading, is_package: bool) -> Iterator[Content]:
+    """A package is nothing without its files. An article is whole without a supplement that cannot be read."""
     for number in range(document.count_attachments()):
         attachment = document.get_attachment(number)
-        if PurePath(name := attachment.get_name()).suffix.lower() in endings:
-            yield embedded.read(reading, bytes(attachment.get_data()), name)
+        name = attachment.get_name()
+        if PurePath(name).suffix.lower() in (_ATTACHED_TO_PACKAGE if is_package else _ATTACHED_DOCUMENTS):
+            with suppress(*(() if is_package else (embedded.UnreadablePart, pdfium.PdfiumError))):
+                yield embedded.read(reading, bytes(attachment.get_data()), name)
 
 
 def _property(document: pdfium.PdfDocument, name: str) -> str:

@@ -9,10 +9,11 @@ from itertools import pairwise
 import olefile
 
 from library.formats.describing.layout import Line
-from library.formats.documents import doc_layout, programs
-from library.formats.documents.doc_layout import CHARACTER_PAGES, formatted_runs, properties_in
+from library.formats.documents import programs
 from library.formats.documents.front import Front
 from library.formats.documents.lines import paragraphs
+from library.formats.documents.office import doc_layout
+from library.formats.documents.office.doc_layout import CHARACTER_PAGES, formatted_runs, properties_in
 from library.formats.documents.reading import Content, Reading, damaged, locked
 
 _WORD_97 = 0xC0  # the lowest version number

@@ -9,9 +9,9 @@ from lxml import etree
 from library.formats import xml
 from library.formats.documents import embedded
 from library.formats.documents.lines import paragraphs
+from library.formats.documents.office.word_text import WordText
 from library.formats.documents.package import attributes, unpacked, values
 from library.formats.documents.reading import Content, Reading
-from library.formats.documents.word_text import WordText
 
 _LEFT_OUT = ("Word.Comment", "Word.Deletion")
 

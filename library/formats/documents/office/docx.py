@@ -3,11 +3,12 @@
 import posixpath
 
 from library.formats import xml
-from library.formats.documents import drawings, embedded
+from library.formats.documents import embedded
 from library.formats.documents.lines import paragraphs
+from library.formats.documents.office import drawings
+from library.formats.documents.office.word_text import WordText
 from library.formats.documents.package import Package, attributes, values
 from library.formats.documents.reading import Content, Reading
-from library.formats.documents.word_text import WordText
 
 
 def read(reading: Reading) -> Content:
