@@ -3,6 +3,7 @@
 import codecs
 import email
 import email.policy
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from email.message import EmailMessage
@@ -22,7 +23,10 @@ def read(reading: Reading) -> Content:
     data = reading.path.read_bytes()
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
-    message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=email.policy.default)
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if re.match(rb"[^\r\n]*(?:[ \t]\r?\n(?![ \t])|\r(?!\n))", data):  # every line is padded, or ends as on an old Mac
+        data = b"\n".join(line.rstrip(b" \t") for line in data.splitlines())
+    message = email.message_from_bytes(data, policy=email.policy.default)
     if message.get_content_type() in _ENCRYPTED:
         raise FormatError("The message is encrypted or sealed. Open it, print it to PDF and upload that.")
     subject, body = _header(message, "subject"), _body(message)

@@ -144,7 +144,7 @@ def _compound(stream: IO[bytes], ending: str) -> str | None:
 
 
 def _textual(head: bytes, ending: str) -> str | None:
-    text = _roughly_decoded(head)
+    text = re.sub("\r\n?", "\n", _roughly_decoded(head))
     if len(_CONTROLS.findall(text)) > 2 + len(text) // 50:
         return None
     if ending in (".md", ".markdown"):

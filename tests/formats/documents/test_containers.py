@@ -81,6 +81,12 @@ def test_a_message_gives_its_text_subject_sender_and_day(read, cte, charset):
     assert (extracted.title, extracted.authors, extracted.date) == ("Buğday hasadı", ["Ziraat Odası"], "2021-03-05")
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])
+def test_a_message_is_read_whatever_ends_its_lines(read, line_end):
+    data = message(cte="quoted-printable").as_bytes().replace(b"\n", line_end)
+    assert lines(read(data)) == ["Buğday hasadı", TEXT]
+
+
 def test_a_message_has_its_body_once_and_then_its_attachments(read):
     mail = message()
     mail.add_alternative(f"<p>{TEXT}</p>", subtype="html")
