@@ -1,24 +1,25 @@
 """The desk with a thesaurus, in a library of its own."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import assert_accessible
 from tests.browser.desk import add, names_offered, on_desk, open_desk, settle, state
-from tests.service import Service, wait_for
+from tests.service import Service
 from tests.thesaurus import BRANCHES, records, text_on
 
 
 @pytest.fixture(scope="module")
-def demo():
+def demo(tmp_path_factory):
     with Service() as service:
         service.sql("UPDATE library_preferences SET retrain_automatically = false")
         service.sql("UPDATE library_scheme SET target_precision = 0.999")
-        service.post("imports/", json=records()).raise_for_status()
-        read = "SELECT count(*) FROM library_document WHERE processing = 'done'"
-        wait_for(lambda: service.sql(read)[0][0] == len(records()), "the records to be read")
-        service.post("models/", json={}).raise_for_status()
-        wait_for(lambda: service.sql("SELECT FROM library_trainedmodel WHERE active"), "a model")
+        file = tmp_path_factory.mktemp("subjects") / "records.json"
+        file.write_text(json.dumps(records()))
+        service.run("import_documents", file)
+        service.run("train")
         yield service
 
 
