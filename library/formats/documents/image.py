@@ -4,7 +4,7 @@ from PIL import Image, ImageOps
 
 from library.formats.describing.layout import FRONT_PAGES
 from library.formats.documents.lines import rejoin
-from library.formats.documents.ocr import Scanner
+from library.formats.documents.ocr import Page, Scanner
 from library.formats.documents.reading import Content, Reading
 
 Image.MAX_IMAGE_PIXELS = None  # the library's own limit is checked below, before anything is unpacked
@@ -17,7 +17,7 @@ def read(reading: Reading) -> Content:
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         reading.limits.check("max_pages", count, "The file")
         scanner = None
-        pages = []
+        pages: list[Page] = []
         for number in range(count):
             image.seek(number)
             reading.limits.check("max_image_pixels", image.width * image.height, "The image")

@@ -6,7 +6,7 @@ import email.policy
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 
 from library.formats import encoding
 from library.formats.documents import embedded, html, sniffing
@@ -62,7 +62,7 @@ def _body(message: EmailMessage) -> Content:
     return Content("")
 
 
-def _text_of(part: EmailMessage) -> Content:
+def _text_of(part: MIMEPart) -> Content:
     data = _bytes_of(part)
     try:
         codec = codecs.lookup(part.get_content_charset("")).name
@@ -95,6 +95,6 @@ def _is_text(part: EmailMessage) -> bool:
     return part.get_content_type() in ("text/plain", "text/html")
 
 
-def _bytes_of(part: EmailMessage) -> bytes:
+def _bytes_of(part: MIMEPart) -> bytes:
     data = part.get_payload(decode=True)
     return data if isinstance(data, bytes) else b""

@@ -45,5 +45,5 @@ def _with_accents_joined(text: str) -> str:
 
 
 def _composed(match: re.Match[str]) -> str:
-    accent, letter = match[0] if match[0][0] in _ACCENTS else match[0][::-1]
+    letter, accent = sorted(match[0], key=_ACCENTS.__contains__)
     return unicodedata.normalize("NFC", letter.replace("ı", "i") + _ACCENTS[accent])

@@ -88,7 +88,8 @@ def _read_again(run: jobs.Run, key: int, with_file: Document | None, result: dic
             cause = str(error)
     with transaction.atomic():
         outcome = _FAILED if cause else _UNCHANGED
-        for document in locked(Document.objects.live().filter(pk=key, original=with_file and with_file.original_id)):
+        same_file = Document.objects.live().filter(pk=key, original=with_file.original_id if with_file else None)
+        for document in locked(same_file):
             if cause and document.processing == Processing.FAILED:
                 Document.objects.filter(pk=key).update(failure=cause)
             elif not cause and _store(document, extracted, run.job.user):
