@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,7 +104,7 @@ class Candidates:
         def count(occurs: NDArray[np.bool_]) -> Numbers:
             return np.add.reduceat(occurs.astype(float), self._firsts) if len(occurs) else np.zeros(0)
 
-        def mean(values: NDArray[np.generic]) -> Numbers:
+        def mean(values: NDArray[Any]) -> Numbers:
             """Over a phrase's words, as they first occur."""
             steps = range(LONGEST_PHRASE)
             return sum(values[np.minimum(first + step, last)] * (step < words) * 1.0 for step in steps) / words

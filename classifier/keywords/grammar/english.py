@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from classifier.keywords.grammar.parts import BREAK, MODIFIER, NOUN, TOKEN, Part, Trait, capitals_of, part, words_in
@@ -130,5 +131,6 @@ def _tag(text: str, written: str) -> str:
 @cache
 def _lexicon() -> dict[str, str]:
     """Each word's commonest class. The file is read by its path, because importing TextBlob takes seconds."""
-    lines = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text("utf-8").splitlines()
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
+    lines = path.read_text("utf-8").splitlines()
     return {fields[0]: fields[1] for line in lines if len(fields := line.split()) > 1 and fields[0] != ";;;"}

@@ -82,7 +82,8 @@ def _word(token: str, opens_sentence: bool) -> _Word:
     word = _read(text)
     is_name = bare.istitle() and (apostrophe or not opens_sentence) and not word.part.code & Trait.INFLECTED.value
     if is_name and is_misread_name(text):
-        word = _Word(*[part(text, text, NOUN)] * 2)
+        name = part(text, text, NOUN)
+        word = _Word(name, name)
     if word is _NO_WORD:
         return word
     capitals, kept = capitals_of(bare, opens_sentence).value, ~Trait.LEADS.value if apostrophe else -1
