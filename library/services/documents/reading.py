@@ -11,7 +11,8 @@ from django.conf import settings
 
 from classifier.examples import Abridged, Text
 from classifier.languages import detect_language
-from library.formats.documents import extract
+from library.formats.documents import Extracted, extract
+from library.formats.legacy_records import in_unicode
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record
 from library.machine.storage import FileUnavailable
@@ -44,19 +45,24 @@ def needs_reading(document: Document) -> bool:
 
 def read_original(document: Document, *, ocr: bool = True, patience: float = math.inf) -> None:
     """Fill in, in memory, a document's text and the catalogue fields that nobody has given."""
-    try:
-        with originals.local_path(document.original_id or "") as path:
-            extracted = extract(path, document.filename, ocr=ocr, patience=patience)
-    except FileNotFoundError as error:
-        raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
-    except FileUnavailable as error:
-        raise FormatError(str(error)) from error
+    extracted = extracted_from(document, ocr=ocr, patience=patience)
     document.content.text, document.media_type = extracted.text, extracted.media_type
     origins.describe(document, extracted)
 
 
+def extracted_from(document: Document, *, ocr: bool = True, patience: float = math.inf) -> Extracted:
+    try:
+        with originals.local_path(document.original_id or "") as path:
+            return extract(path, document.filename, ocr=ocr, patience=patience)
+    except FileNotFoundError as error:
+        raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
+    except FileUnavailable as error:
+        raise FormatError(str(error)) from error
+
+
 def record_text(record: Record, *, ocr: bool = True) -> Text:
     """The text of a record that is not stored, read as it would be if it were."""
+    record = in_unicode(record)
     if record.file is None or record.text:
         return text_of(record.title, record.abstract, record.text, record.author_keywords)
     scratch = settings.SCRATCH_DIR if Path(settings.SCRATCH_DIR).is_dir() else None
