@@ -6,12 +6,20 @@ from typing import Any
 from rest_framework import serializers
 
 from classifier.languages import language_code
+from library.api.records import ContributorSerializer, InLanguageSerializer
 from library.formats.records.values.dates import typed_date
+from library.formats.records.values.fields import storable_json
 from library.models import Document, Scheme
 from library.services.base.errors import LibraryError
 from library.services.documents import placements
 from library.services.topics.schemes import all_schemes, scheme_named, scheme_with_id
 from library.services.topics.topic_tree import current_tree
+
+_PAIRS = {
+    "contributors": ("name", "role"),
+    "other_titles": ("text", "language"),
+    "other_abstracts": ("text", "language"),
+}
 
 
 class CorrectionSerializer(serializers.ModelSerializer):
@@ -31,12 +39,16 @@ class CorrectionSerializer(serializers.ModelSerializer):
     )
     language = serializers.CharField(required=False)
     date = serializers.CharField(required=False, allow_blank=True)
+    contributors = serializers.ListField(child=ContributorSerializer(), required=False)
+    other_titles = serializers.ListField(child=InLanguageSerializer(), required=False)
+    other_abstracts = serializers.ListField(child=InLanguageSerializer(), required=False)
 
     class Meta:
         model = Document
         fields = (
             *("topics", "schemes", "revision", "title", "language", "authors", "date"),
             *("publisher", "identifiers", "abstract", "rights"),
+            *("type", "contributors", "other_titles", "other_abstracts", "author_keywords", "metadata"),
         )
 
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:
@@ -44,12 +56,23 @@ class CorrectionSerializer(serializers.ModelSerializer):
         if not values.keys() - {"revision", "schemes"} and not values.get("schemes"):
             changeable = ", ".join(name for name in self.get_fields() if name != "revision")
             raise serializers.ValidationError(f"Nothing was changed. Send one or more of: {changeable}.")
+        # A partial update gives no defaults inside a list, and asks for nothing there.
+        for name, (main, detail) in _PAIRS.items():
+            if any(main not in item for item in values.get(name, ())):
+                raise serializers.ValidationError({name: f"Each entry needs a “{main}”."})
+            for item in values.get(name, ()):
+                item.setdefault(detail, "")
         return values
 
     def validate_language(self, stated: str) -> str:
         if not (code := language_code(stated)):
             raise serializers.ValidationError("Name one language, such as tr.")
         return code
+
+    def validate_metadata(self, given: Any) -> dict[str, Any]:
+        if not isinstance(given, dict):
+            raise serializers.ValidationError('Send an object, such as {"shelf": "A 12"}.')
+        return storable_json(given)
 
     def validate_date(self, written: str) -> str:
         if (date := typed_date(written)) is None:

@@ -6,14 +6,15 @@ from functools import cache, cached_property
 from typing import Any, cast
 
 from django.db.models import prefetch_related_objects
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from library.api.conventions import scheme_of
-from library.api.records import RankedSerializer, WhySerializer
+from library.api.records import ContributorSerializer, InLanguageSerializer, RankedSerializer, WhySerializer
 from library.models import MAIN, Document, Filing, Label, LabelSource, Placed, Placement, Reason, Scheme, Status
 from library.models.imports import UnknownHeading
 from library.services.accounts.roles import Role, has_role
-from library.services.documents import unknown_headings
+from library.services.documents import origins, unknown_headings
 from library.services.documents.keywords import keywords_of
 from library.services.documents.reading import document_text
 from library.services.promise import spot_checks
@@ -61,6 +62,11 @@ class PlacementSerializer(serializers.Serializer):
 _FROM_PLACEMENTS = {*PlacementSerializer().fields, "schemes", "placements", "unknown_headings"}
 
 
+class OriginSerializer(serializers.Serializer):
+    source = serializers.ChoiceField([origins.RECORD, origins.LIBRARIAN, origins.PAGE, origins.PROPERTIES])  # type: ignore[assignment]
+    page = serializers.IntegerField(allow_null=True)
+
+
 class DocumentsSerializer(serializers.ListSerializer):
     def to_representation(self, documents: Any) -> list[Any]:
         cast(DocumentSerializer, self.child).prefetch(documents := list(documents))
@@ -77,6 +83,10 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
         child=deepcopy(NAMES), help_text="By slug, those that a controlled scheme lacks."
     )
     keywords = serializers.SerializerMethodField()
+    contributors = serializers.ListField(child=ContributorSerializer(), read_only=True)
+    other_titles = serializers.ListField(child=InLanguageSerializer(), read_only=True)
+    other_abstracts = serializers.ListField(child=InLanguageSerializer(), read_only=True)
+    origins = serializers.SerializerMethodField(help_text="Where the value of each field came from.")
     sha256 = serializers.CharField(source="original_id", allow_null=True, read_only=True)
     id_source = serializers.CharField(source="source", read_only=True, allow_blank=True)
 
@@ -86,6 +96,7 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
             *("id", "external_id", "id_source", "status", "language", "title", "topics", "schemes", "keywords"),
             *("processing", "filing", "label_source", "reason", "cause", "suggestion", "spot_check", "placements"),
             *("revision", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
+            *("type", "contributors", "other_titles", "other_abstracts", "author_keywords", "origins"),
             *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at"),
             "unknown_headings",
         )
@@ -100,6 +111,10 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
     @property
     def further(self) -> list[Scheme]:
         return self.all_schemes[1:]
+
+    @extend_schema_field(serializers.DictField(child=OriginSerializer()))
+    def get_origins(self, document: Document) -> dict[str, Any]:
+        return {name: origin._asdict() for name, origin in origins.origins_of(document).items()}
 
     def prefetch(self, documents: list[Document]) -> None:
         """For a whole page of rows at once."""

@@ -177,4 +177,12 @@ def _record_of(request: Request) -> Record:
         name: values[0] if len(values) == 1 else values for name, values in data.lists() if name not in request.FILES
     }
     fields.pop("csrfmiddlewaretoken", None)
-    return transfers.record_of(files[0], fields, options) if files else record_from(fields, options)
+    if not files:
+        return record_from(fields, options)
+    record = transfers.record_of(files[0], fields, options)
+    # With a title it is a described item, such as a data set.
+    if not record.title and transfers.holds_many(files[0]):
+        raise FormatError(
+            "This file is a collection, so send it to imports/. To keep it as one document, send a title with it."
+        )
+    return record

@@ -2,6 +2,21 @@
 
 from rest_framework import serializers
 
+from classifier.languages import language_code
+
+
+class ContributorSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    role = serializers.CharField(default="", allow_blank=True, help_text="Such as adviser, institution or editor.")
+
+
+class InLanguageSerializer(serializers.Serializer):
+    language = serializers.CharField(default="", allow_blank=True)
+    text = serializers.CharField()
+
+    def validate_language(self, stated: str) -> str:
+        return language_code(stated)
+
 
 class RecordSerializer(serializers.Serializer):
     """Only a text or a title is required. Other keys are kept as metadata."""
@@ -23,6 +38,11 @@ class RecordSerializer(serializers.Serializer):
     identifiers = serializers.ListField(child=serializers.CharField(), required=False)
     abstract = serializers.CharField(required=False)
     rights = serializers.CharField(required=False)
+    type = serializers.CharField(required=False)
+    contributors = serializers.ListField(child=ContributorSerializer(), required=False)
+    other_titles = serializers.ListField(child=InLanguageSerializer(), required=False)
+    other_abstracts = serializers.ListField(child=InLanguageSerializer(), required=False)
+    author_keywords = serializers.ListField(child=serializers.CharField(), required=False)
 
 
 class UploadSerializer(RecordSerializer):

@@ -10,6 +10,7 @@ from library.formats.scheme_mapping import MAIN_SLUG as MAIN_SLUG
 from library.formats.scheme_mapping import ONE_SCHEME, SchemeMapping
 
 PATH_SEPARATOR = " > "  # between the names in a topic's path
+MARC = "marc"  # the `reader` of a MARC record, whatever file it came in
 KOHA = "koha"  # the source of the ids that Koha gives in 999 $c
 # The key in a harvested MARC record's metadata under which its repository knows it, and will announce its deletion.
 OAI_IDENTIFIER = "oai_identifier"
@@ -21,6 +22,8 @@ TYPES = (
 )
 ADVISER, INSTITUTION = "adviser", "institution"  # of a thesis; the institution is the one that granted the degree
 ROLES = (ADVISER, INSTITUTION, "editor", "translator", "illustrator")
+# The fields that releases up to 0.3.0 kept as metadata.
+FURTHER_FIELDS = ("type", "contributors", "other_titles", "other_abstracts", "author_keywords")
 
 
 class Contributor(TypedDict):
@@ -118,6 +121,10 @@ class Record:
     unknown_headings: dict[str, list[Subject]] = field(default_factory=dict)
     # By scheme: what its columns would have added to `metadata` if they had not been read as topics.
     as_metadata: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
+    # Likewise by field, for FURTHER_FIELDS. Fingerprints count them as the metadata that they once were.
+    moved: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
+    # By field: what releases up to 0.3.0 read from the same entry, where that was something else.
+    earlier: dict[str, Any] = field(default_factory=dict, compare=False)
     language: str = ""  # ISO 639-1 where the language has such a code; empty if not stated
     authors: list[str] = field(default_factory=list)
     date: str = ""  # ISO 8601, as far as it is known: 2020, 2020-12 or 2020-12-31
@@ -151,6 +158,15 @@ class Record:
     # What a reader could take only in part, or had to guess, each as a sentence for the import's report.
     warnings: list[str] = field(default_factory=list, compare=False)
 
+    def metadata_with_moved(self) -> dict[str, Any]:
+        return self.metadata | {key: value for moved in self.moved.values() for key, value in moved.items()}
+
+    def correct(self, name: str, value: Any) -> None:
+        """Give a field a better value than earlier releases did, whose documents the record must still find."""
+        if value != (held := getattr(self, name)):
+            self.earlier.setdefault(name, self.metadata_with_moved() if name == "metadata" else held)
+            setattr(self, name, value)
+
     def label_in(self, slug: str) -> tuple[list[Subject], str]:
         """Its topics in any scheme, and how they came."""
         if slug == MAIN_SLUG:
@@ -175,16 +191,3 @@ class Row:
     number: int | None  # its line or position there, from 1; None for a whole file
     record: Record | None = None
     error: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Extracted:
-    """What a document's file says."""
-
-    text: str
-    media_type: str
-    title: str = ""
-    authors: list[str] = field(default_factory=list)
-    date: str = ""
-    more: dict[str, Any] = field(default_factory=dict)  # further fields of a record, by their names
-    pages: dict[str, int] = field(default_factory=dict)  # where each field is printed; the rest are its properties

@@ -1,15 +1,19 @@
 """Documents' files on their way in from a browser or client, and back out."""
 
 import io
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
-from django.core.files.uploadedfile import UploadedFile
+from django.conf import settings
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.http import FileResponse, Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from library.formats.record import Attachment, Record
+from library.formats.records import is_collection
 from library.formats.records.source import ReadOptions
 from library.formats.records.values.fields import record_from, storable
 from library.models import Document
@@ -23,6 +27,16 @@ def attachment_of(upload: UploadedFile) -> Attachment:
         yield upload
 
     return Attachment(storable(upload.name or "upload"), from_start)
+
+
+def holds_many(file: UploadedFile) -> bool:
+    """Whether it is a collection, and no single document."""
+    if isinstance(file, TemporaryUploadedFile):
+        return is_collection(Path(file.temporary_file_path()), file.name or "")
+    with tempfile.NamedTemporaryFile(dir=settings.SCRATCH_DIR) as copy:
+        copy.writelines(file.chunks())
+        copy.flush()
+        return is_collection(Path(copy.name), file.name or "")
 
 
 def record_of(

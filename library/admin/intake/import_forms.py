@@ -26,6 +26,11 @@ FIELD_NAMES = {
     "publisher": _("Publisher"),
     "identifiers": _("Identifiers, such as ISBN"),
     "rights": _("Rights"),
+    "type": _("Type"),
+    "contributors": _("Contributors"),
+    "other_titles": _("Other titles"),
+    "other_abstracts": _("Other abstracts"),
+    "author_keywords": _("Authors' keywords"),
     "file": _("File name"),
     "id": _("Id"),
     "source": _("Source of the id"),
@@ -100,7 +105,7 @@ class OptionsForm(forms.Form):
 class ImportForm(OptionsForm):
     file = forms.FileField(
         label=_("Collection"),
-        help_text=_("A ZIP file, a spreadsheet (XLSX, CSV, TSV), or records (JSON, MARC, Dublin Core)."),
+        help_text=_("A ZIP file, a spreadsheet, or records (JSON, MARC, Dublin Core, RIS, BibTeX)."),
     )
 
 

@@ -1,11 +1,8 @@
 """Uploading files. The page's script sends each by itself, and then asks how they are getting on."""
 
-import tempfile
-from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -15,7 +12,6 @@ from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.formats.limits import limits
-from library.formats.records import is_collection
 from library.locale.stored import translated
 from library.models import UNFINISHED, Document, Import, JobStatus, Outcome, Placement, Processing
 from library.services.accounts.roles import Role
@@ -40,7 +36,7 @@ def upload(request: Request) -> HttpResponse:
     file = request.FILES.get("file")
     if not isinstance(file, UploadedFile):
         raise inputs.incomplete()
-    if _holds_many(file):
+    if transfers.holds_many(file):
         options = ImportOptions(topics_from_folders="topics_from_folders" in request.POST)
         return JsonResponse({"key": f"import-{imports.start(transfers.attachment_of(file), options, request.user).pk}"})
     admission = admitting.admit_one(transfers.record_of(file), request.user)
@@ -48,15 +44,6 @@ def upload(request: Request) -> HttpResponse:
         raise LibraryError(admission.message)
     known = _("The library already holds this file.") if admission.outcome == Outcome.DUPLICATE else ""
     return JsonResponse({"key": f"document-{admission.document_id}", "note": translated(admission.message) or known})
-
-
-def _holds_many(file: UploadedFile) -> bool:
-    if isinstance(file, TemporaryUploadedFile):
-        return is_collection(Path(file.temporary_file_path()), file.name or "")
-    with tempfile.NamedTemporaryFile(dir=settings.SCRATCH_DIR) as copy:
-        copy.writelines(file.chunks())
-        copy.flush()
-        return is_collection(Path(copy.name), file.name or "")
 
 
 @page("upload/progress/", "upload_progress", Role.LIBRARIAN)

@@ -1,14 +1,15 @@
 """Annif's corpora: lines of `text<TAB><uri> <uri>`, or texts with their subjects in a file beside each."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record, Row, Subject
 from library.formats.records import text
-from library.formats.records.source import MissingFile, ReadOptions, Source
+from library.formats.records.registry import HEAD_BYTES
+from library.formats.records.source import ReadOptions, Source
+from library.formats.records.tables import delimited
 from library.formats.records.values.fields import storable
 from library.formats.records.values.markup import as_ascii
 
@@ -17,35 +18,56 @@ _BARE = r"(?:https?://|urn:)[^<>\s\"]+"
 _URIS = re.compile(rf"{_BRACKETED}|{_BARE}")
 _LABELLED = re.compile(rf'\t[ "]*(?:{_BRACKETED} *)+["\t ]*$')
 _LABELLED_BARE = re.compile(rf"\t *(?:{_BARE} *)+$")
-_SUBJECT_LINE = re.compile(rf"({_BRACKETED})\t([^\t]*)(?:\t([^\t]*))?")
+_SUBJECT_LINE = re.compile(rf'"?{_BRACKETED}"?(?:\t.*)?')
+_BLANK = '\t\r\n "\x1a'
+_LONG_TEXT = 10_000
 _HEADER = re.compile(r'"?(?:text|document|title)"?\t"?(?:subjects?|uris?|subject[ _]uris|topics?|labels?)"?', re.I)
 
 
 def matches(name: str, head: bytes) -> bool:
-    if not name.endswith((".tsv", ".key")):
+    if not name.endswith((".tsv", ".key")) or head.startswith((b"PK\x03\x04", b"%PDF", b"-----BEGIN")):
         return False
-    lines = [line for line in re.split("[\r\n]", as_ascii(head)) if line.strip()]
-    if not lines:
-        return False
-    if _SUBJECT_LINE.fullmatch(lines[0].strip()):
+    lines = _lines(head)
+    if name.endswith(".key") or _lists_subjects(lines) or _has_one_column(lines):
         return True
     if any(line.rstrip().count("\t") > 1 for line in lines):
         return False
     # Without brackets, the URIs must start on the first line: under a header they are a table's links.
     labelled = any(map(_LABELLED.search, lines)) or bool(_LABELLED_BARE.search(lines[0]))
-    return labelled or (len(lines) == 1 and len(head) > 10_000)  # a first text longer than the head
+    return labelled or (len(lines) == 1 and len(head) > _LONG_TEXT)  # a first text longer than the head
+
+
+def _lines(head: bytes) -> list[str]:
+    return [line for line in re.split("[\r\n]", as_ascii(head)) if line.strip(_BLANK)]
+
+
+def _lists_subjects(lines: list[str]) -> bool:
+    return bool(lines and _SUBJECT_LINE.fullmatch(lines[0].strip()))
+
+
+def _has_one_column(lines: list[str]) -> bool:
+    return not any("\t" in line.strip() for line in lines) and all(len(line) < _LONG_TEXT for line in lines)
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
+    with source.open() as stream:
+        lines = _lines(stream.read(HEAD_BYTES))
+    is_key = source.name.lower().removesuffix(".gz").endswith(".key")
+    if _lists_subjects(lines) or (is_key and not any(map(_LABELLED.search, lines))):
+        return _subjects_beside(source, options)
+    if _has_one_column(lines):
+        return _subjects_beside(source, options) if _text_of(source) else delimited.read(source, options)
+    return _labelled_lines(source, options)
+
+
+def _labelled_lines(source: Source, options: ReadOptions) -> Iterator[Row]:
     limit = limits()
     with text.opened(source, options) as stream:
         numbered = enumerate(text.lines(stream, limit.max_record_size), 1)
-        lines = ((number, line) for number, line in numbered if line is None or line.strip('\t\r\n "\x1a'))
-        for place, (number, line) in enumerate(lines):
+        lines = ((number, line) for number, line in numbered if line is None or line.strip(_BLANK))
+        for number, line in lines:
             if line is None:
                 yield Row(source.name, number, error=str(limit.exceeded("max_record_size", "The line")))
-            elif place == 0 and _SUBJECT_LINE.fullmatch(line.strip()):
-                yield Row(source.name, None, _text_beside(source, chain([line], (rest or "" for _, rest in lines))))
             elif not _HEADER.fullmatch(line.strip()):
                 yield source.row(number, _record, line)
 
@@ -68,22 +90,36 @@ def _record(line: str) -> Record:
     return Record(text=words, topics=[Subject(uri, uri) for uri in uris])
 
 
-def _text_beside(source: Source, lines: Iterable[str]) -> Record:
-    name = PurePosixPath(source.name).with_suffix(".txt").name
-    try:
-        record = Record(file=source.beside(name))
-    except MissingFile:
+def _text_of(source: Source) -> str:
+    """The name of the document that a file of subjects lies beside, if there is one."""
+    names = (PurePosixPath(source.name).with_suffix(ending).name for ending in (".txt", ".pdf"))
+    return next(filter(source.folder.has, names), "")
+
+
+def _subjects_beside(source: Source, options: ReadOptions) -> Iterator[Row]:
+    path = PurePosixPath(source.name)
+    if not (name := _text_of(source)):
+        name = path.with_suffix(".txt").name
         raise FormatError(
             f"The file lists subjects, but no “{name}” came with it. If it is a vocabulary, import it as topics."
-        ) from None
-    limit, size = limits(), 0
-    for line in lines:
-        size += len(line)
-        limit.check("max_record_size", size, "The list of subjects")
-        text.check_undamaged(line)
-        found = _SUBJECT_LINE.fullmatch(storable(line).strip(" \r\n"))
-        if not found:
-            raise FormatError("Each line must be <URI>, a tab and a name. Correct the file.")
-        uri = found[1].strip("<>")
-        record.topics.append(Subject(found[2].strip() or uri, uri, (found[3] or "").strip()))
-    return record
+        )
+    if path.suffix.lower() == ".key" and source.folder.has(path.with_suffix(".tsv").name):
+        return  # that one has the same subjects with their URIs
+    record, limit, size = Record(file=source.beside(name)), limits(), 0
+    with text.opened(source, options) as stream:
+        for line in text.lines(stream, limit.max_record_size):
+            size += limit.max_record_size + 1 if line is None else len(line)
+            limit.check("max_record_size", size, "The list of subjects")
+            if line and line.strip(_BLANK):
+                record.topics.append(_subject(line))
+    yield Row(source.name, None, record)
+
+
+def _subject(line: str) -> Subject:
+    text.check_undamaged(line)
+    first, name, notation, *_rest = [*map(unquoted, storable(line).split("\t")), "", ""]
+    if _URIS.fullmatch(first):
+        return Subject(name or first.strip("<>"), first.strip("<>"), notation)
+    if name or first.startswith("<"):
+        raise FormatError("Each line must be a name, a <URI>, or a <URI>, a tab and a name. Correct the file.")
+    return Subject(first)

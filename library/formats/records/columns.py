@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from classifier.languages import plain_form
-from library.formats.record import MAIN_SLUG, FormatError
+from library.formats.record import FURTHER_FIELDS, MAIN_SLUG, FormatError
 
 # English and Dublin Core, then Turkish, then Vietnamese. Where a file has two columns for one field, the one
 # named earlier here is taken and the other is kept as metadata.
@@ -31,6 +31,18 @@ HEADINGS = {
     "identifier doi, identifier uri, tanımlayıcı, định danh",
     "abstract": "abstract, description abstract, summary, description, özet, öz, açıklama, tóm tắt, mô tả",
     "rights": "rights, license, licence, copyright, haklar, telif, telif hakkı, lisans, bản quyền, giấy phép",
+    "type": "type, document type, item type, resource type, publication type, tür, türü, belge türü, yayın türü, "
+    "tez türü, loại tài liệu, loại hình tài liệu",
+    "contributors": "contributors, contributor, contributor other, adviser, advisor, supervisor, contributor advisor, "
+    "degree grantor, thesis degree grantor, editor, editors, contributor editor, translator, translators, "
+    "contributor translator, illustrator, contributor illustrator, katkıda bulunanlar, danışman, tez danışmanı, "
+    "hazırlayan, çeviren, çevirmen, người hướng dẫn, giảng viên hướng dẫn, chủ biên, dịch giả, người dịch",
+    "other_titles": "other titles, other title, alternative title, title alternative, translated title, "
+    "parallel title, english title, diğer başlık, ingilizce başlık, nhan đề khác, nhan đề song song, nhan đề tiếng anh",
+    "other_abstracts": "other abstracts, other abstract, translated abstract, english abstract, ingilizce özet, "
+    "tóm tắt tiếng anh",
+    "author_keywords": "author keywords, keywords, keyword, anahtar kelimeler, anahtar kelime, anahtar sözcükler, "
+    "từ khóa",
     "file": "file, file name, file path, path, dosya, dosya adı, dosya yolu, tệp, tên tệp, tập tin, "
     "tên tập tin, tên file, đường dẫn",
     "metadata": "metadata",
@@ -46,7 +58,9 @@ HEADINGS = {
     "held_as": "classmark id",
     "held_check": "classmark check",
 }
-LIST_FIELDS = frozenset({"topics", "authors", "identifiers"})
+# All columns of these add up, whatever their headings.
+FROM_ALL_COLUMNS = frozenset({"identifiers", *FURTHER_FIELDS}) - {"type"}
+LIST_FIELDS = FROM_ALL_COLUMNS | {"topics", "authors"}
 # Each holds an object with a value for each scheme, by slug.
 BY_SCHEME = frozenset({"schemes", "scheme_sources", "scheme_details", "unknown_headings"})
 SCHEME = "scheme:"  # with a slug after it, both the field and the heading of a column of that scheme's topics
@@ -62,6 +76,13 @@ def fold(heading: str) -> str:
     """A heading without case, accents, spaces or Dublin Core's prefix and language: BAŞLIK gives baslik."""
     bare = _DECORATION.sub("", heading.strip().lower())
     return "".join(filter(str.isalnum, plain_form(bare)))
+
+
+def language_of(heading: str) -> str:
+    """As DSpace states it, in dc.title[tr_TR], or as a heading such as "English title" does."""
+    if found := re.search(r"\[([^\]]*)\]$", heading.strip()):
+        return found[1]
+    return "en" if re.search("english|ingilizce|tienganh", fold(heading)) else ""
 
 
 _KNOWN = {
@@ -96,7 +117,7 @@ def once_metadata(headings: tuple[str, ...], fields: tuple[str | None, ...]) -> 
     return tuple(
         (place, field)
         for place, (heading, field) in enumerate(zip(headings, fields, strict=True))
-        if field == "schemes" or (field and holds_topics(field) and not _usual(heading)[0])
+        if field == "schemes" or (field and holds_topics(field) and _usual(heading)[0] in (None, *FURTHER_FIELDS))
     )
 
 
@@ -129,6 +150,8 @@ def _fields_for(
     # A heading that is given exactly means that column alone: dc.title[en], and not dc.title[tr] too.
     loose = {fold(heading): claim for heading, claim in exact.items() if heading not in headings}
     slugs = {fold(name): slug for name, slug in schemes if fold(name)}
+    if "classmark_id" in headings:  # an export's `type` is the field, even where a scheme has that name
+        exact = {field: (field, 0) for field in FURTHER_FIELDS} | exact
     claims = [exact.get(heading) or loose.get(fold(heading)) or _unmapped(heading, slugs) for heading in headings]
     best: dict[str | None, int] = {}
     for field, rank in claims:
@@ -137,7 +160,7 @@ def _fields_for(
     for field, rank in claims:
         # "Topic 1" and "Topic 2" add up, as do ISBN and DOI, and all that are mapped to one field by hand.
         adds_up = field in LIST_FIELDS or holds_topics(field) or rank < 0
-        wins = field == "identifiers" or (rank == best[field] and (adds_up or field not in fields))
+        wins = field in FROM_ALL_COLUMNS or (rank == best[field] and (adds_up or field not in fields))
         fields.append(field if wins else None)
     return tuple(fields)
 
@@ -148,7 +171,7 @@ def _unmapped(heading: str, slugs: Mapping[str, str]) -> tuple[str | None, int]:
         return scheme_field(slug), 0
     folded, (field, rank) = fold(heading), _usual(heading)
     slug = slugs.get(folded) or slugs.get(folded.rstrip("0123456789"), "")
-    if slug and (field is None or (field == "topics" and rank and slug != MAIN_SLUG)):
+    if slug and (field in (None, *FURTHER_FIELDS) or (field == "topics" and rank and slug != MAIN_SLUG)):
         return scheme_field(slug), len(_KNOWN)  # last, so that an export's own column wins over old metadata
     return field, rank
 

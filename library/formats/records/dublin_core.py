@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from library.formats import xml
-from library.formats.record import FormatError, Record, Row, Subject
+from library.formats.record import INSTITUTION, TYPES, Attachment, FormatError, InLanguage, Record, Row, Subject
 from library.formats.records import xml_records
-from library.formats.records.source import ReadOptions, Source
+from library.formats.records.source import ReadOptions, Source, nothing_beside
+from library.formats.records.values import bilingual
 from library.formats.records.values.fields import record_from
+from library.formats.records.values.further_fields import type_for
 from library.formats.records.values.languages import first_language
 from library.formats.records.values.markup import as_ascii, escaped, root_name
 from library.formats.records.values.titles import title_or_opening
@@ -30,9 +32,10 @@ TERMS = (f"{{{NAMESPACE}}}*", "{http://purl.org/dc/terms/}*", _DSPACE_FIELD)
 _CONTAINERS = ("record", "dc", "qualifieddc")
 _CONTAINER = re.compile(rf"<(?:\w+:)?(?:{'|'.join(_CONTAINERS)})[\s>]")
 _RESOURCE = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}resource"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _URI = re.compile(r"(?:https?://|urn:)\S+")
 # The elements of simple Dublin Core that a Record has no field for. They pass through its metadata.
-_OTHERS = ("contributor", "type", "format", "source", "relation", "coverage")
+_OTHERS = ("format", "source", "relation", "coverage")
 _OTHER_SUBJECTS = "other_subjects"  # likewise, those of a vocabulary that is none of the library's schemes
 
 _QUALIFIERS = ("{http://www.w3.org/2001/XMLSchema-instance}type", "scheme")
@@ -49,11 +52,13 @@ _REFINEMENTS = {"author": "creator", "tableofcontents": "tableOfContents"} | {
 }
 
 
-class _Term(NamedTuple):
+class Term(NamedTuple):
     name: str
     text: str
     qualifier: str = ""  # in lower case
     uri: str = ""
+    language: str = ""
+    is_extra: bool = False  # from another schema of DSpace's than Dublin Core
 
 
 def matches(name: str, head: bytes) -> bool:
@@ -72,40 +77,79 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
 
 
 def record_in(element: xml.Element, options: ReadOptions, identifier: str | None, source: str = "") -> Record:
-    values: defaultdict[str, list[str]] = defaultdict(list)
-    terms = list(_terms(element))
+    return record_of(list(terms_in(element)), options, {"id": identifier, "id_source": source})
+
+
+def record_of(
+    terms: list[Term],
+    options: ReadOptions,
+    more: Mapping[str, Any],
+    beside: Callable[[str], Attachment] = nothing_beside,
+) -> Record:
+    """`more` are the fields that a record has apart from its terms."""
+    values: defaultdict[str, list[Term]] = defaultdict(list)
     for term in terms:
         if term.text and term.name != "subject":
-            values[term.name].append(term.text)
+            is_note = term.name == "description" and term.qualifier  # such as description.sponsorship
+            values[f"{term.name}.{term.qualifier}" if is_note else term.name].append(term)
 
     def take(*names: str) -> list[str]:
-        return list(dict.fromkeys(value for name in names for value in values.pop(name, ())))
+        return list(dict.fromkeys(term.text for name in names for term in values.pop(name, ())))
 
-    title, *other_titles = take("title") or [""]
-    abstract = "\n\n".join(take("abstract", "description"))
+    def in_languages(*names: str) -> list[InLanguage]:
+        return [{"language": term.language, "text": term.text} for name in names for term in values.pop(name, ())]
+
+    language = first_language(take("language"))
+    fields, own = bilingual.by_language(language, in_languages("title"), in_languages("abstract", "description"))
+    fields["other_titles"] += in_languages("alternative")
+    foreign = bilingual.foreign([term.language for term in terms if term.name == "subject"], own)
+    keywords = [term for term in terms if term.name == "subject" and term.language in foreign and not term.qualifier]
+    kind = next((term.text for term in values["type"] if not _VERSION.fullmatch(term.text)), "")
     # Repositories also list the moments at which they took the item in.
     day, *other_days = sorted(take("issued", "date", "created"), key=lambda day: ":" in day) or [""]
-    language = first_language(take("language"))
+    fields |= {
+        "text": "\n\n".join(take("tableOfContents")),
+        "language": language,
+        "authors": take("creator"),
+        "date": day,
+        "publisher": "; ".join(take("publisher")),
+        "identifiers": take("identifier"),
+        "rights": "\n".join(take("rights", "license")),
+        "document type": _type_in(kind),  # "type" is a key of its metadata
+        "contributors": [{"name": term.text, "role": term.qualifier} for term in values.pop("contributor", ())],
+        "author_keywords": [word for term in keywords for word in term.text.split(";")],
+    }
     record = record_from(
-        {
-            "id": identifier,
-            "id_source": source,
-            "title": title,
-            "text": "\n\n".join(take("tableOfContents")),
-            "abstract": abstract,
-            "language": language,
-            "authors": take("creator"),
-            "date": day,
-            "publisher": "; ".join(take("publisher")),
-            "identifiers": take("identifier"),
-            "rights": "\n".join(take("rights", "license")),
-        },
-        ReadOptions(date_order=options.date_order),
+        {name: value for name, value in (*fields.items(), *more.items()) if value},
+        ReadOptions(date_order=options.date_order, order_of_other_dates=options.order_of_other_dates),
+        beside,
     )
-    values[_OTHER_SUBJECTS] = _read_labels(terms, options, record)
-    rest = {**values, "other_titles": other_titles, "other_dates": other_days}
-    record.metadata.update({name: items for name, items in rest.items() if items})
+    rest = {name: [term.text for term in own_terms] for name, own_terms in values.items()}
+    rest["type"] = [text for text in rest["type"] if text != record.type]  # a code goes out again as it came
+    rest[_OTHER_SUBJECTS] = _read_labels([term for term in terms if term not in keywords], options, record)
+    record.metadata.update({name: items for name, items in {**rest, "other_dates": other_days}.items() if items})
+    _note_earlier_reading(record, terms)
     return record
+
+
+def _note_earlier_reading(record: Record, terms: list[Term]) -> None:
+    """Releases up to 0.3.0 took the first title, joined all descriptions, and kept the further fields as metadata."""
+
+    def texts(*names: str) -> list[str]:
+        return [term.text for name in names for term in terms if term.name == name and term.text and not term.is_extra]
+
+    title, *other_titles = dict.fromkeys(texts("title") or [""])
+    kept = {name: texts(name) for name in ("type", "contributor", "alternative")} | {"other_titles": other_titles}
+    metadata = {key: value for key, value in record.metadata.items() if "." not in key}
+    metadata |= {name: items for name, items in kept.items() if items}
+    earlier = {"title": title, "abstract": "\n\n".join(dict.fromkeys(texts("abstract", "description")))}
+    record.earlier |= {name: value for name, value in earlier.items() if value != getattr(record, name)}
+    if metadata != record.metadata_with_moved():
+        record.earlier["metadata"] = metadata
+
+
+def _type_in(text: str) -> str:
+    return type_for(_TYPE_PREFIX.sub("", text))
 
 
 def term_for(topic: Subject, scheme: SchemeMapping) -> tuple[str, str]:
@@ -125,22 +169,37 @@ def elements_of(record: Record) -> str:
     """The record as elements of simple Dublin Core, with the prefix dc."""
     filed = [term_for(topic, scheme) for scheme in record.mappings for topic in headings_in(record, scheme)]
     subjects, types = ([text for name, text in filed if name == wanted] for wanted in ("subject", "type"))
-    terms = {
-        "title": [title_or_opening(record), *_kept(record, "other_titles")],
+    # The language of its own title and abstract is given only where it tells them from others.
+    own = record.language if record.other_titles or record.other_abstracts else ""
+    terms: dict[str, list[Any]] = {
+        "title": [
+            {"language": own, "text": title_or_opening(record)},
+            *record.other_titles,
+            *_kept(record, "other_titles"),
+        ],
         "creator": record.authors,
-        "subject": [*dict.fromkeys(subjects), *_kept(record, _OTHER_SUBJECTS)],
-        "description": [record.abstract],
+        "contributor": [*(person["name"] for person in record.contributors), *_kept(record, "contributor")],
+        "subject": [*subjects, *record.author_keywords, *_kept(record, _OTHER_SUBJECTS)],
+        "description": [{"language": own, "text": record.abstract}, *record.other_abstracts],
         "publisher": [record.publisher],
         "date": [record.date],
         "identifier": record.identifiers,
         "language": [record.language],
         "rights": record.rights.split("\n"),
+        "type": [*types, *_own_types(record)],
         **{name: _kept(record, name) for name in _OTHERS},
-        "type": list(dict.fromkeys([*types, *_kept_types(record)])),
     }
-    return "".join(
-        f"    <dc:{name}>{escaped(text)}</dc:{name}>\n" for name, texts in terms.items() for text in texts if text
-    )
+    return "".join(element for name, values in terms.items() for element in _elements(name, values))
+
+
+def _elements(name: str, values: list[InLanguage | str]) -> Iterator[str]:
+    languages: dict[str, str] = {}
+    for value in values:
+        languages.setdefault(*((value, "") if isinstance(value, str) else (value["text"], value["language"])))
+    for text, language in languages.items():
+        if text:
+            stated = f' xml:lang="{escaped(language)}"' if language else ""
+            yield f"    <dc:{name}{stated}>{escaped(text)}</dc:{name}>\n"
 
 
 def _kept(record: Record, key: str) -> list[str]:
@@ -148,37 +207,53 @@ def _kept(record: Record, key: str) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
-def _kept_types(record: Record) -> list[str]:
-    """Those that it came with, unless a person's label has taken their place."""
+def _own_types(record: Record) -> list[str]:
+    """Its type and those that it came with, unless a person's label has taken their place."""
     scheme = scheme_for("type", record.mappings)
     topics, source = record.label_in(scheme.slug) if scheme else ([], "")
-    return [text for text in _kept(record, "type") if not topics or source == "model" or _VERSION.fullmatch(text)]
+    kept = _kept(record, "type")
+    if record.type and record.type not in map(_type_in, kept):
+        kept = [record.type, *(text for text in kept if _type_in(text) not in TYPES)]
+    return [text for text in kept if not topics or source == "model" or _VERSION.fullmatch(text)]
 
 
 def text_of(element: xml.Element) -> str:
     return _tidy("".join(element.itertext()) if len(element) else element.text or "")
 
 
-def _terms(record: xml.Element) -> Iterator[_Term]:
+def dspace_term(schema: str, element: xml.Element) -> Term:
+    """A value as DSpace gives it, with its element, qualifier and language as attributes."""
+    name, qualifier = element.get("element", ""), element.get("qualifier", "")
+    qualifier, text = "" if qualifier == "none" else qualifier, text_of(element)
+    language = first_language([element.get("lang") or element.get("language", "")])
+    if qualifier == "grantor":
+        return Term("contributor", text, INSTITUTION, is_extra=True)
+    if schema not in ("dc", "dcterms"):
+        return Term(".".join(filter(None, (schema, name, qualifier))), text, is_extra=True)
+    if qualifier in _REFINEMENTS:
+        return Term(_REFINEMENTS[qualifier], text, language=language)
+    return Term(name, text, qualifier.lower(), language=language)
+
+
+def terms_in(record: xml.Element) -> Iterator[Term]:
     for element in record.iter(*TERMS):
-        name, _, qualifier = element.tag.rpartition("}")[2].partition(".")  # <dc:subject.ddc>
         if element.tag == _DSPACE_FIELD:
-            if element.get("mdschema") not in ("dc", "dcterms"):
-                continue
-            name, qualifier = element.get("element", ""), element.get("qualifier", "")
-            name = _REFINEMENTS.get(qualifier, name)
+            yield dspace_term(element.get("mdschema", ""), element)
+            continue
+        name, _, qualifier = element.tag.rpartition("}")[2].partition(".")  # <dc:subject.ddc>
+        language = first_language([element.get(_LANGUAGE, "")])
         if name not in ("subject", "type"):
-            yield _Term(name, text_of(element))
+            yield Term(name, text_of(element), qualifier if name == "contributor" else "", language=language)
             continue
         stated, text = qualifier or next(filter(None, map(element.get, _QUALIFIERS)), ""), text_of(element)
         if len(element):  # in RDF the vocabulary is an element inside the subject, or is named by dcam:memberOf
             inner = [part.tag for part in element.iterfind("{http://purl.org/dc/terms/}*")]
             inner += [part.get(_RESOURCE, "") for part in element.iter("{*}memberOf")]
             stated, text = stated or next(iter(inner), ""), _tidy(element.findtext(".//{*}value") or "") or text
-        yield _Term(name, text, re.split("[:/}]", stated)[-1].strip().lower(), element.get(_RESOURCE, ""))
+        yield Term(name, text, re.split("[:/}]", stated)[-1].strip().lower(), element.get(_RESOURCE, ""), language)
 
 
-def _read_labels(terms: list[_Term], options: ReadOptions, record: Record) -> list[str]:
+def _read_labels(terms: list[Term], options: ReadOptions, record: Record) -> list[str]:
     """Give the record its topics in each scheme. Returns the subjects that belong to none."""
     labels: defaultdict[str, list[Subject]] = defaultdict(list)
     others = []
@@ -200,14 +275,24 @@ def _read_labels(terms: list[_Term], options: ReadOptions, record: Record) -> li
     return list(dict.fromkeys(others))
 
 
-def _without_prefix(term: _Term) -> _Term:
+def _without_prefix(term: Term) -> Term:
     if not (found := _PREFIXED.fullmatch(term.text)):
         return term
     qualifier, text = filter(None, found.groups())
     return term._replace(text=text, qualifier=qualifier.lower())
 
 
-def _scheme_of_unclaimed(term: _Term, mappings: Sequence[SchemeMapping]) -> SchemeMapping | None:
+def is_main_subject(qualifier: str, mappings: Sequence[SchemeMapping]) -> bool:
+    """Whether the headings under dc.subject and a qualifier are the main scheme's. Class numbers need a scheme."""
+    if qualifier in (*_CLASSIFICATIONS, "classification", "jel"):
+        return False
+    return mappings[0] in (
+        scheme_for(qualifier, mappings),
+        _scheme_of_unclaimed(Term("subject", "", qualifier), mappings),
+    )
+
+
+def _scheme_of_unclaimed(term: Term, mappings: Sequence[SchemeMapping]) -> SchemeMapping | None:
     """The main one, unless the subject is of another vocabulary than that."""
     main = mappings[0]
     if known := scheme_with_uri([term.uri or term.text], mappings):
@@ -234,5 +319,5 @@ def _subjects(
     if not (is_qualified and scheme.claim[0] in CLASS_FIELDS):
         return [Subject(name) for name in names]
     # Some repositories give a class by its caption, or have several prefixed numbers in one element.
-    numbers = [scheme.class_of(_without_prefix(_Term("subject", name)).text) for name in names]
+    numbers = [scheme.class_of(_without_prefix(Term("subject", name)).text) for name in names]
     return [Subject(number or name, notation=number) for name, number in zip(names, numbers, strict=True)]

@@ -1,4 +1,4 @@
-"""JSON Lines: one record a line."""
+"""JSON Lines: one record a line, which may also be MARC-in-JSON or CSL JSON."""
 
 import json
 import re
@@ -10,16 +10,18 @@ import orjson
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record, Row
 from library.formats.records import text
+from library.formats.records.marc.incoming import record_in_json
+from library.formats.records.references import csl_json
 from library.formats.records.source import ReadOptions, Source
-from library.formats.records.values.fields import mapping_from, record_from
+from library.formats.records.values.fields import mapping_from, record_from, storable_json
 
 _OBJECT_A_LINE = re.compile(rb'\{ *"[^\r\n]*\}\s*[\r\n]\{')
-_RECORD_KEY = re.compile(rb'(\[\s*)?\{\s*(?=").*?"(text|title)"\s*:', re.DOTALL)
+_RECORD_KEY = re.compile(rb'(\[\s*)?\{\s*(?=").*?"(text|title|leader)"\s*:', re.DOTALL)
 _SPREAD_OVER_LINES = re.compile(rb"\[\s*\{|\{\s*[\r\n]\s+\"")
 
 
 def is_json(name: str, head: bytes) -> bool:
-    return name.endswith((".jsonl", ".ndjson", ".json")) or bool(_RECORD_KEY.match(text.ascii_start(head)))
+    return name.endswith((".jsonl", ".ndjson", ".json", ".mij")) or bool(_RECORD_KEY.match(text.ascii_start(head)))
 
 
 def matches(name: str, head: bytes) -> bool:
@@ -40,7 +42,18 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
 
 
 def row_from(written: str, number: int, source: Source, options: ReadOptions) -> Row:
-    return source.row(number, lambda: record_from(_parse(written), options, source.beside))
+    return source.row(number, _record, written, source, options)
+
+
+def _record(written: str, source: Source, options: ReadOptions) -> Record:
+    parsed = _parse(written)
+    if (
+        isinstance(parsed, dict)
+        and {"leader", "fields"} <= parsed.keys()
+        and parsed.keys().isdisjoint(("title", "text"))
+    ):
+        return record_in_json(storable_json(parsed), options)
+    return record_from(csl_json.plain(parsed), options, source.beside)
 
 
 def _parse(written: str) -> Any:

@@ -1,15 +1,20 @@
 """OAI-PMH responses: read with Dublin Core or MARCXML inside, written with simple Dublin Core."""
 
+import re
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
+from html import unescape
+from urllib.parse import quote
 
 from library.formats import xml
 from library.formats.record import MAIN_SLUG, FormatError, Record, Row, Subject
 from library.formats.records import dublin_core, xml_records
 from library.formats.records.marc import marcxml
-from library.formats.records.source import ReadOptions, Source
+from library.formats.records.source import ReadOptions, Source, Surroundings
 from library.formats.records.values.fields import LABEL_SOURCES
-from library.formats.records.values.markup import DECLARATION, escaped, root_name
+from library.formats.records.values.markup import DECLARATION, as_ascii, escaped, root_name
 from library.formats.records.values.titles import mark_of, marked
 from library.formats.scheme_mapping import SchemeMapping, scheme_for
 
@@ -17,6 +22,8 @@ _NAMESPACE = "http://www.openarchives.org/OAI/2.0/"
 _DC = f'<oai_dc:dc xmlns:oai_dc="{_NAMESPACE}oai_dc/" xmlns:dc="{dublin_core.NAMESPACE}">'
 # Simple Dublin Core cannot give a subject's scheme or URI, or say that a model chose it. The protocol's <about> can.
 _FILING = "urn:classmark:filing"
+_ASKED_WITH = re.compile(r"""<(?:\w+:)?request\s[^>]*resumptionToken=["']([^"']+)""")
+_HEAD_BYTES, _MOST_HELD = 4096, 10_000
 
 
 def matches(name: str, head: bytes) -> bool:
@@ -24,15 +31,66 @@ def matches(name: str, head: bytes) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
-    for number, element in xml_records.records(source, ["record", "error", "header"]):
+    held: list[Row] = []  # from the latest record on, since that gets the warning of further pages
+    try:
+        for row in _rows(source, options):
+            if isinstance(row, str):
+                if held and held[0].record:
+                    held[0].record.warnings.append(row)
+                continue
+            if (row.record and not row.record.deleted) or len(held) > _MOST_HELD:
+                yield from held
+                held = []
+            held.append(row)
+    except FormatError:
+        yield from held
+        raise
+    yield from held
+
+
+def _rows(source: Source, options: ReadOptions) -> Iterator[Row | str]:
+    """The rows, and then a warning if the list goes on in a page that is not there."""
+    for number, element in xml_records.records(source, ["record", "error", "header", "resumptionToken"]):
         if isinstance(element, FormatError):
             yield Row(source.name, number, error=str(element))
         elif element.tag.endswith("record"):
             yield source.row(number, _own_record, element, options)
+        elif element.tag.endswith("resumptionToken"):
+            if (token := (element.text or "").strip()) and not _is_continued(source.folder, token):
+                yield _more_pages(element.get("completeListSize", ""), number - 1)
         elif element.tag.endswith("header"):
             raise FormatError("This response lists only identifiers. Harvest with the verb ListRecords.")
         elif (code := element.get("code", "")) != "noRecordsMatch":
             raise FormatError(f"The repository answered with the error “{code[:50]}”. Harvest it again.")
+
+
+def _is_continued(folder: Surroundings, token: str) -> bool:
+    """A page repeats the token that it was asked for with. Where none does, any other page may be the next."""
+    if "oai" not in folder.known:
+        pages = [head for name in folder.names if matches(name, head := _start_of(folder, name))]
+        tokens = {unescape(token) for head in pages for token in _ASKED_WITH.findall(as_ascii(head))}
+        folder.known["oai"] = len(pages), tokens
+    count, tokens = folder.known["oai"]
+    return not {token, quote(token, safe="")}.isdisjoint(tokens) if tokens else count > 1
+
+
+def _start_of(folder: Surroundings, name: str) -> bytes:
+    with suppress(FormatError, zlib.error), folder.look_at(name).open() as stream:
+        head = stream.read(_HEAD_BYTES)
+        return zlib.decompressobj(31).decompress(head, _HEAD_BYTES) if head.startswith(b"\x1f\x8b\x08") else head
+    return b""
+
+
+def _more_pages(size: str, count: int) -> str:
+    if re.fullmatch("[0-9]{1,12}", size):
+        return (
+            f"This response has only {count:,} of a list's {int(size):,} records, and its next page did not come "
+            "with it. Save every page in one folder, following the resumptionToken, and import the folder."
+        )
+    return (
+        "This response has only a part of a list, and its next page did not come with it. "
+        "Save every page in one folder, following the resumptionToken, and import the folder."
+    )
 
 
 def _own_record(element: xml.Element, options: ReadOptions) -> Record:
@@ -74,12 +132,24 @@ def _exported_record(
 ) -> Record:
     """An export's topics are those of its <about> that still stand in the record. Anything else was added since."""
     listed = {_term_of(topic) for filing in filings for topic in filing}
+    keywords, kinds = (filings[0].findall(f"{{*}}{name}") for name in ("keyword", "type"))
     standing = set()
     for term in list(metadata.iter("{*}subject", "{*}type")):
         if (key := (term.tag.rpartition("}")[2], dublin_core.text_of(term))) in listed:
             standing.add(key)
             term.tag = "listed"  # no term of Dublin Core, so it is not read again
-    record = dublin_core.record_in(metadata, options, identifier, filings[0].get("idSource", ""))
+    roles = {dublin_core.text_of(person): person.get("role", "") for person in filings[0].iterfind("{*}contributor")}
+    terms = [
+        term._replace(qualifier=roles.get(term.text, "")) if term.name == "contributor" else term
+        for term in dublin_core.terms_in(metadata)
+    ]
+    more = {
+        "id": identifier,
+        "id_source": filings[0].get("idSource", ""),
+        "author_keywords": [word.text for word in keywords if _term_of(word) in standing],
+        "document type": [kind.text for kind in kinds if _term_of(kind) in standing],
+    }
+    record = dublin_core.record_of(terms, options, more)
     for filing in filings:
         slug, source = filing.get("scheme", MAIN_SLUG), filing.get("labelSource", "")
         exported, waiting = (
@@ -129,11 +199,25 @@ def _about(record: Record, scheme: SchemeMapping) -> str:
             element="" if name == "subject" else name, uri=topic.uri, notation=topic.notation, path=topic.name
         )
         topics += f"<{kind}{details}>{escaped(text)}</{kind}>"
+    if scheme.slug == MAIN_SLUG:
+        topics += _further_fields(record)
     whose = _attributes(idSource=record.source) if scheme.slug == MAIN_SLUG else _attributes(scheme=scheme.slug)
     if not (topics or (record.source and scheme.slug == MAIN_SLUG)):
         return ""
     source = _attributes(labelSource=record.label_in(scheme.slug)[1])
     return f'  <about><filing xmlns="{_FILING}"{whose}{source}>{topics}</filing></about>\n'
+
+
+def _further_fields(record: Record) -> str:
+    """Which subjects are keywords, which type is no label, and what each contributor did."""
+    listed = [f"<keyword>{escaped(word)}</keyword>" for word in record.author_keywords]
+    if record.type and scheme_for("type", record.mappings):
+        listed.append(f'<type element="type">{escaped(record.type)}</type>')
+    for person in record.contributors:
+        if person["role"]:
+            details = _attributes(element="contributor", role=person["role"])
+            listed.append(f"<contributor{details}>{escaped(person['name'])}</contributor>")
+    return "".join(listed)
 
 
 def _attributes(**values: str) -> str:

@@ -3,21 +3,26 @@
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 from typing import IO
 
 from library.formats.limits import LimitExceeded
 from library.formats.record import PATH_SEPARATOR, Attachment, FormatError, Record, Row, Subject
+from library.formats.records import dspace
 from library.formats.records.archives import Archive
 from library.formats.records.folders import Entry, Folder, Tree, open_file
 from library.formats.records.registry import HEAD_BYTES, Reader, reader_for
-from library.formats.records.source import Gauge, MissingFile, ReadOptions, Source
+from library.formats.records.source import Gauge, MissingFile, ReadOptions, Source, Surroundings
 from library.formats.records.streams import Budget, gunzipped
 from library.formats.records.tables.table_rows import NoHeader
 from library.formats.records.values import names
+from library.formats.records.values.damage import repair
+from library.formats.records.values.dates import needs_order, order_shown_by
 from library.formats.records.values.fields import storable
 
 # Where an export puts the documents that have no topic.
@@ -45,7 +50,8 @@ def read_rows(path: Path, name: str, options: ReadOptions = _DEFAULTS, gauge: Ga
 
     source = Source(name, open_gauged)
     if options.files_beside:
-        source = replace(source, beside=_Named(Folder(path.parent)).finder(""))
+        named = _Named(Folder(path.parent))
+        source = replace(source, beside=named.finder(""), folder=named.surroundings("", ()))
     for count, row in enumerate(reading.file(source, name.split("/")[:-1])):
         # An archive is not read from start to end; it counts its entries instead.
         if count % 100 == 0 and not reading.trees and (stream := next((s for s in streams if not s.closed), None)):
@@ -72,12 +78,24 @@ class _Named:
     def finder(self, folder: str) -> "partial[Attachment]":
         return partial(self._find, folder)
 
-    def _find(self, folder: str, name: str) -> Attachment:
+    def surroundings(self, folder: str, files: Collection[str]) -> Surroundings:
+        return Surroundings(files, partial(self._find, folder, takes=False))
+
+    def sources(self, name: str) -> Iterator[tuple[Entry, Source]]:
+        """Each file of the tree. A package's description comes before its files, which may look like lists."""
+        for folder, group in groupby(self.tree.entries(), lambda entry: posixpath.dirname(entry.path)):
+            entries = sorted(group, key=lambda entry: posixpath.basename(entry.path) not in dspace.DESCRIPTIONS)
+            around = self.surroundings(folder, [posixpath.basename(entry.path) for entry in entries])
+            for entry in entries:
+                yield entry, Source(f"{name}/{entry.path}".strip("/"), entry.open, self.finder(folder), around)
+
+    def _find(self, folder: str, name: str, takes: bool = True) -> Attachment:
         entry = self.tree.find(posixpath.join(folder, names.within_folder(name)))
         if entry is None:
             raise MissingFile(f"The file “{name}” is not beside the list. Check its name, or add the file.")
-        self.keys.add(entry.key)
-        self.latest = entry
+        if takes:
+            self.keys.add(entry.key)
+            self.latest = entry
         return Attachment(posixpath.basename(entry.path), entry.open)
 
 
@@ -128,10 +146,11 @@ class _Reading:
                 yield from replace(self, depth=self.depth + 1).tree(reader, source.name, folders)
             else:
                 module = reader.read.__module__.rpartition(".")[2]
-                for row in reader.read(unpacked, self.options):
+                for row in reader.read(unpacked, _with_other_dates(reader, unpacked, self.options)):
                     last = row.number
                     if row.record:
-                        row.record.reader = module
+                        row.record.reader = row.record.reader or module
+                        repair(row.record)
                     if self.options.with_deleted or not (row.record and row.record.deleted):
                         yield row
         except (FormatError, UnicodeError) as error:
@@ -150,8 +169,7 @@ class _Reading:
         else:
             self.trees.append(name)
             gauge, total = self.gauge, sum(1 for _entry in tree.entries())
-        for entry in tree.entries():
-            source = _source(name, entry, named)
+        for entry, source in named.sources(name):
             if entry.key not in named.keys and self._holds_records(source):
                 named.keys.add(entry.key)
                 for row in self._rows(source, above + tree.topic_folders(entry.path)):
@@ -159,10 +177,10 @@ class _Reading:
                     path, named.latest = (named.latest or entry).path, None
                     gauge.share = min(1, (len(named.keys) - 1) / total)
                     yield self._with_topic(row, above + tree.topic_folders(path))
-        for entry in tree.entries():
+        for entry, source in named.sources(name):
             if entry.key not in named.keys:
                 gauge.share, loose = min(1, (len(named.keys) + loose) / total), loose + 1
-                yield from self.file(_source(name, entry, named), above + tree.topic_folders(entry.path))
+                yield from self.file(source, above + tree.topic_folders(entry.path))
 
     def _holds_records(self, source: Source) -> bool:
         try:
@@ -180,8 +198,26 @@ class _Reading:
 _BAD_TEXT = "The file's text is damaged, or not in the stated encoding. Save it again as UTF-8."
 
 
-def _source(name: str, entry: Entry, named: _Named) -> Source:
-    return Source(f"{name}/{entry.path}".strip("/"), entry.open, named.finder(posixpath.dirname(entry.path)))
+def _with_other_dates(reader: Reader, source: Source, options: ReadOptions) -> ReadOptions:
+    """At the first date that reads two ways, the file is read once more to see what order its other dates show."""
+    if options.date_order:
+        return options
+    shown: set[str] = set()
+
+    def note(written: str) -> str:
+        shown.add(order_shown_by(written))
+        return "dmy"
+
+    @cache
+    def order() -> str:
+        looking = replace(source, beside=source.folder.look_at)
+        with suppress(FormatError, UnicodeError):
+            for _row in reader.read(looking, replace(options, survey=None, order_of_other_dates=note)):
+                pass
+        shown.discard("")
+        return shown.pop() if len(shown) == 1 else ""
+
+    return replace(options, order_of_other_dates=lambda written: order() if needs_order(written) else "")
 
 
 def _head(source: Source) -> bytes:

@@ -1,8 +1,8 @@
 """What a reader is given: a file, wherever it lies, and the librarian's choices."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import IO, ParamSpec
+from typing import IO, Any, ParamSpec
 
 from library.formats.record import Attachment, FormatError, Record, Row
 from library.formats.records.survey import Survey
@@ -31,6 +31,8 @@ class ReadOptions:
     # In a library with several schemes: the slug for each one's slug and name, which a column may have as its heading.
     scheme_headings: Mapping[str, str] = field(default_factory=dict)
     mappings: tuple[SchemeMapping, ...] = ONE_SCHEME  # the library's schemes, the main one first
+    # Given each date of a file that is no table: the order that its other dates show, if this one needs it.
+    order_of_other_dates: Callable[[str], str] | None = None
     with_deleted: bool = False  # whether the notices of deleted records are wanted too
     survey: Survey | None = None  # filled in while the collection is read
 
@@ -54,6 +56,23 @@ def nothing_beside(name: str) -> Attachment:
 
 
 @dataclass(frozen=True, slots=True)
+class Surroundings:
+    """The folder of a file. What is only looked at here is still imported by itself."""
+
+    names: Collection[str] = ()  # of its own files
+    look_at: Callable[[str], Attachment] = nothing_beside  # by a path from the folder
+    # What a reader has worked out about the folder, so that it does so once for all its files.
+    known: dict[str, Any] = field(default_factory=dict)
+
+    def has(self, path: str) -> bool:
+        try:
+            self.look_at(path)
+        except MissingFile:
+            return False
+        return True
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """A file on disk, in a ZIP file or under gzip."""
 
@@ -61,6 +80,7 @@ class Source:
     open: Callable[[], IO[bytes]]  # a new, seekable stream at each call
     # Finds a file that a record names, in this file's folder or below it.
     beside: Callable[[str], Attachment] = nothing_beside
+    folder: Surroundings = field(default_factory=Surroundings)
 
     def row(self, number: int, read: Callable[P, Record], *arguments: P.args, **named: P.kwargs) -> Row:
         """The record that `read` gives, or why it gives none: a bad row fails alone."""

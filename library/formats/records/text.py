@@ -7,8 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from library.formats.encoding import open_text
+from library.formats.limits import limits
 from library.formats.record import FormatError
 from library.formats.records.source import ReadOptions, Source
+
+Entry = list[str] | None  # None in place of one that is too long to hold
 
 _DAMAGED = re.compile("[\udc80-\udcff]")
 
@@ -43,6 +46,33 @@ def lines(text: io.TextIOWrapper, longest: int, passing: Callable[[str], object]
         else:
             # Files joined end to end have a byte order mark at each joint.
             yield composed(line.removeprefix("\ufeff"), text.encoding)
+
+
+def entries(source: Source, options: ReadOptions, begins: Callable[[str], object]) -> Iterator[tuple[int, Entry]]:
+    """A file whose records take several lines each: the number of each one's first line, and its lines."""
+    longest = limits().max_record_size
+    first, held, size = 0, list[str](), 0
+    with opened(source, options) as stream:
+        for number, line in enumerate(lines(stream, longest), 1):
+            if line and begins(line):
+                if first:
+                    yield first, held if size <= longest else None
+                first, held, size = number, [], 0
+            size += longest + 1 if line is None else size_of(line)
+            if first and line and size <= longest:
+                held.append(line.rstrip("\r\n\x1a"))
+    if not first:
+        raise FormatError("The file holds no record of the kind that its name promises. Export the records again.")
+    yield first, held if size <= longest else None
+
+
+def sound(entry: Entry) -> list[str]:
+    """Its lines, unless it is too long or damaged."""
+    if entry is None:
+        raise limits().exceeded("max_record_size", "The record")
+    for line in entry:
+        check_undamaged(line)
+    return [line.replace("\0", "") for line in entry]
 
 
 def composed(piece: str, encoding: str) -> str:

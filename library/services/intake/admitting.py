@@ -206,7 +206,12 @@ class _Batch:
         unsure = not named and not arrival.equals(document) and arrival.may_be_export_of(document, content)
         revision = Revision(arrival, document, content, self.returned.get(document.pk))
         changes = _changes(revision, mended) if named or unsure else {}
+        improved = revision.improvements()
+        if self.terms.update or mended:
+            changes = improved | changes
         takes_topics, notes = self.labels.to_take(revision, named or (unsure and self.terms.update), row)
+        if improved.keys() & {"title", "abstract", "date"} - changes.keys() - set(document.edited_fields):
+            notes.append(_("This record is read better now than when it came. To take that over, ask for an update."))
         if kept := sorted(changes.keys() & set(document.edited_fields)):
             notes.append(_("A librarian's edit was kept: %(fields)s.") % {"fields": ", ".join(kept)})
             changes = {name: value for name, value in changes.items() if name not in kept}
@@ -281,7 +286,8 @@ class _Batch:
 
 def _changes(revision: Revision, mended: bool) -> dict[str, Any]:
     arrival, document = revision.arrival, revision.document
-    if arrival.has_id_of(document) and not arrival.original and arrival.equals(document):
+    is_the_same = arrival.has_id_of(document) and not arrival.original and arrival.equals(document)
+    if is_the_same or arrival.came_without_id_as(document):
         return {}
     changes = revision.changes(mended=mended) | revision.file_changes()
     if arrival.record.id and not arrival.has_id_of(document) and (mended or arrival.is_export_of(document)):

@@ -95,7 +95,7 @@ class _Numbering:
 
     def is_another(self, arrival: Arrival, document: Document, content: Content) -> bool:
         record = arrival.record
-        if arrival.fingerprint == document.fingerprint or (record.text and record.text == content.text):
+        if arrival.equals(document) or (record.text and record.text == content.text):
             return False
         if self._foreign:
             return bool(arrival.original or Revision(arrival, document, content).changes())

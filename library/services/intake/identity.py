@@ -21,7 +21,7 @@ from library.services.intake.likeness import resembles
 
 _COMPARED_TITLE = 2000  # characters; a MARC export cuts a longer title
 _MOST_READINGS = 63  # every choice among six schemes
-_FINGERPRINTED = ("title", "language", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata")
+_FINGERPRINTED = ("title", "language", "authors", "date", "publisher", "identifiers", "abstract", "rights")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,14 +43,14 @@ class Arrival:
     original: Original | None
     fingerprint: uuid.UUID
     origin: Origin | None = None
-    # What its fingerprint was if it came before, when some of its columns of topics were only kept as metadata.
+    # What its fingerprint was if it came before: when it was read otherwise, or its topics were only metadata.
     former_fingerprints: tuple[uuid.UUID, ...] = ()
 
     @classmethod
     def of(cls, record: Record, original: Original | None, origin: Origin | None = None) -> "Arrival":
         if original:
             return cls(record, original, uuid.UUID(original.sha256[:32]), origin)
-        former = () if record.id else tuple(map(_fingerprint, _as_read_before(record)))
+        former = tuple(map(_fingerprint, _as_read_before(record)))
         return cls(record, None, _fingerprint(record), origin, former)
 
     def equals(self, document: Document) -> bool:
@@ -70,9 +70,9 @@ class Arrival:
 
     def has_title_of(self, document: Document, content: Content) -> bool:
         """Its own title or, if it has none, the one that a MARC or Dublin Core export makes up for it."""
-        titles = self.record.title, document.title or title_or_opening(entry_of(document, content))
-        one, other = (tidy(title)[:_COMPARED_TITLE] for title in titles)
-        return one == other
+        held = tidy(document.title or title_or_opening(entry_of(document, content)))[:_COMPARED_TITLE]
+        titles = self.record.title, self.record.earlier.get("title", self.record.title)
+        return any(tidy(title)[:_COMPARED_TITLE] == held for title in titles)
 
     def has_id_of(self, document: Document) -> bool:
         """In the document's own row of an export or a mended file, also what a spreadsheet has left of the id."""
@@ -84,6 +84,10 @@ class Arrival:
             return False
         is_its_row = exported or (self.origin is not None and self.origin.corrects == document.pk)
         return held in (record.id, record.bare_id) or (is_its_row and is_saved_form(record.id, held))
+
+    def came_without_id_as(self, document: Document) -> bool:
+        """Whether the document came from this record, in a release that did not know its column of ids."""
+        return "id" in self.record.earlier and not document.external_id and self.equals(document)
 
     def is_like(self, document: Document, content: Content) -> bool:
         return self.equals(document) or resembles(self.record, entry_of(document, content))
@@ -113,7 +117,10 @@ class Arrival:
             bool(record.marc and content.marc)
             and record.source in ("", KOHA)
             and document.source.endswith(record.source)
-            and all(getattr(record, name) == getattr(document, name) for name in ("title", "authors", "identifiers"))
+            and all(
+                getattr(document, name) in (getattr(record, name), record.earlier.get(name))
+                for name in ("title", "authors", "identifiers")
+            )
             and record.date[:4] == document.date[:4]
         )
 
@@ -126,6 +133,7 @@ def _fingerprint(record: Record) -> uuid.UUID:
 
         marc = description(marc)
     fields = [record.text, marc, record.filename, *(getattr(record, name) for name in _FINGERPRINTED)]
+    fields.append(record.metadata_with_moved())
     if record.stands_for and not marc:  # brief records may be equal where their documents are not
         fields.append(record.stands_for)
     written = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
@@ -137,7 +145,9 @@ def _fingerprint(record: Record) -> uuid.UUID:
 
 def _as_read_before(record: Record) -> Iterator[Record]:
     """A library may have added its schemes one by one, so any choice of their columns may have been metadata."""
-    groups = list(record.as_metadata.values())
+    if record.earlier:
+        yield (record := replace(record, **record.earlier, moved={} if "metadata" in record.earlier else record.moved))
+    groups = [] if record.id else list(record.as_metadata.values())
     sizes = sorted(range(1, len(groups) + 1), key=lambda size: min(size, len(groups) - size))
     for chosen in islice((chosen for size in sizes for chosen in combinations(groups, size)), _MOST_READINGS):
         yield replace(record, metadata=dict(ChainMap(record.metadata, *chosen)))
@@ -213,6 +223,9 @@ class Holdings:
         for document in self._by_id.get(record.bare_id, ()):
             if arrival.has_id_of(document) and arrival.is_like(document, self.contents[document.pk]):
                 return document
+        formerly = (one for key in arrival.former_fingerprints for one in self._by_fingerprint.get(key, ()))
+        if found := next(filter(arrival.came_without_id_as, formerly), None):
+            return found
         return next((one for one in namesakes if arrival.is_marc_of(one, self.contents[one.pk])), None)
 
     def _without_id(self, arrival: Arrival) -> Document | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
 
+from library.formats.record import FURTHER_FIELDS
 from library.formats.records import ReadOptions
 from library.formats.records.columns import SCHEME, TARGETS, check_mapping, refusal_of_mapping, scheme_field, slug_in
 from library.formats.records.survey import Survey
@@ -108,9 +109,9 @@ def columns_from(pairs: Iterable[str]) -> dict[str, str]:
 
 
 def _field_named(heading: str, target: str) -> str:
-    if target in TARGETS:
-        return target
     slugs = [scheme.slug for scheme in all_schemes()]
+    if target in TARGETS and not (target in FURTHER_FIELDS and target in slugs):
+        return target
     if (slug := slug_in(target) or target) in slugs:
         return scheme_field(slug)
     raise refusal_of_mapping(heading, target, [SCHEME + slug for slug in slugs[1:]])

@@ -1,27 +1,31 @@
 """What a record changes in the document that it stands for. It never puts a poorer form in place of a value."""
 
 import io
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from library.formats.record import FormatError, Record, Subject
+from library.formats.record import FURTHER_FIELDS, MARC, FormatError, Record, Subject, as_text
 from library.formats.records import WRITERS, ReadOptions, Source
 from library.formats.records.registry import HEAD_BYTES, reader_for
 from library.formats.records.resaving import is_saved_form
 from library.formats.scheme_mapping import ONE_SCHEME
 from library.models import CATALOGUE_FIELDS, Content, Document
+from library.services.documents import origins
 from library.services.intake.identity import Arrival
 from library.services.search import export
 
 # For each reader whose format cannot hold every value exactly, a writer that loses the same.
 _WRITER_LIKE = {
-    "marc21": "marcxml",
-    "marcxml": "marcxml",
+    MARC: "marcxml",
     "oai": "dc",
     "dublin_core": "dc",
     "xlsx": "csv",
+    "xls": "csv",
+    "ods": "csv",
+    "html_tables": "csv",
     "delimited": "csv",
 }
 _READ_FROM_FILES = {"title", "authors", "date", "text"}
@@ -44,7 +48,7 @@ class Revision:
             name: value
             for name in held
             if (value := getattr(record, name)) and not _says_no_more(name, value, held[name])
-            if not (self.returned and value == getattr(self.returned, name))
+            if not (self.returned and value == getattr(self.returned, name)) and not self._holds_as_metadata(name)
         }
         if "title" in changes and not document.title and self.arrival.has_title_of(document, self.content):
             del changes["title"]
@@ -53,16 +57,55 @@ class Revision:
             columns = (
                 set(record.columns.values()) - {"language"} - (_READ_FROM_FILES if document.original_id else set())
             )
+            columns -= {name for name in origins.DESCRIBED_FIELDS if origins.is_from_file(document, name)}
             changes |= {
                 name: getattr(record, name)
                 for name in held.keys() & columns
                 if held[name] and not getattr(record, name)
             }
-        if (metadata := self._metadata(whole)) != document.metadata:
+        if (metadata := self._without_moved(self._metadata(whole), changes)) != document.metadata:
             changes["metadata"] = metadata
         if record.marc not in ("", self.content.marc) and not self._is_our_marc(bool(changes)):
             changes["marc"] = record.marc
         return changes
+
+    def improvements(self) -> dict[str, Any]:
+        """What is read from the record now, and was misread or only kept as metadata when the document came from it."""
+        record, document = self.arrival.record, self.document
+        if not self.arrival.equals(document):
+            return {}
+        changes = {
+            name: value for name in FURTHER_FIELDS if (value := getattr(record, name)) and not getattr(document, name)
+        }
+        changes |= {
+            name: getattr(record, name)
+            for name in record.earlier.keys() & set(CATALOGUE_FIELDS) - {"metadata"}
+            if record.earlier[name] == getattr(document, name) != getattr(record, name)
+        }
+        if (metadata := self._without_moved(record.metadata | document.metadata, changes)) != document.metadata:
+            changes["metadata"] = metadata
+        if self.arrival.came_without_id_as(document):
+            changes |= {"external_id": record.id, "source": record.source}
+        return changes
+
+    def _holds_as_metadata(self, name: str) -> bool:
+        moved, held = self.arrival.record.moved.get(name), self.document.metadata
+        if not moved or getattr(self.document, name):
+            return False
+        return all(key in held and _says_no_more("", value, held[key]) for key, value in moved.items())
+
+    def _without_moved(self, metadata: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+        """Metadata goes once a field has taken its place, so that nothing is there twice."""
+        record, document = self.arrival.record, self.document
+        taken = {name: value for name, value in changes.items() if name not in document.edited_fields}
+        once = {*record.earlier.get("metadata", ()), *record.metadata_with_moved()} - record.metadata.keys()
+        if not (taken and (stale := once & metadata.keys())):
+            return metadata
+        said = _words([taken.get(name, getattr(document, name)) for name in CATALOGUE_FIELDS if name != "metadata"])
+        said |= _words([record.id, *(topic.name for topic in record.topics)])
+        gone = {key for name in taken for key in record.moved.get(name, ())}
+        gone |= {key for key in stale if _words(metadata[key]) <= said}
+        return {key: value for key, value in metadata.items() if key not in gone & stale}
 
     def file_changes(self) -> dict[str, Any]:
         record, original = self.arrival.record, self.arrival.original
@@ -103,6 +146,10 @@ class Revision:
         return not has_changes and {field.tag for field in stated} <= {field.tag for field in ours} | SUBJECT_TAGS
 
 
+def _words(value: Any) -> set[str]:
+    return set(re.findall(r"\w+", as_text(value).casefold()))
+
+
 def _says_no_more(name: str, stated: Any, held: Any) -> bool:
     if stated == held:
         return True
@@ -124,7 +171,7 @@ def round_trips(
     wanted: dict[str, set[int]] = defaultdict(set)
     for arrival, document in met:
         record = arrival.record
-        writer = _WRITER_LIKE.get("marcxml" if record.reader == "oai" and record.marc else record.reader)
+        writer = _WRITER_LIKE.get(record.reader)
         if writer and differs(arrival, document):
             wanted[writer].add(document.pk)
     returned: dict[int, Record] = {}

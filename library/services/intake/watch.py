@@ -32,7 +32,20 @@ from library.services.intake.import_options import ImportOptions
 logger = logging.getLogger(__name__)
 
 _STILL_ARRIVING = (".part", ".partial", ".crdownload", ".download", ".tmp", ".filepart", "~")
-_LISTS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+_LISTS = (
+    ".csv",
+    ".tsv",
+    ".key",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".json",
+    ".jsonl",
+    ".ris",
+    ".bib",
+    "dublin_core.xml",
+    "mets.xml",
+)
 _MOST_FILES = 5000
 _MOST_BYTES = 2**30
 

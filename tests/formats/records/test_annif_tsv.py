@@ -3,6 +3,7 @@ import pytest
 from library.formats.record import Subject
 from library.formats.records import read_rows
 from tests.formats.records.catalogues import records_in, rows_in
+from tests.importing import zipped
 
 A, B = (Subject(uri, uri) for uri in ("http://x.org/a", "http://x.org/b"))
 CORPUS = 'Işık "ve gölge\t\nViệt Nam\t<http://x.org/a> <http://x.org/b>\n'
@@ -57,3 +58,18 @@ def test_a_text_takes_its_subjects_from_the_file_beside_it(tmp_path):
 def test_a_vocabulary_given_as_documents_is_sent_to_the_right_place(tmp_path):
     [row] = rows_in(tmp_path, "subjects.tsv", "<http://x.org/a>\trice\t633\n")
     assert "import it as topics" in row.error
+
+
+@pytest.mark.parametrize(
+    ("files", "topics"),
+    [
+        ({"a.key": "Tarım\r\nSu, içme\r\n"}, [Subject("Tarım"), Subject("Su, içme")]),
+        ({"a.tsv": "Tarım\n"}, [Subject("Tarım")]),
+        ({"a.tsv": "<urn:a>\n<urn:b>\n"}, [Subject("urn:a", "urn:a"), Subject("urn:b", "urn:b")]),
+        ({"a.key": "Su\n", "a.tsv": "<urn:a>\tSu\n"}, [Subject("Su", "urn:a")]),
+        ({"a.key": ""}, []),
+    ],
+)
+def test_every_form_of_a_file_of_subjects_labels_its_text(records_of, files, topics):
+    [record] = records_of("corpus.zip", zipped({"a.txt": "Bir metin.", **files}))
+    assert (record.file.name, record.topics) == ("a.txt", topics)

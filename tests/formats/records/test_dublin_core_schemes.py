@@ -76,7 +76,7 @@ def test_another_classifications_number_is_no_label_and_goes_out_again(read):
 
 def test_a_library_of_plain_topics_takes_every_subject_as_it_is_written(read):
     record = read("<dc:subject>ddc:510</dc:subject><dc:type>Thesis</dc:type>", (mapping("main"),))
-    assert (names_by_scheme(record), record.metadata) == ({"main": ["ddc:510"]}, {"type": ["Thesis"]})
+    assert (names_by_scheme(record), record.type) == ({"main": ["ddc:510"]}, "Thesis")
 
 
 def test_dspaces_own_format_is_read(read):

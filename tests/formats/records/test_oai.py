@@ -4,6 +4,7 @@ import pytest
 
 from library.formats.record import Record, Subject
 from tests.formats.records.catalogues import records_in, rows_in, written
+from tests.importing import zipped
 
 DC = 'xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:dcterms="http://purl.org/dc/terms/"'
 DELETED = '<record><header status="deleted"><identifier>oai:x:0</identifier></header></record>'
@@ -36,11 +37,9 @@ def test_a_repositorys_record_is_read_and_a_deleted_one_passed_over(tmp_path):
             language="tr",
             authors=["Deneme, A."],
             date="2019-06",
-            metadata={
-                "type": ["Thesis"],
-                "other_titles": ["Rice farming"],
-                "other_dates": ["2021-03-04T10:00:00Z"],
-            },
+            type="Thesis",
+            other_titles=[{"language": "en", "text": "Rice farming"}],
+            metadata={"other_dates": ["2021-03-04T10:00:00Z"]},
         )
     ]
 
@@ -88,7 +87,7 @@ GUESSED = Record(
     authors=["A", "B"],
     date="2020-01-02",
     identifiers=["https://example.org/7"],
-    metadata={"type": ["Text"]},
+    type="Text",
 )
 
 
@@ -105,3 +104,47 @@ def test_a_subject_added_to_an_export_does_not_make_the_models_a_persons(tmp_pat
 def test_a_real_response_is_read(shared, tmp_path):
     [record] = records_in(tmp_path, "a.xml", (shared / "samples/oai-dc-listrecords.xml").read_bytes())
     assert (record.id, record.language, record.date) == ("oai:test.example.com:1585322", "en", "2010")
+
+
+def one(tmp_path, terms):
+    [record] = records_in(tmp_path, "page.xml", listed(f"<dc {DC}>{terms}</dc>"))
+    return record
+
+
+def test_a_bilingual_record_gets_its_own_languages_title_abstract_and_subjects(tmp_path):
+    record = one(
+        tmp_path,
+        """<dc:title xml:lang="en-US">On rice</dc:title><dc:title xml:lang="vi-VN">Về cây lúa</dc:title>
+        <dc:subject xml:lang="en-US">Farming; Rice</dc:subject><dc:subject xml:lang="vi-VN">Nông nghiệp</dc:subject>
+        <dc:description xml:lang="en-US">It grows.</dc:description>
+        <dc:description xml:lang="vi-VN">Lúa mọc.</dc:description><dc:language>vie</dc:language>""",
+    )
+    assert (record.title, record.abstract, record.topics) == ("Về cây lúa", "Lúa mọc.", [Subject("Nông nghiệp")])
+    assert record.other_titles == [{"language": "en", "text": "On rice"}]
+    assert record.other_abstracts == [{"language": "en", "text": "It grows."}]
+    assert record.author_keywords == ["Farming", "Rice"]
+
+
+def test_abstracts_that_state_no_language_are_told_apart_by_their_words(tmp_path):
+    english = "This paper studies the prices of the last ten years, and how they have changed what people buy."
+    turkish = "Bu çalışma son on yılın fiyatlarını ve bunların insanların aldıklarını nasıl değiştirdiğini inceler."
+    notes = "".join(f"<dc:description>{text}</dc:description>" for text in (english, turkish, "Kaynakça var."))
+    record = one(tmp_path, f"<dc:title>Fiyatlar</dc:title>{notes}<dc:language>tr</dc:language>")
+    assert record.abstract == f"{turkish}\n\nKaynakça var."
+    assert record.other_abstracts == [{"language": "en", "text": english}]
+
+
+def page(number, token):
+    asked = f'<request verb="ListRecords" resumptionToken="t&amp;{number}">x</request>'
+    record = (
+        f"<header><identifier>{number}</identifier></header><metadata><dc {DC}><dc:title>A</dc:title></dc></metadata>"
+    )
+    ending = f'<resumptionToken completeListSize="9000">{token}</resumptionToken>'
+    return response(f"{asked}<ListRecords><record>{record}</record>{DELETED}{ending}</ListRecords>")
+
+
+@pytest.mark.parametrize(("numbers", "warned"), [([1], ["1"]), ([1, 2, 3], []), ([1, 3], ["1"]), ([1, 2], ["2"])])
+def test_a_page_whose_next_one_is_missing_says_so(tmp_path, numbers, warned):
+    pages = {f"{n}.xml": page(n, f"t&amp;{n + 1}" if n < 3 else "") for n in numbers}
+    records = records_in(tmp_path, "pages.zip", zipped(pages))
+    assert [record.id for record in records if "9,000 records" in "".join(record.warnings)] == warned

@@ -6,6 +6,7 @@ Each writer changes only what its own field was read from. The rest of a catalog
 import re
 import textwrap
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from difflib import get_close_matches
 from typing import Any
@@ -15,10 +16,12 @@ from pymarc import Field, Indicators, Subfield
 
 from classifier.languages import normal_form
 from classifier.languages.codes import marc_code
-from library.formats.record import Record
+from classifier.languages.marks import marks_in_order
+from library.formats.record import ADVISER, INSTITUTION, Contributor, InLanguage, Record, as_text
 from library.formats.records.marc import description, kept
-from library.formats.records.marc.punctuation import tidy
-from library.formats.records.marc.subjects import is_punctuated
+from library.formats.records.marc.punctuation import tidy, unpunctuated
+from library.formats.records.marc.subjects import BY_AUTHOR, is_authors_keyword, is_punctuated, keywords_in
+from library.formats.records.values import roles
 from library.formats.records.values.languages import first_language
 from library.formats.records.values.titles import title_or_opening
 
@@ -27,6 +30,7 @@ _STANDARD_NUMBERS = {
     "020": re.compile(r"(?:97[89]-?)?(?:\d-?){9}[\dX]"),
     "022": re.compile(r"\d{4}-\d{3}[\dX]"),
 }
+_RELATOR_TERMS = {ADVISER: "thesis advisor", INSTITUTION: "degree granting institution", "": "contributor"}
 _ROLES = "e4"  # the subfields that say what a person did
 
 
@@ -34,14 +38,20 @@ def describe(marc: pymarc.Record, record: Record) -> None:
     """Fill a new record."""
     for write in _WRITERS.values():
         write(marc, record)
+    _keywords(marc, record)
 
 
 def correct(marc: pymarc.Record, record: Record) -> bool:
     """Bring a kept record up to date. Returns whether anything had to change."""
     stated = description.description_of(marc)
+    if not (record.contributors or "contributors" in record.history.edited_fields):
+        # A document from an earlier release has the record's contributors among its authors.
+        others = {person["name"] for person in stated["contributors"]} - set(stated["authors"])
+        record = replace(record, authors=[name for name in record.authors if marks_in_order(name) not in others])
     outdated = [name for name in _WRITERS if _is_outdated(name, stated[name], record)]
     for name in outdated:
         _WRITERS[name](marc, record)
+    _keywords(marc, record)  # no change to report: subject fields are no part of a fingerprint
     return bool(outdated)
 
 
@@ -57,11 +67,11 @@ def _is_outdated(name: str, stated: Any, record: Record) -> bool:
     return not (less or dropped_by_cataloguer or (name == "language" and history.language_detected))
 
 
-def _comparable(name: str, value: str | list[str]) -> object:
+def _comparable(name: str, value: str | list[Any]) -> object:
     if isinstance(value, str):
-        return tidy(value)
-    items = list(dict.fromkeys(filter(None, map(tidy, value))))
-    return set(items) if name == "identifiers" else items
+        return marks_in_order(tidy(value))
+    items = list(dict.fromkeys(filter(None, (marks_in_order(tidy(as_text(item))) for item in value))))
+    return items if name == "authors" else set(items)
 
 
 def _title(marc: pymarc.Record, record: Record) -> None:
@@ -84,7 +94,7 @@ def _authors(marc: pymarc.Record, record: Record) -> None:
     """An author who stays keeps the field, with its dates and links. A respelled one keeps the kind and role."""
     fields = description.author_fields(marc)
     known = {description.author_in(field, marc): field for field in reversed(fields)}
-    authors = list(dict.fromkeys(filter(None, map(tidy, record.authors))))
+    authors = list(dict.fromkeys(filter(None, (marks_in_order(tidy(name)) for name in record.authors))))
     gone = [name for name in known if name not in authors]
     has_main_entry = any(field.tag < "700" for field in fields) or not (fields or "130" in marc)
     kept.remove(marc, [field for field in fields if description.author_in(field, marc) in gone])
@@ -192,10 +202,77 @@ def _rights(marc: pymarc.Record, record: Record) -> None:
     _set_notes(marc, "540", record.rights.split("\n"))
 
 
+def _type(marc: pymarc.Record, record: Record) -> None:
+    kept.remove(marc, marc.get_fields("380")[: 1 if record.type else None])
+    if record.type:
+        later = marc.get_fields("380")
+        marc.fields = [field for field in marc.fields if field not in later]
+        for field in (_new("380", "  ", a=tidy(record.type)), *later):
+            kept.insert(marc, field)
+
+
+def _contributors(marc: pymarc.Record, record: Record) -> None:
+    known = [(description.contributor_in(field, marc), field) for field in description.contributor_fields(marc)]
+    for person in _keep_only(marc, known, record.contributors):
+        kept.insert(marc, _contributor_field(person))
+
+
+def _contributor_field(person: Contributor) -> Field:
+    name, role = tidy(person["name"]), tidy(person["role"])
+    tag, indicators = ("710", "2 ") if role == INSTITUTION else ("700", "1 " if "," in name else "0 ")
+    code = {"4": roles.CODES[role]} if role in roles.CODES else {}
+    return _new(tag, indicators, a=name, e=_RELATOR_TERMS.get(role, role), **code)
+
+
+def _other_titles(marc: pymarc.Record, record: Record) -> None:
+    known = [(description.other_text_in(field, marc), field) for field in description.other_title_fields(marc)]
+    for title in _keep_only(marc, known, record.other_titles):
+        kept.insert(marc, _new("246", "31", a=tidy(title["text"]), **_language_subfield(title)))
+
+
+def _other_abstracts(marc: pymarc.Record, record: Record) -> None:
+    known = [(description.other_text_in(field, marc), field) for field in description.other_abstract_fields(marc)]
+    for abstract in _keep_only(marc, known, record.other_abstracts):
+        for piece in _pieces(tidy(abstract["text"])):
+            kept.insert(marc, _new("520", "  ", a=piece, **_language_subfield(abstract)))
+
+
+def _language_subfield(text: InLanguage) -> dict[str, str]:
+    return {"9": description.IN_LANGUAGE + (text["language"] or "und")}
+
+
+def _keep_only(marc: pymarc.Record, known: list[tuple[Any, Field]], wanted: list[Any]) -> list[Any]:
+    """Remove the fields whose values are not wanted, and give the values that have no field."""
+    missing = {_comparable("", as_text(value)): value for value in wanted}
+    present = {_comparable("", as_text(value)) for value, _field in known}
+    for value, field in known:
+        if _comparable("", as_text(value)) in missing:
+            continue
+        if field.tag == "502":  # the rest of a dissertation note stays
+            field.delete_subfield("c")
+        else:
+            kept.remove(marc, [field])
+    return [value for key, value in missing.items() if key not in present]
+
+
+def _keywords(marc: pymarc.Record, record: Record) -> None:
+    """A cataloguer's keyword goes only if a librarian has taken it out, and it is no label."""
+    wanted = {normal_form(word): tidy(word) for word in record.author_keywords}
+    stays = wanted.keys() | {normal_form(topic.heading) for topic in record.topics}
+    for field in marc.get_fields("653"):
+        if "author_keywords" in record.history.edited_fields or (wanted and is_authors_keyword(field)):
+            field.subfields = [one for one in field if one.code != "a" or normal_form(unpunctuated(one.value)) in stays]
+            kept.remove(marc, [] if "a" in field else [field])
+    present = {normal_form(word) for word in keywords_in(marc, Record())} if wanted else set()
+    for key, word in wanted.items():
+        if key not in present:
+            kept.insert(marc, _new("653", "  ", a=word, **{"9": BY_AUTHOR}))
+
+
 def _set_notes(marc: pymarc.Record, tag: str, notes: Iterable[str]) -> None:
-    known = {text: field for field in marc.get_fields(tag) if (text := description.note_in(field))}
+    written = [one for one in marc.get_fields(tag) if description.note_in(one) and not description.language_in(one)]
+    known = {description.note_in(field): field for field in written}
     pieces = [piece for note in map(tidy, notes) if note for piece in ([note] if note in known else _pieces(note))]
-    written = [field for field in marc.get_fields(tag) if description.note_in(field)]
     kept.remove(marc, [field for field in written if description.note_in(field) not in pieces])
     marc.fields = [field for field in marc.fields if field not in written]
     for piece in pieces:
@@ -263,4 +340,8 @@ _WRITERS: dict[str, Callable[[pymarc.Record, Record], None]] = {
     "identifiers": _identifiers,
     "abstract": _abstract,
     "rights": _rights,
+    "type": _type,
+    "contributors": _contributors,
+    "other_titles": _other_titles,
+    "other_abstracts": _other_abstracts,
 }

@@ -1,5 +1,7 @@
 """A whole MARC record as the text in `Record.marc`: MARC-in-JSON, which has no limits of length."""
 
+from typing import Any
+
 import orjson
 import pymarc
 from pymarc import Field, Indicators, Subfield
@@ -54,7 +56,13 @@ def dumps(marc: pymarc.Record) -> str:
 def loads(text: str) -> pymarc.Record | None:
     """The record, or None for text that is not one: any JSON record may have a key called "marc"."""
     try:
-        kept = orjson.loads(text)
+        return from_json(orjson.loads(text))
+    except ValueError:
+        return None
+
+
+def from_json(kept: Any) -> pymarc.Record | None:
+    try:
         fields = [_field(tag, content) for entry in kept["fields"] for tag, content in entry.items()]
         return new_record(kept["leader"], fields)
     except (ValueError, TypeError, KeyError, AttributeError):

@@ -8,6 +8,7 @@ import pymarc
 from pymarc import Subfield
 
 from classifier.languages import normal_form
+from classifier.languages.marks import marks_in_order
 from library.formats.record import MAIN_SLUG, PATH_SEPARATOR, Record, Subject
 from library.formats.records.marc import describing, kept
 from library.formats.records.marc.punctuation import tidy, unpunctuated
@@ -173,4 +174,4 @@ def _keys(subject: Subject) -> set[str]:
 
 @lru_cache(maxsize=50_000)
 def _key(name: str) -> str:
-    return normal_form(unpunctuated(name)).replace("ı", "i")  # a capital I may stand for either
+    return normal_form(marks_in_order(unpunctuated(name))).replace("ı", "i")  # a capital I may stand for either

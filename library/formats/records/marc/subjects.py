@@ -35,6 +35,7 @@ _HEADINGS = {
     "690": "ab",
 }
 _UNCONTROLLED = "653"
+BY_AUTHOR = "author"  # in $9 of a keyword that an export wrote, so that it does not come back as a label
 # 655 is none of them: a genre is what a work is, not what it is about. Stored fingerprints depend on this set.
 SUBJECT_TAGS = {*_HEADINGS, _UNCONTROLLED, "883"} - {GENRE}
 # 883's first indicator, as a label's source. Until 2020 the field was only for machines, hence the blank.
@@ -84,13 +85,29 @@ def headings(marc: pymarc.Record, mappings: Sequence[SchemeMapping]) -> Iterator
     """Only those that belong to a scheme."""
     methods = {link: _METHODS.get(note.indicator1, "") for note in marc.get_fields("883") for link in links(note)}
     for field in marc.get_fields(*_HEADINGS, _UNCONTROLLED, *CLASS_FIELDS):
-        if not (scheme := _scheme_of(field, mappings)):
+        if is_authors_keyword(field) or not (scheme := _scheme_of(field, mappings)):
             continue
         source = next(filter(None, map(methods.get, links(field))), "") if methods else ""
         terms = [None] if field.tag in _HEADINGS else [part for part in field if part.code == "a"]
         for subject, term in zip(_subjects(field, marc, scheme), terms, strict=True):
             if subject.name:
                 yield Heading(subject, scheme, source, field, term)
+
+
+def keywords_in(marc: pymarc.Record, record: Record) -> list[str]:
+    """The terms of 653, unless they stand in for the record's topics."""
+    labels = {topic.name for topic in record.topics}
+    terms = (
+        tidy(term) if is_authors_keyword(field) else unpunctuated(term)
+        for field in marc.get_fields(_UNCONTROLLED)
+        for term in field.get_subfields("a")
+        if is_authors_keyword(field) or unpunctuated(term) not in labels
+    )
+    return list(dict.fromkeys(filter(None, terms)))
+
+
+def is_authors_keyword(field: pymarc.Field) -> bool:
+    return field.tag == _UNCONTROLLED and field.get("9") == BY_AUTHOR
 
 
 def links(field: pymarc.Field) -> list[int]:

@@ -1,57 +1,34 @@
-"""Several values in one cell of a table, and a record as a row of cells."""
+"""Which cells of a table are lists of topics, and a record as a row of cells."""
 
-import ast
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 import orjson
 
 from classifier.languages import normal_form
-from library.formats.record import Record
+from library.formats.record import FURTHER_FIELDS, Record
 from library.formats.records.columns import SCHEME, fields_for
+from library.formats.records.values import further_fields
 from library.formats.records.values.fields import scheme_extras
+from library.formats.records.values.lists import SEPARATOR, split
 from library.formats.records.values.topic_details import topic_details
 
 CONTINUED = re.compile(r"(.*) \(continued \d+\)", re.DOTALL)
 
-_SEPARATOR = re.compile(r"[;|\r\n]")
-_IDENTIFIER_SEPARATOR = re.compile(r";\s|[|\r\n]|;(?=97[89]|10\.)")  # a DOI may hold a semicolon
 _TEXT_COLUMNS = ("title", "text", "language", "label_source", "date", "publisher", "abstract", "rights")
 _HEADINGS = (
     *("id", "title", "text", "topics", "language", "label_source", "authors", "date", "publisher"),
     *("identifiers", "abstract", "rights", "original_file_name", "id_source", "classmark_id"),
-    *("classmark_check", "topic_details", "marc", "metadata", "unknown_headings"),
+    *("classmark_check", "topic_details", "marc", "metadata", "unknown_headings", *FURTHER_FIELDS),
 )
 _MOST_METADATA_COLUMNS = 200
 
 
-def split(cell: str, field: str, separator: str = "") -> list[Any]:
-    """The values in a cell. A comma is no separator here, since names hold commas."""
-    cell = cell.strip()
-    if cell.startswith("[") and cell.endswith("]") and (listed := _listed(cell)) is not None:
-        return listed
-    pattern = _IDENTIFIER_SEPARATOR if field == "identifiers" else _SEPARATOR
-    parts = cell.split(separator) if separator else pattern.split(cell)
-    return [part.strip() for part in parts if part.strip()]
-
-
-def _listed(cell: str) -> list[Any] | None:
-    """A list as JSON writes it, or as pandas does: ['a', 'b']."""
-    with suppress(orjson.JSONDecodeError):
-        return orjson.loads(cell)
-    if len(cell) < 10_000:
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if all(isinstance(item, str) for item in ast.literal_eval(cell)):
-                return list(ast.literal_eval(cell))
-    return None
-
-
 def has_bare_comma(cell: str) -> bool:
-    return "," in cell and not _SEPARATOR.search(cell) and not cell.lstrip().startswith("[")
+    return "," in cell and not SEPARATOR.search(cell) and not cell.lstrip().startswith("[")
 
 
 def comma_lists(cells: Collection[str], known_topics: Iterable[str]) -> set[str]:
@@ -66,7 +43,7 @@ def comma_lists(cells: Collection[str], known_topics: Iterable[str]) -> set[str]
     plain = (part for cell in cells if cell not in parts for part in split(cell, "topics"))
     alone = known | {normal_form(part) for part in plain if isinstance(part, str)}
     lists = {cell for cell in doubtful if parts[cell] <= alone}
-    if any(_SEPARATOR.search(cell) for cell in cells):
+    if any(SEPARATOR.search(cell) for cell in cells):
         return lists  # the column has another separator
     uses = Counter(part for distinct in set(map(frozenset, parts.values())) for part in distinct)
     for cell in doubtful:
@@ -98,6 +75,7 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
         details = topic_details(record)
         row = {
             **{field: getattr(record, field) for field in _TEXT_COLUMNS},
+            **{field: further_fields.as_cell(field, getattr(record, field)) for field in FURTHER_FIELDS},
             "id": record.id or "",
             "id_source": record.source,
             "marc": record.marc,

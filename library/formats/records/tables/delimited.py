@@ -13,9 +13,9 @@ from typing import Literal
 from library.formats.limits import limits
 from library.formats.record import FormatError, Record, Row
 from library.formats.records import text
-from library.formats.records.columns import fields_for
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.tables.cells import table_of
+from library.formats.records.tables.dialects import fields_in
 from library.formats.records.tables.spreadsheets import NoValue, is_no_value
 from library.formats.records.tables.table_rows import ROWS_ABOVE_HEADER, Cells, NoHeader, Table, find_header
 
@@ -27,11 +27,11 @@ _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
 def matches(name: str, head: bytes) -> bool:
     if name.endswith((".csv", ".tsv", ".tab")):
         return not head.startswith((b"%PDF", b"PK\x03\x04"))
-    if not name.endswith(".txt"):
+    if not name.endswith((".txt", ".xls")):
         return False
-    # Excel saves "Unicode text" and "tab-delimited text" as .txt.
+    # Excel saves "Unicode text" and "tab-delimited text" as .txt, and web applications offer the latter as .xls.
     first = head[:1000].decode("utf-16" if b"\0" in head else "utf-8-sig", "replace").partition("\n")[0]
-    fields = set(fields_for(first.split("\t"), {})) - {None} if "\t" in first else set()
+    fields = set(fields_in(list(dict.fromkeys(first.split("\t"))), ReadOptions())) - {None} if "\t" in first else set()
     return len(fields) >= 2 and bool(fields & {"title", "text", "file"})
 
 

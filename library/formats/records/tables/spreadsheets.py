@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from library.formats.record import FormatError
+from library.formats.record import FURTHER_FIELDS, FormatError
 from library.formats.records.columns import IGNORE
 from library.formats.records.values.dates import iso_date
 
@@ -55,7 +55,7 @@ def sound_cells(row: list[str], headings: Sequence[str], fields: Sequence[str | 
         field = fields[place] if place < len(fields) else None
         if isinstance(cell, NoValue) and field != IGNORE:
             named = {"column": headings[place] if place < len(headings) else place + 1, "cell": cell.strip()[:50]}
-            if field:
+            if field and field not in FURTHER_FIELDS:
                 raise FormatError(_refusal(cell) % named)
             warning = "“%(cell)s” under “%(column)s” is an error or a formula, not a value, and was left out."
             cells[place] = ""

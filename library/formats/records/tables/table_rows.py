@@ -1,6 +1,7 @@
 """Rows of cells as records: what CSV, TSV and XLSX files have in common."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import dropwhile, islice
@@ -9,7 +10,6 @@ from typing import Any
 
 from library.formats.record import FormatError, Record, Row
 from library.formats.records.columns import (
-    LIST_FIELDS,
     SCHEME,
     fields_for,
     fold,
@@ -20,14 +20,16 @@ from library.formats.records.columns import (
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.survey import Survey
 from library.formats.records.tables import cells
+from library.formats.records.tables.dialects import dialect_of, fields_in
 from library.formats.records.tables.spreadsheets import Formatted, sound_cells
 from library.formats.records.values.dates import needs_order, order_shown_by
-from library.formats.records.values.fields import json_object, record_of, storable
+from library.formats.records.values.fields import Entry, json_object, record_of, storable
 
 # A row of a table, or why it cannot be read. Rows are numbered as a spreadsheet shows them.
 Cells = list[str] | FormatError
 
 ROWS_ABOVE_HEADER = 50
+_READ_BY_DIALECTS = ("id", "title", "language", "authors", "date", "publisher", "identifiers", "abstract", "rights")
 _LONGEST_HEADING = 200
 _MOST_TOPIC_CELLS = 50_000
 
@@ -72,7 +74,7 @@ def find_header(rows: Iterable[Cells], options: ReadOptions) -> Header:
         if not any(map(str.strip, row)):
             continue
         seen.append(row)
-        fields = set(fields_for(_distinct(row), options.columns, options.scheme_headings)) - {None}
+        fields = set(fields_in(_distinct(row), options)) - {None}
         if fields & {"title", "text", "file"} and (best is None or len(fields) > best.recognised):
             best = Header(number, row, len(fields))
     if best is None:
@@ -98,8 +100,10 @@ class Table:
                 refusal.add_to(options.survey)
             raise
         self.headings = _distinct(self.header.cells)
-        self.fields = fields_for(self.headings, options.columns, options.scheme_headings)
-        self._once_metadata = once_metadata(tuple(self.headings), self.fields)
+        self.dialect = dialect_of(self.headings)
+        self.fields = fields_in(self.headings, options)
+        self._plain_fields = fields_for(self.headings, options.columns, options.scheme_headings)
+        self._once_metadata = once_metadata(tuple(self.headings), self._plain_fields)
         self._comma_lists = cache(self._find_comma_lists)
         self._columns = dict(zip(self.headings, self.fields, strict=True))
         if options.survey:
@@ -131,16 +135,11 @@ class Table:
                 f"The row has {len(row)} cells under {len(self.headings)} headings. "
                 "Put quotation marks around text that holds the separator, or give every column a heading."
             )
-        entries = [
-            (heading, self._value(cell, field), field)
-            for heading, field, cell in zip(self.headings, self.fields, row, strict=False)
-            if cell and (field == "text" or not cell.isspace())
-        ]
-        entries += [(f"column {place}", cell.strip(), None) for place, cell in beyond if cell.strip()]
-        order = self.options.date_order
-        if not order and any(field == "date" and needs_order(value) for _, value, field in entries):
-            order = self._date_order
-        record = record_of(entries, order, self.source.beside)
+        unnamed: list[Entry] = [(f"column {place}", cell, None) for place, cell in beyond if cell.strip()]
+        entries = self._entries(row, self.fields) + unnamed
+        record = self._record_of(self.dialect.entries(entries) if self.dialect else entries)
+        if self.dialect and not record.file:
+            self._note_earlier_reading(record, self._entries(row, self._plain_fields) + unnamed)
         record.warnings += warnings
         record.columns = self._columns
         for place, field in self._once_metadata:
@@ -150,13 +149,39 @@ class Table:
             record.bare_id = cell.bare.strip()
         return record
 
-    def _value(self, cell: str, field: str | None) -> Any:
+    def _entries(self, row: list[str], fields: Sequence[str | None]) -> list[Entry]:
+        entries = zip(self.headings, row, fields, strict=False)
+        return [
+            (heading, cell, field)
+            for heading, cell, field in entries
+            if cell and (field == "text" or not cell.isspace())
+        ]
+
+    def _record_of(self, cells: list[Entry]) -> Record:
+        entries = [(heading, self._value(cell, field), field) for heading, cell, field in cells]
+        order = self.options.date_order
+        if not order and any(field == "date" and needs_order(value) for _, value, field in entries):
+            order = self._date_order
+        return record_of(entries, order, self.source.beside)
+
+    def _note_earlier_reading(self, record: Record, entries: list[Entry]) -> None:
+        """Releases up to 0.3.0 knew no dialects."""
+        with suppress(FormatError):
+            plain = self._record_of(entries)
+            earlier = {name: getattr(plain, name) for name in _READ_BY_DIALECTS}
+            record.earlier = {name: value for name, value in earlier.items() if value != getattr(record, name)}
+            if plain.metadata_with_moved() != record.metadata_with_moved():
+                record.earlier["metadata"] = plain.metadata_with_moved()
+
+    def _value(self, cell: Any, field: str | None) -> Any:
+        if not isinstance(cell, str):  # a dialect has read it
+            return cell
         if field and holds_topics(field):
             separator = self.options.topic_separator
             if not separator and cells.has_bare_comma(cell) and cell.strip() in self._comma_lists(field):
                 separator = ","
             return cells.split(cell, field, separator)
-        if field in LIST_FIELDS:
+        if field in ("authors", "identifiers"):
             return cells.split(cell, field)
         if field in ("metadata", "topic_details"):
             return json_object(cell) or cell

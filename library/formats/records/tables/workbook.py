@@ -7,6 +7,7 @@ formula that was never computed from an empty cell. So the sheets' XML is read h
 import posixpath
 import re
 import zipfile
+import zlib
 from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -16,19 +17,28 @@ from library.formats import xml
 from library.formats.limits import Limits, limits
 from library.formats.record import FormatError
 from library.formats.records import streams
-from library.formats.records.tables.number_formats import TOO_NARROW, general_number, shown_number, shown_text
-from library.formats.records.tables.spreadsheets import Formatted, NoValue, is_no_value
+from library.formats.records.tables.sheets import damaged, number_cell, text_cell
+from library.formats.records.tables.spreadsheets import NoValue
 from library.formats.records.tables.table_rows import Cells
 
 SHEET_ROWS = 1_048_576
-TEXT_FORMAT = "@"
 
-_SHEET_COLUMNS = 16_384
+SHEET_COLUMNS = 16_384
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):\1(\d{1,7})"')
 # The built-in formats that differ by country, and that openpyxl therefore does not list, are dates.
-_LOCAL_DATES = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd")
-_DAMAGE = (zipfile.BadZipFile, NotImplementedError, RuntimeError, LookupError, ValueError, ArithmeticError, OSError)
+LOCAL_DATES = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd")
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    LookupError,
+    ValueError,
+    ArithmeticError,
+    OSError,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +71,8 @@ class Workbook:
             for part in related.get("sharedStrings", {}).values():
                 for _block in self._fed(part, self.shared):
                     pass
-        except _DAMAGE as error:
-            raise _damaged() from error
+        except DAMAGE as error:
+            raise damaged() from error
 
     def rows(self, sheet: Sheet) -> Iterator[Cells]:
         """Every row from the first, empty ones too. One that is past the limit comes as its refusal."""
@@ -73,8 +83,8 @@ class Workbook:
                     yield from ([] for _ in range(given + 1, number))
                     given = number
                     yield row if isinstance(row, FormatError) else self._cells(row)
-        except _DAMAGE as error:
-            raise _damaged() from error
+        except DAMAGE as error:
+            raise damaged() from error
 
     def merged_down(self, sheet: Sheet) -> dict[int, list[tuple[int, int]]]:
         """First row -> (column, last row) of cells merged downwards, as a topic is beside its documents."""
@@ -84,8 +94,8 @@ class Workbook:
                 while block := stream.read(2**20):
                     ranges.update(_MERGED.findall(tail + block))
                     tail = block[-64:]
-        except _DAMAGE as error:
-            raise _damaged() from error
+        except DAMAGE as error:
+            raise damaged() from error
         merged: dict[int, list[tuple[int, int]]] = {}
         for column, first, last in ranges:
             merged.setdefault(int(first), []).append((_column(column.decode()), int(last)))
@@ -106,8 +116,7 @@ class Workbook:
         if not value:
             return ""
         if kind == "n":
-            number = shown_number(value.strip(), code, self.epoch)
-            return NoValue(number) if number == TOO_NARROW else Formatted.of(number, general_number(value.strip()))
+            return number_cell(value.strip(), code, self.epoch)
         if kind == "e":
             return NoValue(value)
         if kind == "b":
@@ -117,10 +126,7 @@ class Workbook:
         text = self.shared.text(int(value)) if kind == "s" else value
         if "_x" in text:
             text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)
-        # An error becomes text on its way through a CSV file. Only a cell that is formatted as text means it.
-        return (
-            NoValue(text) if code != TEXT_FORMAT and is_no_value(text) else Formatted.of(shown_text(text, code), text)
-        )
+        return text_cell(text, code)
 
     def _fed(self, part: str, target: xml.Target) -> Iterator[None]:
         with streams.unpacking(self.zip.open(part)) as stream:
@@ -142,10 +148,6 @@ class Workbook:
         return related
 
 
-def _damaged() -> FormatError:
-    return FormatError("The workbook is damaged. Open it in a spreadsheet program and save it again.")
-
-
 def _sheets(book: xml.Element, parts: Mapping[str, str]) -> Iterator[Sheet]:
     for sheet in book.iterfind("{*}sheets/{*}sheet"):
         link = next((value for name, value in sheet.items() if name.endswith("}id")), "")
@@ -162,7 +164,7 @@ def _formats(styles: xml.Element) -> list[str]:
     from openpyxl.styles.numbers import BUILTIN_FORMATS
 
     own = {int(one.get("numFmtId", "")): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/{*}numFmt")}
-    codes = {**_LOCAL_DATES, **BUILTIN_FORMATS, **own}
+    codes = {**LOCAL_DATES, **BUILTIN_FORMATS, **own}
     return [codes.get(int(style.get("numFmtId", "0")), "General") for style in styles.iterfind("{*}cellXfs/{*}xf")]
 
 
@@ -276,8 +278,8 @@ class _SheetReader(_TextCollector):
 
     def _end_cell(self, cell: _Cell) -> None:
         text, self.cell = self.take_text(), None
-        if not 0 <= cell.column < _SHEET_COLUMNS or len(self.cells) == _SHEET_COLUMNS:
-            raise _damaged()
+        if not 0 <= cell.column < SHEET_COLUMNS or len(self.cells) == SHEET_COLUMNS:
+            raise damaged()
         if cell.kind == "s" and text:
             self.size += self.shared.sizes[int(text)]
         if self.size <= self.limit.max_record_size and (text or cell.formula is not None):
@@ -286,7 +288,7 @@ class _SheetReader(_TextCollector):
 
     def _end_row(self) -> None:
         if not 0 < self.number <= SHEET_ROWS:
-            raise _damaged()
+            raise damaged()
         if self.size > self.limit.max_record_size:
             self.rows.append((self.number, self.limit.exceeded("max_record_size", "The row")))
             return

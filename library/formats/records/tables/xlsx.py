@@ -1,22 +1,20 @@
-"""Excel workbooks. Every sheet that has a row of headings is read."""
+"""Excel workbooks."""
 
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import orjson
 
-from library.formats.record import FormatError, Record, Row
+from library.formats.record import Record, Row
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.streams import on_disk
 from library.formats.records.tables.cells import table_of
+from library.formats.records.tables.sheets import TEXT_FORMAT, Sheet, read_sheets
 from library.formats.records.tables.spreadsheets import is_no_value
-from library.formats.records.tables.table_rows import ROWS_ABOVE_HEADER, Cells, NoHeader, Table
-from library.formats.records.tables.workbook import SHEET_ROWS, TEXT_FORMAT, Sheet, Workbook
+from library.formats.records.tables.workbook import SHEET_ROWS, Workbook
 
 _CELL_LENGTH = 32_767  # in UTF-16 units
 _TEXTS_IN_MEMORY = 2**24  # bytes
@@ -25,48 +23,14 @@ _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})"
 
 
 def matches(name: str, head: bytes) -> bool:
-    return head.startswith(b"PK") and name.endswith((".xlsx", ".xlsm"))
+    return head.startswith(b"PK") and name.endswith((".xlsx", ".xlsm", ".xls")) and b"opendocument" not in head[:100]
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     with on_disk(source) as stream, tempfile.SpooledTemporaryFile(_TEXTS_IN_MEMORY) as scratch:
         book = Workbook(stream, scratch)
-        tables, refusals = [], []
-        for sheet in book.sheets:
-            named = replace(source, name=f"{source.name} [{sheet.title}]") if len(book.sheets) > 1 else source
-            rows = partial(_rows, book, sheet, book.merged_down(sheet))
-            try:
-                tables.append(Table(rows, named, options, aligned=True))
-            except FormatError as error:
-                notes = isinstance(error, NoHeader) and (not sheet.visible or _is_notes(rows()))
-                refusals.append((notes, Row(named.name, None, error=str(error))))
-        serious = [row for notes, row in refusals if not notes]
-        yield from serious if serious or tables else [row for _, row in refusals[:1]]
-        for table in tables:
-            yield from table.read()
-
-
-def _is_notes(rows: Iterator[Cells]) -> bool:
-    """A cover or a sheet of remarks, as opposed to a table whose headings are not known."""
-    first = (row for row in islice(rows, ROWS_ABOVE_HEADER) if isinstance(row, list))
-    return sum(sum(map(bool, row)) > 1 for row in first) < 3
-
-
-def _rows(book: Workbook, sheet: Sheet, merged: dict[int, list[tuple[int, int]]]) -> Iterator[Cells]:
-    carried: dict[int, tuple[int, str]] = {}
-    width = 0
-    for number, row in enumerate(book.rows(sheet), 1):
-        if isinstance(row, FormatError):
-            yield row
-            continue
-        row += [""] * (width - len(row))
-        for column, last in merged.get(number, ()):
-            carried[column] = last, row[column] if column < len(row) else ""
-        for column, (last, cell) in carried.items():
-            if number <= last and column < len(row):
-                row[column] = cell
-        width = max(width, len(row))
-        yield row
+        found = [Sheet(one.title, one.visible, partial(book.rows, one), book.merged_down(one)) for one in book.sheets]
+        yield from read_sheets(found, source, options)
 
 
 def write(records: Iterable[Record]) -> Iterator[bytes]:

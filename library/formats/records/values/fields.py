@@ -13,18 +13,23 @@ from classifier.examples import ClassifierError
 from classifier.languages import language_code
 from library.formats.encoding import decode
 from library.formats.limits import limits
-from library.formats.record import MAIN_SLUG, Attachment, FormatError, Record, Subject
+from library.formats.record import FURTHER_FIELDS, MAIN_SLUG, Attachment, FormatError, Record, Subject, as_text
 from library.formats.records.columns import BY_SCHEME, IGNORE, SCHEME, fields_for, fold, holds_topics, once_metadata
 from library.formats.records.source import MissingFile, ReadOptions, nothing_beside
-from library.formats.records.values.dates import date_warning, iso_date
+from library.formats.records.values import further_fields
+from library.formats.records.values.dates import date_warning, iso_date, needs_order
 from library.formats.records.values.languages import first_language
 from library.formats.records.values.topic_details import topic_details, was_corrected, with_details
+
+Entry = tuple[str, Any, str | None]  # a key or heading, its value, and its field
 
 LABEL_SOURCES = ("import", "review", "bulk", "spot_check", "model")
 MAX_ID_LENGTH = 255
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d{1,3}")
+_OTHER_LANGUAGE = ("", "other", "others", "diger", "khac")  # as the forms of repositories offer it
+_DAY_FIRST = ("tr", "vi")
 _DEFAULTS = ReadOptions()
 
 
@@ -38,22 +43,27 @@ def record_from(
     fields = fields_for(keys, options.columns, options.scheme_headings)
     if options.survey:
         options.survey.note(list(mapping), fields, [list(mapping.values())])
-    record = record_of(zip(mapping, mapping.values(), fields, strict=True), options.date_order, beside)
+    entries = list(zip(mapping, mapping.values(), fields, strict=True))
+    day = next((value.strip() for _key, value, field in entries if field == "date" and isinstance(value, str)), "")
+    shown = options.order_of_other_dates(day) if day and options.order_of_other_dates else ""
+    record = record_of(entries, options.date_order or shown, beside)
+    if shown == "mdy" and record.language in _DAY_FIRST and needs_order(day):
+        record.earlier["date"] = iso_date(day, "dmy")[0]
     for place, field in once_metadata(keys, fields):
-        record.as_metadata.setdefault(field, {})[storable(keys[place])] = _storable_json(mapping[keys[place]])
+        record.as_metadata.setdefault(field, {})[storable(keys[place])] = storable_json(mapping[keys[place]])
     return record
 
 
-def record_of(
-    entries: Iterable[tuple[str, Any, str | None]], date_order: str, beside: Callable[[str], Attachment]
-) -> Record:
+def record_of(entries: Iterable[Entry], date_order: str, beside: Callable[[str], Attachment]) -> Record:
     """The record of (key, value, field) entries. An entry with no field is metadata."""
     record = Record()
     later: dict[str, tuple[str, Any]] = {}
     by_scheme: dict[str, dict[str, Any]] = {}
     for key, value, field in entries:
         if field is None or (field == "metadata" and not isinstance(value, Mapping) and value is not None):
-            record.metadata[storable(key)] = _storable_json(value)
+            record.metadata[storable(key)] = storable_json(value)
+        elif field in FURTHER_FIELDS:
+            _add_further(record, field, storable(key), storable_json(value))
         elif value is None or field == IGNORE:
             continue
         elif holds_topics(field):
@@ -63,7 +73,7 @@ def record_of(
         elif field in ("authors", "identifiers"):
             getattr(record, field).extend(filter(None, (_name(item, key) for item in _items(value))))
         elif field == "metadata":
-            record.metadata.update(_storable_json(value))
+            record.metadata.update(storable_json(value))
         elif field == "held_as":
             _set_number(record, _text(value, key).strip())
         elif field in ("file", "text_file", "date", "language", "topic_details"):
@@ -76,14 +86,14 @@ def record_of(
     if "file" in later:
         _attach(record, *later["file"], beside)
     if "text_file" in later and record.text:
-        record.metadata[later["text_file"][0]] = _storable_json(later["text_file"][1])
+        record.metadata[later["text_file"][0]] = storable_json(later["text_file"][1])
     elif "text_file" in later:
         record.text = _text_in(*later["text_file"], beside)
     if record.file and record.filename:
         record.file, record.filename = Attachment(record.filename, record.file.open), ""
     if by_scheme:
         _set_schemes(record, by_scheme)
-    details = _storable_json(later["topic_details"][1]) if "topic_details" in later else None
+    details = storable_json(later["topic_details"][1]) if "topic_details" in later else None
     record.topics, record.label_source = _label(record.topics, record.label_source, details)
     if "language" in later:
         _set_language(record, *later["language"])
@@ -106,7 +116,7 @@ def mapping_from(record: Record) -> dict[str, Any]:
         "topics": [topic.name for topic in record.topics],
         **({"schemes": schemes} if schemes else {}),
         "language": record.language,
-        **{field: value for field in (*extras, "marc") if (value := getattr(record, field))},
+        **{field: value for field in (*extras, *FURTHER_FIELDS, "marc") if (value := getattr(record, field))},
         **({"topic_details": details} if details else {}),
         **scheme_extras(record),
         **({"original_file_name": record.filename} if record.filename else {}),
@@ -158,15 +168,15 @@ def storable(text: str) -> str:
     return text
 
 
-def _storable_json(value: Any, depth: int = 0) -> Any:
+def storable_json(value: Any, depth: int = 0) -> Any:
     if depth > 2:
         limits().check("max_nesting", depth, "The record's nesting")
     if isinstance(value, str):
         return storable(value)
     if isinstance(value, Mapping):
-        return {storable(key): _storable_json(item, depth + 1) for key, item in value.items()}
+        return {storable(key): storable_json(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [_storable_json(item, depth + 1) for item in value]
+        return [storable_json(item, depth + 1) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
     # PostgreSQL gives 6e23 back as a whole number, which is too long to be written as JSON again.
@@ -201,7 +211,7 @@ def _name(value: Any, key: str) -> str:
     if isinstance(value, Mapping) and "name" in value:
         value = value["name"]
     elif isinstance(value, Mapping) and key.lower().startswith(("author", "identifier")):
-        value = orjson.dumps(_storable_json(value)).decode()
+        value = orjson.dumps(storable_json(value)).decode()
     return _text(value, key).strip()
 
 
@@ -224,13 +234,24 @@ def _add_topics(record: Record, slug: str, value: Any, key: str) -> None:
         (record.topics if slug == MAIN_SLUG else record.schemes.setdefault(slug, [])).extend(subjects)
 
 
+def _add_further(record: Record, field: str, key: str, given: Any) -> None:
+    if (value := further_fields.value_of(field, key, given)) is None or (field == "type" and record.type):
+        record.metadata[key] = given
+        return
+    record.moved.setdefault(field, {})[key] = given
+    if field == "type":
+        record.type = value
+    else:
+        setattr(record, field, list({as_text(item): item for item in (*getattr(record, field), *value)}.values()))
+
+
 def _by_slug(record: Record, key: str, value: Any) -> dict[str, Any]:
     found = value if isinstance(value, Mapping) else json_object(value)
     if found is None:  # a collection may have a column of its own by that name
-        record.metadata[storable(key)] = _storable_json(value)
+        record.metadata[storable(key)] = storable_json(value)
         note = "“%(key)s” is not an object with a value for each scheme, so it was only kept as another field."
         record.warnings.append(note % {"key": storable(key)})
-    return {slug.strip().lower(): own for slug, own in _storable_json(found or {}).items()}
+    return {slug.strip().lower(): own for slug, own in storable_json(found or {}).items()}
 
 
 def _set_schemes(record: Record, by_scheme: Mapping[str, Mapping[str, Any]]) -> None:
@@ -289,17 +310,19 @@ def _set_number(record: Record, written: str) -> None:
 
 
 def _set_language(record: Record, key: str, value: Any) -> None:
+    written = _text(value, key)
+    first, *others = [part for part in re.split(r"[|\n]", written) if fold(part) not in _OTHER_LANGUAGE] or [""]
     try:
-        record.language = language_code(written := _text(value, key))
+        record.language = language_code(first)
     except ClassifierError as error:
         raise FormatError(str(error)) from None
-    if first_language(re.split("[,;/]", written)[1:]) not in ("", record.language):
+    if first_language([*re.split(r"[,;/]|-(?=[^\W\d]{5})", first)[1:], *others]) not in ("", record.language):
         record.warnings.append(f"Only the first language of “{written[:50]}” was taken, since a document has one.")
 
 
 def _set_date(record: Record, key: str, value: Any, order: str) -> None:
     if written := _text(value, key).strip():
-        usual = "dmy" if record.language in ("tr", "vi") else ""
+        usual = "dmy" if record.language in _DAY_FIRST else ""
         record.date, whole = iso_date(written, order or usual)
         if not whole:
             record.metadata[key] = written

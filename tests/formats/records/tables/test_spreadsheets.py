@@ -27,8 +27,14 @@ def rewritten(book, old, new):
 
 @pytest.mark.parametrize(
     "file",
-    [saved_by_libreoffice("numbers.xlsx"), saved_by_libreoffice("numbers.csv"), ("a.xlsx", make.written()["numbers"])],
-    ids=["LibreOffice", "as LibreOffice shows them", "openpyxl"],
+    [
+        saved_by_libreoffice("numbers.xlsx"),
+        saved_by_libreoffice("numbers.csv"),
+        ("a.xlsx", make.written()["numbers"]),
+        saved_by_libreoffice("numbers.xls"),
+        saved_by_libreoffice("numbers.ods"),
+    ],
+    ids=["LibreOffice", "as LibreOffice shows them", "openpyxl", "XLS", "ODS"],
 )
 def test_a_cell_reads_as_it_shows(records_of, file):
     assert [record.title for record in records_of(*file)] == [shown for _value, _code, shown in make.NUMBERS]
@@ -55,7 +61,7 @@ def test_a_workbook_from_an_old_mac_counts_its_days_from_1904(records_of):
     assert records_of("a.xlsx", book)[0].title == "1905-01-01"
 
 
-@pytest.mark.parametrize("name", ["formulas.xlsx", "formulas.csv"])
+@pytest.mark.parametrize("name", ["formulas.xlsx", "formulas.csv", "formulas.xls", "formulas.ods"])
 def test_an_error_refuses_its_row_or_is_left_out_of_the_metadata(rows_of, name):
     lookup, computed, no_id, bad_shelf = rows_of(*saved_by_libreoffice(name))
     assert (lookup.number, lookup.record, no_id.record) == (2, None, None)

@@ -186,7 +186,11 @@ def test_quotation_marks_in_plain_tsv_are_text(records_of):
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("a.xlsx", b"PK\x03\x04broken", "damaged"), ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as XLSX or CSV")],
+    [
+        ("a.xlsx", b"PK\x03\x04broken", "damaged"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "damaged"),
+        ("a.xlsb", b"PK", "Save it as XLSX or CSV"),
+    ],
 )
 def test_an_unreadable_spreadsheet_names_the_remedy(rows_of, name, content, cause):
     assert cause in rows_of(name, content)[0].error

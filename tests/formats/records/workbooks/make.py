@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 import openpyxl
+from openpyxl.comments import Comment
 
 FOLDER = Path(__file__).parent
 # A value, its format, and what the cell shows.
@@ -57,16 +58,34 @@ def workbook(rows):
     return saved.getvalue()
 
 
+def sheets():
+    """A cover, a table with a merged topic and a comment, and a hidden sheet of lookups."""
+    book = openpyxl.Workbook()
+    book.active["B2"] = "Katalog"
+    table = book.create_sheet("Kitaplar")
+    for row in (["Liste"], [], ["Konu", "Başlık", "Yıl"], ["Tarım", "Buğday  ve\narpa", 1998], [None, "Çeltik", 1998]):
+        table.append(row)
+    table.merge_cells("A4:A5")
+    table["B4"].comment = Comment("Not this", "")
+    table["C5"].number_format = "#,##0"
+    hidden = book.create_sheet("Kodlar")
+    hidden.sheet_state = "hidden"
+    for number in range(4):
+        hidden.append([number, f"kod {number}"])
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
 def written():
     numbers = [[f"n{place}", (value, code)] for place, (value, code, _shown) in enumerate(NUMBERS)]
-    return {"numbers": workbook([["id", "title"], *numbers]), "formulas": workbook(FORMULAS)}
+    return {"numbers": workbook([["id", "title"], *numbers]), "formulas": workbook(FORMULAS), "sheets": sheets()}
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         for name, content in written().items():
             (path := Path(scratch, f"{name}.xlsx")).write_bytes(content)
-            for kind in ("xlsx", "csv:Text - txt - csv (StarCalc):44,34,76"):
+            for kind in ("xlsx", "xls", "ods", "csv:Text - txt - csv (StarCalc):44,34,76"):
                 profile = f"-env:UserInstallation={Path(scratch).as_uri()}/profile"
                 subprocess.run(
                     ["soffice", profile, "--headless", "--convert-to", kind, "--outdir", FOLDER, path], check=True

@@ -1,0 +1,107 @@
+"""DSpace's archive packages: the Simple Archive Format, with a folder for each item, and an item's AIP."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import unquote
+
+from library.formats import xml
+from library.formats.encoding import decode
+from library.formats.limits import limits
+from library.formats.record import Attachment, FormatError, Record, Row
+from library.formats.records import dublin_core
+from library.formats.records.dublin_core import Term
+from library.formats.records.source import MissingFile, ReadOptions, Source
+from library.formats.records.values.markup import as_ascii, root_name
+
+DESCRIPTIONS = ("dublin_core.xml", "mets.xml")
+
+_OTHER_SCHEMA = re.compile(r"metadata_\w+\.xml")
+_HOUSEKEEPING = ("collections", "relationships")
+_ORIGINAL = "ORIGINAL"  # the bundle of the item's own files; the others hold licences, thumbnails and extracted text
+_ADDRESS = "{http://www.w3.org/1999/xlink}href"
+
+
+def matches(name: str, head: bytes) -> bool:
+    root = root_name(head)
+    return root == "dublin_core" or (root == "mets" and "dspace_aip_mets" in as_ascii(head))
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Row]:
+    root = xml.parse(_content(Attachment(source.name, source.open)))
+    if not root.tag.endswith("mets"):
+        yield Row(source.name, None, _simple_item(root, source, options))
+    elif root.get("TYPE", "").upper().endswith("ITEM"):
+        yield Row(source.name, None, _archived_item(root, source, options))
+    else:
+        raise FormatError("This package describes a collection or a community of DSpace. Import those of its items.")
+
+
+def _simple_item(root: xml.Element, source: Source, options: ReadOptions) -> Record:
+    def text_in(name: str) -> str:
+        return decode(_content(source.beside(name))) if source.folder.has(name) else ""
+
+    handle, originals, others = text_in("handle").strip(), list[str](), list(_HOUSEKEEPING)
+    for line in filter(str.strip, text_in("contents").splitlines()):
+        name, *remarks = map(str.strip, line.split("\t"))
+        bundle = next((remark.removeprefix("bundle:") for remark in remarks if remark.startswith("bundle:")), "")
+        files = originals if (bundle or ("LICENSE" if name == "license.txt" else _ORIGINAL)) == _ORIGINAL else others
+        files.insert(0 if "primary:true" in remarks else len(files), name)
+    _pass_over(others, source)
+    further = [name for name in source.folder.names if _OTHER_SCHEMA.fullmatch(name)]
+    further = [name for name in further if name != posixpath.basename(source.name)]
+    terms = [
+        dublin_core.dspace_term(schema.get("schema") or "dc", value)
+        for schema in (root, *(xml.parse(_content(source.beside(name))) for name in further))
+        for value in schema.iterfind("dcvalue")
+    ]
+    return _item(terms, handle, dict(zip(originals, originals, strict=True)), source, options)
+
+
+def _archived_item(root: xml.Element, source: Source, options: ReadOptions) -> Record:
+    originals, others = dict[str, str](), list[str]()
+    primary = {pointer.get("FILEID") for pointer in root.iterfind("{*}structMap/{*}div/{*}fptr")}
+    for file in sorted(root.iterfind("{*}fileSec//{*}file"), key=lambda file: file.get("ID") not in primary):
+        path = next((unquote(place.get(_ADDRESS, "")) for place in file.iterfind("{*}FLocat")), "")
+        if (bundle := file.getparent()) is not None and bundle.get("USE") in (_ORIGINAL, "CONTENT"):
+            # It is packed under a number. Its own name is the title in its technical description.
+            described = (one for one in root.iterfind("{*}amdSec") if one.get("ID") == file.get("ADMID"))
+            titles = (term.text for one in described for term in dublin_core.terms_in(one) if term.name == "title")
+            originals[path] = next(titles, path)
+        else:
+            others.append(path)
+    _pass_over(others, source)
+    terms = [term for section in root.iterfind("{*}dmdSec") for term in dublin_core.terms_in(section)]
+    return _item(terms, root.get("OBJID", "").removeprefix("hdl:"), originals, source, options)
+
+
+def _item(terms: list[Term], handle: str, originals: dict[str, str], source: Source, options: ReadOptions) -> Record:
+    """`originals` gives each file's name by its path, the main one first."""
+    came = list(filter(source.folder.has, originals))
+    more = {"id": handle, "file": came[0], "original_file_name": originals[came[0]]} if came else {"id": handle}
+    record = dublin_core.record_of(terms, options, more, source.beside)
+    if missing := [path for path in originals if path not in came]:
+        record.warnings.append(f"The item's file “{missing[0][:200]}” is not in the package. Export the item again.")
+    if came[1:]:
+        record.metadata["further_files"] = [originals[path] for path in came[1:]]
+        record.warnings.append(
+            f"The item has several files. “{originals[came[0]][:200]}” is its document, "
+            "and each of the others was imported as a document of its own."
+        )
+    return record
+
+
+def _pass_over(names: list[str], source: Source) -> None:
+    """A file that a record has named is not imported by itself."""
+    for name in names:
+        with suppress(MissingFile):
+            source.beside(name)
+
+
+def _content(file: Attachment) -> bytes:
+    limit = limits()
+    with file.open() as stream:
+        content = stream.read(limit.max_record_size + 1)
+    limit.check("max_record_size", len(content), "The record")
+    return content

@@ -1,0 +1,1 @@
+"""The lists of reference managers and citation databases."""
