@@ -5,6 +5,7 @@ unlabelled documents. The word model learns from those guesses, and files withou
 live only inside one fit, and each fold guesses anew from its own labels.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -14,10 +15,11 @@ from scipy.sparse import csr_array, vstack
 from scipy.special import softmax
 
 from classifier.encoder.runtime import Vectors, unit
-from classifier.evaluation.figures import HeldOut, clearly_worse
+from classifier.evaluation.figures import HeldOut
 from classifier.examples import Text
 from classifier.methods.base import Rows, Scores
 from classifier.methods.linear import Linear
+from classifier.model.prediction import Model
 from classifier.sparse import indicator
 from classifier.training.guessing import latent_space, surest_of_each_topic, useful_terms
 
@@ -28,7 +30,8 @@ _DIMENSIONS, _ROUNDS = 150, 2
 _WORDS_WEIGHT, _VECTORS_WEIGHT = 1.5, 0.6
 _LEAST_CHANCE = 0.01
 _DOUBTED = 0.2  # the share of each topic's guesses that is dropped
-_ENOUGH_TO_TELL = 100  # held-out documents
+_ENOUGH_TO_TELL = 100  # held-out documents of equal weight
+_SAMPLE = 1000  # unlabelled documents are enough to tell their mix
 
 
 @dataclass(frozen=True)
@@ -53,21 +56,41 @@ class Verdict:
 
     used: bool = True
     documents: int = 0
-    right: int = 0
-    right_without: int = 0
+    accuracy: float | None = None
+    accuracy_without: float | None = None
 
     @classmethod
-    def of(cls, taught: HeldOut, untaught: HeldOut) -> Self:
-        """The teacher must win. Only while the cases are too few to show that, it is enough not to lose clearly."""
+    def of(cls, taught: HeldOut, untaught: HeldOut, unlabelled: Mapping[int, float]) -> Self:
+        """The teacher must win or, while the cases are too few to show that, lose by no more than chance.
+
+        First labels are often a few of each topic, which is not the library's mix. So a case also stands for its share
+        of its topic's `unlabelled` documents.
+        """
         _, ours, theirs = np.intersect1d(taught.keys, untaught.keys, return_indices=True)
         counted = taught.evidence[ours]
         right, without = taught.right[ours][counted], untaught.right[theirs][counted]
-        used = right.sum() > without.sum() if len(right) >= _ENOUGH_TO_TELL else not clearly_worse(right, without)
-        return cls(bool(used), len(right), int(right.sum()), int(without.sum()))
+        if not len(right):
+            return cls()
+        topics = [taught.true[row][0] for row in ours[counted].tolist()]
+        cases = Counter(topics)
+        weights = np.array([1 + unlabelled.get(topic, 0) / cases[topic] for topic in topics])
+        weights /= weights.sum()
+        gains = weights * (right.astype(int) - without)
+        enough = 1 / (weights @ weights) >= _ENOUGH_TO_TELL
+        gain = round(gains.sum(), 9)
+        used = gain > 0 if enough else gain >= -np.linalg.norm(gains)  # its standard error, if the two are alike
+        return cls(bool(used), len(right), float(weights @ right), float(weights @ without))
+
+
+def topic_sizes(models: Sequence[Model], texts: Sequence[Text]) -> dict[int, float]:
+    """About how many of the texts each topic has. Each model has an equal say."""
+    sample = texts[:: 1 + len(texts) // _SAMPLE]
+    votes = Counter(topic for model in models for guess in model.predict(sample) for topic in guess.topics[:1])
+    return {topic: count * len(texts) / len(sample) / len(models) for topic, count in votes.items()}
 
 
 class Teacher:
-    head_start = 0.5  # the strength of `rare_topics`, by the topics' sizes with their guesses
+    head_start = 1.0  # the strength of `rare_topics`, by the topics' sizes with their guesses
 
     def __init__(
         self, teaching: Teaching, keys: Sequence[int], topics: Sequence[int], linear: Linear, matrix: csr_array

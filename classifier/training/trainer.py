@@ -25,7 +25,7 @@ from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import indicator, unit_rows
 from classifier.training.guessing import MOST_GUESSED, Guesser, guessing_helps
 from classifier.training.linear_folds import LinearFolds
-from classifier.training.teaching import Teacher, Teaching, Verdict
+from classifier.training.teaching import Teacher, Teaching, Verdict, topic_sizes
 
 _LARGE, _FOLDS_WHEN_LARGE = 20_000, 3  # from this many examples on, more folds tell little new
 # Unless the topics are this small on average: they lose too much without a third of their documents.
@@ -61,7 +61,7 @@ def train(
     rest = _part_of(progress, _TAUGHT_SHARE, 1.0)
     if model.held_out.evidence.any():
         untaught = learn(None, rest)
-        verdict = Verdict.of(model.held_out, untaught.held_out)
+        verdict = Verdict.of(model.held_out, untaught.held_out, topic_sizes([model, untaught], teaching.unlabelled))
         model = model if verdict.used else untaught
     rest(1.0, "Trained")
     sizes = {"foreign": len(teaching.foreign), "names": len(teaching.names), "unlabelled": len(teaching.unlabelled)}

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
+from library.admin.trained.encoder import where_it_would_help
 from library.admin.upkeep.jobs import described
 from library.models import UNFINISHED, Filing, Job, JobStatus, Preferences, Reason, Status
 from library.services import dashboard
@@ -132,6 +133,7 @@ CARDS = [
     Card("arrivals.html", _arrivals, "main"),
     Card("waiting.html", _waiting, "side"),
     Card("proposals.html", _proposals, "side"),
+    Card("encoder.html", where_it_would_help, "side"),
     Card("unknown_headings.html", _unknown_headings, "side"),
     Card("failures.html", _failures, "side"),
     Card("backups.html", lambda stock: {"standing": backup_schedule.standing()} if stock.total else None, "side"),

@@ -3,19 +3,22 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifier.examples import Text
-from library.models import MAIN, Document, Filing, Processing, Reason, Status, TrainingInput
+from library.models import MAIN, Document, Filing, InstalledEncoder, Processing, Reason, Status, TrainingInput
 from library.services.documents import document_counts
 from library.services.documents.reading import text_of
 from library.services.topics import topic_words
 from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.trained import encoders
+from library.services.trained.teachable import Teachable, has_need, suits, teachable
 
 MOST_UNLABELLED = 20_000
 UNLABELLED_CHARACTERS = 10_000  # of each, so that a shelf of books fits in memory
@@ -33,6 +36,19 @@ class Material:
     seeds: dict[int, list[str]]  # typed by a person
     names: dict[int, list[str]]
     tree: TopicTree
+    labels_by_language: dict[str, Counter[int]]
+
+    @cached_property
+    def teachable(self) -> Teachable | None:
+        """What an encoder could teach, whether or not one is installed."""
+        if not has_need(self.labelled, self.unlabelled):
+            return None
+        return teachable(self.tree, self.language, self.labels_by_language, self.unlabelled)
+
+    @cached_property
+    def encoder(self) -> InstalledEncoder | None:
+        """The encoder, if it has something to teach."""
+        return encoders.installed() if self.teachable else None
 
     @property
     def topics(self) -> set[int]:
@@ -43,18 +59,18 @@ class Material:
         """Why no model can be trained, or nothing."""
         if not (self.labelled or self.unlabelled):
             return _("There is nothing to learn from yet. Import or confirm documents with topics.")
+        if len(self.topics) > 1 or self.encoder:
+            return ""
         if not self.topics:
             return _(
                 "There is nothing to learn from yet. Give some documents their topics, "
                 "or give at least two topics a name or seed words in this language."
             )
-        if len(self.topics) == 1:
-            message = _(
-                "A model needs at least two topics, and “%(name)s” is the only one in this language. "
-                "File a document under another topic, or give another a name or seed words in this language."
-            )
-            return message % {"name": self.tree.name(min(self.topics), get_language() or self.language)}
-        return ""
+        message = _(
+            "A model needs at least two topics, and “%(name)s” is the only one in this language. "
+            "File a document under another topic, or give another a name or seed words in this language."
+        )
+        return message % {"name": self.tree.name(min(self.topics), get_language() or self.language)}
 
     @property
     def wants_unlabelled(self) -> bool:
@@ -89,7 +105,7 @@ def materials(languages: Iterable[str], scheme_id: int = MAIN) -> dict[str, Mate
         wanted.update(bare if len(bare) <= _MOST_NAMED else ())
         live = sorted(key for key in wanted if tree.live(key) == key)
         names = {key: words for key in live if (words := topic_words.names_of(tree.topics[key], language))}
-        return Material(language, labelled[language], unlabelled[language], own, seeds, names, tree)
+        return Material(language, labelled[language], unlabelled[language], own, seeds, names, tree, labels)
 
     return {code: of(code) for code in languages}
 
@@ -99,22 +115,39 @@ def unlabelled_counts(scheme_id: int = MAIN) -> Counter[str]:
     return document_counts.by_language(scheme_id, filing=list(_UNLABELLED), status=read)
 
 
+def unlabelled_documents(language: str, scheme_id: int = MAIN) -> QuerySet[Document]:
+    """Those that no person has labelled, and whose text is of use."""
+    documents = Document.objects.live().in_scheme(scheme_id).filter(language=language, processing=Processing.DONE)
+    return documents.filter(Q(its_filing__in=_UNLABELLED)).exclude(Q(its_reason__in=_USELESS))
+
+
 def unlabelled_texts(language: str, most: int = MOST_UNLABELLED, scheme_id: int = MAIN) -> list[Text]:
-    """An even sample of the documents that no person has labelled. What a model said of them is not read."""
-    documents = (
-        Document.objects.live()
-        .in_scheme(scheme_id)
-        .filter(Q(its_filing__in=_UNLABELLED), language=language, processing=Processing.DONE)
-    )
-    ids = list(documents.exclude(Q(its_reason__in=_USELESS)).order_by("id").values_list("id", flat=True))
+    """An even sample. What a model said of them is not read."""
+    ids = list(unlabelled_documents(language, scheme_id).order_by("id").values_list("id", flat=True))
     size = min(len(ids), most)
-    chosen = Document.objects.filter(pk__in=[ids[place * len(ids) // size] for place in range(size)]).order_by("id")
-    rows = chosen.values_list("title", "abstract", Left("content__text", UNLABELLED_CHARACTERS), "author_keywords")
-    return [text_of(*row) for row in rows.iterator(chunk_size=2000)]
+    return list(texts_of(ids[place * len(ids) // size] for place in range(size)).values())
+
+
+def texts_of(ids: Iterable[int]) -> dict[int, Text]:
+    """The beginnings of some documents, in the order of their ids."""
+    chosen = Document.objects.filter(pk__in=list(ids)).order_by("id")
+    rows = chosen.values_list(
+        "id", "title", "abstract", Left("content__text", UNLABELLED_CHARACTERS), "author_keywords"
+    )
+    return {key: text_of(*row) for key, *row in rows.iterator(chunk_size=2000)}
+
+
+def input_digest(language: str, scheme_id: int = MAIN) -> str:
+    """It changes with the topics' words, and with what an encoder has to teach."""
+    tree = current_tree(scheme_id)
+    words = topic_words.digest(tree, language)
+    if suits(tree) and (encoder := encoders.installed()) and (offer := material(language, scheme_id).teachable):
+        return words + offer.digest(encoder)
+    return words
 
 
 def remember(language: str, scheme_id: int = MAIN) -> None:
     """Note the topics' words and the number of unlabelled documents as they are now."""
     unlabelled = unlabelled_counts(scheme_id)[language]
-    values = {"seeds": topic_words.digest(current_tree(scheme_id), language), "unlabelled": unlabelled}
+    values = {"seeds": input_digest(language, scheme_id), "unlabelled": unlabelled}
     TrainingInput.objects.update_or_create(scheme_id=scheme_id, language=language, defaults=values)

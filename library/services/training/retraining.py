@@ -71,7 +71,7 @@ def request_what_is_due() -> list[Job]:
 
 
 def _note_new_input(scheme_id: int) -> None:
-    """Changed seed words count as a change of labels, and so does a doubling of the unlabelled while labels are few."""
+    """What else counts as a change of labels: seed words, an encoder's material, twice as many unlabelled."""
     tree, counts = current_tree(scheme_id), training_material.unlabelled_counts(scheme_id)
     known = {row.language: row for row in TrainingInput.objects.filter(scheme=scheme_id)}
     arriving = Work.objects.filter(stage=Stage.FILING, priority__in=[Priority.SOON, Priority.BULK])
@@ -80,7 +80,7 @@ def _note_new_input(scheme_id: int) -> None:
         if len(before.seeds) == _EARLIER_DIGEST:  # it cannot be compared, and an upgrade is no reason to train
             before.seeds = topic_words.digest(tree, language)
             before.save(update_fields=["seeds"])
-        reworded = before.seeds != topic_words.digest(tree, language)
+        reworded = before.seeds != training_material.input_digest(language, scheme_id)
         grown = 2 * before.unlabelled < min(now, training_material.MOST_UNLABELLED)
         if not (reworded or grown) or arriving.exists():
             continue

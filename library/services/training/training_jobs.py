@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from classifier.examples import Example
 from classifier.methods import DEFAULT_METHOD, method_class
+from classifier.methods.linear import Linear
 from classifier.training import arrivals
 from classifier.training.spool import Spool
 from classifier.training.trainer import train
@@ -37,6 +38,7 @@ from library.services.documents.series import series_of
 from library.services.promise import model_versions, tightening
 from library.services.topics.schemes import all_schemes
 from library.services.trained import model_basis, training_material
+from library.services.training import teaching
 from library.services.training.retraining import contest
 
 # The last batch may be in another worker's hands. If that one has died, training goes on without it.
@@ -163,6 +165,10 @@ def run_training(
     basis = model_basis.present(language, scheme_id)
     material, examples = training_material.material(language, scheme_id), confirmed_examples(language, scheme_id)
     unlabelled = training_material.unlabelled_texts(language, scheme_id=scheme_id) if material.wants_unlabelled else []
+    taught, encoding_began = teaching.Gathered(), time.monotonic()
+    if method_class(method) is Linear:
+        taught = teaching.gather(material, examples, run.progress, scheme_id)
+    started += time.monotonic() - encoding_began  # it is not done again, so it must not lengthen the rest after this
     model = train(
         examples,
         language,
@@ -171,8 +177,10 @@ def run_training(
         unlabelled=unlabelled,
         seeds=material.seeds,
         names=material.names,
+        teaching=taught.teaching,
         progress=run.progress,
     )
+    taught.note_in(model.details)
     sample = training_material.unlabelled_texts(language, arrivals.SAMPLE, scheme_id)
     model = arrivals.weighed_by_arrivals(model, sample, material.unlabelled)
     seconds = time.monotonic() - started

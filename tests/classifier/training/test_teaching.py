@@ -1,5 +1,5 @@
 import io
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -66,7 +66,7 @@ def test_a_teacher_that_helps_is_kept_and_only_own_labels_are_evidence():
     model = train(examples, "en", teaching=teaching(examples))
     facts = model.details["teaching"]
     assert facts["used"]
-    assert facts["right"] > facts["right_without"]
+    assert facts["accuracy"] > facts["accuracy_without"]
     assert sorted(model.held_out.keys) == [example.key for example in examples]
 
 
@@ -88,7 +88,7 @@ def test_a_held_out_label_does_not_reach_its_own_fold_through_the_guesses():
     own = np.eye(40, dtype="f4")
     twins = [text_on(topic, seed=seed) for topic in range(40) for seed in range(3)]
     taught = Teaching(dict(enumerate(own)), twins, own.repeat(3, axis=0), own[:0], [], {})
-    assert train(examples, "en", teaching=taught).details["teaching"]["right"] < 28
+    assert train(examples, "en", teaching=taught).details["teaching"]["accuracy"] < 0.7
 
 
 def test_other_methods_take_no_teacher():
@@ -102,4 +102,12 @@ def test_other_methods_take_no_teacher():
 )
 def test_the_teacher_must_win_once_there_are_enough_cases(cases, right, without, used):
     taught, untaught = (held_out([0.9] * cases, np.arange(cases) < count) for count in (right, without))
-    assert Verdict.of(taught, untaught) == Verdict(used, cases, right, without)
+    assert astuple(Verdict.of(taught, untaught, {})) == pytest.approx((used, cases, right / cases, without / cases))
+
+
+def test_a_case_counts_for_the_unlabelled_documents_of_its_topic():
+    """The teacher is right on topic 1 only, and its rival on topic 2 only."""
+    true = [(1,), (2,)] * 100
+    taught, untaught = (held_out([0.9] * 200, [True] * 200, [topic] * 200, true=true) for topic in (1, 2))
+    assert astuple(Verdict.of(taught, untaught, {1: 800})) == pytest.approx((True, 200, 0.9, 0.1))
+    assert not Verdict.of(taught, untaught, {2: 800}).used
