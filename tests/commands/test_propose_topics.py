@@ -17,7 +17,8 @@ def test_it_prints_the_groups_with_their_documents_and_stores_nothing(capsys):
         (set(FIELDS[field].split()), {f"{field}-{number}" for number in range(size)}) for field, size in SIZES.items()
     ]
     call_command("propose_topics", language="en")
-    assert f"{groups[0]['name']} (en, 16 documents)\n" in capsys.readouterr().out
+    lines = capsys.readouterr().out.splitlines()
+    assert (lines[0], len(lines)) == (f"{groups[0]['name']} (en, 16 documents)", 3 * 7)
     assert (Topic.objects.count(), ProposedTopic.objects.count()) == (0, 0)
 
 

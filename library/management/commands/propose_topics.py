@@ -35,7 +35,8 @@ class Command(LibraryCommand):
             proposal = row.proposal
             self.stdout.write(f"{proposal.name} ({proposal.language}, {proposal.size:,} documents)")
             self.stdout.write(f"  Keywords: {', '.join(proposal.keywords)}")
-            self.stdout.writelines(f"  - {document}" for document in row.typical)
+            for document in row.typical:
+                self.stdout.write(f"  - {document}")
         if languages and not rows:
             self.stdout.write("The waiting documents form no group that needs a new topic.")
 

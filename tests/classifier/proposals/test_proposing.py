@@ -61,7 +61,7 @@ def test_groups_that_known_texts_fall_into_are_not_proposed():
 def test_a_text_between_two_groups_or_like_none_or_gone_is_left_out_and_a_copy_is_not_typical():
     texts, _topics = texts_on({0: 15, 1: 12, 2: 12, 3: 11, 4: 10})
     best = propose(texts)[0].keys[0]
-    between = Text("", ", ".join(words_of(1) + words_of(2)))
+    between = Text("", ", ".join(map(", ".join, zip(words_of(1), words_of(2), strict=True))))
     texts += [texts[best], between, Text("", "zebra quagga"), None]
     groups = propose(texts)
     assert sorted(key for group in groups for key in group.keys) == list(range(61))
