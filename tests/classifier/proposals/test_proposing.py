@@ -65,7 +65,7 @@ def test_a_text_between_two_groups_or_like_none_or_gone_is_left_out_and_a_copy_i
     texts += [texts[best], between, Text("", "zebra quagga"), None]
     groups = propose(texts)
     assert sorted(key for group in groups for key in group.keys) == list(range(61))
-    assert len({best, 60} & set(groups[0].keys[:5])) == 1
+    assert groups[0].keys[-1] in (best, 60)
 
 
 @pytest.mark.parametrize(
