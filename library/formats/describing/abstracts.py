@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from library.formats.describing import cues
 from library.formats.describing.pages import Front, Page, Printed, is_heading, keywords_start, language_of
@@ -22,7 +23,7 @@ class Abstract:
     # From the heading to the text: a thesis repeats its title and names its adviser there.
     preamble: list[Printed] = field(default_factory=list)
 
-    @property
+    @cached_property
     def language(self) -> str:
         return language_of(self.text)
 

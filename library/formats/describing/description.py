@@ -76,14 +76,14 @@ def _other_titles(
 ) -> list[titles.Block]:
     """A translation stands next to the title, next to its abstract's heading, or on a cover of its own."""
     own, page = title.block, title.block.page
-    on_page = titles.blocks(front, page)
+    on_page = titles.blocks(front, page, page.head)
     neighbours = (page.under(own.lines[-1]), page.over(own.lines[0]))
     near = [
         block
         for block in on_page
         if block.lines[0] is neighbours[0] or (block.lines[-1] is neighbours[1] and block.size > front.text_size)
     ]
-    for summary in summaries:
+    for summary in (summary for summary in summaries if summary.language != own.language):
         candidates = titles.blocks(front, summary.page, summary.preamble)
         over = [line for line in summary.page.lines if line.top < summary.start.top][-14:]
         candidates += [

@@ -30,7 +30,7 @@ class Printed:
         self.left, self.top, self.right = box.left, box.top, box.right
         self.scanned, self.is_paragraph = line.scanned, line.box is None
         self.words = line.text.split()
-        self.is_prose = len(self.words) > 4 and 2 * sum(word[0].islower() for word in self.words) >= len(self.words)
+        self.is_prose = len(self.words) > 4 and 2 * sum([word[0].islower() for word in self.words]) >= len(self.words)
         self.in_margin = not self.is_paragraph and not _MARGIN < box.top / box.page_height < 1 - _MARGIN
         off_centre = abs(box.left + box.right - box.page_width) / 2
         self.centred = line.centred or (off_centre < 0.05 * box.page_width and box.left > 0.17 * box.page_width)
@@ -127,7 +127,11 @@ class Front:
             if not (before and after):
                 whole += " " + line
             else:
-                whole = (whole[:-1] if self.text.count(before[1] + after[0], 0, _SEARCHED) >= times else whole) + line
+                whole = (
+                    whole[:-1]
+                    if before[1].isalpha() and self.text.count(before[1] + after[0], 0, _SEARCHED) >= times
+                    else whole
+                ) + line
         return " ".join(whole.split())
 
 
@@ -152,13 +156,12 @@ def keywords_start(line: Printed) -> int | None:
 
 def language_of(text: str) -> str:
     """By its letters and its commonest words, which tell even for a title. Empty if they do not."""
-    words = re.findall(r"[^\W\d_]+", text.lower().replace("\u0307", "ı"))
+    words = re.findall(r"[^\W\d_]+", text[:1500].lower().replace("\u0307", "ı"))
     scores = dict.fromkeys(ANALYSERS, 0.0)
     for code in ANALYSERS:
         stop_words, letters = analyser_for(code).stop_words, _LETTERS.get(code)
-        scores[code] = sum(
-            1.5 if word in stop_words and len(word) > 1 else bool(letters and letters.search(word)) for word in words
-        )
+        rest = [word for word in words if word not in stop_words or len(word) == 1]
+        scores[code] = 1.5 * (len(words) - len(rest)) + (len(list(filter(letters.search, rest))) if letters else 0)
     scores["en"] += sum(word.endswith(("tion", "tions", "ing", "ity", "ment", "ics", "sis", "ive")) for word in words)
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] > 0.14 * len(words) else ""

@@ -33,8 +33,9 @@ _ABSTRACT = re.compile(
 )
 _KEYWORDS = re.compile(r"(?im)^\W{0,3}(?:key ?words?|anahtar \w+|t\S{1,2} kh\S{2,3})\s*:")
 _CLOSING = re.compile(rf"{_KEYWORDS.pattern}|^\W*(?:1|i)\W+introduction")
+_LEADER = re.compile(r"(?:\. ?){8}\s*\w{1,4}\r")  # in a table of contents
 _TITLE_PAGES = 4
-_FULL_PAGE = 2200  # characters; no title page or copyright page has as many
+_FULL_PAGE = 1600  # characters; no title page or copyright page has as many
 _MOST_LINES = 250  # of a page; a map or a chart may have thousands
 # Gaps, in letter heights: between words, between names that no comma parts, and between columns.
 _SPACE, _TAB, _COLUMN = 0.14, 0.8, 2.6
@@ -56,25 +57,33 @@ def front_lines(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, number: int, be
     """The page's lines if it may describe the document, and else none. `before` are those of the earlier pages."""
     if number > FRONT_PAGES:
         return []
-    if number > 1 and (number > _TITLE_PAGES or layer.count_chars() > _FULL_PAGE):
-        text = layer.get_text_range()
-        earlier = "\n".join(line.text for line in before if line.page == number - 1)
-        # An abstract may run on into the next page, unless its keywords have come.
-        opened = _ABSTRACT.split(earlier)[1:]
-        is_open = opened and not _CLOSING.search(opened[-1])
-        # Some journals print their name and year only from the second page on.
-        is_undated = number == 2 and not re.search(r"(?im)^.{0,60}\b(?:vol|cilt|tập|proceedings|published)", earlier)
-        if not (
-            is_open or is_undated or _ABSTRACT.search(text) or _KEYWORDS.search(text) or "ISBN" in text or not before
-        ):
-            return []
-    return lines_of(page, layer, number)
+    text = layer.get_text_range()
+    if not before or (number <= _TITLE_PAGES and len(text) < _FULL_PAGE and not _LEADER.search(text)):
+        return lines_of(page, layer, number)
+    earlier = "\n".join(line.text for line in before if line.page == number - 1)
+    # An abstract may run on into the next page, unless its keywords have come.
+    opened = _ABSTRACT.split(earlier)[1:]
+    if (
+        (opened and not _CLOSING.search(opened[-1]))
+        or _ABSTRACT.search(text)
+        or _KEYWORDS.search(text)
+        or "ISBN" in text
+    ):
+        return lines_of(page, layer, number, roughly=len(before) > 25 or number > 2)
+    # Some journals print their name and year only in the running heads, which are drawn first or last.
+    return lines_of(page, layer, number, roughly=True, ends_only=True) if number == 2 else []
 
 
-def lines_of(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, number: int) -> list[Line]:
-    """In the order in which they are drawn. `number` counts from 1. Text that runs sideways is left out."""
-    letters = _Letters(page, layer)
-    drawn = islice(_DRAWN_LINE.finditer(letters.text), _MOST_LINES)
+def lines_of(
+    page: pdfium.PdfPage, layer: pdfium.PdfTextPage, number: int, *, roughly: bool = False, ends_only: bool = False
+) -> list[Line]:
+    """In the order in which they are drawn, without text that runs sideways. `number` counts from 1.
+
+    `roughly` overlooks raised marks within a line, which matter only where authors are named.
+    """
+    letters = _Letters(page, layer, roughly)
+    drawn = list(islice(_DRAWN_LINE.finditer(letters.text), _MOST_LINES))
+    drawn = drawn[:3] + drawn[3:][-3:] if ends_only else drawn
     rows: list[list[_Piece]] = []
     for piece in _with_accents([piece for match in drawn for piece in letters.pieces(match[0], match.start())]):
         if rows and (_is_level(rows[-1][0], piece) or _is_level(rows[-1][-1], piece)):
@@ -85,8 +94,8 @@ def lines_of(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, number: int) -> li
 
 
 class _Letters:
-    def __init__(self, page: pdfium.PdfPage, layer: pdfium.PdfTextPage) -> None:
-        self.layer = layer.raw
+    def __init__(self, page: pdfium.PdfPage, layer: pdfium.PdfTextPage, roughly: bool) -> None:
+        self.layer, self.roughly = layer.raw, roughly
         self.text = layer.get_text_range()
         if len(self.text) != (count := layer.count_chars()):  # so that a letter's place in it is its index
             codes = (raw.FPDFText_GetUnicode(self.layer, index) for index in range(count))
@@ -102,13 +111,18 @@ class _Letters:
         self.sizes: dict[tuple[float, float], tuple[float, float]] = {}
 
     def pieces(self, text: str, start: int) -> list[_Piece]:
-        places = [start + offset for offset, letter in enumerate(text) if not letter.isspace()]
         words = text.split()
-        if len(words) > 4 and 2 * sum(map(str.islower, words)) > len(words) and not _OUT_OF_ORDER.search(text):
-            first, middle, last = (self._letter(places[n]) for n in (0, len(places) // 2, -1))
-            is_even = middle.size and all(abs(end.baseline - middle.baseline) < 0.5 for end in (first, last))
+        is_plain = self.roughly or (len(words) > 3 and 2 * sum(map(str.islower, words)) >= len(words))
+        if is_plain and len(text.strip()) > 8 and not _OUT_OF_ORDER.search(text):
+            half = len(text) - len(text[len(text.rstrip()) // 2 :].lstrip())
+            ends = (len(text) - len(text.lstrip()), half, len(text.rstrip()) - 1)
+            first, middle, last = (self._letter(start + offset) for offset in ends)
+            is_even = middle.size >= max(1, 0.9 * min(first.size, last.size)) and all(
+                abs(end.baseline - middle.baseline) < 0.5 for end in (first, last)
+            )
             if is_even and first.left < middle.left < last.left and self._is_unbroken(start, len(text), middle.size):
                 return [middle._replace(text=text.strip(), left=first.left, right=last.right, spaced=True)]
+        places = (start + offset for offset, letter in enumerate(text) if not letter.isspace())
         return [letter for letter in map(self._letter, places) if letter.size]
 
     def _is_unbroken(self, start: int, count: int, size: float) -> bool:
@@ -151,7 +165,7 @@ class _Letters:
 
     def line(self, pieces: list[_Piece], number: int) -> Line:
         main = [piece for piece in pieces if piece.text[0].isalpha()] or pieces
-        size = median_high(piece.size for piece in main for _ in piece.text)
+        size = median_high([size for piece in main for size in [piece.size] * len(piece.text)])
         main = [piece for piece in main if piece.size >= size]
         baseline = main[0].baseline
         box = Box(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from library.formats.describing import cues
 from library.formats.describing.names import has_rank, is_surely_a_name, names_in
@@ -111,7 +112,11 @@ def blocks(front: Front, page: Page, lines: Sequence[Printed] | None = None) -> 
     """The page's blocks, without the lines that are known to be something else than a title."""
     found = []
     for run in _runs(page, page.lines if lines is None else lines):
-        for part in _parts(page, run):
+        # Running text is left alone, but for a first line that may head it.
+        is_text = (
+            len(run) > 4 and 2 * sum(line.is_prose for line in run) > len(run) and run[0].size < 1.12 * front.text_size
+        )
+        for part in _parts(page, list(takewhile(lambda line: not line.is_prose, run)) if is_text else run):
             over = page.over(part[0])
             level = [line for line in page.lines if line.is_level(part[0]) and line.left < part[0].left]
             is_under_label = any(_is_bare(cues.TITLE_LABEL, line) for line in (over, *level[-1:]) if line)
@@ -237,7 +242,7 @@ def is_date_line(line: Printed) -> bool:
 
 def _by_language(lines: list[Printed]) -> list[list[Printed]]:
     """A title and its translation are often set alike, one right under the other."""
-    if len(lines) <= 8:
+    if len(lines) <= 8 and not all(line.text.isascii() for line in lines):
         splits = []
         for place in range(1, len(lines)):
             one, other = (" ".join(line.text for line in half) for half in (lines[:place], lines[place:]))

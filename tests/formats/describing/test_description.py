@@ -1,4 +1,5 @@
 import random
+import shutil
 
 import pytest
 
@@ -51,7 +52,8 @@ def test_a_page_that_is_stored_on_its_side_is_described_alike(read):
     assert said_by(read(typesetting.pdf(source, turned=True))) == expected
 
 
-def test_a_scanned_cover_is_described(read, tesseract):
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
+def test_a_scanned_cover_is_described(read):
     source, expected = SAMPLES["en-british"]
     assert said_by(read(typesetting.scan(source))) == {name: expected[name] for name in expected if name != "abstract"}
 
