@@ -51,3 +51,18 @@ def test_a_word_is_barred_once_and_allowed_again(api):
     assert api.delete(f"/api/v1/barred_words/{barred['id']}/").status_code == 204
     find_pending_keywords()
     assert api.get(document).json()["keywords"] == ["wheat"]
+
+
+def test_profiles_are_worked_out_only_where_they_are_wanted(api, monkeypatch):
+    [topic] = add(text="Wheat.", language="en", topics=["Farming"]).topics
+    find_pending_keywords()
+
+    def listed(**query):
+        return api.get("/api/v1/topics/", query).json()["results"][0]["keyword_profiles"]
+
+    profiles = api.get(f"/api/v1/topics/{topic}/").json()["keyword_profiles"]
+    assert (len(profiles), listed(), listed(profiles="false")) == (1, profiles, None)
+    monkeypatch.setattr("library.api.topics.FEW_TOPICS", 0)
+    assert (listed(), listed(profiles="true")) == (None, profiles)
+    assert api.get("/api/v1/topics/", {"profiles": "some"}).status_code == 400
+    assert api.patch(f"/api/v1/topics/{topic}/", {"name": "Crops"}, format="json").json()["keyword_profiles"] is None
