@@ -17,6 +17,7 @@ from library.api.document_serializers import (
     FullDocumentSerializer,
     LabelSerializer,
 )
+from library.api.jobs import JobSerializer
 from library.api.listing import DocumentPages, FiledAgainSerializer, FoundSerializer
 from library.api.records import RecordSerializer, UploadSerializer
 from library.api.refusals import Refusal
@@ -25,7 +26,7 @@ from library.formats.records.values.fields import record_from
 from library.models import Document, Outcome, Scheme
 from library.services.accounts.roles import Role, visible_documents, visible_filter
 from library.services.base import locks
-from library.services.documents import bin, editing, labels, near_duplicates
+from library.services.documents import bin, editing, labels, near_duplicates, rereading
 from library.services.intake import admitting, import_options
 from library.services.search.document_filters import DocumentFilter
 from library.services.topics.schemes import scheme_named
@@ -37,7 +38,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     queryset = Document.objects.prefetch_related("keywords", "spot_check").order_by("-id")
     roles = {"list": Role.READER, "retrieve": Role.READER, "original": Role.READER, "purge": Role.ADMINISTRATOR}
     filterset_class = DocumentFilter
-    filtered_actions = ["list", "file_again"]
+    filtered_actions = ["list", "file_again", "read_again"]
     takes_scheme = True
     pagination_class = DocumentPages
     lookup_value_regex = ID_PATTERN
@@ -107,6 +108,13 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         """Have the current models decide anew about the documents that the filters choose, but not a person's."""
         count = editing.file_again(super().filter_queryset(self.get_queryset()), scheme_of(request).pk)
         return Response({"documents": count}, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None, responses={202: JobSerializer}, filters=True)
+    @action(detail=False, methods=["post"], pagination_class=None)
+    def read_again(self, request: Request) -> Response:
+        """Start a job that reads and describes again the documents that the filters choose. People's values stay."""
+        job = rereading.request(super().filter_queryset(self.get_queryset()), user_of(request))
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(parameters=[SCHEME_PARAMETER], responses=LabelSerializer(many=True))
     @action(detail=True, pagination_class=None, filter_backends=[])

@@ -17,7 +17,8 @@ from library.models import Document, Filing, Job, JobStatus, Priority, Processin
 from library.models.placements import LABEL_FIELDS
 from library.services.base import jobs, work
 from library.services.base.changes import labels_changed
-from library.services.documents import editing, origins, placements, reading
+from library.services.documents import editing, origins, placements
+from library.services.documents.reading import extracted_from
 
 KIND = "read_again"
 MOST_LISTED = 200  # failures that a job names
@@ -83,7 +84,7 @@ def _read_again(run: jobs.Run, key: int, with_file: Document | None, result: dic
     extracted, cause = None, ""
     if with_file and _has_its_files_text(with_file):
         try:
-            extracted = reading.extracted_from(with_file)  # which may take minutes, so nothing is locked yet
+            extracted = extracted_from(with_file)  # which may take minutes, so nothing is locked yet
         except FormatError as error:
             cause = str(error)
     with transaction.atomic():
@@ -146,8 +147,11 @@ def _described(document: Document, extracted: Extracted) -> dict[str, Any]:
     """The values that differ when it is described anew, and `read_from`."""
     anew = copy(document)
     if document.read_from is None:
-        # An earlier release kept no note of what it took from the file's properties. They tell it themselves.
-        for name, blank in (("title", ""), ("authors", []), ("date", "")):
+        # An earlier release kept no note of what it took from the file's properties. They tell it themselves,
+        # unless the document came with a catalogue's record, whose title and authors may rightly be the same.
+        is_catalogued = any(getattr(document, name) for name in ("publisher", "abstract", "identifiers", "metadata"))
+        blanks: dict[str, Any] = {"date": ""} if is_catalogued else {"title": "", "authors": [], "date": ""}
+        for name, blank in blanks.items():
             held = getattr(document, name)
             if name not in document.edited_fields and {*(held if name == "authors" else [held])} <= {
                 *extracted.properties

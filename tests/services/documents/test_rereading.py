@@ -73,6 +73,12 @@ def test_what_a_record_or_a_librarian_gave_stays():
     assert held[updated.pk].content.text == "A corrected text"
 
 
+def test_a_catalogues_author_stays_though_the_files_properties_name_the_same():
+    misread(authors=["123"], publisher="A press")
+    read_again()
+    assert Document.objects.values_list("authors", "date").get() == (["123"], "")
+
+
 def test_a_file_that_was_refused_is_read_and_one_that_cannot_be_keeps_its_text(admin_client):
     refused = as_read_earlier(misread(), "", processing=Processing.FAILED, failure="Damaged", media_type="")
     markup = add(file=("b.ps", b"%!PS-Adobe-3.0\n"))
