@@ -25,7 +25,7 @@ _ADDRESS = "{http://www.w3.org/1999/xlink}href"
 
 def matches(name: str, head: bytes) -> bool:
     root = root_name(head)
-    return root == "dublin_core" or (root == "mets" and "dspace_aip_mets" in as_ascii(head))
+    return root == "dublin_core" or (root == "mets" and "dspace.org/schema/aip/" in as_ascii(head))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:

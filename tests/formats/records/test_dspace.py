@@ -55,7 +55,7 @@ def test_an_archival_package_gives_its_file_its_own_name(records_of):
         return f'<dim:field mdschema="dc" element="title">{text}</dim:field>'
 
     mets = f"""<mets OBJID="hdl:123/7" TYPE="DSpace ITEM" xmlns="http://www.loc.gov/METS/"
-      PROFILE="http://www.dspace.org/schema/aip/dspace_aip_mets_1_0.xsd" xmlns:xlink="http://www.w3.org/1999/xlink"
+      PROFILE="http://www.dspace.org/schema/aip/mets_aip_1_0.xsd" xmlns:xlink="http://www.w3.org/1999/xlink"
       xmlns:dim="http://www.dspace.org/xmlns/dspace/dim"><dmdSec>{title("Rye")}</dmdSec>
       <amdSec ID="a">{title("rye.txt")}</amdSec><fileSec>
       <fileGrp USE="ORIGINAL"><file ID="f" ADMID="a"><FLocat xlink:href="bitstream_1.txt"/></file></fileGrp>

@@ -12,6 +12,7 @@ from library.formats.records.tables import dspace_columns
 from library.formats.records.values.fields import Entry
 from library.formats.records.values.further_fields import type_for
 from library.formats.records.values.languages import first_language
+from library.formats.records.values.lists import split
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +147,7 @@ _CALIBRE = _Program(
     ),
     {"topics": "tags", "abstract": "comments", "date": "pubdate", "language": "languages"},
     {
-        "authors": _by(" & "),
+        "authors": lambda cell: [name for names in split(cell, "authors") for name in _by(" & ")(str(names))],
         "tags": _by(","),
         "comments": _comments,
         "pubdate": _published,
@@ -199,7 +200,7 @@ def dialect_of(headings: Sequence[str]) -> Dialect | None:
 
 
 def fields_in(headings: Sequence[str], options: ReadOptions) -> tuple[str | None, ...]:
-    """As `fields_for`, with what a dialect knows. A librarian's mapping and a scheme's column still come first."""
+    """As `fields_for`, with what a dialect knows. A mapped column, a scheme's, and any that was added come first."""
     usual = fields_for(headings, options.columns, options.scheme_headings)
     if not (dialect := dialect_of(headings)):
         return usual
@@ -207,7 +208,7 @@ def fields_in(headings: Sequence[str], options: ReadOptions) -> tuple[str | None
     loosely = {fold(heading) for heading in options.columns if heading not in headings}
     fields = dict(zip(headings, usual, strict=True))
     mapped = {heading for heading in headings if heading in options.columns or fold(heading) in loosely}
-    taken = {fields[heading] for heading in mapped} - FROM_ALL_COLUMNS
+    taken = {fields[heading] for heading in headings if heading in mapped or heading not in known} - FROM_ALL_COLUMNS
     for heading in known.keys() - mapped:
         if fields[heading] == "topics" or not holds_topics(fields[heading]):
             fields[heading] = None if known[heading] in taken else known[heading]

@@ -138,6 +138,8 @@ class Table:
         unnamed: list[Entry] = [(f"column {place}", cell, None) for place, cell in beyond if cell.strip()]
         entries = self._entries(row, self.fields) + unnamed
         record = self._record_of(self.dialect.entries(entries) if self.dialect else entries)
+        if self.dialect:
+            record.identifiers = list(dict.fromkeys(record.identifiers))  # some give the ISBN in two columns
         if self.dialect and not record.file:
             self._note_earlier_reading(record, self._entries(row, self._plain_fields) + unnamed)
         record.warnings += warnings

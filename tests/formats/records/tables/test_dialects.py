@@ -71,6 +71,13 @@ def test_calibres_list(records_of):
     assert (names(dated), undated.date, undated.warnings) == (["Fiction", "Sea"], "", [])
 
 
+def test_a_list_that_only_resembles_calibres_keeps_its_own_columns(records_of):
+    headings = ["title", "authors", "pubdate", "abstract", "comments"]
+    [record] = records_of("a.csv", table(headings, ["A", "Doe, J.; Roe, S.", "2011", "It grows.", "Torn"]))
+    assert (record.authors, record.date, record.abstract) == (["Doe, J.", "Roe, S."], "2011", "It grows.")
+    assert record.metadata == {"comments": "Torn"}
+
+
 def test_web_of_sciences_table(records_of):
     rows = [
         "PT\tAU\tAF\tTI\tDE\tID\tWC\tPY\tUT",
