@@ -1,22 +1,30 @@
 """How well the proposed topics match the labels that were hidden from them, and how long proposing takes.
 
 python -m benchmarks.proposals [--part train] [CORPUS...]
+python -m benchmarks.proposals --command 30000 vntc10
 
 The settings were chosen on the training parts.
 """
 
 import argparse
+import os
 import random
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from benchmarks import corpora
+import orjson
+
+from benchmarks import corpora, served
 from benchmarks.tables import percent, print_table
 from classifier.examples import Text
 from classifier.proposals.proposing import CHARACTERS, Group, propose
+from tests.service import Service
 
 Records = Sequence[dict[str, Any]]
 
@@ -78,13 +86,34 @@ def missing_topics(name: str, records: Records) -> Iterator[list[object]]:
         ]
 
 
+def through_the_command(name: str, records: Records) -> list[object]:
+    """In a real library, from the command's start to its end. Its CPU time leaves out the database's."""
+    with closing(Service()) as library, tempfile.TemporaryDirectory() as folder:
+        unlabelled = ({**record, "id": str(number), "topics": []} for number, record in enumerate(records))
+        library.run("import_documents", served.write_records(Path(folder) / "records.jsonl", unlabelled))
+        started, before = time.monotonic(), os.times()
+        groups = orjson.loads(library.run("propose_topics", "--json").stdout)
+        seconds, after = time.monotonic() - started, os.times()
+    topics = [Counter(topic_of(records[int(key)]) for key in group["external_ids"]) for group in groups]
+    grouped = sum(own.total() for own in topics)
+    shares = (grouped / len(records), sum(max(own.values()) for own in topics) / grouped)
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return [name, f"{len(records):,}", len(groups), *map(percent, shares), f"{seconds:.0f}", f"{cpu:.0f}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", nargs="*", default=CORPORA, metavar="CORPUS")
     parser.add_argument("--part", default="test", choices=["train", "test"])
     parser.add_argument("--every", type=int, default=1, help="read only every so many records")
+    parser.add_argument("--command", type=int, metavar="N", help="only run propose_topics, on so many documents")
     options = parser.parse_args()
     loaded = {name: corpora.records(name, options.part, options.every) for name in options.corpora}
+    if options.command:
+        drawn = {name: random.Random(0).sample(own, min(options.command, len(own))) for name, own in loaded.items()}
+        columns = ["Corpus", "Documents", "Groups", "Covered", "Purity", "Seconds", "CPU seconds"]
+        print_table("The command", columns, (through_the_command(*named) for named in drawn.items()))
+        return
     columns = ["Corpus", "Documents", "Topics", "Groups", "Covered", "Purity", "Of the typical", "CPU seconds"]
     print_table("All the documents", columns, (row(name, [records]) for name, records in loaded.items()))
     few = (row(name, [random.Random(seed).sample(own, FEW) for seed in range(DRAWS)]) for name, own in loaded.items())

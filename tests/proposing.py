@@ -14,14 +14,19 @@ FIELDS = {
 SIZES = {"sky": 16, "farm": 12, "ward": 8}
 
 
-def arrive(sizes=SIZES, first=0, **fields):
-    """A document's id is its field and a number. Each has all but two of its field's words."""
+def texts_about(field, numbers):
+    """Each has all but two of its field's words."""
+    for number in numbers:
+        left_out = (number % 8, (number + number // 8 + 1) % 8)
+        words = [word for place, word in enumerate(FIELDS[field].split()) if place not in left_out]
+        yield f"Report {number} is on the {', the '.join(words)}."
+
+
+def arrive(sizes=SIZES, first=0, language="en", **fields):
+    """A document's id is its field and a number."""
     for field, size in sizes.items():
-        words, texts = FIELDS[field].split(), {}
-        for number in range(first, first + size):
-            own = [word for at, word in enumerate(words) if at not in (number % 8, (number + number // 8 + 1) % 8)]
-            texts[f"{field}-{number}"] = f"Report {number} is on the {', the '.join(own)}."
-        take(*[record(text, **{"id": key, "language": "en", **fields}) for key, text in texts.items()])
+        texts = enumerate(texts_about(field, range(first, first + size)), first)
+        take(*[record(text, id=f"{field}-{number}", language=language, **fields) for number, text in texts])
     file_everything()
 
 

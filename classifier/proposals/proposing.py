@@ -87,7 +87,7 @@ def _groups(
             placed.append(space.place(list(batch.values())))
     vectors = np.vstack(placed)
     group_of, leads = _best(vectors, weights)
-    clear = (group_of >= 0) & (leads >= min(_CLEAR_LEAD, np.quantile(leads, aim.most_unclear)))
+    clear = (group_of >= 0) & (leads >= min(_CLEAR_LEAD, float(np.quantile(leads, aim.most_unclear))))
     covered = _covered(_best(space.vectors, weights)[0], len(sample))
     groups = [np.flatnonzero(clear & (group_of == group)) for group in range(weights.shape[1]) if group not in covered]
     groups = [_typical_first(rows, vectors, leads) for rows in groups if (rows < len(sample)).sum() >= SMALLEST]
@@ -109,7 +109,7 @@ def _best(vectors: Vectors, weights: Vectors) -> tuple[Rows, Vectors]:
     scores = vectors @ weights
     ranked = np.sort(scores, axis=1)
     leads = ranked[:, -1] - (ranked[:, -2] if weights.shape[1] > 1 else 0)
-    return np.where(vectors.any(axis=1), scores.argmax(axis=1), -1), leads
+    return np.where(vectors.any(axis=1), scores.argmax(axis=1), -1), leads.astype(np.float32)
 
 
 def _covered(group_of: Rows, first_known: int) -> set[int]:

@@ -1,0 +1,27 @@
+from playwright.sync_api import expect
+
+from tests.browser.chromium import assert_accessible
+from tests.proposing import texts_about
+from tests.service import wait_for
+
+
+def test_groups_are_ticked_on_the_map_named_and_joined_with_a_double_click(page, demo):
+    texts = [text for field in ("sky", "farm", "ward") for text in texts_about(field, range(8))]
+    demo.post("documents/", json=[{"text": text, "language": "gl"} for text in texts]).raise_for_status()
+    waiting = "SELECT count(*) FROM library_document WHERE language = 'gl' AND status = 'review'"
+    wait_for(lambda: demo.sql(waiting) == [(24,)], "the documents to be read")
+    page.goto("/admin/topics/proposed/?language=gl")
+    page.get_by_role("button", name="Propose topics").click()
+    cards = page.locator(".cm-proposal")
+    expect(cards).to_have_count(3)
+
+    for place in (0, 2):
+        page.locator(".cm-map circle").nth(place).click()
+    assert [card.get_by_role("checkbox").is_checked() for card in cards.all()] == [True, False, True]
+    assert_accessible(page)
+    cards.first.get_by_role("textbox").click()
+    page.keyboard.type("Whole\nOther")
+    page.get_by_role("button", name="Join").dblclick()
+    expect(cards).to_have_count(2)
+    assert [card.get_by_role("textbox").input_value() for card in cards.all()] == ["Whole", "Other"]
+    expect(cards.first).to_contain_text("16 documents")
