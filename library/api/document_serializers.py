@@ -179,7 +179,7 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
         if self.for_librarian and placed.model_id and not is_drawn:
             suggestion = {
                 "model": placed.model_id,
-                "topics": tree.names(tree.live_ids(placed.suggested), language),
+                "topics": tree.names(tree.suggestible(placed.suggested), language),
                 "confidence": placed.confidence,
                 "worth": placed.worth,
                 "ranking": ranking_as_json(placed.ranking, tree, language),
@@ -203,8 +203,9 @@ class FullDocumentSerializer(DocumentSerializer):
 
     def explanation(self, placed: Placed) -> dict[str, Any]:
         document, tree = placed.document, self.tree_of(placed.scheme_id)
-        question = Question(document_text(document), document.language, placed.suggested, document.pk)
-        return why_as_json(explain([question], tree=tree, scheme_id=placed.scheme_id)[0], tree)
+        topics, ranked = tree.suggestible(placed.suggested), tree.suggestible(dict(placed.ranking))
+        question = Question(document_text(document), document.language, topics, document.pk, ranked=ranked)
+        return why_as_json(explain([question], tree=tree, scheme_id=placed.scheme_id)[0], tree, document.language)
 
 
 class AdmittedSerializer(DocumentSerializer):

@@ -61,10 +61,22 @@ class WordSerializer(serializers.Serializer):
     weight = serializers.FloatField(help_text="Its share of all that spoke for the topics.")
 
 
-class SimilarSerializer(serializers.Serializer):
+class NamedDocumentSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     external_id = serializers.CharField(allow_null=True)
     title = serializers.CharField()
+
+
+class GroundsSerializer(serializers.Serializer):
+    topic = serializers.CharField()
+    uri = serializers.CharField()
+    name = serializers.CharField(allow_null=True, help_text="Its name or a synonym, as it stands in the text.")
+    words = serializers.ListField(child=serializers.CharField(), help_text="Other words that speak for it.")
+    similar = NamedDocumentSerializer(many=True, help_text="Similar confirmed documents that have it.")
+    beside = serializers.CharField(allow_null=True, help_text="Another suggestion that it goes with.")
+
+
+class SimilarSerializer(NamedDocumentSerializer):
     topics = serializers.ListField(child=serializers.CharField())
     similarity = serializers.FloatField()
 
@@ -72,6 +84,7 @@ class SimilarSerializer(serializers.Serializer):
 class WhySerializer(serializers.Serializer):
     words = WordSerializer(many=True, required=False, help_text="What spoke for the topics, the weightiest first.")
     similar = SimilarSerializer(many=True, required=False, help_text="The most similar confirmed documents.")
+    grounds = GroundsSerializer(many=True, required=False, help_text="Why each topic of a long ranking is there.")
 
 
 class SuggestionSerializer(WhySerializer):
@@ -80,6 +93,7 @@ class SuggestionSerializer(WhySerializer):
     scheme = serializers.CharField(help_text="The slug of the scheme that the topics are of.")
     decision = serializers.ChoiceField(["archive", "review"])
     reason = serializers.CharField(allow_null=True, help_text="Why it needs review.")
+    partial = serializers.CharField(allow_null=True, help_text="`broader_class` or `more_subjects`, if filed in part.")
     topics = serializers.ListField(child=serializers.CharField())
     ranking = RankedSerializer(many=True)
     error = serializers.CharField(required=False, help_text="Why the record could not be read.")
