@@ -59,7 +59,8 @@ def all_names(marc: pymarc.Record) -> list[str]:
 
 
 def names_in_original_script(marc: pymarc.Record) -> list[str]:
-    names = (" ".join(field.get_subfields(*_AUTHORS[tag])) for tag in _AUTHORS for field in _in_script(marc, tag))
+    fields = ((field, _AUTHORS.get(field.get("6", "")[:3], "")) for field in marc.get_fields("880"))
+    names = (" ".join(field.get_subfields(*codes)) for field, codes in fields if codes)
     return list(dict.fromkeys(filter(None, (_clean(name, marc).rstrip("،，") for name in names))))
 
 

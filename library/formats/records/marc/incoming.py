@@ -1,7 +1,6 @@
 """A MARC record as a Record."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import pymarc
@@ -31,7 +30,8 @@ def record_of(marc: pymarc.Record, options: ReadOptions, fallback_id: str = "") 
         raise FormatError("The record has no title (245), summary (520) or contents (505). Add one.")
     further = {name: described.pop(name) for name in FURTHER_FIELDS if name in described}
     record = record_from({"id": identifier, "id_source": source, **described, "authors": all_names(marc)})
-    record = replace(record, **further)  # its fingerprint has them already, in the whole record
+    for name, value in further.items():  # not as `moved`: its fingerprint has them already, in the whole record
+        setattr(record, name, value)
     record.correct("authors", list(filter(None, described["authors"])))
     record.deleted, record.reader = deleted, MARC
     if fallback_id not in ("", identifier):

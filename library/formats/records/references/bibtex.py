@@ -23,6 +23,7 @@ _FIRST_ENTRY = re.compile(
 _PIECE = re.compile(r'\\.|[{}"#]', re.DOTALL)
 _VERBATIM = ("url", "doi", "file", "eprint", "pdf")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_LONGEST_ABBREVIATION = 10_000  # each may be made of others, and so double in length
 _LONGEST_WITH_COMMANDS = 100_000  # characters; pylatexenc takes a second for as many
 
 
@@ -42,7 +43,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Row]:
         try:
             for block in bibtexparser.parse_string("\n".join(text.sound(lines)), parse_stack=[]).blocks:
                 if isinstance(block, String):
-                    strings[block.key.lower()] = _joined(block.value, strings)
+                    if len(value := _joined(block.value, strings)) > _LONGEST_ABBREVIATION:
+                        raise FormatError("This abbreviation stands for over 10,000 characters. Shorten it.")
+                    strings[block.key.lower()] = value
                 elif isinstance(
                     entry := block.ignore_error_block if isinstance(block, DuplicateFieldKeyBlock) else block, Entry
                 ):

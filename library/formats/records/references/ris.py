@@ -14,7 +14,7 @@ from library.formats.records.values.further_fields import type_for
 
 _START = re.compile(r"\s*TY {1,2}- ")
 # Some databases put a few lines about themselves first.
-_FIRST_RECORD = re.compile(rb"(?:[^\r\n]{0,200}[\r\n]+){0,8}?TY {1,2}- [A-Za-z]+ *[\r\n]+[A-Z][A-Z0-9] {1,2}-")
+_FIRST_RECORD = re.compile(rb"(?:[^\r\n]{0,200}+[\r\n]++){0,8}?TY {1,2}- [A-Za-z]+ *[\r\n]+[A-Z][A-Z0-9] {1,2}-")
 _LOOSE_TAG = re.compile(r"^\s*([A-Z][A-Z0-9]) {1,2}-(?: |$)")
 _COLLECTIVE = ("BOOK", "EBOOK", "EDBOOK")
 

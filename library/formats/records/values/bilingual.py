@@ -6,6 +6,7 @@ from typing import Any
 from classifier.languages import detect_language
 from library.formats.record import InLanguage
 
+_MOST_TOLD_APART = 20
 _TELLING_LENGTH = 80  # characters from which a note's language can be told
 
 
@@ -20,11 +21,12 @@ def by_language(
     title = next(iter(_own(titles, language)), None)
     language = language or (title["language"] if title else "")
     own = _own(abstracts, language)
+    languages = {one["language"] for one in own}
     fields = {
         "title": title["text"] if title else "",
         "other_titles": [one for one in titles if one is not title],
         "abstract": "\n\n".join(one["text"] for one in own),
-        "other_abstracts": _joined([one for one in abstracts if one not in own]),
+        "other_abstracts": _joined([one for one in abstracts if one["language"] not in languages]),
     }
     return fields, language
 
@@ -43,7 +45,7 @@ def _own(texts: Sequence[InLanguage], language: str) -> list[InLanguage]:
 def _told_apart(texts: Sequence[InLanguage], shortest: int) -> list[InLanguage]:
     """Repositories often mark all values with one language, or none. Then the words must tell."""
     distinct = list({one["text"]: one for one in texts if one["text"]}.values())
-    if len(distinct) < 2 or len({one["language"] for one in distinct}) > 1:
+    if not 1 < len(distinct) <= _MOST_TOLD_APART or len({one["language"] for one in distinct}) > 1:
         return distinct
     telling = [one["text"] for one in distinct if len(one["text"]) >= shortest and len(one["text"].split()) > 1]
     found = {text: detect_language(text) for text in telling} if len(telling) > 1 else {}

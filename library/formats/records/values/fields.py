@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -28,7 +29,7 @@ MAX_ID_LENGTH = 255
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ROUNDED_NUMBER = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d{1,3}")
-_OTHER_LANGUAGE = ("", "other", "others", "diger", "khac")  # as the forms of repositories offer it
+_OTHER_LANGUAGE = ("other", "others", "diger", "khac")  # as the forms of repositories offer it
 _DAY_FIRST = ("tr", "vi")
 _DEFAULTS = ReadOptions()
 
@@ -310,14 +311,22 @@ def _set_number(record: Record, written: str) -> None:
 
 
 def _set_language(record: Record, key: str, value: Any) -> None:
-    written = _text(value, key)
-    first, *others = [part for part in re.split(r"[|\n]", written) if fold(part) not in _OTHER_LANGUAGE] or [""]
+    record.language, has_others = _languages_in(written := _text(value, key)[:200])
+    if has_others:
+        record.warnings.append(f"Only the first language of “{written[:50]}” was taken, since a document has one.")
+
+
+@lru_cache(maxsize=1024)
+def _languages_in(written: str) -> tuple[str, bool]:
+    """The first, and whether there are others."""
+    first, *others = [
+        part for part in re.split(r"[|\n]", written) if part.strip() and fold(part) not in _OTHER_LANGUAGE
+    ] or [""]
     try:
-        record.language = language_code(first)
+        code = language_code(first)
     except ClassifierError as error:
         raise FormatError(str(error)) from None
-    if first_language([*re.split(r"[,;/]|-(?=[^\W\d]{5})", first)[1:], *others]) not in ("", record.language):
-        record.warnings.append(f"Only the first language of “{written[:50]}” was taken, since a document has one.")
+    return code, first_language([*re.split(r"[,;/]|-(?=[^\W\d]{5})", first)[1:], *others]) not in ("", code)
 
 
 def _set_date(record: Record, key: str, value: Any, order: str) -> None:

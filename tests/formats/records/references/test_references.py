@@ -38,7 +38,8 @@ BIBTEX = r"""% Encoding: UTF-8
 @comment{jabref-meta: databaseType:bibtex;}
 @phdthesis{ornek2010,
   Title = {Bu\u{g}dayda {DNA}, {\c{s}}eker \& 5% {\i}s{\i}: $\alpha$ -- {\.I}zmir},
-  author = "{\"O}rnek, Ay{\c s}e and {Food and Farming Office} and Nguy{\~{\^e}}n, H{\h{a}}i and Mart{\'\i}n, J and others",
+  author = "{\"O}rnek, Ay{\c s}e and {Food and Farming Office} and Nguy{\~{\^e}}n, H{\h{a}}i
+    and Mart{\'\i}n, J and others",
   school = ege # " Fen", year = 2010, month = apr,
   keywords = {Tarım, Sulama},
   url = {http://example.org/a_b%20c~d},
@@ -78,7 +79,7 @@ def test_bibtex_gives_its_records_as_text_and_a_bad_one_fails_alone(rows_of):
     assert (record.type, record.date, names(record)) == ("doctoral thesis", "2010-04", ["Tarım", "Sulama"])
     assert record.contributors == [{"name": "Ege Üniversitesi Fen", "role": "institution"}]
     assert (record.id, record.identifiers) == (None, ["http://example.org/a_b%20c~d"])
-    assert (broken.number, "not valid BibTeX" in broken.error) == (12, True)
+    assert (broken.number, "not valid BibTeX" in broken.error) == (13, True)
     assert (book.record.title, book.record.date, book.record.type) == ("Same key", "2011-02", "book")
 
 
@@ -123,7 +124,13 @@ def test_a_list_that_cannot_be_read_is_refused_by_name(rows_of, content, format)
 
 
 @pytest.mark.parametrize(
-    "text", ["How to cite:\n\n" + "word " * 60 + "\n@book{a, title={B}}", "TY - thank you\nfor it", "PT J is it"]
+    "text",
+    [
+        "How to cite:\n\n" + "word " * 60 + "\n@book{a, title={B}}",
+        "TY - thank you\nfor it",
+        "PT J is it",
+        "A" + "\n" * 300 + "B",
+    ],
 )
 def test_a_text_that_only_mentions_such_markup_is_a_document(tmp_path, text):
     (path := tmp_path / "notes.txt").write_text(text)
