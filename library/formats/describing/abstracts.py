@@ -40,6 +40,10 @@ def find_abstracts(front: Front, title: Printed | None) -> list[Abstract]:
             # What stands above the title is the end of the article before.
             if (title and (page.number, line.top) <= (title.page, title.top)) or (start := _text_starts(line)) is None:
                 continue
+            if title and page.number == title.page and not found and not page.is_cover:
+                has_begun |= (
+                    sum(len(one.words) for one in page.lines[:place] if one.is_prose and one.top > title.top) > 200
+                )
             for abstract in _under_heading(front, page, line, start):
                 # Within the text, "Summary" heads a section's, unless it is a translation or has a page of its own.
                 if not has_begun or place < 2 or abstract.language not in ("", front.language):
@@ -242,7 +246,8 @@ def _next_column(page: Page, last: Printed) -> list[Printed]:
 def _in_each_language(front: Front, lines: list[str]) -> Iterator[str]:
     """One heading may serve an abstract and its translation. Keywords may follow within the last line."""
     parts, start = [], 0
-    for place in range(1, len(lines)):
+    is_mixed = language_of(" ".join(lines)[:200]) != language_of(" ".join(lines)[-200:])
+    for place in range(1, len(lines)) if is_mixed else ():
         if _SENTENCE_END.search(lines[place - 1]):
             before, after = " ".join(lines[start:place]), " ".join(lines[place : place + 2])
             if (

@@ -10,12 +10,12 @@ from classifier.languages import plain_form
 
 class _Plain(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        letter = chr(code)
-        self[code] = "*" if letter in "⁰¹²³⁴⁵⁶⁷⁸⁹∗†‡§¶⋆" else "'" if letter in "‘’" else (plain_form(letter) or " ")[0]
+        self[code] = (plain_form(chr(code)) or " ")[0]
         return self[code]
 
 
-_PLAIN = _Plain({ord("\t"): " ", ord("—"): ":", **dict.fromkeys(map(ord, "–−‐‑"), "-")})
+_ALIKE = {" ": "\t", ":": "—", "-": "–−‐‑", "'": "‘’", "*": "⁰¹²³⁴⁵⁶⁷⁸⁹∗†‡§¶⋆"}
+_PLAIN = _Plain({ord(sign): same for same, signs in _ALIKE.items() for sign in signs})
 
 
 def plain(text: str) -> str:
@@ -56,8 +56,9 @@ ABSTRACT = _label(r"""abstract, a b s t r a c t, summary, s u m m a r y, structu
 RUN_IN_ABSTRACT = re.compile(r"(?:abstract|ozet|tom tat) +")
 KEYWORDS = re.compile(
     r"[\W\d]{0,3}"
-    + _any("""key ?-?words(?: and phrases)?, key ?word(?= ?:), k e y w o r d s, index terms, additional key words and phrases
-    anahtar (?:kelime|sozcuk|kavram|terim)(?:ler|lar|(?= ?:)), (?:cac )?tu ?khoa, mots.cles, palabras clave""")
+    + _any("""key ?-?words(?: and phrases)?, key ?word(?= ?:), k e y w o r d s, index terms
+    additional key words and phrases, anahtar (?:kelime|sozcuk|kavram|terim)(?:ler|lar|(?= ?:)), (?:cac )?tu ?khoa
+    mots.cles, palabras clave""")
     + r"\b(?: ?/ ?key ?words)?(?P<mark> *[:.-]+)? *"
 )
 # The headings within a structured abstract.
@@ -92,7 +93,8 @@ AFTER_ABSTRACT = re.compile(
     number of pages
     (?:tez )?danismani? ?:, (?:supervisor|advis[eo]r) ?:, juri ?:
     \d{4}.? +(?:[xvi]+ ?\+ ?)?\d+ (?:sayfa|pages?|s\.|p\.)
-    copyright\W+(?:\d|by), doi\W+(?:10\.|http|number), digital object identifier, https?:, e-?(?:mail|posta)\w* ?: (?:received|accepted|submitted)(?: on)?[: ]+(?:\d|\w+ \d)
+    copyright\W+(?:\d|by), doi\W+(?:10\.|http|number), digital object identifier, https?:, e-?(?:mail|posta)\w* ?:
+    (?:received|accepted|submitted)(?: on)?[: ]+(?:\d|\w+ \d)
     gelis tarihi
     ngay nhan, corresponding author, sorumlu yazar, tac gia lien he, (?:how )?to cite, cite (?:this|as), citation ?:
     atif(?: icin)? ?[:/], trich dan ?:, article (?:info|history), makale (?:bilgi|gecmisi), thong tin (?:chung|bai bao)
@@ -128,12 +130,12 @@ EDITOR_LABEL = _label(
 )
 TRANSLATOR_LABEL = _label("translators?, translated by, ceviren(?:ler)?, ceviri, nguoi dich, dich gia, bien dich")
 OTHER_LABEL = _label(r"""(?:chuyen )?nganh(?: hoc| dao tao)?, ma (?:so|nganh)(?: sinh vien| hoc vien| chuyen nganh)?
-    mssv, msv, so, lop, khoa, nien khoa, he, mon(?: hoc)?, hoc phan, (?:ogrenci )?(?:no|numarasi), ana ?bilim dali, bilim dali
-    programi?, bolumu?, ders(?:in adi)?, tarih, sayi, major, student (?:id|number), date, course, programme
+    mssv, msv, so, lop, khoa, nien khoa, he, mon(?: hoc)?, hoc phan, (?:ogrenci )?(?:no|numarasi), ana ?bilim dali
+    bilim dali, programi?, bolumu?, ders(?:in adi)?, tarih, sayi, major, student (?:id|number), date, course, programme
     department""")
 
-_TURKISH_BODY = _any("""universitesi, enstitusu, fakultesi, yuksekokulu, bolumu, (?:ana ?)?(?:bilim|sanat) dali, programi
-    bakanligi, baskanligi, mudurlugu, rektorlugu, akademisi""")
+_TURKISH_BODY = _any("""universitesi, enstitusu, fakultesi, yuksekokulu, bolumu, (?:ana ?)?(?:bilim|sanat) dali
+    programi, bakanligi, baskanligi, mudurlugu, rektorlugu, akademisi""")
 # A whole line that names the body which a work comes from.
 BODY = re.compile(
     rf"t\.? ?c\.?$|turkiye cumhuriyeti$|(?:\S+ ){{0,8}}{_TURKISH_BODY}\W*$|(?:the )?republic of \w+$"
@@ -142,7 +144,8 @@ BODY = re.compile(
     r"|noi vu)"
     r"|khoa (?!luan|hoc)|va dao tao$|cong hoa xa hoi|doc lap\W+tu do|uy ban nhan dan|ubnd)"
     r"|(?:the )?(?:graduate )?(?:department|faculty|school|college|institute|ministry|division|university) (?:of|for) "
-    r"|(?:(?!(?:at|in|on|for|among) )\S+ ){0,5}(?:university|institute of technology|graduate school|college|department)(?:\W*$|,| of )"
+    r"|(?:(?!(?:at|in|on|for|among) )\S+ ){0,5}(?:university|institute of technology|graduate school|college"
+    r"|department)(?:\W*$|,| of )"
 )
 UNIVERSITY = re.compile(
     r"universit|^(?:truong )?(?:dai hoc|dh) |^hoc vien \w+ \w+|(?:institute of technology|teknoloji enstitusu"
@@ -173,9 +176,9 @@ NOT_OF_A_NAME = re.compile(
 HONORIFIC = re.compile(
     r"(?:"
     + _any(r"""prof, professor, dr, doc, docent, yrd, yard, assoc, associate, asst, assist, assistant, ogr, ogretim
-    uyesi, gor, gorevlisi, ars, aras(?=\.), uzm, okt, muh, av, dt, op, ecz, mr, mrs, ms, ph\.? ?d, m\.? ?sc, ing, habil, sir
-    gs, pgs, ts, tskh, ths, th\.s, ks, cn, bs, bsck ?(?:i+|\d), ck(?:i+|\d), ds, ncs, gvc, gv, ngut, ngnd
-    thac s[iy], tien s[iy], giao su, pho giao su""")
+    uyesi, gor, gorevlisi, ars, aras(?=\.), uzm, okt, muh, av, dt, op, ecz, mr, mrs, ms, ph\.? ?d, m\.? ?sc, ing
+    habil, ir(?=\.), sir, gs, pgs, ts, tskh, ths, th\.s, ks, cn, bs, bsck ?(?:i+|\d), ck(?:i+|\d), ds, ncs, gvc, gv
+    ngut, ngnd, thac s[iy], tien s[iy], giao su, pho giao su""")
     + r"(?:[.:] *|[, ]+))+"
 )
 # Ranks that no student has. A physician who writes a thesis is a "Dr." already.
@@ -199,11 +202,12 @@ REPORT = re.compile(r"^bao cao\b|\braporu?\W*$|^report\b|\breport(?:\W*$| no\b| 
 # A whole line that says what the work is, and so is not its title.
 KIND = re.compile(
     r"\W*"
-    + _any(r"""(?:tom tat |bao cao |de cuong )?(?:luan van|luan an|khoa luan|do an|tieu luan|bai tap lon)\b.*, giao trinh
-    bao cao(?: (?:thuc tap|mon hoc|bai tap|tong ket|cuoi k[iy]|chuyen de|tot nghiep|de tai)(?: \w+){0,8})?
+    + _any(r"""(?:tom tat |bao cao |de cuong )?(?:luan van|luan an|khoa luan|do an|tieu luan|bai tap lon)\b.*
+    giao trinh, bao cao(?: (?:thuc tap|mon hoc|bai tap|tong ket|cuoi k[iy]|chuyen de|tot nghiep|de tai)(?: \w+){0,8})?
     tot nghiep(?: dai hoc| cu nhan| ky su)?, (?:ky su|cu nhan|thac s[iy]|tien s[iy]) nganh .*
     bai (?:bao )?nghien cuu, nghien cuu(?: y hoc| khoa hoc|\W+trao doi), yuksek lisans, doktora, her hakki saklidir
-    (?:\S+ ){0,6}(?:lisans|doktora|uzmanlik|yeterlik|bitirme|mezuniyet|donem) (?:tezi|projesi|calismasi|odevi)(?: raporu)?
+    (?:\S+ ){0,6}(?:lisans|doktora|uzmanlik|yeterlik|bitirme|mezuniyet|donem) (?:tezi|projesi|calismasi|odevi)
+    (?:\S+ ){0,6}(?:bitirme|donem) (?:projesi|calismasi) raporu
     (?:ozgun |orijinal )?(?:arastirma|derleme|olgu sunumu)(?: makalesi?)?(?: ?[/|(-].*)?
     (?:an? |this )?(?:\S+ ){0,3}(?:thesis|dissertation)(?: (?:is )?(?:submitted|presented|in|for|proposal)\b.*)?
     (?:submitted|presented) (?:to|in|for|as) .*, .*\b(?:partial ful+fil+ment|requirements for the|for the degree)\b.*
@@ -215,9 +219,9 @@ KIND = re.compile(
 )
 JOURNAL = re.compile(
     r"\b"
-    + _any(r"""journal, dergisi, tap chi, chuyen san, transactions on, annals of, bulletin, e?-?issn
+    + _any(r"""journal, dergisi, mecmuasi, tap chi, chuyen san, transactions on, annals of, bulletin, e?-?issn
     (?:vol|volume|cilt|tap|sayi|issue)\W{0,2}\d, so \d+\W+(?:thang )?(?:\d\d?\W)?(?:19|20)\d\d
-    \d{1,3} ?\(\d{1,4}\)\W+\d+""")
+    \d{1,3} ?\(\d{1,4}\)\W+\d+, (?:19|20)\d\d\W \d{1,3}\W \d+""")
 )
 CONFERENCE = re.compile(
     r"\b(?:proceedings of|conference|symposium|workshop on|bildiri(?:ler|leri)|kongresi|konferansi|sempozyumu|ky yeu"

@@ -52,7 +52,13 @@ def describe(lines: Iterable[Line], text: str, stated_titles: Sequence[str] = ()
         printed_title += [line for line in page.head if line.top > printed_title[0].top and line.text in title.text]
     if title or is_thesis:
         credits = _credits(page, further, title, printed_title, is_thesis)
+        # Under the title in its own language, names have their accents.
+        own = next((block for block in others if block.text == found.values["title"] and block.page is page), None)
+        if own and not is_thesis:
+            found.offer("authors", people.authors_under(own, credits[0]), page.number)
         _offer_authors(found, credits, title, is_thesis)
+        if is_thesis:
+            credits[0].note_unlabelled_adviser()
         credits += [people.Credits(summary.page, summary.preamble) for summary in summaries if is_thesis]
         _offer_contributors(found, credits, printed_title, is_thesis)
     _offer_imprint(found, page, further, printed_title, bool(summaries))

@@ -83,6 +83,8 @@ def year_in_imprint(page: Page, title: Sequence[Printed]) -> str:
         for line in undated
         if line.in_margin and re.search(r"\(\d{4}\)|\d+ ?[-–] ?\d+|arxiv", line.plain) and not line.is_prose
     ]
+    over = (line for line in undated if title and line.top < title[0].top)
+    masthead = [line for line in over if re.search(r"\d\W.*\d{4}|\d{4}\W+\d", line.plain)]
     years = (
         *(year for line in of_issue for year in _years(line.plain)),
         *_years_after(_PUBLISHED, lines),
@@ -91,6 +93,7 @@ def year_in_imprint(page: Page, title: Sequence[Printed]) -> str:
         *_years_after(_CITED_AS, lines, reach=200),
         *(year for line in running for year in _years(line.plain)),
         *(year for line in page.head if line not in title and is_date_line(line) for year in _years(line.plain)),
+        *(year for line in masthead for year in _years(line.plain)),
         *_years_after(_ACCEPTED, lines),
     )
     return years[0] if years else ""

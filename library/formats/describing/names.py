@@ -4,11 +4,11 @@ import re
 
 from library.formats.describing import cues
 
-# Common ones, without their accents. A name that is not here is still known by its label, its rank or its place.
+# Only common ones. A name that is not here is still known by its label, its rank or its place.
+_COMMONEST_FAMILIES = "nguyễn trần lê phạm hoàng huỳnh phan vũ võ đặng bùi đỗ ngô dương đinh trịnh trương"
 _FAMILIES = """
-    au bach bui cao chau chu dam dang dao diep dinh do doan duong giang ha ho hoang huynh khuat kieu la lai lam le leng
-    lo lu luc luong luu ly ma mac mai nghiem ngo nguyen ninh nong ong pham phan phung quach ta tang thach thai to ton
-    tong tran trieu trinh truong tu van vi vo vu vuong
+    bạch cao chu châu diệp giang hà hồ hứa khuất kiều la lâm lại lục lò lư lương lưu lý ma mai mạc nghiêm ninh nông phí
+    phùng quách thạch thái triệu tô tôn tăng tạ tống vương âu đoàn đàm đào
 """
 _GIVEN = """
     abdullah abdurrahman abidin adem adil adnan ahmet akif alev alexander ali alice alpay alper andrew anna anne anthony
@@ -43,7 +43,12 @@ _GIVEN = """
     umit umut unal utku vahit vedat veli veysel vildan volkan william yahya yakup yalcin yasar yasemin yasin yavuz yeliz
     yesim yigit yildiray yilmaz yuksel yunus yusuf zafer zehra zekeriya zeki zerrin zeynep ziya zubeyde zuhal zumrut
 """
-_VIETNAMESE_FAMILIES, _GIVEN_NAMES = frozenset(_FAMILIES.split()), frozenset(_GIVEN.split())
+_GIVEN_NAMES = frozenset(_GIVEN.split())
+# With their accents or wholly without: Trương is a family, and trường a school.
+_COMMONEST, _VIETNAMESE_FAMILIES = (
+    frozenset(f"{names} {cues.plain(names)}".split())
+    for names in (_COMMONEST_FAMILIES, f"{_COMMONEST_FAMILIES} {_FAMILIES}")
+)
 _PARTICLES = {"al", "bin", "da", "de", "del", "della", "den", "der", "di", "dos", "du", "el", "la", "le", "van", "von"}
 _WORD = re.compile(r"(?:[^\W\d_]++\.?[-'’]?)++")
 _LONGEST_BYLINE = 1500
@@ -75,7 +80,7 @@ def names_in(text: str, *, whole: bool = True) -> list[str]:
             part = part[rank.end() :]
         if not part.strip(".) ") or _DEGREE.fullmatch(cues.plain(part)):
             continue
-        if _is_name(part := re.sub(r"(?<=\w\w)\.+$| [a-h]$", "", " ".join(part.split()))):
+        if _is_name(part := re.sub(r"(?<=\w\w) ?[.…]+$| [a-h]$", "", " ".join(part.split()))):
             found.append(part)
         elif whole or not found:
             return []
@@ -87,11 +92,16 @@ def names_in(text: str, *, whole: bool = True) -> list[str]:
 def is_surely_a_name(name: str) -> bool:
     """Whether it has more of a name than its shape, which many a short title has too."""
     words, plain = name.split(), cues.plain(name).split()
-    if plain[0] in _VIETNAMESE_FAMILIES and len(words) < 6 and max(map(len, plain)) < 7:
+    if words[0].lower() in _VIETNAMESE_FAMILIES and len(words) < 6 and max(map(len, plain)) < 7:
         return True
     has_initial = any(re.fullmatch(r"(?:[^\W\d]\.-?)+", word) for word in words[:-1])
     surname_in_capitals = words[0].istitle() and words[-1].isupper() and len(words[-1]) > 3
     return len(words) < 5 and (plain[0] in _GIVEN_NAMES or has_initial or surname_in_capitals)
+
+
+def has_a_common_family(name: str) -> bool:
+    """Whether it opens with a Vietnamese family name that hardly any line of a title opens with."""
+    return name.split()[0].lower() in _COMMONEST
 
 
 def is_unlike_words(name: str, text: str) -> bool:
@@ -112,6 +122,7 @@ def _is_name(text: str) -> bool:
         and all(_WORD.fullmatch(word) and (word[0].isupper() or word in _PARTICLES) for word in words)
         and any(len(word.strip(".")) > 1 and word[0].isupper() for word in words)
         and words[-1][0].isupper()
+        and not re.search(r"\w{3}['’]\w{1,4}$", text)  # a Turkish suffix, or an English possessive
         and _ENGLISH.isdisjoint(text.lower().split())
         and not cues.NOT_OF_A_NAME.search(cues.plain(text))
     )

@@ -18,6 +18,7 @@ _SEARCHED = 200_000  # characters of the text, for how it spells a word
 _MARGIN = 0.11  # of the page's height
 _UNSEEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffc-\uffff\ue000-\uf8ff\ud800-\udfff]")
 _LIGATURE = re.compile("[\ufb00-\ufb06\xa0\u2000-\u200a\u202f]")
+_NAME_END = re.compile(" ?(?:universitesi|enstitusu|fakultesi|bolumu|dali)")
 _LETTERS = {"vi": re.compile("[ơưđăàáãèéìíòóõùúý\u1ea0-\u1ef9]"), "tr": re.compile("[ğışçöü\u0307]")}
 
 
@@ -104,7 +105,7 @@ class Page:
 class Front:
     def __init__(self, lines: Iterable[Line], text: str) -> None:
         self.text = text  # the whole document's
-        placed = list(_placed(lines))
+        placed = list(_placed(_with_names_whole(lines)))
         self.pages = [Page(number, list(group)) for number, group in groupby(placed, lambda line: line.page)]
         sizes: Counter[float] = Counter()
         for line in [line for line in placed if line.is_prose and len(line.words) > 6] or placed:
@@ -172,6 +173,17 @@ def _scanned_size(line: Line) -> float:
     widths = (0.25 if letter in " .,:;()ilıjtfIİ" else 0.72 if letter.isupper() else 0.51 for letter in line.text)
     by_width = (line.box.right - line.box.left) / (sum(widths) or 1) if line.box else 0
     return round(min(max(by_width, 0.9 * line.size), 1.7 * line.size)) or _USUAL_SIZE
+
+
+def _with_names_whole(lines: Iterable[Line]) -> list[Line]:
+    """A lone "ÜNİVERSİTESİ" belongs to the line before it."""
+    whole: list[Line] = []
+    for line in lines:
+        if whole and whole[-1].page == line.page and len(line.text) < 15 and _NAME_END.fullmatch(cues.plain(line.text)):
+            whole[-1] = replace(whole[-1], text=f"{whole[-1].text} {line.text}")
+        else:
+            whole.append(line)
+    return whole
 
 
 def _placed(lines: Iterable[Line]) -> Iterator[Printed]:

@@ -28,14 +28,14 @@ _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi(?!um)|bx\d|cmb\d|[-.]bd?i?$
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Loose enough for the unmended letters of old fonts, as in "TãM T¾T".
 _ABSTRACT = re.compile(
-    r"(?im)^\W{0,3}(?:a ?b ?s ?t ?r ?a ?c ?t|s ?u ?m ?m ?a ?r ?y|(?:\w+ )?(?:ö|¨ ?o) ?z(?: ?e ?t.?)?|t\S{1,3}m t\S{1,3}t)"
-    r"\b(?![^\n]*\.{5})"
+    r"(?im)^\W{0,3}(?:a ?b ?s ?t ?r ?a ?c ?t|s ?u ?m ?m ?a ?r ?y|(?:\w+ )?(?:ö|¨ ?o) ?z(?: ?e ?t.?)?"
+    r"|t\S{1,3}m t\S{1,3}t)\b(?![^\n]*(?:\. ?){5}|[ .]+[ivx]+\s*$)"
 )
 _KEYWORDS = re.compile(r"(?im)^\W{0,3}(?:key ?words?|anahtar \w+|t\S{1,2} kh\S{2,3})\s*:")
 _CLOSING = re.compile(rf"{_KEYWORDS.pattern}|^\W*(?:1|i)\W+introduction")
-_LEADER = re.compile(r"(?:\. ?){8}\s*\w{1,4}\r")  # in a table of contents
+_CREDITS = re.compile(r"(?i)©|copyright|supervis|advis[eo]r|dan\S{1,4}man|ng d\S{1,3}n\b|çevir|translat|edit[eoö]")
 _TITLE_PAGES = 4
-_FULL_PAGE = 1600  # characters; no title page or copyright page has as many
+_SPARSE_PAGE, _FULL_PAGE = 600, 1600  # characters: of a title page, and the most of a copyright page
 _MOST_LINES = 250  # of a page; a map or a chart may have thousands
 # Gaps, in letter heights: between words, between names that no comma parts, and between columns.
 _SPACE, _TAB, _COLUMN = 0.14, 0.8, 2.6
@@ -58,7 +58,8 @@ def front_lines(page: pdfium.PdfPage, layer: pdfium.PdfTextPage, number: int, be
     if number > FRONT_PAGES:
         return []
     text = layer.get_text_range()
-    if not before or (number <= _TITLE_PAGES and len(text) < _FULL_PAGE and not _LEADER.search(text)):
+    is_sparse = len(text) < _SPARSE_PAGE or (len(text) < _FULL_PAGE and (number == 2 or _CREDITS.search(text)))
+    if not before or (number <= _TITLE_PAGES and is_sparse):
         return lines_of(page, layer, number)
     earlier = "\n".join(line.text for line in before if line.page == number - 1)
     # An abstract may run on into the next page, unless its keywords have come.

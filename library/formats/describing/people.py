@@ -22,7 +22,7 @@ _ROLES = {
 _RUN_IN = {
     AUTHOR: cues.RUN_IN_AUTHOR,
     ADVISER: re.compile(
-        r"(?:(?:supervised|advised) by|under the (?:supervision|guidance) of|(?:tez )?danismani?|supervisor) +"
+        r"(?:(?:supervised|advised) by|under the (?:supervision|guidance) of|(?:tez )?danismani?,?|supervisor) +"
     ),
     "editor": re.compile("edited by +"),
     "translator": re.compile("translated by +"),
@@ -51,7 +51,8 @@ class Credits:
                 role, start = labelled
                 self.taken.add(line)
                 self._add(role, names_in(cell[start:], whole=False))
-                self._read_on(role, line)
+                if "," not in cell[:start]:  # as in "Danışman, Tarih Anabilim Dalı", under the name
+                    self._read_on(role, line)
                 if role == ADVISER and not self.named[role]:
                     self._read_back(line)
         for role, ending in _ROLE_AFTER.items():
@@ -72,7 +73,8 @@ class Credits:
             names = names_in(line.text, whole=False)
             if is_date_line(line) or not (names or _STUDENT_NUMBER.fullmatch(line.plain)):
                 break
-            if names and has_some and not _is_of_one_list(role, last, line):
+            is_promised = role == ADVISER and re.search(r"ors\b|lar", label.plain) and len(self.named[role]) == 1
+            if names and has_some and not (is_promised or _is_of_one_list(role, last, line)):
                 break
             last = line
             # A table's cells come row by row, so the student's name may come between this label and the adviser's.
@@ -87,6 +89,12 @@ class Credits:
         if over and over not in self.taken and has_rank(over.text) and label.top - over.top < 2.5 * label.size:
             self.taken.add(over)
             self._add(ADVISER, names_in(over.text))
+
+    def note_unlabelled_adviser(self) -> None:
+        """On a thesis's cover that has no such label, the one professor is the adviser."""
+        ranked = [line for line in self.page.head if line not in self.taken and cues.SENIOR.search(line.plain)]
+        if len(ranked) == 1 and has_rank(ranked[0].text) and not self.named.keys() & {""}:
+            self.named[ADVISER] = self.named.get(ADVISER) or names_in(ranked[0].text)
 
     def _add(self, role: str, names: list[str]) -> None:
         self.named[role] = distinct([*self.named.get(role, []), *names])
@@ -125,11 +133,22 @@ def authors_on(credits: Credits, title: Block | None, is_thesis: bool) -> list[s
         return _student(page, credits.taken, title)
     if title is None:
         return _byline([line for line in page.head if line not in credits.taken], page, sure=True)
-    under = (line for line in page.lines if line.top > title.lines[-1].top and line not in credits.taken)
-    is_in_head = title.lines[0] in page.head
-    byline = list(takewhile(lambda line: line in page.head if is_in_head else not is_heading(line), under))[:60]
     over = [line for line in page.head if line.top < title.lines[0].top and line not in credits.taken]
-    return _byline(byline, page) or _byline(over[-3:], page, sure=True) or _alone([*byline[:1], *over[-1:]], title)
+    next_to = [*_under(title, credits)[:1], *over[-1:]]
+    return authors_under(title, credits) or _byline(over[-3:], page, sure=True) or _alone(next_to, title)
+
+
+def authors_under(title: Block, credits: Credits) -> list[str]:
+    return _byline(_under(title, credits), title.page)
+
+
+def _under(title: Block, credits: Credits) -> list[Printed]:
+    """The lines from the title to the abstract or the text."""
+    page = title.page
+    under = (line for line in page.lines if line.top > title.lines[-1].top and line not in credits.taken)
+    if title.lines[0] in page.head:
+        return list(takewhile(page.head.__contains__, under))
+    return list(islice(takewhile(lambda line: not is_heading(line), under), 12))
 
 
 def _alone(lines: Sequence[Printed], title: Block) -> list[str]:
@@ -205,7 +224,7 @@ def _is_placed_as_a_name(
         return (
             has_affiliation
             or len(names_in(line.text)) > 2
-            or any(cues.ABSTRACT.match(other.plain) for other in page.lines)
+            or any(cues.ABSTRACT.match(other.plain) for other in page.lines[len(page.head) :][:1])
         )
     if any(line.is_level(other) for other in used):
         return True

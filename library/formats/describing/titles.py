@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from library.formats.describing import cues
-from library.formats.describing.names import has_rank, is_surely_a_name, names_in
+from library.formats.describing.names import has_a_common_family, has_rank, is_surely_a_name, names_in
 from library.formats.describing.pages import Front, Page, Printed, is_heading, keywords_start, language_of
 
 _TITLE_PAGES = 4  # a picture, a repository's notice or an empty page may come first
@@ -18,6 +18,7 @@ _LABELS = (
 )
 # A line that ends so goes on in the next, whatever that looks like.
 _UNFINISHED = re.compile(r"(?i)(?:\b(?:of|for|and|in|on|at|the|to|with|a|ve|ile|và|của|tại|cho|trong|ở|với)|[,:–-])$")
+_COVER_SHEET = re.compile(r"downloaded|repository|terms (?:of use|and conditions)|indirilmistir|acik erisim")
 _NUMBERED = re.compile(
     r"(?:\d{1,2}(?:\.\d+)*[.)]|\d\.\d|[ivx]{1,4}\.|(?:chapter|chuong|bolum|figure|table|tablo|sekil) \d)"
 )
@@ -39,7 +40,7 @@ class Block:
         lines = [first.text[label.end() if label else 0 :], *(line.text for line in self.lines[1:])]
         text = self.front.joined(lines, times=2)  # a title is seldom hyphenated, and the text has this line too
         text = re.sub(r"(?:[ ,]*[*∗†‡§⋆¹²³⁴]|\(\*+\))+$", "", text).strip(" _")
-        return text[1:-1].strip() if re.fullmatch(r'["“][^"“”]*["”]\.?', text) and text[-1] != "." else text
+        return text[1:-1].strip() if re.fullmatch(r'["“][^"“”]*["”]|\([^()]{20,}\)', text) else text
 
     @property
     def size(self) -> float:
@@ -86,7 +87,8 @@ def find_title(front: Front, stated: Sequence[str]) -> Title | None:
                 best = over
             is_sure = best.labelled or best.size > 1.25 * front.text_size or _has_byline(best)
             return Title(best, _with_subtitle(best, found), is_sure or (page.is_cover and len(page.lines) > 3))
-        if sum(len(line.words) for line in page.lines if line.is_prose) > 150:
+        is_notice = any(_COVER_SHEET.search(line.plain) for line in page.lines)
+        if not is_notice and sum(len(line.words) for line in page.lines if line.is_prose) > 150:
             break  # the text has begun
     return None
 
@@ -203,19 +205,25 @@ def _ends_a_title(last: Printed, line: Printed, following: Printed | None) -> bo
         return False
     if cues.BODY.match(line.plain):  # a title may end with the university that it studies, but not with a department
         return line.plain.endswith(("dali", "enstitusu")) or (line.is_paragraph and not line.bold)
-    # Many a Vietnamese place has the form of a name, and a title often ends with its place.
-    after_place = re.search(r"\b(?:tinh|huyen|quan|pho|xa|phuong|vien|nhanh|truong|ty)$", last.plain)
-    is_large = line.size > 14.5 and line.in_capitals and len(line.words) < 3
-    return (_is_byline(line) and not after_place and not is_large) or (
-        is_date_line(line) and len(last.words) < 3 and line.text[0] != "("
-    )
+    if _is_byline(line):
+        return not _reads_on(line, last)
+    return is_date_line(line) and len(last.words) < 3 and line.text[0] != "("
+
+
+def _reads_on(line: Printed, neighbour: Printed) -> bool:
+    """Whether what looks like a name is a line of a title in capitals, as "LÂM ĐỒNG" or "DENİZ TİCARETİ" may be."""
+    is_close = abs(line.top - neighbour.top) < 1.9 * line.size
+    is_alike = line.text.isupper() and neighbour.in_capitals and not _is_byline(neighbour)
+    return is_close and is_alike and not (has_a_common_family(line.text) or re.search(r"[\d*]", line.plain))
 
 
 def _opens_a_title(page: Page, run: list[Printed], place: int) -> bool:
     """As "ANKARA ÜNİVERSİTESİ / ÖĞRENCİLERİNİN …" does, under the lines that name the university itself."""
     line = run[place]
-    if place or len(run) < 2 or _is_never_in_a_title(line) or _is_furniture(run[1]) or _is_byline(line):
+    if place or len(run) < 2 or _is_never_in_a_title(line) or _is_furniture(run[1]):
         return False
+    if _is_byline(line):
+        return _reads_on(line, run[1])
     return any(other.top < line.top and cues.UNIVERSITY.search(other.plain) for other in page.lines) and bool(
         cues.UNIVERSITY.search(line.plain) and page.is_cover
     )
@@ -281,6 +289,16 @@ def _has_byline(block: Block) -> bool:
     ) and not (under and is_heading(under[0]))
 
 
+def _is_between_bodies(block: Block) -> bool:
+    """Then it is the rest of an institution's name, which took two lines."""
+    first, last = block.lines[0], block.lines[-1]
+    neighbours = ((first, block.page.over(first)), (last, block.page.under(last)))
+    return all(
+        other and abs(other.top - line.top) < 2 * line.size and cues.BODY.match(other.plain)
+        for line, other in neighbours
+    )
+
+
 def _is_citation(block: Block) -> bool:
     return bool(re.search(r"\((?:19|20)\d\d\)\.|\bet al\b", block.text))
 
@@ -303,12 +321,13 @@ def _score(block: Block, largest: float, hints: set[str]) -> float:
         + 0.35 * min(words, 6)
         + 0.4 * first.bold
         + 0.3 * first.in_capitals
-        + 5 * block.labelled
+        + 5 * (block.labelled and (first in page.head or not page.is_cover))
         + 3 * (first.style == "title")
         + 2 * (own in hints and words > 2)
         + 1.2 * _has_byline(block)
         - 4 * bool(is_masthead)
         - 3 * _is_citation(block)
+        - 3 * _is_between_bodies(block)
         - 1.5 * (bool(names_in(block.text)) and words < 4)
         - 1.0 * (first not in page.head)
         - 0.6 * page.lines.index(first) / len(page.lines)

@@ -336,3 +336,165 @@ Số: 215/KH-UBND>>Long An, ngày 12 tháng 3 năm 2020
     title="KẾ HOẠCH Phòng chống hạn mặn trong mùa khô",
     date="2020",
 )
+sample(
+    "tr-citation-above-the-title",
+    f"""9l|Eğitimde Kuram Dergisi, 2020, 16(2), 120-134>>Araştırma Makalesi / Research Article
+8l|Atıf için: Karaca, Z. ve Ünsal, B. (2020). Uzaktan eğitimde öğretmen görüşleri. 16(2), 120-134.
+
+14b|Uzaktan Eğitimde Öğretmen Görüşleri
+11|(Teachers' Views of Distance Education)
+
+11b|Zerda Karaca¹>>Barkın Ünsal²
+
+8|Makale Geçmişi: Alındı 3 Mart 2019; Kabul edildi 9 Aralık 2019
+
+9l|Öz
+9l|{OZET}
+9l|Anahtar Sözcükler
+9l|uzaktan eğitim • öğretmen • görüş
+---
+11b|Giriş
+11l|{METIN}
+11l|{METIN}""",
+    title="Uzaktan Eğitimde Öğretmen Görüşleri",
+    authors=["Zerda Karaca", "Barkın Ünsal"],
+    date="2020",
+    type="article",
+    abstract=OZET,
+    author_keywords=["uzaktan eğitim", "öğretmen", "görüş"],
+    other_titles=["Teachers' Views of Distance Education"],
+)
+sample(
+    "tr-author-above-the-title",
+    f"""10l|Türkiyat Mecmuası, c. 24/Güz, 2014
+
+11l|Sırrı YÜKSELEN*
+
+13b|DİVAN ŞİİRİNDE SU İMGESİ
+
+9b|ÖZET
+9l|{OZET}
+9l|Anahtar Kelimeler: Divan şiiri, su, imge.
+
+11l|{METIN}""",
+    title="DİVAN ŞİİRİNDE SU İMGESİ",
+    authors=["Sırrı YÜKSELEN"],
+    date="2014",
+    type="article",
+    abstract=OZET,
+    author_keywords=["Divan şiiri", "su", "imge"],
+)
+sample(
+    "vi-english-title-with-its-authors",
+    f"""9l|TNU Journal of Science and Technology>>226(08): 101 - 108
+
+11bl|EFFECT OF IRRIGATION ON THE YIELD OF RICE
+
+10bl|Luc Van Hieu*, Ma Thi Nhung
+9l|TNU - University of Agriculture and Forestry
+
+9bl|ABSTRACT
+9l|{ABSTRACT}
+
+11bl|ẢNH HƯỞNG CỦA TƯỚI NƯỚC ĐẾN NĂNG SUẤT LÚA
+
+10bl|Lục Văn Hiếu*, Ma Thị Nhung
+9l|Trường Đại học Nông Lâm - ĐH Thái Nguyên
+
+9bl|TÓM TẮT
+9l|{TOM_TAT}
+
+9l|Ngày nhận bài: 12/11/2020
+9l|Ngày đăng: 31/5/2021
+---
+11bl|1. Giới thiệu
+11l|{VAN_BAN}
+11l|{VAN_BAN}""",
+    title="ẢNH HƯỞNG CỦA TƯỚI NƯỚC ĐẾN NĂNG SUẤT LÚA",
+    authors=["Lục Văn Hiếu", "Ma Thị Nhung"],
+    date="2021",
+    type="article",
+    abstract=TOM_TAT,
+    other_titles=["EFFECT OF IRRIGATION ON THE YIELD OF RICE"],
+    other_abstracts=[ABSTRACT],
+)
+sample(
+    "en-after-a-repositorys-cover-sheet",
+    f"""9l|This is a repository copy of the following work.
+9l|Downloaded on 3 May 2023 from https://example.org/eprints/12
+
+9l|{TEXT}
+---
+9l|Soil and Water 14 (2): 10-19, 2012
+17b|Mulch and the Water Balance of Orchards
+
+Odile Fournier, Bram Visser and Keiko Matsuda
+9|Institut Agricole, Montpellier, France
+
+10bl|Abstract
+10bl|Background
+10l|{ABSTRACT}
+10bl|Conclusions
+10l|Mulch saves water in every season of the year.
+
+10l|Keywords: mulch, orchards
+
+11bl|Background
+10l|{TEXT}""",
+    title="Mulch and the Water Balance of Orchards",
+    authors=["Odile Fournier", "Bram Visser", "Keiko Matsuda"],
+    date="2012",
+    type="article",
+    abstract=f"Background {ABSTRACT} Conclusions Mulch saves water in every season of the year.",
+    author_keywords=["mulch", "orchards"],
+)
+sample(
+    "en-letters-for-affiliations",
+    f"""20b|water
+9l|Article
+17bl|Drought and the price of bread in medieval towns
+10bl|Ilse Marquardt 1,*, Ravi Subramanian 2 and Zofia Nowak 1,2
+8l|1 Department of History, Leiden University, Leiden, The Netherlands; ilse@example.org
+8l|2 Centre for Climate History, Bern, Switzerland
+8l|* Correspondence: ilse@example.org
+
+8l|Received: 2 November 2018; Accepted: 28 December 2018; Published: 3 January 2019
+
+9l|Abstract: {ABSTRACT}
+
+9l|Keywords: drought; bread; prices, medieval
+
+10bl|1. Introduction
+10l|{TEXT}
+_l|Water 2019, 11, 75; doi:10.5555/w11010075""",
+    title="Drought and the price of bread in medieval towns",
+    authors=["Ilse Marquardt", "Ravi Subramanian", "Zofia Nowak"],
+    date="2019",
+    type="article",
+    identifiers=["10.5555/w11010075"],
+    abstract=ABSTRACT,
+    author_keywords=["drought", "bread", "prices, medieval"],
+)
+sample(
+    "invoice",
+    """20bl|INVOICE
+l|Northfield Supplies
+l|Harbour Road 12
+l|Invoice no. 2019-044>>Due 2020
+
+l|Item>>Amount
+l|Copy Paper>>120.00
+l|Blue Pens>>14.50""",
+    title="INVOICE",
+)
+sample(
+    "tr-course-notes",
+    f"""18b|Veri Yapıları
+14b|Bağlı Listeler
+
+l|{METIN}
+
+bl|Özet
+l|{OZET}""",
+    title="Veri Yapıları",
+)

@@ -37,14 +37,16 @@ def test_a_pdf_is_described_as_it_is_printed_and_no_more(read, name, spacing):
 def test_a_docx_is_described_alike(read, name):
     source, expected = SAMPLES[name]
     said = said_by(read(typesetting.docx(source)))
-    in_footers = {"date", "type"} if "\n_" in source else set()  # which are not read
+    in_footers = {"date", "type", "identifiers"} if "\n_" in source else set()  # which are not read
     assert said == {field: value for field, value in expected.items() if field in said or field not in in_footers}
 
 
 @pytest.mark.parametrize("name", [name for name, (_, said) in SAMPLES.items() if "thesis" in said.get("type", "")])
 def test_a_thesis_whose_file_records_no_pages_is_described_alike(read, name):
     source, expected = SAMPLES[name]
-    assert said_by(read(typesetting.docx(source, breaks=False))) == expected
+    said = said_by(read(typesetting.docx(source, breaks=False)))
+    on_later_pages = {"adviser"} if name == "en-with-earlier-degrees" else set()  # named only after the abstract
+    assert said == {field: value for field, value in expected.items() if field not in on_later_pages}
 
 
 def test_a_page_that_is_stored_on_its_side_is_described_alike(read):

@@ -692,3 +692,273 @@ l|{TEXT}""",
     date="2009",
     type="report",
 )
+sample(
+    "tr-table-of-facts",
+    f"""b|T.C.
+b|SAKARYA ÜNİVERSİTESİ
+b|İŞLETME ENSTİTÜSÜ
+
+
+16b|AİLE İŞLETMELERİNDE KURUMSALLAŞMA:
+16b|MOBİLYA SEKTÖRÜ ÖRNEĞİ
+
+
+14b|YÜKSEK LİSANS TEZİ
+
+14b|Zilan Toprakçı
+
+
+bl|Enstitü Anabilim Dalı>>: İşletme
+bl|Enstitü Bilim Dalı>>: Yönetim ve Organizasyon
+
+b|Tez Danışmanı: Dr. Öğr. Üyesi Mete Han Yalın
+
+b|OCAK – 2020
+---
+b|ÖZET
+10l|Tezin Başlığı: Aile İşletmelerinde Kurumsallaşma: Mobilya Sektörü Örneği
+10l|Tezin Yazarı: Zilan Toprakçı>>Danışman: Dr. Öğr. Üyesi Mete Han Yalın
+10l|Kabul Tarihi: 14.01.2020>>Sayfa Sayısı: viii (ön kısım) + 96 (tez)
+10l|{OZET}
+10l|Anahtar Kelimeler: Aile İşletmesi, Kurumsallaşma""",
+    title="AİLE İŞLETMELERİNDE KURUMSALLAŞMA: MOBİLYA SEKTÖRÜ ÖRNEĞİ",
+    authors=["Zilan Toprakçı"],
+    date="2020",
+    type="master's thesis",
+    abstract=OZET,
+    author_keywords=["Aile İşletmesi", "Kurumsallaşma"],
+    adviser=["Mete Han Yalın"],
+    institution=["SAKARYA ÜNİVERSİTESİ"],
+)
+sample(
+    "tr-title-before-the-university",
+    f"""14b|ÇELİK LİFLİ BETONUN YORULMA DAYANIMI
+
+
+b|Baturalp Özgenç
+
+
+b|YÜKSEK LİSANS TEZİ
+b|İNŞAAT MÜHENDİSLİĞİ
+
+
+b|GAZİ ÜNİVERSİTESİ
+b|FEN BİLİMLERİ ENSTİTÜSÜ
+
+
+b|ŞUBAT 2013
+b|ANKARA
+---
+l|Baturalp Özgenç tarafından hazırlanan bu tezin Yüksek Lisans tezi olarak uygun olduğunu onaylarım.
+
+l|Prof. Dr. Suat ERİM ..........
+l|Tez Danışmanı, İnşaat Mühendisliği Anabilim Dalı
+---
+b|ÇELİK LİFLİ BETONUN YORULMA DAYANIMI
+b|(Yüksek Lisans Tezi)
+b|Baturalp Özgenç
+b|GAZİ ÜNİVERSİTESİ
+b|Şubat 2013
+
+b|ÖZET
+bl|{OZET}
+
+bl|Bilim Kodu : 911.1.144
+bl|Anahtar Kelimeler : Lif, beton, yorulma
+bl|Sayfa Adedi : 78""",
+    title="ÇELİK LİFLİ BETONUN YORULMA DAYANIMI",
+    authors=["Baturalp Özgenç"],
+    date="2013",
+    type="master's thesis",
+    abstract=OZET,
+    author_keywords=["Lif", "beton", "yorulma"],
+    adviser=["Suat ERİM"],
+    institution=["GAZİ ÜNİVERSİTESİ"],
+)
+sample(
+    "tr-name-in-the-block-of-the-title",
+    """14b|TÜRKİYE CUMHURİYETİ
+14b|VAN YÜZÜNCÜ YIL
+14b|ÜNİVERSİTESİ
+14b|SOSYAL BİLİMLER ENSTİTÜSÜ
+14b|TÜRK DİLİ VE EDEBİYATI ANABİLİM DALI
+
+
+14b|AHMET HAMDİ TANPINAR’IN
+14b|ROMANLARINDA ZAMAN
+
+(Doktora Tezi)
+
+HAZIRLAYAN
+ROJDA BİNGÖL
+
+DANIŞMAN
+PROF. DR. İSKENDER ARAS
+
+VAN-2017""",
+    title="AHMET HAMDİ TANPINAR’IN ROMANLARINDA ZAMAN",
+    authors=["ROJDA BİNGÖL"],
+    date="2017",
+    type="doctoral thesis",
+    adviser=["İSKENDER ARAS"],
+    institution=["VAN YÜZÜNCÜ YIL ÜNİVERSİTESİ"],
+)
+sample(
+    "vi-one-size-with-a-field",
+    """14|VIỆN HÀN LÂM
+14|KHOA HỌC XÃ HỘI VIỆT NAM
+14b|HỌC VIỆN KHOA HỌC XÃ HỘI
+
+
+14b|H’ BLIM NIÊ
+
+
+14b|QUẢN LÝ NHÀ NƯỚC VỀ DU LỊCH
+14b|TỪ THỰC TIỄN TỈNH
+14b|LÂM ĐỒNG
+
+
+14b|LUẬN VĂN THẠC SĨ
+14b|LUẬT HIẾN PHÁP VÀ LUẬT HÀNH CHÍNH VIỆT NAM
+
+14b|NGƯỜI HƯỚNG DẪN KHOA HỌC: PGS. TS. Trịnh Đức Toàn
+
+14b|Hà Nội, năm 2018""",
+    title="QUẢN LÝ NHÀ NƯỚC VỀ DU LỊCH TỪ THỰC TIỄN TỈNH LÂM ĐỒNG",
+    authors=["H’ BLIM NIÊ"],
+    date="2018",
+    type="master's thesis",
+    adviser=["Trịnh Đức Toàn"],
+    institution=["HỌC VIỆN KHOA HỌC XÃ HỘI"],
+)
+sample(
+    "vi-students-with-numbers",
+    """15b|TRƯỜNG ĐẠI HỌC BÁCH KHOA HÀ NỘI
+13b|VIỆN CÔNG NGHỆ THÔNG TIN VÀ TRUYỀN THÔNG
+
+
+24b|ĐỒ ÁN TỐT NGHIỆP
+
+20b|Nhận dạng biển số xe bằng học sâu
+
+14b|PHÍ ĐỨC LONG
+13|long.pd@example.org
+
+14b|Ngành Công nghệ thông tin
+14b|Chuyên ngành Hệ thống thông tin
+
+13bl|Giảng viên hướng dẫn:>>TS. Cấn Thu Hà>>Chữ ký của GVHD
+13bl|Bộ môn:>>Khoa học máy tính>>
+
+13b|HÀ NỘI, 12/2020""",
+    title="Nhận dạng biển số xe bằng học sâu",
+    authors=["PHÍ ĐỨC LONG"],
+    date="2020",
+    type="bachelor's thesis",
+    adviser=["Cấn Thu Hà"],
+    institution=["TRƯỜNG ĐẠI HỌC BÁCH KHOA HÀ NỘI"],
+)
+sample(
+    "en-in-vietnam",
+    f"""13b|VIETNAM NATIONAL UNIVERSITY, HANOI
+13b|UNIVERSITY OF ENGINEERING AND TECHNOLOGY
+
+
+14b|Doan Khac Nam
+
+
+18b|A GRAPH MODEL FOR QUESTION ANSWERING
+
+
+14b|Major: Computer Science
+
+14bl|Supervisor: Assoc. Prof. Dr. Ha Thuy Van
+14bl|Co-Supervisor: MSc. Le Quoc Binh
+
+b|BACHELOR THESIS
+
+b|HA NOI - 2021
+---
+14b|ABSTRACT
+
+13l|{ABSTRACT}
+
+13l|Keywords: graphs, question answering""",
+    title="A GRAPH MODEL FOR QUESTION ANSWERING",
+    authors=["Doan Khac Nam"],
+    date="2021",
+    type="bachelor's thesis",
+    abstract=ABSTRACT,
+    author_keywords=["graphs", "question answering"],
+    adviser=["Ha Thuy Van", "Le Quoc Binh"],
+    institution=["VIETNAM NATIONAL UNIVERSITY, HANOI"],
+)
+sample(
+    "en-author-and-supervisor-side-by-side",
+    f"""20|Delft University of Technology
+
+14|Master Thesis
+
+20b|Flood Routing in Urban Streets
+
+l|Author:>>Supervisors:
+l|Femke Oosterhuis>>Dr. ir. Joost Hamer
+l|>>Anouk de Wit
+
+A thesis submitted in fulfillment of the requirements
+for the degree of Master of Science
+in the
+Water Resources Group
+
+June 14, 2016
+---
+14|Abstract
+Faculty of Civil Engineering
+Master of Science
+b|Flood Routing in Urban Streets
+by Femke Oosterhuis
+
+l|{ABSTRACT}""",
+    title="Flood Routing in Urban Streets",
+    authors=["Femke Oosterhuis"],
+    date="2016",
+    type="master's thesis",
+    abstract=ABSTRACT,
+    adviser=["Joost Hamer", "Anouk de Wit"],
+    institution=["Delft University of Technology"],
+)
+sample(
+    "en-with-earlier-degrees",
+    f"""17b|Acoustic Sensing of Sea Ice
+by
+14|Thaddeus Okoro
+B.S., Rice University (2004)
+S.M., Georgia Institute of Technology (2006)
+
+Submitted to the Department of Mechanical Engineering
+in partial fulfillment of the requirements for the degree of
+Doctor of Philosophy
+at the
+MASSACHUSETTS INSTITUTE OF TECHNOLOGY
+June 2011
+© Massachusetts Institute of Technology 2011. All rights reserved.
+
+l|Author ..........................
+l|Certified by ....................
+Lena Fairweather
+Professor of Ocean Engineering
+Thesis Supervisor
+---
+14b|Abstract
+l|{ABSTRACT}
+
+l|Thesis Supervisor: Lena Fairweather
+l|Title: Professor of Ocean Engineering""",
+    title="Acoustic Sensing of Sea Ice",
+    authors=["Thaddeus Okoro"],
+    date="2011",
+    type="doctoral thesis",
+    abstract=ABSTRACT,
+    adviser=["Lena Fairweather"],
+    institution=["MASSACHUSETTS INSTITUTE OF TECHNOLOGY"],
+)
