@@ -12,10 +12,10 @@ from library.formats.records.source import ReadOptions, Source
 from library.formats.records.values.dates import YEAR
 from library.formats.records.values.further_fields import type_for
 
-_START = re.compile(r"\s*TY {1,2}- ")
+_START = re.compile(r"\s*TY\s{1,2}[-–]\s")
 # Some databases put a few lines about themselves first.
 _FIRST_RECORD = re.compile(rb"(?:[^\r\n]{0,200}+[\r\n]++){0,8}?TY {1,2}- [A-Za-z]+ *[\r\n]+[A-Z][A-Z0-9] {1,2}-")
-_LOOSE_TAG = re.compile(r"^\s*([A-Z][A-Z0-9]) {1,2}-(?: |$)")
+_LOOSE_TAG = re.compile(r"^\s*([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)")  # as web pages and word processors leave it
 _COLLECTIVE = ("BOOK", "EBOOK", "EDBOOK")
 
 

@@ -22,7 +22,7 @@ _LOST_LETTER = re.compile(r"[^\W\d_]\?[^\W\d_A-Z]|[A-Z]\?[A-Z]{2}|\ufffd")
 _MISREAD_TURKISH = re.compile("[ðþÐÞÝ]|ý(?=[a-z])")
 _NOT_TURKISH = re.compile("[^\0-\x7fýÝþÞðÐçÇöÖüÜâîû‘’“”–]")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d{1,3}")
-_YEAR_AS_A_NUMBER = re.compile(r"([12])[., ]?(\d{3})(?:[.,]0+)?")
+_YEAR_AS_A_NUMBER = re.compile(r"([12])[.,\s]?(\d{3})(?:[.,]0+)?")
 
 
 def repair(record: Record) -> None:

@@ -30,7 +30,7 @@ TY  - JOUR
 ER  -
 TY - JOUR
 TI - No end
-Y1 - 2011
+Y1\u00a0\u00a0– 2011
 DA - 2024/01/01
 """
 BIBTEX = r"""% Encoding: UTF-8
@@ -88,6 +88,11 @@ def test_a_references_file_comes_with_it_and_not_again(rows_of, name, content):
     rows = rows_of("export.zip", zipped({f"My/{name}": content, "My/files/1/tez son.txt": "Metin."}))
     assert [row.record.file.name for row in rows if row.record and row.record.file] == ["tez son.txt"]
     assert (rows[0].record.file.name, rows[0].record.warnings) == ("tez son.txt", [])
+
+
+def test_keywords_can_be_kept_from_becoming_topics(rows_of):
+    record = rows_of("a.ris", RIS, columns={"subjects": "author_keywords"})[0].record
+    assert (record.topics, record.author_keywords) == ([], ["Tarım", "Sulama", "Su"])
 
 
 def test_web_of_sciences_plain_text(records_of):
