@@ -152,7 +152,9 @@ def _running_text(front: Front, page: Page, lines: list[Printed]) -> list[Printe
         stopped = _extend(kept, lines[1:] if lines[0] is kept[-1] else lines)
         last = kept[-1]
         is_finished = bool(_SENTENCE_END.search(last.text))
-        if stopped and (is_finished or (is_closing(stopped) and not _is_at_the_foot(stopped))):
+        has_keywords = any(keywords_start(line) is not None for line in page.down_from(last))
+        is_at_the_foot = stopped and (stopped.in_margin or _is_at_the_foot(stopped)) and not has_keywords
+        if stopped and not is_at_the_foot and (is_finished or is_closing(stopped)):
             break
         further = _next_column(page, last) if not is_finished else []
         if not further and (following := front.after(page)):
