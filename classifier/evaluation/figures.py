@@ -23,6 +23,7 @@ _MOST_IN_MATRIX = 1000
 _NOTABLE_LOSS = 0.02
 # A label is doubtful if another topic's chance is so far above its own that `disagreement` reaches this.
 _DOUBT_FROM = 0.75
+_DOUBT_SEVERAL_FROM = 0.85  # a catalogue leaves out many a subject that fits, so a likely one proves less
 _DOUBTED_SHARE, _FEW_DOUBTS = 0.05, 20  # no more than this share of the labels is doubted, unless they are few
 
 
@@ -225,7 +226,9 @@ class HeldOut:
         # It cannot agree with a topic that was too rare to learn.
         learned = set(self.topics)
         judged = np.array([not learned or learned.issuperset(true) for true in self.true], dtype=bool)
-        rows = np.flatnonzero(judged & ~self.right & (self.disagreement >= _DOUBT_FROM))
+        several = 2 * sum(len(true) > 1 for true in self.true) > len(self)
+        firm = self.disagreement >= (_DOUBT_SEVERAL_FROM if several else _DOUBT_FROM)
+        rows = np.flatnonzero(judged & ~self.right & firm)
         limit = min(limit, max(_FEW_DOUBTS, int(_DOUBTED_SHARE * len(self))))
         rows = rows[np.argsort(-self.disagreement[rows], kind="stable")[:limit]]
         return [DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Somebody is waiting for the answer, so a book is explained by its first hundred pages or so.
 LONGEST = 200_000
-_SHORT_RANKING = 5  # so few topics are explained well enough all together
+_SHORT_RANKING = 5  # so few classes are explained well enough all together
 _MOST_APART, _LONGEST_APART, _WORDS_APART = 20, 20_000, 3  # where a model must read a text again for each topic
 
 
@@ -115,7 +115,7 @@ def _from_models(
     for place, question in enumerate(questions):
         if question.answered:
             explanations[place] = question.answered
-        if not question.answered or _lacks_grounds(question, question.answered):
+        if not question.answered or _lacks_grounds(question, question.answered, models):
             places[question.language].append(place)
     for language in places.keys() & models.keys():
         try:
@@ -128,13 +128,14 @@ def _from_models(
         topics = [_as_known([*own.topics, *(own.ranked if whole else ())], tree) for own in unanswered.values()]
         explanations.update(zip(unanswered, model.explain(texts, topics), strict=True))
         for place in places[language]:
-            if not whole and _lacks_grounds(questions[place], explanations[place]):
+            if not whole and _lacks_grounds(questions[place], explanations[place], models):
                 explanations[place] = _topic_by_topic(questions[place], explanations[place], model, tree)
     return explanations
 
 
-def _lacks_grounds(question: Question, explanation: Explanation) -> bool:
-    return len(question.ranked) > _SHORT_RANKING and not explanation.grounds
+def _lacks_grounds(question: Question, explanation: Explanation, models: Mapping[str, TrainedModel]) -> bool:
+    of_subjects = question.language in models and models[question.language].policy.get("per_subject")
+    return len(question.ranked) > (0 if of_subjects else _SHORT_RANKING) and not explanation.grounds
 
 
 def _topic_by_topic(question: Question, explanation: Explanation, model: "Model", tree: TopicTree) -> Explanation:

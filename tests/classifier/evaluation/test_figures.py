@@ -87,6 +87,7 @@ def test_the_matrix_holds_only_the_commonest_of_very_many_topics_and_the_scores_
 def test_only_a_few_labels_that_the_model_firmly_contradicts_are_doubted():
     held = held_out([0.9] * 1000, [False] * 1000)
     assert replace(held, disagreement=np.full(1000, 0.6)).doubtful(5000) == []
+    assert replace(held, true=[(7, 8)] * 1000, disagreement=np.full(1000, 0.8)).doubtful(5000) == []
     doubted = replace(held, disagreement=np.linspace(0.8, 1, 1000)).doubtful(5000)
     assert [label.key for label in doubted] == held.keys[:-51:-1].tolist()
 
