@@ -14,5 +14,5 @@ def has_extra() -> bool:
 def check_extra() -> None:
     if not has_extra():
         raise ClassifierError(
-            "The encoder needs the extra “multilingual”. Install it with: pip install 'classmark[multilingual]'"
+            "The encoder needs the extra “multilingual”. In Classmark's folder, run: pip install '.[multilingual]'"
         )

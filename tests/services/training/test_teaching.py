@@ -12,6 +12,8 @@ from classifier.encoder.runtime import Encoder
 from library.machine.broker import Queue
 from library.machine.storage import store
 from library.models import Document, InstalledEncoder, Job, Label, TextVector, TrainedModel
+from library.services.backups import source
+from library.services.backups.archive import Manifest
 from library.services.base import jobs
 from library.services.documents import bin, labels
 from library.services.files import stored_files, verification
@@ -71,6 +73,7 @@ def test_english_labels_give_turkish_suggestions_but_no_labels_and_no_filings(mo
     trained = TrainedModel.objects.get(language="tr")
     assert trained.details["teaching"]["languages"] == {"en": len(demo_records("en"))}
     assert ADVICE not in admin_client.get("/admin/").text
+    assert "English, through the encoder" in admin_client.get(f"/admin/evaluation/?model={trained.pk}").text
     assert f"?model={trained.pk}" in admin_client.get(PAGE).text
 
 
@@ -133,6 +136,9 @@ def test_models_backups_and_checks_do_without_it(model, django_capture_on_commit
     train("tr")
     file = InstalledEncoder.objects.get().file
     assert file not in {name for query in stored_files.needed() for name, _sha256 in query}
+    with source.opened(manifest := Manifest("", "")) as library, library.moment():
+        assert Document._meta.db_table in manifest.columns
+        assert not {TextVector._meta.db_table, InstalledEncoder._meta.db_table} & manifest.columns.keys()
     assert verification.run_verification(jobs.Run(jobs.create_here("verify", {})))["faulty"] == 0
     with django_capture_on_commit_callbacks(execute=True):
         assert command("--remove") == {"removed": True}
@@ -170,10 +176,10 @@ def test_another_encoder_replaces_the_first_unless_it_is_broken(model, tmp_path)
 
 def test_without_the_extra_the_command_and_the_page_say_how_to_get_it(admin_client, monkeypatch):
     monkeypatch.setattr("classifier.encoder.find_spec", lambda name: None)
-    with pytest.raises(CommandError, match=r"classmark\[multilingual\]"):
+    with pytest.raises(CommandError, match=r"pip install .*\[multilingual\]"):
         command()
     page = admin_client.get(PAGE).text
-    assert "classmark[multilingual]" in page
+    assert ".[multilingual]" in page
     assert 'value="download"' not in page
 
 
