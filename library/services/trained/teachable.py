@@ -48,7 +48,7 @@ def suits(tree: TopicTree) -> bool:
 
 def teachable(tree: TopicTree, language: str, labels: Mapping[str, Counter[int]], unlabelled: int) -> Teachable | None:
     """`labels` are those of each language, by topic."""
-    if not suits(tree):
+    if not (language and suits(tree)):
         return None
     topics = sorted((topic for topic in tree.live_topics() if not topic.barred), key=lambda topic: topic.pk)
     elsewhere = sum((own for code, own in labels.items() if code and code != language), Counter[int]())

@@ -80,7 +80,8 @@ def _note_new_input(scheme_id: int) -> None:
         if len(before.seeds) == _EARLIER_DIGEST:  # it cannot be compared, and an upgrade is no reason to train
             before.seeds = topic_words.digest(tree, language)
             before.save(update_fields=["seeds"])
-        reworded = before.seeds != training_material.input_digest(language, scheme_id)
+        # The digest loses its end when the encoder goes, as in a restore. That is no reason to replace a taught model.
+        reworded = not before.seeds.startswith(training_material.input_digest(language, scheme_id))
         grown = 2 * before.unlabelled < min(now, training_material.MOST_UNLABELLED)
         if not (reworded or grown) or arriving.exists():
             continue

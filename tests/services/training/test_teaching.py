@@ -11,7 +11,7 @@ from django.core.management import CommandError, call_command
 from classifier.encoder.runtime import Encoder
 from library.machine.broker import Queue
 from library.machine.storage import store
-from library.models import Document, InstalledEncoder, Job, Label, TextVector, TrainedModel
+from library.models import Document, InstalledEncoder, Job, Label, TextVector, Topic, TrainedModel
 from library.services.backups import source
 from library.services.backups.archive import Manifest
 from library.services.base import jobs
@@ -132,6 +132,9 @@ def test_a_purge_takes_the_vector_and_the_model_that_read_the_document(model):
 
 def test_models_backups_and_checks_do_without_it(model, django_capture_on_commit_callbacks):
     english_labels_and_turkish_arrivals(slice(10, None))
+    for topic in Topic.objects.all():  # so that Turkish could have a poorer model without the encoder
+        topic.seed_words = {"tr": [topic.name]}
+        topic.save()
     command(model)
     train("tr")
     file = InstalledEncoder.objects.get().file
@@ -146,7 +149,7 @@ def test_models_backups_and_checks_do_without_it(model, django_capture_on_commit
     assert not TextVector.objects.exists()
     take({**demo_records("tr")[0], "topics": []})
     file_everything()
-    assert retrain_automatically()[-1].status == "done"
+    assert [job.arguments["language"] for job in retrain_automatically()] == ["en"]
     assert Document.objects.latest("id").suggested
 
 
