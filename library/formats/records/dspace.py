@@ -31,9 +31,9 @@ def matches(name: str, head: bytes) -> bool:
 def read(source: Source, options: ReadOptions) -> Iterator[Row]:
     root = xml.parse(_content(Attachment(source.name, source.open)))
     if not root.tag.endswith("mets"):
-        yield Row(source.name, None, _simple_item(root, source, options))
+        yield Row(source.name, 1, _simple_item(root, source, options))
     elif root.get("TYPE", "").upper().endswith("ITEM"):
-        yield Row(source.name, None, _archived_item(root, source, options))
+        yield Row(source.name, 1, _archived_item(root, source, options))
     else:
         raise FormatError("This package describes a collection or a community of DSpace. Import those of its items.")
 
@@ -56,7 +56,10 @@ def _simple_item(root: xml.Element, source: Source, options: ReadOptions) -> Rec
         for schema in (root, *(xml.parse(_content(source.beside(name))) for name in further))
         for value in schema.iterfind("dcvalue")
     ]
-    return _item(terms, handle, dict(zip(originals, originals, strict=True)), source, options)
+    record = _item(terms, handle, dict(zip(originals, originals, strict=True)), source, options)
+    if not (source.folder.names or source.folder.has("contents")):
+        record.warnings.append("The item came without its files. To have them, send its whole folder as a ZIP file.")
+    return record
 
 
 def _archived_item(root: xml.Element, source: Source, options: ReadOptions) -> Record:

@@ -50,6 +50,11 @@ def test_no_file_of_an_item_is_lost_or_missed_in_silence(records_of):
     assert ["gone.txt" in item.warnings[0], "several files" in item.warnings[1]] == [True, True]
 
 
+def test_a_description_that_is_sent_alone_says_what_is_missing(records_of):
+    [record] = records_of("dublin_core.xml", ITEM["1/dublin_core.xml"])
+    assert (record.title, "without its files" in record.warnings[0]) == ("Çavdar", True)
+
+
 def test_an_archival_package_gives_its_file_its_own_name(records_of):
     def title(text):
         return f'<dim:field mdschema="dc" element="title">{text}</dim:field>'

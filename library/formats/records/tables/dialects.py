@@ -1,5 +1,6 @@
 """The lists that other programs export, whose headings and cells have meanings of their own."""
 
+import html
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -90,10 +91,8 @@ def _published(cell: str) -> str:
 def _comments(cell: str) -> str:
     if not re.search(r"</(p|div|span|b|i)>|<br", cell):
         return cell
-    from lxml import html
-
-    paragraphs = re.split(r"(?i)</(?:p|div|li|h\d)>|<br[^>]*>", cell)
-    texts = (html.fragment_fromstring(one, create_parent=True).text_content() for one in paragraphs if one.strip())
+    paragraphs = re.split(r"(?i)</(?:p|div|li|h\d)>|<br[^<>]*>", cell)
+    texts = (html.unescape(re.sub("<[^<>]*>", "", one)) for one in paragraphs)
     return "\n\n".join(" ".join(text.split()) for text in texts if text.strip())
 
 

@@ -137,7 +137,8 @@ def _whole_isbn(written: str) -> str:
 def _mend_year(record: Record) -> None:
     """A column of numbers shows the year 1998 as 1.998 or 1998.0."""
     for heading, field in record.columns.items():
-        if field == "date" and (found := _YEAR_AS_A_NUMBER.fullmatch(str(record.metadata.get(heading)))):
-            record.warnings.remove(date_warning(found[0], record.date))
+        found = _YEAR_AS_A_NUMBER.fullmatch(str(record.metadata.get(heading))) if field == "date" else None
+        if found and (warning := date_warning(found[0], record.date)) in record.warnings:
+            record.warnings.remove(warning)
             record.correct("date", found[1] + found[2])
             record.correct("metadata", {key: value for key, value in record.metadata.items() if key != heading})
