@@ -94,12 +94,12 @@ def evaluate(
     support: Counter[int] = Counter()
     assigned: Counter[int] = Counter()
     cells: Counter[tuple[int, int]] = Counter()
-    exact = 0
+    exact, subjects = 0, are_subjects(true)
     for (truth, guess), count in Counter(zip(true, predicted, strict=True)).items():
         exact += count * (set(truth) == set(guess))
         support.update(dict.fromkeys(truth, count))
         assigned.update(dict.fromkeys(guess, count))
-        cells.update(dict.fromkeys(_cells(truth, guess), count))
+        cells.update(dict.fromkeys(_cells(truth, guess, subjects), count))
     topics = [
         TopicScore(
             topic, *_scores(cells[topic, topic], assigned[topic], support[topic]), support[topic], assigned[topic]
@@ -125,6 +125,11 @@ def evaluate(
         ranking=by_document.means() if by_document else None,
         ndcg_interval=mean_interval(by_document.ndcg_at_10, 0, 1) if by_document else None,
     )
+
+
+def are_subjects(true: Sequence[Topics]) -> bool:
+    """Whether most documents have several topics."""
+    return 2 * sum(len(topics) > 1 for topics in true) > len(true)
 
 
 def are_right(true: Sequence[Topics], predicted: Sequence[Topics]) -> NDArray[np.bool_]:
@@ -190,6 +195,10 @@ class HeldOut:
     def right(self) -> NDArray[np.bool_]:
         return are_right(self.true, self.predicted)
 
+    @cached_property
+    def of_subjects(self) -> bool:
+        return are_subjects(self.counted(self.true))
+
     @property
     def rankings(self) -> list[list[int]] | None:
         """As far down as any figure looks."""
@@ -206,7 +215,7 @@ class HeldOut:
     def in_cells(self, wanted: Callable[[int, int], bool]) -> list[tuple[int, int, int]]:
         """The documents behind some cells of the confusion matrix: a key, a true topic and a predicted one each."""
         outcomes, of_row = self._outcomes
-        cells = [next((cell for cell in _cells(*outcome) if wanted(*cell)), ()) for outcome in outcomes]
+        cells = [next((cell for cell in _cells(*own, self.of_subjects) if wanted(*cell)), ()) for own in outcomes]
         rows = np.array(list(map(bool, cells)), dtype=bool)[of_row] & self.evidence
         found = zip(self.keys[rows].tolist(), of_row[rows].tolist(), strict=True)
         return [(key, *cells[outcome]) for key, outcome in found]  # type: ignore[misc]
@@ -226,19 +235,22 @@ class HeldOut:
         # It cannot agree with a topic that was too rare to learn.
         learned = set(self.topics)
         judged = np.array([not learned or learned.issuperset(true) for true in self.true], dtype=bool)
-        several = 2 * sum(len(true) > 1 for true in self.true) > len(self)
-        firm = self.disagreement >= (_DOUBT_SEVERAL_FROM if several else _DOUBT_FROM)
+        firm = self.disagreement >= (_DOUBT_SEVERAL_FROM if self.of_subjects else _DOUBT_FROM)
         rows = np.flatnonzero(judged & ~self.right & firm)
         limit = min(limit, max(_FEW_DOUBTS, int(_DOUBTED_SHARE * len(self))))
         rows = rows[np.argsort(-self.disagreement[rows], kind="stable")[:limit]]
         return [DoubtfulLabel(int(self.keys[r]), self.predicted[r], float(self.disagreement[r])) for r in rows]
 
 
-def _cells(true: Topics, predicted: Topics) -> Iterator[tuple[int, int]]:
-    """Each true topic falls in one cell: its own if it was found, else that of the topic taken for it."""
-    if predicted:
-        instead = next((topic for topic in predicted if topic not in true), predicted[0])
-        yield from ((topic, topic if topic in predicted else instead) for topic in true)
+def _cells(true: Topics, predicted: Topics, subjects: bool) -> Iterator[tuple[int, int]]:
+    """Each true topic falls in one cell: its own if it was found, else that of the topic taken for it.
+
+    Among subjects, one that was missed while all that were chosen are right was taken for none.
+    """
+    wrong = [topic for topic in predicted if topic not in true] or (() if subjects else predicted)
+    for topic in true:
+        if topic in predicted or wrong:
+            yield topic, topic if topic in predicted else wrong[0]
 
 
 def _scores(hits: int, assigned: int, support: int) -> tuple[float, float, float]:

@@ -79,13 +79,10 @@ class Matrix:
         self, counts: Mapping[tuple[int, int], int], sizes: Mapping[int, int], tree: TopicTree, language: str
     ) -> None:
         self.counts, self.sizes, self.tree, self.language = counts, sizes, tree, language
-        self._totals: Counter[int] = Counter()
-        for (true, _predicted), count in counts.items():
-            self._totals[true] += count
 
     def cell(self, true: int, predicted: int) -> Cell | None:
         count = self.counts.get((true, predicted))
-        return Cell(true, predicted, count, count / self._totals[true]) if count else None
+        return Cell(true, predicted, count, count / self.sizes[true]) if count else None
 
     @cached_property
     def names(self) -> dict[int, str]:
@@ -108,7 +105,7 @@ class Matrix:
     def mistakes(self, most: int, true: int | None = None, predicted: int | None = None) -> list[Cell]:
         """The commonest first; of all, or of one row or column."""
         wrong = (
-            (-count, self._totals[row], row, column)
+            (-count, self.sizes[row], row, column)
             for (row, column), count in self.counts.items()
             if row != column and true in (None, row) and predicted in (None, column)
         )
@@ -137,7 +134,7 @@ class Matrix:
         for true in self.topics:
             values = ["0"] * len(places)
             for predicted, count in rows[true]:
-                values[places[predicted]] = f"{count / self._totals[true]:.4f}" if shares else str(count)
+                values[places[predicted]] = f"{count / self.sizes[true]:.4f}" if shares else str(count)
             yield [self.names[true], *values]
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from classifier.evaluation.figures import Topics, are_right, evaluate
+from classifier.evaluation.figures import Topics, are_right, are_subjects, evaluate
 from classifier.evaluation.levels import accuracy_by_level
 from classifier.evaluation.ranking import DEPTH
 from classifier.examples import Example, Progress
@@ -124,7 +124,7 @@ def score(
     archived += [False] * len(strays)
     result = {
         "method": method,
-        "kind": Kind.SUBJECTS if 2 * sum(len(topics) > 1 for topics in true) > len(true) else Kind.CLASSES,
+        "kind": Kind.SUBJECTS if are_subjects(true) else Kind.CLASSES,
         **evaluate(true, predicted, confidence, ranked).as_json(names.__getitem__),
         "levels": accuracy_by_level(true, predicted, lambda topic: _lineage(names[topic])),
         **seconds,

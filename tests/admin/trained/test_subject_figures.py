@@ -12,6 +12,7 @@ from lxml import html
 from classifier.evaluation.ranking import ranking_figures
 from library.models import Document, Scheme, TrainedModel
 from library.services.trained import model_files
+from library.services.trained.coverage import curve
 from library.services.training import retraining, training_jobs
 from library.templatetags.classmark import percent
 from tests.thesaurus import BRANCH_OF, BRANCHES, arrival, indexed_library, records, text_on, topic
@@ -47,6 +48,12 @@ def test_subjects_are_measured_by_their_rankings_and_never_by_accuracy(admin_cli
     expected = ranking_figures(held_out.counted(held_out.true), held_out.counted(held_out.ranked.tolist()))
     assert expected.ndcg_at_10 > 0.9
     assert expected.precision_at_5 == pytest.approx(0.4, abs=0.02)
+    for point in curve(trained)[::20]:
+        sure = held_out.chances >= point.confidence
+        right = [
+            key in true for true, own, row in zip(held_out.true, held_out.ranked, sure, strict=True) for key in own[row]
+        ]
+        assert point[:2] == pytest.approx((sure.any(axis=1).mean(), sum(right) / len(right)))
     for path in "models", "evaluations":
         shown = api.get(f"/api/v1/{path}/{trained.pk}/").json()
         assert (shown["ndcg_at_10"], shown["recall_at_5"]) == (expected.ndcg_at_10, expected.recall_at_5)

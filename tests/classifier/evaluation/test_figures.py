@@ -38,7 +38,7 @@ def test_each_cell_lists_as_many_documents_as_it_counts_and_rows_add_up_to_suppo
     found = held.evaluation().as_json()
     labels, matrix = found["confusion"]["labels"], found["confusion"]["matrix"]
     assert [[len(cell(held, row, column)) for column in labels] for row in labels] == matrix
-    assert list(map(sum, matrix)) == [topic["support"] for topic in found["topics"]]
+    assert held.of_subjects or list(map(sum, matrix)) == [topic["support"] for topic in found["topics"]]
 
 
 def test_the_json_names_topics_and_has_true_topics_as_rows():
@@ -97,3 +97,7 @@ def test_a_score_is_clearly_lower_only_if_the_loss_is_notable_and_beyond_chance(
     assert not clearly_lower([0.49] * 1000, [0.5] * 1000)
     assert not clearly_lower([0, 1, 0.2], [1, 0.2, 0.5])
     assert not clearly_lower([], [])
+
+
+def test_a_missed_subject_is_not_taken_for_one_that_was_right():
+    assert evaluate([(1, 2), (1, 2)], [(1,), (1, 3)]).cells == {(1, 1): 2, (2, 3): 1}
