@@ -43,7 +43,7 @@ def _words(record: Record) -> Iterator[str]:
     yield from (as_text(value) for name in (*_WORDED, *FURTHER_FIELDS) if (value := getattr(record, name)))
     yield from (topic.name for topic in _topics(record))
     if not record.title:
-        yield record.text[:1000]
+        yield record.text[:300]
 
 
 def _topics(record: Record) -> list[Subject]:
