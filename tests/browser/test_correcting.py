@@ -13,6 +13,7 @@ def test_a_description_is_corrected_at_the_desk_and_the_document_then_filed(page
     assert_accessible(page)
     page.keyboard.press("Control+a")
     page.keyboard.type("Right 1")  # a digit would file it, if the desk heard it
+    page.locator(".cm-prose").press("1")
     panel.get_by_label("Date").fill("last spring")
     page.keyboard.press("Enter")
     expect(panel).to_contain_text("Write the date as")

@@ -122,7 +122,8 @@ def _offer_titles(found: Description, title: titles.Title, others: list[titles.B
 def _offer_abstracts(
     found: Description, front: Front, title: titles.Title | None, summaries: list[abstracts.Abstract], language: str
 ) -> None:
-    own = next((summary for summary in summaries if summary.language == language or not language), None)
+    fitting = [summary for summary in summaries if summary.language in (language, "") or not language]
+    own = min(fitting, key=lambda summary: summary.language != language, default=None)
     if own:
         found.offer("abstract", own.text, own.page.number)
     if rest := [summary for summary in summaries if summary is not own]:

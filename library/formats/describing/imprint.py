@@ -51,7 +51,7 @@ def other_kind(page: Page, title: Sequence[Printed], has_abstract: bool) -> str:
             return "conference paper" if has_abstract else ""
         if any(cues.JOURNAL.search(line) or _ARTICLE.search(line) for line in around):
             return "article"
-    return "report" if page.is_cover and any(cues.REPORT.search(line.plain) for line in page.head) else ""
+    return "report" if title and page.is_cover and any(cues.REPORT.search(line.plain) for line in page.head) else ""
 
 
 def year_on_cover(page: Page, title: Sequence[Printed]) -> str:

@@ -114,8 +114,7 @@ class Front:
 
     @cached_property
     def language(self) -> str:
-        """That of the middle of its text."""
-        return language_of(" ".join(self.text[len(self.text) * tenth // 10 :][:300] for tenth in range(3, 8)))
+        return language_of_body(self.text)
 
     def after(self, page: Page) -> Page | None:
         return next((other for other in self.pages if other.number == page.number + 1), None)
@@ -166,6 +165,13 @@ def language_of(text: str) -> str:
     scores["en"] += sum(word.endswith(("tion", "tions", "ing", "ity", "ment", "ics", "sis", "ive")) for word in words)
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] > 0.14 * len(words) else ""
+
+
+def language_of_body(text: str) -> str:
+    """What most of its parts are in, since an abstract or the references may be in another language."""
+    votes = Counter(language_of(text[len(text) * tenth // 10 :][:200]) for tenth in range(1, 9))
+    del votes[""]
+    return max(votes, key=votes.__getitem__, default="")
 
 
 def _scanned_size(line: Line) -> float:

@@ -49,7 +49,7 @@ class _Piece(NamedTuple):
     right: float
     baseline: float  # down from the top of the page
     size: float
-    index: int  # of one of its letters in the text layer
+    place: int  # of one of its letters in the text layer
     spaced: bool = False  # a space was drawn before it
 
 
@@ -172,7 +172,7 @@ class _Letters:
         box = Box(
             pieces[0].left, baseline - 0.8 * size, pieces[-1].right, baseline + 0.2 * size, self.width, self.height
         )
-        bold = self._is_bold(main[len(main) // 2].index) and self._is_bold(main[-1].index)
+        bold = self._is_bold(main[len(main) // 2].place) and self._is_bold(main[-1].place)
         return Line(_text(pieces, baseline, size), number, round(size, 1), bold, box)
 
     def _is_bold(self, index: int) -> bool:
@@ -224,7 +224,7 @@ def _text(pieces: list[_Piece], baseline: float, size: float) -> str:
     gaps = [0.0, *((after.left - before.right) / size for before, after in pairwise(pieces))]
     spaces = sorted(gap for gap in gaps if gap > _SPACE)
     wide = max(_TAB, 1.8 * spaces[(len(spaces) - 1) // 3]) if spaces else _TAB  # a justified line's are all wide
-    parts = []
+    parts: list[str] = []
     for piece, gap in zip(pieces, gaps, strict=True):
         text = piece.text
         if piece.size < 0.88 * size and piece.baseline < baseline - 0.15 * size:

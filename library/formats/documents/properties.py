@@ -74,7 +74,7 @@ def described(content: Content, text: str, *, by_account: bool) -> dict[str, Any
         named = [name for name in named if " " in name and all(key(word) in opening for word in name.split())]
     values.setdefault("authors", named)
     prefer("date", date(content.date))
-    own = {name: values.pop(name) for name in ("title", "authors", "date") if name in values}
+    own: dict[str, Any] = {name: values.pop(name) for name in ("title", "authors", "date") if name in values}
     return {**own, "more": values, "pages": pages}
 
 

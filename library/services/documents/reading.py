@@ -83,7 +83,7 @@ class LanguageDetector:
     """Detects the languages of one batch, leaning towards those that the library holds."""
 
     def detect(self, text: Text) -> str:
-        return detect_language(f"{text.title}\n{text.whole}", self._when_asked())
+        return detect_language(f"{text.title}\n{text.body}", self._when_asked())
 
     def _when_asked(self) -> Iterator[str]:
         """Most texts are settled by their stop words, and then the library need not be consulted."""

@@ -4,6 +4,7 @@ import { get, post } from "./requests.js";
 
 const panel = document.getElementById("correcting");
 const form = panel.querySelector("form");
+const deciding = document.querySelector(".cm-deciding");
 const slot = (name) => panel.querySelector(`[data-slot=${name}]`);
 let address;
 let busy = false;
@@ -42,22 +43,32 @@ function show({ title, byline, abstract }) {
 }
 
 function open(button) {
-  if (busy || !button) return;
+  if (busy || panel.open || !button) return;
   address = button.dataset.correct;
   slot("fields").replaceChildren();
-  panel.showModal();
+  panel.show(); // not modal, so that the text and the original can still be scrolled and copied from
+  deciding.inert = true;
   ask(() => get(address));
 }
 
 addEventListener("click", ({ target }) => open(target.closest("[data-correct]")));
 addEventListener("keydown", ({ key }) => key === "F2" && open(document.querySelector("[data-correct]")));
 panel.querySelector("[data-cancel]").addEventListener("click", () => panel.close());
-// Enter must accept the document again, not press the button that opened the panel.
-panel.addEventListener("close", () => document.querySelector(".cm-prose")?.focus({ preventScroll: true, focusVisible: false }));
-panel.addEventListener("keydown", (event) => {
-  event.stopPropagation(); // the desk would take a digit or Enter for a decision
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+panel.addEventListener("close", () => {
+  deciding.inert = false;
+  // Enter must accept the document again, not press the button that opened the panel.
+  document.querySelector(".cm-prose")?.focus({ preventScroll: true, focusVisible: false });
 });
+addEventListener(
+  "keydown",
+  (event) => {
+    if (!panel.open) return;
+    event.stopPropagation(); // the desk would take a digit or Enter for a decision
+    if (event.key === "Escape" && !event.isComposing) panel.close();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  },
+  { capture: true },
+);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (form.elements.revision) ask(() => post(address, Object.fromEntries(new FormData(form))));

@@ -99,7 +99,13 @@ def test_without_an_abstract_only_its_front_matter_and_references_are_left_out()
     assert (body[:24], body[-29:]) == ("1. Introduction\n\nFarming", "The last chapter ends here.\n\n")
 
 
+def test_an_abstract_in_another_language_does_not_speak_for_the_text():
+    document = add(text=LONG_TEXT, abstract=OZET)
+    assert (document.language, document_text(document).body.count(OZET)) == ("en", 1)
+
+
 def test_news_and_catalogue_records_are_judged_as_they_stand():
     assert len(TEXT * 10) > LONG
-    assert text_of("T", "", TEXT * 10).body == TEXT * 10
+    news = f"{TEXT}\nIntroduction\n{TEXT * 10}"
+    assert text_of("T", "", news).body == news
     assert text_of("T", ABSTRACT, TEXT, ["wheat"]).body == f"{ABSTRACT}\n\n{TEXT}"
