@@ -48,17 +48,18 @@ def gather(material: Material, examples: Sequence[Example], progress: Progress, 
         [(example.key, opening(example.text)) for example in examples],
         [(key, opening(text)) for key, text in pupils.items()],
         [(key, opening(texts[key])) for key, _code, _topics in foreign],
-        *([(None, name) for name in names] for names in offer.names.values()),
     ]
+    for words in offer.names.values():
+        parts.append([(None, name) for name in words])
     try:
         vectors = vectors_of([text for part in parts for text in part], encoder, progress)
     except LibraryError:
         if len(material.topics) < 2:
             raise
         return Gathered(None, {"encoder_lost": True})
-    own, of_pupils, of_foreign, *names = np.split(vectors, np.cumsum([len(part) for part in parts[:-1]]))
+    of_own, of_pupils, of_foreign, *names = np.split(vectors, np.cumsum([len(part) for part in parts[:-1]]))
     teaching = Teaching(
-        own={example.key: vector for example, vector in zip(examples, own, strict=True)},
+        own={example.key: vector for example, vector in zip(examples, of_own, strict=True)},
         unlabelled=list(pupils.values()),
         unlabelled_vectors=of_pupils,
         foreign=of_foreign,

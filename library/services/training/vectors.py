@@ -24,7 +24,7 @@ def vectors_of(texts: Sequence[tuple[int | None, str]], installed: InstalledEnco
     for first in range(0, len(new), _BATCH):
         progress(first / len(new), f"Encoding {len(new):,} texts")
         rows = [
-            TextVector(digest, document, encoder.encode([text]).astype("<f2").tobytes())
+            TextVector(digest=digest, document_id=document, vector=encoder.encode([text]).astype("<f2").tobytes())
             for digest, (document, text) in new[first : first + _BATCH]
         ]
         _keep(rows)
