@@ -16,6 +16,7 @@ _SMALLEST_SHARE = 0.005
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 3, 15
 _CELLS, _CELL_ROUNDS = 300, 6
 _TWINS, _TWINS_TIMES_USUAL = 0.65, 3  # the cosine of two centres
+_RESOLUTION = 1.2  # a little finer than usual: two groups are easier to join than one is to split
 _SETTLING_ROUNDS = 10
 _BLOCK = 1000
 
@@ -59,7 +60,7 @@ def _communities(vectors: Vectors, links: csr_array) -> Groups:
     between = _links_between(cells, links)
     graph = nx.from_scipy_sparse_array(between - diags_array(between.diagonal() / 2))  # networkx counts a loop twice
     group_of = np.zeros(len(centres), np.intp)
-    for number, community in enumerate(nx.community.louvain_communities(graph, seed=0)):
+    for number, community in enumerate(nx.community.louvain_communities(graph, resolution=_RESOLUTION, seed=0)):
         group_of[list(community)] = number
     return group_of[cells]
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from classifier.examples import Progress, Text
 from classifier.proposals.communities import SMALLEST, find_groups
 from classifier.proposals.naming import keywords_of, name_from
+from classifier.proposals.sorting import Sorter
 from classifier.proposals.space import Space, Vectors, unit
 
 Reader = Callable[[list[int]], Mapping[int, Text]]  # the texts of some keys, without those that have gone
@@ -21,7 +22,7 @@ _BATCH = 2000
 _MOST_WITH_KNOWN = 60  # groups, when some will turn out to be topics that the library has
 _FEWEST_KNOWN, _KNOWN_SHARE = 3, 0.25
 # A text whose best group leads the next by less than this is left out, though never more than this share of them.
-_CLEAR_LEAD, _MOST_UNCLEAR = 0.3, 0.16
+_CLEAR_LEAD, _MOST_UNCLEAR = 0.6, 0.16
 _TERMS = 200
 _SHOWN, _SAME_TEXT = 50, 0.98
 
@@ -79,16 +80,19 @@ def _groups(
         return []
     weights = find_groups(space.vectors[judged], aim.most, join_twins=aim.join_twins)
 
-    found, placed = list(sample), [space.vectors[: len(sample)]]
+    sorter = Sorter(space, weights)
+    sample_groups, sample_leads = sorter.sort(space.vectors, space.terms)
+    found = list(sample)
+    placed = [[values[: len(sample)] for values in (space.vectors, sample_groups, sample_leads)]]
     for start in range(SAMPLE, len(shuffled), _BATCH):
         report(0.3 + 0.4 * start / len(shuffled), "Reading the documents")
         if batch := read(shuffled[start : start + _BATCH]):
             found += batch
-            placed.append(space.place(list(batch.values())))
-    vectors = np.vstack(placed)
-    group_of, leads = _best(vectors, weights)
+            vectors, terms = space.place(list(batch.values()))
+            placed.append([vectors, *sorter.sort(vectors, terms)])
+    vectors, group_of, leads = (np.concatenate(parts) for parts in zip(*placed, strict=True))
     clear = (group_of >= 0) & (leads >= min(_CLEAR_LEAD, float(np.quantile(leads, aim.most_unclear))))
-    covered = _covered(_best(space.vectors, weights)[0], len(sample))
+    covered = _covered(sample_groups, len(sample))
     groups = [np.flatnonzero(clear & (group_of == group)) for group in range(weights.shape[1]) if group not in covered]
     groups = [_typical_first(rows, vectors, leads) for rows in groups if (rows < len(sample)).sum() >= SMALLEST]
     groups.sort(key=len, reverse=True)
@@ -102,14 +106,6 @@ def _groups(
             own = [found[row] for row in rows.tolist()]
             named.append(Group(name_from(keywords, language), keywords, own, _terms(space, sampled)))
     return named
-
-
-def _best(vectors: Vectors, weights: Vectors) -> tuple[Rows, Vectors]:
-    """Each vector's group, or -1 if it is all zero, and that group's lead over the next."""
-    scores = vectors @ weights
-    ranked = np.sort(scores, axis=1)
-    leads = ranked[:, -1] - (ranked[:, -2] if weights.shape[1] > 1 else 0)
-    return np.where(vectors.any(axis=1), scores.argmax(axis=1), -1), leads.astype(np.float32)
 
 
 def _covered(group_of: Rows, first_known: int) -> set[int]:
@@ -126,7 +122,7 @@ def _covered(group_of: Rows, first_known: int) -> set[int]:
 def _typical_first(rows: Rows, vectors: Vectors, leads: Vectors) -> Rows:
     """Near the group's centre and far from other groups. Of the first, copies of an earlier one go last."""
     centre = unit(vectors[rows].mean(axis=0, keepdims=True))[0]
-    rows = rows[np.argsort(-(vectors[rows] @ centre + leads[rows] / 2), kind="stable")]
+    rows = rows[np.argsort(-(vectors[rows] @ centre + leads[rows] / 4), kind="stable")]
     first = vectors[rows[:_SHOWN]]
     copies = np.flatnonzero(np.tril(first @ first.T > _SAME_TEXT, -1).any(axis=1))
     return np.concatenate([np.delete(rows, copies), rows[copies]])

@@ -44,8 +44,10 @@ class Space:
             self._axes = randomized_svd(self.terms, dimensions, n_iter=3, random_state=0)[2].T.copy()
         self.vectors = unit(self.terms @ self._axes)  # all zero for a text that shares no term with another
 
-    def place(self, texts: Sequence[Text]) -> Vectors:
-        return unit(self._weighted(self.count(texts)) @ self._axes)
+    def place(self, texts: Sequence[Text]) -> tuple[Vectors, csr_array]:
+        """Their vectors and their terms, as those of the sample."""
+        terms = self._weighted(self.count(texts))
+        return unit(terms @ self._axes), terms
 
     def count(self, texts: Sequence[Text]) -> csr_array:
         """(texts, all the vocabulary's terms)."""
