@@ -22,13 +22,13 @@ _DRAWN_LINE = re.compile("[^\r\n\ufffe]+\ufffe?")  # the last is PDFium's mark f
 _ACCENTS = dict(
     zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
 )
-# A loose accent, or a letter that another font filled in after the rest of the line.
-_OUT_OF_ORDER = re.compile(rf"[{''.join(_ACCENTS)}]|\s[^\0-\x7f]{{1,2}}\s*$")
+_LOOSE_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_NO_BYLINE = re.compile(r"(?i)http|(?:19|20)\d\d|[uü]nivers|fakülte|department|đại học")
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|medi(?!um)|bx\d|cmb\d|[-.]bd?i?$")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # Loose enough for the unmended letters of old fonts, as in "TãM T¾T".
 _ABSTRACT = re.compile(
-    r"(?im)^\W{0,3}(?:a ?b ?s ?t ?r ?a ?c ?t|s ?u ?m ?m ?a ?r ?y|(?:\w+ )?(?:ö|¨ ?o) ?z(?: ?e ?t.?)?"
+    r"(?im)^\W{0,3}(?:a ?b ?s ?t ?r ?a ?c ?t|s ?u ?m ?m ?a ?r ?y|(?:\w+ )?(?:ö|¨ ?o) ?z(?: ?e ?t\w?)?"
     r"|t\S{1,3}m t\S{1,3}t)\b(?![^\n]*(?:\. ?){5}|[ .]+[ivx]+\s*$)"
 )
 _KEYWORDS = re.compile(r"(?im)^\W{0,3}(?:key ?words?|anahtar \w+|t\S{1,2} kh\S{2,3})\s*:")
@@ -113,8 +113,8 @@ class _Letters:
 
     def pieces(self, text: str, start: int) -> list[_Piece]:
         words = text.split()
-        is_plain = self.roughly or (len(words) > 3 and 2 * sum(map(str.islower, words)) >= len(words))
-        if is_plain and len(text.strip()) > 8 and not _OUT_OF_ORDER.search(text):
+        is_plain = self.roughly or 2 * sum(map(str.islower, words)) >= len(words) or _NO_BYLINE.search(text)
+        if is_plain and len(text.strip()) > 8 and not _LOOSE_ACCENT.search(text):
             half = len(text) - len(text[len(text.rstrip()) // 2 :].lstrip())
             ends = (len(text) - len(text.lstrip()), half, len(text.rstrip()) - 1)
             first, middle, last = (self._letter(start + offset) for offset in ends)
@@ -127,13 +127,13 @@ class _Letters:
         return [letter for letter in map(self._letter, places) if letter.size]
 
     def _is_unbroken(self, start: int, count: int, size: float) -> bool:
-        """Whether no gap between its runs of text is as wide as that between two columns."""
+        """Whether its runs of text follow each other, with no column's gap and no letter filled in afterwards."""
         left, top, right, bottom = (ctypes.c_double() for _ in range(4))
         spans = []
         for number in range(raw.FPDFText_CountRects(self.layer, start, count)):
             raw.FPDFText_GetRect(self.layer, number, left, top, right, bottom)
             spans.append(sorted((self._shown(left.value, top.value)[0], self._shown(right.value, bottom.value)[0])))
-        return all(after[0] - before[1] < _COLUMN * size for before, after in pairwise(sorted(spans)))
+        return all(-size / 2 < after[0] - before[1] < _COLUMN * size for before, after in pairwise(spans))
 
     def _letter(self, index: int) -> _Piece:
         rect = self.rect

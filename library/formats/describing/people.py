@@ -176,12 +176,8 @@ def _student(page: Page, taken: set[Printed], title: Block | None) -> list[str]:
     together = [first]
     for line in lines:
         is_next = 0 <= line.top - together[-1].top < 3.2 * line.size and line not in together
-        if (
-            is_next
-            and line.is_as_large(first)
-            and line.bold == first.bold
-            and has_rank(line.text) == has_rank(first.text)
-        ):
+        is_alike = (line.is_as_large(together[-1]) or line in sure) and line.bold == first.bold
+        if is_next and is_alike and has_rank(line.text) == has_rank(first.text):
             together.append(line)
     return distinct([name for line in together for name in names_in(line.text)])
 

@@ -244,7 +244,7 @@ sample(
 14b|BİTİRME PROJESİ
 
 
-b|330112 Berkay TUNA
+11b|330112 Berkay TUNA
 b|330145 Işıl ERDOĞDU
 b|330178 Mehmet Akif SOLAK
 
