@@ -33,7 +33,7 @@ def find_abstracts(front: Front, title: Printed | None) -> list[Abstract]:
     found: dict[str, Abstract] = {}
     has_begun = False
     for page in front.pages:
-        begins = [] if _lists_contents(page) else list(filter(_begins_the_text, page.lines))
+        begins = [line for line in page.lines if _begins_the_text(line) and not _lists_contents(page)]
         for place, line in enumerate(page.lines):
             # The first section may begin in the next column, higher up than the abstract's heading.
             has_begun |= any(first.top < line.top and first.overlaps(line) for first in begins)
