@@ -51,6 +51,7 @@ class Newcomer:
             card.get_by_role("textbox").fill(Counter(self.truth[key] for key in shown).most_common(1)[0][0])
             self._count("named")
         self.page.get_by_role("button", name="Accept all").click()
+        self.page.wait_for_url("**/review/")
 
     def review_until_filing_begins(self) -> None:
         self.page.goto("/admin/review/")

@@ -17,7 +17,7 @@ from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.admin.upkeep.jobs import described
-from library.models import UNFINISHED, Document, Grouping, JobStatus, ProposalState, ProposedTopic, Scheme
+from library.models import UNFINISHED, Grouping, JobStatus, ProposalState, ProposedTopic, Scheme
 from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
 from library.services.proposals import deciding, describing, grouping
@@ -142,7 +142,7 @@ def proposal_documents(request: Request, pk: int) -> HttpResponse:
         messages.info(request, _("That proposal is gone. These are the present ones."))
         return redirect("admin:proposals")
     shown = inputs.page_of(request, proposal.documents, PAGE_SIZE)
-    documents = Document.objects.live().named().in_bulk(list(shown))
+    documents = describing.telling_documents(list(shown))
     context = {
         "proposal": proposal,
         "list_address": _address(proposal.scheme, proposal.language),

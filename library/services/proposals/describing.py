@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, F, QuerySet, Sum
+from django.db.models import Case, Count, F, QuerySet, Sum, TextField, When
+from django.db.models.functions import Left
 
 from classifier.proposals.closeness import links
 from library.models import MAIN, Document, ProposalState, ProposedTopic
+from library.models.documents import NAMING_CHARACTERS
 
 TYPICAL = 5
 _LOOKED_AT = 50  # of the most typical, for those that are not in the bin
@@ -38,6 +40,12 @@ def described(proposals: QuerySet[ProposedTopic]) -> list[Described]:
     return describe(rows, [row.first for row in rows])
 
 
+def telling_documents(ids: Sequence[int]) -> dict[int, Document]:
+    """Those outside the bin. One without a title goes by its first words, as a file's name may tell nothing."""
+    opening = Case(When(title="", then=Left("content__text", NAMING_CHARACTERS)), output_field=TextField())
+    return Document.objects.live().annotate(first_words=opening).in_bulk(ids)
+
+
 def describe(proposals: Sequence[ProposedTopic], documents: Sequence[Sequence[int]]) -> list[Described]:
     """`documents` has each one's, the most typical first. Closeness is among these proposals, within a language."""
     firsts = [keys[:_LOOKED_AT] for keys in documents]
@@ -45,7 +53,7 @@ def describe(proposals: Sequence[ProposedTopic], documents: Sequence[Sequence[in
         Document.objects.live().filter(pk__in=[key for keys in firsts for key in keys]).values_list("pk", flat=True)
     )
     firsts = [[key for key in keys if key in live][:TYPICAL] for keys in firsts]
-    typical = Document.objects.named().in_bulk([key for keys in firsts for key in keys])
+    typical = telling_documents([key for keys in firsts for key in keys])
     rows = [
         Described(proposal, [typical[key] for key in keys if key in typical], [])
         for proposal, keys in zip(proposals, firsts, strict=True)

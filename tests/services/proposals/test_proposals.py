@@ -179,6 +179,13 @@ def test_nothing_is_proposed_unasked_where_there_are_topics_or_after_a_cancellin
     assert unasked() == []
 
 
+def test_a_typical_file_without_a_title_is_shown_by_its_first_words(three):
+    Document.objects.update(filename="scan0001.txt")
+    Document.objects.filter(pk=three["sky"].documents[0]).update(title="Titled")
+    first, second, *_others = map(str, describing.described(describing.listed())[0].typical)
+    assert (first, second.split()[0]) == ("Titled", "Report")
+
+
 def test_the_bin_hides_a_typical_document_and_a_purge_leaves_none_of_its_words(three):
     deciding.accept([three["ward"].pk])
     gone = Document.objects.filter(pk__in=[three["sky"].documents[0], three["ward"].documents[0]])
