@@ -1,7 +1,8 @@
 """The chance that a document lies under a broader class, from the chances of the classes that a model ranks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import exp, log
 from typing import NamedTuple, Self
 
@@ -24,7 +25,8 @@ class Option(NamedTuple):
     cues: tuple[float, ...]
 
 
-def options_of(ranking: Ranking, lineage: Lineage, shallowest: int) -> list[Option]:
+def options_of(ranking: Ranking, lineage: Lineage, shallowest: int, divided: Container[int]) -> list[Option]:
+    """A ranked class is an option itself only if it is among those that are `divided` into narrower ones."""
     sums: dict[int, float] = {}
     counts: dict[int, int] = {}
     levels: dict[int, int] = {}
@@ -32,7 +34,7 @@ def options_of(ranking: Ranking, lineage: Lineage, shallowest: int) -> list[Opti
         line = lineage(topic) if chance > 0 else ()
         for level, above in enumerate(line[shallowest - 1 :], shallowest):
             sums[above], counts[above] = sums.get(above, 0.0) + chance, counts.get(above, 0) + 1
-            if level < len(line):
+            if level < len(line) or topic in divided:
                 levels[above] = level
     total, ranked = sum(chance for _topic, chance in ranking), sum(chance > 0 for _topic, chance in ranking)
     return [
@@ -61,9 +63,10 @@ class ClassChances:
     shallowest: int
     candidates: int  # the length of the rankings that it learned from
     weights: list[float]
+    divided: list[int]  # the classes that the model ranks although documents have narrower ones
 
     @classmethod
-    def learn(cls, judged: Iterable[tuple[Option, bool]], shallowest: int, candidates: int) -> Self:
+    def learn(cls, judged: Iterable[tuple[Option, bool]], shallowest: int, candidates: int, divided: set[int]) -> Self:
         from scipy.optimize import minimize
         from scipy.special import expit
 
@@ -76,13 +79,19 @@ class ClassChances:
             value = np.logaddexp(0, odds).sum() - odds[right].sum() + _PULL * off @ off / 2
             return value, (expit(odds) - right) @ cues + _PULL * off
 
-        return cls(shallowest, candidates, minimize(loss, _PRIOR, jac=True, method="L-BFGS-B").x.tolist())
+        return cls(
+            shallowest, candidates, minimize(loss, _PRIOR, jac=True, method="L-BFGS-B").x.tolist(), sorted(divided)
+        )
+
+    @cached_property
+    def _divided(self) -> frozenset[int]:
+        return frozenset(self.divided)
 
     def of(self, option: Option) -> float:
         return 1 / (1 + exp(-sum(cue * weight for cue, weight in zip(option.cues, self.weights, strict=True))))
 
     def deepest(self, ranking: Ranking, lineage: Lineage, target: float) -> tuple[int, float]:
-        options = options_of(ranking[: self.candidates], lineage, self.shallowest)
+        options = options_of(ranking[: self.candidates], lineage, self.shallowest, self._divided)
         return choose([(option, self.of(option)) for option in options], target)
 
 

@@ -29,11 +29,13 @@ class BroaderCases:
     ) -> None:
         self.evidence, held_out = evidence, evidence.held_out
         self.rows = evidence.rows[:: 1 + len(evidence) // _MOST_CASES]
+        divided = {above for topic in evidence.support for above in lineage(topic)[:-1]}
+        divided &= set(np.unique(ranked).tolist())
         rankings = (zip(ranked[row].tolist(), chances[row].tolist(), strict=True) for row in self.rows)
-        options = [options_of([pair for pair in own if pair[0] >= 0], lineage, shallowest) for own in rankings]
+        options = [options_of([pair for pair in own if pair[0] >= 0], lineage, shallowest, divided) for own in rankings]
         self.true = [{above for topic in held_out.true[row] for above in lineage(topic)} for row in self.rows]
         judged = ((one, one.topic in true) for own, true in zip(options, self.true, strict=True) for one in own)
-        self.chances = ClassChances.learn(judged, shallowest, ranked.shape[1])
+        self.chances = ClassChances.learn(judged, shallowest, ranked.shape[1], divided)
         self.options = [[(option, self.chances.of(option)) for option in own] for own in options]
         self.predictions = [
             Prediction(held_out.predicted[row], [], held_out.confidence[row], fit=held_out.fit[row])

@@ -37,7 +37,7 @@ from library.services.documents.reading import text_of
 from library.services.documents.series import series_of
 from library.services.promise import model_versions, tightening
 from library.services.topics.schemes import all_schemes
-from library.services.trained import model_basis, training_material
+from library.services.trained import learned_classes, model_basis, training_material
 from library.services.training import teaching
 from library.services.training.retraining import contest
 
@@ -164,13 +164,14 @@ def run_training(
     training_material.remember(language, scheme_id)
     basis = model_basis.present(language, scheme_id)
     material, examples = training_material.material(language, scheme_id), confirmed_examples(language, scheme_id)
+    learned, material = learned_classes.lessons(examples, material, scheme_id)
     unlabelled = training_material.unlabelled_texts(language, scheme_id=scheme_id) if material.wants_unlabelled else []
     taught, encoding_began = teaching.Gathered(), time.monotonic()
     if method_class(method) is Linear:
-        taught = teaching.gather(material, examples, run.progress, scheme_id)
+        taught = teaching.gather(material, learned, run.progress, scheme_id)
     started += time.monotonic() - encoding_began  # it is not done again, so it must not lengthen the rest after this
     model = train(
-        examples,
+        learned,
         language,
         method,
         options,
@@ -180,6 +181,7 @@ def run_training(
         teaching=taught.teaching,
         progress=run.progress,
     )
+    model = learned_classes.judged_by(model, examples, learned)
     taught.note_in(model.details)
     sample = training_material.unlabelled_texts(language, arrivals.SAMPLE, scheme_id)
     model = arrivals.weighed_by_arrivals(model, sample, material.unlabelled)

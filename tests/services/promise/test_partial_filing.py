@@ -12,6 +12,7 @@ from library.services.review import review_desk
 from library.services.review.review_queue import all_queues
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
+from library.services.trained import model_files
 from library.services.training.training_jobs import confirmed_examples
 from tests.samples import file_everything, record, take, topic_names, train
 
@@ -69,8 +70,11 @@ def ids(*names):
 
 
 def test_the_sure_subjects_are_assigned_and_the_document_is_offered_for_more(admin_user):
-    subjects_library()
-    document = next(one for one in arrivals(8, "Rice", "Fish") if one.partial)
+    trained = subjects_library()
+    trained.policy = trained.planned = {**trained.planned, "threshold": 0.9}
+    trained.save()
+    document = max(arrivals(8, "Rice", "Fish"), key=lambda one: one.ranking[1][1] - one.ranking[2][1])
+    assert current_tree().names(document.suggested)[2:] == ["Hunger"]
     assert (document.status, document.reason) == ("archived", "more_subjects")
     assert (sorted(topic_names(document)), len(document.ranking), len(confirmed_examples("en"))) == (
         ["Fish", "Rice"],
@@ -167,3 +171,12 @@ def test_settings_offers_the_level_only_where_there_is_a_hierarchy(admin_client)
     take(record("Two", topics=["Rice > Paddy"]))
     admin_client.post("/admin/settings/", {"target_precision": 90, "spot_check_share": 2, "shallowest_level": 2})
     assert admin_client.get("/admin/settings/").context["form"]["shallowest_level"].value() == 2
+
+
+def test_long_numbers_that_are_used_once_are_learned_as_their_class_and_filed_there():
+    numbers = {"Rice": "633", "Fish": "639", "Banks": "332"}
+    labelled = [(text_on(field, seed=n), [f"{numbers[field]}.{n % 9 + 1}{n}1"]) for field in numbers for n in range(45)]
+    trained = library_of(labelled, shallowest_level=1)
+    assert sorted(current_tree().names(model_files.read(trained).topics)) == ["332", "633", "639"]
+    assert (trained.figures["accuracy"], trained.policy["threshold"]) == (0, None)
+    assert {(*topic_names(one), one.reason) for one in arrivals(6, "Fish")} == {("639", "broader_class")}
