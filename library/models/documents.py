@@ -9,7 +9,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Case, F, Func, OuterRef, Q, Subquery, Value, When
-from django.db.models.functions import Substr
+from django.db.models.functions import Now, Substr
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -174,6 +174,8 @@ class Document(Placed):
     similarity = models.FloatField(null=True)
 
     created_at = models.DateTimeField(_("received"), default=timezone.now)
+    # Triggers keep it, whatever is written here. Its placements count; what a model only suggests does not.
+    changed_at = models.DateTimeField(_("last changed"), default=timezone.now, db_default=Now(), editable=False)
     created_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False
     )
@@ -195,6 +197,9 @@ class Document(Placed):
             models.Index(fields=["fingerprint"], name="document_fingerprint"),
             models.Index(fields=["status", "id"], name="document_status"),
             models.Index(fields=["created_at"], name="document_received"),
+            models.Index(fields=["changed_at", "id"], name="document_changed"),
+            models.Index(fields=["date", "id"], condition=_LISTED & ~Q(date=""), name="document_by_date"),
+            models.Index(Opening("type"), "id", condition=~Q(type=""), name="document_type"),
             models.Index(
                 F("confidence").desc(nulls_last=True), "id", condition=Q(filing="review"), name="document_surest"
             ),
