@@ -34,7 +34,9 @@ def four_waiting(demo, language):
 
 
 def names_offered(page):
-    return page.locator(".cm-option").evaluate_all("options => options.map(option => option.dataset.name)")
+    """Without their class numbers."""
+    labels = page.locator(".cm-option").evaluate_all("options => options.map(option => option.dataset.name)")
+    return [label.lstrip("0123456789. ") for label in labels]
 
 
 def hold_back(page, pattern):

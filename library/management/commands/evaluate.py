@@ -10,6 +10,10 @@ from library.models import Kind, Scheme
 from library.services.training.scoring import LabelledFiles, score
 
 MOST_LISTED = 200
+_FILED = {
+    Kind.CLASSES: ("are archived", "of them rightly"),
+    Kind.SUBJECTS: ("get a subject", "of those subjects rightly"),
+}
 _HEADLINES = {
     Kind.CLASSES: "Accuracy {accuracy:.2%} (95% interval {accuracy_interval[0]:.2%} to {accuracy_interval[1]:.2%}), "
     "macro-F1 {macro_f1:.2%}, micro-F1 {micro_f1:.2%}",
@@ -72,8 +76,9 @@ def _report(result: dict[str, Any]) -> str:
     if result["levels"] and result["kind"] == Kind.CLASSES:
         lines.append(f"Accuracy at each level, from the top: {', '.join(f'{share:.2%}' for share in result['levels'])}")
     if archived := result.get("archived"):
-        precision = f", {archived['precision']:.2%} of them rightly" if archived["share"] else ""
-        lines.append(f"At a target of {archived['target']:.1%}, {archived['share']:.1%} are archived{precision}")
+        done, right = _FILED[result["kind"]]
+        precision = f", {archived['precision']:.2%} {right}" if archived["share"] else ""
+        lines.append(f"At a target of {archived['target']:.1%}, {archived['share']:.1%} {done}{precision}")
     if len(topics := result["topics"]) > MOST_LISTED:
         lines.append(f"These are the {MOST_LISTED} largest topics, of {len(topics):,}. --json gives them all.")
         topics = sorted(topics, key=lambda topic: -topic["support"])[:MOST_LISTED]

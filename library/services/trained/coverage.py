@@ -38,7 +38,7 @@ def measure_curve(held_out: HeldOut) -> list[Point]:
 
 
 def _by_subject(true: list[Topics], ranked: NDArray[np.int32], chances: NDArray[np.float32]) -> list[Point]:
-    """The share of the documents that would get a subject, and the precision of all the subjects that they would get."""
+    """The share of the documents that would get a subject, and the precision of all the subjects assigned."""
     right = np.array([[topic in truth for topic in own] for truth, own in zip(true, ranked.tolist(), strict=True)])
     chances = np.where(ranked >= 0, chances, -1)
     best = chances.max(axis=1)

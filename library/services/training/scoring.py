@@ -3,14 +3,15 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from statistics import fmean
 from typing import Any
 
-from classifier.evaluation.figures import Topics, are_right, are_subjects, evaluate
+from classifier.evaluation.figures import Topics, are_subjects, evaluate
 from classifier.evaluation.levels import accuracy_by_level
 from classifier.evaluation.ranking import DEPTH
 from classifier.examples import Example, Progress
 from classifier.languages import detect_language
-from classifier.model.promise import find_policy
+from classifier.model.promise import Terms, find_policy
 from classifier.training.trainer import train
 from library.formats import decimal_numbers
 from library.formats.decimal_numbers import Style
@@ -85,7 +86,7 @@ def score(
     predicted: list[Topics] = []
     ranked: list[list[int]] = []
     confidence: list[float] = []
-    archived: list[bool] = []
+    archived, filed_right = 0, []  # the second has an entry for each filing or, of subjects, for each subject
     seconds = {"train_seconds": 0.0, "test_seconds": 0.0}
     strays: list[Example] = []
     for language, examples in (test or training).items():
@@ -97,14 +98,19 @@ def score(
             raise LibraryError(f"The test records are in “{language}”, but none of the training records is.")
         started = time.perf_counter()
         model = train(training[language], language, method, options, folds=folds, progress=progress)
-        policy, trained = find_policy(model.held_out, target), time.perf_counter()
+        terms = Terms(subjects=are_subjects([example.topics for example in training[language]]))
+        policy, trained = find_policy(model.held_out, target, terms), time.perf_counter()
         if test:
-            predictions = model.predict([example.text for example in examples], DEPTH)
+            predictions = model.predict([example.text for example in examples], max(DEPTH, policy.candidates))
             ranked += [[topic for topic, _chance in prediction.ranking] for prediction in predictions]
             true += [example.topics for example in examples]
             predicted += [prediction.topics for prediction in predictions]
             confidence += [prediction.confidence for prediction in predictions]
-            archived += [not policy.reason(prediction) for prediction in predictions]
+            for example, verdict in zip(examples, map(policy.decide, predictions), strict=True):
+                if not verdict.reason:
+                    right = [topic in example.topics for topic in verdict.topics]
+                    archived += 1
+                    filed_right += right if policy.per_subject else [all(right)]
         elif not model.held_out.true:
             strays += examples
         else:
@@ -121,7 +127,6 @@ def score(
     predicted += [()] * len(strays)
     ranked += [[]] * len(strays)
     confidence += [0.0] * len(strays)
-    archived += [False] * len(strays)
     result = {
         "method": method,
         "kind": Kind.SUBJECTS if are_subjects(true) else Kind.CLASSES,
@@ -130,9 +135,8 @@ def score(
         **seconds,
     }
     if test:
-        right = are_right(true, predicted)[archived]
-        precision = float(right.mean()) if len(right) else None
-        result["archived"] = {"target": target, "share": len(right) / len(true), "precision": precision}
+        precision = fmean(filed_right) if filed_right else None
+        result["archived"] = {"target": target, "share": archived / len(true), "precision": precision}
     return result
 
 

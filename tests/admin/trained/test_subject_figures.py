@@ -118,6 +118,15 @@ def test_evaluate_gives_what_suits_the_labels(tmp_path, capsys):
     assert "from the top: 100.00%, 99.39%, 98.16%" in run(classed)
 
 
+def test_evaluate_judges_each_assigned_subject_by_itself(tmp_path, capsys):
+    test = [{**record, "topics": [record["topics"][0], "Another"]} for record in records(20)]
+    for name, given in ("train", records()), ("test", test):
+        (tmp_path / f"{name}.json").write_text(json.dumps(given))
+    call_command("evaluate", train=tmp_path / "train.json", test=tmp_path / "test.json", target=0.9, json=True)
+    archived = json.loads(capsys.readouterr().out)["archived"]
+    assert (archived["share"], archived["precision"]) == (1, pytest.approx(0.5, abs=0.1))
+
+
 def test_a_successor_that_ranks_subjects_clearly_worse_loses_though_its_accuracy_is_the_same():
     trained = indexed_library()
     model, examples = model_files.read(trained), training_jobs.confirmed_examples("en")
