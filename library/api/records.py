@@ -93,7 +93,9 @@ class SuggestionSerializer(WhySerializer):
     scheme = serializers.CharField(help_text="The slug of the scheme that the topics are of.")
     decision = serializers.ChoiceField(["archive", "review"])
     reason = serializers.CharField(allow_null=True, help_text="Why it needs review.")
-    partial = serializers.CharField(allow_null=True, help_text="`broader_class` or `more_subjects`, if filed in part.")
+    partial = serializers.CharField(  # type: ignore[assignment]
+        allow_null=True, help_text="`broader_class` or `more_subjects`, if filed in part."
+    )
     topics = serializers.ListField(child=serializers.CharField())
     ranking = RankedSerializer(many=True)
     error = serializers.CharField(required=False, help_text="Why the record could not be read.")

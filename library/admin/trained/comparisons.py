@@ -122,7 +122,7 @@ def side_by_side(request: Request, pk: int) -> HttpResponse:
     measures = figures.measures(kind, *(result.evaluation for result in scored))
     context = {
         "measures": measures,
-        "levels": [(result, own) for result in scored if (own := figures.levels(kind, result.evaluation))],
+        "levels": [(result, each) for result in scored if (each := figures.levels(kind, result.evaluation))],
         "comparison": comparison,
         "scheme": comparison.scheme,
         "running": comparison.job is not None and comparison.job.status in UNFINISHED,

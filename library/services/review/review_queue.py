@@ -132,8 +132,8 @@ class InReview(ReviewQueue):
             note = _("This is one of the most typical documents of a proposed topic that was accepted.")
             others = [entry for entry in ranking if entry[0] != typical_of]
             return Proposal([typical_of], [(typical_of, dict(ranking).get(typical_of)), *others], str(note))
-        note = Reason(placed.reason).label if placed.reason else ""
-        return Proposal(tree.suggestible(placed.suggested), ranking, str(note))
+        reason = Reason(placed.reason).label if placed.reason else ""
+        return Proposal(tree.suggestible(placed.suggested), ranking, str(reason))
 
 
 def all_queues(scheme_id: int = MAIN) -> dict[str, ReviewQueue]:

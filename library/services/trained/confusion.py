@@ -109,7 +109,7 @@ class Matrix:
             for (row, column), count in self.counts.items()
             if row != column and true in (None, row) and predicted in (None, column)
         )
-        return [Cell(*cell, -count, -count / total) for count, total, *cell in heapq.nsmallest(most, wrong)]
+        return [Cell(row, column, -count, -count / size) for count, size, row, column in heapq.nsmallest(most, wrong)]
 
     @cached_property
     def shown(self) -> list[int]:
