@@ -54,8 +54,8 @@ def kind_field(scheme: Scheme | None = None) -> forms.ChoiceField:
         required=False,
         choices=[("", unset or gettext_lazy("As its labels show")), *Kind.choices],
         help_text=gettext_lazy(
-            "A document has one or a few classes, and is filed when all are sure. "
-            "It has several subjects, and gets those that are sure. A change trains the models again."
+            "With classes, a document has one or a few topics, and is filed when all are sure. "
+            "With subjects, it has several, and gets those that are sure. A change trains the models again."
         ),
     )
 
