@@ -1,15 +1,14 @@
 from playwright.sync_api import expect
 
 from tests.browser.chromium import assert_accessible
-from tests.proposing import texts_about
-from tests.service import wait_for
+from tests.browser.desk import add
+from tests.proposing import FIELDS, texts_about
 
 
 def test_groups_are_ticked_on_the_map_named_and_joined_with_a_double_click(page, demo):
-    texts = [text for field in ("sky", "farm", "ward") for text in texts_about(field, range(8))]
-    demo.post("documents/", json=[{"text": text, "language": "gl"} for text in texts]).raise_for_status()
-    waiting = "SELECT count(*) FROM library_document WHERE language = 'gl' AND status = 'review'"
-    wait_for(lambda: demo.sql(waiting) == [(24,)], "the documents to be read")
+    for field in FIELDS:
+        for text in texts_about(field, range(8)):
+            add(demo, text=text, language="gl")
     page.goto("/admin/topics/proposed/?language=gl")
     page.get_by_role("button", name="Propose topics").click()
     cards = page.locator(".cm-proposal")
