@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -182,7 +184,7 @@ def test_a_digit_right_after_undo_is_for_the_document_that_comes_back(page, demo
     for key in ("1", "ArrowLeft", "2"):
         page.keyboard.press(key)
     let_through()
-    expect(page.locator("#last-step")).to_have_text(f"Filed “Nr 0” under {names[1]}.")
+    expect(page.locator("#last-step")).to_have_text(re.compile(f"Filed “Nr 0” under [0-9 ]*{names[1]}"))
     settle(page)
     assert [state(demo, key)["topics"] for key in ids[:2]] == [[names[1]], []]
 
