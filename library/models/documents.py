@@ -149,6 +149,8 @@ class Document(Placed):
     filename = models.TextField(_("file name"), blank=True)
     media_type = models.TextField(blank=True)
     size = models.BigIntegerField(default=0)  # bytes of its file, or characters of its record's text
+    # Its files besides that main one, each with `sha256`, `name` and `size`. `HeldFile` keeps them in the store.
+    further_files = models.JSONField(_("further files"), default=list, db_default=[], editable=False)
 
     # State: three things stored apart, and the status derived from them.
     processing = models.CharField(max_length=8, choices=Processing, default=Processing.PENDING)
@@ -261,6 +263,19 @@ class Content(models.Model):
 
     class Meta:
         indexes = [models.Index(Opening("text"), "document", name="content_text_opening")]
+
+
+class HeldFile(models.Model):
+    """A file that a document has, or once had, without taking its text from it. It goes only with the document."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="held_files", db_index=False)
+    original = models.ForeignKey(Original, models.PROTECT, related_name="held_files")
+    text = models.TextField(null=True)  # noqa: DJ001 (null until it is read)
+    media_type = models.TextField(blank=True)
+    failure = models.TextField(blank=True)  # why it has no text
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "original"], name="held_file_once")]
 
 
 class Version(models.Model):
