@@ -6,7 +6,7 @@ import weakref
 from functools import cached_property
 from typing import IO
 
-from classifier.examples import Text
+from classifier.examples import Abridged, Text
 
 _IN_MEMORY = 50_000_000  # characters
 
@@ -19,12 +19,13 @@ class Spool:
 
     def keep(self, text: Text) -> Text:
         """The same text. Once there are many, its body is read from the file at each use."""
-        self._characters += len(text.body)
+        self._characters += len(text.whole)
         if self._characters <= _IN_MEMORY:
             return text
         start = self._file.tell()
         size = self._file.write(text.body.encode(errors="surrogatepass"))
-        return _Spooled(text.title, self, start, size)
+        whole_size = self._file.write(text.whole.encode(errors="surrogatepass")) if isinstance(text, Abridged) else 0
+        return _Spooled(text.title, self, start, size, whole_size)
 
     def read(self, start: int, size: int) -> str:
         self._file.flush()
@@ -39,13 +40,18 @@ class Spool:
 
 class _Spooled(Text):
     __slots__ = ("_place",)
-    _place: tuple[Spool, int, int]
+    _place: tuple[Spool, int, int, int]
 
-    def __init__(self, title: str, spool: Spool, start: int, size: int) -> None:
+    def __init__(self, title: str, spool: Spool, start: int, size: int, whole_size: int) -> None:
         object.__setattr__(self, "title", title)
-        object.__setattr__(self, "_place", (spool, start, size))
+        object.__setattr__(self, "_place", (spool, start, size, whole_size))
 
     @property
     def body(self) -> str:
-        spool, start, size = self._place
+        spool, start, size, _ = self._place
         return spool.read(start, size)
+
+    @property
+    def whole(self) -> str:
+        spool, start, size, whole_size = self._place
+        return spool.read(start + size, whole_size) if whole_size else self.body
