@@ -54,6 +54,7 @@ class Concept:
     synonyms: tuple[str, ...] = ()
     broader: tuple[int, ...] = ()
     related: tuple[int, ...] = ()
+    seeds: tuple[str, ...] = ()  # words that a person typed for it
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """From raw texts to a stream of word numbers, in batches. Only a new token goes through Python code."""
 
+import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ _BATCH_TEXTS = 1024
 _LONGEST_NOTED = 60
 _SEPARATORS = bytes(range(33)) + string.punctuation.replace("'", "").replace("`", "").encode()
 _IS_IN_TOKEN = bytes(byte not in _SEPARATORS for byte in range(256))
+_TRIMMED = re.compile(r"\w(?:.*[\w\u0300-\u036f\u0900-\u0963])?")
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,13 @@ class Tokens:
     def written(self, chosen: NDArray[np.intp]) -> list[str]:
         data, spans = self.data, zip(self.starts[chosen].tolist(), self.ends[chosen].tolist(), strict=True)
         return [data[start:end].decode() for start, end in spans]
+
+
+def trimmed(token: str) -> str:
+    """Without the quotation marks and dashes around it."""
+    if token[0].isalnum() and token[-1].isalnum():
+        return token
+    return found[0] if (found := _TRIMMED.search(token)) else token
 
 
 def batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:

@@ -26,6 +26,8 @@ class Analyser:
     stop_words: ClassVar[frozenset[str]] = frozenset()
     # Finds the words of a normalised text.
     word_pattern: ClassVar[re.Pattern[str]] = _GENERIC_WORD
+    # Its words are syllables, so a phrase in another order, or without a stop word, means something else.
+    by_syllables: ClassVar[bool] = False
 
     def __init__(self, code: str) -> None:
         self.code = code
@@ -60,6 +62,10 @@ class Analyser:
         """Like `words`, with an empty one for each line break. So many short texts can be read as one."""
         found = re.findall(f"{self.word_pattern.pattern}|\n", self.normalise(text))
         return found if self.word_pattern.groups else list(map(str.strip, found))
+
+    def singular(self, word: str) -> str:
+        """The same for a normalised noun and its plural. Unlike a stem, it tells product from production."""
+        return word
 
     def stem(self, word: str) -> str:
         return self.stems([word])[0]

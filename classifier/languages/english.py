@@ -16,9 +16,13 @@ them themselves then there therefore these they this those though through thus t
 until up upon us very via was wasn we were weren what whatever when where whereas whether which while who
 whom whose why will with within without would wouldn yet you your yours yourself
 """
+_PLURAL = re.compile(r"(?<=..)(?:ies|(?<=ss|sh|ch|to)es|(?<=x)es|(?<![sui])s)$")
 
 
 class English(Analyser):
     stop_words = frozenset(_STOP_WORDS.split())
     # Possessives and contractions lose their ending; O'Brien keeps both parts.
     word_pattern = re.compile(r"([^\W_]+)(?:'(?:s|t|d|m|re|ve|ll)\b)?")
+
+    def singular(self, word: str) -> str:
+        return _PLURAL.sub(lambda ending: "y" if ending[0] == "ies" else "", word) if word.endswith("s") else word

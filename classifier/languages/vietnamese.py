@@ -32,6 +32,7 @@ def _place_tone(match: re.Match[str]) -> str:
 class Vietnamese(Analyser):
     stop_words = frozenset(_STOP_WORDS.split())
     word_pattern = re.compile(r"[^\W_]+")
+    by_syllables = True
 
     def stems(self, words: list[str]) -> list[str]:
         return words

@@ -1,16 +1,14 @@
 """The default method: weighted stems and pairs of stems, and a linear SVM for each topic."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.examples import ClassifierError, Text
-from classifier.features.tokens import Stream, batches
+from classifier.features.reader import Reader
+from classifier.features.tokens import batches
 from classifier.features.vocabulary import Vocabulary
 from classifier.methods.base import Method, Rows, Scores, State
 from classifier.methods.svm import Machines, Vector, document_counts, fit_machines
@@ -19,22 +17,10 @@ from classifier.methods.svm import Machines, Vector, document_counts, fit_machin
 _PAIR_WEIGHTS, _PAIR_WEIGHT = {"vi": 1.0, "zh": 1.0, "ja": 1.0}, 0.5
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A batch of texts, read once for scores, checks and explanations."""
-
-    texts: Sequence[Text]
-    stream: Stream
-    tokens_at: Callable[[NDArray[np.int64]], list[str]]
-    matrix: csr_array
-
-
-class Linear(Method):
+class Linear(Method, Reader):
     defaults = {"cost": 1.0}
 
-    vocabulary: Vocabulary
     machines: Machines
-    idf: Vector
 
     def __init__(self, language: str, **options: Any) -> None:
         super().__init__(language, **options)
@@ -68,32 +54,17 @@ class Linear(Method):
         """Learn from some rows of the matrix that `read` gave, so that folds share one reading."""
         return fit_machines(matrix, rows, labels, self._weigh, self.options["cost"] / softness, tick, effort)
 
-    def reading(self, batch: Sequence[Text]) -> Reading:
-        stream, tokens_at = self.vocabulary.tokeniser.trace(batch)
-        return Reading(batch, stream, tokens_at, self.vocabulary.count(stream))
-
-    @cached_property
-    def word_idf(self) -> Vector:
-        """The IDF of each word, and then a zero that stands for every pair."""
-        return np.append(self.idf[: len(self.vocabulary.words)], np.float32(0))
-
-    @cached_property
-    def highest_idf(self) -> float:
-        return float(self.word_idf.max())
-
     def score(self, texts: Sequence[Text]) -> Scores:
         scores = [self.machines.score(self.reading(batch).matrix) for batch in batches(texts)]
         return np.vstack(scores) if scores else np.zeros((0, len(self.machines.bias)), np.float32)
 
     def state(self) -> State:
-        vocabulary = self.vocabulary
-        arrays: dict[str, Any] = {"pairs": vocabulary.pairs, "idf": self.idf, **self.machines.arrays()}
-        return State(arrays, {"words": vocabulary.words, "spellings": vocabulary.spellings})
+        arrays, values = self.saved_words()
+        return State(arrays | self.machines.arrays(), values)
 
     def restore(self, state: State) -> None:
-        words, spellings = state.values["words"], state.values["spellings"]
-        self.vocabulary = Vocabulary(self.language, words, state.arrays["pairs"], spellings)
-        self.idf, self.machines = state.arrays["idf"], Machines.from_arrays(state.arrays)
+        self.restore_words(state.arrays, state.values)
+        self.machines = Machines.from_arrays(state.arrays)
 
     def details(self) -> dict[str, int]:
         return {"words": len(self.vocabulary.words) - 1, "pairs": len(self.vocabulary.pairs)}

@@ -1,6 +1,5 @@
 """Why a topic was suggested: the words that spoke for it, and the most similar training documents."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,8 +10,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.examples import Text
+from classifier.features.reader import Reading
+from classifier.features.tokens import trimmed
 from classifier.methods.base import Rows
-from classifier.methods.linear import Linear, Reading
+from classifier.methods.linear import Linear
 from classifier.methods.svm import Vector, document_counts
 from classifier.sparse import Parts, chunks, keep_largest, largest, product, row_sums, stack, steps
 
@@ -20,8 +21,6 @@ WORDS = 8
 SIMILAR = 3
 _TERMS = 32  # that stand for a document
 _POSTINGS = 64  # documents listed under a term, so that a search costs the same in a library of any size
-# A token without the quotation marks and dashes around it.
-_TRIMMED = re.compile(r"\w(?:.*[\w\u0300-\u036f\u0900-\u0963])?")
 
 
 @dataclass(frozen=True)
@@ -89,21 +88,15 @@ def _as_written(text: Text, terms: list[tuple[str, str, float]]) -> list[tuple[s
             words.append((first, weight))
         # A pair with punctuation or a line break inside is no phrase; its words can speak for themselves.
         elif (pair := f"{first} {second}") in body or pair in text.title:
-            phrase = _trim(pair)
+            phrase = trimmed(pair)
             weights[phrase] = weight
             phrase_of.setdefault(first.lower(), phrase)
             phrase_of.setdefault(second.lower(), phrase)
     for word, weight in words:
-        written = phrase_of.get(word.lower()) or _trim(word)
+        written = phrase_of.get(word.lower()) or trimmed(word)
         weights[written] = weights.get(written, 0) + weight
     weightiest = sorted(weights, key=weights.__getitem__, reverse=True)[:WORDS]
     return [(word, round(weights[word] * 10_000) / 10_000) for word in weightiest]  # quicker than rounding to digits
-
-
-def _trim(token: str) -> str:
-    if token[0].isalnum() and token[-1].isalnum():
-        return token
-    return trimmed[0] if (trimmed := _TRIMMED.search(token)) else token
 
 
 def _profiles(matrix: csr_array, weights: Vector) -> Parts:

@@ -1,4 +1,4 @@
-"""A trained model: a method's scores, made into calibrated and explained predictions."""
+"""A model that scores every topic: a method's scores, made into calibrated and explained predictions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,28 +6,24 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifier.evaluation.calibration import CANDIDATES, Calibration, best_first
-from classifier.evaluation.figures import HeldOut
 from classifier.examples import Explanation, Prediction, Scope, Text
+from classifier.features.reader import Reading
 from classifier.features.tokens import batches
 from classifier.methods.base import Method
-from classifier.methods.linear import Linear, Reading
+from classifier.methods.linear import Linear
+from classifier.model.base import Model
 from classifier.model.cues import cues_of
 from classifier.model.explanation import Neighbours, telling_words
 from classifier.model.familiarity import Familiarity, Signs, fits_of, term_kinds
-from classifier.model.scopes import Mask, Masks
+from classifier.model.scopes import Mask
 from classifier.model.unusual_texts import TextCheck
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    language: str
-    method: str
-    options: dict[str, Any]
-    topics: tuple[int, ...]  # the id of each column of scores
-    details: dict[str, Any]
-    held_out: HeldOut
+class ScoringModel(Model):
     scorer: Method
     # Checks of texts and explanations come from a linear model of the same labels: by default, the scorer itself.
     linear: Linear
@@ -39,7 +35,6 @@ class Model:
     def predict(
         self, texts: Sequence[Text], limit: int = 5, *, explain: bool = False, scope: Scope | None = None
     ) -> list[Prediction]:
-        """`limit` is the length of each ranking; it grows to hold all the topics assigned."""
         predictions: list[Prediction] = []
         allowed = self._masks.of(scope)
         for batch in batches(texts):
@@ -47,24 +42,15 @@ class Model:
         return predictions
 
     def explain(self, texts: Sequence[Text], topics: Sequence[Sequence[int]]) -> list[Explanation]:
-        """What speaks for the given topics of each text. Topics unknown to the model are passed over."""
         explanations: list[Explanation] = []
         for batch in batches(texts):
             own = topics[len(explanations) : len(explanations) + len(batch)]
             explanations += self._explain(self.linear.reading(batch), own)
         return explanations
 
-    @cached_property
-    def _columns(self) -> dict[int, int]:
-        return {topic: column for column, topic in enumerate(self.topics)}
-
-    @cached_property
-    def _ids(self) -> Any:
-        return np.array(self.topics)
-
-    @cached_property
-    def _masks(self) -> Masks:
-        return Masks(self.topics)
+    @property
+    def learned_keys(self) -> NDArray[np.int64]:
+        return self.neighbours.keys
 
     @cached_property
     def _term_kinds(self) -> Any:

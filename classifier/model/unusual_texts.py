@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from classifier.features.reader import Reader, Reading
 from classifier.languages import contradicts
 from classifier.methods.base import Rows
-from classifier.methods.linear import Linear, Reading
 from classifier.sparse import row_sums, steps
 
 _SAMPLE = 2000  # characters
@@ -32,7 +32,7 @@ class TextCheck:
     lowest_fit: float  # the best linear score under which a text is on none of the topics
 
     @classmethod
-    def learn(cls, linear: Linear, matrix: csr_array, rows: Rows, best_scores: NDArray[np.float64]) -> Self:
+    def learn(cls, reader: Reader, matrix: csr_array, rows: Rows, best_scores: NDArray[np.float64]) -> Self:
         """`best_scores` are those of the held-out documents."""
         # Unusually low, and much lower if a topic still claims the text: of two topics, one always does.
         unusual = float(np.quantile(best_scores, _UNUSUAL)) if len(best_scores) else _NO_LIMIT
@@ -41,20 +41,20 @@ class TextCheck:
         if not sample.nnz:
             return cls(0.0, 0.0, lowest_fit)
         # After Good and Turing: new words come as often as those that only one document has.
-        words = linear.idf[: len(linear.vocabulary.words)]
+        words = reader.idf[: len(reader.vocabulary.words)]
         known = np.mean(words[sample.indices[sample.indices < len(words)]] < words.max())
-        usual, high = np.quantile(_rarity(linear, sample, 0), [0.5, 1 - _UNUSUAL])
+        usual, high = np.quantile(_rarity(reader, sample, 0), [0.5, 1 - _UNUSUAL])
         return cls(float(max(high, usual + (words.max() - usual) / 3)), float(known), lowest_fit)
 
-    def find(self, linear: Linear, reading: Reading, fit: NDArray[np.float64]) -> list[str]:
+    def find(self, reader: Reader, reading: Reading, fit: NDArray[np.float64]) -> list[str]:
         """The problem with each text, or "". `fit` is each one's best score."""
         texts, stream, matrix = reading.texts, reading.stream, reading.matrix
         lengths = stream.lengths
         unknown = steps((stream.words == 0).nonzero()[0].searchsorted(stream.starts[::2]))
-        usable = row_sums(stream.starts[::2], linear.vocabulary.meaningful.take(stream.words))
+        usable = row_sums(stream.starts[::2], reader.vocabulary.meaningful.take(stream.words))
         off_topic = ~usable | (fit < self.lowest_fit)
         problems = [""] * len(texts)
-        strange = _rarity(linear, matrix, unknown) > self.rarity
+        strange = _rarity(reader, matrix, unknown) > self.rarity
         known = 1 - unknown / np.maximum(lengths, 1)
         # A foreign text may be too short to name its language, and a wrong encoding spares the plainest words.
         unfamiliar = (known < _FAMILIAR * self.known) & (strange | (lengths >= _ENOUGH_WORDS))
@@ -64,7 +64,7 @@ class TextCheck:
                 problems[row] = "garbled"
             elif not usable[row] and not unknown[row]:
                 problems[row] = "empty"
-            elif (strange[row] or unfamiliar[row]) and contradicts(text, linear.language):
+            elif (strange[row] or unfamiliar[row]) and contradicts(text, reader.language):
                 problems[row] = "wrong_language"
             elif lengths[row] >= _ENOUGH_WORDS and known[row] < self.known / 3:
                 problems[row] = "garbled"
@@ -73,8 +73,8 @@ class TextCheck:
         return problems
 
 
-def _rarity(linear: Linear, matrix: csr_array, unknown: NDArray[np.int64] | int) -> NDArray[np.float64]:
+def _rarity(reader: Reader, matrix: csr_array, unknown: NDArray[np.int64] | int) -> NDArray[np.float64]:
     """The mean IDF of each text's words, with the unknown ones as rare as the rarest."""
-    idf = linear.word_idf.take(matrix.indices, mode="clip")
-    total = row_sums(matrix.indptr, matrix.data * idf) + unknown * linear.highest_idf
+    idf = reader.word_idf.take(matrix.indices, mode="clip")
+    total = row_sums(matrix.indptr, matrix.data * idf) + unknown * reader.highest_idf
     return total / (row_sums(matrix.indptr, matrix.data * (idf > 0)) + unknown + 1e-9)

@@ -1,0 +1,125 @@
+"""From the evidence for a candidate to the log-odds that it is right."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.subjects.evidence import Signs
+from classifier.subjects.tables import Places, Vector
+
+Table = NDArray[np.float32]  # (candidates, signs); the first sign is the odds that the ranker improves on
+
+PARTS = 3
+_STEPS, _BATCH, _RATE = 2000, 512, 0.003
+_PULL = 30.0
+_HALF_TRUSTED = 100  # right candidates, with which the networks count as much as the odds that they were given
+
+# Before any record is known. Names and links were weighed by logistic regression on reports and catalogue records.
+_AT_FIRST = {
+    "density": 0.8,
+    "mentions": 0.2,
+    "early": 1.0,
+    "phrase": 1.0,
+    "words": 2.0,
+    "linked": 0.3,
+    "votes": 0.3,
+    "nearest_voter": 4.0,
+}
+_AT_FIRST_BIAS = -6.0
+
+
+def first_odds(signs: Signs) -> Vector:
+    odds = np.full(len(signs["size"]), _AT_FIRST_BIAS, np.float32)
+    for name, weight in _AT_FIRST.items():
+        odds += np.float32(weight) * signs[name]
+    return odds
+
+
+def table_of(odds: Vector, signs: Signs) -> Table:
+    return np.array([odds, *signs.values()], np.float32).T
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """The mean of a few networks with one hidden layer, laid side by side, and of the odds that it was given."""
+
+    hidden: Table  # (signs, units)
+    hidden_bias: Vector
+    output: Vector
+    rest: Vector  # the weight of the given odds, and a constant
+
+    @classmethod
+    def untrained(cls, signs: int = 0) -> Self:
+        nothing = np.zeros(0, np.float32)
+        return cls(np.zeros((signs, 0), np.float32), nothing, nothing, np.array([1, 0], np.float32))
+
+    @classmethod
+    def learn(
+        cls,
+        table: Table,
+        right: NDArray[np.bool_],
+        weights: Vector,
+        parts: Places,
+        units: int,
+        pulse: Callable[[], None],
+    ) -> list[Self]:
+        """One for each part, which has not seen that part."""
+        rankers = []
+        for part in range(PARTS):
+            pulse()
+            seen = parts != part
+            rankers.append(cls._fit(table[seen], right[seen], weights[seen], units, part))
+        return rankers
+
+    @classmethod
+    def mean(cls, rankers: Sequence[Self]) -> Self:
+        return cls(
+            np.hstack([ranker.hidden for ranker in rankers]),
+            np.concatenate([ranker.hidden_bias for ranker in rankers]),
+            np.concatenate([ranker.output for ranker in rankers]) / len(rankers),
+            np.mean([ranker.rest for ranker in rankers], axis=0),
+        )
+
+    def odds(self, table: Table) -> Vector:
+        if not len(self.output):
+            return table[:, 0]
+        units = table @ self.hidden
+        units += self.hidden_bias
+        return np.maximum(units, 0, out=units) @ self.output + self.rest[0] * table[:, 0] + self.rest[1]
+
+    @classmethod
+    def _fit(cls, table: Table, right: NDArray[np.bool_], weights: Vector, units: int, seed: int) -> Self:
+        from sklearn import config_context
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.neural_network import MLPClassifier
+
+        if min(right.sum(), (~right).sum()) < 2 * PARTS:
+            return cls.untrained(table.shape[1])
+        centre, spread = table.mean(axis=0), table.std(axis=0)
+        # A sign that never varied here, such as a link in a flat list, must not count when it does.
+        scale = np.where(spread > 1e-4, 1 / np.maximum(spread, 0.05), 0).astype(np.float32)
+        batch = min(_BATCH, len(table))
+        passes = int(np.clip(_STEPS * batch / len(table), 3, 100))
+        network = MLPClassifier(
+            (units,),
+            alpha=_PULL * batch / len(table),
+            batch_size=batch,
+            learning_rate_init=_RATE,
+            max_iter=passes,
+            n_iter_no_change=passes,
+            random_state=seed,
+        )
+        with (
+            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+            config_context(assume_finite=True),
+        ):
+            network.fit((table - centre) * scale, right, weights)
+        trust = right.sum() / (right.sum() + _HALF_TRUSTED)
+        hidden = network.coefs_[0] * scale[:, None]
+        output = (trust * network.coefs_[1][:, 0]).astype(np.float32)
+        rest = np.array([1 - trust, trust * network.intercepts_[1][0]], np.float32)
+        return cls(hidden, network.intercepts_[0] - centre @ hidden, output, rest)

@@ -1,0 +1,76 @@
+"""Ranking a batch's candidates: a first look at all of them, and a second at the best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from classifier.sparse import row_sums, steps
+from classifier.subjects.evidence import Evidence
+from classifier.subjects.ranker import Ranker, Table, first_odds, table_of
+from classifier.subjects.tables import Pairs, Vector
+
+SHORTLIST = 40
+_FOUND = 0.8  # about this share of a record's subjects are among its candidates
+
+
+def first_table(evidence: Evidence) -> tuple[Pairs, Table]:
+    pairs, signs = evidence.first_look()
+    return pairs, table_of(first_odds(signs), signs)
+
+
+def second_table(
+    evidence: Evidence, pairs: Pairs, table: Table, odds: Vector, length: int, allowed: NDArray[np.bool_] | None = None
+) -> tuple[Pairs, Table]:
+    """The leaders stay among the candidates even if they are not allowed, since the others' chances depend on them."""
+    chances = expit(odds)
+    places = np.sort(pairs.best(chances, length)[0])
+    if allowed is not None:
+        places = np.union1d(places, pairs.best(chances * allowed[pairs.concepts], length)[0])
+    pairs, odds = pairs.only(places), odds[places]
+    signs = {"odds_behind": pairs.behind_best(odds), **evidence.second_look(pairs, chances[places])}
+    return pairs, np.hstack([table_of(odds, signs), table[places]])
+
+
+@dataclass(frozen=True)
+class Rankings:
+    """(texts, length): each text's best concepts, padded with -1, and their chances."""
+
+    concepts: NDArray[np.intp]
+    chances: NDArray[np.float64]
+    likely: NDArray[np.intp]  # how many of them to tick
+
+    @classmethod
+    def of(
+        cls, pairs: Pairs, odds: Vector, length: int, several: bool, allowed: NDArray[np.bool_] | None = None
+    ) -> "Rankings":
+        chances = expit(odds)
+        expected = row_sums(pairs.starts, chances)
+        if not several:
+            chances = chances / np.maximum(expected, 1)[pairs.rows]  # only one is right
+        places, starts = pairs.best(chances if allowed is None else chances * allowed[pairs.concepts], length)
+        rows = pairs.rows[places]
+        cells = rows, np.arange(len(places)) - starts[rows]
+        concepts, best = np.full((pairs.shape[0], length), -1), np.zeros((pairs.shape[0], length))
+        concepts[cells], best[cells] = pairs.concepts[places], chances[places]
+        # As many as give the highest F1 that can be expected.
+        merit = best.cumsum(axis=1) / (np.arange(1, length + 1) + expected[:, None] / _FOUND)
+        return cls(concepts, best, np.minimum(merit.argmax(axis=1) + 1 if several else 1, steps(starts)))
+
+    @property
+    def confidence(self) -> NDArray[np.float64]:
+        """That all the likely ones are right."""
+        ticked = np.arange(self.chances.shape[1]) < self.likely[:, None]
+        return np.where(ticked, self.chances, 1).prod(axis=1) * (self.likely > 0)
+
+
+@dataclass(frozen=True)
+class Rankers:
+    first: Ranker
+    second: Ranker
+
+    def rank(self, evidence: Evidence, length: int, several: bool, allowed: NDArray[np.bool_] | None) -> Rankings:
+        pairs, table = first_table(evidence)
+        pairs, table = second_table(evidence, pairs, table, self.first.odds(table), max(length, SHORTLIST), allowed)
+        return Rankings.of(pairs, self.second.odds(table), max(length, SHORTLIST), several, allowed)

@@ -1,0 +1,79 @@
+"""Reading texts for their terms, and for the concepts that they name."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from classifier.examples import Text
+from classifier.features.reader import Reader, Reading
+from classifier.features.tokens import Stream
+from classifier.languages import analyser_for
+from classifier.sparse import offsets, ranges, steps, unit_rows
+from classifier.subjects.names import Mentions, Speller
+from classifier.subjects.tables import Vector
+from classifier.subjects.thesaurus import Thesaurus
+
+_BATCH, _BATCH_CHARACTERS = 128, 400_000  # small enough for a batch's tables to stay in the processor's cache
+_OPENING = 20  # words that stand in for a missing title
+_TITLE_AGAIN = 0.9
+
+
+def batches(texts: Sequence[Text]) -> Iterator[slice]:
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text.whole)
+        if size >= _BATCH_CHARACTERS or end - start == _BATCH or end == len(texts):
+            yield slice(start, end)
+            start, size = end, 0
+
+
+@dataclass(frozen=True)
+class Texts:
+    reading: Reading
+    titles: csr_array
+    mentions: Mentions
+    lengths: Vector  # in words, of the whole texts
+    by_syllables: bool
+
+    @cached_property
+    def counts(self) -> csr_array:
+        return (self.reading.matrix + np.float32(_TITLE_AGAIN) * self.titles).tocsr()
+
+
+def weighted(counts: csr_array, weights: Vector) -> csr_array:
+    """Rows of length one, without the terms that weigh nothing."""
+    rows = unit_rows(counts, weights).copy()
+    rows.eliminate_zeros()
+    return rows
+
+
+class SubjectReader(Reader):
+    thesaurus: Thesaurus
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.vocabulary, analyser_for(self.language))
+
+    def read(self, batch: Sequence[Text]) -> Texts:
+        reading, speller = self.reading(batch), self.speller
+        stream, tokens_at = reading.stream, reading.tokens_at
+        whole = [Text(text.title, text.whole) for text in batch]
+        if any(len(text.body) != len(part.body) for text, part in zip(whole, batch, strict=True)):
+            stream, tokens_at = speller.stems.trace(whole)
+        found = self.thesaurus.names.find(stream, speller.forms.stream(whole), speller)
+        mentions = Mentions.of(found, stream, len(self.thesaurus), tokens_at)
+        titles = self.vocabulary.count(_titles(reading.stream))
+        return Texts(reading, titles, mentions, stream.lengths.astype(np.float32), speller.analyser.by_syllables)
+
+
+def _titles(stream: Stream) -> Stream:
+    """The titles alone, as bodies."""
+    sizes = steps(stream.starts)
+    own = np.where(sizes[::2], sizes[::2], np.minimum(sizes[1::2], _OPENING))
+    return Stream(stream.words[ranges(stream.starts[:-1:2], own)], offsets(own).repeat(2)[:-1])
