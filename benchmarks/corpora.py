@@ -41,7 +41,9 @@ def records(name: str, part: str, every: int = 1) -> list[dict[str, Any]]:
         return [orjson.loads(line) for number, line in enumerate(lines) if number % every == 0]
 
 
-def load(name: str, every: int = 1, train: str = "train", test: str | None = "test", known: Sequence[str] = ()) -> Corpus:
+def load(
+    name: str, every: int = 1, train: str = "train", test: str | None = "test", known: Sequence[str] = ()
+) -> Corpus:
     training, testing = records(name, train, every), records(name, test, every) if test else []
     topics = sorted({topic for record in training + testing for topic in record["topics"]}.union(known))
     ids = {topic: number for number, topic in enumerate(topics)}

@@ -17,7 +17,7 @@ from benchmarks.tables import percent, print_table
 from classifier.evaluation.duplicates import distinct
 from classifier.evaluation.figures import clearly_worse
 from classifier.examples import Example, Text
-from classifier.model.prediction import Model
+from classifier.model.base import Model
 from classifier.model.promise import DENSE_UNTIL, Policy, dense_share, find_policy, tighten
 from classifier.training.arrivals import SAMPLE, weighed_by_arrivals
 from classifier.training.trainer import train

@@ -18,7 +18,7 @@ from benchmarks.corpora import Corpus
 from benchmarks.tables import percent, print_table
 from classifier.evaluation.figures import evaluate
 from classifier.examples import Example, Text
-from classifier.model.prediction import Model
+from classifier.model.base import Model
 from classifier.model.promise import find_policy
 from classifier.training.trainer import train
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from classifier.methods.base import Method
 
 DEFAULT_METHOD = "linear"
+MANY_TOPICS = 300  # with more, the default method ranks a few candidates instead of scoring every topic
 METHODS = {
     "linear": "linear:Linear",
     "keywords": "keywords:Keywords",

@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from classifier.evaluation.figures import HeldOut
-from classifier.examples import Explanation, Prediction, Scope, Text
+from classifier.examples import Example, Explanation, Prediction, Scope, Text
 from classifier.model.scopes import Masks
 
 
@@ -35,10 +36,21 @@ class Model(ABC):
     def explain(self, texts: Sequence[Text], topics: Sequence[Sequence[int]]) -> list[Explanation]:
         """What speaks for the given topics of each text. Topics unknown to the model are passed over."""
 
+    @abstractmethod
+    def corrected(self, examples: Sequence[Example]) -> Self:
+        """The same model, helped by labels that people have given since it was trained. There must be some."""
+
     @property
     @abstractmethod
     def learned_keys(self) -> NDArray[np.int64]:
         """The documents that it was trained on."""
+
+    def _same_but(self, **changes: Any) -> Self:
+        """Unlike `replace`, it keeps what has been worked out, which takes long for a thesaurus."""
+        self._columns, self._ids, self._masks  # noqa: B018
+        same = copy(self)
+        vars(same).update(changes)
+        return same
 
     @cached_property
     def _columns(self) -> dict[int, int]:

@@ -1,7 +1,7 @@
 """Why a topic was suggested: the words that spoke for it, and the most similar training documents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -40,6 +40,10 @@ class Neighbours:
         parts = (csr_array(_profiles(chunk, weights), shape=chunk.shape) for chunk in chunks(matrix, rows))
         profiles = stack(parts, _TERMS * len(keys), len(weights))
         return cls(keys, weights, keep_largest(profiles.T.tocsr(), _POSTINGS))
+
+    def beside(self, matrix: csr_array, keys: NDArray[np.int64]) -> Self:
+        """An index of other documents, whose similarities can be compared with these."""
+        return replace(self, keys=keys, postings=csr_array(_profiles(matrix, self.weights), matrix.shape).T.tocsr())
 
     def likeness(self, matrix: csr_array) -> Vector:
         """Each text's similarity to the training document that is most like it."""

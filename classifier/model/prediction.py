@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from classifier.evaluation.calibration import CANDIDATES, Calibration, best_first
-from classifier.examples import Explanation, Prediction, Scope, Text
+from classifier.examples import Example, Explanation, Prediction, Scope, Text
 from classifier.features.reader import Reading
 from classifier.features.tokens import batches
 from classifier.methods.base import Method
 from classifier.methods.linear import Linear
 from classifier.model.base import Model
+from classifier.model.corrections import Corrections
 from classifier.model.cues import cues_of
 from classifier.model.explanation import Neighbours, telling_words
 from classifier.model.familiarity import Familiarity, Signs, fits_of, term_kinds
@@ -31,6 +32,7 @@ class ScoringModel(Model):
     text_check: TextCheck
     familiarity: Familiarity | None  # None: there were too few held-out documents to say what is usual
     neighbours: Neighbours
+    corrections: Corrections | None = None
 
     def predict(
         self, texts: Sequence[Text], limit: int = 5, *, explain: bool = False, scope: Scope | None = None
@@ -38,7 +40,9 @@ class ScoringModel(Model):
         predictions: list[Prediction] = []
         allowed = self._masks.of(scope)
         for batch in batches(texts):
-            predictions += self._predict(self.linear.reading(batch), limit, explain, allowed)
+            reading = self.linear.reading(batch)
+            own = self._predict(reading, limit, explain, allowed)
+            predictions += self.corrections.heeded(own, reading.matrix, scope) if self.corrections else own
         return predictions
 
     def explain(self, texts: Sequence[Text], topics: Sequence[Sequence[int]]) -> list[Explanation]:
@@ -47,6 +51,9 @@ class ScoringModel(Model):
             own = topics[len(explanations) : len(explanations) + len(batch)]
             explanations += self._explain(self.linear.reading(batch), own)
         return explanations
+
+    def corrected(self, examples: Sequence[Example]) -> Self:
+        return self._same_but(corrections=Corrections.of(examples, self.linear, self.neighbours))
 
     @property
     def learned_keys(self) -> NDArray[np.int64]:

@@ -1,40 +1,44 @@
 """A model as a file: an uncompressed npz archive of arrays and one JSON document. Nothing is pickled."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from classifier.evaluation.calibration import Calibration
 from classifier.evaluation.figures import HeldOut
 from classifier.examples import ClassifierError
 from classifier.methods import method_class
-from classifier.methods.base import Method, State
+from classifier.methods.base import State
 from classifier.methods.linear import Linear
+from classifier.model.base import Model
 from classifier.model.explanation import Neighbours
 from classifier.model.familiarity import Familiarity
-from classifier.model.prediction import Model
+from classifier.model.prediction import ScoringModel
+from classifier.model.subject_model import SubjectModel
 from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import from_arrays, to_arrays
+from classifier.subjects.neighbours import SimilarRecords
+from classifier.subjects.ranking import Rankers
+from classifier.subjects.reading import SubjectReader
+from classifier.subjects.records import Records
+from classifier.subjects.thesaurus import Thesaurus
 
-FORMAT_VERSION = 3  # 1 had neither a familiarity nor weights, and 2 no held-out rankings
+FORMAT_VERSION = 3  # 1 had neither a familiarity nor weights, and 2 no held-out rankings and no model of subjects
 
 Arrays = dict[str, NDArray[Any]]
 _HELD_OUT_ARRAYS = ("keys", "confidence", "evidence", "fit", "disagreement", "weights", "ranked", "chances")
 
 
 def save_model(model: Model, file: IO[bytes]) -> None:
-    states = {"scorer": model.scorer.state()}
-    if model.linear is not model.scorer:
-        states["linear"] = model.linear.state()
-    arrays = {f"{part}/{name}": array for part, s in states.items() for name, array in s.arrays.items()}
+    assert isinstance(model, SubjectModel | ScoringModel)
+    arrays, own = _subject_parts(model) if isinstance(model, SubjectModel) else _scoring_parts(model)
     held = {name: getattr(model.held_out, name) for name in _HELD_OUT_ARRAYS}
     arrays |= {f"held_out/{name}": array for name, array in held.items() if array is not None}
-    arrays |= {"neighbours/keys": model.neighbours.keys, "neighbours/weights": model.neighbours.weights}
-    arrays |= to_arrays("neighbours/postings", model.neighbours.postings)
     # Documents share few distinct sets of topics, so each set is written once.
     sets: dict[tuple[int, ...], int] = {}
     for name in ("true", "predicted"):
@@ -43,11 +47,9 @@ def save_model(model: Model, file: IO[bytes]) -> None:
     head = {
         "format": FORMAT_VERSION,
         **{name: getattr(model, name) for name in ("language", "method", "options", "topics", "details")},
-        "states": {part: state.values for part, state in states.items()},
-        "calibration": asdict(model.calibration),
         "doubts": asdict(model.text_check),  # the key that stored models have
-        "familiarity": model.familiarity and asdict(model.familiarity),
         "topic_sets": list(sets),
+        **own,
     }
     encoded = orjson.dumps(head, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
     np.savez(file, allow_pickle=False, head=np.frombuffer(encoded, dtype=np.uint8), **arrays)
@@ -66,32 +68,77 @@ def load_model(file: IO[bytes]) -> Model:
         raise ClassifierError("The model's file is damaged. Train again to make a new one.") from error
 
 
+def _scoring_parts(model: ScoringModel) -> tuple[Arrays, dict[str, Any]]:
+    states = {"scorer": model.scorer.state()}
+    if model.linear is not model.scorer:
+        states["linear"] = model.linear.state()
+    arrays = {f"{part}/{name}": array for part, s in states.items() for name, array in s.arrays.items()}
+    return arrays | _packed("neighbours", model.neighbours), {
+        "states": {part: state.values for part, state in states.items()},
+        "calibration": asdict(model.calibration),
+        "familiarity": model.familiarity and asdict(model.familiarity),
+    }
+
+
+def _subject_parts(model: SubjectModel) -> tuple[Arrays, dict[str, Any]]:
+    words, values = model.reader.saved_words()
+    arrays = {f"reader/{name}": array for name, array in words.items()}
+    arrays |= _packed("thesaurus", model.reader.thesaurus) | _packed("records", model.neighbours.records)
+    return arrays | _packed("rankers", model.rankers), {"reader": values, "several": model.several}
+
+
 def _model(head: dict[str, Any], arrays: Arrays) -> Model:
-    def under(part: str) -> Arrays:
-        return {name.partition("/")[2]: array for name, array in arrays.items() if name.startswith(f"{part}/")}
+    topics, sets = tuple(head["topics"]), [tuple(topics) for topics in head["topic_sets"]]
+    held = _under("held_out", arrays)
+    true, predicted = ([sets[number] for number in held.pop(name).tolist()] for name in ("true", "predicted"))
+    common = {
+        **{name: head[name] for name in ("language", "method", "options", "details")},
+        "topics": topics,
+        "held_out": HeldOut(true=true, predicted=predicted, topics=topics, **held),
+        "text_check": TextCheck(**head["doubts"]),
+    }
+    return (_subject_model if "reader" in head else _scoring_model)(head, arrays, common)
 
-    def restore(method: Method, part: str) -> None:
-        method.restore(State(under(part), head["states"][part]))
 
+def _scoring_model(head: dict[str, Any], arrays: Arrays, common: dict[str, Any]) -> Model:
     scorer = method_class(head["method"])(head["language"], **head["options"])
-    restore(scorer, "scorer")
+    scorer.restore(State(_under("scorer", arrays), head["states"]["scorer"]))
     linear = Linear.beside(scorer)
     if linear is not scorer:
-        restore(linear, "linear")
-    topics, sets = tuple(head["topics"]), [tuple(topics) for topics in head["topic_sets"]]
-    held, near = under("held_out"), under("neighbours")
-    true, predicted = ([sets[number] for number in held.pop(name).tolist()] for name in ("true", "predicted"))
-    return Model(
-        language=head["language"],
-        method=head["method"],
-        options=head["options"],
-        topics=topics,
-        details=head["details"],
-        held_out=HeldOut(true=true, predicted=predicted, topics=topics, **held),
+        linear.restore(State(_under("linear", arrays), head["states"]["linear"]))
+    return ScoringModel(
+        **common,
         scorer=scorer,
         linear=linear,
         calibration=Calibration(**head["calibration"]),
-        text_check=TextCheck(**head["doubts"]),
         familiarity=Familiarity(**head["familiarity"]) if head.get("familiarity") else None,
-        neighbours=Neighbours(near["keys"], near["weights"], from_arrays("postings", near)),
+        neighbours=_unpacked("neighbours", Neighbours, arrays),
     )
+
+
+def _subject_model(head: dict[str, Any], arrays: Arrays, common: dict[str, Any]) -> Model:
+    reader = SubjectReader(head["language"])
+    reader.restore_words(_under("reader", arrays), head["reader"])
+    reader.thesaurus = _unpacked("thesaurus", Thesaurus, arrays)
+    records, rankers = _unpacked("records", Records, arrays), _unpacked("rankers", Rankers, arrays)
+    return SubjectModel(
+        **common, reader=reader, neighbours=SimilarRecords(records), rankers=rankers, several=head["several"]
+    )
+
+
+def _under(part: str, arrays: Arrays) -> Arrays:
+    return {name.partition("/")[2]: array for name, array in arrays.items() if name.startswith(f"{part}/")}
+
+
+def _packed(path: str, value: Any) -> Arrays:
+    """An array, a sparse matrix, or a dataclass of such."""
+    if is_dataclass(value):
+        parts = (_packed(f"{path}/{field.name}", getattr(value, field.name)) for field in fields(value))
+        return {name: array for part in parts for name, array in part.items()}
+    return to_arrays(path, value) if isinstance(value, csr_array) else {path: value}
+
+
+def _unpacked(path: str, kind: Any, arrays: Arrays) -> Any:
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(*(_unpacked(f"{path}/{field.name}", field.type, arrays) for field in fields(kind)))
+    return from_arrays(path, arrays) if kind is csr_array else arrays[path]

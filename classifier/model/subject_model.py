@@ -15,10 +15,11 @@ from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import indicator, keep_largest
 from classifier.subjects import grounds
 from classifier.subjects.evidence import Evidence
-from classifier.subjects.neighbours import Fresh, Neighbours
+from classifier.subjects.neighbours import SimilarRecords
 from classifier.subjects.ranking import Rankers
-from classifier.subjects.reading import SubjectReader, batches, weighted
-from classifier.subjects.records import TERMS, described
+from classifier.subjects.reading import SubjectReader, batches
+from classifier.subjects.records import TERMS
+from classifier.subjects.tables import weighted
 
 _WIDER_IN_BRANCH = 10  # times the candidates, since most will lie outside it
 
@@ -28,7 +29,7 @@ class SubjectModel(Model):
     gives_grounds: ClassVar[bool] = True
 
     reader: SubjectReader
-    neighbours: Neighbours
+    neighbours: SimilarRecords
     rankers: Rankers
     text_check: TextCheck
     several: bool  # whether a document may get more than one topic
@@ -59,13 +60,9 @@ class SubjectModel(Model):
         columns = [[self._columns[topic] for topic in one.topics if topic in self._columns] for one in examples]
         labels, read = indicator(columns, len(self.topics)), [self.reader.read(texts[own]) for own in batches(texts)]
         terms = keep_largest(weighted(vstack([part.counts for part in read], format="csr"), records.weights), TERMS)
-        fresh = Fresh(
-            np.array([example.key for example in examples], np.int64),
-            labels,
-            described(terms, labels, self.reader.thesaurus).T.tocsr(),
-            weighted(vstack([part.titles for part in read], format="csr"), records.weights).T.tocsr(),
-        )
-        return self._same_but(neighbours=Neighbours(records, fresh))
+        titles = weighted(vstack([part.titles for part in read], format="csr"), records.weights)
+        keys = np.array([example.key for example in examples], np.int64)
+        return self._same_but(neighbours=self.neighbours.with_fresh(keys, labels, terms, titles, self.reader.thesaurus))
 
     def _evidence(self, batch: Sequence[Text]) -> Evidence:
         return Evidence(self.reader.read(batch), self.reader.thesaurus, self.neighbours)
@@ -85,12 +82,13 @@ class SubjectModel(Model):
             why = grounds.explain(evidence, self.reader.vocabulary, asked, self._ids)
         ids, chances = self._ids[concepts].tolist(), rankings.chances[:, : max(shown)].tolist()
         predictions = []
-        for row, (likely, confidence) in enumerate(zip(rankings.likely.tolist(), rankings.confidence.tolist())):
+        confidences = rankings.confidence.tolist()
+        for row, likely in enumerate(rankings.likely.tolist()):
             ranking = list(zip(ids[row][: shown[row]], chances[row], strict=False))
             if problems[row] == "empty" or not ranking:
                 predictions.append(Prediction((), [], 0.0, problems[row] or "off_topic"))
                 continue
             worth = 0.0 if problems[row] in ("garbled", "wrong_language") else 1 - ranking[0][1]
             topics = tuple(ids[row][:likely])
-            predictions.append(Prediction(topics, ranking, confidence, problems[row], worth, 0.0, why[row]))
+            predictions.append(Prediction(topics, ranking, confidences[row], problems[row], worth, 0.0, why[row]))
         return predictions

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.sparse import keep_largest, row_sums, steps, unit_rows, with_values
-from classifier.subjects.neighbours import Neighbours
-from classifier.subjects.reading import Texts, weighted
+from classifier.subjects.neighbours import SimilarRecords
+from classifier.subjects.reading import Texts
 from classifier.subjects.records import TERMS
 from classifier.subjects.tables import (
     Lookup,
@@ -22,6 +22,7 @@ from classifier.subjects.tables import (
     entries,
     row_numbers,
     unit,
+    weighted,
 )
 from classifier.subjects.thesaurus import Thesaurus
 
@@ -38,7 +39,7 @@ _QUERY_WORDS, _PIECE_WORDS, _QUERY_PIECES = 20, 14, 50
 class Evidence:
     texts: Texts
     thesaurus: Thesaurus
-    neighbours: Neighbours
+    neighbours: SimilarRecords
     width: int = 1  # times the usual number of candidates
 
     @cached_property
@@ -78,9 +79,9 @@ class Evidence:
             self._words + np.float32(0.5) * unit((keep_largest(voted, 2 * _LEADERS) @ thesaurus.words).tocsr())
         )
         offers = {
-            "profile": best_of_product(self.strongest, records.by_profile_term, _BY_PROFILE * self.width),
-            "words": best_of_product(keep_largest(wanted, _QUERY_WORDS), thesaurus.by_word, _BY_WORDS * self.width),
-            "pieces": best_of_product(keep_largest(self._pieces, _QUERY_PIECES), thesaurus.by_piece, _BY_PIECES),
+            "profile": self.neighbours.by_profile(self.strongest, _BY_PROFILE * self.width),
+            "words": self._like_names(keep_largest(wanted, _QUERY_WORDS), thesaurus.by_word, _BY_WORDS * self.width),
+            "pieces": self._like_names(keep_largest(self._pieces, _QUERY_PIECES), thesaurus.by_piece, _BY_PIECES),
         }
         named, linked = self._named, (keep_largest(self._named, 3 * _LEADERS) @ thesaurus.links).tocsr()
         sources = (*offers.values(), named, keep_largest(linked, _BY_LINKS))
@@ -138,6 +139,13 @@ class Evidence:
             **self._of_words(pairs, titles),
         }
         return signs | {f"{name}_behind": pairs.behind_best(signs[name]) for name in _COMPARED_SECOND}
+
+    def _like_names(self, texts: csr_array, names: csr_array, count: int) -> csr_array:
+        """A concept may stand several times in a row, once for each of its names."""
+        found = best_of_product(texts, names, count)
+        return csr_array(
+            (found.data, self.thesaurus.owners[found.indices], found.indptr), self.texts.mentions.counts.shape
+        )
 
     @cached_property
     def _parents(self) -> NDArray[np.int32]:

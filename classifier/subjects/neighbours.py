@@ -1,6 +1,6 @@
 """A text's most similar records, among those that were trained on and those that were corrected since."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
 from classifier.sparse import keep_largest
-from classifier.subjects.records import Records
-from classifier.subjects.tables import Places, Vector, best_of_product, entries, row_numbers
+from classifier.subjects.records import Records, described
+from classifier.subjects.tables import Places, Vector, best_of_product, column_sums, entries, row_numbers, scaled
+from classifier.subjects.thesaurus import Thesaurus
 
 _BY_TEXT, _BY_TITLE = 50, 15
 
@@ -22,6 +23,7 @@ class Fresh:
     labels: csr_array
     by_term: csr_array
     by_title_term: csr_array
+    by_profile_term: csr_array  # of their concepts alone
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,28 @@ class Votes:
 
 
 @dataclass(frozen=True)
-class Neighbours:
+class SimilarRecords:
     records: Records
     fresh: Fresh | None = None
+
+    def with_fresh(
+        self, keys: NDArray[np.int64], labels: csr_array, texts: csr_array, titles: csr_array, thesaurus: Thesaurus
+    ) -> "SimilarRecords":
+        """`texts` and `titles` are weighted. Nothing that takes long is worked out again."""
+        learned, added = self.records, column_sums(labels)
+        named = scaled(thesaurus.terms, (added > 0) & (learned.sizes == 0))
+        records = replace(learned, profiles=(learned.profiles + labels.T.tocsr() @ texts + named).tocsr())
+        vars(records).update(sizes=learned.sizes + added, by_profile_term=learned.by_profile_term)
+        profiles = scaled(records.profiles, records.profile_factors * (added > 0)).copy()
+        profiles.eliminate_zeros()
+        indexes = (rows.T.tocsr() for rows in (described(texts, labels, thesaurus), titles, profiles))
+        return SimilarRecords(records, Fresh(keys, labels, *indexes))
+
+    def by_profile(self, texts: csr_array, count: int) -> csr_array:
+        found = best_of_product(texts, self.records.by_profile_term, count)
+        if self.fresh:
+            found = keep_largest(found.maximum(best_of_product(texts, self.fresh.by_profile_term, count)), count)
+        return found
 
     @cached_property
     def keys(self) -> NDArray[np.int64]:

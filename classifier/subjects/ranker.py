@@ -18,18 +18,14 @@ _STEPS, _BATCH, _RATE = 2000, 512, 0.003
 _PULL = 30.0
 _HALF_TRUSTED = 100  # right candidates, with which the networks count as much as the odds that they were given
 
-# Before any record is known. Names and links were weighed by logistic regression on reports and catalogue records.
+# The odds before any record is known. The signs of names and links were weighed by a logistic regression on the
+# training parts of reports and of a catalogue. The votes are for the first corrections.
 _AT_FIRST = {
-    "density": 0.8,
-    "mentions": 0.2,
-    "early": 1.0,
-    "phrase": 1.0,
-    "words": 2.0,
-    "linked": 0.3,
-    "votes": 0.3,
-    "nearest_voter": 4.0,
+    **{"words": 1.5, "words_behind": 2.8, "pieces": 1.7, "linked": 0.3, "related": 0.25, "length": -0.07},
+    **{"named": -2.0, "density": 0.5, "as_written": 0.8, "alone": 1.4, "early": 1.9, "spread": 0.8, "phrase": 0.9},
+    **{"meanings": -1.2, "votes": 0.2, "nearest_voter": 6.0},
 }
-_AT_FIRST_BIAS = -6.0
+_AT_FIRST_BIAS = -4.5
 
 
 def first_odds(signs: Signs) -> Vector:

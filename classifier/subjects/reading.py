@@ -11,7 +11,7 @@ from classifier.examples import Text
 from classifier.features.reader import Reader, Reading
 from classifier.features.tokens import Stream
 from classifier.languages import analyser_for
-from classifier.sparse import offsets, ranges, steps, unit_rows
+from classifier.sparse import offsets, ranges, steps
 from classifier.subjects.names import Mentions, Speller
 from classifier.subjects.tables import Vector
 from classifier.subjects.thesaurus import Thesaurus
@@ -41,13 +41,6 @@ class Texts:
     @cached_property
     def counts(self) -> csr_array:
         return (self.reading.matrix + np.float32(_TITLE_AGAIN) * self.titles).tocsr()
-
-
-def weighted(counts: csr_array, weights: Vector) -> csr_array:
-    """Rows of length one, without the terms that weigh nothing."""
-    rows = unit_rows(counts, weights).copy()
-    rows.eliminate_zeros()
-    return rows
 
 
 class SubjectReader(Reader):

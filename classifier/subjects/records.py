@@ -11,7 +11,6 @@ from scipy.sparse import csr_array, diags_array, hstack, vstack
 
 from classifier.sparse import chunks, keep_largest, stack, with_values
 from classifier.subjects.meanings import Meanings
-from classifier.subjects.reading import weighted
 from classifier.subjects.tables import (
     Places,
     Vector,
@@ -23,6 +22,7 @@ from classifier.subjects.tables import (
     row_numbers,
     scaled,
     unit,
+    weighted,
 )
 from classifier.subjects.thesaurus import Thesaurus
 

@@ -7,9 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
-from sparse_dot_topn import sp_matmul_topn
 
-from classifier.sparse import keep_largest, largest, ranges, row_sums, run_bounds, steps, with_values
+from classifier.sparse import keep_largest, largest, ranges, row_sums, run_bounds, steps, unit_rows, with_values
 
 Vector = NDArray[np.float32]
 Places = NDArray[np.intp]
@@ -17,6 +16,8 @@ Places = NDArray[np.intp]
 
 def best_of_product(left: csr_array, right: csr_array, count: int) -> csr_array:
     """Each row's `count` largest values, largest first. The whole product is never held."""
+    from sparse_dot_topn import sp_matmul_topn
+
     if not (left.nnz and right.nnz):
         return csr_array((left.shape[0], right.shape[1]), dtype=np.float32)
     return csr_array(sp_matmul_topn(csr_matrix(left), csr_matrix(right), count, threshold=0.0, sort=True))
@@ -42,6 +43,13 @@ def lengths(matrix: csr_array) -> Vector:
 
 def unit(matrix: csr_array) -> csr_array:
     return scaled(matrix, 1 / (lengths(matrix) + 1e-9))
+
+
+def weighted(counts: csr_array, weights: Vector) -> csr_array:
+    """Rows of length one, without the terms that weigh nothing."""
+    rows = unit_rows(counts, weights).copy()
+    rows.eliminate_zeros()
+    return rows
 
 
 def ones(matrix: csr_array) -> csr_array:
@@ -108,7 +116,7 @@ class Pairs:
         return found[:-1]
 
     def values_in(self, table: csr_array) -> Vector:
-        return self.sums(self.find(row_numbers(table), table.indices), table.data)
+        return self.maxima(self.find(row_numbers(table), table.indices), table.data)
 
     def behind_best(self, values: Vector) -> Vector:
         """How far each value is under the highest of its text."""

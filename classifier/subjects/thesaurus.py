@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.examples import Concept, Text
@@ -14,8 +15,9 @@ from classifier.features.vocabulary import Vocabulary
 from classifier.languages.spelling import fold
 from classifier.sparse import indicator, keep_largest, offsets, steps, unit_rows
 from classifier.subjects.names import Names, Speller
-from classifier.subjects.tables import Vector, column_sums, ones, postings, scaled, unit
+from classifier.subjects.tables import Vector, column_sums, ones, postings, scaled, unit, weighted
 
+_SYNONYM_WEIGHT = 0.7
 _MOST_LINKS = 40  # that are followed from a concept
 _WORD_POSTINGS, _PIECE_POSTINGS = 300, 150
 _PIECE, _PIECE_BITS = 4, 18  # letters; and the pieces are hashed into this many bits
@@ -23,19 +25,19 @@ _PIECE, _PIECE_BITS = 4, 18  # letters; and the pieces are hashed into this many
 _SOUNDS = str.maketrans("kzyj", "csig")
 
 
-def name_text(concept: Concept) -> Text:
-    return Text("", "; ".join(concept.names))
-
-
-def other_words(concept: Concept) -> Text:
-    return Text("", "; ".join(concept.synonyms + concept.seeds))
+def names_as_texts(concepts: Sequence[Concept]) -> tuple[list[Text], NDArray[np.int32]]:
+    """Each concept's preferred name and, after those, all the synonyms and seed words; and whose each is."""
+    names = [(column, "; ".join(concept.names)) for column, concept in enumerate(concepts)]
+    names += [(column, name) for column, concept in enumerate(concepts) for name in concept.synonyms + concept.seeds]
+    return [Text("", name) for _, name in names], np.array([column for column, _ in names], np.int32)
 
 
 @dataclass(frozen=True)
 class Thesaurus:
     names: Names
     terms: csr_array  # (concepts, terms): of their names, synonyms and seed words, weighted
-    words: csr_array  # (concepts, words): of their preferred names, weighted
+    wordings: csr_array  # (names, words), weighted, in the order of `names_as_texts`
+    owners: NDArray[np.int32]  # the concept of each
     pieces_of_words: csr_array  # (words, pieces)
     broader: csr_array  # (concepts, concepts), like the next
     related: csr_array
@@ -45,47 +47,54 @@ class Thesaurus:
         cls,
         concepts: Sequence[Concept],
         named: csr_array,
-        others: csr_array,
+        owners: NDArray[np.int32],
         vocabulary: Vocabulary,
         idf: Vector,
         speller: Speller,
     ) -> Self:
-        """`named` and `others` are the matrices of the concepts' `name_text` and `other_words`."""
+        """`named` is the matrix of `names_as_texts`."""
         column = {concept.topic: place for place, concept in enumerate(concepts)}
         broader, related = (
             indicator([[column[topic] for topic in set(own) if topic in column] for own in links], len(concepts))
             for links in ([concept.broader for concept in concepts], [concept.related for concept in concepts])
         )
         weights, words = idf * vocabulary.meaningful, len(vocabulary.words)
-        terms = unit((unit_rows(ones(named), weights) + 0.7 * unit_rows(ones(others), weights)).tocsr())
-        own = unit_rows(ones(named[:, :words]), weights[:words]).copy()
-        own.eliminate_zeros()
-        pieces = _pieces(vocabulary)
-        return cls(Names.learn(concepts, speller), terms, own, pieces, broader, ones((related + related.T).tocsr()))
+        each, count = weighted(ones(named), weights), len(concepts)
+        synonyms = unit((indicator(owners[count:, None].tolist(), count).T @ each[count:]).tocsr())
+        return cls(
+            Names.learn(concepts, speller),
+            unit((each[:count] + np.float32(_SYNONYM_WEIGHT) * synonyms).tocsr()),
+            unit(each[:, :words]),
+            owners,
+            _pieces(vocabulary),
+            broader,
+            ones((related + related.T).tocsr()),
+        )
 
     def __len__(self) -> int:
         return self.terms.shape[0]
 
     @cached_property
+    def words(self) -> csr_array:
+        """(concepts, words): of the preferred names."""
+        return self.wordings[: len(self)]
+
+    @cached_property
     def by_word(self) -> csr_array:
-        return postings(self.words, _WORD_POSTINGS)
+        return postings(self.wordings, _WORD_POSTINGS)
 
     @cached_property
     def piece_weights(self) -> Vector:
-        return np.log((len(self) + 2) / (1 + column_sums(self._bare_pieces))).astype(np.float32)
+        return np.log((len(self.owners) + 2) / (1 + column_sums(self._bare_pieces))).astype(np.float32)
 
     @cached_property
     def pieces(self) -> csr_array:
-        """(concepts, pieces). They find a name in another spelling, in a compound or in a kindred language."""
+        """(names, pieces). They find a name in another spelling, in a compound or in a kindred language."""
         return unit_rows(self._bare_pieces, self.piece_weights)
 
     @cached_property
     def by_piece(self) -> csr_array:
         return postings(self.pieces, _PIECE_POSTINGS)
-
-    @cached_property
-    def narrower(self) -> csr_array:
-        return keep_largest(self.broader.T.tocsr(), _MOST_LINKS)
 
     @cached_property
     def links(self) -> csr_array:
@@ -100,7 +109,7 @@ class Thesaurus:
 
     @cached_property
     def _bare_pieces(self) -> csr_array:
-        return ones((self.words @ self.pieces_of_words).tocsr())
+        return ones((self.wordings @ self.pieces_of_words).tocsr())
 
 
 def _pieces(vocabulary: Vocabulary) -> csr_array:

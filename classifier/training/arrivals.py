@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from classifier.examples import Text
-from classifier.model.prediction import Model
+from classifier.model.base import Model
 
 SAMPLE = 2000  # unlabelled documents are enough to tell their mix
 _FEWEST_CASES, _MOST_BANDS = 100, 20  # in a band of confidence; and bands

@@ -26,16 +26,17 @@ from classifier.model.subject_model import SubjectModel
 from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import indicator, with_values
 from classifier.subjects.evidence import Evidence
-from classifier.subjects.neighbours import Neighbours
+from classifier.subjects.neighbours import SimilarRecords
 from classifier.subjects.ranker import PARTS, Ranker, Table
 from classifier.subjects.ranking import SHORTLIST, Rankers, Rankings, first_table, second_table
 from classifier.subjects.reading import SubjectReader, batches
 from classifier.subjects.records import Catalogue, Records
 from classifier.subjects.tables import Pairs, Vector, column_sums, ones
-from classifier.subjects.thesaurus import Thesaurus, name_text, other_words
+from classifier.subjects.thesaurus import Thesaurus, names_as_texts
 
 _FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 6000, 10_000
 _FEWEST_HELD_OUT = 10  # records; fewer can neither teach a ranker nor show how good it is
+_STANDS_FOR = 100  # records, for which the names stand in when a word's rarity is judged
 _PAIR_WEIGHT, _IDF_POWER = 0.75, 0.9
 _FIRST_UNITS, _SECOND_UNITS = 16, 48
 _FIRST_SAMPLED, _SECOND_SAMPLED = 12.0, 30.0  # a wrong candidate is learned from with this many times its chance
@@ -66,7 +67,7 @@ def train_subjects(
     batches_held: list[_Batch] = []
     for number, (training, held_out) in enumerate(splits):
         pulse = partial(progress, 0.15 + 0.4 * number / len(splits), f"Testing on part {number + 1} of {len(splits)}")
-        neighbours = Neighbours(Records.learn(catalogue, training, reader.thesaurus, weigh, pulse))
+        neighbours = SimilarRecords(Records.learn(catalogue, training, reader.thesaurus, weigh, pulse))
         texts = [examples[row].text for row in held_out.tolist()]
         for own in batches(texts):
             pulse()
@@ -88,7 +89,7 @@ def train_subjects(
         details=details | {"words": len(reader.vocabulary.words) - 1, "pairs": len(reader.vocabulary.pairs)},
         held_out=_held_out([examples[row] for row in rows.tolist()], groups[rows] == rows, rankings, topics),
         reader=reader,
-        neighbours=Neighbours(records),
+        neighbours=SimilarRecords(records),
         rankers=rankers,
         text_check=text_check,
         several=several,
@@ -101,16 +102,13 @@ def _read(
     examples: list[Example], language: str, concepts: list[Concept], progress: Progress
 ) -> tuple[SubjectReader, Catalogue, TextCheck]:
     reader, texts, count = SubjectReader(language), [example.text for example in examples], len(concepts)
-    others = {column: text for column, concept in enumerate(concepts) if (text := other_words(concept)).body}
-    reader.vocabulary, matrix = Vocabulary.learn(language, [*texts, *map(name_text, concepts), *others.values()])
+    names, owners = names_as_texts(concepts)
+    reader.vocabulary, matrix = Vocabulary.learn(language, [*texts, *names])
     if not matrix.nnz:
         raise ClassifierError("The documents hold no words to learn from. Check that their text could be read.")
     documents, rest = np.arange(len(texts)), matrix[len(texts) :]
-    placed = csr_array((np.ones(len(others), np.float32), (list(others), range(len(others)))), (count, len(others)))
-    reader.idf = _rarity(document_counts(matrix, documents), len(texts), column_sums(ones(rest)), count)
-    reader.thesaurus = Thesaurus.learn(
-        concepts, rest[:count], (placed @ rest[count:]).tocsr(), reader.vocabulary, reader.idf, reader.speller
-    )
+    reader.idf = _rarity(document_counts(matrix, documents), len(texts), column_sums(ones(rest)), len(names))
+    reader.thesaurus = Thesaurus.learn(concepts, rest, owners, reader.vocabulary, reader.idf, reader.speller)
     text_check = TextCheck.learn(reader, matrix, documents, np.zeros(0))
     del matrix
     counts, titles, named = ([csr_array((0, size), dtype=np.float32)] for size in (rest.shape[1], rest.shape[1], count))
@@ -142,9 +140,6 @@ def _rarity(in_records: Vector, records: int, in_names: Vector, concepts: int) -
     idf = (-np.log(shares) * (in_records + in_names > 0)).astype(np.float32)
     idf[0] = 0  # the unknown words
     return idf
-
-
-_STANDS_FOR = 100
 
 
 def _weights(counts: csr_array, reader: SubjectReader, in_names: Vector, rows: Rows) -> Vector:

@@ -19,7 +19,7 @@ from classifier.evaluation.figures import HeldOut
 from classifier.examples import Text
 from classifier.methods.base import Rows, Scores
 from classifier.methods.linear import Linear
-from classifier.model.prediction import Model
+from classifier.model.base import Model
 from classifier.sparse import indicator
 from classifier.training.guessing import latent_space, surest_of_each_topic, useful_terms
 

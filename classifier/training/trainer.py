@@ -14,13 +14,14 @@ from classifier.evaluation.calibration import Floats
 from classifier.evaluation.candidates import Candidates
 from classifier.evaluation.duplicates import distinct
 from classifier.evaluation.folds import split
-from classifier.examples import ClassifierError, Example, Progress, Text
-from classifier.methods import DEFAULT_METHOD, method_class
+from classifier.examples import ClassifierError, Concept, Example, Progress, Text
+from classifier.methods import DEFAULT_METHOD, MANY_TOPICS, method_class
 from classifier.methods.base import Method, Rows, Scores
 from classifier.methods.linear import Linear
+from classifier.model.base import Model
 from classifier.model.explanation import Neighbours
 from classifier.model.familiarity import UNJUDGED, Familiarity, Signs, fits_of
-from classifier.model.prediction import Model
+from classifier.model.prediction import ScoringModel
 from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import indicator, unit_rows
 from classifier.training.guessing import MOST_GUESSED, Guesser, guessing_helps
@@ -46,6 +47,8 @@ def train(
     seeds: Mapping[int, Sequence[str]] | None = None,
     names: Mapping[int, Sequence[str]] | None = None,
     teaching: Teaching | None = None,
+    concepts: Sequence[Concept] = (),
+    subjects: bool = False,
     folds: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
@@ -53,7 +56,16 @@ def train(
 
     `linear` also learns from topics' `seeds`, the words that a person typed for them. Their `names`, and the
     `unlabelled`, help it while labels are few. So does `teaching`, unless the held-out labels fare better without it.
+    Among many topics it ranks the `concepts` instead; `subjects` says that a document should get several.
     """
+    if folds is not None and folds < 2:
+        raise ClassifierError(f"Cross-validation needs at least 2 folds, not {folds}.")
+    topics = {concept.topic for concept in concepts}.union(*(example.topics for example in examples))
+    if len(topics) > MANY_TOPICS and method_class(method) is Linear:
+        from classifier.training.subject_trainer import train_subjects
+
+        settings = Linear(language, **(options or {})).options
+        return train_subjects(examples, language, concepts, subjects, settings, folds, _part_of(progress, 0.0, 1.0))
     learn = partial(_train, examples, language, method, options, unlabelled, seeds, names, folds)
     if not (teaching and teaching.unlabelled and method_class(method) is Linear):
         return learn(None, progress)
@@ -97,8 +109,6 @@ def _train(
     scorer.check_trainable()
     idle, scorer.pulse = scorer.pulse, lambda: report(*latest)
     linear = Linear.beside(scorer)
-    if folds is not None and folds < 2:
-        raise ClassifierError(f"Cross-validation needs at least 2 folds, not {folds}.")
 
     report(0.0, "Reading the documents")
     examples, groups = distinct(examples)
@@ -157,7 +167,7 @@ def _train(
     counts = {"examples": len(examples), "folds": len(splits), "seeded": len(seed_rows), "unlabelled": len(extra)}
     if too_rare:
         counts["topics_too_rare"] = len(too_rare)
-    model = Model(
+    model = ScoringModel(
         language=language,
         method=method,
         options=scorer.options,

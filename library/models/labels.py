@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -19,6 +20,8 @@ class LabelSource(models.TextChoices):
 
 # Labels that a librarian gave in Classmark itself, which no import may replace.
 LIBRARIAN_SOURCES = (LabelSource.REVIEW, LabelSource.BULK, LabelSource.SPOT_CHECK)
+# Those for which a librarian looked at the very document.
+CORRECTIONS = ("review", "spot_check")
 
 
 class Label(models.Model):
@@ -32,6 +35,11 @@ class Label(models.Model):
     model = models.ForeignKey("TrainedModel", models.PROTECT, null=True, related_name="+", db_index=False)
     imported = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="labels")
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["scheme", "created_at"], condition=Q(source__in=CORRECTIONS), name="label_corrections")
+        ]
 
 
 class LabelChange(models.Model):

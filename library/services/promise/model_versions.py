@@ -11,8 +11,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from classifier.evaluation.figures import HeldOut
+from classifier.model.base import Model
 from classifier.model.policy import Policy
-from classifier.model.prediction import Model
 from classifier.model.promise import Terms, trade_off
 from library.models import (
     MAIN,

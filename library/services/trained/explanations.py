@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import F
 
-from classifier.examples import ClassifierError, Explanation, Grounds, Text
+from classifier.examples import Abridged, ClassifierError, Explanation, Grounds, Text
 from library.models import MAIN, Document, TrainedModel
 from library.services.topics.topic_tree import TopicTree, current_tree
-from library.services.trained import model_files
+from library.services.trained import corrections
 from library.services.trained.suggestions import active_models
 
 if TYPE_CHECKING:
-    from classifier.model.prediction import Model
+    from classifier.model.base import Model
 
 # Somebody is waiting for the answer, so a book is explained by its first hundred pages or so.
 LONGEST = 200_000
@@ -119,18 +119,23 @@ def _from_models(
             places[question.language].append(place)
     for language in places.keys() & models.keys():
         try:
-            model = model_files.load(models[language])
+            model = corrections.model_of(models[language])
         except ClassifierError:
             continue  # filing reports a lost model, and has it rebuilt
         unanswered = {place: questions[place] for place in places[language] if place not in explanations}
-        texts = [Text(question.text.title, question.text.body[:LONGEST]) for question in unanswered.values()]
-        whole = getattr(model, "gives_grounds", False)
+        texts = [_opening(question.text) for question in unanswered.values()]
+        whole = model.gives_grounds
         topics = [_as_known([*own.topics, *(own.ranked if whole else ())], tree) for own in unanswered.values()]
         explanations.update(zip(unanswered, model.explain(texts, topics), strict=True))
         for place in places[language]:
             if not whole and _lacks_grounds(questions[place], explanations[place], models):
                 explanations[place] = _topic_by_topic(questions[place], explanations[place], model, tree)
     return explanations
+
+
+def _opening(text: Text) -> Text:
+    """Names are looked for in all of it, which is quick, since a suggestion may rest on one."""
+    return Abridged(text.title, text.body[:LONGEST], text.whole)
 
 
 def _lacks_grounds(question: Question, explanation: Explanation, models: Mapping[str, TrainedModel]) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from classifier.examples import Example
 from classifier.hierarchy import rolled_up
-from classifier.model.prediction import Model
+from classifier.model.base import Model
 from library.models import Kind
 from library.services.documents.scheme_kind import kind_of
 from library.services.topics.decimal_style import style_of

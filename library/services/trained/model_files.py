@@ -12,7 +12,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from classifier.examples import ClassifierError
-from classifier.model.prediction import Model
+from classifier.model.base import Model
 from classifier.model.saved import load_model, save_model
 from library.machine.storage import FileUnavailable
 from library.models import TrainedModel

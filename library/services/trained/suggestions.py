@@ -13,7 +13,7 @@ from library.models import MAIN, Reason, TrainedModel
 from library.services.base.changes import labels_changed
 from library.services.topics.scopes import scope_of
 from library.services.topics.topic_tree import TopicTree
-from library.services.trained import model_files
+from library.services.trained import corrections
 
 logger = logging.getLogger(__name__)
 # In SQL, because building the query would cost more than the model takes to score a text.
@@ -77,7 +77,7 @@ def suggest(
     for language in places.keys() & models.keys():
         trained = models[language]
         try:
-            model = model_files.load(trained)
+            model = corrections.model_of(trained)
         except ClassifierError as error:
             _give_up(trained, error)
             continue

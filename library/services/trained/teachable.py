@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from math import log
 
+from classifier.methods import MANY_TOPICS
 from library.models import InstalledEncoder
 from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import TopicTree
@@ -14,7 +15,6 @@ from library.services.topics.topic_tree import TopicTree
 MOST_LABELLED = 3000  # with more labels of its own, a language has nothing to gain
 MOST_FOREIGN = 5000
 MOST_PUPILS = 4000  # unlabelled documents
-MOST_TOPICS = 500
 _MOST_NAMES = 12  # of one topic
 # A taught model is trained again when a topic's foreign labels, or the unlabelled documents, have grown by this much.
 _FOREIGN_GROWTH, _PUPIL_GROWTH = 1.5, 1.25
@@ -43,7 +43,7 @@ def has_need(labelled: int, unlabelled: int) -> bool:
 
 
 def suits(tree: TopicTree) -> bool:
-    return tree.live_count() <= MOST_TOPICS
+    return tree.live_count() <= MANY_TOPICS
 
 
 def teachable(tree: TopicTree, language: str, labels: Mapping[str, Counter[int]], unlabelled: int) -> Teachable | None:

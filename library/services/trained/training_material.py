@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
@@ -18,11 +17,11 @@ from library.services.documents.reading import text_of
 from library.services.topics import topic_words
 from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.trained import encoders
+from library.services.trained.concepts import is_large
 from library.services.trained.teachable import Teachable, has_need, suits, teachable
 
 MOST_UNLABELLED = 20_000
 UNLABELLED_CHARACTERS = 10_000  # of each, so that a shelf of books fits in memory
-_MOST_NAMED = 1000  # topics known by their names alone; a whole thesaurus of them would only drown the rest
 _UNLABELLED = (Filing.REVIEW, Filing.AUTOMATIC)
 _USELESS = (Reason.EMPTY, Reason.GARBLED, Reason.WRONG_LANGUAGE)
 
@@ -34,7 +33,7 @@ class Material:
     unlabelled: int
     labels: Counter[int]  # by topic
     seeds: dict[int, list[str]]  # typed by a person
-    names: dict[int, list[str]]
+    names: dict[int, list[str]]  # none of a large scheme, whose model is given its concepts instead
     tree: TopicTree
     labels_by_language: dict[str, Counter[int]]
 
@@ -59,7 +58,7 @@ class Material:
         """Why no model can be trained, or nothing."""
         if not (self.labelled or self.unlabelled):
             return _("There is nothing to learn from yet. Import or confirm documents with topics.")
-        if len(self.topics) > 1 or self.encoder:
+        if len(self.topics) > 1 or self.encoder or self._has_thesaurus:
             return ""
         if not self.topics:
             return _(
@@ -73,12 +72,18 @@ class Material:
         return message % {"name": self.tree.name(min(self.topics), get_language() or self.language)}
 
     @property
+    def _has_thesaurus(self) -> bool:
+        return is_large(self.tree) and any(topic_words.named(self.tree, self.language))
+
+    @property
     def wants_unlabelled(self) -> bool:
         from scipy.sparse import csr_array
 
         from classifier.training.guessing import guessing_helps
 
-        return guessing_helps(csr_array((self.labelled, len(self.topics))), min(self.unlabelled, MOST_UNLABELLED))
+        return not is_large(self.tree) and guessing_helps(
+            csr_array((self.labelled, len(self.topics))), min(self.unlabelled, MOST_UNLABELLED)
+        )
 
 
 def material(language: str, scheme_id: int = MAIN) -> Material:
@@ -101,9 +106,7 @@ def materials(languages: Iterable[str], scheme_id: int = MAIN) -> dict[str, Mate
         own, seeds = labels.get(language, Counter()), topic_words.seeds(tree, language)
         wanted = {*own, *seeds}
         others = (key for key in topic_words.named(tree, language) if key not in wanted and known_by_name(key))
-        bare = list(islice(others, _MOST_NAMED + 1))
-        wanted.update(bare if len(bare) <= _MOST_NAMED else ())
-        live = sorted(key for key in wanted if tree.live(key) == key)
+        live = [] if is_large(tree) else sorted(key for key in wanted.union(others) if tree.live(key) == key)
         names = {key: words for key in live if (words := topic_words.names_of(tree.topics[key], language))}
         return Material(language, labelled[language], unlabelled[language], own, seeds, names, tree, labels)
 

@@ -16,7 +16,7 @@ from library.models import MAIN, Comparison, ComparisonResult, Document, Job, Tr
 from library.services.base import jobs
 from library.services.base.errors import LibraryError
 from library.services.promise import model_versions
-from library.services.trained import model_basis
+from library.services.trained import concepts, model_basis
 from library.services.training import training_jobs
 
 DEFAULT_FOLDS = 5
@@ -131,7 +131,14 @@ def _try(
     comparison, started = result.comparison, time.monotonic()
     try:
         model = train(
-            examples, comparison.language, result.method, result.options, folds=comparison.folds, progress=progress
+            examples,
+            comparison.language,
+            result.method,
+            result.options,
+            concepts=concepts.of_scheme(comparison.language, comparison.scheme_id),
+            subjects=concepts.are_subjects(comparison.scheme_id),
+            folds=comparison.folds,
+            progress=progress,
         )
     except ClassifierError as refusal:
         result.error = str(refusal)

@@ -12,7 +12,7 @@ from classifier.evaluation.duplicates import duplicate_groups, fingerprint
 from classifier.evaluation.figures import HeldOut, clearly_lower, clearly_worse
 from classifier.evaluation.ranking import DEPTH, document_figures
 from classifier.examples import ClassifierError, Example
-from classifier.model.prediction import Model
+from classifier.model.base import Model
 from library.models import (
     UNFINISHED,
     Filing,
@@ -174,7 +174,7 @@ def _scores(measure: str, truths: list[list[int]], answers: list[list[int]]) -> 
 
 def _new_to(model: Model, examples: Sequence[Example]) -> list[Example]:
     """Those that it did not train on, nor on a copy of. Some methods hold out only a part of what they learn."""
-    learned = set(model.neighbours.keys.tolist())
+    learned = set(model.learned_keys.tolist())
     groups = duplicate_groups(examples, [fingerprint(example.text) for example in examples]).tolist()
     known = {group for group, example in zip(groups, examples, strict=True) if example.key in learned}
     return [example for group, example in zip(groups, examples, strict=True) if group not in known]

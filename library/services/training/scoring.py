@@ -9,7 +9,7 @@ from typing import Any
 from classifier.evaluation.figures import Topics, are_subjects, evaluate
 from classifier.evaluation.levels import accuracy_by_level
 from classifier.evaluation.ranking import DEPTH
-from classifier.examples import Example, Progress
+from classifier.examples import Concept, Example, Progress
 from classifier.languages import detect_language
 from classifier.model.promise import Terms, find_policy
 from classifier.training.trainer import train
@@ -89,6 +89,9 @@ def score(
     archived, filed_right = 0, []  # the second has an entry for each filing or, of subjects, for each subject
     seconds = {"train_seconds": 0.0, "test_seconds": 0.0}
     strays: list[Example] = []
+    # Only the training records' topics: knowing the test's would flatter a model that goes by names.
+    known = sorted({topic for own in training.values() for example in own for topic in example.topics})
+    concepts = [Concept(topic, () if "://" in names[topic] else (split_path(names[topic])[-1],)) for topic in known]
     for language, examples in (test or training).items():
         learnable = len({example.topics for example in training.get(language, [])}) > 1
         if not learnable and len(test or training) > 1:
@@ -97,7 +100,7 @@ def score(
         if language not in training:
             raise LibraryError(f"The test records are in “{language}”, but none of the training records is.")
         started = time.perf_counter()
-        model = train(training[language], language, method, options, folds=folds, progress=progress)
+        model = train(training[language], language, method, options, concepts=concepts, folds=folds, progress=progress)
         terms = Terms(subjects=are_subjects([example.topics for example in training[language]]))
         policy, trained = find_policy(model.held_out, target, terms), time.perf_counter()
         if test:

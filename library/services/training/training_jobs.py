@@ -37,7 +37,7 @@ from library.services.documents.reading import text_of
 from library.services.documents.series import series_of
 from library.services.promise import model_versions, tightening
 from library.services.topics.schemes import all_schemes
-from library.services.trained import learned_classes, model_basis, training_material
+from library.services.trained import concepts, learned_classes, model_basis, training_material
 from library.services.training import teaching
 from library.services.training.retraining import contest
 
@@ -179,6 +179,8 @@ def run_training(
         seeds=material.seeds,
         names=material.names,
         teaching=taught.teaching,
+        concepts=concepts.of_scheme(language, scheme_id),
+        subjects=concepts.are_subjects(scheme_id),
         progress=run.progress,
     )
     model = learned_classes.judged_by(model, examples, learned)

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from lxml import html
 
 from classifier.examples import Grounds
-from classifier.model.prediction import Model
+from classifier.model.base import Model
 from library.models import Document, Topic
 from library.services.documents import bin, labels
 from library.services.topics import topic_merging
