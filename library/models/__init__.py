@@ -3,6 +3,7 @@
 from library.models import id_lookup  # noqa: F401  (it registers its lookup)
 from library.models.audit import Action, AuditEntry, Channel, LoginAttempt
 from library.models.backups import Backup, Fault, FaultyFile, Verification
+from library.models.bulk_edits import BulkEdit, BulkEditRow, BulkOutcome
 from library.models.comparisons import Comparison, ComparisonResult
 from library.models.counts import ArrivalCount, CountChange, DocumentCount
 from library.models.documents import (
@@ -44,6 +45,9 @@ __all__ = [
     "AuditEntry",
     "Backup",
     "BarredWord",
+    "BulkEdit",
+    "BulkEditRow",
+    "BulkOutcome",
     "Channel",
     "CheckRound",
     "Comparison",

@@ -14,6 +14,8 @@ class Action(models.TextChoices):
     LABEL = "label", _("Gave topics")
     UNDO_REVIEW = "undo_review", _("Undid a review")
     EDIT = "edit", _("Edited a document")
+    BULK_EDIT = "bulk_edit", _("Started a bulk edit")
+    UNDO_BULK_EDIT = "undo_bulk_edit", _("Undid a bulk edit")
     BAR_WORD = "bar_word", _("Barred a word")
     ALLOW_WORD = "allow_word", _("Allowed a word again")
     DISMISS = "dismiss", _("Kept a near-duplicate")

@@ -198,7 +198,7 @@ class Document(Placed):
         indexes = [
             models.Index(fields=["fingerprint"], name="document_fingerprint"),
             models.Index(fields=["status", "id"], name="document_status"),
-            models.Index(fields=["created_at"], name="document_received"),
+            models.Index(fields=["created_at"], include=["status", "language"], name="document_received"),
             models.Index(fields=["changed_at", "id"], name="document_changed"),
             models.Index(fields=["date", "id"], condition=_LISTED & ~Q(date=""), name="document_by_date"),
             models.Index(Opening("type"), "id", condition=~Q(type=""), name="document_type"),
@@ -282,6 +282,7 @@ class Version(models.Model):
     """A document as it was before an update, an edit or a new reading."""
 
     READ_AGAIN = "read_again"  # a key among its `fields`
+    BULK_EDIT = "bulk_edit"  # likewise, with the id of the edit that made it or was undone by it
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="versions")
     # The earlier value of each field that changed; `text` and `marc` stand for those of its content.

@@ -13,7 +13,7 @@ from library.models.schemes import scheme_field
 class LabelSource(models.TextChoices):
     IMPORT = "import", _("Import")
     REVIEW = "review", _("Review")
-    BULK = "bulk", _("Bulk acceptance")
+    BULK = "bulk", _("Bulk acceptance or edit")
     SPOT_CHECK = "spot_check", _("Spot check")
     MODEL = "model", _("Model")
 
@@ -35,10 +35,20 @@ class Label(models.Model):
     model = models.ForeignKey("TrainedModel", models.PROTECT, null=True, related_name="+", db_index=False)
     imported = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="labels")
     created_at = models.DateTimeField(default=timezone.now)
+    # It filed the document, which has had topics ever since. A trigger keeps it, and reports count these.
+    is_filing = models.BooleanField(default=True, db_default=True, editable=False)
 
     class Meta:
         indexes = [
-            models.Index(fields=["scheme", "created_at"], condition=Q(source__in=CORRECTIONS), name="label_corrections")
+            models.Index(
+                fields=["scheme", "created_at"],
+                include=["source", "user", "model"],
+                condition=Q(is_filing=True),
+                name="label_filings",
+            ),
+            models.Index(
+                fields=["scheme", "created_at"], condition=Q(source__in=CORRECTIONS), name="label_corrections"
+            ),
         ]
 
 

@@ -47,6 +47,7 @@ class Reason(models.TextChoices):
     IMPRECISE = "imprecise", _("The model is too often wrong about the suggested topic.")
     TIGHTENED = "tightened", _("Filing was tightened, because spot checks showed it to be under the target.")
     RETIRED_TOPIC = "retired_topic", _("The model's choice is a topic that was retired.")
+    TOPIC_REMOVED = "topic_removed", _("A librarian removed its only topic.")
     EMPTY = "empty", _("It has too little text to judge.")
     GARBLED = "garbled", _("Its text is garbled.")
     WRONG_LANGUAGE = "wrong_language", _("Its text is not in its stated language.")
