@@ -44,6 +44,7 @@ def test_a_spot_check_hides_the_models_answer_until_it_is_answered(api):
     checked_library(10)
     first = api.get("/api/v1/spot_checks/?language=en").json()["results"][0]
     shown = api.get(f"/api/v1/spot_checks/{first['id']}/").json()
+    assert shown.pop("choices") == []
     assert shown.keys() == {"id", "scheme", "external_id", "language", "title", "revision", "abstract", "text"}
     document = api.get(f"/api/v1/documents/{first['id']}/").json()
     assert (document["spot_check"], document["suggestion"]) == (True, None)
