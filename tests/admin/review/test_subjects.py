@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from lxml import html
 
 from classifier.examples import Grounds
-from classifier.model.base import Model
+from classifier.model.prediction import ScoringModel
 from library.models import Document, Topic
 from library.services.documents import bin, labels
 from library.services.topics import topic_merging
@@ -98,8 +98,10 @@ def test_grounds_name_only_documents_that_are_still_confirmed_under_the_topic(ad
     bin.trash(Document.objects.filter(pk=binned.pk))
     labels.confirm(relabelled, [floods], None)
     grounds = {wheat: Grounds("WHEAT", ("durum",), (binned.pk, relabelled.pk, kept.pk), beside=floods)}
-    plain = Model._explain
-    monkeypatch.setattr(Model, "_explain", lambda *asked: [replace(own, grounds=grounds) for own in plain(*asked)])
+    plain = ScoringModel._explain
+    monkeypatch.setattr(
+        ScoringModel, "_explain", lambda *asked: [replace(own, grounds=grounds) for own in plain(*asked)]
+    )
 
     expected = {
         **{"topic": "Wheat", "uri": topic("Wheat").public_uri, "name": "WHEAT", "words": ["durum"], "beside": "Floods"},
