@@ -24,7 +24,7 @@ from library.api.refusals import Refusal
 from library.formats.record import MAIN_SLUG, FormatError, Record
 from library.formats.records.values.fields import record_from
 from library.models import Document, Outcome, Scheme
-from library.services.accounts.roles import Role, visible_documents, visible_filter
+from library.services.accounts.roles import Role, visible_filter, visible_to
 from library.services.base import locks
 from library.services.documents import bin, editing, labels, near_duplicates, rereading
 from library.services.intake import admitting, import_options
@@ -48,7 +48,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
 
     def filter_queryset(self, queryset: Any) -> Any:
         """For one document. The list applies the filters itself."""
-        return queryset & visible_documents(self.request.user)
+        return visible_to(self.request.user).documents(queryset)
 
     @extend_schema(
         parameters=[OpenApiParameter("facets", bool, description="Add counts by topic, language, year and status.")],

@@ -15,9 +15,10 @@ from classifier.languages import language_code
 from library.api.conventions import ID_PATTERN, SCHEME_PARAMETER, scheme_of, user_of, valid
 from library.formats.vocabularies import MAPPINGS
 from library.models import Scheme, Topic
-from library.services.accounts.roles import Role
+from library.services.accounts.roles import Role, visible_to
 from library.services.base import locks
 from library.services.documents.keyword_profiles import TopicProfile, profiles_of
+from library.services.documents.visibility import STAFF
 from library.services.topics import topic_merging
 from library.services.topics.topic_details import linked
 from library.services.topics.topic_editing import check_unchanged, save_topic
@@ -127,7 +128,7 @@ class TopicSerializer(SeenSerializer, serializers.ModelSerializer):
             wanted = serializers.BooleanField().run_validation(asked)
         else:
             wanted = len(self._tree_of(topics[0].scheme_id).topics) <= FEW_TOPICS
-        return profiles_of(topics) if wanted else None
+        return profiles_of(topics, visible_to(request.user) if request else STAFF) if wanted else None
 
     @extend_schema_field(ProfileSerializer(many=True, allow_null=True))
     def get_keyword_profiles(self, topic: Topic) -> Any:

@@ -7,7 +7,9 @@ from library.models.bulk_edits import BulkEdit, BulkEditRow, BulkOutcome
 from library.models.comparisons import Comparison, ComparisonResult
 from library.models.counts import ArrivalCount, CountChange, DocumentCount
 from library.models.documents import (
+    ACCESS_FIELDS,
     CATALOGUE_FIELDS,
+    Access,
     Content,
     Document,
     HeldFile,
@@ -36,10 +38,12 @@ from library.models.trained import TrainedModel, TrainingInput
 from library.models.work import UNFINISHED, Job, JobStatus, Priority, Stage, Work
 
 __all__ = [
+    "ACCESS_FIELDS",
     "CATALOGUE_FIELDS",
     "LIBRARIAN_SOURCES",
     "MAIN",
     "UNFINISHED",
+    "Access",
     "Action",
     "ArrivalCount",
     "AuditEntry",

@@ -14,6 +14,7 @@ class Counted(models.Model):
     filing = models.CharField(max_length=10)
     reason = models.CharField(max_length=20)
     language = models.CharField(max_length=8)
+    access = models.CharField(max_length=7, db_default="readers")
     year = models.CharField(max_length=4)
     documents = models.BigIntegerField()
 
@@ -25,7 +26,8 @@ class CountChange(Counted):
     """Documents that came to have these values or, if negative, ceased to.
 
     Triggers on documents and placements add these rows and touch no others, so writers never wait for each other.
-    They ask one thing: that no single statement changes both a placement and its document's status, language or date.
+    They ask one thing: that no single statement changes both a placement and its document's status, language, access
+    or date.
     """
 
     topics = ArrayField(models.IntegerField())
@@ -48,7 +50,8 @@ class DocumentCount(Counted):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["scheme", "year", "topic", "status", "filing", "reason", "language"], name="one_count_of_each"
+                fields=["scheme", "year", "topic", "status", "filing", "reason", "language", "access"],
+                name="one_count_of_each",
             )
         ]
         indexes = [models.Index(fields=["topic", "scheme"], name="count_of_topic")]

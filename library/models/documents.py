@@ -38,7 +38,7 @@ CATALOGUE_FIELDS = (
     "other_abstracts",
     "author_keywords",
 )
-
+ACCESS_FIELDS = ("access", "embargo_until")
 
 _LISTED = ~Q(status="trashed")
 
@@ -71,6 +71,14 @@ class Status(models.TextChoices):
     ARCHIVED = "archived", _("Archived")
     FAILED = "failed", _("Failed")
     TRASHED = "trashed", _("In the bin")
+
+
+class Access(models.TextChoices):
+    """Who may see a document once it is archived, from the fewest to the most."""
+
+    STAFF = "staff", _("Staff only")
+    READERS = "readers", _("Readers with an account")
+    PUBLIC = "public", _("The public")
 
 
 class Original(models.Model):
@@ -145,6 +153,12 @@ class Document(Placed):
     # For each field that was read from its file, the page and a digest of the value: see `origins`. Null before that.
     read_from = models.JSONField(null=True, editable=False)
 
+    # What these two mean is in `services.documents.visibility`.
+    access = models.CharField(
+        _("access"), max_length=7, choices=Access, default=Access.READERS.value, db_default=Access.READERS.value
+    )
+    embargo_until = models.DateField(_("embargo until"), null=True, blank=True)  # the first day on which it is open
+
     original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="documents")
     filename = models.TextField(_("file name"), blank=True)
     media_type = models.TextField(blank=True)
@@ -208,7 +222,16 @@ class Document(Placed):
             models.Index(fields=["-worth", "id"], condition=Q(status="review"), name="document_worth_in_review"),
             models.Index(fields=["language", "id"], name="document_language"),
             # The lists of a large library are counted and paged in these, without reading the documents.
-            models.Index(fields=["id"], include=["status", "language"], condition=_LISTED, name="document_listed"),
+            models.Index(
+                fields=["id"], include=["status", "language", "access"], condition=_LISTED, name="document_listed"
+            ),
+            models.Index(fields=["access", "id"], include=["status"], name="document_access"),
+            models.Index(
+                fields=["embargo_until"],
+                include=["id", "changed_at"],
+                condition=Q(embargo_until__isnull=False),
+                name="document_embargoed",
+            ),
             models.Index(fields=["-worth", "id"], condition=_LISTED, name="document_by_worth"),
             models.Index(F("confidence").desc(nulls_last=True), "id", condition=_LISTED, name="document_by_confidence"),
             models.Index(
@@ -238,6 +261,11 @@ class Document(Placed):
         ]
 
     scheme_id = MAIN
+    withheld = False  # true of one that was loaded for somebody from whom an embargo keeps its files and text
+
+    @property
+    def is_embargoed(self) -> bool:
+        return self.embargo_until is not None and self.embargo_until > timezone.localdate()
 
     @property
     def document(self) -> "Document":

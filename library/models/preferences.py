@@ -4,6 +4,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from library.models.documents import Access
+
 
 class Preferences(models.Model):
     spot_check_share = models.FloatField(
@@ -14,6 +16,10 @@ class Preferences(models.Model):
     backup_days = models.PositiveSmallIntegerField(default=1)
     backups_kept = models.PositiveSmallIntegerField(default=7, validators=[MinValueValidator(1)])
     verify_days = models.PositiveSmallIntegerField(default=7)
+    default_access = models.CharField(
+        _("access of arrivals"), max_length=7, choices=Access, default=Access.READERS.value
+    )
+    public_catalogue = models.BooleanField(_("public catalogue"), default=False)
     demo = models.BooleanField(default=False, editable=False)
 
     class Meta:

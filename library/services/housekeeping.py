@@ -8,7 +8,7 @@ from library.services.accounts import logins
 from library.services.backups import backup_schedule
 from library.services.base import submissions
 from library.services.base.errors import OUTAGES
-from library.services.documents import document_counts, unknown_headings
+from library.services.documents import document_counts, embargoes, unknown_headings
 from library.services.files import originals
 from library.services.intake import imports, watch
 from library.services.promise import model_versions, tightening
@@ -32,6 +32,7 @@ DUTIES: list[Callable[[], object]] = [
     grouping.request_what_is_due,
     model_versions.prune,
     originals.discard_unused,
+    embargoes.note_lifted,
     document_counts.fold,
     review_desk.drop_old_holds,
     logins.drop_what_has_expired,

@@ -52,7 +52,7 @@ def topics(request: Request) -> HttpResponse:
         start = (current.number - 1) * PAGE_SIZE
         listed = list(islice(tree.walk(language=language), start, start + PAGE_SIZE))
     counts = document_counts.by_topic(
-        scheme.pk, only=[topic.pk for topic, _depth in listed], **visible_to(request.user)
+        scheme.pk, only=[topic.pk for topic, _depth in listed], **visible_to(request.user).values
     )
     rows = [
         {
@@ -82,13 +82,13 @@ def topic(request: Request, pk: int) -> HttpResponse:
     tree, own_language, visible = current_tree(topic.scheme_id), get_language(), visible_to(request.user)
     if (live := tree.live(pk)) not in (pk, None):
         return redirect("admin:topic", live)
-    by_language = document_counts.by_language(topic.scheme_id, topic=pk, **visible)
+    by_language = document_counts.by_language(topic.scheme_id, topic=pk, **visible.values)
     languages = {code: count for code, count in by_language.most_common() if code}
     language = request.GET.get("language", "")
     if language not in languages:
         language = own_language if own_language in languages else next(iter(languages), "")
-    profile = keyword_profiles.profile_of(topic, language)
-    counts = document_counts.by_topic(topic.scheme_id, only=tree.narrower(pk), **visible)
+    profile = keyword_profiles.profile_of(topic, language, visible)
+    counts = document_counts.by_topic(topic.scheme_id, only=tree.narrower(pk), **visible.values)
     children = sorted(tree.narrower(pk), key=lambda child: -counts[child])
     context = {
         "topic": topic,

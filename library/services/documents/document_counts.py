@@ -1,7 +1,8 @@
 """Counting documents without reading them. `library/models/counts.py` says how the counts are kept.
 
-Every function takes `values` that narrow the documents: `status`, `filing`, `reason`, `language` and `year`, each one
-value or a list of them, and `topic`, an id, whose subtopics count. The bin is left out unless `status` names it.
+Every function takes `values` that narrow the documents: `status`, `filing`, `reason`, `language`, `access` and `year`,
+each one value or a list of them, and `topic`, an id, whose subtopics count. The bin is left out unless `status`
+names it.
 """
 
 from collections import Counter, defaultdict
@@ -16,7 +17,8 @@ from library.services.base import locks
 
 _ANY_TOPIC, _ANY_YEAR = DocumentCount.ANY_TOPIC, DocumentCount.ANY_YEAR
 _AT_ONCE = 2000  # changes folded in one transaction, which whoever moves a topic has to wait for
-_VALUES = "scheme_id, status, filing, reason, language"
+_GROUPED = "scheme_id, status, filing, reason, language"
+_VALUES = f"{_GROUPED}, access"
 # Changes, as the rows that they add to the counts.
 _AS_COUNTS = f"""
     SELECT {_VALUES}, years.year, topic, documents, CASE WHEN topic = ANY(topics) THEN documents ELSE 0 END AS own
@@ -70,7 +72,7 @@ def groups(scheme_id: int = MAIN, **values: Any) -> list[Group]:
     compared = [scheme_id] if values.get("topic") else [scheme_id, MAIN]
     placed = {name: _listed(values.pop(name)) for name in ("filing", "reason") if name in values}
     counts: Counter[tuple[str, str, str, str]] = Counter()
-    for scheme, status, filing, reason, language, number in _sums(_VALUES, compared, values):
+    for scheme, status, filing, reason, language, number in _sums(_GROUPED, compared, values):
         if scheme == scheme_id:
             counts[status, filing, reason, language] += number
         if scheme_id != MAIN and MAIN in compared:

@@ -15,8 +15,9 @@ from django.core.cache import cache
 from django.db import connection, transaction
 from django.db.models import F, Q, QuerySet
 
-from library.models import Document, Filing, Keywords, Status, Topic
+from library.models import Filing, Keywords, Status, Topic
 from library.services.documents import document_counts
+from library.services.documents.visibility import STAFF, Visibility
 from library.services.topics.topic_tree import current_tree
 
 if TYPE_CHECKING:
@@ -71,38 +72,40 @@ class TopicProfile:
         )
 
 
-def profile_of(topic: Topic, language: str) -> TopicProfile | None:
-    return next(iter(_profiles(topic.scheme_id, [topic.pk], language)), None) if language else None
+def profile_of(topic: Topic, language: str, visible: Visibility = STAFF) -> TopicProfile | None:
+    return next(iter(_profiles(topic.scheme_id, [topic.pk], visible, language)), None) if language else None
 
 
-def profiles_of(topics: Sequence[Topic]) -> dict[int, list[TopicProfile]]:
+def profiles_of(topics: Sequence[Topic], visible: Visibility = STAFF) -> dict[int, list[TopicProfile]]:
     """By topic, one for each language. Many topics at once cost little more than the largest of them."""
     found: dict[int, list[TopicProfile]] = {topic.pk: [] for topic in topics}
     for scheme_id in {topic.scheme_id for topic in topics}:
-        for profile in _profiles(scheme_id, [topic.pk for topic in topics if topic.scheme_id == scheme_id]):
+        for profile in _profiles(scheme_id, [topic.pk for topic in topics if topic.scheme_id == scheme_id], visible):
             found[profile.topic_id].append(profile)
     return found
 
 
-def _profiles(scheme_id: int, topic_ids: list[int], language: str = "") -> list[TopicProfile]:
+def _profiles(scheme_id: int, topic_ids: list[int], visible: Visibility, language: str = "") -> list[TopicProfile]:
     from classifier.keywords.profiles import make_profiles  # numpy, which most commands do without
 
+    if not visible.levels:
+        return []
     tree = current_tree(scheme_id)
     under = {topic: tree.with_subtopics(topic) if topic in tree.topics else [topic] for topic in topic_ids}
     asked, below = [topic for topic, own in under.items() for _ in own], list(chain.from_iterable(under.values()))
     broader = {topic: set(own) for topic, own in under.items() if len(own) > 1}
-    holding = _confirmed(scheme_id, language).filter(Q(its_topics__overlap=list(set(below))))
+    holding = _confirmed(scheme_id, language, visible).filter(Q(its_topics__overlap=list(set(below))))
     documents, parameters = holding.query.sql_with_params()
     members = _rows(_MEMBERS.format(most=MOST_DOCUMENTS, documents=documents), [*parameters, asked, below])
-    names = {(topic, code): f"profile:{topic}:{code}:{digest}" for topic, code, _ids, digest in members}
+    names = {(topic, code): f"profile:{visible.name}:{topic}:{code}:{digest}" for topic, code, _ids, digest in members}
     known = cache.get_many(names.values())
     missing: dict[str, dict[int, list[int]]] = defaultdict(dict)
     for topic, code, ids, _digest in members:
         if names[topic, code] not in known:
             missing[code][topic] = ids[::-1]
     for code, topics in missing.items():
-        confirmed = document_counts.count(scheme_id, language=code, **_PROFILED)
-        elsewhere = _OtherTopics(scheme_id, code, confirmed // MOST_DOCUMENTS + 1).uses
+        confirmed = document_counts.count(scheme_id, language=code, **_PROFILED | visible.values)
+        elsewhere = _OtherTopics(scheme_id, code, confirmed // MOST_DOCUMENTS + 1, visible).uses
         made = {
             names[topic, code]: TopicProfile(topic, code, **asdict(profile))
             for topic, profile in make_profiles(_keywords(topics), elsewhere, broader).items()
@@ -112,8 +115,8 @@ def _profiles(scheme_id: int, topic_ids: list[int], language: str = "") -> list[
     return [known[name] for name in names.values() if name in known]
 
 
-def _confirmed(scheme_id: int, language: str) -> QuerySet[Any]:
-    documents = Document.objects.confirmed(scheme_id).filter(status=Status.ARCHIVED)
+def _confirmed(scheme_id: int, language: str, visible: Visibility) -> QuerySet[Any]:
+    documents = visible.with_text().confirmed(scheme_id).filter(status=Status.ARCHIVED)
     documents = documents.filter(language=language) if language else documents.exclude(language="")
     return documents.values_list("id", "language", F("its_topics"))
 
@@ -129,10 +132,11 @@ def _keywords(topics: dict[int, list[int]]) -> dict[int, list["Worded"]]:
 class _OtherTopics:
     """How a scheme's topics use keywords. For a very common one, only every `step`th document is read."""
 
-    def __init__(self, scheme_id: int, language: str, step: int) -> None:
-        self._count = partial(document_counts.by_topic, scheme_id, own=True, language=language, **_PROFILED)
+    def __init__(self, scheme_id: int, language: str, step: int, visible: Visibility) -> None:
+        values = _PROFILED | visible.values
+        self._count = partial(document_counts.by_topic, scheme_id, own=True, language=language, **values)
         self._sizes: Counter[int] = Counter()
-        self._documents, self._parameters = _confirmed(scheme_id, language).query.sql_with_params()
+        self._documents, self._parameters = _confirmed(scheme_id, language, visible).query.sql_with_params()
         self._stages: list[tuple[int, int | None]] = [*((1, most) for most in _STAGES), (step, None)]
         self._asked: Counter[str] = Counter()
 

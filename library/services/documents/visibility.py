@@ -1,0 +1,115 @@
+"""What somebody may see. `roles.visible_to` says which of the four kinds below an account or a stranger is.
+
+Staff see everything. Others see the entry of an archived document whose `access` lets them, without its internal
+fields. Under an embargo they get nothing that is made from its files or its text, but for what names it: its title,
+authors, date and the like, and its topics.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.db.models.query import ModelIterable
+from django.utils import timezone
+
+from library.formats.internal_fields import open_marc, open_metadata
+from library.formats.record import Record
+from library.models import Access, Content, Document, Status
+from library.models.documents import DocumentQuerySet
+from library.services.documents import document_counts, origins
+
+# These tell what a document says. They count as its text while they stand as they were read from its file.
+_TELLING = ("abstract", "other_abstracts", "author_keywords")
+
+
+@dataclass(frozen=True)
+class Visibility:
+    name: str
+    levels: tuple[str, ...]  # the values of `access` that let them in
+
+    @property
+    def is_staff(self) -> bool:
+        return Access.STAFF in self.levels
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """For the functions of `document_counts`."""
+        return {} if self.is_staff else {"status": Status.ARCHIVED, "access": list(self.levels)}
+
+    @property
+    def entries(self) -> Q:
+        """The documents whose catalogue entries they may see."""
+        return Q() if self.is_staff else Q(status=Status.ARCHIVED, access__in=self.levels or [""])
+
+    def documents(self, among: QuerySet[Document] | None = None) -> DocumentQuerySet:
+        """Those entries, as `censored` loads them."""
+        return self.censored(Document.objects.all() if among is None else among).filter(self.entries)
+
+    def with_text(self) -> DocumentQuerySet:
+        """The documents whose files and text they may have, and whatever is made from those."""
+        return self.documents() if self.is_staff else self.documents().exclude(embargoed())
+
+    def text_hidden(self) -> QuerySet[Document] | None:
+        """The documents under embargo, unless that means nothing to them."""
+        return None if self.is_staff else Document.objects.filter(embargoed())
+
+    def left_out(self) -> QuerySet[Document] | None:
+        """The documents whose entries they may not see, if those are the fewer. Indexes list them."""
+        if 2 * document_counts.count(**self.values) < document_counts.count(status=Status.values):
+            return None
+        closed = Q(access__in=set(Access) - set(self.levels))
+        return Document.objects.filter(closed | Q(status__in=set(Status) - {Status.ARCHIVED}))
+
+    def censored(self, documents: QuerySet[Document]) -> DocumentQuerySet:
+        """Each document is loaded without what they may not see, so a page cannot show it by mistake. Never save one.
+
+        `values` and `values_list` get past this.
+        """
+        documents = documents.all()
+        if not self.is_staff:
+            documents._iterable_class = _Censoring  # type: ignore[attr-defined]
+        return documents  # type: ignore[return-value]
+
+    def record(self, record: Record, document: Document) -> Record:
+        """An exported record as they may have it. `document` is its own, as `documents` loaded it."""
+        if self.is_staff:
+            return record
+        marc = open_marc(record.marc, with_contents=not document.withheld)
+        shown = replace(record, metadata=open_metadata(record.metadata), marc=marc, unknown_headings={})
+        if not document.withheld:
+            return shown
+        return replace(shown, text="", file=None, **{name: getattr(document, name) for name in _TELLING})
+
+
+STAFF = Visibility("staff", tuple(Access.values))
+READER = Visibility("reader", (Access.READERS.value, Access.PUBLIC.value))
+STRANGER = Visibility("stranger", (Access.PUBLIC.value,))
+NOBODY = Visibility("nobody", ())  # a stranger, while the public catalogue is off
+
+
+def embargoed() -> Q:
+    return Q(embargo_until__gt=timezone.localdate())
+
+
+def made_from_text(document: Document) -> list[str]:
+    """Those of its catalogue fields that an embargo withholds."""
+    return [name for name in _TELLING if origins.is_from_file(document, name)]
+
+
+class _Censoring(ModelIterable):
+    def __iter__(self) -> Iterator[Any]:
+        return map(_censor, super().__iter__())
+
+
+def _censor(document: Any) -> Document:
+    document.metadata = open_metadata(document.metadata)
+    document.similar_to = document.similarity = document.created_by = None
+    if document.is_embargoed:
+        for name in made_from_text(document):
+            setattr(document, name, getattr(Record(), name))
+        document.withheld, document.first_words = True, None
+        document.original, document.further_files, document.size = None, [], 0
+        document.content = Content(document_id=document.pk)
+        Document.keywords.related.set_cached_value(document, None)
+    return document
