@@ -17,6 +17,7 @@ from classifier.statistics import ALPHA, chance_of_at_most, design_effect
 _EVEN_CHANCE, _FURTHEST_UNDER = 0.5, 0.2
 # In points of precision. The usual reserve is a share of the errors allowed, which a target of 50% would make ten.
 _MOST_RESERVE = 0.02
+_FEWEST_TO_COMPARE = 30  # cases of common subjects; with fewer, the test of all is as good as one of the rare
 
 
 def least_chance(target: float) -> float:
@@ -50,7 +51,7 @@ class SubjectCases:
         likely = allowed & ranked.likely(target)
         tested = likely if likely.any() else allowed
         ranked = replace(ranked, together=design_effect(self.right[tested], self.rows[tested]))
-        only_common = self._rare_ones_miss(ranked.only(tested & self.rare), target)
+        only_common = self._rare_ones_miss(ranked.only(tested & self.rare), ranked.only(tested & ~self.rare), target)
         allowed &= ~(self.rare & only_common)
         assigned = evidence.shown(ranked, allowed & (self.fit >= lowest_fit), target)
         if evidence.others_needed or not assigned.any():
@@ -78,15 +79,17 @@ class SubjectCases:
         )
 
     @staticmethod
-    def _rare_ones_miss(rare: Ranked, target: float) -> bool:
+    def _rare_ones_miss(rare: Ranked, common: Ranked, target: float) -> bool:
         """No rare subject has the cases to be judged by itself, so they are judged together.
 
-        Any group whose chances are low falls a little under the target. That is no fault, if their chances say so.
+        They must also do worse than common ones with like chances. A fault that all share only raises the threshold.
         """
-        if not len(rare.right):
+        if not len(rare.right) or len(common.right) < _FEWEST_TO_COMPARE:
             return False
-        right, cases = rare.right.sum() / rare.together, len(rare.right) / rare.together
-        return bool(chance_of_at_most(right, cases, min(target, rare.confidence.mean())) <= ALPHA)
+        expected = rare.confidence.mean() + (common.right - common.confidence).mean()
+        # What is expected is itself measured, so the comparison has the chance of both groups in it.
+        cases = 1 / (1 / len(rare.right) + 1 / len(common.right)) / rare.together
+        return bool(chance_of_at_most(rare.right.mean() * cases, cases, np.clip(expected, 0, target)) <= ALPHA)
 
     def _needed(self, ranked: Ranked, target: float) -> int:
         """In documents, each of which brings as many cases as those so far did."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from library.models import Document, Filing, Label, LabelSource, Placed, TrainedModel, bulk
+from library.models import Document, Filing, Label, LabelSource, Placed, Reason, TrainedModel, bulk
 from library.services.base.changes import labels_changed
 from library.services.documents import placements
 from library.services.documents.labels import set_label, withdraw_guess
@@ -77,6 +77,8 @@ def _follow(placed: Placed, suggestion: Suggestion) -> list[Label]:
     placed.model_id = suggestion.model.pk if suggestion.model else None
     placed.suggested, placed.ranking = suggestion.suggested, suggestion.ranking
     placed.confidence, placed.worth = suggestion.confidence, suggestion.worth
+    if placed.reason == Reason.TOPIC_REMOVED:
+        return []  # it waits for a person, since the model would only give that topic back
     if not suggestion.reason:
         label = set_label(placed, suggestion.topics, LabelSource.MODEL)
         placed.reason = suggestion.partial

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
@@ -22,6 +22,7 @@ from library.models import (
     Filing,
     Import,
     ImportRow,
+    Label,
     LabelSource,
     Outcome,
     Placed,
@@ -46,7 +47,6 @@ IN_TURN = ("-round", "lot")
 
 # A label that came from another tool has no model here, and is under no promise of ours.
 _OPEN = Q(its_filing=Filing.AUTOMATIC, document__trashed_at=None, its_model__isnull=False)
-_ANSWERED = Q(its_filing=Filing.CONFIRMED) & ~Q(its_label_source=LabelSource.BULK)
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,16 @@ def _checks(scheme_id: int) -> QuerySet[SpotCheck]:
     return placed_in(SpotCheck.objects.filter(scheme=scheme_id), scheme_id, "document__")
 
 
+def answered(scheme_id: int = MAIN) -> QuerySet[SpotCheck]:
+    """Each with the topics that it was `given`. A label given in bulk is no answer, and takes none back."""
+    history = Label.objects.filter(document=OuterRef("document"), scheme=scheme_id).exclude(source=LabelSource.BULK)
+    last = history.order_by("-id")[:1]
+    checks = _checks(scheme_id).filter(Q(its_filing=Filing.CONFIRMED)).alias(by=Subquery(last.values("source")))
+    return checks.annotate(given=Subquery(last.values("topics"))).exclude(Q(by=LabelSource.MODEL) | Q(given=[]))
+
+
 def _answered(of_round: CheckRound) -> QuerySet[SpotCheck]:
-    return _checks(of_round.scheme_id).filter(_ANSWERED, round=of_round)
+    return answered(of_round.scheme_id).filter(round=of_round)
 
 
 def open_checks(scheme_id: int = MAIN) -> QuerySet[SpotCheck]:
@@ -207,11 +215,11 @@ def answer(
         raise ChangedMeanwhile(_("This document no longer waits for a spot check."))
     seen = document.revision if revision is None else revision
     labels.confirm(document, topics, user, source=LabelSource.SPOT_CHECK, revision=seen, scheme_id=scheme_id)
-    return all(right for _confidence, right in _judged(check, topics, current_tree(scheme_id)))
+    return all(right for _confidence, right in judged(check, topics, current_tree(scheme_id)))
 
 
-def _judged(check: SpotCheck, given: Sequence[int], tree: TopicTree) -> list[tuple[float, bool]]:
-    """A filing under a topic that has since been retired can no longer be judged."""
+def judged(check: SpotCheck, given: Sequence[int], tree: TopicTree) -> list[tuple[float, bool]]:
+    """Its answers, as a `Measure` has them. A filing under a topic that has since been retired gives none."""
     true = set(tree.live_ids(given))
     if check.broader:
         true = true.union(*map(tree.with_broader, true))
@@ -251,15 +259,15 @@ def _promise(language: str, scheme_id: int) -> dict[str, Any]:
 
 
 def measure(of_round: CheckRound) -> Measure:
-    tree, answered = current_tree(of_round.scheme_id), _answered(of_round).annotate(given=F("its_topics"))
-    judged = [(check.pk, answer) for check in answered for answer in _judged(check, check.given, tree)]
-    return Measure(of_round, [answer for _check, answer in judged], [check for check, _answer in judged])
+    tree, checks = current_tree(of_round.scheme_id), _answered(of_round)
+    found = [(check.pk, one) for check in checks for one in judged(check, check.given, tree)]  # type: ignore[attr-defined]
+    return Measure(of_round, [one for _check, one in found], [check for check, _one in found])
 
 
 def measures(language: str, scheme_id: int = MAIN) -> tuple[Measure | None, Measure | None]:
     """Of the current round, and of the last one before it that has answers."""
     if (current := rounds(language, scheme_id).order_by("id").last()) is None:
         return None, None
-    answered = _checks(scheme_id).filter(_ANSWERED, round__language=language, round__lt=current)
-    earlier = answered.select_related("round").order_by("-round").first()
+    before = answered(scheme_id).filter(round__language=language, round__lt=current)
+    earlier = before.select_related("round").order_by("-round").first()
     return measure(current), measure(earlier.round) if earlier else None

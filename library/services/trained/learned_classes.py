@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from classifier.examples import Example
 from classifier.hierarchy import rolled_up
-from classifier.model.base import Model
+from classifier.training.given_labels import judged_by as judged_by
 from library.models import Kind
 from library.services.documents.scheme_kind import kind_of
 from library.services.topics.decimal_style import style_of
@@ -20,12 +20,3 @@ def lessons(examples: list[Example], material: Material, scheme_id: int) -> tupl
     learned = rolled_up(examples, tree.live_lineage)
     given_up = material.labels.keys() - {topic for example in learned for topic in example.topics}
     return learned, replace(material, names={key: own for key, own in material.names.items() if key not in given_up})
-
-
-def judged_by(model: Model, examples: list[Example], learned: list[Example]) -> Model:
-    """Its figures and its promise rest on the labels that people gave, whatever it learned in their place."""
-    given = {one.key: one.topics for one, lesson in zip(examples, learned, strict=True) if one.topics != lesson.topics}
-    if not given:
-        return model
-    true = [given.get(key, own) for key, own in zip(model.held_out.keys.tolist(), model.held_out.true, strict=True)]
-    return replace(model, held_out=replace(model.held_out, true=true))

@@ -106,3 +106,11 @@ def test_a_model_that_kept_no_rankings_files_as_it_did():
 def test_a_tightening_takes_away_only_the_subjects_under_its_floor():
     policy = Policy(0.8, 0.6, per_subject=True).limited(0.9, 0.5)
     assert policy.decide(ranking(0.95, 0.7)) == Verdict("", (0,), 0.95, "more_subjects")
+
+
+def test_rare_subjects_are_not_blamed_for_a_fault_that_common_ones_share():
+    chance = np.random.default_rng(0)
+    topics = np.column_stack([np.arange(3000) % 5, 100 + np.arange(3000)])
+    chances = chance.uniform(0.6, 1, topics.shape)
+    policy = find_policy(ranked_cases(chances, chance.random(topics.shape) < chances - 0.06, topics), 0.8, SUBJECTS)
+    assert policy.reason(Prediction((5000,), [(5000, 0.99)], 0.99, fit=1.0)) == ""

@@ -12,7 +12,6 @@ from library.services.review import review_desk
 from library.services.review.review_queue import all_queues
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
-from library.services.trained import model_files
 from library.services.training.training_jobs import confirmed_examples
 from tests.samples import file_everything, record, take, topic_names, train
 
@@ -177,6 +176,6 @@ def test_long_numbers_that_are_used_once_are_learned_as_their_class_and_filed_th
     numbers = {"Rice": "633", "Fish": "639", "Banks": "332"}
     labelled = [(text_on(field, seed=n), [f"{numbers[field]}.{n % 9 + 1}{n}1"]) for field in numbers for n in range(45)]
     trained = library_of(labelled, shallowest_level=1)
-    assert sorted(current_tree().names(model_files.read(trained).topics)) == ["332", "633", "639"]
+    assert trained.policy["broader"]["coverage"] > 0.9
     assert (trained.figures["accuracy"], trained.policy["threshold"]) == (0, None)
     assert {(*topic_names(one), one.reason) for one in arrivals(6, "Fish")} == {("639", "broader_class")}

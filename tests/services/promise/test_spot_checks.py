@@ -87,7 +87,7 @@ def test_the_desk_hides_the_answer_and_undoing_takes_a_check_back(admin_user):
     checked_library(10)
     queue, document = all_queues()["spot_checks"], drawn()[0]
     [proposal] = queue.proposals([document], current_tree())
-    assert (proposal.topics, proposal.ranking, proposal.blind) == ([], (), True)
+    assert (proposal.topics, proposal.ranking, proposal.blind) == ([], [], True)
     receipt = review_desk.decide(queue, document.pk, document.revision, "file", [other_topic(document)], admin_user)
     assert (tally(), document in queue.documents()) == ((0, 1), False)
     review_desk.undo(queue, [receipt], admin_user)
