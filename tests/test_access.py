@@ -26,6 +26,8 @@ TABLE = """
 /admin/documents/0/                         GET reader
 /admin/documents/0/download/                GET reader
 /admin/documents/0/original/                GET reader
+/admin/documents/0/files/KEY/               GET reader
+/admin/documents/0/files/                   POST librarian
 /admin/topics/                              GET reader
 /admin/topics/0/                            GET reader
 /admin/topics/vocabulary/turtle/            GET reader
@@ -106,6 +108,8 @@ TABLE = """
 /api/v1/documents/                          GET reader  POST librarian
 /api/v1/documents/0/                        GET reader  PATCH,DELETE librarian
 /api/v1/documents/0/original/               GET reader
+/api/v1/documents/0/files/                  GET reader  POST librarian
+/api/v1/documents/0/files/KEY/              GET reader  PUT,PATCH,DELETE librarian
 /api/v1/documents/0/labels/                 GET librarian
 /api/v1/documents/0/keywords/               GET,PUT,DELETE librarian
 /api/v1/barred_words/                       GET,POST librarian

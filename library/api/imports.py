@@ -21,7 +21,7 @@ from library.formats.record import Attachment, FormatError
 from library.formats.records import WRITERS
 from library.models import Document, Import
 from library.services.intake import import_report, imports, undo
-from library.services.intake.import_options import DATE_ORDERS, ImportOptions, columns_from
+from library.services.intake.import_options import ATTACH_BY, DATE_ORDERS, ImportOptions, columns_from
 from library.services.intake.import_preview import LISTED_TOPICS
 from library.services.search import export
 from library.services.search.document_filters import DocumentFilter
@@ -45,6 +45,12 @@ class ChoicesSerializer(serializers.Serializer):
     topic_separator = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
     date_order = serializers.ChoiceField(DATE_ORDERS, default="", allow_blank=True)
     encoding = serializers.CharField(default="", allow_blank=True)
+    attach = serializers.ChoiceField(
+        ATTACH_BY,
+        default="",
+        allow_blank=True,
+        help_text="Create no document, but attach the files of a ZIP file to the records that they match in this way.",
+    )
     mends = serializers.PrimaryKeyRelatedField(
         queryset=Import.objects.all(),
         pk_field=serializers.IntegerField(min_value=1, max_value=2**63 - 1),

@@ -6,6 +6,7 @@ from library.api import (
     checks,
     classify,
     comparisons,
+    document_files,
     documents,
     imports,
     jobs,
@@ -47,6 +48,8 @@ app_name = "api"
 urlpatterns = [
     path("classify/", classify.ClassifyView.as_view(), name="classify"),
     path("documents/<int:pk>/keywords/", keywords.DocumentKeywordsView.as_view(), name="document_keywords"),
+    path("documents/<int:pk>/files/", document_files.DocumentFilesView.as_view(), name="document_files"),
+    path("documents/<int:pk>/files/<slug:sha256>/", document_files.DocumentFileView.as_view(), name="document_file"),
     path("settings/", promise.SettingsView.as_view(), name="settings"),
     path("export/", imports.ExportView.as_view(), name="export"),
     path("vocabulary/", vocabularies.VocabularyView.as_view(), name="vocabulary"),

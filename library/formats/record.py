@@ -137,8 +137,10 @@ class Record:
     other_titles: list[InLanguage] = field(default_factory=list)
     other_abstracts: list[InLanguage] = field(default_factory=list)
     author_keywords: list[str] = field(default_factory=list)  # those that the document or its record gives
+    librarian_keywords: list[str] = field(default_factory=list)  # from an export: those that a librarian wrote
     metadata: dict[str, Any] = field(default_factory=dict)
     file: Attachment | None = None
+    further_files: list[Attachment] = field(default_factory=list)
     # From an export: the name of its file, which need not come with it, and, if it has no id, its number in
     # the library that wrote it.
     filename: str = ""

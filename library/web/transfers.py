@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.utils.formats import localize
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 
 from library.formats.record import Attachment, Record
 from library.formats.records import is_collection
 from library.formats.records.source import ReadOptions
 from library.formats.records.values.fields import record_from, storable
 from library.models import Document
+from library.services.documents import file_lists
 from library.services.files.originals import open_original
 
 
@@ -48,18 +52,28 @@ def record_of(
     )
 
 
-def download(document: Document) -> FileResponse:
-    stream: IO[bytes]
-    if document.original_id is None:
-        stream, name = io.BytesIO(document.content.text.encode()), f"document-{document.pk}.txt"
-        media_type = "text/plain; charset=utf-8"
-    else:
-        try:
-            stream = open_original(document.original_id)
-        except FileNotFoundError as error:
-            raise Http404("The file is missing from the library's storage.") from error
-        name, media_type = document.filename, document.media_type or "application/octet-stream"
-    return attachment(stream, name, media_type)
+def download(document: Document, sha256: str = "", *, earlier: bool = False) -> FileResponse:
+    """Every download of a document's file comes through here. `document` is as `visible_documents` loaded it.
+
+    Without `sha256` it is the main file or, for a record that has none, its text. Only staff may have `earlier` files.
+    """
+    if document.withheld:
+        message = _("This document is under embargo until %(day)s.")
+        raise PermissionDenied(message % {"day": localize(document.embargo_until)})
+    if not (sha256 := sha256 or document.original_id or ""):
+        text = io.BytesIO(document.content.text.encode())
+        return attachment(text, f"document-{document.pk}.txt", "text/plain; charset=utf-8")
+    files = file_lists.files_of(document)
+    if sha256 not in file_lists.checksums(files) and earlier:
+        files = file_lists.former_files(document)
+    if not (file := next((one for one in files if one["sha256"] == sha256), None)):
+        raise Http404("The document has no such file.")
+    own = document.media_type if sha256 == document.original_id else ""
+    media_type = own or document.held_files.filter(original=sha256).values_list("media_type", flat=True).first()
+    try:
+        return attachment(open_original(sha256), file["name"], media_type or "application/octet-stream")
+    except FileNotFoundError as error:
+        raise Http404("The file is missing from the library's storage.") from error
 
 
 def attachment(stream: IO[bytes], name: str, media_type: str = "application/octet-stream") -> FileResponse:

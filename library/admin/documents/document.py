@@ -19,7 +19,7 @@ from library.admin.shell.replies import back, show
 from library.models import Document, Processing
 from library.services.accounts.roles import Role, has_role, visible_documents
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import bin, editing, excerpts, near_duplicates, unknown_headings
+from library.services.documents import bin, editing, excerpts, file_lists, near_duplicates, unknown_headings
 from library.services.documents.history import history_of
 from library.services.documents.keywords import keywords_of
 from library.services.documents.reading import text_of
@@ -51,12 +51,23 @@ def show_document(request: Request, pk: int) -> HttpResponse:
         "other_fields": [(name, _as_text(value)) for name, value in list(document.metadata.items())[:OTHER_FIELDS]],
         "entry": entry_of(document, with_origins=is_librarian),
         "preview": preview_of(document),
+        "files": _files(document),
+        "changes_files": is_librarian and not document.trashed_at,
     }
     if is_librarian:
         context["headings"] = unknown_headings.of([pk])[pk]
         hidden = [own.scheme for own in filed if own.placed is None]
         context["history"] = [event for event in history_of(document) if event.scheme not in hidden]
     return show(request, "library/document/page.html", Truncator(str(document)).chars(LONGEST_HEADING), context)
+
+
+def _files(document: Document) -> list[dict[str, Any]]:
+    files = file_lists.files_of(document)
+    failures = dict(document.held_files.exclude(failure="").values_list("original", "failure")) if files[1:] else {}
+    return [
+        {**file, "main": not place, "failure": place and failures.get(file["sha256"])}
+        for place, file in enumerate(files)
+    ]
 
 
 def _as_text(value: Any) -> str:

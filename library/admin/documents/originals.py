@@ -1,11 +1,11 @@
-"""A document's own file: to download or, where a browser can show it without running it, to look at."""
+"""A document's files: to download or, where a browser can show the main one without running it, to look at."""
 
 from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
 
 from library.admin.shell.pages import Request, page
 from library.models import Document
-from library.services.accounts.roles import Role, visible_documents
+from library.services.accounts.roles import Role, has_role, visible_documents
 from library.web import transfers
 
 # By the type that the library found in the file's bytes, never by its name. SVG and HTML can hold scripts.
@@ -23,6 +23,12 @@ def preview_of(document: Document) -> str:
 @page("documents/<int:pk>/download/", "document_download", Role.READER)
 def download(request: Request, pk: int) -> FileResponse:
     return transfers.download(get_object_or_404(visible_documents(request.user), pk=pk))
+
+
+@page("documents/<int:pk>/files/<slug:sha256>/", "document_file", Role.READER)
+def download_one(request: Request, pk: int, sha256: str) -> FileResponse:
+    document = get_object_or_404(visible_documents(request.user), pk=pk)
+    return transfers.download(document, sha256, earlier=has_role(request.user, Role.LIBRARIAN))
 
 
 @page("documents/<int:pk>/original/", "document_original", Role.READER)

@@ -32,6 +32,8 @@ FIELD_NAMES = {
     "other_abstracts": _("Other abstracts"),
     "author_keywords": _("Authors' keywords"),
     "file": _("File name"),
+    "further_files": _("Further files"),
+    "filename": _("Name of a file to be attached later"),
     "id": _("Id"),
     "source": _("Source of the id"),
     "label_source": _("How the topics came"),
@@ -107,6 +109,48 @@ class ImportForm(OptionsForm):
         label=_("Collection"),
         help_text=_("A ZIP file, a spreadsheet, or records (JSON, MARC, Dublin Core, RIS, BibTeX)."),
     )
+
+
+class MatchingForm(forms.Form):
+    """How files find the records that they are to be attached to."""
+
+    attach = forms.ChoiceField(
+        label=_("Match each file by"),
+        choices=[
+            ("auto", _("Id or file name")),
+            ("id", _("Only the id in its name")),
+            ("name", _("Only a file name that a record gives")),
+            ("folder", _("Only the id in its folder's name")),
+            ("number", _("The document's number in this library")),
+        ],
+    )
+    source = forms.CharField(
+        label=_("Source"),
+        required=False,
+        max_length=MAX_ID_LENGTH,
+        help_text=_("To match only the records that were imported with this source."),
+    )
+    update = forms.BooleanField(
+        label=_("Update files that have the same name"),
+        required=False,
+        help_text=_("The earlier files stay in their documents' history."),
+    )
+
+    def options(self) -> ImportOptions:
+        return ImportOptions(**{name: self.cleaned_data[name] for name in MatchingForm.base_fields})
+
+    def usual_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in MatchingForm.base_fields]
+
+
+class AttachForm(MatchingForm):
+    file = forms.FileField(label=_("A ZIP file, or one file"))
+
+
+def form_to_read_again(imported: Import, data: QueryDict | None = None) -> "MatchingForm | ReadingForm":
+    if imported.options.get("attach"):
+        return MatchingForm(data, initial=imported.options)
+    return ReadingForm(imported, data)
 
 
 class MendedFileForm(forms.Form):

@@ -7,7 +7,7 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
-from library.admin.intake.import_forms import ImportForm, MendedFileForm, ReadingForm
+from library.admin.intake.import_forms import AttachForm, ImportForm, MendedFileForm, form_to_read_again
 from library.admin.intake.unknown_headings import schemes_with_headings
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
@@ -34,7 +34,8 @@ def _start(request: Request, file: UploadedFile, options: ImportOptions, mends: 
 
 @page("imports/", "imports", Role.LIBRARIAN, methods=["GET", "POST"])
 def import_list(request: Request) -> HttpResponseBase:
-    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    attaches = "attach" in request.GET
+    form = (AttachForm if attaches else ImportForm)(inputs.posted(request), request.FILES or None)
     if form.is_valid():
         try:
             return redirect("admin:import", _start(request, form.cleaned_data["file"], form.options()).pk)
@@ -44,6 +45,7 @@ def import_list(request: Request) -> HttpResponseBase:
     shown = inputs.page_of(request, listed, 25)
     context = {
         "form": form,
+        "attaches": attaches,
         "schemes_with_headings": schemes_with_headings(),
         "page_obj": shown,
         "busy": any(imported.status in UNFINISHED for imported in shown),
@@ -55,11 +57,11 @@ def import_list(request: Request) -> HttpResponseBase:
 @page("imports/<int:pk>/", "import", Role.LIBRARIAN, methods=["GET", "POST"])
 def import_detail(request: Request, pk: int) -> HttpResponseBase:
     imported = imports.settle(get_object_or_404(Import, pk=pk))
-    reading, mended = ReadingForm(imported), MendedFileForm()
+    reading, mended = form_to_read_again(imported), MendedFileForm()
     # What is already under way is only shown: the button may have been pressed in another tab.
     match action := request.POST.get("action"):
         case "try_again" | "for_real":
-            reading = ReadingForm(imported, request.POST)
+            reading = form_to_read_again(imported, request.POST)
             if reading.is_valid():
                 again = imports.start_again(imported, reading.options(), request.user, dry_run=action == "try_again")
                 return redirect("admin:import", again.pk)

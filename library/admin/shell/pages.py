@@ -22,6 +22,7 @@ MODULES = [
     "documents.correcting",
     "documents.document",
     "documents.export",
+    "documents.files",
     "documents.keywords",
     "documents.originals",
     "documents.rereading",

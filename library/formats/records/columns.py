@@ -45,6 +45,8 @@ HEADINGS = {
     "từ khóa",
     "file": "file, file name, file path, path, dosya, dosya adı, dosya yolu, tệp, tên tệp, tập tin, "
     "tên tập tin, tên file, đường dẫn",
+    "further_files": "further files",
+    "filename": "original file name",
     "metadata": "metadata",
     # Written by exports.
     "marc": "marc",
@@ -53,8 +55,8 @@ HEADINGS = {
     "scheme_details": "scheme details",
     "unknown_headings": "unknown headings",
     "topic_details": "topic details",
+    "librarian_keywords": "librarian keywords",
     "text_file": "text file",
-    "filename": "original file name",
     "held_as": "classmark id",
     "held_check": "classmark check",
 }

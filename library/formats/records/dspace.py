@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 from urllib.parse import unquote
 
 from library.formats import xml
@@ -82,16 +83,15 @@ def _archived_item(root: xml.Element, source: Source, options: ReadOptions) -> R
 def _item(terms: list[Term], handle: str, originals: dict[str, str], source: Source, options: ReadOptions) -> Record:
     """`originals` gives each file's name by its path, the main one first."""
     came = list(filter(source.folder.has, originals))
-    more = {"id": handle, "file": came[0], "original_file_name": originals[came[0]]} if came else {"id": handle}
+    more: dict[str, Any] = {
+        "id": handle,
+        "further_files": [{"file": path, "name": originals[path]} for path in came[1:]],
+    }
+    if came:
+        more |= {"file": came[0], "original_file_name": originals[came[0]]}
     record = dublin_core.record_of(terms, options, more, source.beside)
     if missing := [path for path in originals if path not in came]:
         record.warnings.append(f"The item's file “{missing[0][:200]}” is not in the package. Export the item again.")
-    if came[1:]:
-        record.metadata["further_files"] = [originals[path] for path in came[1:]]
-        record.warnings.append(
-            f"The item has several files. “{originals[came[0]][:200]}” is its document, "
-            "and each of the others was imported as a document of its own."
-        )
     return record
 
 

@@ -15,6 +15,7 @@ from library.formats.records.values.fields import record_from
 from library.formats.records.values.further_fields import type_for
 from library.formats.records.values.languages import first_language
 from library.formats.records.values.markup import as_ascii, escaped, root_name
+from library.formats.records.values.notes import notes_of
 from library.formats.records.values.titles import title_or_opening
 from library.formats.scheme_mapping import (
     CLASS_FIELDS,
@@ -179,8 +180,12 @@ def elements_of(record: Record) -> str:
         ],
         "creator": record.authors,
         "contributor": [*(person["name"] for person in record.contributors), *_kept(record, "contributor")],
-        "subject": [*subjects, *record.author_keywords, *_kept(record, _OTHER_SUBJECTS)],
-        "description": [{"language": own, "text": record.abstract}, *record.other_abstracts],
+        "subject": [*subjects, *record.author_keywords, *record.librarian_keywords, *_kept(record, _OTHER_SUBJECTS)],
+        "description": [
+            {"language": own, "text": record.abstract},
+            *record.other_abstracts,
+            *(note for _key, note in notes_in(record)),
+        ],
         "publisher": [record.publisher],
         "date": [record.date],
         "identifier": record.identifiers,
@@ -190,6 +195,11 @@ def elements_of(record: Record) -> str:
         **{name: _kept(record, name) for name in _OTHERS},
     }
     return "".join(element for name, values in terms.items() for element in _elements(name, values))
+
+
+def notes_in(record: Record) -> Iterator[tuple[str, str]]:
+    """The other fields that have no element of their own go out as descriptions."""
+    return notes_of(record, (*_OTHERS, _OTHER_SUBJECTS, "other_titles", "contributor", "type"))
 
 
 def _elements(name: str, values: list[InLanguage | str]) -> Iterator[str]:

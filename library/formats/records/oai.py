@@ -15,6 +15,7 @@ from library.formats.records.marc import marcxml
 from library.formats.records.source import ReadOptions, Source, Surroundings
 from library.formats.records.values.fields import LABEL_SOURCES
 from library.formats.records.values.markup import DECLARATION, as_ascii, escaped, root_name
+from library.formats.records.values.notes import metadata_from
 from library.formats.records.values.titles import mark_of, marked
 from library.formats.scheme_mapping import SchemeMapping, scheme_for
 
@@ -132,9 +133,10 @@ def _exported_record(
 ) -> Record:
     """An export's topics are those of its <about> that still stand in the record. Anything else was added since."""
     listed = {_term_of(topic) for filing in filings for topic in filing}
-    keywords, kinds = (filings[0].findall(f"{{*}}{name}") for name in ("keyword", "type"))
+    names = ("keyword", "librarianKeyword", "type", "field")
+    keywords, librarians, kinds, notes = (filings[0].findall(f"{{*}}{name}") for name in names)
     standing = set()
-    for term in list(metadata.iter("{*}subject", "{*}type")):
+    for term in list(metadata.iter("{*}subject", "{*}type", "{*}description")):
         if (key := (term.tag.rpartition("}")[2], dublin_core.text_of(term))) in listed:
             standing.add(key)
             term.tag = "listed"  # no term of Dublin Core, so it is not read again
@@ -147,6 +149,8 @@ def _exported_record(
         "id": identifier,
         "id_source": filings[0].get("idSource", ""),
         "author_keywords": [word.text for word in keywords if _term_of(word) in standing],
+        "librarian_keywords": [word.text for word in librarians if _term_of(word) in standing],
+        "metadata": metadata_from((one.get("name", ""), one.text or "") for one in notes if _term_of(one) in standing),
         "document type": [kind.text for kind in kinds if _term_of(kind) in standing],
     }
     record = dublin_core.record_of(terms, options, more)
@@ -209,8 +213,11 @@ def _about(record: Record, scheme: SchemeMapping) -> str:
 
 
 def _further_fields(record: Record) -> str:
-    """Which subjects are keywords, which type is no label, and what each contributor did."""
+    """Which subjects are keywords, which descriptions are other fields, which type is no label, and who did what."""
     listed = [f"<keyword>{escaped(word)}</keyword>" for word in record.author_keywords]
+    listed += [f"<librarianKeyword>{escaped(word)}</librarianKeyword>" for word in record.librarian_keywords]
+    for key, note in dublin_core.notes_in(record):
+        listed.append(f"<field{_attributes(element='description', name=key)}>{escaped(note)}</field>")
     if record.type and scheme_for("type", record.mappings):
         listed.append(f'<type element="type">{escaped(record.type)}</type>')
     for person in record.contributors:

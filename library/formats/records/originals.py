@@ -63,6 +63,14 @@ def write(records: Iterable[Record]) -> Iterator[bytes]:
                     missing.append(str(cause))
                 if posixpath.basename(entry.get("file", "")) != record.file.name:
                     entry["original_file_name"] = record.file.name
+            for file in record.further_files:
+                path = _free_path(record, file.name, taken)
+                try:
+                    with file.open() as original:
+                        yield from _add(archive, outlet, path, original)
+                    entry.setdefault("further_files", []).append({"file": path, "name": file.name})
+                except MissingFile as cause:
+                    missing.append(str(cause))
             if record.text and "file" not in entry:
                 name = f"{record.title or record.id or 'document'}.txt"
                 path = entry["text_file"] = _free_path(record, name, taken)

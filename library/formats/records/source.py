@@ -51,7 +51,8 @@ class MissingFile(FormatError):
 def nothing_beside(name: str) -> Attachment:
     raise MissingFile(
         f"The file “{name}” did not come with this record. "
-        "Put the list and its files in one folder or ZIP file, and import that."
+        "Put the list and its files in one folder or ZIP file, and import that. "
+        "To attach the files later, map the column to “filename”."
     )
 
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from library.models import Action, Document, Filing, Hold, Job, ProposedTopic, Status, Version, Work, locked
+from library.models import Action, Document, Filing, HeldFile, Hold, Job, ProposedTopic, Status, Version, Work, locked
 from library.services.base import audit, jobs, locks
 from library.services.base.changes import labels_changed
 from library.services.documents import import_topics, near_duplicates, purged_imports, purged_models
@@ -52,7 +52,7 @@ def _move(documents: QuerySet[Document], trashed_at: datetime | None) -> int:
 
 @transaction.atomic
 def purge(documents: QuerySet[Document]) -> int:
-    """Remove for good those that are in the bin, with their text, history and, unless it is shared, their file."""
+    """Remove for good those that are in the bin, with their text, history and, unless they are shared, their files."""
     locks.share(locks.Lock.MODELS)  # so a version is either added before this marks it, or sees the purge itself
     ids = [document.pk for document in locked(documents.filter(status=Status.TRASHED).only("id"))]
     if not ids:
@@ -69,6 +69,7 @@ def purge(documents: QuerySet[Document]) -> int:
     files = {
         *Document.objects.filter(pk__in_array=ids).values_list("original", flat=True),
         *Version.objects.filter(document_id__in_array=ids).values_list("original", flat=True),
+        *HeldFile.objects.filter(document_id__in_array=ids).values_list("original", flat=True),
     } - {None}
     Document.objects.filter(pk__in_array=ids).only("id").delete()
     purged_imports.remove(ids)

@@ -1,7 +1,7 @@
 """Changing a document that the library holds. The earlier version is kept, and it is filed again if need be."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -15,6 +15,7 @@ from library.models import (
     Content,
     Document,
     Filing,
+    Import,
     Label,
     Placed,
     Priority,
@@ -28,7 +29,7 @@ from library.models.placements import LABEL_FIELDS, placed_in
 from library.services.base import audit, work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import origins, placements
+from library.services.documents import edit_marks, file_lists, origins, placements
 from library.services.documents.labels import withdraw_guess
 
 CONTENT_FIELDS = ("text", "marc")
@@ -42,7 +43,7 @@ _WRITTEN = (
     *LABEL_FIELDS,
     *("external_id", "source"),
     *("fingerprint", "original", "filename", "media_type", "size", "language_detected", "edited_fields"),
-    "read_from",
+    *("read_from", "further_files"),
     *("processing", "failure", "trashed_at", "revision", "model", "suggested", "ranking", "confidence"),
 )
 
@@ -93,6 +94,7 @@ def write(changed: Sequence[tuple[Document, Content]]) -> None:
     """Store documents that were locked and then changed in memory."""
     bulk.update([document for document, _content in changed], _WRITTEN)
     bulk.update([content for _document, content in changed], CONTENT_FIELDS)
+    file_lists.hold(document for document, _content in changed)
 
 
 @transaction.atomic
@@ -103,24 +105,36 @@ def edit(document: Document, values: Mapping[str, Any], user: User | None, revis
         raise ChangedMeanwhile
     [document] = found
     values = {name: value for name, value in values.items() if value != getattr(document, name)}
-    if not values:
-        return document
+    if values:
+        save_change(document, values, user, edit_marks.of_values(document, values))
+        document.refresh_from_db()
+    return document
+
+
+def save_change(
+    document: Document,
+    values: Mapping[str, Any],
+    user: User | None,
+    marks: Collection[str],
+    imported: Import | None = None,
+) -> None:
+    """Change one locked document, and store it. `marks` say what imports must leave alone: see `edit_marks`."""
     further = placements.of([document])[document.pk][1:]
     for placed in (document, *further):
         if placed.filing == Filing.CONFIRMED and values.keys() & _JUDGED:
             labels_changed([document.language], placed.scheme_id)
     version, withdrawn = change(document, document.content, values, by_librarian=True, further=further)
-    version.user = user
+    version.user, version.imported = user, imported
     version.save()
-    document.edited_fields = sorted({*document.edited_fields, *values})
+    document.edited_fields = sorted({*document.edited_fields, *marks})
     document.revision += 1
     write([(document, document.content)])
     placements.save(further, LABEL_FIELDS)
     bulk.insert(withdrawn)
-    work.request_ids([document.pk], Stage.FILING, Priority.EXPRESS)
-    audit.record(Action.EDIT, documents=[document.pk], fields=sorted(values))
-    document.refresh_from_db()
-    return document
+    work.request_ids([document.pk], Stage.FILING, Priority.BULK if imported else Priority.EXPRESS)
+    if not imported:
+        fields = values.keys() & {*CATALOGUE_FIELDS, "filename", "further_files"}
+        audit.record(Action.EDIT, documents=[document.pk], fields=sorted(fields))
 
 
 def retry(documents: QuerySet[Document]) -> int:

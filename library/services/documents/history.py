@@ -24,6 +24,7 @@ from library.models import (
     Version,
 )
 from library.models.imports import BINNED, REVERTED
+from library.services.documents.file_lists import File, earlier_files
 from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import current_tree
 
@@ -43,6 +44,7 @@ class Event:
     model: TrainedModel | None = None
     imported: Import | None = None
     scheme: Scheme | None = None  # if it concerns only one
+    files: Sequence[File] = ()  # that it replaced or removed
 
 
 def history_of(document: Document) -> list[Event]:
@@ -50,9 +52,10 @@ def history_of(document: Document) -> list[Event]:
     related = document.labels.select_related("user", "model", "imported", "scheme")
     labels = list(related.defer("model__evaluation", "model__details").order_by("id"))
     versions = document.versions.select_related("user", "imported").order_by("id").iterator(1)
+    files = earlier_files(document)
     events = [
         *map(_labelled, labels),
-        *map(_changed, versions),
+        *(_changed(version, files.get(version.pk, [])) for version in versions),
         *(event for scheme in {label.scheme for label in labels} for event in _topic_changes(labels, scheme)),
         *_audited(document),
         *_undone_imports(document),
@@ -65,18 +68,21 @@ def _labelled(label: Label) -> Event:
     return Event(label.created_at, summary, label.topics, [], label.user, label.model, label.imported, label.scheme)
 
 
-def _changed(version: Version) -> Event:
+def _changed(version: Version, files: list[File]) -> Event:
     """Only the start of each value is kept, because each version may hold the text of a book."""
     earlier = []
-    for name in (*CATALOGUE_FIELDS, "external_id", "source", "filename", *_CONTENTS):
+    for name in (*CATALOGUE_FIELDS, "external_id", "source", "filename", "further_files", *_CONTENTS):
         if name in version.fields:
             title = _CONTENTS.get(name) or Document._meta.get_field(name).verbose_name  # type: ignore[union-attr]
             value = version.fields[name] or ""
+            value = [file["name"] for file in value] if name == "further_files" else value
             written = as_text(value)[: 2 * _SHOWN_CHARACTERS]
             earlier.append((str(capfirst(title)), Truncator(written).chars(_SHOWN_CHARACTERS)))
     how = _("Read again:") if version.is_rereading else _("Changed:")
     summary = f"{how} {', '.join(title for title, _value in earlier) or _('File')}"
-    return Event(version.created_at, summary, earlier=earlier, user=version.user, imported=version.imported)
+    return Event(
+        version.created_at, summary, earlier=earlier, user=version.user, imported=version.imported, files=files
+    )
 
 
 def _topic_changes(labels: list[Label], scheme: Scheme) -> Iterator[Event]:

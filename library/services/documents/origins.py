@@ -12,6 +12,7 @@ import orjson
 from library.formats.documents import Extracted
 from library.formats.record import Record
 from library.models import CATALOGUE_FIELDS, Document
+from library.services.documents import edit_marks
 
 RECORD, LIBRARIAN, PAGE, PROPERTIES = "record", "librarian", "page", "properties"
 DESCRIBED_FIELDS = (
@@ -53,7 +54,7 @@ def origins_of(document: Document) -> dict[str, Origin]:
     for name in CATALOGUE_FIELDS:
         if not getattr(document, name) or (name == "language" and document.language_detected):
             continue
-        if name in document.edited_fields:
+        if name in document.edited_fields or (name == "metadata" and edit_marks.edited_keys(document)):
             origins[name] = Origin(LIBRARIAN)
         elif document.read_from and is_from_file(document, name):
             page = document.read_from[name][0]

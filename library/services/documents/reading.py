@@ -14,10 +14,9 @@ from classifier.languages import detect_language
 from library.formats.documents import Extracted, extract
 from library.formats.legacy_records import in_unicode
 from library.formats.limits import limits
-from library.formats.record import FormatError, Record
-from library.machine.storage import FileUnavailable
+from library.formats.record import Record
 from library.models import Document, SearchEntry, TrainedModel
-from library.services.documents import origins
+from library.services.documents import file_texts, origins
 from library.services.files import originals
 
 RECENT_DOCUMENTS = 1000
@@ -40,24 +39,24 @@ def document_text(document: Document) -> Text:
 
 
 def needs_reading(document: Document) -> bool:
+    return _lacks_text(document) or file_texts.has_unread(document)
+
+
+def _lacks_text(document: Document) -> bool:
     return document.original_id is not None and not document.content.text
 
 
 def read_original(document: Document, *, ocr: bool = True, patience: float = math.inf) -> None:
-    """Fill in, in memory, a document's text and the catalogue fields that nobody has given."""
-    extracted = extracted_from(document, ocr=ocr, patience=patience)
-    document.content.text, document.media_type = extracted.text, extracted.media_type
-    origins.describe(document, extracted)
+    """Read its further files. Then fill in, in memory, its text and the catalogue fields that nobody has given."""
+    file_texts.read(document, ocr=ocr, patience=patience)
+    if _lacks_text(document):
+        extracted = extracted_from(document, ocr=ocr, patience=patience)
+        document.content.text, document.media_type = extracted.text, extracted.media_type
+        origins.describe(document, extracted)
 
 
 def extracted_from(document: Document, *, ocr: bool = True, patience: float = math.inf) -> Extracted:
-    try:
-        with originals.local_path(document.original_id or "") as path:
-            return extract(path, document.filename, ocr=ocr, patience=patience)
-    except FileNotFoundError as error:
-        raise FormatError("Its file is missing from the library's storage. Upload it again and retry.") from error
-    except FileUnavailable as error:
-        raise FormatError(str(error)) from error
+    return file_texts.extracted_from(document.original_id or "", document.filename, ocr=ocr, patience=patience)
 
 
 def record_text(record: Record, *, ocr: bool = True) -> Text:

@@ -17,7 +17,7 @@ from library.models import Document, Filing, Job, JobStatus, Priority, Processin
 from library.models.placements import LABEL_FIELDS
 from library.services.base import jobs, work
 from library.services.base.changes import labels_changed
-from library.services.documents import editing, origins, placements
+from library.services.documents import editing, file_texts, origins, placements
 from library.services.documents.reading import extracted_from
 
 KIND = "read_again"
@@ -87,6 +87,7 @@ def _read_again(run: jobs.Run, key: int, with_file: Document | None, result: dic
             extracted = extracted_from(with_file)  # which may take minutes, so nothing is locked yet
         except FormatError as error:
             cause = str(error)
+    has_other_texts = with_file is not None and file_texts.read(with_file, again=True)
     with transaction.atomic():
         outcome = _FAILED if cause else _UNCHANGED
         same_file = Document.objects.live().filter(pk=key, original=with_file.original_id if with_file else None)
@@ -95,6 +96,9 @@ def _read_again(run: jobs.Run, key: int, with_file: Document | None, result: dic
                 Document.objects.filter(pk=key).update(failure=cause)
             elif not cause and _store(document, extracted, run.job.user):
                 outcome = _CHANGED
+            elif has_other_texts:
+                _index_again(key)
+                outcome = outcome if cause else _CHANGED
         result[outcome] += 1
         if cause and len(result["failures"]) < MOST_LISTED:
             result["failures"].append({"document": key, "cause": cause})
@@ -121,11 +125,10 @@ def _store(document: Document, extracted: Extracted | None, user: User | None) -
             values["text"] = extracted.text
     values |= _in_unicode(document, values)
     if not values:
-        rows = Document.objects.filter(pk=document.pk)
-        rows.update(read_from=document.read_from)
+        Document.objects.filter(pk=document.pk).update(read_from=document.read_from)
         # Earlier releases indexed "&uuml;" as a word.
-        if _has_references(document) and rows.filter(processing=Processing.DONE).update(processing=Processing.PENDING):
-            work.request_ids([document.pk], Stage.FILING, Priority.AGAIN)
+        if _has_references(document):
+            _index_again(document.pk)
         return False
     values["media_type"] = extracted.media_type if extracted else document.media_type
     further = placements.of([document])[document.pk][1:]
@@ -141,6 +144,11 @@ def _store(document: Document, extracted: Extracted | None, user: User | None) -
     bulk.insert(withdrawn)
     work.request_ids([document.pk], Stage.FILING, Priority.AGAIN)
     return True
+
+
+def _index_again(key: int) -> None:
+    if Document.objects.filter(pk=key, processing=Processing.DONE).update(processing=Processing.PENDING):
+        work.request_ids([key], Stage.FILING, Priority.AGAIN)
 
 
 def _described(document: Document, extracted: Extracted) -> dict[str, Any]:

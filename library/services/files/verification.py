@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from library.formats.records.values.fields import storable
 from library.machine import durable
 from library.machine.storage import FileUnavailable, StoreError
-from library.models import Action, Document, Fault, FaultyFile, TrainedModel, Verification
+from library.models import Action, Document, Fault, FaultyFile, HeldFile, TrainedModel, Verification, Version
 from library.services.base import audit, jobs, locks
 from library.services.base.errors import LibraryError
 from library.services.files import stored_files
@@ -88,10 +88,14 @@ def set_strays_aside() -> tuple[int, Path]:
 
 
 def documents_of(finding: FaultyFile) -> list[Document]:
-    """The documents that have this file as their original, or had it before an update."""
+    """The documents that have this file among theirs, or once had it."""
     sha256 = finding.name.rpartition("/")[2]
-    earlier = Document.objects.filter(versions__original=sha256).values_list("pk", flat=True)
-    return list(Document.objects.filter(Q(original=sha256) | Q(pk__in=list(earlier))).order_by("id")[:20])
+    others = [
+        key
+        for model in (Version, HeldFile)
+        for key in model.objects.filter(original=sha256).values_list("document_id", flat=True)
+    ]
+    return list(Document.objects.filter(Q(original=sha256) | Q(pk__in=others)).order_by("id")[:20])
 
 
 def remedy_for(finding: FaultyFile) -> str:

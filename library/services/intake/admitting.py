@@ -27,9 +27,9 @@ from library.models import (
 from library.models.documents import ID_LENGTH
 from library.services.base import audit, locks, work
 from library.services.base.errors import REFUSALS, LibraryError
-from library.services.documents import bin, editing
+from library.services.documents import bin, edit_marks, editing, file_lists
 from library.services.files import originals
-from library.services.intake import reimports
+from library.services.intake import exported_keywords, reimports
 from library.services.intake.conflicts import Conflicts
 from library.services.intake.identity import Arrival, Holdings, Origin
 from library.services.intake.labelling import Labelling
@@ -82,7 +82,8 @@ def admit(records: Sequence[Record], terms: Terms, origins: Sequence[Origin] = (
             arrivals[place] = receive(record, terms, origins[place] if origins else None)
         except REFUSALS as refusal:
             admissions[place] = Admission(Outcome.FAILED, message=str(refusal))
-    originals.register([arrival.original for arrival in arrivals.values() if arrival.original])
+    stored = [arrival.original for arrival in arrivals.values() if arrival.original]
+    originals.register(stored + [original for arrival in arrivals.values() for original, _name in arrival.further])
     admissions.update(zip(arrivals, _write(list(arrivals.values()), terms), strict=True))
     return [admissions[place] for place in range(len(records))]
 
@@ -93,6 +94,10 @@ def receive(record: Record, terms: Terms, origin: Origin | None = None) -> Arriv
     original = originals.store(record.file, dry_run=terms.dry_run) if record.file else None
     # The fingerprint is that of the record as it was sent, by which earlier releases knew it too.
     arrival, readable = Arrival.of(record, original, origin), in_unicode(record)
+    if record.further_files:
+        file_lists.check_count(len(record.further_files) + bool(original))
+        further = ((originals.store(file, dry_run=terms.dry_run), file.name) for file in record.further_files)
+        arrival = replace(arrival, further=tuple(further))
     return arrival if readable is record else replace(arrival, record=readable)
 
 
@@ -120,6 +125,7 @@ class _Batch:
     restored: list[int] = field(default_factory=list)
     binned: set[int] = field(default_factory=set)
     versions: list[Version] = field(default_factory=list)
+    keywords: dict[int, list[str]] = field(default_factory=dict)  # of created documents
 
     def write(self) -> list[Admission]:
         locks.share(locks.Lock.TOPICS_IN_USE)
@@ -140,6 +146,9 @@ class _Batch:
         contents = self.holdings.contents
         bulk.insert(list(self.created.values()))
         bulk.insert([contents[key] for key in self.created])
+        file_lists.hold(self.created.values())
+        for key, keywords in self.keywords.items():
+            exported_keywords.take_over(self.created[key], keywords)
         editing.write([(document, contents[key]) for key, document in self.changed.items()])
         for row, notes in self.labels.write().items():
             if admissions[row].outcome != Outcome.FAILED:
@@ -177,20 +186,20 @@ class _Batch:
         return admission
 
     def _create(self, arrival: Arrival, row: int) -> Admission:
-        record, original = arrival.record, arrival.original
+        record = arrival.record
         meanings = self.labels.make_topics(self.labels.statements(record), record.language)
         document = Document(
             id=next(self.ids, None) or bulk.reserve_ids(Document, 1)[0],
             source=record.source,
             external_id=record.id or None,
             fingerprint=arrival.fingerprint,
-            original_id=original.pk if original else None,
-            filename=record.file.name if record.file else record.filename,
-            size=original.size if original else len(record.text),
+            **arrival.file_fields(),
             created_by_id=self.terms.user.pk if self.terms.user else None,
             **{name: getattr(record, name) for name in CATALOGUE_FIELDS},
         )
         self.created[document.pk] = document
+        if record.librarian_keywords:
+            self.keywords[document.pk] = record.librarian_keywords
         self.holdings.add(document, Content(document_id=document.pk, text=record.text, marc=record.marc))
         self.labels.give(document, meanings, row)
         return Admission(Outcome.CREATED, document.pk)
@@ -212,15 +221,19 @@ class _Batch:
         takes_topics, notes = self.labels.to_take(revision, named or (unsure and self.terms.update), row)
         if improved.keys() & {"title", "abstract", "date"} - changes.keys() - set(document.edited_fields):
             notes.append(_("This record is read better now than when it came. To take that over, ask for an update."))
-        if kept := sorted(changes.keys() & set(document.edited_fields)):
+        changes, kept = edit_marks.sparing_edits(document, changes)
+        # A record that is only equal may add files, since that loses nothing.
+        files, keeps_files = revision.file_changes(replaces=named or unsure)
+        changes |= files if named or unsure else {}
+        if kept := kept + ["files"] * keeps_files:
             notes.append(_("A librarian's edit was kept: %(fields)s.") % {"fields": ", ".join(kept)})
-            changes = {name: value for name, value in changes.items() if name not in kept}
 
         conflict = self.conflicts.used_twice(arrival, document) if changes or (named and takes_topics) else ""
         if not (conflict or mended or self.terms.update):
             conflict = self.conflicts.with_held(arrival, document, content, unchecked=bool(unsure and changes))
         if conflict:
             return Admission(Outcome.FAILED, document.pk, conflict, conflict=True)
+        changes |= files
         restored = document.trashed_at is not None or document.pk in self.binned
         if not (changes or takes_topics or restored):
             return Admission(Outcome.DUPLICATE, document.pk, "\n".join(notes))
@@ -289,7 +302,7 @@ def _changes(revision: Revision, mended: bool) -> dict[str, Any]:
     is_the_same = arrival.has_id_of(document) and not arrival.original and arrival.equals(document)
     if is_the_same or arrival.came_without_id_as(document):
         return {}
-    changes = revision.changes(mended=mended) | revision.file_changes()
+    changes = revision.changes(mended=mended)
     if arrival.record.id and not arrival.has_id_of(document) and (mended or arrival.is_export_of(document)):
         changes |= {"external_id": arrival.record.id, "source": arrival.record.source}
     return changes

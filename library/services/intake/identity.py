@@ -7,6 +7,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
+from typing import Any
 
 import orjson
 from django.db.models import Q, QuerySet
@@ -17,6 +18,7 @@ from library.formats.records.resaving import is_saved_form
 from library.formats.records.values.titles import title_or_opening
 from library.models import CATALOGUE_FIELDS, Content, Document, Original, locked
 from library.models.documents import check_of
+from library.services.documents.file_lists import File, file_of
 from library.services.intake.likeness import resembles
 
 _COMPARED_TITLE = 2000  # characters; a MARC export cuts a longer title
@@ -37,7 +39,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Arrival:
-    """A record whose file, if it has one, is stored."""
+    """A record whose files, if it has any, are stored."""
 
     record: Record
     original: Original | None
@@ -45,6 +47,26 @@ class Arrival:
     origin: Origin | None = None
     # What its fingerprint was if it came before: when it was read otherwise, or its topics were only metadata.
     former_fingerprints: tuple[uuid.UUID, ...] = ()
+    further: tuple[tuple[Original, str], ...] = ()  # its further files, with their names
+
+    @property
+    def main_file(self) -> File | None:
+        return file_of(self.original, self.record.file.name) if self.original and self.record.file else None
+
+    @property
+    def further_files(self) -> list[File]:
+        return [file_of(original, name) for original, name in self.further]
+
+    def file_fields(self) -> dict[str, Any]:
+        """Of a document that is made from it. If its main file did not come, the first of the others is that."""
+        files: dict[str, File] = {}
+        for file in filter(None, [self.main_file, *self.further_files]):
+            files.setdefault(file["sha256"], file)
+        if not files:
+            record = self.record
+            return {"original_id": None, "filename": record.filename, "size": len(record.text), "further_files": []}
+        main, *further = files.values()
+        return {"original_id": main["sha256"], "filename": main["name"], "size": main["size"], "further_files": further}
 
     @classmethod
     def of(cls, record: Record, original: Original | None, origin: Origin | None = None) -> "Arrival":
@@ -171,6 +193,7 @@ def candidates(arrivals: list[Arrival]) -> QuerySet[Document]:
         Q(external_id__in=ids, source__in={record.source for record in records})
         | Q(external_id__in={record.id for record in records if record.id and record.marc})
         | Q(fingerprint__in=fingerprints)
+        | Q(original__in={item.original.pk for item in arrivals if item.original and not item.record.id})
         | Q(pk__in=numbers - {None})
     )
     if deleted := {record.id for record in records if record.deleted and record.id}:
@@ -188,6 +211,7 @@ class Holdings:
         self._by_id: dict[str, list[Document]] = defaultdict(list)
         self._by_oai_identifier: dict[str, Document] = {}
         self._by_fingerprint: dict[uuid.UUID, list[Document]] = defaultdict(list)
+        self._by_file: dict[str | None, list[Document]] = defaultdict(list)
         # Of several equal documents, one that is not in the bin stands for them all.
         for document in sorted(documents, key=lambda document: document.trashed_at is not None):
             self.add(document, self.contents[document.pk])
@@ -199,6 +223,7 @@ class Holdings:
         if isinstance(harvested := document.metadata.get(OAI_IDENTIFIER), str):
             self._by_oai_identifier.setdefault(harvested, document)
         self._by_fingerprint[document.fingerprint].append(document)
+        self._by_file[document.original_id].append(document)
 
     def find(self, arrival: Arrival) -> Document | None:
         found = self._with_id(arrival) if arrival.record.id else self._without_id(arrival)
@@ -235,7 +260,9 @@ class Holdings:
         equals = [one for key in fingerprints for one in self._by_fingerprint.get(key, ()) if one.fingerprint == key]
         exported = self._by_number.get(record.held_as or 0)
         # No two documents without an id may have the same file.
-        has_anothers_file = arrival.original and equals and exported not in equals
+        sha256 = arrival.original.pk if arrival.original else ""
+        holders = [one for one in self._by_file.get(sha256, ()) if one.original_id == sha256]
+        has_anothers_file = sha256 and equals and exported not in (*equals, *holders)
         if exported and exported.external_id and not arrival.is_like(exported, self.contents[exported.pk]):
             exported = None  # the row's id was emptied to make a new document of it
         if exported and arrival.is_export_of(exported) and not has_anothers_file:
@@ -244,6 +271,6 @@ class Holdings:
             for document in self._by_fingerprint[record.stands_for]:
                 if arrival.has_title_of(document, self.contents[document.pk]):
                     return document
-        if equals:
-            return equals[0]
+        if equals or holders:  # a document keeps its fingerprint when it is given another main file
+            return (equals or holders)[0]
         return exported if exported and arrival.may_be_export_of(exported, self.contents[exported.pk]) else None

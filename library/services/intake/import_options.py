@@ -19,6 +19,7 @@ from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
 
 DATE_ORDERS = ("dmy", "mdy")
+ATTACH_BY = ("auto", "id", "name", "folder", "number")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class ImportOptions:
     topic_separator: str = ""
     date_order: str = ""
     encoding: str = ""
+    attach: str = ""  # one of ATTACH_BY, if its files are for records that the library holds
 
     def __post_init__(self) -> None:
         check_mapping(self.columns)

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -26,7 +27,7 @@ from library.services.base.errors import LibraryError
 from library.services.base.jobs import Run
 from library.services.documents import import_topics
 from library.services.files import originals
-from library.services.intake import imports
+from library.services.intake import attaching, imports
 from library.services.intake.admitting import Terms
 from library.services.intake.import_batches import Batch
 from library.services.intake.import_options import ImportOptions
@@ -46,7 +47,7 @@ def run_import(run: Run, imported: int) -> dict[str, Any]:
     own = Import.objects.select_related("user", "original", "mends").get(pk=imported)
     if not own.read_at:
         with ExitStack() as stack:
-            _Reading(run, own, stack).read()
+            (_Attaching if own.options.get("attach") else _Reading)(run, own, stack).read()
     imports.settle(own)
     return {"import": own.pk, "rows": own.rows_read}
 
@@ -56,7 +57,8 @@ class _Reading:
         self.run, self.imported = run, imported
         self.options = ImportOptions(**imported.options)
         self.terms = Terms(imported.user, imported, self.options.update, dry_run=imported.dry_run)
-        self.trial = stack.enter_context(Trial(imported.pk)) if imported.dry_run else None
+        is_trial = imported.dry_run and not self.options.attach
+        self.trial = stack.enter_context(Trial(imported.pk)) if is_trial else None
         self.survey, self.preview, self.repeats = Survey(), Preview(), Repeats(imported)
         self.pairing: Pairing | None = None
         self.share = 0.0
@@ -91,9 +93,12 @@ class _Reading:
             self.preview.store_in(imported)
         else:
             decimal_classes.arrange_all()
-        with transaction.atomic():
-            self.run.checkpoint()
-            Import.objects.filter(pk=imported.pk).update(read_at=Now(), preview=imported.preview)
+        self._finish()
+
+    @transaction.atomic
+    def _finish(self) -> None:
+        self.run.checkpoint()
+        Import.objects.filter(pk=self.imported.pk).update(read_at=Now(), preview=self.imported.preview)
 
     def _let_small_imports_pass(self) -> None:
         """There may be only one worker for jobs. It reads them between two batches, and so keeps its own place."""
@@ -167,6 +172,21 @@ class _Reading:
         for counter in imports.COUNTERS.values():
             setattr(self.imported, counter, 0)
         self.imported.save(update_fields=imports.COUNTERS.values())
+
+
+class _Attaching(_Reading):
+    def read(self) -> None:
+        imported = self.imported
+        matching = partial(self.run.progress, 0, _("Matching the files with records"))
+        batches = attaching.batches(self.files, imported, matching)
+        if not (batches or imported.rows_read):
+            batches = [[attaching.Loose(imported.name, refusal=_("It holds no records or documents."))]]
+        for done, batch in enumerate(batches, 1):
+            with transaction.atomic():
+                self._report(attaching.attach(batch, imported))
+            self.run.progress(done / len(batches), _("%(rows)d rows read") % {"rows": imported.rows_read})
+            self._let_small_imports_pass()
+        self._finish()
 
 
 def _update_statistics() -> None:

@@ -84,6 +84,8 @@ def start(
 def _choices(options: ImportOptions, mends: Import | None) -> dict[str, Any]:
     if mends is None:
         return {"options": asdict(options), "mends": None}
+    if options.attach:
+        raise LibraryError(_("Attaching files mends no import. To replace files, ask for an update."))
     if obstacle := obstacle_to_mending(mends):
         raise LibraryError(obstacle)
     latest = mends.with_mendings().exclude(finished_at=None).first() or mends
@@ -91,6 +93,8 @@ def _choices(options: ImportOptions, mends: Import | None) -> dict[str, Any]:
 
 
 def obstacle_to_mending(earlier: Import) -> str:
+    if earlier.options.get("attach"):
+        return _("Attaching files mends no import. To replace files, ask for an update.")
     if earlier.dry_run:
         return _("A dry run changed nothing, so there is nothing to mend. Import the mended file as a new one.")
     if not earlier.read_at and earlier.status in UNFINISHED:
@@ -120,7 +124,7 @@ def start_again(earlier: Import, options: ImportOptions, user: User | None, *, d
         keep_until=timezone.now() + (KEEP_FOR_REAL_RUN if dry_run else KEEP_AFTER_FAILURES),
         options=asdict(options),
         dry_run=dry_run,
-        mends=earlier.mends if earlier.dry_run else earlier.mends or earlier,
+        mends=earlier.mends if earlier.dry_run or options.attach else earlier.mends or earlier,
         tried=earlier if earlier.dry_run and not dry_run else None,
         user=user,
     )

@@ -23,13 +23,8 @@ def binned_by_undo(documents: Collection[Document]) -> set[int]:
 
 def replacement(arrival: Arrival, document: Document, content: Content) -> dict[str, Any]:
     """The changes that leave nothing of the document but its number and history."""
-    record, original = arrival.record, arrival.original
+    record = arrival.record
     stated = {name: getattr(record, name) for name in (*CATALOGUE_FIELDS, "text", "marc")}
-    stated |= {
-        "original_id": original.pk if original else None,
-        "filename": record.file.name if record.file else record.filename,
-        "size": original.size if original else len(record.text),
-        "media_type": "",
-    }
+    stated |= arrival.file_fields() | {"media_type": ""}
     held = {name: getattr(content if name in ("text", "marc") else document, name) for name in stated}
     return {name: value for name, value in stated.items() if value != held[name]}

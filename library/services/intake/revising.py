@@ -13,7 +13,7 @@ from library.formats.records.registry import HEAD_BYTES, reader_for
 from library.formats.records.resaving import is_saved_form
 from library.formats.scheme_mapping import ONE_SCHEME
 from library.models import CATALOGUE_FIELDS, Content, Document
-from library.services.documents import origins
+from library.services.documents import file_lists, origins
 from library.services.intake.identity import Arrival
 from library.services.search import export
 
@@ -107,17 +107,16 @@ class Revision:
         gone |= {key for key in stale if _words(metadata[key]) <= said}
         return {key: value for key, value in metadata.items() if key not in gone & stale}
 
-    def file_changes(self) -> dict[str, Any]:
-        record, original = self.arrival.record, self.arrival.original
-        if not (original and record.file) or original.pk == self.document.original_id:
-            return {}
-        return {
-            "original_id": original.pk,
-            "filename": record.file.name,
-            "media_type": "",
-            "size": original.size,
-            "text": record.text,
-        }
+    def file_changes(self, *, replaces: bool) -> tuple[dict[str, Any], bool]:
+        """And whether a librarian's edit kept a file out. A file that the record leaves out stays."""
+        arrival, document = self.arrival, self.document
+        if not (arrival.original or arrival.further):
+            return {}, False
+        files, is_kept = file_lists.merged(document, arrival.main_file, arrival.further_files, replaces=replaces)
+        changes = file_lists.changes_for(document, self.content, files)
+        if "original_id" in changes and arrival.original:
+            changes["text"] = arrival.record.text
+        return changes, is_kept
 
     def _metadata(self, whole: bool) -> dict[str, Any]:
         record, held = self.arrival.record, self.document.metadata

@@ -35,12 +35,13 @@ from library.models.placements import LABEL_FIELDS
 from library.services.base import audit, jobs, locks, work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import LibraryError
-from library.services.documents import bin, editing, import_topics, placements, unknown_headings
+from library.services.documents import bin, edit_marks, editing, import_topics, placements, unknown_headings
 from library.services.documents.labels import set_label
 from library.services.topics.topic_tree import current_tree
 
 BATCH = 1000
 _IDENTITY = ("fingerprint", "external_id", "source")
+_FILES = {"original_id", "further_files"}
 
 Entry = TypeVar("Entry", Label, Version)
 
@@ -184,9 +185,16 @@ class _Undoing:
         effects: dict[int, list[str]] = {}
         later = defaultdict(set)
         rows = ImportRow.objects.filter(document_id__in_array=ids, imported__dry_run=False).order_by("id")
-        for key, owner, undoing, outcome, effect in rows.values_list(
-            "document_id", "imported_id", "imported__undo_job", "outcome", "effect"
+        attaches = bool(self.imported.options.get("attach"))
+        for key, owner, undoing, attach, outcome, effect in rows.values_list(
+            "document_id", "imported_id", "imported__undo_job", "imported__options__attach", "outcome", "effect"
         ):
+            if (
+                outcome == Outcome.DUPLICATE
+                and bool(attach) != attaches
+                and Outcome.CREATED not in effects.get(key or 0, ())
+            ):
+                continue  # a record that came again vouches for no attached file, nor such a file for an update
             if key and owner == self.imported.pk and effect:
                 effects.setdefault(key, []).append(effect)
             elif key in effects and not undoing and (effect or outcome) not in (Outcome.FAILED, Outcome.DELETED):
@@ -214,14 +222,22 @@ class _Undoing:
         self, document: Document, content: Content, versions: list[Version], further: list[Placed]
     ) -> bool:
         earlier: dict[str, Any] = {}
-        changed_since = set()
+        changed_since: set[str] = set()
+        metadata = None  # as the first later change found it
         for version in versions:
             if self._is_own(version):
                 earlier = version.fields | earlier
             elif earlier and self._counts(version):
-                changed_since |= version.fields.keys()
-        if "original_id" in changed_since:
+                changed_since |= version.fields.keys() - {"metadata"}
+                metadata = version.fields.get("metadata") if metadata is None else metadata
+        if "original_id" in changed_since or (changed_since & _FILES and "original_id" in earlier):
             changed_since.add("text")
+        if metadata is not None and "metadata" in earlier:
+            keys = edit_marks.differing_keys(metadata, document.metadata)
+            earlier["metadata"] = edit_marks.with_keys_of(document.metadata, keys, earlier["metadata"])
+            changed_since |= {"metadata"} if earlier["metadata"] == document.metadata else set()
+        if changed_since & _FILES and earlier.keys() & _FILES:  # its files are one list, which goes back whole or not
+            changed_since |= {*_FILES, "filename", "size", "media_type", "read_from", *(earlier.get("read_from") or ())}
         earlier = {name: value for name, value in earlier.items() if name not in changed_since}
         if _is_taken(document, earlier):
             earlier = {name: value for name, value in earlier.items() if name not in _IDENTITY}

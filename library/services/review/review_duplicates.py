@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from library.models import MAIN, Dismissal, Document, Filing, locked
 from library.models.documents import DocumentQuerySet
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import bin, near_duplicates, placements
+from library.services.documents import bin, file_editing, near_duplicates, placements
 from library.services.review import review_labels
 from library.services.review.review_queue import Before, Order, ReviewQueue
 from library.services.topics.topic_tree import current_tree
@@ -39,6 +39,8 @@ class NearDuplicates(ReviewQueue):
         else:
             binned, kept = (document, earlier[0]) if action == "bin_later" else (earlier[0], document)
             before["labels"] = _hand_over(binned, kept, user)
+            kept.refresh_from_db()
+            before["files"] = file_editing.hand_over(binned, kept, user)
             before["earlier_revision"] = earlier[0].revision
             bin.trash(Document.objects.filter(pk=binned.pk))
         later.update(revision=F("revision") + 1)
@@ -47,10 +49,12 @@ class NearDuplicates(ReviewQueue):
     def undo(self, action: str, decided: Sequence[tuple[Document, Before]], user: User) -> None:
         for document, before in decided:
             later, earlier = (Document.objects.filter(pk=key) for key in (document.pk, before["earlier"]))
-            if before.get("labels"):
+            if before.get("labels") or before.get("files"):
                 # The earlier one keeps what it was given if somebody has worked on it since.
                 kept = later if action == "bin_earlier" else earlier.filter(revision=before["earlier_revision"])
-                review_labels.take_back([(own, before["labels"]) for own in locked(kept)], user)
+                for own in locked(kept):
+                    review_labels.take_back([(own, before["labels"])], user)
+                    file_editing.take_back(own, before.get("files", ()), user)
             if action == "keep_both":
                 Dismissal.objects.filter(document=document, similar_to=before["earlier"]).delete()
             else:

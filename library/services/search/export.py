@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from library.formats.record import History, Record, Subject
-from library.models import CATALOGUE_FIELDS, MAIN, Document, Label, LabelSource, Placement, Scheme, Version
+from library.models import CATALOGUE_FIELDS, MAIN, Document, Keywords, Label, LabelSource, Placement, Scheme, Version
 from library.models.documents import check_of
 from library.services.base.errors import LibraryError
 from library.services.documents import unknown_headings
@@ -61,7 +61,7 @@ def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
 
 _FIELDS = (
     *CATALOGUE_FIELDS,
-    *("id", "external_id", "source", "topics", "label_source", "original_id", "filename"),
+    *("id", "external_id", "source", "topics", "label_source", "original_id", "filename", "further_files"),
     *("fingerprint", "created_at", "content__text", "content__marc", "edited_fields", "language_detected"),
 )
 
@@ -111,9 +111,11 @@ def _records(rows: list[dict[str, Any]], schemes: list[Scheme]) -> Iterator[Reco
     subjects = {scheme: _Subjects(scheme) for scheme in schemes}
     mappings, histories = scheme_mappings(schemes), _histories(rows, labels, subjects)
     waiting = unknown_headings.subjects_of(ids)
+    keywords = dict(Keywords.objects.filter(document_id__in_array=ids, edited=True).values_list("pk", "texts"))
     for row in rows:
         record = _record(row, histories.get(row["id"], History()))
         record.mappings, record.unknown_headings = mappings, waiting.get(row["id"], {})
+        record.librarian_keywords = keywords.get(row["id"], [])
         for scheme, known in subjects.items():
             topics, source = labels.get((row["id"], scheme.pk), ([], ""))
             record.set_label(scheme.slug, known.live(topics, row["language"]), source)
@@ -133,6 +135,9 @@ def _record(row: dict[str, Any], history: History) -> Record:
         file=attachment_of(row["original_id"], row["filename"], row["id"], row["title"])
         if row["original_id"]
         else None,
+        further_files=[
+            attachment_of(file["sha256"], file["name"], row["id"], row["title"]) for file in row["further_files"]
+        ],
         history=history,
         **{name: row[name] for name in CATALOGUE_FIELDS},
     )

@@ -45,9 +45,9 @@ def test_an_item_is_one_record_with_its_file(records_of):
 
 def test_no_file_of_an_item_is_lost_or_missed_in_silence(records_of):
     files = {"1/contents": "a.txt\nb.txt\tprimary:true\ngone.txt\n", "1/a.txt": "A", "1/b.txt": "B"}
-    item, other = records_of("export.zip", zipped({"1/dublin_core.xml": ITEM["1/dublin_core.xml"], **files}))
-    assert (item.file.name, other.file.name) == ("b.txt", "a.txt")
-    assert ["gone.txt" in item.warnings[0], "several files" in item.warnings[1]] == [True, True]
+    [item] = records_of("export.zip", zipped({"1/dublin_core.xml": ITEM["1/dublin_core.xml"], **files}))
+    assert [file.name for file in (item.file, *item.further_files)] == ["b.txt", "a.txt"]
+    assert ["gone.txt" in warning for warning in item.warnings] == [True]
 
 
 def test_a_description_that_is_sent_alone_says_what_is_missing(records_of):

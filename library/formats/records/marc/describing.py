@@ -20,9 +20,17 @@ from classifier.languages.marks import marks_in_order
 from library.formats.record import ADVISER, INSTITUTION, Contributor, InLanguage, Record, as_text
 from library.formats.records.marc import description, kept
 from library.formats.records.marc.punctuation import tidy, unpunctuated
-from library.formats.records.marc.subjects import BY_AUTHOR, is_authors_keyword, is_punctuated, keywords_in
+from library.formats.records.marc.subjects import (
+    BY_AUTHOR,
+    BY_LIBRARIAN,
+    is_authors_keyword,
+    is_librarians_keyword,
+    is_punctuated,
+    keywords_in,
+)
 from library.formats.records.values import roles
 from library.formats.records.values.languages import first_language
+from library.formats.records.values.notes import notes_of
 from library.formats.records.values.titles import title_or_opening
 
 _NOTE_BYTES = 9_990  # what fits in one field of MARC 21
@@ -39,6 +47,7 @@ def describe(marc: pymarc.Record, record: Record) -> None:
     for write in _WRITERS.values():
         write(marc, record)
     _keywords(marc, record)
+    _other_fields(marc, record)
 
 
 def correct(marc: pymarc.Record, record: Record) -> bool:
@@ -52,7 +61,7 @@ def correct(marc: pymarc.Record, record: Record) -> bool:
     for name in outdated:
         _WRITERS[name](marc, record)
     _keywords(marc, record)  # no change to report: subject fields are no part of a fingerprint
-    return bool(outdated)
+    return _other_fields(marc, record) or bool(outdated)
 
 
 def _is_outdated(name: str, stated: Any, record: Record) -> bool:
@@ -257,6 +266,7 @@ def _keep_only(marc: pymarc.Record, known: list[tuple[Any, Field]], wanted: list
 
 def _keywords(marc: pymarc.Record, record: Record) -> None:
     """A cataloguer's keyword goes only if a librarian has taken it out, and it is no label."""
+    kept.remove(marc, list(filter(is_librarians_keyword, marc.get_fields("653"))))
     wanted = {normal_form(word): tidy(word) for word in record.author_keywords}
     stays = wanted.keys() | {normal_form(topic.heading) for topic in record.topics}
     for field in marc.get_fields("653"):
@@ -267,6 +277,20 @@ def _keywords(marc: pymarc.Record, record: Record) -> None:
     for key, word in wanted.items():
         if key not in present:
             kept.insert(marc, _new("653", "  ", a=word, **{"9": BY_AUTHOR}))
+    for word in record.librarian_keywords:
+        kept.insert(marc, _new("653", "  ", a=tidy(word), **{"9": BY_LIBRARIAN}))
+
+
+def _other_fields(marc: pymarc.Record, record: Record) -> bool:
+    """Returns whether anything had to change."""
+    written = description.other_fields(marc)
+    wanted = [(tidy(key), tidy(note)) for key, note in notes_of(record)]
+    if wanted == [note for note, _field in written]:
+        return False
+    kept.remove(marc, [field for _note, field in written])
+    for key, note in wanted:
+        kept.insert(marc, _new("500", "  ", a=note, **{"9": description.OTHER_FIELD + key}))
+    return True
 
 
 def _set_notes(marc: pymarc.Record, tag: str, notes: Iterable[str]) -> None:

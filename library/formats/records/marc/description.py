@@ -21,6 +21,7 @@ IDENTIFIERS = {"020": "a", "022": "a", "024": "a", "856": "u"}
 _AUTHORS = {"100": "abc", "110": "ab", "111": "a", "700": "abc", "710": "ab", "711": "a"}
 _ONLY_YEARS = re.compile(r"\W*c?[12]\d{3}(?:[-/]\d\d?)?\W*")  # in an imprint, 2011-12 is two years
 IN_LANGUAGE = "lang:"  # MARC has no place for a note's language, so it follows this in $9, the subfield for local use
+OTHER_FIELD = "field:"  # likewise the name of the field that a general note (500) stands for
 _DEGREES = {
     "doctoral thesis": re.compile(r"\b(ph\.? ?d|doctor|doktor|tien si)"),
     "master's thesis": re.compile(r"\b(master|m\.? ?(a|s|sc)\b|yuksek lisans|thac si)"),
@@ -97,6 +98,12 @@ def other_text_in(field: pymarc.Field, marc: pymarc.Record) -> InLanguage:
 def language_in(field: pymarc.Field) -> str:
     stated = (text for text in field.get_subfields("9") if text.startswith(IN_LANGUAGE))
     return next(stated, "").removeprefix(IN_LANGUAGE)
+
+
+def other_fields(marc: pymarc.Record) -> list[tuple[tuple[str, str], pymarc.Field]]:
+    """The notes that an export wrote for a document's other fields, each as the field's name and the note."""
+    named = (field for field in marc.get_fields("500") if field.get("9", "").startswith(OTHER_FIELD))
+    return [((field["9"].removeprefix(OTHER_FIELD), tidy(field.get("a", ""))), field) for field in named]
 
 
 def _in_script(marc: pymarc.Record, tag: str) -> list[pymarc.Field]:

@@ -7,10 +7,11 @@ import pymarc
 
 from library.formats.record import FURTHER_FIELDS, KOHA, MARC, OAI_IDENTIFIER, FormatError, Record
 from library.formats.records.marc import kept
-from library.formats.records.marc.description import all_names, description_of, names_in_original_script
-from library.formats.records.marc.subjects import keywords_in, read_labels
+from library.formats.records.marc.description import all_names, description_of, names_in_original_script, other_fields
+from library.formats.records.marc.subjects import keywords_in, librarians_keywords, read_labels
 from library.formats.records.source import ReadOptions
 from library.formats.records.values.fields import record_from, storable
+from library.formats.records.values.notes import metadata_from
 from library.formats.records.values.titles import marked
 
 _CODED_DATA = re.compile(r"[\d ]{8}[a-z|][\d ?|]{4}")
@@ -38,6 +39,8 @@ def record_of(marc: pymarc.Record, options: ReadOptions, fallback_id: str = "") 
         record.metadata[OAI_IDENTIFIER] = fallback_id
     read_labels(marc, options.mappings, record)
     record.author_keywords = keywords_in(marc, record)
+    record.librarian_keywords = librarians_keywords(marc)
+    record.metadata |= metadata_from(note for note, _field in other_fields(marc))
     if names := names_in_original_script(marc):
         record.correct("metadata", record.metadata | {"names_in_original_script": names})
     record.marc = kept.dumps(marc)

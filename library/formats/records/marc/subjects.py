@@ -36,6 +36,7 @@ _HEADINGS = {
 }
 _UNCONTROLLED = "653"
 BY_AUTHOR = "author"  # in $9 of a keyword that an export wrote, so that it does not come back as a label
+BY_LIBRARIAN = "librarian"  # likewise
 # 655 is none of them: a genre is what a work is, not what it is about. Stored fingerprints depend on this set.
 SUBJECT_TAGS = {*_HEADINGS, _UNCONTROLLED, "883"} - {GENRE}
 # 883's first indicator, as a label's source. Until 2020 the field was only for machines, hence the blank.
@@ -85,7 +86,7 @@ def headings(marc: pymarc.Record, mappings: Sequence[SchemeMapping]) -> Iterator
     """Only those that belong to a scheme."""
     methods = {link: _METHODS.get(note.indicator1, "") for note in marc.get_fields("883") for link in links(note)}
     for field in marc.get_fields(*_HEADINGS, _UNCONTROLLED, *CLASS_FIELDS):
-        if is_authors_keyword(field) or not (scheme := _scheme_of(field, mappings)):
+        if is_authors_keyword(field) or is_librarians_keyword(field) or not (scheme := _scheme_of(field, mappings)):
             continue
         source = next(filter(None, map(methods.get, links(field))), "") if methods else ""
         terms = [None] if field.tag in _HEADINGS else [part for part in field if part.code == "a"]
@@ -100,6 +101,7 @@ def keywords_in(marc: pymarc.Record, record: Record) -> list[str]:
     terms = (
         tidy(term) if is_authors_keyword(field) else unpunctuated(term)
         for field in marc.get_fields(_UNCONTROLLED)
+        if not is_librarians_keyword(field)
         for term in field.get_subfields("a")
         if is_authors_keyword(field) or unpunctuated(term) not in labels
     )
@@ -108,6 +110,15 @@ def keywords_in(marc: pymarc.Record, record: Record) -> list[str]:
 
 def is_authors_keyword(field: pymarc.Field) -> bool:
     return field.tag == _UNCONTROLLED and field.get("9") == BY_AUTHOR
+
+
+def is_librarians_keyword(field: pymarc.Field) -> bool:
+    return field.tag == _UNCONTROLLED and field.get("9") == BY_LIBRARIAN
+
+
+def librarians_keywords(marc: pymarc.Record) -> list[str]:
+    fields = filter(is_librarians_keyword, marc.get_fields(_UNCONTROLLED))
+    return [tidy(term) for field in fields for term in field.get_subfields("a")]
 
 
 def links(field: pymarc.Field) -> list[int]:

@@ -23,6 +23,7 @@ _HEADINGS = (
     *("id", "title", "text", "topics", "language", "label_source", "authors", "date", "publisher"),
     *("identifiers", "abstract", "rights", "original_file_name", "id_source", "classmark_id"),
     *("classmark_check", "topic_details", "marc", "metadata", "unknown_headings", *FURTHER_FIELDS),
+    "librarian_keywords",
 )
 _MOST_METADATA_COLUMNS = 200
 
@@ -85,6 +86,7 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
             "topics": _joined([topic.name for topic in record.topics], "topics"),
             "authors": _joined(record.authors, "authors"),
             "identifiers": _joined(record.identifiers, "identifiers"),
+            "librarian_keywords": _joined(record.librarian_keywords, "librarian_keywords"),
             "topic_details": orjson.dumps(details).decode() if details else "",
             "metadata": orjson.dumps(rest).decode() if rest else "",
         }

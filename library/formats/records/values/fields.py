@@ -20,6 +20,7 @@ from library.formats.records.source import MissingFile, ReadOptions, nothing_bes
 from library.formats.records.values import further_fields
 from library.formats.records.values.dates import date_warning, iso_date, needs_order
 from library.formats.records.values.languages import first_language
+from library.formats.records.values.lists import split
 from library.formats.records.values.topic_details import topic_details, was_corrected, with_details
 
 Entry = tuple[str, Any, str | None]  # a key or heading, its value, and its field
@@ -73,17 +74,21 @@ def record_of(entries: Iterable[Entry], date_order: str, beside: Callable[[str],
             by_scheme[field] = _by_slug(record, key, value)
         elif field in ("authors", "identifiers"):
             getattr(record, field).extend(filter(None, (_name(item, key) for item in _items(value))))
+        elif field == "librarian_keywords":
+            record.librarian_keywords += [_name(item, key) for item in _listed(value, field)]
         elif field == "metadata":
             record.metadata.update(storable_json(value))
         elif field == "held_as":
             _set_number(record, _text(value, key).strip())
-        elif field in ("file", "text_file", "date", "language", "topic_details"):
+        elif field in ("file", "further_files", "text_file", "date", "language", "topic_details"):
             later[field] = key, value
         else:
             written = _text(value, key) if field in ("text", "marc") else _text(value, key).strip()
             earlier = getattr(record, field)
             setattr(record, field, "\n\n".join(filter(None, (earlier, written))) if earlier else written)
-    # The file comes first: once named, it is not imported by itself even if its record proves bad.
+    # The files come first: once named, they are not imported by themselves even if their record proves bad.
+    if "further_files" in later:
+        _attach_further(record, *later["further_files"], beside)
     if "file" in later:
         _attach(record, *later["file"], beside)
     if "text_file" in later and record.text:
@@ -118,6 +123,7 @@ def mapping_from(record: Record) -> dict[str, Any]:
         **({"schemes": schemes} if schemes else {}),
         "language": record.language,
         **{field: value for field in (*extras, *FURTHER_FIELDS, "marc") if (value := getattr(record, field))},
+        **({"librarian_keywords": record.librarian_keywords} if record.librarian_keywords else {}),
         **({"topic_details": details} if details else {}),
         **scheme_extras(record),
         **({"original_file_name": record.filename} if record.filename else {}),
@@ -188,6 +194,10 @@ def storable_json(value: Any, depth: int = 0) -> Any:
 
 def _items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
+
+
+def _listed(value: Any, field: str) -> list[Any]:
+    return split(value, field) if isinstance(value, str) else _items(value)
 
 
 def _text(value: Any, key: str) -> str:
@@ -290,6 +300,25 @@ def _attach(record: Record, key: str, value: Any, beside: Callable[[str], Attach
             record.warnings.append(
                 f"The file “{name[:200]}” did not come with this record, so only its text was taken."
             )
+
+
+def _attach_further(record: Record, key: str, value: Any, beside: Callable[[str], Attachment]) -> None:
+    """Each is a path, or an object with `file` and the `name` that it is to have. In a cell, ";" separates them."""
+    missing = []
+    for item in _listed(value, "further_files"):
+        entry = item if isinstance(item, Mapping) else {"file": item}
+        if path := _text(entry.get("file"), key).strip():
+            try:
+                file = beside(path)
+            except MissingFile:
+                missing.append(path)
+            else:
+                record.further_files.append(Attachment(_text(entry.get("name"), key).strip() or file.name, file.open))
+        elif isinstance(item, Mapping) and item:
+            missing.append(_name(item, key) if "name" in item else "?")
+    if missing:
+        record.metadata[key] = missing  # by which they can be attached later
+        record.warnings.append(f"The further file “{missing[0][:200]}” did not come with this record.")
 
 
 def _text_in(key: str, value: Any, beside: Callable[[str], Attachment]) -> str:
