@@ -1,12 +1,13 @@
 """Which parts of a record are for the library's staff: provenance, internal notes and a catalogue's local fields."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Any
 
 from classifier.languages import plain_form
 
-# In the name of another field, once that is in lower case, without accents and with spaces between its words.
+# Among the `words_of` a field's name.
 _INTERNAL = re.compile(
     r"\b(provenance|internal|non ?public|private|confidential|staff|admin(istrative)?|workflow|submitter|depositor"
     r"|e ?mail|phone|donor|donated|acquisitions?|price|cost|vendor|invoice"
@@ -24,9 +25,14 @@ _ITEM_TAGS = ("876", "877", "878")  # a copy's cost, source and barcode
 _WITH_NONPUBLIC_NOTE = re.compile(r"526|583|85[2-6]|86[3-8]")  # in $x
 
 
+def words_of(name: str) -> str:
+    """In small letters, without accents, and with one space between: dc.rights.accessRights has four."""
+    return plain_form(_WORD_BREAK.sub(" ", unicodedata.normalize("NFC", name))).strip()
+
+
 @lru_cache(maxsize=4096)
 def is_internal(name: str) -> bool:
-    return bool(_INTERNAL.search(plain_form(_WORD_BREAK.sub(" ", name))))
+    return bool(_INTERNAL.search(words_of(name)))
 
 
 def open_metadata(metadata: Any) -> Any:
