@@ -135,7 +135,8 @@ OTHER_LABEL = _label(r"""(?:chuyen )?nganh(?: hoc| dao tao)?, ma (?:so|nganh)(?:
     department""")
 
 _TURKISH_BODY = _any("""universitesi, enstitusu, fakultesi, yuksekokulu, bolumu, (?:ana ?)?(?:bilim|sanat) dali
-    programi, bakanligi, baskanligi, mudurlugu, rektorlugu, akademisi""")
+    programi, bakanligi, baskanligi, mudurlugu, rektorlugu, akademisi, hastanesi, klinigi
+    arastirma (?:ve uygulama )?merkezi""")
 # A whole line that names the body which a work comes from.
 BODY = re.compile(
     rf"t\.? ?c\.?$|turkiye cumhuriyeti$|(?:\S+ ){{0,8}}{_TURKISH_BODY}\W*$|(?:the )?republic of \w+$"
@@ -167,6 +168,7 @@ NOT_OF_A_NAME = re.compile(
     published, online, bolum\w*, anabilim, bilim\w*, dali, program\w*, muhendis\w*, tezi?, lisans, doktora, proje\w*
     rapor\w*, dergi\w*, ile, makale\w*, arastirma\w*, bakanlig\w*, mudurlug\w*, merkezi, yayin\w*, okulu, lisesi
     egitim\w*, ogret\w*, ogrenci\w*, danisman\w*, ozet, giris, icin, uzerine, ornegi, inceleme\w*, analizi, etkisi
+    klinig\w*, \w{3}\w+l[ae]ri(?:n[a-z]+)?
     imza, baski, sistem\w*, yonetim\w*, dai hoc, hoc vien, benh vien, trung tam, bo mon, luan (?:van|an)
     khoa (?:luan|hoc), donemi, yariyili, bao cao, tap chi, cong (?:ty|nghe)
     thanh pho, nghien cuu, tom tat, sinh vien, huong dan, chuyen nganh, ky thuat, kinh te, quan (?:ly|tri)
@@ -181,6 +183,13 @@ HONORIFIC = re.compile(
     ngut, ngnd, thac s[iy], tien s[iy], giao su, pho giao su""")
     + r"(?:[.:] *|[, ]+))+"
 )
+# Older Turkish covers put it before a name. It may begin a title too, so it proves no name.
+PROFESSION = re.compile(
+    r"(?:\w+(?:\. ?| )){0,3}"
+    + _any("""muh, muhendisi?, mimari?, hekimi?, tabibi, plancisi, ogretmeni, baskani, biyolog, kimyager, fizikci
+    hemsire, diyetisyen, fizyoterapist, fzt, psikolog, eczaci, avukat, arkeolog""")
+    + r"(?:\. ?| )"
+)
 # Ranks that no student has. A physician who writes a thesis is a "Dr." already.
 SENIOR = re.compile(r"\b(?:prof|professor|doc|ogr|gs|pgs|ts)\b")
 
@@ -191,12 +200,13 @@ THESES = {
         (?:doctoral|ph\.? ?d\.?) {_DISSERTATION}, doctor of (?:philosophy|education|science)"""),
     "master's thesis": _any(rf"""yuksek lisans (?:tezi|(?:donem |bitirme )?projesi), degree of master
         luan van (?:tot nghiep )?(?:thac s[iy]|cao hoc), (?:master'?s?|m\.? ?sc?\.?|m\.?a\.?) {_DISSERTATION}
-        master of (?:science|arts|engineering|philosophy)"""),
+        master of (?:science|arts|engineering|philosophy), degree of m\.?(?:sc|a|phil|eng)\b
+        m\.?a\.? (?:minor |combined )(?:program(?:me)? )?thesis"""),
     "bachelor's thesis": _any(rf"""(?:lisans|bitirme|mezuniyet) (?:tezi|projesi|calismasi|odevi), degree of bachelor
         (?:khoa luan|do an|luan van) tot nghiep, bachelor of (?:science|arts|engineering), graduation (?:project|thesis)
         (?:bachelor'?s?|b\.? ?sc?\.?|undergraduate|honou?rs|senior) {_DISSERTATION}"""),
     "thesis": _any(rf"""uzmanlik tezi, ^(?:tom tat )?(?:luan van|luan an|khoa luan)\b
-        ^(?:an? )?{_DISSERTATION}(?:$| submitted| presented)"""),
+        ^degree project in, ^(?:an? )?{_DISSERTATION}(?:$| submitted| presented)"""),
 }
 REPORT = re.compile(r"^bao cao\b|\braporu?\W*$|^report\b|\breport(?:\W*$| no\b| \d)|\bworking paper\b")
 # A whole line that says what the work is, and so is not its title.
@@ -214,6 +224,7 @@ KIND = re.compile(
     the degree of (?:doctor|master|bachelor).*, (?:doctor|master|bachelor) of \w+(?: \w+){0,6}, graduation project
     (?:technical|final|research) report(?: no\.?)?(?: \S*\d\S*)?, article, review, open access, preprint, draft
     (?:(?:original|research|review|regular|full.length|short|case) ){1,2}(?:article|paper|report|communication|research)
+    (?:\S+ ){0,4}(?:working|discussion) paper(?: series)?(?: no\.?)?(?: \S*\d\S*)?, degree project in .*
     article in press, accepted manuscript, all rights reserved""")
     + r"\W*$"
 )

@@ -59,7 +59,7 @@ def describe(lines: Iterable[Line], text: str, stated_titles: Sequence[str] = ()
         _offer_authors(found, credits, title, is_thesis)
         if is_thesis:
             credits[0].note_unlabelled_adviser()
-        credits += [people.Credits(summary.page, summary.preamble) for summary in summaries if is_thesis]
+        credits += [_credits_beside(summary) for summary in summaries if is_thesis]
         _offer_contributors(found, credits, printed_title, is_thesis)
     _offer_imprint(found, page, further, printed_title, bool(summaries))
     return found
@@ -89,6 +89,7 @@ def _other_titles(
         for block in on_page
         if block.lines[0] is neighbours[0] or (block.lines[-1] is neighbours[1] and block.size > front.text_size)
     ]
+    near += [block for block in titles.blocks(front, page) if block.labelled] if summaries else []
     for summary in (summary for summary in summaries if summary.language != own.language):
         candidates = titles.blocks(front, summary.page, summary.preamble)
         over = [line for line in summary.page.lines if line.top < summary.start.top][-14:]
@@ -145,6 +146,12 @@ def _credits(
         if is_thesis or sum(len(line.text) for line in repeated) > len(whole) / 2:
             credits.append(people.Credits(other, other.head, repeated))
     return credits
+
+
+def _credits_beside(summary: abstracts.Abstract) -> people.Credits:
+    """A thesis names its adviser again, above or under its abstract."""
+    labelled = [line for line in summary.page.lines if ":" in line.text and cues.ADVISER_LABEL.match(line.plain)]
+    return people.Credits(summary.page, [*summary.preamble, *labelled])
 
 
 def _offer_authors(

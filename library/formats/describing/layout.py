@@ -22,7 +22,7 @@ class Box:
 class Line:
     """A printed line or, in a word processor's file, a paragraph. Lines come in reading order."""
 
-    text: str  # in Unicode. A paragraph's own line breaks are "\n"
+    text: str  # in Unicode. A paragraph's own line breaks are "\n", and its tabs "\t"
     page: int = 1  # from 1; in a word processor's file, by the page breaks that it records
     size: float = 0  # of most of its letters, in points; in a scan, the line's height; 0 if unknown
     bold: bool = False
@@ -31,4 +31,5 @@ class Line:
     # Only for a paragraph:
     centred: bool = False
     style: str = ""  # "title", "subtitle", "heading", "author", "abstract" or "", whatever the file calls it
-    after_gap: bool = False  # an empty paragraph, or another cell or text box, comes before it
+    after_gap: bool = False  # an empty paragraph, or another text box, comes before it
+    cell: tuple[int, int] | None = None  # in a table: its row, counted through the file, and its column

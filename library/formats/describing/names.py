@@ -78,6 +78,8 @@ def names_in(text: str, *, whole: bool = True) -> list[str]:
         plain = cues.plain(part) + " "
         if rank := cues.HONORIFIC.match(plain):
             part = part[rank.end() :]
+        if (profession := cues.PROFESSION.match(cues.plain(part))) and _is_a_sure_name(part[profession.end() :]):
+            part = part[profession.end() :]
         if not part.strip(".) ") or _DEGREE.fullmatch(cues.plain(part)):
             continue
         if _is_name(part := re.sub(r"(?<=\w\w) ?[.…]+$| [a-h]$", "", " ".join(part.split()))):
@@ -97,6 +99,10 @@ def is_surely_a_name(name: str) -> bool:
     has_initial = any(re.fullmatch(r"(?:[^\W\d]\.-?)+", word) for word in words[:-1])
     surname_in_capitals = words[0].istitle() and words[-1].isupper() and len(words[-1]) > 3
     return len(words) < 5 and (plain[0] in _GIVEN_NAMES or has_initial or surname_in_capitals)
+
+
+def _is_a_sure_name(text: str) -> bool:
+    return _is_name(text) and is_surely_a_name(text)
 
 
 def has_a_common_family(name: str) -> bool:

@@ -11,6 +11,7 @@ from itertools import groupby
 from classifier.languages import ANALYSERS, analyser_for
 from library.formats.describing import cues
 from library.formats.describing.layout import Box, Line
+from library.formats.describing.paragraphs import with_places
 
 _USUAL_SIZE = 12
 _LONGEST_LINE = 10_000  # characters, of a paragraph
@@ -105,7 +106,8 @@ class Page:
 class Front:
     def __init__(self, lines: Iterable[Line], text: str) -> None:
         self.text = text  # the whole document's
-        placed = list(_placed(_with_names_whole(lines)))
+        tidied = [_tidied(line) for line in _with_names_whole(lines)]
+        placed = [Printed(line, box) for line, box in with_places(tidied) if any(map(str.isalnum, line.text))]
         self.pages = [Page(number, list(group)) for number, group in groupby(placed, lambda line: line.page)]
         sizes: Counter[float] = Counter()
         for line in [line for line in placed if line.is_prose and len(line.words) > 6] or placed:
@@ -192,18 +194,10 @@ def _with_names_whole(lines: Iterable[Line]) -> list[Line]:
     return whole
 
 
-def _placed(lines: Iterable[Line]) -> Iterator[Printed]:
-    top = 0.0
-    for line in lines:
-        size = _scanned_size(line) if line.scanned else line.size or _USUAL_SIZE
-        text = _LIGATURE.sub(
-            lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", line.text[:_LONGEST_LINE])
-        )
-        top += size * (1.6 if line.after_gap else 0.2)
-        for part in unicodedata.normalize("NFC", text).split("\n"):
-            top += 1.2 * size
-            if any(map(str.isalnum, part)):
-                part = re.sub(r" {4,}", "\t", part.strip()) if line.box is None else part.strip()
-                yield Printed(
-                    replace(line, text=re.sub("  +", " ", part), size=size), line.box or Box(0, top, 1, top, 9, 1)
-                )
+def _tidied(line: Line) -> Line:
+    size = _scanned_size(line) if line.scanned else line.size or _USUAL_SIZE
+    text = _LIGATURE.sub(
+        lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", line.text[:_LONGEST_LINE])
+    )
+    text = re.sub("  +", " ", unicodedata.normalize("NFC", text)).strip()
+    return line if (text, size) == (line.text, line.size) else replace(line, text=text, size=size)

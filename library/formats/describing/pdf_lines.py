@@ -36,6 +36,7 @@ _CLOSING = re.compile(rf"{_KEYWORDS.pattern}|^\W*(?:1|i)\W+introduction")
 _CREDITS = re.compile(r"(?i)©|copyright|supervis|advis[eo]r|dan\S{1,4}man|ng d\S{1,3}n\b|çevir|translat|edit[eoö]")
 _TITLE_PAGES = 4
 _SPARSE_PAGE, _FULL_PAGE = 600, 1600  # characters: of a title page, and the most of a copyright page
+_SMALLEST_WATERMARK = 14  # points
 _MOST_LINES = 250  # of a page; a map or a chart may have thousands
 # Gaps, in letter heights: between words, between names that no comma parts, and between columns.
 _SPACE, _TAB, _COLUMN = 0.14, 0.8, 2.6
@@ -91,7 +92,7 @@ def lines_of(
             rows[-1].append(piece)
         else:
             rows.append([piece])
-    return [letters.line(cell, number) for row in rows for cell in _cells(row)]
+    return [letters.line(cell, number) for row in rows for cell in _cells(row) if not letters.is_watermark(cell[0])]
 
 
 class _Letters:
@@ -174,6 +175,16 @@ class _Letters:
         )
         bold = self._is_bold(main[len(main) // 2].place) and self._is_bold(main[-1].place)
         return Line(_text(pieces, baseline, size), number, round(size, 1), bold, box)
+
+    def is_watermark(self, piece: _Piece) -> bool:
+        """Large, and pale grey or see-through. White is no sign of one: it is what a dark cover's title has."""
+        if piece.size < _SMALLEST_WATERMARK:
+            return False
+        values = [ctypes.c_uint() for _ in range(4)]
+        if not raw.FPDFText_GetFillColor(self.layer, piece.place, *values):
+            return False
+        *colour, opacity = (value.value for value in values)
+        return 0 < opacity < 140 or (min(colour) > 175 and max(colour) < 240 and max(colour) - min(colour) < 12)
 
     def _is_bold(self, index: int) -> bool:
         self.font.value = b""

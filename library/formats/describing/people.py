@@ -7,11 +7,12 @@ from itertools import islice, takewhile
 from library.formats.describing import cues
 from library.formats.describing.names import has_rank, is_surely_a_name, is_unlike_words, names_in
 from library.formats.describing.pages import Page, Printed, is_heading
-from library.formats.describing.titles import Block, is_date_line, key
+from library.formats.describing.titles import Block, is_between_bodies, is_date_line, key
 from library.formats.record import ADVISER
 
 AUTHOR = "author"
 _STUDENT_NUMBER = re.compile(r"[\W\d]*\w{0,3}\d{4}\W*")
+_EARLIER_DEGREE = re.compile(r"[bm]\.? ?(?:sc?|a|eng)\b.*\d{4}")  # the author's, under their name
 _ROLES = {
     AUTHOR: cues.AUTHOR_LABEL,
     ADVISER: cues.ADVISER_LABEL,
@@ -134,8 +135,12 @@ def authors_on(credits: Credits, title: Block | None, is_thesis: bool) -> list[s
     if title is None:
         return _byline([line for line in page.head if line not in credits.taken], page, sure=True)
     over = [line for line in page.head if line.top < title.lines[0].top and line not in credits.taken]
-    next_to = [*_under(title, credits)[:1], *over[-1:]]
-    return authors_under(title, credits) or _byline(over[-3:], page, sure=True) or _alone(next_to, title)
+    return (
+        authors_under(title, credits)
+        or _byline(over[-3:], page, sure=True)
+        or _alone(_under(title, credits), title)
+        or _alone(over[-1:], title)
+    )
 
 
 def authors_under(title: Block, credits: Credits) -> list[str]:
@@ -153,10 +158,14 @@ def _under(title: Block, credits: Credits) -> list[Printed]:
 
 def _alone(lines: Sequence[Printed], title: Block) -> list[str]:
     """On a book's cover, next to the title, nothing but its words tells a name from a subtitle."""
-    for line in lines if title.page.is_cover else ():
-        if (names := names_in(line.text)) and all(is_unlike_words(name, title.front.text) for name in names):
-            return names
-    return []
+    found: list[str] = []
+    for last, line in zip([*lines[:1], *lines], lines if title.page.is_cover else (), strict=False):
+        is_next = line.top - last.top < 2 * line.size and line.is_as_large(last) and line.bold == last.bold
+        names = names_in(line.text)
+        if not (is_next and names and all(is_unlike_words(name, title.front.text) for name in names)):
+            break
+        found += names
+    return found
 
 
 def _student(page: Page, taken: set[Printed], title: Block | None) -> list[str]:
@@ -165,7 +174,7 @@ def _student(page: Page, taken: set[Printed], title: Block | None) -> list[str]:
         line
         for line in page.head
         if line not in taken and names_in(line.text) and not is_date_line(line) and not cues.BODY.match(line.plain)
-        if not (has_rank(line.text) and cues.SENIOR.search(line.plain))
+        if not (has_rank(line.text) and cues.SENIOR.search(line.plain)) and not is_between_bodies(page, line, line)
     ]
     sure = [line for line in lines if is_surely_a_name(names_in(line.text)[0])]
     if title and not sure:  # the line after "Master of Science in" is a subject
@@ -261,7 +270,7 @@ def university_on(page: Page, title: Sequence[Printed]) -> str:
     """Where a Vietnamese university has member universities, the member grants the degree."""
     named = []
     for line in page.head:
-        if line not in title:
+        if line not in title and not _EARLIER_DEGREE.match(line.plain):
             for cell in line.text.split("\t"):
                 cell = re.sub(r"(?i)^(?:t\.? ?c\.?|at|of|to)\s+", "", cell.strip())
                 plain = cues.plain(cell)

@@ -79,6 +79,7 @@ def find_title(front: Front, stated: Sequence[str]) -> Title | None:
             continue
         found = blocks(front, page)
         candidates = [block for block in found if block.is_like_a_title() and _stands_out(block)]
+        candidates = [block for block in candidates if not _is_labelled_translation(block, candidates)]
         if candidates:
             largest = max(block.size for block in candidates)
             best = max(candidates, key=lambda block: _score(block, largest, hints))
@@ -91,6 +92,18 @@ def find_title(front: Front, stated: Sequence[str]) -> Title | None:
         if not is_notice and sum(len(line.words) for line in page.lines if line.is_prose) > 150:
             break  # the text has begun
     return None
+
+
+def _is_labelled_translation(block: Block, others: Sequence[Block]) -> bool:
+    """Some journals label the English title, in a box under the title and its authors."""
+    return block.labelled and any(
+        other.lines[0].top < block.lines[0].top
+        and other.size > block.size
+        and len(other.text) > len(block.text) / 2
+        and len({other.language, block.language} - {""}) == 2
+        and _has_byline(other)
+        for other in others
+    )
 
 
 def translations(title: Block, found: Sequence[Block]) -> list[Block]:
@@ -147,7 +160,8 @@ def _goes_on(run: list[Printed], line: Printed, page: Page) -> bool:
     pitch = line.top - last.top
     if not last.is_as_large(line) or last.style != line.style or pitch > 2.5 * max(last.size, line.size):
         return False
-    if _UNFINISHED.search(last.text) and last.bold == line.bold:
+    is_in_brackets = last.text.rfind("(") > last.text.rfind(")")
+    if (is_in_brackets or _UNFINISHED.search(last.text)) and last.bold == line.bold:
         return True
     if len(run) > 1 and pitch > 1.45 * (last.top - run[-2].top):
         return False
@@ -289,10 +303,10 @@ def _has_byline(block: Block) -> bool:
     ) and not (under and is_heading(under[0]))
 
 
-def _is_between_bodies(block: Block) -> bool:
-    """Then it is the rest of an institution's name, which took two lines."""
-    first, last = block.lines[0], block.lines[-1]
-    neighbours = ((first, block.page.over(first)), (last, block.page.under(last)))
+def is_between_bodies(page: Page, first: Printed, last: Printed) -> bool:
+    """Then these lines are part of an institution's name, which took more than one."""
+    ends_as_one = last is not first and cues.BODY.match(last.plain)
+    neighbours = ((first, page.over(first)), (last, last if ends_as_one else page.under(last)))
     return all(
         other and abs(other.top - line.top) < 2 * line.size and cues.BODY.match(other.plain)
         for line, other in neighbours
@@ -327,7 +341,7 @@ def _score(block: Block, largest: float, hints: set[str]) -> float:
         + 1.2 * _has_byline(block)
         - 4 * bool(is_masthead)
         - 3 * _is_citation(block)
-        - 3 * _is_between_bodies(block)
+        - 3 * is_between_bodies(page, first, block.lines[-1])
         - 1.5 * (bool(names_in(block.text)) and words < 4)
         - 1.0 * (first not in page.head)
         - 0.6 * page.lines.index(first) / len(page.lines)

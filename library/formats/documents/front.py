@@ -19,6 +19,8 @@ class Look(TypedDict, total=False):
     style: str
     raised: bool  # a footnote's or an affiliation's mark
     new_page: bool
+    in_table: bool
+    ends_row: bool  # Word 97 ends a row with the same mark as a cell
 
 
 _STYLES = {
@@ -51,6 +53,7 @@ class Front:
         self.lines: list[Line] = []
         self._runs: list[tuple[str, Look]] = []
         self._page = 1
+        self._row = self._column = 0
         self._gap = self._closed = False
 
     @property
@@ -77,7 +80,7 @@ class Front:
     def end_paragraph(self) -> None:
         """An empty one leaves a gap."""
         runs, self._runs = self._runs, []
-        parts = (" ".join(part.split()) for part in "".join(text for text, _ in runs).split("\n"))
+        parts = map(_spaced, "".join(text for text, _ in runs).split("\n"))
         if not (text := "\n".join(filter(None, parts))):
             self._gap = True
             return
@@ -87,8 +90,24 @@ class Front:
             letters[key] += len(words.strip())
         size, bold, centred, style = max(letters, key=letters.__getitem__)
         after_gap = self._gap and bool(self.lines) and self.lines[-1].page == self._page
-        self.lines.append(Line(text, self._page, size, bold, centred=centred, style=style, after_gap=after_gap))
+        cell = (self._row, self._column) if runs[-1][1].get("in_table") else None
+        self.lines.append(
+            Line(text, self._page, size, bold, centred=centred, style=style, after_gap=after_gap, cell=cell)
+        )
         self._gap = False
+
+    def end_cell(self) -> None:
+        self.end_if_begun()
+        self._gap &= not self._is_in_row()  # an empty cell leaves none
+        self._column += 1
+
+    def end_row(self) -> None:
+        self.end_if_begun()
+        self._gap = not self._is_in_row()
+        self._row, self._column = self._row + 1, 0
+
+    def _is_in_row(self) -> bool:
+        return bool(self.lines and (cell := self.lines[-1].cell) and cell[0] == self._row)
 
     def end_if_begun(self) -> None:
         if any(text.strip() for text, _ in self._runs):
@@ -103,3 +122,8 @@ class Front:
         self.end_if_begun()
         if self.lines:
             self._page = self.lines[-1].page + 1
+
+
+def _spaced(line: str) -> str:
+    """Typists set columns with tabs, or with many spaces."""
+    return "\t".join(filter(None, (" ".join(part.split()) for part in re.split(r"\t|\s{5}", line))))

@@ -53,7 +53,7 @@ def content_of(page: str) -> Content:
         titles=titles,
         authors=stated("citation_author", "dc.creator", "author"),
         date="".join(dates[:1]),
-        front=front_of(main, _MARKS, _look, ("td", "th"), Look(size=12)),
+        front=front_of(main, _MARKS, _look),
     )
 
 

@@ -6,6 +6,7 @@ library's secrets, and answers in JSON.
 
 import atexit
 import json
+import logging
 import math
 import os
 import signal
@@ -20,6 +21,8 @@ from typing import Any
 from library.formats.documents.reading import Extracted, NeedsOcr, TakesLong
 from library.formats.limits import Limits, limits
 from library.formats.record import FormatError
+
+logger = logging.getLogger(__name__)
 
 _PACKAGES = str(Path(__file__).resolve().parents[3])
 _CHILD = "library.formats.documents.child"
@@ -60,7 +63,10 @@ def _extract_once(path: Path, name: str, ocr: bool, patience: float) -> Extracte
         raise OSError(reply["errno"], os.strerror(reply["errno"]), str(path))
     if "error" in reply:
         raise (NeedsOcr if reply["needs_ocr"] else FormatError)(reply["error"])
-    return Extracted(**reply["extracted"])
+    extracted = Extracted(**reply["extracted"])
+    if extracted.fault:
+        logger.warning("A file was read, but a fault in Classmark kept it from being described: %s", extracted.fault)
+    return extracted
 
 
 class _Parser:

@@ -1,6 +1,6 @@
 """The text of a tree in which words stand between the tags, as in HTML and ODT."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 from lxml import etree
 
@@ -10,6 +10,7 @@ from library.formats.documents.lines import paragraphs
 from library.formats.xml import Element
 
 _LINE_BREAKS = ("br", "line-break")
+_CELLS, _ROWS = ("td", "th", "table-cell"), ("tr", "table-row")
 
 
 def flatten(root: Element, marks: Mapping[str, str]) -> str:
@@ -24,17 +25,21 @@ def flatten(root: Element, marks: Mapping[str, str]) -> str:
     return paragraphs("".join(parts))
 
 
-def front_of(
-    root: Element, marks: Mapping[str, str], look_of: Callable[[Element], Look], boxes: Collection[str], plain: Look
-) -> list[Line]:
-    """The first paragraphs of the same text. `boxes` names the cells and frames, which stand apart."""
-    front, looks = Front(), [plain]
+def front_of(root: Element, marks: Mapping[str, str], look_of: Callable[[Element], Look]) -> list[Line]:
+    """The first paragraphs of the same text."""
+    front, looks = Front(), [Look(size=12)]
     for event, element in etree.iterwalk(root, ("start", "end")):
         name, mark = element.tag.rpartition("}")[2], marks.get(element.tag, "")
         if front.is_full:
             break
-        if name in boxes:
+        if name == "text-box":
             front.leave_gap()
+        elif event == "end" and name in _CELLS:
+            front.end_cell()
+        elif event == "end" and name in _ROWS:
+            front.end_row()
+        elif name == "tab":
+            front.write("\t", looks[-1])
         elif name in _LINE_BREAKS or mark != "\n":
             front.write(mark, looks[-1])
         elif event == "end" and name == "p":
@@ -42,7 +47,7 @@ def front_of(
         else:
             front.end_if_begun()
         if event == "start":
-            own = look_of(element)
+            own = look_of(element) | (Look(in_table=True) if name in _CELLS else Look())
             if own.get("new_page"):
                 front.turn_page()
             looks.append(looks[-1] | own)

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import cast
 
@@ -19,6 +19,7 @@ MOST_PIXELS = 50_000_000  # A2 at that resolution, with room to spare; larger pa
 _LANGUAGES = "vie+tur+eng"  # the first is favoured, which Vietnamese needs and the others do not
 _SURE = 70  # mean confidence, of 100. Print scores over 85, a page on its side or a photograph under 50
 _LEGIBLE = 40
+_COLUMN = 2.6  # the least gap between two, in letter heights
 _A4_WIDTH = 595  # points
 
 
@@ -71,11 +72,23 @@ class Scanner:
             for _, paragraph in groupby(words, lambda row: row[2:4])
         )
         letters = sum(len(row[11]) for row in words)
-        lines = [_line(list(line), number, points, image.size) for _, line in groupby(words, lambda row: row[2:5])]
+        cells = (cell for _, line in groupby(words, lambda row: row[2:5]) for cell in _cells(list(line)))
+        lines = [_line(cell, number, points, image.size) for cell in cells]
         return Page(text, sum(float(row[10]) * len(row[11]) for row in words) / max(1, letters), lines)
 
     def _tesseract(self, *arguments: str, given: bytes = b"") -> str:
         return programs.run(["tesseract", *arguments], needed_for="a scan", package=self.package, given=given)
+
+
+def _cells(words: list[list[str]]) -> list[list[list[str]]]:
+    """Tesseract runs a line on across the gap between a cover's two columns."""
+    widest = _COLUMN * max(int(row[9]) for row in words)
+    cells = [words[:1]]
+    for before, word in pairwise(words):
+        if int(word[6]) - int(before[6]) - int(before[8]) > widest:
+            cells.append([])
+        cells[-1].append(word)
+    return cells
 
 
 def _line(words: list[list[str]], number: int, points: float, size: tuple[int, int]) -> Line:

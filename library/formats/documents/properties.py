@@ -3,6 +3,7 @@
 import datetime
 import mmap
 import re
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -54,9 +55,12 @@ def described(content: Content, text: str, *, by_account: bool) -> dict[str, Any
     from library.formats.describing.titles import key
 
     stated, named = title(content.titles), authors(content.authors)
-    printed = Description()
-    with suppress(Exception):  # a page that baffles the describer must not keep a sound file from being read
+    printed, fault = Description(), ""
+    try:
         printed = describe(content.front, text, [stated])
+    except Exception as error:  # a page that baffles the describer must not keep a sound file from being read
+        frames = traceback.extract_tb(error.__traceback__)
+        fault = f"{type(error).__name__} at {', '.join(f'{Path(one.filename).name}:{one.lineno}' for one in frames)}"
     values, pages = printed.values, printed.pages
 
     def prefer(name: str, value: object) -> None:
@@ -75,7 +79,7 @@ def described(content: Content, text: str, *, by_account: bool) -> dict[str, Any
     values.setdefault("authors", named)
     prefer("date", date(content.date))
     own: dict[str, Any] = {name: values.pop(name) for name in ("title", "authors", "date") if name in values}
-    return {**own, "more": values, "pages": pages}
+    return {**own, "more": values, "pages": pages, "fault": fault}
 
 
 def xmp(path: Path) -> tuple[list[str], list[str]]:

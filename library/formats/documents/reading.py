@@ -45,6 +45,7 @@ class Extracted:
     pages: dict[str, int] = field(default_factory=dict)  # where each field is printed; the rest are its properties
     # Each title, author and date in the file's properties, meant or not. Earlier releases stored them unmarked.
     properties: list[str] = field(default_factory=list)
+    fault: str = ""  # for the log: where describing it went wrong, in none of the document's words
 
 
 class TakesLong(FormatError):

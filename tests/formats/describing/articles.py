@@ -498,3 +498,24 @@ bl|Özet
 l|{OZET}""",
     title="Veri Yapıları",
 )
+
+sample(
+    "vi-english-title-under-a-label",
+    f"""^|Tạp chí Khoa học Tập 54, Số 7 (2018): 12-19
+13bl|ẢNH HƯỞNG CỦA ĐỘ MẶN ĐẾN SINH TRƯỞNG CỦA CÁ LÓC (Channa striata)
+11l|Đỗ Thị Hương*, Ngô Tú Trinh
+
+10bl|TÓM TẮT
+10l|{TOM_TAT}
+
+9l|Title: Effects of salinity on the growth of the snakehead
+
+11bl|1 GIỚI THIỆU
+11l|{VAN_BAN}""",
+    title="ẢNH HƯỞNG CỦA ĐỘ MẶN ĐẾN SINH TRƯỞNG CỦA CÁ LÓC (Channa striata)",
+    other_titles=["Effects of salinity on the growth of the snakehead"],
+    authors=["Đỗ Thị Hương", "Ngô Tú Trinh"],
+    date="2018",
+    type="article",
+    abstract=TOM_TAT,
+)

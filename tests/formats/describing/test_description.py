@@ -1,4 +1,5 @@
 import random
+import re
 import shutil
 
 import pytest
@@ -12,9 +13,6 @@ from library.formats.limits import limits
 from tests.formats.describing import typesetting
 from tests.formats.describing.prose import TEXT, VAN_BAN
 from tests.formats.describing.samples import SAMPLES, said_by
-
-# Their rows of cells have lost their places in a word processor's file.
-ONLY_IN_PRINT = {"en-authors-in-a-grid", "vi-english-abstract-first"}
 
 
 @pytest.fixture
@@ -33,7 +31,7 @@ def test_a_pdf_is_described_as_it_is_printed_and_no_more(read, name, spacing):
     assert said_by(read(typesetting.pdf(source, spacing))) == expected
 
 
-@pytest.mark.parametrize("name", [name for name in SAMPLES if name not in ONLY_IN_PRINT])
+@pytest.mark.parametrize("name", SAMPLES)
 def test_a_docx_is_described_alike(read, name):
     source, expected = SAMPLES[name]
     said = said_by(read(typesetting.docx(source)))
@@ -44,9 +42,29 @@ def test_a_docx_is_described_alike(read, name):
 @pytest.mark.parametrize("name", [name for name, (_, said) in SAMPLES.items() if "thesis" in said.get("type", "")])
 def test_a_thesis_whose_file_records_no_pages_is_described_alike(read, name):
     source, expected = SAMPLES[name]
-    said = said_by(read(typesetting.docx(source, breaks=False)))
-    on_later_pages = {"adviser"} if name == "en-with-earlier-degrees" else set()  # named only after the abstract
-    assert said == {field: value for field, value in expected.items() if field not in on_later_pages}
+    assert said_by(read(typesetting.docx(source, breaks=False))) == expected
+
+
+@pytest.mark.parametrize("between", ["\t\t", " " * 12])
+def test_tabs_or_spaces_may_set_a_covers_columns(read, between):
+    source, expected = SAMPLES["vi-labels-over-names"]
+    data = typesetting.docx(source.replace(">>", between))
+    assert said_by(read(data)) == expected
+
+
+@pytest.mark.parametrize(("colour", "title"), [("0.8 g", ""), ("0.5 g", "Örnek Kütüphanesi")])
+def test_a_pale_watermark_is_no_title(read, colour, title):
+    data = typesetting.pdf(f"30|Örnek Kütüphanesi\n\nl|{TEXT}").replace(
+        b"stream\nBT ", f"stream\n{colour} BT ".encode()
+    )
+    assert read(data).title == title
+
+
+def test_a_fault_in_describing_leaves_the_text_and_says_where_it_lies(read, monkeypatch):
+    monkeypatch.setattr("library.formats.describing.titles.find_title", lambda *_: {}["private words"])
+    extracted = read(typesetting.docx(f"l|{TEXT}"))
+    assert extracted.text == TEXT.strip()
+    assert re.fullmatch(r"KeyError at properties.py:\d+, description.py:\d+, test_description.py:\d+", extracted.fault)
 
 
 def test_a_page_that_is_stored_on_its_side_is_described_alike(read):
@@ -55,8 +73,9 @@ def test_a_page_that_is_stored_on_its_side_is_described_alike(read):
 
 
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
-def test_a_scanned_cover_is_described(read):
-    source, expected = SAMPLES["en-british"]
+@pytest.mark.parametrize("sample", ["en-british", "en-author-and-supervisor-side-by-side"])
+def test_a_scanned_cover_is_described(read, sample):
+    source, expected = SAMPLES[sample]
     assert said_by(read(typesetting.scan(source))) == {name: expected[name] for name in expected if name != "abstract"}
 
 
@@ -75,6 +94,7 @@ def test_each_value_has_its_page(read):
         "Copyright Law and E-mail",
         "Abstract Interpretation of Loops",
         "Sivas Kongresi ve Basın",
+        "Sınıf Öğretmeni Gözüyle Okuma",
         "Reading Habits at Ege University",
     ],
 )
@@ -90,6 +110,9 @@ def test_a_title_may_have_the_words_of_a_label(read, title):
         ("Ayşe KAYA Ali Rıza DEMİR", ["Ayşe KAYA", "Ali Rıza DEMİR"]),
         ("PGS.TS.Tô Thế Anh và ThS. Đỗ An", ["Tô Thế Anh", "Đỗ An"]),
         ("Jane O'Neil, PhD; J.-P. de la Rue (Example Labs)", ["Jane O'Neil", "J.-P. de la Rue"]),
+        ("İnş. Yük. Müh. Göktuğ KARAASLAN", ["Göktuğ KARAASLAN"]),
+        ("Veteriner Hekim Ali Kaya", ["Ali Kaya"]),
+        ("GEZİCİ KÜTÜPHANE HİZMETLERİ", []),
         ("Department of Physics", []),
         ("Thành phố Hồ Chí Minh", []),
         ("Ankara, Türkiye", []),

@@ -962,3 +962,98 @@ l|Title: Professor of Ocean Engineering""",
     adviser=["Lena Fairweather"],
     institution=["MASSACHUSETTS INSTITUTE OF TECHNOLOGY"],
 )
+
+sample(
+    "vi-labels-over-names",
+    """13b|TRƯỜNG ĐẠI HỌC AN GIANG
+
+18b|TÌM HIỂU LỄ HỘI VÙNG BẢY NÚI
+
+14b|KHÓA LUẬN TỐT NGHIỆP
+
+13bl|Cán bộ hướng dẫn:>>Sinh viên thực hiện:
+13l|DƯƠNG THẾ HẢO>>NÉANG SÓC KHA
+
+13|An Giang, 05/2013""",
+    title="TÌM HIỂU LỄ HỘI VÙNG BẢY NÚI",
+    authors=["NÉANG SÓC KHA"],
+    date="2013",
+    type="bachelor's thesis",
+    adviser=["DƯƠNG THẾ HẢO"],
+    institution=["TRƯỜNG ĐẠI HỌC AN GIANG"],
+)
+
+sample(
+    "vi-students-in-a-table",
+    """13b|TRƯỜNG ĐẠI HỌC BÁCH KHOA
+
+16b|ĐỒ ÁN TỐT NGHIỆP
+
+18b|THIẾT KẾ MÁY TƯỚI CHO NHÀ KÍNH
+
+l|GVHD>>:>>TS. Võ Tường An
+
+bl|STT>>Họ và tên>>MSSV
+l|1>>Kha Minh Tuấn>>1712345
+l|2>>Ông Thị Lan>>1712347
+
+13|TP. Hồ Chí Minh, tháng 7 năm 2021""",
+    title="THIẾT KẾ MÁY TƯỚI CHO NHÀ KÍNH",
+    authors=["Kha Minh Tuấn", "Ông Thị Lan"],
+    date="2021",
+    type="bachelor's thesis",
+    adviser=["Võ Tường An"],
+    institution=["TRƯỜNG ĐẠI HỌC BÁCH KHOA"],
+)
+
+sample(
+    "tr-hospital-named-after-a-doctor",
+    f"""b|T.C.
+b|SAĞLIK BİLİMLERİ ÜNİVERSİTESİ
+b|KIYIKÖY DR. SADİ YAMAN
+b|SAĞLIK UYGULAMA VE ARAŞTIRMA MERKEZİ
+b|AİLE HEKİMLİĞİ KLİNİĞİ
+
+
+14b|DİYABETLİ HASTALARDA UYKU KALİTESİ
+
+b|Dr. Gülbahar Öztoprak
+
+b|(TIPTA UZMANLIK TEZİ)
+
+b|İSTANBUL/2019
+---
+b|ÖZET
+l|{OZET}
+
+l|Danışman : Doç. Dr. Özlem Polat""",
+    title="DİYABETLİ HASTALARDA UYKU KALİTESİ",
+    authors=["Gülbahar Öztoprak"],
+    date="2019",
+    type="thesis",
+    abstract=OZET,
+    adviser=["Özlem Polat"],
+    institution=["SAĞLIK BİLİMLERİ ÜNİVERSİTESİ"],
+)
+
+sample(
+    "en-earlier-degree-from-elsewhere",
+    """ESSAYS ON INFORMAL LABOUR
+
+
+by
+Ceyda Elgün
+B.S., Economics, Ege University, 2005
+
+
+Submitted in partial fulfillment of the requirements for the degree of
+Master of Science
+
+Boğaziçi University
+2009""",
+    title="ESSAYS ON INFORMAL LABOUR",
+    authors=["Ceyda Elgün"],
+    date="2009",
+    type="master's thesis",
+    institution=["Boğaziçi University"],
+)

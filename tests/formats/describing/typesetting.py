@@ -96,7 +96,8 @@ def docx(source, breaks=True, parts=None):
 
     def written(text, size, bold, left, _edge):
         look = f'<w:rPr>{"<w:b/>" * bold}<w:sz w:val="{2 * size:.0f}"/></w:rPr>'
-        run = f'<w:r>{look}<w:t xml:space="preserve">{html.escape(text.strip())}</w:t></w:r>'
+        words = html.escape(text.strip()).replace("\t", "</w:t><w:tab/><w:t>")
+        run = f'<w:r>{look}<w:t xml:space="preserve">{words}</w:t></w:r>'
         return f'<w:p><w:pPr><w:jc w:val="{"both" if left else "center"}"/></w:pPr>{run}</w:p>'
 
     def row(paragraph):

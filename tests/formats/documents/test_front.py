@@ -51,3 +51,27 @@ def test_a_cover_looks_the_same_in_every_format(tmp_path, data):
         ("Ali Kaya", 1, 12, False, False, "", True),
         ("Rain", 2, 12, False, False, "", False),
     ]
+
+
+def table(whole, row, cell, paragraph):
+    rows = [[["a", "b"], [""], ["c"]], [[""], ["d"], ["e"]]]
+    cells = (["".join(map(paragraph.format, one)) for one in cells] for cells in rows)
+    return whole.format("".join(row.format("".join(map(cell.format, one))) for one in cells)) + paragraph.format("f")
+
+
+WORD_TABLE = ("<w:tbl>{}</w:tbl>", "<w:tr>{}</w:tr>", "<w:tc>{}</w:tc>", "<w:p><w:r><w:t>{}</w:t></w:r></w:p>")
+ODT_TABLE = ("{}", "<table-row>{}</table-row>", "<table-cell>{}</table-cell>", "<text:p>{}</text:p>")
+TABLES = {
+    "docx": files.docx(markup=table(*WORD_TABLE)),
+    "odt": files.odt(markup=table(*ODT_TABLE)),
+    "html": table("<table>{}</table>", "<tr>{}</tr>", "<td>{}</td>", "<p>{}</p>").encode(),
+    "rtf": rb"{\rtf1\pard\intbl a\par b\cell\cell c\cell\row\cell d\cell e\cell\row\pard f\par}",
+}
+
+
+@pytest.mark.parametrize("kind", TABLES)
+def test_a_paragraph_knows_its_cell_in_every_format(tmp_path, kind):
+    (tmp_path / "file").write_bytes(TABLES[kind])
+    front = registry.content_of(Reading(tmp_path / "file", limits()), "file")[1].front
+    expected = {"a": (0, 0), "b": (0, 0), "c": (0, 2), "d": (1, 1), "e": (1, 2), "f": None}
+    assert {line.text: line.cell for line in front} == expected

@@ -110,7 +110,9 @@ def _front(document: bytes, table: bytes, unseen: list[tuple[int, int]]) -> list
             for part in re.split("([\r\a\f\x13-\x15])", text.replace("\0", "")):
                 if part in ("\x13", "\x14", "\x15"):
                     fields = fields + 1 if part == "\x13" else max(0, fields - 1)
-                elif mark := {"\r": front.end_paragraph, "\a": front.leave_gap, "\f": front.turn_page}.get(part):
+                elif part == "\a" and look.get("ends_row"):
+                    front.end_row()
+                elif mark := {"\r": front.end_paragraph, "\a": front.end_cell, "\f": front.turn_page}.get(part):
                     mark()
                 elif not fields:
                     front.write(part.translate(_CHARACTERS), look)

@@ -62,7 +62,7 @@ def _front(body: xml.Element, parts: list[xml.Element]) -> list[Line]:
         look = named(own.get("style-name", "")) if name in ("p", "h", "span") else Look()
         return Look(style="heading") | look if name == "h" else look
 
-    return front_of(body, _MARKS, look_of, ("table-cell", "text-box"), Look(size=12))
+    return front_of(body, _MARKS, look_of)
 
 
 def _look(style: xml.Element) -> Look:

@@ -31,7 +31,8 @@ _PLAIN = Look(size=12, bold=False, raised=False)
 _LOOKS = {
     **dict.fromkeys(("ql", "qr", "qj"), Look(centred=False)),
     **dict.fromkeys(("nosupersub", "sub"), Look(raised=False)),
-    **{"qc": Look(centred=True), "super": Look(raised=True), "pard": Look(centred=False, style=""), "plain": _PLAIN},
+    **{"qc": Look(centred=True), "super": Look(raised=True), "intbl": Look(in_table=True), "plain": _PLAIN},
+    "pard": Look(centred=False, style="", in_table=False),
 }
 _CODE_PAGES = {  # by a font's \fcharset
     **{0: "cp1252", 77: "mac_roman", 128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "cp1253"},
@@ -139,7 +140,11 @@ class _Reader:
         elif word in ("page", "sect", "pagebb"):
             self.front.turn_page()
         elif word in ("cell", "nestcell"):
-            self.front.leave_gap()
+            self.front.end_cell()
+        elif word in ("row", "nestrow"):
+            self.front.end_row()
+        elif word == "tab":
+            self.front.write("\t", group.look)
 
     def _control(self, word: str, number: int) -> None:
         group = self.group

@@ -22,6 +22,8 @@ class WordText:
         self.front = Front()
         self._styles: dict[str, tuple[str, Look]] = {}
         self._usual_style = ""
+        self._cell: xml.Element | None = None
+        self._row: xml.Element | None = None
         self._plain = Look(size=10) | _look(styles.find("{*}docDefaults/{*}rPrDefault/{*}rPr"))
         for style in styles.iter("{*}style"):
             stated = attributes(style)
@@ -39,15 +41,22 @@ class WordText:
     def add(self, paragraph: xml.Element) -> None:
         self.lines.append(_text(paragraph))
         if not self.front.is_full:
-            in_cell = paragraph.getparent().tag.endswith("}tc")
-            if in_cell:
-                self.front.leave_gap()
             self._lay_out(paragraph)
+
+    def _enter_cell(self, paragraph: xml.Element) -> Look:
+        cell, row = (next(paragraph.iterancestors(name), None) for name in ("{*}tc", "{*}tr"))
+        if row is not self._row and self._row is not None:
+            self.front.end_row()
+        elif cell is not self._cell and self._cell is not None:
+            self.front.end_cell()
+        self._cell, self._row = cell, row
+        return Look(in_table=cell is not None)
 
     def _lay_out(self, paragraph: xml.Element) -> None:
         properties = paragraph.find("{*}pPr")
         style = _value(paragraph.find("{*}pPr/{*}pStyle")) or self._usual_style
         look = self._plain | style_named(style) | inherited(self._styles, style) | _look(properties)
+        look |= self._enter_cell(paragraph)
         if look.get("new_page"):
             self.front.turn_page()
         boxes = []
@@ -72,6 +81,8 @@ class WordText:
             name = part.tag.rpartition("}")[2]
             if name == "lastRenderedPageBreak" or (name == "br" and _value(part) == "page"):
                 self.front.turn_page()
+            elif name in ("tab", "ptab"):
+                self.front.write("\t", look)
             else:
                 self.front.write((part.text or "").replace("\n", " ") if name == "t" else _MARKS.get(name, ""), look)
 
