@@ -22,7 +22,7 @@ def is_document(data: bytes, name: str) -> bool:
 
 
 def read(reading: Reading, data: bytes, name: str) -> Content:
-    """A part that cannot be read fails the whole, which would otherwise lack it in silence."""
+    """Raises `UnreadablePart`, which fails the whole unless its reader can do without the part."""
     if reading.depth == _DEEPEST:
         raise FormatError("The file holds files within files, too deep to be read. Save them and upload each.")
     with tempfile.NamedTemporaryFile() as copy:

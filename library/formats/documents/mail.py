@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from email.message import EmailMessage, MIMEPart
+from typing import cast
 
 from library.formats import encoding
 from library.formats.documents import embedded, html, sniffing
@@ -15,6 +16,7 @@ from library.formats.record import FormatError
 from library.formats.utf8 import is_utf8
 
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_NOT_READ = "[could not be read]"
 _CODECS = {"iso8859-9": "cp1254", "ascii": "", "iso8859-1": "", "cp1252": ""}  # the defaults are seldom meant
 
 
@@ -29,13 +31,18 @@ def read(reading: Reading) -> Content:
     message = email.message_from_bytes(data, policy=email.policy.default)
     if message.get_content_type() in _ENCRYPTED:
         raise FormatError("The message is encrypted or sealed. Open it, print it to PDF and upload that.")
-    subject, body = _header(message, "subject"), _body(message)
+    subject = _header(message, "subject")
     if sniffing.is_saved_page(data[: sniffing.HEAD_SIZE].decode("latin-1")):
+        body = _body(message)
         return replace(body, titles=[*body.titles, subject])  # its sender is the browser, and its date the saving
+    unread: list[FormatError] = []
+    texts = list(filter(str.strip, _texts(reading, message, unread)))
+    if unread and len(texts) <= 2 * len(unread):  # it has nothing but their names
+        raise unread[0]
     senders = getattr(message["from"], "addresses", ())
     sent = getattr(message["date"], "datetime", None)
     return Content(
-        "\n\n".join([subject, body.text, *_attached(reading, message)]),
+        "\n\n".join([subject, *texts]),
         titles=[subject],
         authors=[_decoded(sender.display_name) or sender.addr_spec for sender in senders],
         date=sent.date().isoformat() if sent else "",
@@ -75,20 +82,46 @@ def _text_of(part: MIMEPart) -> Content:
     return Content(encoding.decode(data, codec) if data else "")
 
 
-def _attached(reading: Reading, message: EmailMessage) -> Iterator[str]:
-    """The name of each attachment, and the text of those that are documents."""
-    for part in message.iter_attachments() if message.is_multipart() else [message] * (not _is_text(message)):
-        name = part.get_filename("")
-        if part.get_content_maintype() == "multipart":
-            yield from (_body(part).text, *_attached(reading, part))
-        elif part.get_content_type() == "message/rfc822":
-            yield embedded.read(reading, part.get_content().as_bytes(), name or "message.eml").text
-        elif _is_text(part) and not name:
-            yield _text_of(part).text
-        elif part.get_content_maintype() != "image" or (part.is_attachment() and not part["content-id"]):  # no logos
-            yield name
-            if (data := _bytes_of(part)) and embedded.is_document(data, name):
-                yield embedded.read(reading, data, name).text
+def _texts(reading: Reading, part: EmailMessage, unread: list[FormatError]) -> Iterator[str]:
+    """The message's own words, the name of each attachment, and the text of those that are documents."""
+    name = part.get_filename("")
+    if part.get_content_maintype() == "multipart":
+        yield from _texts_of_parts(reading, part, unread)
+    elif part.get_content_type() == "message/rfc822":
+        yield _attached(reading, part.get_content().as_bytes(), name or "message.eml", unread)
+    elif _is_text(part) and not name:
+        yield _text_of(part).text
+    elif not _is_logo_or_seal(part):
+        yield name
+        if (data := _bytes_of(part)) and embedded.is_document(data, name):
+            yield _attached(reading, data, name, unread)
+
+
+def _texts_of_parts(reading: Reading, whole: EmailMessage, unread: list[FormatError]) -> Iterator[str]:
+    parts = cast(list[EmailMessage], list(whole.iter_parts()))
+    if whole.get_content_subtype() == "alternative":  # the fullest is last, and Apple's has the attachments
+        forms = (list(_texts(reading, part, unread)) for part in parts[::-1] if _is_text(part) or part.is_multipart())
+        yield from next((texts for texts in forms if "".join(texts).strip()), [])
+        return
+    for place, part in enumerate(parts):
+        # What a page needs for its look follows it, without a name.
+        if whole.get_content_subtype() != "related" or not place or part.get_filename():
+            yield from _texts(reading, part, unread)
+
+
+def _attached(reading: Reading, data: bytes, name: str, unread: list[FormatError]) -> str:
+    """A message is worth keeping without an attachment that cannot be read. Its text shows the gap."""
+    try:
+        return embedded.read(reading, data, name).text
+    except embedded.UnreadablePart as error:
+        unread.append(error)
+        return _NOT_READ
+
+
+def _is_logo_or_seal(part: EmailMessage) -> bool:
+    if part.get_content_maintype() == "image":
+        return not part.is_attachment() or bool(part["content-id"])
+    return part.get_content_subtype().endswith("-signature")
 
 
 def _is_text(part: EmailMessage) -> bool:

@@ -89,8 +89,10 @@ def _is_message(text: str) -> bool:
     """A memorandum has From, To and Subject too, but none of the headers that programs add."""
     headers = _HEADERS.match(text)
     names = set(re.findall(r"(?m)^([\w-]+):", headers[1].lower())) if headers else set()
-    technical = names & {"mime-version", "message-id", "received", "return-path", "content-transfer-encoding"}
-    return bool(technical) or {"from", "content-type"} <= names
+    technical = names & {"mime-version", "message-id", "return-path", "content-transfer-encoding"}
+    # An article or a letter may note the day on which it was received.
+    is_relayed = bool(headers and re.search(r"(?im)^received:\s+(?:from|by) \S+\.\w\w", headers[1]))
+    return bool(technical) or is_relayed or {"from", "content-type"} <= names
 
 
 def _sniff(stream: IO[bytes], ending: str) -> str | None:

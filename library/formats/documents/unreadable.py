@@ -13,10 +13,11 @@ _MARKUP = {
     "Excel 2003 XML": r"(?s)(<[?!].*?>\s*)*+<(\w+:)?Workbook[\s>]",
     "XML": r"<\?xml\s|<[\w:.-]+\s[^<>]*\bxmlns[:=]|(?s:<([\w:.-]+)>\s*<[\w:.-]+[\s>].*</\w)",
     "JSON": r'(\[\s*)?\{\s*"[^"\n]*"\s*:',
-    "mbox": r"From \S+ .*\d\d:\d\d.*\r?\n[\w-]+: ",
+    "mbox": r"From \S+ +[A-Z][a-z]{2},? .*\d\d:\d\d.*\r?\n[\w-]+: ",
     "vCard": r"BEGIN:VCARD\s",
     "iCalendar": r"BEGIN:VCALENDAR\s",
 }
+_LINE_OF_JSON = re.compile(r'[{}]|^\s*["\[\]\d]')
 _LISTS = {
     "RIS": r"(.*\n){0,5}TY  - \w+\s*\n\w\w  - ",
     "BibTeX": r"(%.*\n\s*)*+@(?i:article|book|inbook|incollection|inproceedings|misc|\w+thesis|techreport)\s*\{",
@@ -51,7 +52,13 @@ _STREAMS = {"PowerPoint Document": ".ppt", "__substg1.0_": ".msg", "Workbook": "
 def markup_in(text: str) -> str:
     """The name of the format, if a text is markup that no reader here knows."""
     text = text.lstrip()
-    return next((name for name, start in (_MARKUP | _LISTS).items() if re.match(start, text)), "")
+    name = next((name for name, start in (_MARKUP | _LISTS).items() if re.match(start, text)), "")
+    return "" if name == "JSON" and _is_mostly_prose(text) else name
+
+
+def _is_mostly_prose(text: str) -> bool:
+    """As notes are that open with a piece of code, or a text that has a line of data about itself first."""
+    return sum(len(line) for line in text.splitlines() if not _LINE_OF_JSON.search(line)) > 0.6 * len(text)
 
 
 def refusal(head: bytes, text: str, name: str) -> FormatError:

@@ -2,10 +2,14 @@
 
 import base64
 from email.message import EmailMessage
+from email.mime.application import MIMEApplication
+from email.mime.multipart import MIMEMultipart
+from email.mime.text import MIMEText
 
 import pypdfium2 as pdfium
 import pytest
 
+from library.formats.documents import sniffing
 from library.formats.record import FormatError
 from tests.formats.documents import files
 
@@ -97,11 +101,27 @@ def test_a_message_has_its_body_once_and_then_its_attachments(read):
     assert lines(read(mail.as_bytes())) == expected
 
 
-def test_an_attachment_that_cannot_be_read_is_named(read):
-    mail = message()
+def with_locked_file(mail):
     mail.add_attachment(files.doc(["words"], flags=0x100), "application", "msword", filename="a.doc")
+    return mail.as_bytes()
+
+
+def test_a_message_is_read_without_an_attachment_that_cannot_be(read):
+    assert lines(read(with_locked_file(message()))) == ["Buğday hasadı", TEXT, "a.doc", "[could not be read]"]
+
+
+def test_a_message_that_has_nothing_else_fails_with_its_attachment(read):
     with pytest.raises(FormatError, match=r"“a\.doc”, which lies inside.*password"):
-        read(mail.as_bytes())
+        read(with_locked_file(message("")))
+
+
+@pytest.mark.parametrize("wrapper", ["alternative", "signed"])
+def test_apples_messages_and_signed_ones_give_each_part_once(read, wrapper):
+    inner, other = MIMEMultipart(), MIMEApplication(b"seal", "pkcs7-signature", name="smime.p7s")
+    for part in (MIMEText(TEXT), MIMEApplication(files.docx(["Report"]), name="a.docx"), MIMEText("Regards")):
+        inner.attach(part)
+    mail = MIMEMultipart(wrapper, _subparts=[inner, other] if wrapper == "signed" else [MIMEText(TEXT), inner])
+    assert lines(read(mail.as_bytes())) == [TEXT, "a.docx", "Report", "Regards"]
 
 
 def test_a_saved_page_is_not_by_its_browser_nor_of_the_day_it_was_saved(read):
@@ -109,9 +129,17 @@ def test_a_saved_page_is_not_by_its_browser_nor_of_the_day_it_was_saved(read):
     assert (extracted.text, extracted.title, extracted.authors, extracted.date) == (TEXT, "Hasat günü", [], "")
 
 
-def test_a_memorandum_is_no_message(read):
-    memorandum = "From: The director\nTo: All staff\nSubject: Hours\n\nWe open at nine."
-    assert read(memorandum, "memo.txt").text == memorandum
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "From: The director\nTo: All staff\nSubject: Hours",
+        "Title: Wheat\nReceived: 12 March 2020\nAccepted: 3 May 2020",
+        "From Ankara the train leaves at 10:30\nNote: it is often late",
+        '{"source": "archive"}',
+    ],
+)
+def test_a_text_may_open_as_a_message_or_data_does(read, opening):
+    assert read(f"{opening}\n\n{TEXT}", "memo.txt").text == f"{opening}\n\n{TEXT}"
 
 
 WORD_2003 = f"""<?xml version="1.0"?><?mso-application progid="Word.Document"?>
@@ -128,8 +156,12 @@ FLAT_ODT = f"""<office:document {files.OFFICE} office:mimetype="application/vnd.
     <office:body><text:p>{TEXT}</text:p><text:p>Note</text:p></office:body></office:document>"""
 JATS = f"<article><front><abstract><p><bold>L</bold>{TEXT[1:]}</p></abstract></front><body><p>Note</p></body></article>"
 
+TEI = f'<TEI xmlns="t"><text><body><p>{TEXT[:2]}<hi>{TEXT[2:]}</hi><del>x</del></p><p>Note</p></body></text></TEI>'
+DOCBOOK = f'<!DOCTYPE book SYSTEM "b.dtd"><book><chapter><para>{TEXT}</para><para>Note</para></chapter></book>'
+FICTION_BOOK = f'<FictionBook xmlns="f"><body><p>{TEXT}</p><p>Note</p></body><binary>AAAA</binary></FictionBook>'
 
-@pytest.mark.parametrize("source", [WORD_2003, FLAT_DOCX, FLAT_ODT, JATS], ids=range(4))
+
+@pytest.mark.parametrize("source", [WORD_2003, FLAT_DOCX, FLAT_ODT, JATS, TEI, DOCBOOK, FICTION_BOOK], ids=range(7))
 def test_a_document_in_one_xml_file_gives_its_text(read, source):
     assert lines(read(source, "a.doc")) == [TEXT, "Note"]
 
@@ -167,3 +199,18 @@ def test_a_pdf_package_gives_the_documents_in_it(read, tmp_path, cover, kept):
         package.new_attachment(name).set_data(data)
     package.save(tmp_path / "package")
     assert lines(read((tmp_path / "package").read_bytes())) == [*kept, "First", "Second"]
+
+
+def test_opendocument_slides_give_their_title_text_and_notes(read):
+    frame = '<frame class="{}"><text-box><text:p>{}</text:p></text-box></frame>'.format
+    slides = f"<page>{frame('title', 'Buğday hasadı')}<notes>{frame('notes', 'Note')}</notes></page>"
+    slides += f"<page>{frame('outline', TEXT)}</page>"
+    extracted = read(files.odt(markup=slides, parts={"mimetype": sniffing.ODP}))
+    assert (lines(extracted), extracted.title) == (["Buğday hasadı", "Note", TEXT], "Buğday hasadı")
+    assert extracted.media_type == sniffing.ODP
+
+
+def test_an_xfa_form_is_refused_and_not_stored_as_its_notice(read):
+    form = b"/Type/Catalog/NeedsRendering true/AcroForm<</Fields[]/XFA[]>>"
+    with pytest.raises(FormatError, match="XFA form"):
+        read(files.pdf([["Please wait..."]]).replace(b"/Type/Catalog", form))
