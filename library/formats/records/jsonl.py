@@ -12,6 +12,7 @@ from library.formats.record import FormatError, Record, Row
 from library.formats.records import text
 from library.formats.records.marc.incoming import record_in_json
 from library.formats.records.references import csl_json
+from library.formats.records.references.reference import within_known_topics
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.values.fields import mapping_from, record_from, storable_json
 
@@ -53,7 +54,8 @@ def _record(written: str, source: Source, options: ReadOptions) -> Record:
         and parsed.keys().isdisjoint(("title", "text"))
     ):
         return record_in_json(storable_json(parsed), options)
-    return record_from(csl_json.plain(parsed), options, source.beside)
+    record = record_from(item := csl_json.plain(parsed), options, source.beside)
+    return record if item is parsed or "keyword" not in parsed else within_known_topics(record, options)
 
 
 def _parse(written: str) -> Any:

@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from library.formats.record import FURTHER_FIELDS
-from library.models import Document
+from library.models import Document, Topic
 from library.services.search import export
 from library.services.topics import schemes
 from tests.formats.records.catalogues import marc, records_in, written
@@ -158,3 +158,20 @@ def test_what_an_earlier_release_kept_as_metadata_goes_out_once_and_stays():
     for format in ENDINGS:
         assert counts(run_import(*exported(format))) == (0, 0, 1, 0), format
     assert Document.objects.values().get() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.ris", "TY  - JOUR\nTI  - Wheat\nKW  - FARMING\nKW  - Dry soil\nER  - "),
+        ("a.bib", "@article{a, title={Wheat}, keywords={FARMING, Dry soil}}"),
+        ("a.json", '[{"title": "Wheat", "issued": {"raw": "2001"}, "keyword": "FARMING, Dry soil"}]'),
+    ],
+)
+def test_a_reference_lists_keywords_only_choose_among_a_librarys_own_topics(name, data):
+    run_import("own.jsonl", lines({"title": "Barley", "topics": ["Farming"]}))
+    run_import(name, data.encode())
+    wheat, [topic] = Document.objects.get(title="Wheat"), Topic.objects.all()
+    assert (wheat.topics, wheat.author_keywords) == ([topic.pk], ["Dry soil"])
+    run_import("b" + name, data.replace("Wheat", "Rye").encode(), columns={"subjects": "topics"})
+    assert Topic.objects.count() == 2

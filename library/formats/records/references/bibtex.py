@@ -10,7 +10,7 @@ from typing import Any
 from library.formats.limits import limits
 from library.formats.record import ADVISER, INSTITUTION, FormatError, Record, Row
 from library.formats.records import text
-from library.formats.records.references.reference import in_role, record_of, terms_in
+from library.formats.records.references.reference import in_role, record_of, terms_in, within_known_topics
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.values.dates import iso_date
 from library.formats.records.values.further_fields import type_for
@@ -100,7 +100,7 @@ def _record(entry: Any, strings: dict[str, str], source: Source, options: ReadOp
     files = _paths(values.pop("file", ""))
     # A key is its owner's handle, which another list may well give to another work.
     others = {"citation_key": entry.key} | {key: take(key) for key in list(values)}
-    return record_of(fields, others, files, source, options)
+    return within_known_topics(record_of(fields, others, files, source, options), options)
 
 
 def _joined(written: str, strings: dict[str, str]) -> str:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
+from classifier.languages import normal_form
 from library.formats.record import Contributor, Record
+from library.formats.records.columns import fold
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.values.fields import record_from
 from library.formats.records.values.languages import first_language
@@ -30,6 +33,21 @@ def record_of(
             "To have it, import the list and its files in one folder or ZIP file."
         )
     return record
+
+
+def within_known_topics(record: Record, options: ReadOptions) -> Record:
+    """Free keywords would swamp a library that has topics of its own, so there they only choose among those."""
+    if options.known_topics and "subjects" not in map(fold, options.columns):
+        known = _normal_forms(options.known_topics)
+        others = [topic.name for topic in record.topics if normal_form(topic.name) not in known]
+        record.topics = [topic for topic in record.topics if topic.name not in others]
+        record.author_keywords = list(dict.fromkeys([*record.author_keywords, *others]))
+    return record
+
+
+@lru_cache(maxsize=1)
+def _normal_forms(names: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(normal_form, names))
 
 
 def filled(fields: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from library.formats.record import ADVISER, INSTITUTION, Record, Row
 from library.formats.records import text
-from library.formats.records.references.reference import in_role, record_of
+from library.formats.records.references.reference import in_role, record_of, within_known_topics
 from library.formats.records.source import ReadOptions, Source
 from library.formats.records.values.dates import YEAR
 from library.formats.records.values.further_fields import type_for
@@ -84,7 +84,7 @@ def _record(lines: text.Entry, source: Source, options: ReadOptions) -> Record:
     }
     files = items("L1")
     others = {rispy.TAG_KEY_MAPPING.get(tag, tag): "; ".join(texts(tag)) for tag in list(values)}
-    return record_of(fields, others, files, source, options)
+    return within_known_topics(record_of(fields, others, files, source, options), options)
 
 
 def _date(years: list[str], days: list[str]) -> str:
