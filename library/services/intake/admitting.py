@@ -215,6 +215,8 @@ class _Batch:
         unsure = not named and not arrival.equals(document) and arrival.may_be_export_of(document, content)
         revision = Revision(arrival, document, content, self.returned.get(document.pk))
         changes = _changes(revision, mended) if named or unsure else {}
+        if not (named or unsure or document.pk in self.created or self.conflicts.used_twice(arrival, document)):
+            changes = revision.additions()
         improved = revision.improvements()
         if self.terms.update or mended:
             changes = improved | changes

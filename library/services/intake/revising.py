@@ -69,6 +69,21 @@ class Revision:
             changes["marc"] = record.marc
         return changes
 
+    def additions(self) -> dict[str, Any]:
+        """A record that is known only by its file fills the blanks, and outranks what was read from that file."""
+        record, document = self.arrival.record, self.document
+        if not (self.arrival.original and self.arrival.original.pk == document.original_id):
+            return {}
+        changes = {
+            name: value
+            for name, value in self.changes().items()
+            if name in CATALOGUE_FIELDS and name not in ("language", "metadata")
+            if not getattr(document, name) or origins.is_from_file(document, name)
+        }
+        if changes and not record.metadata.keys() <= document.metadata.keys():
+            changes["metadata"] = record.metadata | document.metadata
+        return changes
+
     def improvements(self) -> dict[str, Any]:
         """What is read from the record now, and was misread or only kept as metadata when the document came from it."""
         record, document = self.arrival.record, self.document

@@ -42,6 +42,25 @@ def test_reading_again_keeps_a_later_record_and_a_librarians_blank():
     assert origins_of(document)["abstract"] == Origin("record")
 
 
+def listed(*records):
+    rows = importing.lines(*({"file": FILE[0], **record} for record in records))
+    return importing.run_import("a.zip", importing.zipped({"list.jsonl": rows, FILE[0]: FILE[1]}))
+
+
+def test_a_later_record_without_an_id_outranks_the_pages_of_its_file_but_no_record_or_librarian():
+    editing.edit(add(file=FILE, date="2001"), {"authors": ["Own"]}, None)
+    record = {"title": "Listed", "authors": ["Listed"], "date": "2002", "publisher": "Press", "shelf": "A"}
+    imported = listed(record, {"title": "Twice", "rights": "Free"})
+    fields = ("title", "authors", "date", "publisher", "rights", "abstract", "metadata")
+    assert importing.catalogue(*fields) == [("Listed", ["Own"], "2001", "Press", "", OZET, {"shelf": "A"})]
+    assert [row.outcome for row in imported.rows.order_by("position")] == ["updated", "duplicate"]
+    again = listed(record)
+    assert [row.outcome for row in again.rows.all()] == ["duplicate"]
+    importing.undone(again)
+    importing.undone(imported)
+    assert importing.catalogue("title", "publisher") == [(SAID["title"], "")]
+
+
 def test_undoing_an_import_makes_a_value_the_files_again():
     add(file=FILE, id="1")
     imported = importing.run_import("a.jsonl", importing.lines({"id": "1", "title": SAID["title"], "date": "2001"}))
