@@ -48,3 +48,13 @@ def acting(channel: Channel, user_id: Callable[[], Any] = lambda: None, address:
         yield
     finally:
         _actor.reset(token)
+
+
+@contextmanager
+def acting_for_nobody() -> Iterator[None]:
+    """For work that is somebody else's, and names its own actor."""
+    token = _actor.set(None)
+    try:
+        yield
+    finally:
+        _actor.reset(token)

@@ -58,6 +58,9 @@ KINDS = {
     "import": Kind(gettext_lazy("Import"), "library.services.intake.import_reading.run_import"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.intake.undo.run_undo"),
     "read_again": Kind(gettext_lazy("Reading documents again"), "library.services.documents.rereading.run_rereading"),
+    "preview_edit": Kind(gettext_lazy("Previewing a bulk edit"), "library.services.bulk_edits.running.run_preview"),
+    "bulk_edit": Kind(gettext_lazy("Bulk edit"), "library.services.bulk_edits.running.run_edit"),
+    "undo_edit": Kind(gettext_lazy("Undoing a bulk edit"), "library.services.bulk_edits.running.run_undo"),
     "trash": Kind(gettext_lazy("Moving documents to the bin"), "library.services.documents.bin.run_trashing"),
     "restore_bin": Kind(gettext_lazy("Restoring from the bin"), "library.services.documents.bin.run_restoring"),
     "empty_bin": Kind(gettext_lazy("Emptying the bin"), "library.services.documents.bin.run_emptying"),
@@ -155,6 +158,15 @@ def run_next_job(queue: Queue, only: Collection[int] | None = None) -> bool:
         job.refresh_from_db()
     run(job)
     return True
+
+
+def make_way(*, but: Collection[str]) -> None:
+    """For a long job, between two of its transactions: run the jobs that wait behind it, `but` those of some kinds."""
+    waiting = Job.objects.filter(status=JobStatus.PENDING, queue=Queue.JOBS).exclude(kind__in=but)
+    if ids := list(waiting.values_list("pk", flat=True)):
+        with audit.acting_for_nobody():
+            while run_next_job(Queue.JOBS, ids):
+                pass
 
 
 def run(job: Job, watcher: Watcher | None = None) -> Job:

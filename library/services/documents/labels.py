@@ -16,6 +16,7 @@ from library.models import (
     LabelSource,
     Placed,
     Processing,
+    Reason,
     bulk,
     locked,
 )
@@ -112,3 +113,29 @@ def confirm_many(
     bulk.update(doubtful, ["topics", "settled"])
     labels_changed((item.language for item in documents if item.processing == Processing.DONE), scheme_id)
     return documents
+
+
+def take_away(documents: Sequence[Document], user: User | None, scheme_id: int = MAIN) -> None:
+    """A librarian removes the last topics of locked documents. They wait for review, and no model files them."""
+    if not documents:
+        return
+    history, placed = [], placements.in_scheme(documents, scheme_id)
+    labels_changed((own.document.language for own in placed if own.filing == Filing.CONFIRMED), scheme_id)
+    for own in placed:
+        label = set_label(own, [], LabelSource.BULK)
+        label.user = user
+        history.append(label)
+        own.filing, own.reason = Filing.REVIEW, Reason.TOPIC_REMOVED
+        own.document.revision += 1
+    placements.save(placed, LABEL_FIELDS)
+    bulk.update(documents, ["revision"])
+    bulk.insert(history)
+    audit.record(Action.LABEL, documents=[document.pk for document in documents], source=LabelSource.BULK)
+
+
+def taken_away(placed: Placed) -> list[int]:
+    """The topics that `take_away` removed, while it has had none since."""
+    if placed.reason != Reason.TOPIC_REMOVED:
+        return []
+    history = Label.objects.filter(document_id=placed.document_id, scheme=placed.scheme_id).exclude(topics=[])
+    return history.order_by("-id").values_list("topics", flat=True).first() or []

@@ -31,7 +31,7 @@ from library.models.placements import PLACED_FIELDS
 from library.services.base.changes import labels_changed
 from library.services.base.errors import REFUSALS, LibraryError
 from library.services.documents import placements, unknown_headings
-from library.services.documents.labels import set_label
+from library.services.documents.labels import set_label, taken_away
 from library.services.documents.unknown_headings import HeadingFinder, key_of
 from library.services.intake.revising import Revision
 from library.services.search.scheme_mappings import scheme_mappings
@@ -142,6 +142,8 @@ class Labelling:
                 self._met[row] += [heading for heading in self._waiting[document.pk] if heading.key in keys]
             elif confirmed and (guessed or not named or placed.label_source in LIBRARIAN_SOURCES):
                 notes.append(self._note_on_keeping(statement, placed, record.language or document.language))
+            elif {*taken_away(placed)} & {*meaning.topics}:
+                notes.append(_("It brings a topic that a librarian removed. The document still waits for review."))
             else:
                 taken.append(statement)
         return taken, notes

@@ -1,0 +1,1 @@
+"""What happened in a period, for whoever has to account for it."""

@@ -1,0 +1,184 @@
+"""A period's report: what came in, who filed it, how precise the models were, and the reviews that they saved.
+
+Nothing is stored for it, so it is right for any period. Arrivals and filings are each counted in one index.
+"""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import connection, models
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from library.models import MAIN, CheckRound, Label, LabelSource, Scheme, Status
+from library.models.labels import CORRECTIONS
+from library.services.base.errors import LibraryError
+from library.services.promise import spot_checks
+from library.services.promise.spot_checks import Measure
+from library.services.reports.periods import Period, Unit
+from library.services.topics.topic_tree import current_tree
+
+# Who filed a document. Another tool's guess came with an import, and a spot check is a review.
+FILERS = {
+    "model": gettext_lazy("A model"),
+    "review": gettext_lazy("A librarian, one by one"),
+    "bulk": gettext_lazy("A librarian, in bulk"),
+    "import": gettext_lazy("Came with its topics"),
+}
+
+_PLACE = "width_bucket({}.created_at, %(starts)s::timestamptz[]) - 1"
+_WITHIN = "{0}.created_at >= %(start)s AND {0}.created_at < %(end)s"
+_ARRIVALS = f"""
+    SELECT {_PLACE.format("document")}, status, language, count(*) FROM library_document document
+    WHERE {_WITHIN.format("document")} AND status <> '{Status.TRASHED}' GROUP BY 1, 2, 3
+"""
+_IS_FILING = f"filing.is_filing AND filing.scheme_id = %(scheme)s AND {_WITHIN.format('filing')}"
+_FILER = f"{_PLACE.format('filing')}, filing.source, filing.user_id, filing.model_id IS NOT NULL"
+# The bin is taken off afterwards, since leaving it out would read every document.
+_FILINGS = f"""
+    SELECT {_FILER}, count(*) FROM library_label filing WHERE {_IS_FILING} GROUP BY 1, 2, 3, 4
+    UNION ALL
+    SELECT {_FILER}, -count(*) FROM library_label filing JOIN library_document document ON document.id = document_id
+    WHERE {_IS_FILING} AND status = '{Status.TRASHED}' GROUP BY 1, 2, 3, 4
+"""
+# Models' filings that a librarian has since reviewed, unless that was undone, and who did so first.
+_CHECKED = f"""
+    SELECT place, user_id, count(*) FROM (
+        SELECT DISTINCT ON (filing.id) {_PLACE.format("filing")} AS place, review.user_id
+        FROM library_label review
+        JOIN library_label filing ON filing.document_id = review.document_id AND filing.id < review.id
+        JOIN library_document document ON document.id = review.document_id AND status <> '{Status.TRASHED}'
+        WHERE review.source IN {CORRECTIONS} AND review.scheme_id = %(scheme)s AND review.created_at >= %(start)s
+          AND NOT review.is_filing AND {_IS_FILING} AND filing.model_id IS NOT NULL
+          AND NOT EXISTS (
+              SELECT FROM library_label later WHERE later.document_id = review.document_id AND later.id > review.id
+              AND later.scheme_id = review.scheme_id AND later.source = '{LabelSource.MODEL}'
+          )
+        ORDER BY filing.id, review.id
+    ) checked GROUP BY 1, 2
+"""
+
+
+@dataclass
+class Figures:
+    """Of some days. Documents in the bin are left out, but for their spot checks."""
+
+    first: date
+    last: date
+    status: Counter[str] = field(default_factory=Counter)  # where those that came in are now
+    language: Counter[str] = field(default_factory=Counter)
+    filed: Counter[str] = field(default_factory=Counter)  # by `FILERS`
+    reviewed_later: int = 0  # of the models' filings
+    checked: int = 0  # of the models' filings or, if they are subjects, of each
+    right: int = 0
+
+    @property
+    def received(self) -> int:
+        return self.status.total()
+
+    @property
+    def reviews_saved(self) -> int:
+        return self.filed["model"] - self.reviewed_later
+
+    @property
+    def share_saved(self) -> float | None:
+        """Of the documents that came without topics and were filed."""
+        wanted = self.filed.total() - self.filed["import"]
+        return self.reviews_saved / wanted if wanted else None
+
+    @property
+    def precision(self) -> float | None:
+        return self.right / self.checked if self.checked else None
+
+
+@dataclass
+class Person:
+    name: str  # empty for a command, the watched folder, or an account that is gone
+    filed: Counter[str] = field(default_factory=Counter)
+    reviewed_later: int = 0
+
+
+@dataclass(frozen=True)
+class Report:
+    scheme: Scheme
+    unit: Unit
+    total: Figures
+    steps: list[Figures]
+    people: list[Person]
+    measures: list[Measure]  # for each language and each promise that was made for it
+
+
+def _midnight(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time()))
+
+
+def report(period: Period, scheme_id: int = MAIN) -> Report:
+    one_day = timedelta(days=1)
+    ends = [*period.days[1:], period.last + one_day]
+    steps = [Figures(first, end - one_day) for first, end in zip(period.days, ends, strict=True)]
+    total, starts = Figures(period.first, period.last), [_midnight(day) for day in period.days]
+    asked = {"starts": starts, "start": starts[0], "end": _midnight(ends[-1]), "scheme": scheme_id}
+    people: dict[int | None, Person] = defaultdict(lambda: Person(""))
+
+    for place, status, language, count in _rows(_ARRIVALS, asked):
+        for figures in (total, steps[place]):
+            figures.status[status] += count
+            figures.language[language] += count
+    for place, source, user, by_our_model, count in _rows(_FILINGS, asked):
+        filer = _filer(source, by_our_model=by_our_model)
+        for own in (total, steps[place]) if filer == "model" else (total, steps[place], people[user]):
+            own.filed[filer] += count
+    for place, user, count in _rows(_CHECKED, asked):
+        for own in (total, steps[place], people[user]):
+            own.reviewed_later += count
+
+    measures: dict[tuple[str, bool, float], Measure] = {}
+    for of_round, check, filed_at, answer in _answers(starts[0], _midnight(ends[-1]), scheme_id):
+        measure = measures.setdefault((of_round.language, of_round.per_subject, of_round.target), Measure(of_round, [], []))
+        measure.answers.append(answer)
+        measure.checks.append(check)  # type: ignore[attr-defined]
+        for figures in (total, steps[bisect_right(starts, filed_at) - 1]):
+            figures.checked += 1
+            figures.right += answer[1]
+
+    for key, name in User.objects.filter(pk__in=people.keys() - {None}).values_list("pk", "username"):
+        people[key].name = name
+    active = [person for person in people.values() if person.filed.total() or person.reviewed_later]
+    active.sort(key=lambda person: (-person.filed.total() - person.reviewed_later, person.name))
+    scheme = Scheme.objects.get(pk=scheme_id)
+    return Report(scheme, period.unit, total, steps, active, [measures[key] for key in sorted(measures)])
+
+
+def _filer(source: str, *, by_our_model: bool) -> str:
+    if source == LabelSource.MODEL:
+        return "model" if by_our_model else "import"
+    return "review" if source in CORRECTIONS else source
+
+
+def _rows(statement: str, values: dict[str, Any]) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
+        return cursor.fetchall()
+
+
+def _answers(
+    start: datetime, end: datetime, scheme_id: int
+) -> Iterator[tuple[CheckRound, int, datetime, tuple[float, bool]]]:
+    """The spot checks of what the models filed in the period, whenever they were answered."""
+    by_model = Label.objects.filter(document=OuterRef("document"), scheme=scheme_id, source=LabelSource.MODEL)
+    filed_at = Subquery(by_model.filter(user=None).order_by("-id").values("created_at")[:1])
+    checks = spot_checks.answered(scheme_id).annotate(filed_at=filed_at).filter(filed_at__gte=start, filed_at__lt=end)
+    tree = current_tree(scheme_id)
+    for check in checks.select_related("round"):
+        for answer in spot_checks.judged(check, check.given, tree):  # type: ignore[attr-defined]
+            yield check.round, check.pk, check.filed_at, answer
+
+
