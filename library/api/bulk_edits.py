@@ -64,7 +64,9 @@ class NewBulkEditSerializer(serializers.Serializer):
                 raise serializers.ValidationError(f"Give “{name}” one value, as text.")
         written = {name: str(value) for name, value in given.items()}
         checked = DocumentFilter(written, Document.objects.all())
-        if checked.is_valid() and (idle := sorted(written.keys() - checked.chosen.keys() - {"scheme", "ordering", "match"})):
+        if checked.is_valid() and (
+            idle := sorted(written.keys() - checked.chosen.keys() - {"scheme", "ordering", "match"})
+        ):
             raise serializers.ValidationError(f"The value of “{idle[0]}” chooses nothing. Mend it, or leave it out.")
         return written
 

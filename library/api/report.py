@@ -38,7 +38,9 @@ class ReportView(views.APIView):
         """
         known = PeriodSerializer().fields
         if unknown := sorted(request.query_params.keys() - known.keys()):
-            raise serializers.ValidationError({unknown[0]: f"There is no such parameter. They are: {', '.join(known)}."})
+            raise serializers.ValidationError(
+                {unknown[0]: f"There is no such parameter. They are: {', '.join(known)}."}
+            )
         asked = valid(PeriodSerializer, request.query_params)
         period = period_of(asked.get("from"), asked.get("to"), asked.get("by"))
         report = counting.report(period, scheme_of(request).pk)

@@ -1,4 +1,4 @@
-"""Exports, and an import's report and file, as downloads."""
+"""Exports, a period's report, and an import's report and file, as downloads."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -17,12 +17,19 @@ from library.models import Document, Import
 from library.services.base.errors import LibraryError
 from library.services.files import originals
 from library.services.intake.import_report import report
+from library.services.reports import tables
+from library.services.reports.counting import Report
 from library.services.search.export import records_of
 from library.web import transfers
 
 
 def report_of(imported: Import) -> StreamingHttpResponse:
     return transfers.streamed(report(imported), f"import-{imported.pk}.csv", WRITERS["csv"].media_type)
+
+
+def table_of(of: Report, table: str) -> StreamingHttpResponse:
+    name = f"classmark-{of.scheme.slug}-{table}-{of.total.first}-{of.total.last}.csv"
+    return transfers.streamed(tables.as_csv(of, table), name, WRITERS["csv"].media_type)
 
 
 def file_of(imported: Import) -> FileResponse:

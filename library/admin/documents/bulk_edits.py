@@ -22,7 +22,12 @@ _TONES = {edits.State.DONE: "good", edits.State.STOPPED: "warn", edits.State.RUN
 
 def _summary(edit: BulkEdit) -> dict[str, Any]:
     state = edits.state_of(edit)
-    return {"edit": edit, "what": running.change_of(edit).describe(), "state": state, "tone": _TONES.get(state, "plain")}
+    return {
+        "edit": edit,
+        "what": running.change_of(edit).describe(),
+        "state": state,
+        "tone": _TONES.get(state, "plain"),
+    }
 
 
 @page("documents/edits/", "bulk_edits", Role.LIBRARIAN)

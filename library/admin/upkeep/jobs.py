@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
-from library.models import MAIN, UNFINISHED, Import, Job, JobStatus
+from library.models import MAIN, UNFINISHED, BulkEdit, Import, Job, JobStatus
 from library.services.accounts.roles import Role
 from library.services.base import jobs
+from library.services.bulk_edits.running import change_of
 from library.services.documents import rereading
 from library.services.topics.schemes import all_schemes
 from library.templatetags.classmark import language_title
@@ -43,12 +44,15 @@ class Described:
 def described(listed: Iterable[Job]) -> list[Described]:
     listed = list(listed)
     imports = Import.objects.only("name").in_bulk([job.arguments.get("imported") for job in listed])
+    edits = BulkEdit.objects.only("change").in_bulk([job.arguments.get("edit") for job in listed])
     schemes = {scheme.pk: str(scheme) for scheme in all_schemes()}
     rows = []
     for job in listed:
         subject = url = ""
         if imported := imports.get(job.arguments.get("imported")):
             subject, url = imported.name, reverse("admin:import", args=[imported.pk])
+        elif edit := edits.get(job.arguments.get("edit")):
+            subject, url = change_of(edit).describe(), reverse("admin:bulk_edit", args=[edit.pk])
         elif job.kind == rereading.KIND:
             url = reverse("admin:rereading", args=[job.pk])
         else:

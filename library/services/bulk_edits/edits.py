@@ -66,7 +66,9 @@ def draft(documents: QuerySet[Document], change: TopicChange | FieldChange, user
         raise LibraryError(_("There are no documents to change."))
     BulkEdit.objects.filter(started_at=None, created_at__lt=timezone.now() - DRAFTS_KEPT).only("id").delete()
     with transaction.atomic():
-        edit = BulkEdit.objects.create(change=as_json(asdict(change)), documents=as_text(ids), total=len(ids), user=user)
+        edit = BulkEdit.objects.create(
+            change=as_json(asdict(change)), documents=as_text(ids), total=len(ids), user=user
+        )
         if edit.total <= PREVIEWED_AT_ONCE:
             running.preview(edit)
         else:

@@ -152,7 +152,9 @@ class FieldChange(Change):
                 begun.add(key)
             elif key in begun and by_edit is None and replaced != given[key]:
                 changed_since.add(key)
-        standing = [row for row in rows if row.document_id not in changed_since and self._held(row.document) == row.after]
+        standing = [
+            row for row in rows if row.document_id not in changed_since and self._held(row.document) == row.after
+        ]
         for row in standing:
             row.document.edited_fields = sorted({*row.document.edited_fields} - {*row.before["marks"]})
         self._write({row.document: row.before["value"] for row in standing}, edit, user)

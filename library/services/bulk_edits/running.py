@@ -56,7 +56,9 @@ def preview(edit: BulkEdit, after_batch: Callable[[float], None] = lambda _share
         steps = _steps(edit, list(_documents(batch)))
         outcomes += _tally(steps, len(batch))
         effects.update(effect.value for step in steps for effect in step.effects)
-        examples += [step.document.pk for step in steps if step.outcome == BulkOutcome.CHANGED][: EXAMPLES - len(examples)]
+        examples += [step.document.pk for step in steps if step.outcome == BulkOutcome.CHANGED][
+            : EXAMPLES - len(examples)
+        ]
         after_batch(first / len(ids))
     # Only numbers, so that nothing of a document stays here once it is purged.
     edit.preview = {"outcomes": outcomes, "effects": effects, "examples": examples}
@@ -99,7 +101,9 @@ def _apply(run: jobs.Run, edit: BulkEdit, ids: Sequence[int]) -> Counter[str]:
     change.check()  # a topic may have been retired since the last batch
     steps = _steps(edit, locked(_documents(ids)))
     changing = [step for step in steps if step.outcome == BulkOutcome.CHANGED]
-    earlier = dict(zip((step.document.pk for step in changing), change.apply(changing, edit, run.job.user), strict=True))
+    earlier = dict(
+        zip((step.document.pk for step in changing), change.apply(changing, edit, run.job.user), strict=True)
+    )
     rows = [
         BulkEditRow(
             edit_id=edit.pk,

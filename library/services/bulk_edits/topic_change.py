@@ -108,7 +108,9 @@ class TopicChange(Change):
             Effect.ACCEPTS: placed.filing == Filing.AUTOMATIC and {*after} - {*self._given(tree)},
             Effect.FILES: not placed.topics,
             Effect.EMPTIES: not after,
-            Effect.ENDS_EVIDENCE: placed.filing == Filing.CONFIRMED and placed.label_source != LabelSource.BULK and after,
+            Effect.ENDS_EVIDENCE: placed.filing == Filing.CONFIRMED
+            and placed.label_source != LabelSource.BULK
+            and after,
         }
         effects = [effect for effect, holds in applies.items() if holds]
         return Step(placed.document, BulkOutcome.CHANGED, placed.topics, after, effects)

@@ -8,19 +8,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from functools import cached_property
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import connection, models
+from django.db import connection
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from library.models import MAIN, CheckRound, Label, LabelSource, Scheme, Status
 from library.models.labels import CORRECTIONS
-from library.services.base.errors import LibraryError
 from library.services.promise import spot_checks
 from library.services.promise.spot_checks import Measure
 from library.services.reports.periods import Period, Unit
@@ -142,7 +139,9 @@ def report(period: Period, scheme_id: int = MAIN) -> Report:
 
     measures: dict[tuple[str, bool, float], Measure] = {}
     for of_round, check, filed_at, answer in _answers(starts[0], _midnight(ends[-1]), scheme_id):
-        measure = measures.setdefault((of_round.language, of_round.per_subject, of_round.target), Measure(of_round, [], []))
+        measure = measures.setdefault(
+            (of_round.language, of_round.per_subject, of_round.target), Measure(of_round, [], [])
+        )
         measure.answers.append(answer)
         measure.checks.append(check)  # type: ignore[attr-defined]
         for figures in (total, steps[bisect_right(starts, filed_at) - 1]):
@@ -180,5 +179,3 @@ def _answers(
     for check in checks.select_related("round"):
         for answer in spot_checks.judged(check, check.given, tree):  # type: ignore[attr-defined]
             yield check.round, check.pk, check.filed_at, answer
-
-

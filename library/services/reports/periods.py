@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
 
 from django.db import models
 from django.utils import timezone
@@ -30,20 +29,10 @@ class Period:
     first: date
     last: date
     unit: Unit
-
-    @cached_property
-    def days(self) -> list[date]:
-        """The first of each step. Weeks begin on Monday."""
-        days = [self.first]
-        while (following := _next(days[-1], self.unit)) <= self.last:
-            days.append(following)
-            if len(days) > MOST_STEPS:
-                message = _("A report has at most %(most)s rows. Choose a shorter period, or longer steps.")
-                raise LibraryError(message % {"most": MOST_STEPS})
-        return days
+    days: list[date]  # the first of each step
 
 
-def period_of(first: date | None = None, last: date | None = None, unit: str = "") -> Period:
+def period_of(first: date | None = None, last: date | None = None, unit: str | None = None) -> Period:
     if any(day and day.year not in YEARS for day in (first, last)):
         raise LibraryError(_("Write the year with four digits, from 1900 to 2999."))
     last = last or max(timezone.localdate(), first or date.min)
@@ -52,17 +41,22 @@ def period_of(first: date | None = None, last: date | None = None, unit: str = "
         raise LibraryError(_("The period ends before it begins. Change one of its dates."))
     length = (last - first).days
     fitting = Unit.DAY if length < 35 else Unit.WEEK if length < 183 else Unit.MONTH if length < 1100 else Unit.YEAR
-    return Period(first, last, Unit(unit or fitting))
+    unit = Unit(unit or fitting)
+    days = [first]
+    while (following := _next(days[-1], unit)) <= last:
+        days.append(following)
+        if len(days) > MOST_STEPS:
+            message = _("A report has at most %(most)s rows. Choose a shorter period, or longer steps.")
+            raise LibraryError(message % {"most": MOST_STEPS})
+    return Period(first, last, unit, days)
 
 
 def _next(day: date, unit: Unit) -> date:
     match unit:
         case Unit.DAY:
             return day + timedelta(days=1)
-        case Unit.WEEK:
+        case Unit.WEEK:  # it begins on Monday
             return day + timedelta(days=7 - day.weekday())
         case Unit.MONTH:
             return (day.replace(day=1) + timedelta(days=31)).replace(day=1)
     return date(day.year + 1, 1, 1)
-
-
