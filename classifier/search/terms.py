@@ -1,7 +1,7 @@
-"""What a word is searched by. The index and queries both come through here.
+"""What a word is searched by. The index and queries both come through here. A change needs `classmark reindex`.
 
-Words are stored as 64-bit digests: they compare faster than text, and a `bigint[]` has none of a `tsvector`'s limits
-(1 MB, 16,383 positions, 256 of them a word), all of which one book passes. A change here needs `classmark reindex`.
+The index lists each spelling as a term, `stem language spelling`, in order. So one look-up finds a word with all its
+inflections and accents, and a query can weigh them apart.
 """
 
 import re
@@ -12,28 +12,48 @@ from typing import NamedTuple
 from classifier.languages import analyser_for, fold, turkish_endings
 
 # The fields that can be searched by themselves. Their words are also found without naming the field.
-FIELDS = ("title", "author", "publisher")
+FIELDS = ("title", "author", "publisher", "keyword")
 # A text is read in passages of about this many characters, so that a snippet needs only one of them.
 PASSAGE = 6000
 ISBN = r"(?:97[89][- ]?)?(?:[0-9][- ]?){9}[0-9Xx]"
+_LONGEST = 100  # letters of a word that count. Terms are keys in a B-tree, which limits their size
 
 _SCHEME = re.compile(r"^(?:urn:)?(?:isbn(?:-1[03]\b)?|issn|doi\b|https?://(?:dx\.)?doi\.org/)")
 
+Span = tuple[str, str]  # the terms from the first, up to but without the second
+
 
 class Word(NamedTuple):
-    key: int  # its stem, without accents
-    exact: int  # its stem, with them; the same as `key` if it has none
+    stem: str  # without accents
+    language: str
+    spelled: str
+    key: int  # stands for its stem in a document's sequence of words
     spelling: int  # one byte that tells most of a stem's inflections and accents apart
 
     @property
-    def accented(self) -> int:
-        """Shared by all the words that would be `key` but for their accents."""
-        return ~self.key
+    def term(self) -> str:
+        return f"{self.stem} {self.language} {self.spelled}"
 
     @property
-    def terms(self) -> tuple[int, int]:
-        """What the index holds for it."""
-        return self.exact, self.exact if self.exact == self.key else self.accented
+    def span(self) -> Span:
+        """All the terms that have its stem."""
+        return beginning_with(f"{self.stem} {self.language} ")
+
+    @property
+    def firm_letters(self) -> int:
+        """How many of its first letters keep their accents in every inflection: not the k of ışık, ışığı."""
+        return len(self.stem) - (self.language == "tr" and len(self.stem) > 3 and self.stem[-1] in "ck")
+
+
+def beginning_with(letters: str) -> Span:
+    return letters, f"{letters}\U0010ffff"
+
+
+def accents_of(letters: str) -> str:
+    """Equal for the spellings of a stem that have the same accents, and empty for those that have none."""
+    if letters.isascii():
+        return ""
+    return "".join(letter if fold(letter) != letter else "-" for letter in letters).rstrip("-")
 
 
 def analyse(text: str, language: str) -> tuple[Word, ...]:
@@ -43,13 +63,9 @@ def analyse(text: str, language: str) -> tuple[Word, ...]:
 @lru_cache(maxsize=200_000)
 def word_of(word: str, language: str) -> Word:
     """`word` is normalised. It is stemmed without its accents, so that typing it without them always finds it."""
-    folded = fold(word)
+    folded = fold(word := word[:_LONGEST])
     stem = turkish_endings.strip(folded) if language == "tr" else analyser_for(language).stem(folded)
-    # The last consonant of a Turkish stem changes before a vowel: ışık, ışığı; ağaç, ağacı.
-    length = len(stem) - (language == "tr" and len(stem) > 3 and stem[-1] in "ck")
-    key = _digest(f"{language} {stem}")
-    exact = key if word[:length] == folded[:length] else _digest(f"{language} {stem} {word[:length]}")
-    return Word(key, exact, _digest(word) & 0xFF)
+    return Word(stem, language, word, _digest(f"{language} {stem}") & 0xFFFFFFFF, _digest(word) & 0xFF)
 
 
 def forms_of(word: str, language: str) -> list[Word]:
@@ -61,11 +77,7 @@ def forms_of(word: str, language: str) -> list[Word]:
     return list(forms.values())
 
 
-def in_field(term: int, field: str) -> int:
-    return term ^ _digest(field) if field else term
-
-
-def identifier_term(identifier: str) -> int:
+def identifier_term(identifier: str) -> str:
     """The same for every way of writing an identifier: with or without its scheme and hyphens, ISBN-10 or -13."""
     bare = _SCHEME.sub("", identifier.strip().lower()).strip(": ")
     isbn = re.match(rf"({ISBN})\s*(?:\(|$)", bare)  # a catalogue may add a note: 0306406152 (pbk.)
@@ -73,8 +85,8 @@ def identifier_term(identifier: str) -> int:
     if isbn and len(compact) == 10:
         digits = f"978{compact[:9]}"
         compact = f"{digits}{-sum(int(digit) * (1, 3)[place % 2] for place, digit in enumerate(digits)) % 10}"
-    return _digest(f"identifier: {compact}")
+    return f"#{_digest(compact):016x}  "
 
 
 def _digest(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), "big", signed=True)
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest())

@@ -97,7 +97,7 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
             *("processing", "filing", "label_source", "reason", "cause", "suggestion", "spot_check", "placements"),
             *("revision", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
             *("type", "contributors", "other_titles", "other_abstracts", "author_keywords", "origins"),
-            *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at"),
+            *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at", "changed_at"),
             "unknown_headings",
         )
         list_serializer_class = DocumentsSerializer

@@ -29,14 +29,18 @@ class SnippetSerializer(serializers.Serializer):
 
 class FoundSerializer(DocumentSerializer):
     snippet = serializers.SerializerMethodField(help_text="With `q`: the lines where it was found.")
+    loose = serializers.SerializerMethodField(help_text="With `match=best`: it lacks part of what `q` asks for.")
 
     class Meta(DocumentSerializer.Meta):
-        fields = (*DocumentSerializer.Meta.fields, "snippet")  # type: ignore[assignment]
+        fields = (*DocumentSerializer.Meta.fields, "snippet", "loose")  # type: ignore[assignment]
 
     @extend_schema_field(SnippetSerializer(allow_null=True))
     def get_snippet(self, document: Document) -> dict[str, Any] | None:
         snippet = self.context.get("snippets", {}).get(document.pk)
         return snippet and vars(snippet)
+
+    def get_loose(self, document: Document) -> bool:
+        return document.pk in self.context.get("loose", ())
 
 
 class FiledAgainSerializer(serializers.Serializer):
@@ -48,11 +52,18 @@ class DocumentPages(Pages):
         if not chosen.is_valid():
             raise translate_validation(chosen.errors)
         with_facets = serializers.BooleanField().run_validation(request.query_params.get("facets") or False)
-        listing = Listing(chosen, rows_needed(request.query_params.get("page"), self.get_page_size(request) or 1))
+        listing = Listing(
+            chosen, rows_needed(request.query_params.get("page"), self.get_page_size(request) or 1), may_be_loose=True
+        )
         documents: list[Document] = self.paginate_queryset(listing, request) or []  # type: ignore[arg-type]
-        context = {"request": request, "snippets": snippets(documents, listing.clauses) if listing.clauses else {}}
+        context = {
+            "request": request,
+            "snippets": snippets(documents, listing.clauses) if listing.clauses else {},
+            "loose": listing.loose_among(documents),
+        }
         reply = self.get_paginated_response(FoundSerializer(documents, many=True, context=context).data)
         reply.data["count_is_exact"] = listing.count_is_exact
+        reply.data["did_you_mean"] = listing.corrected() or None
         if with_facets:
             reply.data["facets"] = _as_json(listing.facets(), chosen.form.cleaned_data["language"])
         return reply
@@ -61,9 +72,10 @@ class DocumentPages(Pages):
         whole = super().get_paginated_response_schema(schema)
         whole["properties"] |= {
             "count_is_exact": {"type": "boolean", "description": "If not, `count` is a lower bound."},
+            "did_you_mean": {"type": "string", "nullable": True, "description": "`q`, with its spelling put right."},
             "facets": {
                 "type": "object",
-                "description": "With `facets=true`: counts by topic, language, year and status. "
+                "description": "With `facets=true`: counts by topic, language, year, status, author, type and keyword. "
                 "`schemes` has those by topic in each further scheme, by its slug.",
             },
         }
@@ -77,10 +89,11 @@ def _as_json(facets: Facets, language: str) -> dict[str, Any]:
 
     return {
         "exact": facets.exact,
+        "names_exact": facets.names_exact,
         "topic": topics(MAIN),
         "schemes": {scheme.slug: topics(scheme.pk) for scheme in all_schemes() if not scheme.is_main},
         **{
             name: [{"value": value, "count": count} for value, count in getattr(facets, name).most_common()]
-            for name in ("language", "year", "status")
+            for name in ("language", "year", "status", "author", "type", "keyword")
         },
     }

@@ -88,9 +88,16 @@ def _migrate() -> None:
             _wait_for_other_upgrades()
             if _lacks_migrations():
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+                _renew_search_index()
             broker.install()
     finally:
         connection.close()  # which releases the lock
+
+
+def _renew_search_index() -> None:
+    from library.services.search import search_index
+
+    search_index.renew_after_upgrade()
 
 
 def _lacks_migrations() -> bool:

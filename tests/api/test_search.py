@@ -13,7 +13,7 @@ def test_a_search_gives_snippets_counts_and_facets(api):
     file_everything()
     reply = api.get("/api/v1/documents/", {"q": "kitap", "facets": "true", "page_size": 1, "page": 2}).json()
     assert (reply["count"], reply["count_is_exact"], reply["next"]) == (2, True, None)
-    assert reply["results"][0]["snippet"] == {"text": "Eski kitapları okudu.", "marks": [[5, 14]]}
+    assert reply["results"][0]["snippet"] == {"text": "Bir kitap daha.", "marks": [[4, 9]]}
     assert {(row["value"], row["count"]) for row in reply["facets"]["topic"]} == {("Kültür", 1), ("Kültür > Kitap", 1)}
     assert (reply["facets"]["year"], reply["facets"]["exact"]) == ([{"value": "2021", "count": 1}], True)
 
@@ -39,3 +39,15 @@ def test_filing_an_empty_list_again_does_nothing(api, filters):
     file_everything()
     reply = api.post(f"/api/v1/documents/file_again/?{filters}")
     assert (reply.status_code, reply.json()) == (202, {"documents": 0})
+
+
+def test_the_best_matches_are_marked_where_they_are_loose(api):
+    take(record("solar panel", authors=["Ay"], language="en"), record("solar wind", language="en"))
+    file_everything()
+    reply = api.get("/api/v1/documents/", {"q": "solar panel", "match": "best", "facets": "true"}).json()
+    assert [row["loose"] for row in reply["results"]] == [False, True]
+    assert (reply["facets"]["author"], reply["did_you_mean"]) == ([{"value": "Ay", "count": 1}], None)
+    reply = api.get("/api/v1/documents/", {"q": "solar pannel"}).json()
+    assert (reply["count"], reply["did_you_mean"]) == (0, "solar panel")
+    assert api.get("/api/v1/documents/", {"match": "some"}).status_code == 400
+    assert api.get("/api/v1/documents/", {"changed_since": "lately"}).status_code == 400

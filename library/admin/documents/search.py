@@ -9,15 +9,19 @@ from django.core.paginator import Paginator
 from django.db.models import prefetch_related_objects
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
+from django.utils.formats import date_format
+from django.utils.timezone import localtime
 from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
 
+from library.admin.documents.catalogue_words import TYPE_TITLES
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
-from library.models import MAIN, Document, Filing, Reason, Scheme, Status
+from library.models import MAIN, Access, Document, Filing, Placed, Reason, Scheme, Status
 from library.services.accounts.roles import Role, visible_filter
 from library.services.base.errors import LibraryError
 from library.services.documents import bin, editing, placements
+from library.services.documents.highlighting import Marked
 from library.services.search.document_filters import DocumentFilter
 from library.services.search.facets import Facets
 from library.services.search.listing import Listing, rows_needed
@@ -29,6 +33,8 @@ from library.templatetags.classmark import language_title
 PAGE_SIZE = 20
 FIRST_CHOICES = 10  # of a facet; the others are folded away
 MOST_TOPICS = 200
+_NAMED_FACETS = ("type", "author_name", "keyword")
+NAMED = 1000  # the first documents of a list, whose authors, types and keywords are counted
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,15 @@ class Choice:
     label: str
     url: str
     count: int = 0
+
+
+@dataclass(frozen=True)
+class Row:
+    document: Document
+    heading: Marked
+    snippet: Marked
+    further: list[tuple[Scheme | None, Placed]]
+    loose: bool  # it has only some of the words, so nothing that acts on the list takes it
 
 
 @dataclass(frozen=True)
@@ -57,32 +72,45 @@ class Facet:
 @page("documents/", "documents", Role.READER)
 def documents(request: Request) -> HttpResponse:
     chosen = _filter_of(request)
-    listing = Listing(chosen, rows_needed(request.GET.get("page"), PAGE_SIZE))
+    listing = Listing(chosen, rows_needed(request.GET.get("page"), PAGE_SIZE), may_be_loose=True)
     current = Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type, var-annotated]
-    shown, counts = list(current), listing.facets(subtopics_only=True)
+    matches = list(current)
+    closest, counts = listing.closest(PAGE_SIZE), listing.facets(subtopics_only=True, named=NAMED)
+    shown, loose = matches + closest, listing.loose_among(matches) | {item.pk for item in closest}
     prefetch_related_objects(shown, "spot_check")
     excerpts = snippets(shown, listing.clauses)
     schemes = {scheme.pk: scheme for scheme in all_schemes()}
     placed = placements.of(shown) if len(schemes) > 1 else {}
-    asked = _asked(request, chosen)
+    rows = [
+        Row(
+            item,
+            mark(str(item)[:300], listing.clauses, item.language),
+            excerpts[item.pk],
+            [(schemes.get(own.scheme_id), own) for own in placed.get(item.pk, [])[1:] if own.topics],
+            item.pk in loose,
+        )
+        for item in shown
+    ]
+    strict, query, corrected = _asked(request, chosen), chosen.chosen.get("q", ""), listing.corrected()
+    ordering = chosen.form.cleaned_data["ordering"] or None
+    asked = strict | {name: request.GET[name] for name in ("ordering", "match") if request.GET.get(name)}
     context = {
         "page_obj": current,
-        "rows": [
-            (
-                item,
-                mark(str(item)[:300], listing.clauses, item.language),
-                excerpts[item.pk],
-                [(schemes.get(own.scheme_id), own) for own in placed.get(item.pk, [])[1:] if own.topics],
-            )
-            for item in shown
-        ],
+        "rows": rows[: len(matches)],
+        "closest": rows[len(matches) :],
+        "more_closest": _url(strict, match="best") if len(closest) == PAGE_SIZE else "",
+        "only_strict": _url(asked, match=None) if listing.is_loose else "",
+        "corrected": Choice(corrected, _url(asked, q=corrected)) if corrected else None,
         "count_is_exact": listing.count_is_exact,
-        "query": chosen.chosen.get("q", ""),
-        "kept": {name: value for name, value in asked.items() if name != "q"},
-        "filters": _url(asked),
+        "is_indexing": listing.is_indexing,
+        "query": query,
+        "kept": {name: value for name, value in asked.items() if name not in ("q", "match")},
+        "asked": asked,
+        "filters": _url(strict),
         "applied": _applied(chosen, asked, schemes),
+        "orders": [(title, _url(asked, ordering=key), key == ordering) for key, title in _orders(bool(query))],
         "facets": _facets(counts, chosen, asked, schemes),
-        "lower_bounds": bool(counts.partly),
+        "lower_bounds": bool(counts.partly) or not counts.names_exact,
     }
     return show(request, "library/search.html", _("Documents"), context)
 
@@ -142,6 +170,20 @@ def _asked(request: Request, chosen: DocumentFilter) -> dict[str, Any]:
     return asked
 
 
+def _orders(searched: bool) -> list[tuple[str | None, str]]:
+    return [
+        (None, _("Best match") if searched else _("Last added")),
+        ("title", _("Title")),
+        ("author", _("Author")),
+        ("-date", _("Newest")),
+        ("date", _("Oldest")),
+    ]
+
+
+def _type_title(name: str) -> str:
+    return str(TYPE_TITLES.get(name, name))
+
+
 def _joined(topic_ids: list[int]) -> str | None:
     return ",".join(map(str, topic_ids)) or None
 
@@ -159,7 +201,7 @@ def _applied(chosen: DocumentFilter, asked: dict[str, Any], schemes: dict[int, S
         others = _joined([other for other in ids if other != key])
         choices.append(Choice(within(scheme_id, path), _url(asked, topic_id=others)))
     for name in asked:
-        if name not in ("q", "scheme", "topic_id"):
+        if name in chosen.chosen and name not in ("q", "topic_id"):
             scheme_id = chosen.scheme_id if name in ("filing", "reason", "topic") else MAIN
             choices.append(Choice(within(scheme_id, _describe(name, chosen.chosen[name])), _url(asked, **{name: None})))
     return choices
@@ -169,10 +211,16 @@ def _describe(name: str, value: Any) -> str:
     match name:
         case "language":
             return language_title(value)
-        case "status" | "filing" | "reason":
-            return str({"status": Status, "filing": Filing, "reason": Reason}[name](value).label)
-        case "topic" | "year":
+        case "embargoed":
+            return _("Under embargo") if value else _("Not under embargo")
+        case "status" | "filing" | "reason" | "access":
+            return str({"access": Access, "status": Status, "filing": Filing, "reason": Reason}[name](value).label)
+        case "topic" | "year" | "author_name":
             return str(value)
+        case "type":
+            return _type_title(value)
+        case "changed_since":
+            return _("Changed since %(time)s") % {"time": date_format(localtime(value), "SHORT_DATETIME_FORMAT")}
         case "keyword":
             return _("Keyword: %(keyword)s") % {"keyword": value}
         case "near_duplicate":
@@ -186,12 +234,15 @@ def _facets(counts: Facets, chosen: DocumentFilter, asked: dict[str, Any], schem
     fields: list[tuple[str, str, list[tuple[str, int]], Callable[[str], object]]] = [
         (_("Status"), "status", counts.status.most_common(), lambda status: Status(status).label),
         (_("Language"), "language", counts.language.most_common(), language_title),
+        (_("Type"), "type", counts.type.most_common(), _type_title),
         (_("Year"), "year", sorted(counts.year.items(), reverse=True), str),
+        (_("Author"), "author_name", counts.author.most_common(), str),
+        (_("Keyword"), "keyword", [(text, count) for text, count in counts.keyword.most_common() if count > 1], str),
     ]
     for title, name, values, label in fields:
         if name not in chosen.chosen:
             choices = [Choice(str(label(key)), _url(asked, **{name: key}), count) for key, count in values]
-            facets.append(Facet(title, choices, counts.exact))
+            facets.append(Facet(title, choices, counts.names_exact if name in _NAMED_FACETS else counts.exact))
     return [facet for facet in facets if facet.choices]
 
 

@@ -13,6 +13,7 @@ from library.services.filing import filing_batches
 from library.services.intake import import_report, imports
 from library.services.intake.import_options import DATE_ORDERS, ImportOptions, columns_from
 from library.services.intake.import_preview import Preview
+from library.services.search import search_index
 
 MOST_SHOWN = 50
 
@@ -77,6 +78,8 @@ class Command(LibraryCommand):
             while not imported.dry_run and near_duplicates.flag_next_batch():
                 pass
             document_counts.fold()  # with no server running, nothing else does
+            while search_index.merge_next():
+                pass
         except KeyboardInterrupt:
             imports.stop(imported)
             raise CommandError("Stopped. Run the same command again to go on.", returncode=130) from None

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 Ids = NDArray[np.int64]
 
 
-def ids_of(rows: QuerySet[Any]) -> Ids:
+def ids_of(rows: QuerySet[Any], column: str = "pk") -> Ids:
     try:
-        select = rows.order_by().values("pk").query.sql_with_params()
+        select = rows.order_by().values(column).query.sql_with_params()
     except EmptyResultSet:
         return np.empty(0, np.int64)
     return selected(connection.ops.compose_sql(*select))  # type: ignore[attr-defined]
@@ -39,7 +39,8 @@ def from_text(text: str) -> Ids:
     return np.frombuffer(zlib.decompress(base64.b64decode(text)), "<i8").cumsum()
 
 
-def binary_rows(statement: str) -> Sequence[tuple[Any, ...]]:
+def binary_rows(statement: str, parameters: Any = None) -> Sequence[tuple[Any, ...]]:
     """A statement's rows in PostgreSQL's binary format. Django's cursor would fetch bytes as hex, at twice the size."""
     with connection.cursor(), connection.wrap_database_errors:
-        return psycopg.Cursor(connection.connection).execute(statement.encode(), prepare=False, binary=True).fetchall()
+        cursor = psycopg.Cursor(connection.connection)
+        return cursor.execute(statement.encode(), parameters, prepare=False, binary=True).fetchall()

@@ -31,6 +31,8 @@ class Lock(IntEnum):
     COUNTS = 6
     # Exclusive to bar a word or allow it again; shared by whoever writes keywords that were found.
     BARRED_WORDS = 17
+    # Exclusive to merge segments of the search index. Nobody waits for it.
+    SEARCH_MERGE = 18
 
 
 def share(lock: Lock) -> None:

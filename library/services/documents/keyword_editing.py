@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from library.models import Action, Document, Keywords, Priority, Stage, Version, locked
+from library.models import Action, Document, Keywords, Priority, SearchEntry, Stage, Version, locked
 from library.services.base import audit, work
 from library.services.base.errors import ChangedMeanwhile, LibraryError
 from library.services.documents.keyword_forms import LONGEST, tidied
@@ -54,5 +54,6 @@ def _save(document: Document, earlier: Keywords, keywords: Keywords, user: User 
     )
     document.revision += 1
     document.save(update_fields=["revision"])
+    SearchEntry.objects.filter(pk=document.pk).update(outdated=True)
     work.request_ids([document.pk], Stage.KEYWORDS, Priority.EXPRESS)
     audit.record(Action.EDIT, documents=[document.pk], fields=["keywords"])

@@ -44,7 +44,7 @@ class _Results:
     read: list[Document] = field(default_factory=list)  # those whose text came from their file just now
     analysed: list[Document] = field(default_factory=list)  # those whose text is new to the library
     decisions: list[Decisions] = field(default_factory=list)  # of each scheme, the main one first
-    search_entries: dict[int, search_index.Rows] = field(default_factory=dict)
+    search_entries: dict[int, search_index.Prepared] = field(default_factory=dict)
 
 
 def file_next_batch(express: bool = False) -> int:
@@ -147,7 +147,7 @@ def _write(batch: work.Batch, results: _Results, express: bool) -> None:
     )
     for decisions in results.decisions:
         decisions.record(kept)
-    search_index.write({key: entry for key, entry in results.search_entries.items() if key in kept}, express)
+    search_index.write({key: entry for key, entry in results.search_entries.items() if key in kept})
     for stage in (Stage.NEAR_DUPLICATES, Stage.KEYWORDS):
         work.request_ids([document.pk for document in analysed], stage, Priority.EXPRESS if express else Priority.BULK)
 

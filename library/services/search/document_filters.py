@@ -1,26 +1,34 @@
 """Choosing documents by what a librarian asks for. The API, the admin and exports all filter here."""
 
-from collections.abc import Sequence
+import re
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.utils.datastructures import MultiValueDict
+from django.utils.translation import gettext as _
 from django_filters import rest_framework as filters
 
 from classifier.examples import ClassifierError
-from classifier.languages import language_code
+from classifier.languages import analyser_for, language_code
 from library.formats.records.values.fields import storable
-from library.models import MAIN, Document, Filing, Placement, Reason, Status, Topic
+from library.models import MAIN, Access, Document, Filing, Placement, Reason, Status, Topic
+from library.models.documents import Opening
 from library.services.base.errors import LibraryError
 from library.services.documents.keyword_forms import with_keyword
+from library.services.documents.visibility import STAFF, Visibility, embargoed
+from library.services.search import search_index
+from library.services.search.sorting import ORDERS
 from library.services.topics.schemes import scheme_named
 from library.services.topics.topic_tree import current_tree
 
-ORDERS = ("-id", "id", "-worth", "-confidence")
+if TYPE_CHECKING:
+    from library.services.search.searching import Search
+
 MOST_TOPICS = 20  # in one filter
-_COUNTED = ("status", "filing", "reason", "language", "year")
+_MANNER = ("ordering", "scheme", "match")
+_COUNTED = ("status", "filing", "reason", "language", "year", "access")
 
 
 class QueryField(forms.CharField):
@@ -107,19 +115,50 @@ class DocumentFilter(filters.FilterSet):
         "similar_to", "isnull", exclude=True, help_text="Whether it equals or nearly equals an earlier document."
     )
     similar_to = IdFilter(help_text="The id of the earlier document.")
-    q = QueryFilter(help_text='Words, "a phrase", an ISBN or other identifier, title:word, author:name.')
+    author_name = filters.CharFilter(method="by_author", help_text="An author's name, exactly as it is catalogued.")
+    type = filters.CharFilter(method="by_type", help_text="Such as `article` or `thesis`.")
+    access = filters.ChoiceFilter(choices=Access.choices)
+    embargoed = filters.BooleanFilter(method="by_embargo", help_text="Whether its embargo still holds.")
+    changed_since = filters.IsoDateTimeFilter(
+        "changed_at", "gte", help_text="A date or a time, such as `2026-12-31T18:00Z`. It changed then or later."
+    )
+    q = QueryFilter(
+        help_text='Words, "a phrase", an identifier, OR, NOT, -word, (brackets), prefix*, year:1990..2000, and the '
+        "fields title:, author:, publisher:, subject: and keyword:."
+    )
+    match = filters.ChoiceFilter(
+        choices=[("all", "all"), ("best", "best")],
+        help_text="`best` lists documents that have any word of `q`. Whatever acts on a list needs all the words.",
+    )
     ordering = filters.ChoiceFilter(
         choices=[(name, name) for name in ORDERS],
         help_text="`-worth` puts first what a review would teach the model most.",
     )
 
-    def filter_queryset(self, queryset: QuerySet[Document]) -> QuerySet[Document]:
-        queryset = self.narrow(queryset)
-        if query := self.form.cleaned_data.get("q"):
-            from library.services.search.matching import Search  # numpy, which most commands do without
+    # `VisibleFilter` sets these for others than staff.
+    visible: Visibility = STAFF
+    text_hidden: QuerySet[Document] | None = None
 
-            return queryset.filter(pk__in_array=Search(query, queryset, left_out=self.left_out).ids.tolist())
-        return queryset
+    def filter_queryset(self, queryset: QuerySet[Document]) -> QuerySet[Document]:
+        """Every strict match, whatever `match` says: this is what is exported, binned or edited."""
+        queryset = self.narrow(queryset)
+        if not (query := self.form.cleaned_data.get("q")):
+            return queryset
+        if not search_index.is_whole():
+            raise LibraryError(
+                _(
+                    "The search index is still being made after an upgrade, so this list is not whole. "
+                    "Try again in a few minutes or, if no server is running, run `classmark reindex`."
+                )
+            )
+        return queryset.filter(pk__in_array=self.search(query, queryset).ids.tolist())
+
+    def search(
+        self, query: str, narrowed: QuerySet[Document], needed: int | None = None, loose: bool = False
+    ) -> "Search":
+        from library.services.search.searching import Scope, Search  # numpy, which most commands do without
+
+        return Search(query, Scope(narrowed, self.left_out, self.visible), needed, loose)
 
     def narrow(self, rows: QuerySet[Document]) -> QuerySet[Document]:
         """Apply every filter but the query. Call `is_valid` first."""
@@ -138,7 +177,7 @@ class DocumentFilter(filters.FilterSet):
     def chosen(self) -> dict[str, Any]:
         """The filters that narrow the list."""
         given = self.form.cleaned_data.items()
-        return {name: value for name, value in given if value not in ("", None) and name not in ("ordering", "scheme")}
+        return {name: value for name, value in given if value not in ("", None) and name not in _MANNER}
 
     @property
     def scheme_id(self) -> int:
@@ -154,17 +193,6 @@ class DocumentFilter(filters.FilterSet):
         if name := self.chosen.get("topic"):
             found.append((self.scheme_id, current_tree(self.scheme_id).find(name)))
         return found
-
-    @property
-    def order(self) -> Sequence[Any]:
-        """As for `order_by`, after `in_scheme`; empty if none was asked for."""
-        match self.form.cleaned_data.get("ordering"):
-            case "-worth":  # it is never null in the main scheme, whose index has the default order
-                return [F("its_worth").desc(nulls_last=self.scheme_id != MAIN or None), "id"]
-            case "-confidence":
-                return [F("its_confidence").desc(nulls_last=True), "id"]
-            case other:
-                return [other] if other else []
 
     @cached_property
     def counted(self) -> tuple[int, dict[str, Any]] | None:
@@ -196,7 +224,20 @@ class DocumentFilter(filters.FilterSet):
         return queryset.filter(_placed(self.scheme_id, **{name: value}))
 
     def by_keyword(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
-        return with_keyword(queryset, value)
+        found = with_keyword(queryset, value)
+        return found if self.text_hidden is None else found.exclude(pk__in=self.text_hidden)
+
+    def by_author(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
+        """The search index finds the few documents that need to be compared."""
+        words = re.sub(r"[^\w']", " ", analyser_for("").compose(value))
+        likely = self.search(f'author:"{words}"', queryset).ids.tolist()
+        return queryset.filter(pk__in_array=likely, authors__contains=[value])
+
+    def by_embargo(self, queryset: QuerySet[Document], name: str, value: bool) -> QuerySet[Document]:
+        return queryset.filter(embargoed()) if value else queryset.exclude(embargoed())
+
+    def by_type(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
+        return queryset.exclude(type="").alias(kind=Opening("type")).filter(kind=Opening(Value(value)))
 
     def by_year(self, queryset: QuerySet[Document], name: str, value: int) -> QuerySet[Document]:
         return queryset.filter(date__startswith=f"{value:04}")

@@ -1,15 +1,32 @@
-"""How the documents of a list divide by status, language and year, and by topic in each scheme."""
+"""How the documents of a list divide by status, language, year, author, type and keyword, and by topic."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db import connection
 from django.db.models import Count, F, QuerySet
 from django.db.models.functions import Left
 
 from library.models import Document
+from library.models.id_lookup import literal
 from library.services.documents import document_counts
 from library.services.topics.topic_tree import current_tree
+
+MOST_NAMES = 50
+# For each facet: its values in some documents, each with what makes two of them the same, and its document.
+_NAMES = {
+    "author": "SELECT name, name, id FROM library_document, unnest(authors) name WHERE id = ANY(%(ids)s::bigint[])",
+    "type": "SELECT type, lower(type), id FROM library_document WHERE id = ANY(%(ids)s::bigint[]) AND type <> ''",
+    "keyword": """
+        SELECT text, key, document_id FROM library_keywords, unnest(texts, keys) own (text, key)
+        WHERE document_id = ANY(%(ids)s::bigint[]) AND document_id <> ALL(%(hidden)s::bigint[])
+    """,
+}
+_COMMONEST = f"""
+    SELECT mode() WITHIN GROUP (ORDER BY name COLLATE "C"), count(DISTINCT id) FROM ({{}}) names (name, same, id)
+    GROUP BY same COLLATE "C" ORDER BY 2 DESC, 1 LIMIT {MOST_NAMES}
+"""
 
 
 @dataclass
@@ -19,6 +36,11 @@ class Facets:
     year: Counter[str] = field(default_factory=Counter)
     # By scheme. A document counts once under each broader topic too.
     topics: dict[int, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
+    # The commonest only.
+    author: Counter[str] = field(default_factory=Counter)
+    type: Counter[str] = field(default_factory=Counter)
+    keyword: Counter[str] = field(default_factory=Counter)
+    names_exact: bool = True  # if not, the counts of those three are lower bounds
     exact: bool = True  # if not, each count is a lower bound
     partly: set[int] = field(default_factory=set)  # the schemes whose counts are lower bounds
 
@@ -51,6 +73,15 @@ class Facets:
             self.language[language] += count
             self.year[year] += count
         self.status, self.language, self.year = map(_known, (self.status, self.language, self.year))
+
+    def add_names_of(self, ids: list[int], text_hidden: QuerySet[Document] | None) -> None:
+        """The keywords of a hidden text are left out."""
+        hidden = () if text_hidden is None else text_hidden.filter(pk__in_array=ids).values_list("pk", flat=True)
+        parameters = {"ids": literal(ids), "hidden": literal(hidden)}
+        with connection.cursor() as cursor:
+            for name, select in _NAMES.items():
+                cursor.execute(_COMMONEST.format(select), parameters)
+                setattr(self, name, Counter(dict(cursor.fetchall())))
 
     def add_topics_of(self, documents: QuerySet[Document], scheme_ids: list[int]) -> None:
         for scheme_id in scheme_ids:

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 from classifier.search.query import Clause
 from library.models import Document
 from library.services.documents import document_counts
+from library.services.search import search_index, sorting
 from library.services.search.document_filters import DocumentFilter
 from library.services.search.facets import Facets
 from library.services.topics.schemes import all_schemes
 
 if TYPE_CHECKING:
     from library.services.base.id_arrays import Ids
-    from library.services.search.matching import Search
+    from library.services.search.searching import Search
 
+FEW = 10  # with fewer matches, the closest documents and another spelling are worth offering
 FACETED = 10_000  # the first documents of a list that its facets are counted on, where no stored count serves
 
 
@@ -29,25 +31,50 @@ class Listing:
     """In the filter's order, or `order`; else newest first or, for a search, best first. A paginator can take it.
 
     `needed` is how far the caller will read: a search for a phrase looks no further than it has to.
+    `match=best` is heeded only if it `may_be_loose`, so that no count of what will be acted on has loose matches.
     """
 
-    def __init__(self, chosen: DocumentFilter, needed: int | None = None, order: Sequence[str] = ()) -> None:
+    def __init__(
+        self, chosen: DocumentFilter, needed: int | None = None, order: Sequence[str] = (), may_be_loose: bool = False
+    ) -> None:
         self._chosen, self._counted = chosen, chosen.counted
-        self._queryset, self._order = chosen.queryset, chosen.order or order
+        asked = chosen.form.cleaned_data
+        self._queryset, self._order = chosen.queryset, asked.get("ordering") or order
         self._documents = chosen.narrow(chosen.queryset)
+        self.is_loose = may_be_loose and bool(asked.get("q")) and asked.get("match") == "best"
         self._search: Search | None = None
-        if query := chosen.form.cleaned_data.get("q"):
-            from library.services.search import matching  # numpy, which commands that list nothing should not load
-
-            self._search = matching.Search(query, self._documents, None if self._order else needed, chosen.left_out)
+        if query := asked.get("q"):
+            self._search = chosen.search(query, self._documents, None if self._order else needed, self.is_loose)
 
     @property
     def clauses(self) -> list[Clause]:
         return self._search.clauses if self._search else []
 
+    @cached_property
+    def is_indexing(self) -> bool:
+        """After an upgrade, a search finds only the documents that have been indexed again so far."""
+        return bool(self._search) and not search_index.is_whole()
+
     @property
     def count_is_exact(self) -> bool:
-        return self._search is None or self._search.complete
+        return self._search is None or (self._search.complete and not self.is_indexing)
+
+    def closest(self, count: int) -> list[Document]:
+        """If few documents match the query, the best of those that have only some of its words."""
+        return self._loaded(self._search.closest(count)) if self._search and self._has_few and not self.is_loose else []
+
+    def corrected(self) -> str:
+        """The query as it was probably meant, if it seems to have a misspelt word."""
+        return self._search.corrected() if self._search and (self._has_few or self.is_loose) else ""
+
+    def loose_among(self, documents: Sequence[Document]) -> set[int]:
+        """The ids of those that lack something that the query asks for."""
+        ids = [document.pk for document in documents]
+        return set(ids) - self._search.strict_among(ids) if self._search else set()
+
+    @property
+    def _has_few(self) -> bool:
+        return self._count < FEW and self.count_is_exact
 
     def count(self) -> int:
         return self._count
@@ -75,18 +102,27 @@ class Listing:
 
     def __getitem__(self, places: slice) -> list[Document]:
         start, stop, _step = places.indices(self._count)
-        if self._order:
-            ids = self._in_order(start, stop)
-        else:
-            ids = self._search.page(start, stop) if self._search else self._newest(start, stop)
+        return self._loaded(self._in_order(start, stop) if self._order else self._unsorted(start, stop))
+
+    def _loaded(self, ids: list[int]) -> list[Document]:
         documents = {document.pk: document for document in self._queryset.filter(pk__in=ids)}
         return [documents[key] for key in ids if key in documents]
 
+    def _unsorted(self, start: int, stop: int) -> list[int]:
+        return self._search.page(start, stop) if self._search else self._newest(start, stop)
+
     def _in_order(self, start: int, stop: int) -> list[int]:
-        documents = self._documents.in_scheme(self._chosen.scheme_id)  # type: ignore[attr-defined]
-        if self._search:
-            documents = documents.filter(pk__in_array=self._search.ids.tolist())
-        return list(documents.order_by(*self._order).values_list("id", flat=True)[start:stop])
+        ordered = sorting.in_order(self._documents, self._order, self._chosen.scheme_id)
+        ids = sorting.first_among(ordered, self._ids, stop)[start:] if self._search else list(ordered[start:stop])
+        if len(ids) >= stop - start:
+            return ids
+        import numpy as np
+
+        from library.services.base.id_arrays import ids_of
+
+        others = np.sort(self._ids[~np.isin(self._ids, ids_of(ordered))])[::-1]
+        placed = len(self._ids) - len(others)
+        return [*ids, *others[max(start - placed, 0) : max(stop - placed, 0)].tolist()]
 
     def _newest(self, start: int, stop: int) -> list[int]:
         if self._counted is None:
@@ -97,18 +133,27 @@ class Listing:
             return list(ids.order_by("id")[self._count - stop : self._count - start])[::-1]
         return list(ids.order_by("-id")[start:stop])
 
-    def facets(self, *, subtopics_only: bool = False) -> Facets:
-        """With `subtopics_only`, a scheme in which a topic was chosen need have only that topic's subtopics counted."""
+    def facets(self, *, subtopics_only: bool = False, named: int = FACETED) -> Facets:
+        """With `subtopics_only`, a scheme in which a topic was chosen need have only that topic's subtopics counted.
+
+        Authors, types and keywords have no stored counts, and are counted on the first `named` documents.
+        """
         counts = Facets()
         if not self._count:
             return counts
+        counts.add_names_of(self._unsorted(0, min(named, self._count)), self._chosen.text_hidden)
+        counts.names_exact = self.count_is_exact and self._count <= named
         scheme_ids = [scheme.pk for scheme in all_schemes()]
         if self._counted:
             scheme_ids = counts.add_stored(*self._counted, scheme_ids, subtopics_only=subtopics_only)
             if not scheme_ids:
                 return counts
         whole = self._counted is not None and not subtopics_only
-        read = self._documents if whole else Document.objects.filter(pk__in_array=self._newest(0, FACETED))
+        read = (
+            self._documents
+            if whole
+            else Document.objects.filter(pk__in_array=self._unsorted(0, min(FACETED, self._count)))
+        )
         if not self._counted:
             counts.add_fields_of(read)
         counts.add_topics_of(read, scheme_ids)

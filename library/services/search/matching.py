@@ -1,194 +1,186 @@
-"""Finding the documents that answer a query, and putting them in order.
+"""Which documents meet a query's conditions, in one snapshot of the index.
 
-The index gives the id of every match, which is cheap, so counts are exact and every page can be reached. What is slow
-is opening an entry, so that is done for a bounded number of them: to rank them, and to check a phrase.
+A set of documents is a mask over the snapshot's places. So conditions combine cheaply, and counts are exact.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
-from django.db import connection, transaction
 from django.db.models import QuerySet
-from numpy.typing import NDArray
 
-from classifier.search import pairs, ranking
-from classifier.search.query import Clause, as_sequence, parse
-from classifier.search.terms import in_field
+from classifier.search import ranking
+from classifier.search.postings import Found, Mask
+from classifier.search.query import SUBJECT, All, Clause, Condition, Either, Not, Years, wanted
+from classifier.search.ranking import Ranking
+from classifier.search.senses import Asked, Lengths, Places, Sense, asked_in, senses_of
+from classifier.search.terms import Span, beginning_with
 from library.models import Document
-from library.models.id_lookup import literal
-from library.services.base.id_arrays import Ids, binary_rows, ids_of, selected
-from library.services.documents import document_counts
+from library.services.base.id_arrays import ids_of
+from library.services.documents.keyword_forms import with_keyword
+from library.services.documents.visibility import STAFF, Visibility
+from library.services.search import search_entries, search_segments
+from library.services.search.search_subjects import Mention, Subjects
 
-RANKED = 1000  # the matches that are scored; those after them stay newest first
-WORDS_RANKED = 3000  # of each
-CHECKED = 10_000  # entries opened at a time to look for a phrase
-_LOOKED_UP = 10_000  # beyond so many matches, listing all that pass the filters is quicker than looking each up
-_PROMINENT = ("title", "author")
-# What is put into these statements holds only numbers and hex digits, never a user's text.
-_ENTRIES = "SELECT document_id FROM library_searchentry WHERE {}"
-_BEGINNINGS = f"""
-    SELECT document_id, substr(sequence, 1, {4 * WORDS_RANKED}), substr(spellings, 1, {WORDS_RANKED})
-    FROM library_searchentry WHERE {{}}
-"""
-_PAIRS = "SELECT document_id FROM library_wordpairs WHERE {}"
-# `|| ''` and OFFSET have each sequence fetched once, rather than once for each language that is tried on it.
-_OPENED = """
-    SELECT document_id FROM (
-        SELECT document_id, terms, sequence || '' AS sequence FROM library_searchentry
-        WHERE {chosen} OFFSET 0
-    ) opened WHERE {condition}
-"""
+# What a document gains, as a share of the most that a word as rare could give it.
+WHOLE_NAME, PART_OF_NAME, KEYWORD, IDENTIFIER = 0.8, 0.4, 0.5, 2.0
 
 
-class Search:
-    """The matches among `documents`: exact accents first, then by title or author, then by how well they answer.
+@dataclass(frozen=True)
+class Scope:
+    """The documents that a search may find, or draw a suggestion from."""
 
-    With a phrase, it stops looking once it has `needed` of them. `complete` then says whether there may be more.
-    `left_out` holds all the other documents, if they are quicker to list.
-    """
+    documents: QuerySet[Document]
+    left_out: QuerySet[Document] | None = None  # all the others, if they are quicker to list
+    visible: Visibility = STAFF
 
-    def __init__(
-        self,
-        query: str,
-        documents: QuerySet[Document],
-        needed: int | None = None,
-        left_out: QuerySet[Document] | None = None,
-    ) -> None:
-        self.clauses = parse(query, document_counts.languages())
-        self.ids: Ids = np.empty(0, np.int64)
-        self.complete = True
-        self._head = RANKED
-        if not self.clauses or documents.query.is_empty():
-            return
-        phrases = [clause for clause in self.clauses if clause.phrase]
-        found = _looked_up(_condition(self.clauses, False, ()))
-        if phrases and len(found):
-            found = _with_pairs(found, phrases)
-        found = np.sort(_filtered(found, documents, left_out))[::-1]
-        if not phrases:
-            self.ids = self._by_tier(found)
-        elif len(found) > CHECKED:
-            self.ids = self._with_phrases(self._by_tier(found), phrases, needed)
-        else:
-            # The index would go through all that have the words, and a phrase may leave very few of those.
-            found = _with(phrases, found)
-            self.ids = self._by_tier(found, opening=len(found) <= RANKED)
 
-    def page(self, start: int, stop: int) -> list[int]:
-        head = self._ranked[start:stop].tolist() if start < self._head else []
-        return [*head, *self.ids[max(start, self._head) : stop].tolist()]
+class Matcher:
+    """Its methods raise `search_segments.Merged` if the snapshot has gone."""
 
-    def _by_tier(self, ids: Ids, opening: bool = False) -> Ids:
-        if len(ids) < 2:
-            return ids
-        self._exact = _looked_up(_condition(self.clauses, True, ()), ids if opening else None)
-        self._prominent = _looked_up(_condition(self.clauses, False, _PROMINENT), ids if opening else None)
-        return ids[np.argsort(self._tiers(ids), kind="stable")]
+    def __init__(self, query: All, scope: Scope, subjects: Subjects) -> None:
+        self.query, self.index, self._scope, self._subjects = query, search_segments.current(), scope, subjects
+        self._is_staff = scope.visible.is_staff
+        self._mentions = subjects.mentions(query)
+        self._words_of, self._looked_up = cache(asked_in), cache(self._look_up)
+        self._shortcuts_of = cache(self._shortcuts)
+        self._words = [word for clause in wanted(query) if clause.field != SUBJECT for word in self._words_of(clause)]
+        self._stop_words = ranking.stop_words_of(self._words)
 
-    def _tiers(self, ids: Ids) -> NDArray[np.int8]:
-        return (2 * ~np.isin(ids, self._exact) + ~np.isin(ids, self._prominent)).astype(np.int8)
+    def matches(self, condition: Condition, within: Mask, unchecked: Sequence[Clause] = ()) -> Mask:
+        """The `unchecked` phrases need only have their words."""
+        if not within.any():
+            return within
+        match condition:
+            case Clause():
+                found = self.with_words(condition, within)
+                if condition.phrase and condition not in unchecked:
+                    return self.index.mask_of(self.with_phrase(condition, self.with_pairs(condition, found)))
+                return found
+            case Years(first, last):
+                dated = self._scope.documents.exclude(date="").filter(date__gte=f"{first:04}")
+                return self._among(dated.filter(date__lt=f"{last + 1:04}") if last < 9999 else dated, within)
+            case Not(part):
+                return within & ~self.matches(part, within)
+            case Either(parts):
+                return np.logical_or.reduce([self.matches(part, within) for part in parts])
+            case All(parts):
+                for part in sorted(parts, key=self._cost):
+                    within = self.matches(part, within, unchecked)
+                return within
+
+    def with_any_word(self) -> Mask:
+        """What the query rules out, and the years that it names, still hold."""
+        if not (clauses := wanted(self.query)):
+            return self.matches(self.query, self.visible)
+        found = np.zeros_like(self.index.live)
+        for word in set(self._words) - self._stop_words:
+            found[self._looked_up(word)[0]] = True
+        for clause in clauses:
+            for places, _worth in self._shortcuts_of(clause):
+                found[places] = True
+        return self.matches(All(tuple(part for part in self.query.parts if not wanted(part))), found)
+
+    def with_words(self, clause: Clause, within: Mask) -> Mask:
+        found = within & (clause.field != SUBJECT)
+        for word in self._words_of(clause):
+            if found.any():
+                found &= self.index.mask_of(self._looked_up(word)[0])
+        return found | within & self._met_otherwise(clause)
+
+    def with_pairs(self, phrase: Clause, found: Mask) -> Places:
+        places = np.flatnonzero(found)
+        return places[self._met_otherwise(phrase)[places] | search_entries.with_pairs(phrase, self.index.ids[places])]
+
+    def with_phrase(self, phrase: Clause, places: Places) -> Places:
+        has_it = self._entries(places).have(phrase)
+        return places[has_it | self._met_otherwise(phrase)[places]]
+
+    def in_scope(self, found: Mask) -> Mask:
+        if self._scope.left_out is None and np.count_nonzero(found) <= search_entries.LOOKED_UP:
+            return self._among(self._scope.documents, found)
+        return found & self._whole_scope
+
+    def ranked(self, places: Places) -> Ranking:
+        base, documents = np.zeros(len(self.index.ids), np.float32), int(np.count_nonzero(self.visible))
+        for clause in wanted(self.query):
+            for own, worth in self._shortcuts_of(clause):
+                base[own] += worth * ranking.rarity(len(own), documents)
+        words = [(word, [] if word in self._stop_words else self._looked_up(word)[1]) for word in self._words]
+        return Ranking(words, places, base, self.index.ids, documents, lambda own: self._entries(own).beginnings())
+
+    def read(self, spans: Sequence[Span]) -> Found:
+        found = self.index.read(spans)
+        found = found if self.visible.all() else found.where(self.visible.take(found.places))
+        return found if self._is_staff else found.censored(self._text_hidden)
+
+    def is_stop_word(self, clause: Clause) -> bool:
+        return self._stop_words.issuperset(self._words_of(clause))
+
+    def _entries(self, places: Places) -> search_entries.Entries:
+        return search_entries.Entries(self.index.ids[places], None if self._is_staff else self._text_hidden[places])
+
+    def _look_up(self, word: Asked) -> tuple[Places, list[Sense]]:
+        is_ranked = word in self._words and word not in self._stop_words
+        return senses_of(word, self.read(list(word.spans(related=is_ranked))), self._lengths if is_ranked else None)
+
+    def _shortcuts(self, clause: Clause) -> list[tuple[Places, float]]:
+        """Documents that meet a clause without having its words, and what each way is worth."""
+        found = [self._filed(mention) for mention in self._mentions if clause in mention.clauses]
+        if clause.field == "keyword":
+            places = self._places_of(with_keyword(Document.objects.all(), clause.text))
+            found.append((places[~self._text_hidden[places]], KEYWORD))
+        elif not clause.field and not self.is_stop_word(clause):
+            found.append((self.read([beginning_with(clause.identifier)]).places, IDENTIFIER))
+        return [(places[self.visible[places]], worth) for places, worth in found]
+
+    def _filed(self, mention: Mention) -> tuple[Places, float]:
+        places = self.index.places_of(self._subjects.filed_under(mention.topics))
+        return places, (WHOLE_NAME if mention.whole else PART_OF_NAME) / len(mention.clauses) ** 0.5
+
+    def _met_otherwise(self, clause: Clause) -> Mask:
+        return self.index.mask_of(
+            np.concatenate([np.empty(0, np.intp), *(own for own, _ in self._shortcuts_of(clause))])
+        )
+
+    def _cost(self, part: Condition) -> int:
+        """Telling words come first. They often leave nothing for the slower conditions to look at."""
+        if not isinstance(part, Clause):
+            return 2
+        return 3 if part.phrase else int(self.is_stop_word(part))
+
+    def _among(self, documents: QuerySet[Document], found: Mask) -> Mask:
+        if np.count_nonzero(found) <= search_entries.LOOKED_UP:
+            documents = documents.filter(pk__in_array=self.index.ids[found].tolist())
+        return found & self.index.mask_of(self._places_of(documents))
+
+    def _places_of(self, documents: QuerySet[Document]) -> Places:
+        return self.index.places_of(ids_of(documents))
 
     @cached_property
-    def _ranked(self) -> Ids:
-        head = self.ids[: self._head]
-        if len(head) < 2:
-            return head
-        rows = binary_rows(_BEGINNINGS.format(_has_id(head)))
-        if len(rows) < len(head):  # some were deleted this instant
-            return head
-        keys, sequences, spellings = zip(*rows, strict=True)
-        ids = np.array(keys)
-        return ids[np.lexsort((-ids, -ranking.scores(sequences, spellings, self.clauses), self._tiers(ids)))]
+    def visible(self) -> Mask:
+        """Nothing else is read, so that no hidden document sways even the order of the others."""
+        if self._is_staff:
+            return self.index.live
+        return self._whole(self._scope.visible.documents(), self._scope.visible.left_out())
 
-    def _with_phrases(self, candidates: Ids, phrases: Sequence[Clause], needed: int | None) -> Ids:
-        kept, left = _with(phrases, candidates[:CHECKED]), candidates[CHECKED:]
-        self._head = min(RANKED, len(kept))  # so that the order is the same however far it looks
-        while len(left) and (needed is None or len(kept) < needed):
-            kept, left = np.concatenate([kept, _with(phrases, left[:CHECKED])]), left[CHECKED:]
-        self.complete = not len(left)
-        return kept
+    @cached_property
+    def _whole_scope(self) -> Mask:
+        if self._scope.left_out is not None and not self._is_staff:
+            return self.visible  # it has no other filter
+        return self._whole(self._scope.documents, self._scope.left_out)
 
+    def _whole(self, documents: QuerySet[Document], left_out: QuerySet[Document] | None) -> Mask:
+        if left_out is None:
+            return self.index.mask_of(self._places_of(documents))
+        return self.index.live & ~self.index.mask_of(self._places_of(left_out))
 
-def _with(phrases: Sequence[Clause], ids: Ids) -> Ids:
-    return ids[np.isin(ids, _looked_up(" AND ".join(map(_phrase_condition, phrases)), ids))]
+    @cached_property
+    def _text_hidden(self) -> Mask:
+        hidden = self._scope.visible.text_hidden()
+        return self.index.mask_of(self._places_of(Document.objects.none() if hidden is None else hidden))
 
-
-def _looked_up(condition: str, opened: Ids | None = None) -> Ids:
-    """The entries that meet a condition: from the index, or by opening the given ones."""
-    if opened is not None:
-        return selected(_OPENED.format(chosen=_has_id(opened), condition=condition))
-    with transaction.atomic(), connection.cursor() as cursor:
-        # The planner takes the table for small, not knowing that each row's terms would have to be fetched.
-        cursor.execute("SET LOCAL enable_seqscan = off")
-        found = selected(_ENTRIES.format(condition))
-        cursor.execute("SET LOCAL enable_seqscan TO DEFAULT")
-    return found
-
-
-def _has_id(ids: Ids) -> str:
-    return f"document_id = ANY('{literal(ids.tolist())}'::bigint[])"
-
-
-def _condition(clauses: Sequence[Clause], exact: bool, fields: Sequence[str]) -> str:
-    return " AND ".join(
-        f"({_clause_condition(clause, exact, [clause.field] if clause.field else fields or [''])})"
-        for clause in clauses
-    )
-
-
-def _clause_condition(clause: Clause, exact: bool, fields: Sequence[str]) -> str:
-    # A term belongs to one language, so the readings of one word can share a look-up.
-    single = [] if clause.field else [clause.identifier]
-    several = []
-    for words in clause.readings.values():
-        terms = [
-            [
-                in_field(term, field)
-                for form in forms
-                for term in ([form.exact] if exact else [form.key, form.accented])
-                for field in fields
-            ]
-            for forms in words
-        ]
-        if len(terms) == 1:
-            single += terms[0]
-        else:
-            several.append(" AND ".join(map(_has_any, terms)))
-    return " OR ".join([*several, *([_has_any(single)] if single else [])])
-
-
-def _has_any(terms: Iterable[int]) -> str:
-    return f"terms && '{literal(terms)}'::bigint[]"
-
-
-def _phrase_condition(clause: Clause) -> str:
-    found = [f"position('\\x{as_sequence(words).hex()}'::bytea IN sequence) > 0" for words in clause.readings.values()]
-    if clause.has_digit:
-        found.append(_has_any([clause.identifier]))
-    return f"({' OR '.join(found)})"
-
-
-def _with_pairs(ids: Ids, phrases: Sequence[Clause]) -> Ids:
-    """Without most of those in which the phrases' words are not neighbours."""
-    conditions = [_pairs_condition(clause) for clause in phrases]
-    if len(ids) <= _LOOKED_UP:
-        conditions.append(_has_id(ids))
-    return ids[np.isin(ids, selected(_PAIRS.format(" AND ".join(conditions))))]
-
-
-def _pairs_condition(clause: Clause) -> str:
-    readings = []
-    for words in clause.readings.values():
-        places = pairs.places(np.frombuffer(as_sequence(words), "<u4")).ravel().tolist()
-        readings.append(" AND ".join(f"get_bit(bits, {place} & (8 * length(bits) - 1)) = 1" for place in places))
-    # An identifier in quotes is in no sequence, so no filter can speak against it.
-    if clause.has_digit:
-        readings.append(_has_id(_looked_up(_has_any([clause.identifier]))))
-    return f"({' OR '.join(reading or 'true' for reading in readings)})"
-
-
-def _filtered(ids: Ids, documents: QuerySet[Document], left_out: QuerySet[Document] | None) -> Ids:
-    if len(ids) <= _LOOKED_UP:
-        return ids[np.isin(ids, ids_of(documents.filter(pk__in_array=ids.tolist())))]
-    return ids[np.isin(ids, ids_of(documents)) if left_out is None else ~np.isin(ids, ids_of(left_out))]
+    @cached_property
+    def _lengths(self) -> Lengths:
+        return Lengths(self.index.lengths, self.visible, self.visible & ~self._text_hidden)

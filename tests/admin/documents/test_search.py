@@ -94,3 +94,27 @@ def test_a_list_of_topics_that_is_cut_off_says_so_and_leads_to_the_rest(admin_cl
     assert "Find any topic" not in admin_client.get(url).text
     monkeypatch.setattr(search, "MOST_TOPICS", 2)
     assert html.fromstring(admin_client.get(url).text).xpath("//a[.='Find any topic']/@href") == ["/admin/topics/"]
+
+
+def test_few_matches_are_followed_by_the_closest_which_the_bin_spares(admin_client):
+    take(record("solar panel", title="Both", language="en"), record("solar wind", title="Half", language="en"))
+    file_everything()
+    page = html.fromstring(admin_client.get(URL, {"q": "solar panel"}).text)
+    assert [[link.text for link in own.xpath(".//h2/a")] for own in page.xpath("//ol")] == [["Both"], ["Half"]]
+    assert "Only some of the words" in page.xpath("string(//ol[@aria-label='The closest documents'])")
+    assert "Move these to the bin" not in admin_client.get(URL, {"q": "solar panel", "match": "best"}).text
+    assert "1 document was moved" in admin_client.post(f"{URL}trash/?q=solar+panel&match=best", follow=True).text
+
+
+def test_a_spelling_and_an_order_keep_the_other_filters(admin_client):
+    stock(2)
+    page = html.fromstring(admin_client.get(URL, {"q": "stomr <b>", "language": "en", "ordering": "date"}).text)
+    [link] = page.xpath("//p[starts-with(., 'Did you mean')]/a")
+    assert link.text == "storm <b>"
+    page = html.fromstring(admin_client.get(URL + link.get("href")).text)
+    assert [heading.text_content()[-1] for heading in page.xpath("//ol//h2")] == ["0", "1"]
+    assert page.xpath("//nav[@aria-label='Sort by']/a[@aria-current]/text()") == ["Oldest"]
+    assert (
+        page.xpath("//nav[@aria-label='Sort by']/a[.='Title']/@href")[0]
+        == "?language=en&q=storm+%3Cb%3E&ordering=title"
+    )

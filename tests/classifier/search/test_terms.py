@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier.languages import fold
-from classifier.search.entries import Searchable, entries
-from classifier.search.query import MOST_WORDS, as_sequence, parse, words_in
+from classifier.search.entries import Searchable, indexed
+from classifier.search.query import MOST_WORDS, as_sequence, parse, wanted, words_in
 from classifier.search.terms import analyse, forms_of, identifier_term
 
 
@@ -66,10 +66,10 @@ def test_accents_and_unicode_forms_never_change_what_a_word_is_found_by(word, la
     st.sampled_from(["tr", "vi", "en", ""]),
 )
 def test_a_text_holds_itself_as_a_phrase(text, language):
-    [entry] = entries([Searchable([], [], text)], language)
-    words = words_in(parse(f'"{text}"', [language]), language)
-    assert as_sequence(words) == entry.sequence.tobytes()
-    assert {forms[0].exact for forms in words} <= set(entry.terms.tolist())
+    index = indexed([Searchable([], [], text)], language)
+    words = words_in(wanted(parse(f'"{text}"', [language])), language)
+    assert as_sequence(words) == index.entries[0].sequence.tobytes()
+    assert sorted({forms[0].term for forms in words}) == index.postings.terms
 
 
 def test_identifiers_are_the_same_with_or_without_their_scheme():
@@ -79,4 +79,4 @@ def test_identifiers_are_the_same_with_or_without_their_scheme():
 
 
 def test_a_very_long_query_is_read_up_to_its_limit():
-    assert len(words_in(parse("word " * 500, ["en"]), "en")) == MOST_WORDS
+    assert len(wanted(parse("word " * 500, ["en"]))) == MOST_WORDS

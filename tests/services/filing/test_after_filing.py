@@ -1,10 +1,11 @@
 import pytest
-from django.db import connection
 
 from library.models import Document, Job, JobStatus, Keywords
+from library.models.search import SearchSegment
 from library.services.filing import after_filing, filing_batches
 from library.services.intake import admitting
-from tests.samples import file_everything, record, take
+from library.services.search import search_segments
+from tests.samples import add, file_everything, record, take
 
 pytestmark = pytest.mark.django_db
 
@@ -32,16 +33,8 @@ def test_while_an_import_is_filed_only_a_single_upload_gets_its_keywords():
     assert Document.objects.get(external_id="upload").similar_to.external_id == "first"
 
 
-def test_no_search_term_is_left_waiting_outside_the_index():
-    def merged_pages():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT gin_clean_pending_list('search_terms')")
-            return cursor.fetchone()[0]
-
-    take(record("Rivers flood the plain."))
-    file_everything()
-    assert merged_pages() > 0
-    take(record("Hills stand above it."))
-    file_everything()
+def test_the_segments_of_single_uploads_are_merged():
+    for number in range(search_segments.MERGED_AT):
+        add(text=f"Rivers flood {number} plains.", language="en")
     after_filing.do_next_batch()
-    assert merged_pages() == 0
+    assert SearchSegment.objects.get().document_count == search_segments.MERGED_AT

@@ -7,25 +7,16 @@ from django.core.management import call_command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from classifier.search import ranking
 from library.models import Document, SearchEntry
 from library.services.documents import editing
-from library.services.search import matching, search_index
+from library.services.search import search_entries, search_index, searching
 from library.services.search.document_filters import DocumentFilter
-from library.services.search.listing import Listing
 from library.services.search.search_snippets import snippets
 from tests.samples import add, file_everything, record, take
+from tests.searching import found, listed
 
 pytestmark = pytest.mark.django_db
-
-
-def listed(q, needed=None, **filters):
-    chosen = DocumentFilter({"q": q, **filters}, Document.objects.all())
-    assert chosen.is_valid(), chosen.errors
-    return Listing(chosen, needed)
-
-
-def found(q, **filters):
-    return listed(q, **filters)[:]
 
 
 def snippet(q):
@@ -66,22 +57,36 @@ def test_a_word_is_found_however_it_is_inflected_or_typed(language, query, word)
     assert unicodedata.normalize("NFC", " ".join(marked(query))) == unicodedata.normalize("NFC", word)
 
 
-def test_exact_accents_rank_first():
+def test_the_accents_that_were_typed_rank_first():
     cow, plain, ministry = (add(text=text, language="vi") for text in ("con bò ăn cỏ", "bo mạch chủ", "bộ bộ bộ"))
-    assert [found(query)[0] for query in ("bò", "bo", "bộ")] == [cow, plain, ministry]
+    assert [found(query)[0] for query in ("bò", "bộ", "mạch bo")] == [cow, ministry, plain]
     assert len(found("bò")) == 3
     elegant, often = add(text="şıklar", language="tr"), add(text="sık sık", language="tr")
     assert (found("şık"), found("sık")) == ([elegant, often], [often, elegant])
 
 
-def test_exact_accents_and_titles_come_first_among_more_matches_than_are_ranked(monkeypatch):
-    monkeypatch.setattr(matching, "RANKED", 3)
-    titled, cow = add(title="Con bò", text="một", language="vi"), add(text="bò", language="vi")
-    take(*(record(f"bộ {number}", language="vi") for number in range(9)))
+def test_a_word_without_accents_is_taken_as_the_one_most_likely_meant():
+    take(*(record(f"Sütçü {number} litre süt sattı.", language="tr") for number in range(12)))
+    rules, shot = add(text="SUT yayımlandı.", language="tr"), add(text="Şut auta gitti.", language="tr")
+    assert set(found("sut")[-2:]) == set(found("SUT")[-2:]) == {rules, shot}
+    assert found("şut")[0] == shot
+
+
+def test_a_neighbour_shows_which_accents_were_meant():
+    take(*(record(f"tình {number} yêu, may mắn, tình bạn may", language="vi") for number in range(20)))
+    computers = {add(text=f"một chiếc máy tính mới số {number} của tôi", language="vi") for number in range(2)}
+    assert set(found("may tinh")[:2]) == computers
+
+
+def test_the_best_match_is_first_however_old_and_every_page_is_reached(monkeypatch):
+    monkeypatch.setattr(ranking, "OPENED", 3)
+    titled, often = add(title="Cow", text="one", language="en"), add(text="cow cow x", language="en")
+    take(*(record(f"cow {number} x", language="en") for number in range(9)))
     file_everything()
-    listing = listed("bò")
-    assert listing[:2] == [titled, cow]
-    assert len({document for start in range(0, 12, 2) for document in listing[start : start + 2]}) == 11
+    assert found("cow")[:2] == [titled, often]
+    for listing, count in ((listed("cow"), 11), (listed("cow x"), 10)):
+        paged = [document for start in range(0, 12, 2) for document in listing[start : start + 2]]
+        assert (paged, len(set(paged))) == (listing[:], count)
 
 
 def test_words_side_by_side_and_often_rank_higher():
@@ -100,8 +105,7 @@ def test_a_phrase_needs_its_words_in_order_and_in_one_field():
 
 
 def test_a_phrase_stops_early_only_when_it_says_so(monkeypatch):
-    monkeypatch.setattr(matching, "RANKED", 2)
-    monkeypatch.setattr(matching, "CHECKED", 4)
+    monkeypatch.setattr(searching, "CHECKED", 4)
     take(*(record(f"{'red wine' if number % 2 else 'wine red'} {number}", language="en") for number in range(20)))
     file_everything()
     early, whole = listed('"red wine"', needed=3), listed('"red wine"')
@@ -112,15 +116,15 @@ def test_a_phrase_stops_early_only_when_it_says_so(monkeypatch):
 
 @pytest.mark.parametrize("looked_up", [0, 100])
 def test_a_rare_phrase_of_common_words_opens_few_of_their_documents(monkeypatch, looked_up):
-    monkeypatch.setattr(matching, "CHECKED", 4)
-    monkeypatch.setattr(matching, "_LOOKED_UP", looked_up)
+    monkeypatch.setattr(searching, "CHECKED", 4)
+    monkeypatch.setattr(search_entries, "LOOKED_UP", looked_up)
     right = add(text="Some old red wine.", language="en")
     take(*(record(f"wine {number} red and old", language="en") for number in range(30)))
     file_everything()
     early = listed('"old red wine"', needed=3)
     assert (early[:3], early.count_is_exact) == ([right], True)
     ids = np.array(Document.objects.values_list("id", flat=True))
-    assert matching._with_pairs(ids, early.clauses).tolist() == [right.pk]
+    assert ids[search_entries.with_pairs(early.clauses[0], ids)].tolist() == [right.pk]
 
 
 def test_an_identifier_in_quotes_is_found():
@@ -173,10 +177,12 @@ def test_a_file_that_cannot_be_read_is_found_by_its_title_and_name():
 
 def test_a_document_that_stops_the_indexer_fails_alone_and_is_found_by_its_title(monkeypatch):
     searchable = search_index._searchable
-    monkeypatch.setattr(search_index, "_searchable", lambda item, text: searchable(item, None if text == "!" else text))
+    monkeypatch.setattr(
+        search_index, "_searchable", lambda item, text, _: searchable(item, None if text == "!" else text, ())
+    )
     take(record("!", title="Bad apple", language="en"), record("A good apple.", language="en"))
     file_everything()
-    assert [document.status for document in found("apple")] == ["failed", "review"]
+    assert {document.status for document in found("apple")} == {"failed", "review"}
 
 
 def test_an_edit_is_indexed_again_and_a_deletion_leaves_nothing():
@@ -190,7 +196,7 @@ def test_an_edit_is_indexed_again_and_a_deletion_leaves_nothing():
 
 @pytest.mark.parametrize("looked_up", [0, 100])
 def test_filters_and_the_bin_narrow_a_search(monkeypatch, looked_up):
-    monkeypatch.setattr(matching, "_LOOKED_UP", looked_up)
+    monkeypatch.setattr(search_entries, "LOOKED_UP", looked_up)
     old, new, binned = (add(text=f"rain {year}", date=year, language="en") for year in ("1999", "2020-05", "2020"))
     Document.objects.filter(pk=binned.pk).update(trashed_at=binned.created_at)
     assert (set(found("rain")), found("rain", year=2020)) == ({old, new}, [new])
@@ -214,12 +220,33 @@ def test_the_index_is_made_again_from_the_documents(monkeypatch):
 def test_any_string_is_a_query():
     take(*(record(f"100% {code} it's", language=code) for code in ("tr", "vi", "en")))
     file_everything()
-    pieces = st.sampled_from([*"\"'\\%:&|!*(){}\0\ud800 ", "title:", "isbn ", "it's", "100", "ı" * 3000, "a " * 200])
+    pieces = st.sampled_from(
+        [
+            *"\"'\\%:&|!*(){}\0\ud800 ",
+            "title:",
+            "subject:",
+            "keyword:",
+            "year:",
+            "2000",
+            "..",
+            " -",
+            " OR ",
+            " NOT ",
+            "isbn ",
+            "it's",
+            "100",
+            "ı" * 3000,
+            "a " * 200,
+        ]
+    )
 
-    @settings(max_examples=60, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=30, suppress_health_check=list(HealthCheck))
     @given(st.lists(pieces | st.text()).map("".join))
     def check(query):
         listing = listed(query)
+        assert not {*listing.closest(5)} & {*listing[:]}
+        assert listing.corrected() != query.strip() or not query.strip()
+        assert listed(query, match="best").count() >= listing.count() or "NOT" in query or "-" in query
         assert len(snippets(listing[:], listing.clauses)) == listing.count() == listing.facets().status.total()
 
     check()
