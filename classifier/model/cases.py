@@ -1,6 +1,7 @@
 """The held-out documents as evidence, and the precautions that every kind of promise takes with them."""
 
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,19 @@ class Evidence:
         """Of cases that are in order, the most confident first. `rows` has the document of each."""
         first_topics = np.array([self.held_out.true[row][0] for row in rows.tolist()], dtype=np.int64)
         runs = clustering(confidence - right, first_topics, self.held_out.keys[rows])
-        return Ranked(confidence, right, self.weights[rows], runs)
+        return Ranked(confidence, right, self.weights_in_proof[rows], runs)
+
+    @cached_property
+    def weights_in_proof(self) -> Floats:
+        """An unsure case that stands for more documents than the surer ones do weighs more again, by that factor.
+
+        People then picked what was easy, and what they left is harder than its confidence says.
+        """
+        if self.held_out.weights is None or not len(self):
+            return self.weights
+        surer = self.held_out.confidence >= np.median(self.held_out.confidence[self.rows])
+        usual = self.weights[surer & self.held_out.evidence].mean()
+        return self.weights * np.where(surer, 1, np.maximum(self.weights / usual, 1))
 
     def lowest_fit(self, ranked: Ranked, fit: Floats, target: float) -> float:
         """The fit under which a document may be of another field, or on a topic that the library does not have.

@@ -45,7 +45,8 @@ class SubjectCases:
 
     def policy(self, target: float) -> Policy:
         evidence, weights = self.evidence, self.evidence.weights[self.rows]
-        ranked = Ranked(self.chances, self.right, weights, self.runs, most_reserve=_MOST_RESERVE)
+        in_proof = evidence.weights_in_proof[self.rows]
+        ranked = Ranked(self.chances, self.right, in_proof, self.runs, most_reserve=_MOST_RESERVE)
         allowed = self.chances >= least_chance(target)
         lowest_fit = evidence.lowest_fit(ranked.only(allowed), self.fit[allowed], target)
         likely = allowed & ranked.likely(target)

@@ -1,8 +1,10 @@
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from classifier.evaluation.figures import HeldOut
 from classifier.model.promise import find_policy
 from classifier.training.arrivals import weighed_by_arrivals
 from classifier.training.trainer import train
@@ -36,3 +38,37 @@ def test_weighted_cases_break_the_promise_in_at_most_one_library_in_twenty():
         thresholds.append(find_policy(held_out(confidence, right, weights=weights), 0.98).threshold)
     assert np.mean([t is not None and (1 + t) / 2 < 0.98 for t in thresholds]) <= 0.05
     assert np.mean([t is not None for t in thresholds]) > 0.15
+
+
+@dataclass
+class Echo:
+    """A model whose texts are their own confidences."""
+
+    held_out: HeldOut
+
+    def predict(self, texts):
+        return [SimpleNamespace(confidence=text, problem="") for text in texts]
+
+
+def library(seed, picked):
+    """1,200 documents whose confidence is true, and of which those are labelled that `picked` gives a chance."""
+    chance = np.random.default_rng(seed)
+    confidence = 1 - 0.6 * chance.random(1200) ** 5
+    labelled = chance.random(1200) < picked(confidence)
+    cases = held_out(confidence[labelled], chance.random(labelled.sum()) < confidence[labelled])
+    waiting = confidence[~labelled]
+    return cases, weighed_by_arrivals(Echo(cases), waiting.tolist(), len(waiting)).held_out, waiting
+
+
+def test_labels_of_the_surest_documents_prove_nothing_of_the_others():
+    precisions = []
+    for seed in range(20):
+        _cases, weighed, waiting = library(seed, lambda confidence: np.where(confidence > 0.98, 0.27, 0.02))
+        if threshold := find_policy(weighed, 0.95).threshold:
+            precisions.append(waiting[waiting >= threshold].mean())
+    assert len(precisions) > 15
+    assert min(precisions) >= 0.95
+
+
+def test_a_few_labels_at_random_are_taken_as_they_are():
+    assert sum(weighed is cases for cases, weighed, _ in (library(seed, lambda _: 0.13) for seed in range(20))) >= 18
