@@ -98,11 +98,16 @@ class Calibration:
             chances[:, 1:] *= (1 - chances[:, :1]) / chances[:, 1:].sum(axis=1, keepdims=True)
         return np.minimum.accumulate(chances, axis=1)
 
-    def assign(self, chances: Floats) -> tuple[NDArray[np.intp], Floats]:
-        """How many of its candidates each document gets, and the chance that all of those are right."""
+    def assign(self, chances: Floats, limits: Floats | None = None) -> tuple[NDArray[np.intp], Floats, Floats]:
+        """How many of its candidates each document gets, the chance that all of those are right, and that of each.
+
+        `limits` lower the chances, but take no topic away.
+        """
         assigned = (chances >= _ASSIGN_FROM) & self.several
         assigned[:, 0] = True
-        return assigned.sum(axis=1), np.where(assigned, chances, 1).prod(axis=1)
+        if limits is not None:
+            chances = np.minimum.accumulate(np.minimum(chances, limits), axis=1)
+        return assigned.sum(axis=1), np.where(assigned, chances, 1).prod(axis=1), chances
 
 
 def _inputs(scaled: Floats, sharpness: float) -> Floats:

@@ -37,6 +37,16 @@ class Candidates:
         folds = np.arange(len(splits)).repeat([len(held_out) for _, held_out in splits])
         return cls(rows, folds, columns, values, right)
 
+    def calibrate(
+        self, examples: Sequence[Example], groups: Rows, topics: int, several: bool
+    ) -> tuple[Calibration, Floats]:
+        """Also the candidates' chances."""
+        evidence = self._evidence(examples, groups)
+        return Calibration.fit(self.columns, self.values, self.right, evidence, self.folds, topics, several, self.cues)
+
+    def _evidence(self, examples: Sequence[Example], groups: Rows) -> NDArray[np.bool_]:
+        return np.array([examples[row].evidence for row in self.rows.tolist()], bool) & (groups[self.rows] == self.rows)
+
     def judge(
         self,
         examples: Sequence[Example],
@@ -44,22 +54,19 @@ class Candidates:
         topics: tuple[int, ...],
         several: bool,
         fit: Callable[[Floats], Floats],
+        limits: Floats | None = None,
     ) -> tuple[Calibration, HeldOut]:
-        """`fit` gives the rows' fits from their confidences."""
+        """`fit` gives the rows' fits from their confidences. `limits` are the highest chances allowed."""
         held = [examples[row] for row in self.rows.tolist()]
-        evidence = np.array([e.evidence for e in held], dtype=bool) & (groups[self.rows] == self.rows)
-        columns, values, right = self.columns, self.values, self.right
-        calibration, chances = Calibration.fit(
-            columns, values, right, evidence, self.folds, len(topics), several, self.cues
-        )
-        counts, confidence = calibration.assign(chances)
-        ranked = np.array(topics, np.int32)[columns]
+        calibration, chances = self.calibrate(examples, groups, len(topics), several)
+        counts, confidence, chances = calibration.assign(chances, limits)
+        ranked, right = np.array(topics, np.int32)[self.columns], self.right
         return calibration, HeldOut(
             keys=np.array([example.key for example in held], dtype=np.int64),
             true=[example.topics for example in held],
             predicted=[tuple(own[:count]) for own, count in zip(ranked.tolist(), counts.tolist(), strict=True)],
             confidence=confidence,
-            evidence=evidence,
+            evidence=self._evidence(examples, groups),
             fit=fit(confidence),
             disagreement=(1 + (chances * ~right).max(axis=1) - (chances * right).max(axis=1)) / 2,
             topics=topics,

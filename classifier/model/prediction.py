@@ -21,6 +21,7 @@ from classifier.model.explanation import Neighbours, telling_words
 from classifier.model.familiarity import Familiarity, Signs, fits_of, term_kinds
 from classifier.model.scopes import Mask
 from classifier.model.unusual_texts import TextCheck
+from classifier.model.witness import Witness
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class ScoringModel(Model):
     familiarity: Familiarity | None  # None: there were too few held-out documents to say what is usual
     neighbours: Neighbours
     corrections: Corrections | None = None
+    witness: Witness | None = None
 
     def predict(
         self, texts: Sequence[Text], limit: int = 5, *, explain: bool = False, scope: Scope | None = None
@@ -61,16 +63,17 @@ class ScoringModel(Model):
 
     @cached_property
     def _term_kinds(self) -> Any:
-        return term_kinds(self.linear.machines, len(self.linear.vocabulary.words))
+        return term_kinds((self.witness or self.linear).machines, len(self.linear.vocabulary.words))
 
     def _predict(self, reading: Reading, limit: int, explain: bool, allowed: Mask | None) -> list[Prediction]:
         linear_scores = self.linear.machines.score(reading.matrix)
         scores = linear_scores if self.scorer is self.linear else self.scorer.score(reading.texts)
         columns, values = best_first(scores, max(limit, CANDIDATES))
-        signs = Signs.of(reading.texts, reading.matrix, linear_scores, self._term_kinds)
-        problems = self.text_check.find(self.linear, reading, signs.best_scores)
+        by_labels = self.witness.machines.score(reading.matrix) if self.witness else linear_scores
+        signs = Signs.of(reading.texts, reading.matrix, by_labels, self._term_kinds)
+        problems = self.text_check.find(self.linear, reading, linear_scores.max(axis=1).astype(float))
         cues = (
-            cues_of(reading.matrix, signs.topics, self.linear.machines, self.neighbours)
+            cues_of(reading.matrix, linear_scores.argmax(axis=1), self.linear.machines, self.neighbours)
             if self.calibration.cues
             else None
         )
@@ -87,7 +90,8 @@ class ScoringModel(Model):
             np.put_along_axis(everywhere, columns, chances, axis=1)
             columns = allowed.nonzero()[0][best_first(scores[:, allowed], columns.shape[1])[0]]
             chances = np.take_along_axis(everywhere, columns, axis=1)
-        counts, confidence = self.calibration.assign(chances)
+        limits = self.witness.limits(columns, by_labels) if self.witness else None
+        counts, confidence, chances = self.calibration.assign(chances, limits)
         fits = fits_of(signs, confidence, self.familiarity)
         if self.calibration.several:
             worth = 1 - confidence

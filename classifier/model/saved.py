@@ -15,12 +15,14 @@ from classifier.examples import ClassifierError
 from classifier.methods import method_class
 from classifier.methods.base import State
 from classifier.methods.linear import Linear
+from classifier.methods.svm import Machines
 from classifier.model.base import Model
 from classifier.model.explanation import Neighbours
 from classifier.model.familiarity import Familiarity
 from classifier.model.prediction import ScoringModel
 from classifier.model.subject_model import SubjectModel
 from classifier.model.unusual_texts import TextCheck
+from classifier.model.witness import Witness
 from classifier.sparse import from_arrays, to_arrays
 from classifier.subjects.neighbours import SimilarRecords
 from classifier.subjects.ranking import Rankers
@@ -72,6 +74,9 @@ def _scoring_parts(model: ScoringModel) -> tuple[Arrays, dict[str, Any]]:
     states = {"scorer": model.scorer.state()}
     if model.linear is not model.scorer:
         states["linear"] = model.linear.state()
+    if witness := model.witness:
+        values = {"calibration": asdict(witness.calibration), "knows": witness.knows}
+        states["witness"] = State(witness.machines.arrays(), values)
     arrays = {f"{part}/{name}": array for part, s in states.items() for name, array in s.arrays.items()}
     return arrays | _packed("neighbours", model.neighbours), {
         "states": {part: state.values for part, state in states.items()},
@@ -106,6 +111,10 @@ def _scoring_model(head: dict[str, Any], arrays: Arrays, common: dict[str, Any])
     linear = Linear.beside(scorer)
     if linear is not scorer:
         linear.restore(State(_under("linear", arrays), head["states"]["linear"]))
+    witness = None
+    if values := head["states"].get("witness"):
+        machines = Machines.from_arrays(_under("witness", arrays))
+        witness = Witness(machines, Calibration(**values["calibration"]), values["knows"])
     return ScoringModel(
         **common,
         scorer=scorer,
@@ -113,6 +122,7 @@ def _scoring_model(head: dict[str, Any], arrays: Arrays, common: dict[str, Any])
         calibration=Calibration(**head["calibration"]),
         familiarity=Familiarity(**head["familiarity"]) if head.get("familiarity") else None,
         neighbours=_unpacked("neighbours", Neighbours, arrays),
+        witness=witness,
     )
 
 

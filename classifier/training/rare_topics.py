@@ -49,7 +49,7 @@ class StrengthTrial:
 
     def best(self) -> float:
         sizes, totals = self._sizes, self._assigned + self._sizes
-        macro = np.mean(2 * self._hits / totals, axis=1)
+        macro = np.mean(2 * self._hits / np.maximum(totals, 1), axis=1)  # a taught topic may have no label
         # Arrivals seldom have the training's mix of topics, so plentiful evidence is judged on an evener one.
         if self.documents >= _PLENTY and not self._several and len(sizes) <= _MOST_EVENED:
             weights = 1 / (sizes + sizes.mean())

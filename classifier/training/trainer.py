@@ -16,13 +16,15 @@ from classifier.evaluation.duplicates import distinct
 from classifier.evaluation.folds import split
 from classifier.examples import ClassifierError, Concept, Example, Progress, Text
 from classifier.methods import DEFAULT_METHOD, MANY_TOPICS, method_class
-from classifier.methods.base import Method, Rows, Scores
+from classifier.methods.base import Folds, Method, Rows, Scores
 from classifier.methods.linear import Linear
 from classifier.model.base import Model
+from classifier.model.cases import FEW_CASES
 from classifier.model.explanation import Neighbours
 from classifier.model.familiarity import UNJUDGED, Familiarity, Signs, fits_of
 from classifier.model.prediction import ScoringModel
 from classifier.model.unusual_texts import TextCheck
+from classifier.model.witness import Witness
 from classifier.sparse import indicator, unit_rows
 from classifier.training.guessing import MOST_GUESSED, Guesser, guessing_helps
 from classifier.training.linear_folds import LinearFolds
@@ -151,18 +153,20 @@ def _train(
     elif linear_folds.cues:
         candidates = replace(candidates, cues=np.vstack(linear_folds.cues))
 
-    scorer.pulse = idle  # the model outlives this job
     report(0.95, "Calibrating")
     signs, documents = Signs.join(linear_folds.signs), np.delete(np.arange(matrix.shape[0]), seed_rows)
-    text_check, familiarity = (
-        TextCheck.learn(linear, matrix, documents, signs.best_scores),
-        Familiarity.learn(signs, len(topics)),
-    )
+    text_check = TextCheck.learn(linear, matrix, documents, signs.best_scores)
+    off_topic, witness, limits = signs.best_scores < text_check.lowest_fit, None, None
+    if guesser and len(candidates.rows) >= FEW_CASES:  # with fewer, nothing is filed
+        unaided = LinearFolds(linear, texts, matrix, labels, seed_rows, None, several, lambda _: scorer.pulse())
+        witness, limits = _witness(unaided, splits, examples, groups, candidates.columns)
+        signs = Signs.join(unaided.signs)
+    familiarity = Familiarity.learn(signs, len(topics))
 
     def fit(confidence: Floats) -> Floats:
-        return np.where(signs.best_scores < text_check.lowest_fit, UNJUDGED, fits_of(signs, confidence, familiarity))
+        return np.where(off_topic, UNJUDGED, fits_of(signs, confidence, familiarity))
 
-    calibration, held_out = candidates.judge(examples, groups, topics, several, fit)
+    calibration, held_out = candidates.judge(examples, groups, topics, several, fit, limits)
     baseline = try_baseline(matrix, linear.idf, labels, splits, candidates.right[:, 0])
     counts = {"examples": len(examples), "folds": len(splits), "seeded": len(seed_rows), "unlabelled": len(extra)}
     if too_rare:
@@ -180,9 +184,24 @@ def _train(
         text_check=text_check,
         familiarity=familiarity,
         neighbours=Neighbours.build(linear, matrix, rows, np.array([e.key for e in examples], dtype=np.int64)),
+        witness=witness,
     )
+    scorer.pulse = idle  # the model outlives this job
     report(1.0, "Trained")
     return model
+
+
+def _witness(
+    unaided: LinearFolds, splits: Folds, examples: list[Example], groups: Rows, columns: Rows
+) -> tuple[Witness, Floats]:
+    """Also the limits that its folds set on the chances of the held-out `columns`."""
+    own, rows = Candidates.collect(unaided.held_out(splits), splits, unaided.labels), np.arange(len(examples))
+    calibration, chances = own.calibrate(examples, groups, unaided.labels.shape[1], unaided.several)
+    machines = unaided.last(rows, len(splits))
+    # Most terms stand only in unlabelled documents, and have no weight here.
+    machines = replace(machines, weights=csr_array(machines.weights), excess=csr_array(machines.excess))
+    witness = Witness(machines, calibration, (unaided.labels[rows].sum(axis=0) >= FEW_CASES).tolist())
+    return witness, witness.limits_by(columns, own.columns, chances)
 
 
 def _usual_folds(scorer: Method, examples: int, topics: int) -> int:
