@@ -44,6 +44,12 @@ TABLE = """
 /admin/documents/rereadings/                POST librarian
 /admin/documents/rereadings/0/              GET librarian
 /admin/documents/trash/                     POST librarian
+/admin/documents/edits/                     GET librarian
+/admin/documents/edits/new/                 GET,POST librarian
+/admin/documents/edits/0/                   GET librarian
+/admin/documents/edits/0/apply/             POST librarian
+/admin/documents/edits/0/undo/              POST librarian
+/admin/report/                              GET librarian
 /admin/upload/                              GET,POST librarian
 /admin/upload/progress/                     GET librarian
 /admin/review/                              GET librarian
@@ -120,6 +126,12 @@ TABLE = """
 /api/v1/documents/0/purge/                  POST administrator
 /api/v1/documents/read_again/               POST librarian
 /api/v1/documents/file_again/               POST librarian
+/api/v1/bulk_edits/                         GET,POST librarian
+/api/v1/bulk_edits/0/                       GET librarian
+/api/v1/bulk_edits/0/documents/             GET librarian
+/api/v1/bulk_edits/0/apply/                 POST librarian
+/api/v1/bulk_edits/0/undo/                  POST librarian
+/api/v1/report/                             GET librarian
 /api/v1/schemes/                            GET reader  POST administrator
 /api/v1/schemes/main/                       GET reader  PATCH,DELETE administrator
 /api/v1/topics/                             GET reader  POST librarian

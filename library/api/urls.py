@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import APIRootView, DefaultRouter
 
 from library.api import (
+    bulk_edits,
     checks,
     classify,
     comparisons,
@@ -13,6 +14,7 @@ from library.api import (
     keywords,
     promise,
     proposals,
+    report,
     schemes,
     topics,
     trained,
@@ -30,6 +32,7 @@ router = DefaultRouter()
 router.APIRootView = RootView
 router.include_format_suffixes = False
 router.register("documents", documents.DocumentViewSet, "document")
+router.register("bulk_edits", bulk_edits.BulkEditViewSet, "bulk_edit")
 router.register("barred_words", keywords.BarredWordViewSet, "barred_word")
 router.register("imports", imports.ImportViewSet, "import")
 router.register("unknown_headings", unknown_headings.UnknownHeadingViewSet, "unknown_heading")
@@ -51,6 +54,7 @@ urlpatterns = [
     path("documents/<int:pk>/files/", document_files.DocumentFilesView.as_view(), name="document_files"),
     path("documents/<int:pk>/files/<slug:sha256>/", document_files.DocumentFileView.as_view(), name="document_file"),
     path("settings/", promise.SettingsView.as_view(), name="settings"),
+    path("report/", report.ReportView.as_view(), name="report"),
     path("export/", imports.ExportView.as_view(), name="export"),
     path("vocabulary/", vocabularies.VocabularyView.as_view(), name="vocabulary"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

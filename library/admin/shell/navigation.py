@@ -8,7 +8,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from library.admin.shell.pages import all_pages
-from library.models import MAIN, Scheme
+from library.models import MAIN, BulkEdit, Scheme
 from library.services.accounts.roles import has_role
 
 # A page's name, its title, and its icon among the Material Symbols.
@@ -27,6 +27,7 @@ MENU: list[tuple[str | Promise, list[tuple[str, Promise, str]]]] = [
             ("documents", _("Documents"), "library_books"),
             ("topics", _("Topics"), "account_tree"),
             ("imports", _("Imports"), "move_to_inbox"),
+            ("bulk_edits", _("Bulk edits"), "edit_note"),
             ("export", _("Export"), "download"),
             ("bin", _("Bin"), "delete"),
         ],
@@ -34,6 +35,7 @@ MENU: list[tuple[str | Promise, list[tuple[str, Promise, str]]]] = [
     (
         _("Filing"),
         [
+            ("report", _("Report"), "bar_chart"),
             ("evaluation", _("Evaluation"), "grid_on"),
             ("comparisons", _("Compare methods"), "balance"),
             ("jobs", _("Jobs"), "pending_actions"),
@@ -66,6 +68,8 @@ def sidebar(request: HttpRequest) -> list[tuple[str | Promise, list[Link]]]:
     allowed = {name for name, page in all_pages().items() if has_role(request.user, page.role)}
     if "schemes" in allowed and not Scheme.objects.exclude(pk=MAIN).exists():
         allowed.remove("schemes")  # Settings leads there
+    if "bulk_edits" in allowed and not BulkEdit.objects.exclude(started_at=None).exists():
+        allowed.remove("bulk_edits")  # the list of documents leads there
     groups = [
         (heading, [Link(title, icon, reverse(f"admin:{name}")) for name, title, icon in entries if name in allowed])
         for heading, entries in MENU
