@@ -47,7 +47,7 @@ class CorrectionSerializer(serializers.ModelSerializer):
         model = Document
         fields = (
             *("topics", "schemes", "revision", "title", "language", "authors", "date"),
-            *("publisher", "identifiers", "abstract", "rights"),
+            *("publisher", "identifiers", "abstract", "rights", "access", "embargo_until"),
             *("type", "contributors", "other_titles", "other_abstracts", "author_keywords", "metadata"),
         )
 

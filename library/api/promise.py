@@ -23,7 +23,14 @@ class SettingsSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Preferences
-        fields = ("target_precision", "spot_check_share", "retrain_automatically", "demo")
+        fields = (
+            "target_precision",
+            "spot_check_share",
+            "retrain_automatically",
+            "demo",
+            "default_access",
+            "public_catalogue",
+        )
 
 
 def _settings(scheme: Scheme) -> Response:

@@ -3,6 +3,7 @@
 from rest_framework import serializers
 
 from classifier.languages import language_code
+from library.models import Access
 
 
 class ContributorSerializer(serializers.Serializer):
@@ -38,6 +39,10 @@ class RecordSerializer(serializers.Serializer):
     identifiers = serializers.ListField(child=serializers.CharField(), required=False)
     abstract = serializers.CharField(required=False)
     rights = serializers.CharField(required=False)
+    access = serializers.ChoiceField(Access.choices, required=False, help_text="The default is in `settings/`.")
+    embargo_until = serializers.DateField(
+        required=False, help_text="Before that day only staff get its files and text."
+    )
     type = serializers.CharField(required=False)
     contributors = serializers.ListField(child=ContributorSerializer(), required=False)
     other_titles = serializers.ListField(child=InLanguageSerializer(), required=False)

@@ -62,6 +62,7 @@ def open_marc(written: str, *, with_contents: bool = True) -> str:
     for field in marc.fields:
         tag = field.get("6", "")[:3] if field.tag == "880" else field.tag
         is_private = tag in _PRIVATE_TAGS and field.indicator1 != "1"
+        is_private |= tag == "500" and is_internal(field.get("9", ""))  # an export's note of another field
         if is_private or tag in _ITEM_TAGS or _LOCAL_TAG.fullmatch(tag) or (tag == "505" and not with_contents):
             continue
         if _WITH_NONPUBLIC_NOTE.fullmatch(tag) and not field.control_field:

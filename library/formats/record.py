@@ -119,7 +119,7 @@ class Record:
     scheme_sources: dict[str, str] = field(default_factory=dict)
     # By slug, the main scheme too: headings that wait on the record because its scheme does not know them.
     unknown_headings: dict[str, list[Subject]] = field(default_factory=dict)
-    # By scheme: what its columns would have added to `metadata` if they had not been read as topics.
+    # By scheme, or field of access: what its columns would have added to `metadata` if they had not been read as that.
     as_metadata: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
     # Likewise by field, for FURTHER_FIELDS. Fingerprints count them as the metadata that they once were.
     moved: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
@@ -132,6 +132,12 @@ class Record:
     identifiers: list[str] = field(default_factory=list)
     abstract: str = ""
     rights: str = ""
+    # As they were written, until `values.access.with_access` has read them: then "staff", "readers" or "public", and
+    # an ISO date. Empty if not stated.
+    access: str = ""
+    embargo_until: str = ""
+    # What else it says of those two and keeps under no such name, each as a field's name and its text.
+    statements: list[tuple[str, str]] = field(default_factory=list, compare=False)
     type: str = ""
     contributors: list[Contributor] = field(default_factory=list)
     other_titles: list[InLanguage] = field(default_factory=list)

@@ -16,8 +16,9 @@ from library.admin.documents.originals import preview_of
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
+from library.formats.internal_fields import is_internal
 from library.models import Document, Processing
-from library.services.accounts.roles import Role, has_role, visible_documents
+from library.services.accounts.roles import Role, visible_to
 from library.services.base.errors import ChangedMeanwhile
 from library.services.documents import bin, editing, excerpts, file_lists, near_duplicates, unknown_headings
 from library.services.documents.history import history_of
@@ -32,23 +33,26 @@ OTHER_FIELDS = 100
 
 @page("documents/<int:pk>/", "document", Role.READER)
 def show_document(request: Request, pk: int) -> HttpResponse:
-    documents = visible_documents(request.user).named().select_related("similar_to", "created_by", "keywords")
+    visible = visible_to(request.user)
+    documents = visible.documents().named().select_related("similar_to", "created_by", "keywords")
     document = get_object_or_404(documents, pk=pk)
-    schemes, is_librarian = all_schemes(), has_role(request.user, Role.LIBRARIAN)
-    opening = excerpts.first_characters([pk], explanations.LONGEST)[pk]
+    schemes, is_librarian = all_schemes(), visible.is_staff
+    opening = "" if document.withheld else excerpts.first_characters([pk], explanations.LONGEST)[pk]
     text = text_of(document.title, document.abstract, opening, document.author_keywords)
-    filed = filings(document, schemes, text, for_librarian=is_librarian)
+    filed = filings(document, schemes, text, visible)
     words = [word for word, _weight in filed[0].why.words] if filed else []
-    pages = inputs.page_of(request, range(excerpts.count_pages(pk)), 1)
+    pages = inputs.page_of(request, range(0 if document.withheld else excerpts.count_pages(pk)), 1)
     context: dict[str, Any] = {
         "document": document,
         "filings": filed,
         "several": len(schemes) > 1,
         "keywords": keywords_of(document),
         "abstract": excerpts.marked(document.abstract[: excerpts.PAGE], words),
-        "text": excerpts.marked(excerpts.read_page(pk, pages.number).strip(), words),
+        "text": None if document.withheld else excerpts.marked(excerpts.read_page(pk, pages.number).strip(), words),
         "pages": pages,
-        "other_fields": [(name, _as_text(value)) for name, value in list(document.metadata.items())[:OTHER_FIELDS]],
+        "other_fields": [
+            (name, _as_text(value), is_internal(name)) for name, value in list(document.metadata.items())[:OTHER_FIELDS]
+        ],
         "entry": entry_of(document, with_origins=is_librarian),
         "preview": preview_of(document),
         "files": _files(document),

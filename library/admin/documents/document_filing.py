@@ -18,6 +18,7 @@ from library.models import Document, Kind, Placed, Scheme, TrainedModel
 from library.services.accounts.roles import Role
 from library.services.documents import labels, placements
 from library.services.documents.scheme_kind import kind_of
+from library.services.documents.visibility import Visibility
 from library.services.promise import spot_checks
 from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import current_tree
@@ -38,9 +39,9 @@ class Filed:
     of_subjects: bool = False
 
 
-def filings(document: Document, schemes: Sequence[Scheme], text: Text, *, for_librarian: bool) -> list[Filed]:
+def filings(document: Document, schemes: Sequence[Scheme], text: Text, visible: Visibility) -> list[Filed]:
     """A reader is told only of the schemes in which it has topics."""
-    found = []
+    found, for_librarian = [], visible.is_staff
     for scheme in schemes:
         [placed] = placements.in_scheme([document], scheme.pk)
         of_subjects = for_librarian and kind_of(scheme) == Kind.SUBJECTS
@@ -56,7 +57,9 @@ def filings(document: Document, schemes: Sequence[Scheme], text: Text, *, for_li
                 models = TrainedModel.objects.defer("evaluation", "details")
                 placed.model = models.filter(pk=placed.model_id or 0).first()
             question = Question(text, document.language, topics, document.pk, ranked=list(scores))
-            [why] = explain([question], tree=tree, scheme_id=scheme.pk)
+            [why] = (
+                [Why()] if document.withheld else explain([question], tree=tree, scheme_id=scheme.pk, visible=visible)
+            )
             ranking = [(tree.label(key, get_language()), score, why.reasons.get(key)) for key, score in scores.items()]
             found.append(Filed(scheme, placed, topics, ranking, why, of_subjects))
     return found

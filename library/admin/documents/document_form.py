@@ -9,10 +9,11 @@ from django.conf.locale import LANG_INFO
 from django.utils.translation import gettext_lazy as _
 
 from classifier.languages import ANALYSERS
+from library.admin.documents.access_fields import access_field, embargo_field
 from library.admin.documents.catalogue_fields import Contributors, InLanguages, Lines, Structured, Text, Type
 from library.admin.documents.catalogue_words import origin_title
 from library.formats.records.values.dates import typed_date
-from library.models import CATALOGUE_FIELDS, Document
+from library.models import ACCESS_FIELDS, CATALOGUE_FIELDS, Document
 from library.services.documents.origins import DESCRIBED_FIELDS, origins_of
 from library.templatetags.classmark import language_title
 
@@ -20,6 +21,7 @@ CHANGED_MEANWHILE = _(
     "Somebody else changed this document in the meantime, so nothing was saved. "
     "The form now holds their changes, with yours on top. Check it and save again."
 )
+_OWN_BOXES = (*CATALOGUE_FIELDS, *ACCESS_FIELDS)
 MOST_OTHER_FIELDS = 200  # a request may hold a thousand values, and each field sends two
 
 
@@ -45,6 +47,8 @@ class DocumentForm(forms.Form):
     other_titles = InLanguages(1, label=_("other titles"), help_text=_("Each after its language: “[en] The title”."))
     other_abstracts = InLanguages(2, label=_("other abstracts"), help_text=_("Each after its language, as titles are."))
     rights = Text(2, label=_("rights"))
+    access = access_field(show_hidden_initial=True)
+    embargo_until = embargo_field(show_hidden_initial=True)
 
     def __init__(self, document: Document, data: Mapping[str, Any] | None = None) -> None:
         super().__init__(data)
@@ -68,8 +72,9 @@ class DocumentForm(forms.Form):
 
     @property
     def changes(self) -> dict[str, Any]:
-        changed = (name for name in self.changed_data if name in CATALOGUE_FIELDS)
-        return {name: self.cleaned_data[name] for name in changed}
+        changed = (name for name in self.changed_data if name in _OWN_BOXES)
+        values = {name: self.cleaned_data[name] for name in changed}
+        return {name: value for name, value in values.items() if value or name != "access"}
 
     def on_top_of(self, document: Document) -> Self:
         """This librarian's changes in a form for the document as somebody else has left it."""
@@ -104,10 +109,10 @@ class WholeForm(DocumentForm):
         self.fields["new_value"] = Text(1, label=_("its value"))
 
     def catalogue_boxes(self) -> Sequence[forms.BoundField]:
-        return [box for box in self.visible_fields() if box.name in CATALOGUE_FIELDS]
+        return [box for box in self.visible_fields() if box.name in _OWN_BOXES]
 
     def other_boxes(self) -> Sequence[forms.BoundField]:
-        return [box for box in self.visible_fields() if box.name not in CATALOGUE_FIELDS]
+        return [box for box in self.visible_fields() if box.name not in _OWN_BOXES]
 
     def clean(self) -> None:
         name, value = self.cleaned_data.get("new_name"), self.cleaned_data.get("new_value")
@@ -117,7 +122,7 @@ class WholeForm(DocumentForm):
             self.add_error("new_value", _("Give the new field a value."))
         elif name in self.document.metadata and self.document.metadata[name] != value:
             self.add_error("new_name", _("The document has this field already. Change it above."))
-        elif name in CATALOGUE_FIELDS:
+        elif name in _OWN_BOXES:
             self.add_error("new_name", _("This field has a box of its own. Fill that in."))
 
     @property

@@ -31,6 +31,8 @@ HEADINGS = {
     "identifier doi, identifier uri, tanımlayıcı, định danh",
     "abstract": "abstract, description abstract, summary, description, özet, öz, açıklama, tóm tắt, mô tả",
     "rights": "rights, license, licence, copyright, haklar, telif, telif hakkı, lisans, bản quyền, giấy phép",
+    "access": "access, access level, erişim, erişim düzeyi, quyền truy cập",
+    "embargo_until": "embargo until, embargoed until, ambargo bitişi",
     "type": "type, document type, item type, resource type, publication type, tür, türü, belge türü, yayın türü, "
     "tez türü, loại tài liệu, loại hình tài liệu",
     "contributors": "contributors, contributor, contributor other, adviser, advisor, supervisor, contributor advisor, "

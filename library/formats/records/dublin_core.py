@@ -4,13 +4,16 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from library.formats import xml
+from library.formats.internal_fields import is_internal, open_metadata
 from library.formats.record import INSTITUTION, TYPES, Attachment, FormatError, InLanguage, Record, Row, Subject
 from library.formats.records import xml_records
 from library.formats.records.source import ReadOptions, Source, nothing_beside
-from library.formats.records.values import bilingual
+from library.formats.records.values import access, bilingual
+from library.formats.records.values.dates import iso_date
 from library.formats.records.values.fields import record_from
 from library.formats.records.values.further_fields import type_for
 from library.formats.records.values.languages import first_language
@@ -45,6 +48,7 @@ _CLASSIFICATIONS, _THESAURI = (*CLASSIFICATIONS, "lcc", "nlm"), ("lcsh", "mesh")
 _PREFIXED = re.compile(
     rf"(?:({'|'.join(_CLASSIFICATIONS + _THESAURI)})|(DDC|UDC)(?=: ?\d)): ?(.+)|info:eu-repo/classification/(\w+)/(.+)"
 )
+_OF_ACCESS = re.compile("embargo|access(?!ion)", re.IGNORECASE)  # in a qualifier
 _TYPE_PREFIX = re.compile("^(info:eu-repo/semantics/|doc-type:)")
 _VERSION = re.compile(r"(info:eu-repo/semantics/|status-type:)(\w+Version|draft)")  # in dc:type, yet no type
 # DSpace's qualifiers that say which term of Dublin Core a field is.
@@ -130,7 +134,18 @@ def record_of(
     rest[_OTHER_SUBJECTS] = _read_labels([term for term in terms if term not in keywords], options, record)
     record.metadata.update({name: items for name, items in {**rest, "other_dates": other_days}.items() if items})
     _note_earlier_reading(record, terms)
+    record.statements = [(f"{term.name}.{term.qualifier}", term.text) for term in terms if _is_about_access(term)]
+    ends = {text for name, text in record.statements if name.startswith("date.")} - {
+        term.text for term in terms if not _is_about_access(term)
+    }
+    if day in ends:  # the end of an embargo is not the document's date
+        record.correct("date", next((iso_date(other, "dmy")[0] for other in other_days if other not in ends), ""))
+        record.warnings = [warning for warning in record.warnings if day[:50] not in warning]
     return record
+
+
+def _is_about_access(term: Term) -> bool:
+    return bool(_OF_ACCESS.search(term.qualifier)) or term.text.startswith(access.EMBARGO_END)
 
 
 def _note_earlier_reading(record: Record, terms: list[Term]) -> None:
@@ -172,6 +187,7 @@ def elements_of(record: Record) -> str:
     subjects, types = ([text for name, text in filed if name == wanted] for wanted in ("subject", "type"))
     # The language of its own title and abstract is given only where it tells them from others.
     own = record.language if record.other_titles or record.other_abstracts else ""
+    rights, embargo_end = access.in_dublin_core(record)
     terms: dict[str, list[Any]] = {
         "title": [
             {"language": own, "text": title_or_opening(record)},
@@ -187,10 +203,10 @@ def elements_of(record: Record) -> str:
             *(note for _key, note in notes_in(record)),
         ],
         "publisher": [record.publisher],
-        "date": [record.date],
+        "date": [record.date, *embargo_end],
         "identifier": record.identifiers,
         "language": [record.language],
-        "rights": record.rights.split("\n"),
+        "rights": rights,
         "type": [*types, *_own_types(record)],
         **{name: _kept(record, name) for name in _OTHERS},
     }
@@ -198,7 +214,8 @@ def elements_of(record: Record) -> str:
 
 
 def notes_in(record: Record) -> Iterator[tuple[str, str]]:
-    """The other fields that have no element of their own go out as descriptions."""
+    """The other fields that have no element of their own go out as descriptions, which cannot be kept internal."""
+    record = replace(record, metadata=open_metadata(record.metadata))
     return notes_of(record, (*_OTHERS, _OTHER_SUBJECTS, "other_titles", "contributor", "type"))
 
 
@@ -253,7 +270,8 @@ def terms_in(record: xml.Element) -> Iterator[Term]:
         name, _, qualifier = element.tag.rpartition("}")[2].partition(".")  # <dc:subject.ddc>
         language = first_language([element.get(_LANGUAGE, "")])
         if name not in ("subject", "type"):
-            yield Term(name, text_of(element), qualifier if name == "contributor" else "", language=language)
+            matters = name == "contributor" or is_internal(qualifier) or _OF_ACCESS.search(qualifier)
+            yield Term(name, text_of(element), qualifier if matters else "", language=language)
             continue
         stated, text = qualifier or next(filter(None, map(element.get, _QUALIFIERS)), ""), text_of(element)
         if len(element):  # in RDF the vocabulary is an element inside the subject, or is named by dcam:memberOf

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from datetime import date
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from library.models import (
+    ACCESS_FIELDS,
     CATALOGUE_FIELDS,
     MAIN,
     Action,
@@ -40,6 +43,7 @@ _DECISIVE = {"text", "language", "original_id"}
 _GUESSED = (Filing.AUTOMATIC, Filing.REVIEW)
 _WRITTEN = (
     *CATALOGUE_FIELDS,
+    *ACCESS_FIELDS,
     *LABEL_FIELDS,
     *("external_id", "source"),
     *("fingerprint", "original", "filename", "media_type", "size", "language_detected", "edited_fields"),
@@ -66,8 +70,8 @@ def change(
     for name, value in values.items():
         holder = content if name in CONTENT_FIELDS else document
         earlier = getattr(holder, name)
-        version.fields[name] = str(earlier) if name == "fingerprint" else earlier
-        setattr(holder, name, value)
+        version.fields[name] = str(earlier) if isinstance(earlier, UUID | date) else earlier
+        setattr(holder, name, date.fromisoformat(str(value)) if name == "embargo_until" and value else value)
     if "language" in values:
         document.language_detected = False
     elif document.language_detected and values.keys() & {"text", "original_id"}:
@@ -133,7 +137,7 @@ def save_change(
     bulk.insert(withdrawn)
     work.request_ids([document.pk], Stage.FILING, Priority.BULK if imported else Priority.EXPRESS)
     if not imported:
-        fields = values.keys() & {*CATALOGUE_FIELDS, "filename", "further_files"}
+        fields = values.keys() & {*CATALOGUE_FIELDS, *ACCESS_FIELDS, "filename", "further_files"}
         audit.record(Action.EDIT, documents=[document.pk], fields=sorted(fields))
 
 

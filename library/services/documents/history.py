@@ -12,7 +12,9 @@ from django.utils.translation import gettext as _
 
 from library.formats.record import as_text
 from library.models import (
+    ACCESS_FIELDS,
     CATALOGUE_FIELDS,
+    Access,
     Action,
     AuditEntry,
     Document,
@@ -71,11 +73,12 @@ def _labelled(label: Label) -> Event:
 def _changed(version: Version, files: list[File]) -> Event:
     """Only the start of each value is kept, because each version may hold the text of a book."""
     earlier = []
-    for name in (*CATALOGUE_FIELDS, "external_id", "source", "filename", "further_files", *_CONTENTS):
+    for name in (*CATALOGUE_FIELDS, *ACCESS_FIELDS, "external_id", "source", "filename", "further_files", *_CONTENTS):
         if name in version.fields:
             title = _CONTENTS.get(name) or Document._meta.get_field(name).verbose_name  # type: ignore[union-attr]
             value = version.fields[name] or ""
             value = [file["name"] for file in value] if name == "further_files" else value
+            value = Access(value).label if name == "access" else value
             written = as_text(value)[: 2 * _SHOWN_CHARACTERS]
             earlier.append((str(capfirst(title)), Truncator(written).chars(_SHOWN_CHARACTERS)))
     how = _("Read again:") if version.is_rereading else _("Changed:")

@@ -79,7 +79,8 @@ class Visibility:
         shown = replace(record, metadata=open_metadata(record.metadata), marc=marc, unknown_headings={})
         if not document.withheld:
             return shown
-        return replace(shown, text="", file=None, **{name: getattr(document, name) for name in _TELLING})
+        shown = replace(shown, text="", file=None, further_files=[], librarian_keywords=[])
+        return replace(shown, **{name: getattr(document, name) for name in _TELLING})
 
 
 STAFF = Visibility("staff", tuple(Access.values))

@@ -12,13 +12,16 @@ from psycopg.errors import DeadlockDetected, UniqueViolation
 
 from library.formats.legacy_records import in_unicode
 from library.formats.record import Record
+from library.formats.records.values.access import with_access
 from library.models import (
+    ACCESS_FIELDS,
     CATALOGUE_FIELDS,
     Action,
     Content,
     Document,
     Import,
     Outcome,
+    Preferences,
     Priority,
     Stage,
     Version,
@@ -29,7 +32,7 @@ from library.services.base import audit, locks, work
 from library.services.base.errors import REFUSALS, LibraryError
 from library.services.documents import bin, edit_marks, editing, file_lists
 from library.services.files import originals
-from library.services.intake import exported_keywords, reimports
+from library.services.intake import exported_keywords, reimports, stated_access
 from library.services.intake.conflicts import Conflicts
 from library.services.intake.identity import Arrival, Holdings, Origin
 from library.services.intake.labelling import Labelling
@@ -93,7 +96,7 @@ def receive(record: Record, terms: Terms, origin: Origin | None = None) -> Arriv
         raise LibraryError(_("An id or its source can have up to %(count)d characters.") % {"count": ID_LENGTH})
     original = originals.store(record.file, dry_run=terms.dry_run) if record.file else None
     # The fingerprint is that of the record as it was sent, by which earlier releases knew it too.
-    arrival, readable = Arrival.of(record, original, origin), in_unicode(record)
+    arrival, readable = Arrival.of(record, original, origin), with_access(in_unicode(record))
     if record.further_files:
         file_lists.check_count(len(record.further_files) + bool(original))
         further = ((originals.store(file, dry_run=terms.dry_run), file.name) for file in record.further_files)
@@ -129,6 +132,7 @@ class _Batch:
 
     def write(self) -> list[Admission]:
         locks.share(locks.Lock.TOPICS_IN_USE)
+        self.default_access = Preferences.current().default_access
         self.holdings = Holdings(self.arrivals)
         # The trees are read second, so that they have every topic of a document that won a race just now.
         self.labels = Labelling(self.holdings.documents, self.terms.user, self.terms.imported)
@@ -194,6 +198,7 @@ class _Batch:
             external_id=record.id or None,
             fingerprint=arrival.fingerprint,
             **arrival.file_fields(),
+            **stated_access.for_new(record, self.default_access),
             created_by_id=self.terms.user.pk if self.terms.user else None,
             **{name: getattr(record, name) for name in CATALOGUE_FIELDS},
         )
@@ -223,14 +228,18 @@ class _Batch:
         takes_topics, notes = self.labels.to_take(revision, named or (unsure and self.terms.update), row)
         if improved.keys() & {"title", "abstract", "date"} - changes.keys() - set(document.edited_fields):
             notes.append(_("This record is read better now than when it came. To take that over, ask for an update."))
-        changes, kept = edit_marks.sparing_edits(document, changes)
+        asked = self.terms.update or mended
+        access, remarks = stated_access.changes(record, document, content, named=named, asked=asked)
+        notes += remarks
+        changes, kept = edit_marks.sparing_edits(document, changes | access)
         # A record that is only equal may add files, since that loses nothing.
         files, keeps_files = revision.file_changes(replaces=named or unsure)
         changes |= files if named or unsure else {}
         if kept := kept + ["files"] * keeps_files:
             notes.append(_("A librarian's edit was kept: %(fields)s.") % {"fields": ", ".join(kept)})
 
-        conflict = self.conflicts.used_twice(arrival, document) if changes or (named and takes_topics) else ""
+        differs = (changes or takes_topics) if named else changes.keys() - ACCESS_FIELDS
+        conflict = self.conflicts.used_twice(arrival, document) if differs else ""
         if not (conflict or mended or self.terms.update):
             conflict = self.conflicts.with_held(arrival, document, content, unchecked=bool(unsure and changes))
         if conflict:
@@ -276,7 +285,7 @@ class _Batch:
         """What an undone import said of a document no longer counts."""
         record = arrival.record
         meanings = self.labels.make_topics(self.labels.statements(record), record.language)
-        if changes := reimports.replacement(arrival, document, content):
+        if changes := reimports.replacement(arrival, document, content, self.default_access):
             self._change(arrival, document, content, changes)
         self.labels.give(document, meanings, row, wholly=True)
         document.trashed_at, document.revision = None, document.revision + 1

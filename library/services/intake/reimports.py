@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from library.models import CATALOGUE_FIELDS, Content, Document, ImportRow
 from library.models.imports import BINNED
+from library.services.intake import stated_access
 from library.services.intake.identity import Arrival
 
 
@@ -21,10 +22,10 @@ def binned_by_undo(documents: Collection[Document]) -> set[int]:
     return {key for key, undone_at in ends if key and (undone_at is None or since[key] <= undone_at)}
 
 
-def replacement(arrival: Arrival, document: Document, content: Content) -> dict[str, Any]:
+def replacement(arrival: Arrival, document: Document, content: Content, default_access: str) -> dict[str, Any]:
     """The changes that leave nothing of the document but its number and history."""
     record = arrival.record
     stated = {name: getattr(record, name) for name in (*CATALOGUE_FIELDS, "text", "marc")}
-    stated |= arrival.file_fields() | {"media_type": ""}
+    stated |= arrival.file_fields() | {"media_type": ""} | stated_access.for_new(record, default_access)
     held = {name: getattr(content if name in ("text", "marc") else document, name) for name in stated}
     return {name: value for name, value in stated.items() if value != held[name]}

@@ -9,7 +9,18 @@ from typing import Any
 from django.db.models import QuerySet
 
 from library.formats.record import History, Record, Subject
-from library.models import CATALOGUE_FIELDS, MAIN, Document, Keywords, Label, LabelSource, Placement, Scheme, Version
+from library.models import (
+    ACCESS_FIELDS,
+    CATALOGUE_FIELDS,
+    MAIN,
+    Document,
+    Keywords,
+    Label,
+    LabelSource,
+    Placement,
+    Scheme,
+    Version,
+)
 from library.models.documents import check_of
 from library.services.base.errors import LibraryError
 from library.services.documents import unknown_headings
@@ -61,6 +72,7 @@ def records_of(documents: QuerySet[Document]) -> Iterator[Record]:
 
 _FIELDS = (
     *CATALOGUE_FIELDS,
+    *ACCESS_FIELDS,
     *("id", "external_id", "source", "topics", "label_source", "original_id", "filename", "further_files"),
     *("fingerprint", "created_at", "content__text", "content__marc", "edited_fields", "language_detected"),
 )
@@ -139,6 +151,8 @@ def _record(row: dict[str, Any], history: History) -> Record:
             attachment_of(file["sha256"], file["name"], row["id"], row["title"]) for file in row["further_files"]
         ],
         history=history,
+        access=row["access"],
+        embargo_until=str(row["embargo_until"] or ""),
         **{name: row[name] for name in CATALOGUE_FIELDS},
     )
 

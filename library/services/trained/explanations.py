@@ -11,6 +11,7 @@ from django.db.models import F
 
 from classifier.examples import Abridged, ClassifierError, Explanation, Grounds, Text
 from library.models import MAIN, Document, TrainedModel
+from library.services.documents.visibility import STAFF, Visibility
 from library.services.topics.topic_tree import TopicTree, current_tree
 from library.services.trained import corrections
 from library.services.trained.suggestions import active_models
@@ -57,11 +58,15 @@ def explain(
     models: Mapping[str, TrainedModel] | None = None,
     tree: TopicTree | None = None,
     scheme_id: int = MAIN,
+    *,
+    visible: Visibility = STAFF,
 ) -> list[Why]:
     """By the active models, in three queries for any number of texts. Without a model, the answer is empty."""
     tree = tree or current_tree(scheme_id)
     explanations = _from_models(questions, active_models(scheme_id) if models is None else models, tree)
     keys = {key for explanation in explanations.values() for key in _documents_in(explanation)}
+    if keys and not visible.is_staff:
+        keys = set(visible.with_text().filter(pk__in_array=keys).values_list("pk", flat=True))
     # The model names documents that it learned from, and some may have been binned or lost their label since.
     query, parameters = _confirmed_query(scheme_id)
     confirmed = {item.pk: item for item in Document.objects.raw(query, [*parameters, list(keys)])} if keys else {}

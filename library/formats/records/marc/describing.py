@@ -28,7 +28,7 @@ from library.formats.records.marc.subjects import (
     is_punctuated,
     keywords_in,
 )
-from library.formats.records.values import roles
+from library.formats.records.values import access, roles
 from library.formats.records.values.languages import first_language
 from library.formats.records.values.notes import notes_of
 from library.formats.records.values.titles import title_or_opening
@@ -39,6 +39,12 @@ _STANDARD_NUMBERS = {
     "022": re.compile(r"\d{4}-\d{3}[\dX]"),
 }
 _RELATOR_TERMS = {ADVISER: "thesis advisor", INSTITUTION: "degree granting institution", "": "contributor"}
+# MARC's Standardized Terminology for Access Restriction.
+_ACCESS_TERMS = {
+    access.STAFF: "No online access",
+    access.READERS: "Online access with authorization",
+    access.PUBLIC: "Unrestricted online access",
+}
 _ROLES = "e4"  # the subfields that say what a person did
 
 
@@ -48,6 +54,7 @@ def describe(marc: pymarc.Record, record: Record) -> None:
         write(marc, record)
     _keywords(marc, record)
     _other_fields(marc, record)
+    _access(marc, record)
 
 
 def correct(marc: pymarc.Record, record: Record) -> bool:
@@ -61,7 +68,7 @@ def correct(marc: pymarc.Record, record: Record) -> bool:
     for name in outdated:
         _WRITERS[name](marc, record)
     _keywords(marc, record)  # no change to report: subject fields are no part of a fingerprint
-    return _other_fields(marc, record) or bool(outdated)
+    return any([outdated, _other_fields(marc, record), _access(marc, record)])
 
 
 def _is_outdated(name: str, stated: Any, record: Record) -> bool:
@@ -209,6 +216,19 @@ def _abstract(marc: pymarc.Record, record: Record) -> None:
 
 def _rights(marc: pymarc.Record, record: Record) -> None:
     _set_notes(marc, "540", record.rights.split("\n"))
+
+
+def _access(marc: pymarc.Record, record: Record) -> bool:
+    """Returns whether anything had to change."""
+    notes = marc.get_fields("506")
+    said = Record(rights=record.rights, marc=kept.dumps(kept.new_record("", notes)) if notes else "")
+    if not access.is_unsaid(record, access.stated_in(said)):
+        return False
+    kept.remove(marc, notes)
+    day = {"g": record.embargo_until.replace("-", "")} if access.is_embargoed(record) else {}
+    indicators = "0 " if record.access == access.PUBLIC and not day else "1 "
+    kept.insert(marc, _new("506", indicators, f=_ACCESS_TERMS[record.access], **day, **{"2": "star"}))
+    return True
 
 
 def _type(marc: pymarc.Record, record: Record) -> None:

@@ -23,7 +23,7 @@ _HEADINGS = (
     *("id", "title", "text", "topics", "language", "label_source", "authors", "date", "publisher"),
     *("identifiers", "abstract", "rights", "original_file_name", "id_source", "classmark_id"),
     *("classmark_check", "topic_details", "marc", "metadata", "unknown_headings", *FURTHER_FIELDS),
-    "librarian_keywords",
+    *("librarian_keywords", "access", "embargo_until"),
 )
 _MOST_METADATA_COLUMNS = 200
 
@@ -78,6 +78,8 @@ def table_of(records: Iterable[Record]) -> Iterator[list[str]]:
             **{field: getattr(record, field) for field in _TEXT_COLUMNS},
             **{field: further_fields.as_cell(field, getattr(record, field)) for field in FURTHER_FIELDS},
             "id": record.id or "",
+            "access": record.access,
+            "embargo_until": record.embargo_until,
             "id_source": record.source,
             "marc": record.marc,
             "original_file_name": record.filename,

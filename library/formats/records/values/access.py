@@ -99,12 +99,16 @@ def is_stricter(level: str, than: str) -> bool:
     return LEVELS.index(level) < LEVELS.index(than)
 
 
+def is_embargoed(record: Record) -> bool:
+    return record.embargo_until > date.today().isoformat()
+
+
 def in_dublin_core(record: Record) -> tuple[list[str], list[str]]:
     """Its rights and further dates, in OpenAIRE's terms. A document for readers, as most are, needs no statement."""
     lines = record.rights.split("\n")
     if not is_unsaid(record, stated_in(Record(rights=record.rights))):
         return lines, []
-    running = record.embargo_until > date.today().isoformat()
+    running = is_embargoed(record)
     term = {STAFF: "closed", READERS: "restricted", PUBLIC: "embargoed" if running else "open"}[record.access]
     others = [line for line in lines if stated_in(Record(rights=line)) == Stated()]
     return [*others, f"{SEMANTICS}{term}Access"], [EMBARGO_END + record.embargo_until] if running else []

@@ -74,6 +74,8 @@ def record_of(entries: Iterable[Entry], date_order: str, beside: Callable[[str],
             by_scheme[field] = _by_slug(record, key, value)
         elif field in ("authors", "identifiers"):
             getattr(record, field).extend(filter(None, (_name(item, key) for item in _items(value))))
+        elif field in ("access", "embargo_until"):
+            _add_access(record, field, storable(key), storable_json(value), date_order)
         elif field == "librarian_keywords":
             record.librarian_keywords += [_name(item, key) for item in _listed(value, field)]
         elif field == "metadata":
@@ -113,7 +115,10 @@ def mapping_from(record: Record) -> dict[str, Any]:
     """What `record_from` reads back as the same record, but for its file. Empty extras are left out."""
     details = topic_details(record)
     schemes = {slug: [topic.name for topic in topics] for slug, topics in record.schemes.items() if topics}
-    extras = ("label_source", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata")
+    extras = (
+        *("label_source", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
+        *("access", "embargo_until"),
+    )
     return {
         "id": record.id,
         **({"id_source": record.source} if record.source else {}),
@@ -254,6 +259,15 @@ def _add_further(record: Record, field: str, key: str, given: Any) -> None:
         record.type = value
     else:
         setattr(record, field, list({as_text(item): item for item in (*getattr(record, field), *value)}.values()))
+
+
+def _add_access(record: Record, field: str, key: str, given: Any, date_order: str) -> None:
+    if isinstance(given, Mapping | list) or getattr(record, field):
+        record.metadata[key] = given  # where `with_access` finds it too
+        return
+    record.as_metadata.setdefault("access", {})[key] = given
+    text = str(given).strip()
+    setattr(record, field, iso_date(text, date_order)[0] if date_order and needs_order(text) else text)
 
 
 def _by_slug(record: Record, key: str, value: Any) -> dict[str, Any]:
