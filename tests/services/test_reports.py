@@ -56,6 +56,7 @@ def spring():
     on((3, 31))
     for document, name in [(right, "Art"), (wrong, "Law")]:
         review_labels.give(Document.objects.get(pk=document.pk), 1, [topic(name).pk], ayse)
+    regretted.refresh_from_db()
     earlier = review_labels.give(regretted, 1, [topic("Law").pk], ayse)
     review_labels.take_back([(regretted, [earlier])], ayse)
     labels.confirm(wrong, [topic("Law").pk], binh, source=LabelSource.REVIEW)

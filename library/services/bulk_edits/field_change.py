@@ -28,7 +28,7 @@ from library.services.base import work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import LibraryError
 from library.services.bulk_edits.changes import Change, Effect, Step
-from library.services.documents import editing, placements
+from library.services.documents import edit_marks, editing, placements
 
 SET_FIELD = "set_field"
 OTHER = "metadata"  # of which a change sets one `key`
@@ -89,7 +89,10 @@ class FieldChange(Change):
         return sentence % {"field": self.key or title_of(self.field), "value": self.show(self.value)}
 
     def show(self, value: Any) -> str:
-        return "" if value in _EMPTY else Truncator(as_text(value)).chars(_SHOWN_CHARACTERS)
+        if value in _EMPTY:
+            return ""
+        choices = dict(Document._meta.get_field(self.field).choices or ())  # type: ignore[union-attr]
+        return str(choices[value]) if choices else Truncator(as_text(value)).chars(_SHOWN_CHARACTERS)
 
     def _in(self, whole: Any) -> Any:
         """Its value, from that of the document's field."""
@@ -105,7 +108,7 @@ class FieldChange(Change):
         return {OTHER: others if value is None else {**others, self.key: value}}
 
     def _versions(self, documents: Sequence[Document], edit: BulkEdit) -> list[tuple[int, int | None, Any]]:
-        """Since the preview, oldest first: the document, the bulk edit if it was one, and the value that was replaced."""
+        """Since the preview, oldest first: the document, the bulk edit if it was one, and the replaced value."""
         own = Version.objects.filter(document_id__in_array=[document.pk for document in documents])
         since = own.filter(created_at__gt=edit.created_at, fields__has_key=self.field).order_by("id")
         rows = since.values_list("document_id", "fields").iterator(20)  # each may hold the text of a book
@@ -138,7 +141,7 @@ class FieldChange(Change):
         earlier = []
         for step in steps:
             document = step.document
-            marks = {*editing.marks_of(document, self._values(document, step.after))} - {*document.edited_fields}
+            marks = edit_marks.of_values(document, self._values(document, step.after)) - {*document.edited_fields}
             earlier.append({"value": step.before, "marks": [*marks], "detected": document.language_detected})
             document.edited_fields = sorted({*document.edited_fields, *marks})
         self._write({step.document: step.after for step in steps}, edit, user)

@@ -12,8 +12,7 @@ from classifier.languages import unescaped
 from library.formats.documents import Extracted
 from library.formats.legacy_records import WORDED_FIELDS, converted
 from library.formats.record import FormatError
-from library.machine.broker import Queue
-from library.models import Document, Filing, Job, JobStatus, Priority, Processing, Stage, bulk, locked
+from library.models import Document, Filing, Job, Priority, Processing, Stage, bulk, locked
 from library.models.placements import LABEL_FIELDS
 from library.services.base import jobs, work
 from library.services.base.changes import labels_changed
@@ -57,19 +56,11 @@ def run_rereading(run: jobs.Run, documents: str, makes_way: bool = True) -> dict
             if key in files or key in suspect:
                 _read_again(run, key, files.get(key), result)
                 if makes_way:
-                    _run_waiting_jobs()
+                    jobs.make_way(but=[KIND])  # a library of scans takes days to read
             else:
                 result[_UNCHANGED] += 1
         run.checkpoint(result=result)
     return result
-
-
-def _run_waiting_jobs() -> None:
-    """A library of scans takes days to read, and no import should wait for that."""
-    waiting = Job.objects.filter(status=JobStatus.PENDING, queue=Queue.JOBS).exclude(kind=KIND)
-    if ids := list(waiting.values_list("pk", flat=True)):
-        while jobs.run_next_job(Queue.JOBS, ids):
-            pass
 
 
 def _looks_misread(record: Document) -> bool:

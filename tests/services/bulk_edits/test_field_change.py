@@ -18,7 +18,7 @@ def held(field):
 
 
 def test_a_field_is_set_found_kept_from_imports_and_put_back():
-    document = add(external_id="1", publisher="Old")
+    document = add(id="1", publisher="Old")
     add(text="Another."), add(text="A third.", publisher="Zeytin")
     sizes, edit = held("size"), applied(FieldChange("publisher", "Zeytin"))
     assert (edit.results, edit.preview["effects"]) == ({"changed": 2, "unchanged": 1}, {"overwrites": 1})
@@ -26,7 +26,7 @@ def test_a_field_is_set_found_kept_from_imports_and_put_back():
     file_everything()
     assert (export.chosen({"q": "zeytin"}).count(), held("size")) == (3, sizes)
     assert history_of(document)[0].earlier == [("Publisher", "Old")]
-    take(record(external_id="1", publisher="Imported"), update=True)
+    take(record(id="1", publisher="Imported"), update=True)
     assert held("publisher") == ["Zeytin"] * 3
 
     undone(edit)

@@ -15,7 +15,6 @@ from tests.samples import add, file_everything, record, take, trained_library
 pytestmark = pytest.mark.django_db
 
 
-
 def documents(count):
     return [add(text=f"This is the text of the document with number {n}.", language="en") for n in range(count)]
 
@@ -64,7 +63,7 @@ def test_models_learn_from_a_bulk_label_but_it_is_no_evidence(schemes):
     assert LabelChange.objects.filter(language="en").exists()
 
     def evidence():
-        return {example.id: example.evidence for example in confirmed_examples("en")}
+        return {example.key: example.evidence for example in confirmed_examples("en")}
 
     assert evidence() == {edited.pk: False, untouched.pk: True}
     undone(edit)
@@ -101,7 +100,6 @@ def test_spot_checks_are_neither_answered_nor_lost(schemes):
 def test_no_model_gives_a_removed_topic_back():
     trained_library()
 
-
     preferences.change(spot_check_share=0)
     document = add(text=SKY, language="en")
     assert standing(document, MAIN) == ("automatic", ["Astronomy"])
@@ -112,12 +110,12 @@ def test_no_model_gives_a_removed_topic_back():
 
 
 def test_an_import_does_not_bring_a_removed_topic_back_but_may_bring_another(schemes):
-    document = add(external_id="1", topics=["Art"])
+    document = add(id="1", topics=["Art"])
     applied(on_topics("remove", "Art"))
-    [again] = take(record(external_id="1", topics=["Art"]), update=True)
+    [again] = take(record(id="1", topics=["Art"]), update=True)
     assert "a librarian removed" in again.message
     assert standing(document, MAIN) == ("review", "topic_removed")
-    take(record(external_id="1", topics=["Law"]), update=True)
+    take(record(id="1", topics=["Law"]), update=True)
     assert standing(document, MAIN) == ("confirmed", ["Law"])
 
 
