@@ -152,12 +152,12 @@ CONTESTANTS: dict[str, Callable[[Records, Path], Train]] = {
 }
 
 
-def _clocks() -> tuple[float, float]:
+def clocks() -> tuple[float, float]:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter()
 
 
-def _peak_mb() -> float:
+def peak_mb() -> float:
     # Not `ru_maxrss`, which starts from the parent's peak.
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
@@ -165,21 +165,21 @@ def _peak_mb() -> float:
 def main(name: str, data: Path, folder: Path) -> None:
     training, test = (json.loads((data / f"{part}.json").read_text()) for part in ("train", "test"))
     fit = CONTESTANTS[name](training, folder)
-    start = _clocks()
+    start = clocks()
     classify = fit()
-    trained = _clocks()
+    trained = clocks()
     classify(training[:32])  # some load their model at the first call
     gc.collect()  # what training left behind is no cost of classifying
-    ready = _clocks()
+    ready = clocks()
     predicted = [topics for first in range(0, len(test), 1000) for topics in classify(test[first : first + 1000])]
-    end = _clocks()
+    end = clocks()
     result = {
         "predicted": predicted,
         "train_cpu": trained[0] - start[0],
         "train_wall": trained[1] - start[1],
         "classify_cpu": end[0] - ready[0],
         "classify_wall": end[1] - ready[1],
-        "peak_mb": _peak_mb(),
+        "peak_mb": peak_mb(),
     }
     (folder / "result.json").write_text(json.dumps(result))
 

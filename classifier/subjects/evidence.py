@@ -137,6 +137,7 @@ class Evidence:
             "named_like_leaders": Lookup((leaders @ thesaurus.words).tocsr()).products(pairs, thesaurus.words) - own,
             "expected": _log(row_sums(pairs.starts, chances), 0.1)[pairs.rows],
             **self._of_words(pairs, titles),
+            **records.common.signs(self.texts.counts, pairs, thesaurus.broader),
         }
         return signs | {f"{name}_behind": pairs.behind_best(signs[name]) for name in _COMPARED_SECOND}
 

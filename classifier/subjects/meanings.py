@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
 from classifier.sparse import offsets, steps
-from classifier.subjects.tables import Pairs, Vector, column_sums, ones, row_numbers, unit
+from classifier.subjects.tables import Pairs, Vector, column_sums, commonest, ones, row_numbers, unit
 
 Vectors = NDArray[np.float32]
 
 _DIMENSIONS = 192
 _FEWEST_RECORDS = 500
 _MOST_TERMS, _FEWEST_USES, _MOST_OWN = 50_000, 3, 50_000
-_PASSES, _MOST_STEPS, _BATCH, _FEWEST_BATCHES = 4, 600, 1024, 16
+_PASSES, _MOST_STEPS, _BATCH, _FEWEST_BATCHES = 3, 600, 1024, 16
 _START_SAMPLE, _START_LENGTH, _NOISE = 50_000, 0.5, 0.3
 _RATE, _SHARPNESS, _LEFT_OUT, _OWN_WEIGHT = 0.4, 12.0, 0.4, 0.5
 
@@ -36,8 +36,8 @@ class Meanings:
     def learn(cls, records: csr_array, labels: csr_array, names: csr_array, pulse: Callable[[], None]) -> Self:
         uses, sizes = column_sums(ones(records)), column_sums(labels)
         enough = records.shape[0] >= _FEWEST_RECORDS
-        kept = _commonest((uses + (column_sums(names) > 0)) * (uses > 1), _FEWEST_USES, _MOST_TERMS * enough)
-        own = _commonest(sizes, 1, _MOST_OWN * enough)
+        kept = commonest((uses + (column_sums(names) > 0)) * (uses > 1), _FEWEST_USES, _MOST_TERMS * enough)
+        own = commonest(sizes, 1, _MOST_OWN * enough)
         terms = np.full(records.shape[1], -1, np.int32)
         terms[kept] = np.arange(len(kept))
         alone = csr_array(
@@ -63,11 +63,6 @@ class Meanings:
     @cached_property
     def _vectors(self) -> Vectors:
         return self.vectors.astype(np.float32)
-
-
-def _commonest(counts: Vector, fewest: int, most: int) -> NDArray[np.intp]:
-    order = np.argsort(-counts, kind="stable")[:most]
-    return np.sort(order[counts[order] >= fewest])
 
 
 def _renumbered(matrix: csr_array, columns: NDArray[np.int32], width: int) -> csr_array:

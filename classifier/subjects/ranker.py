@@ -1,6 +1,5 @@
 """From the evidence for a candidate to the log-odds that it is right."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -14,9 +13,9 @@ from classifier.subjects.tables import Places, Vector
 Table = NDArray[np.float32]  # (candidates, signs); the first sign is the odds that the ranker improves on
 
 PARTS = 3
-_STEPS, _BATCH, _RATE = 2000, 512, 0.003
-_PULL = 30.0
-_HALF_TRUSTED = 100  # right candidates, with which the networks count as much as the odds that they were given
+_STEPS, _ROUNDS, _MOST_PASSES, _BATCH, _RATE = 1000, 20, 100, 512, 0.006
+_PULL = 20.0
+_HALF_TRUSTED = 200  # right candidates, with which the networks count as much as the odds that they were given
 
 # The odds before any record is known. The signs of names and links were weighed by a logistic regression on the
 # training parts of reports and of a catalogue. The votes are for the first corrections.
@@ -90,7 +89,6 @@ class Ranker:
     @classmethod
     def _fit(cls, table: Table, right: NDArray[np.bool_], weights: Vector, units: int, seed: int) -> Self:
         from sklearn import config_context
-        from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPClassifier
 
         if min(right.sum(), (~right).sum()) < 2 * PARTS:
@@ -98,24 +96,27 @@ class Ranker:
         centre, spread = table.mean(axis=0), table.std(axis=0)
         # A sign that never varied here, such as a link in a flat list, must not count when it does.
         scale = np.where(spread > 1e-4, 1 / np.maximum(spread, 0.05), 0).astype(np.float32)
-        batch = min(_BATCH, len(table))
-        passes = int(np.clip(_STEPS * batch / len(table), 3, 100))
+        batch, random = min(_BATCH, len(table)), np.random.default_rng(seed)
+        table = (table - centre) * scale
         network = MLPClassifier(
             (units,),
             alpha=_PULL * batch / len(table),
             batch_size=batch,
             learning_rate_init=_RATE,
-            max_iter=passes,
-            n_iter_no_change=passes,
+            shuffle=False,
             random_state=seed,
         )
-        with (
-            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-            config_context(assume_finite=True),
-        ):
-            network.fit((table - centre) * scale, right, weights)
+        steps = min(_STEPS, _MOST_PASSES * len(table) // batch) // _ROUNDS
+        # Single steps jump about, so the weights are averaged over the second half of the way.
+        way = []
+        with config_context(assume_finite=True):
+            for _ in range(_ROUNDS):
+                rows = random.integers(len(table), size=steps * batch)
+                network.partial_fit(table[rows], right[rows], weights[rows], [False, True])
+                way.append([part.copy() for part in (*network.coefs_, *network.intercepts_)])
+        inner, outer, inner_bias, bias = (np.mean(part, axis=0) for part in zip(*way[_ROUNDS // 2 :], strict=True))
         trust = right.sum() / (right.sum() + _HALF_TRUSTED)
-        hidden = network.coefs_[0] * scale[:, None]
-        output = (trust * network.coefs_[1][:, 0]).astype(np.float32)
-        rest = np.array([1 - trust, trust * network.intercepts_[1][0]], np.float32)
-        return cls(hidden, network.intercepts_[0] - centre @ hidden, output, rest)
+        hidden = inner * scale[:, None]
+        output = (trust * outer[:, 0]).astype(np.float32)
+        rest = np.array([1 - trust, trust * bias[0]], np.float32)
+        return cls(hidden, inner_bias - centre @ hidden, output, rest)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, hstack, vstack
 
 from classifier.sparse import chunks, keep_largest, stack, with_values
+from classifier.subjects.machines import CommonClasses
 from classifier.subjects.meanings import Meanings
 from classifier.subjects.tables import (
     Places,
@@ -61,6 +62,7 @@ class Records:
     # For each word, the records that have it in their text, in their concepts' names, and in both.
     word_uses: NDArray[np.float32]
     meanings: Meanings
+    common: CommonClasses
 
     @classmethod
     def learn(
@@ -100,6 +102,7 @@ class Records:
             np.array([column_sums(mentioned * right) for mentioned in mentions]),
             np.array([column_sums(in_text), column_sums(in_names), column_sums(in_text * in_names)]),
             Meanings.learn(texts, labels, names, pulse),
+            CommonClasses.learn(catalogue.counts, rows, catalogue.labels, thesaurus.broader, weights, pulse),
         )
 
     @cached_property

@@ -60,6 +60,11 @@ def column_sums(matrix: csr_array) -> Vector:
     return np.bincount(matrix.indices, matrix.data, matrix.shape[1]).astype(np.float32)
 
 
+def commonest(counts: Vector, fewest: int, most: int) -> Places:
+    order = np.argsort(-counts, kind="stable")[:most]
+    return np.sort(order[counts[order] >= fewest])
+
+
 def entries(matrix: csr_array, rows: NDArray[Any]) -> tuple[Places, Places]:
     """For every stored value of some rows: which of `rows` it is in, and its place in the matrix."""
     firsts = matrix.indptr[rows]

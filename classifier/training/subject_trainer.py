@@ -39,8 +39,7 @@ _FEWEST_HELD_OUT = 10  # records; fewer can neither teach a ranker nor show how 
 _STANDS_FOR = 100  # records, for which the names stand in when a word's rarity is judged
 _PAIR_WEIGHT, _IDF_POWER = 0.75, 0.9
 _FIRST_UNITS, _SECOND_UNITS = 16, 48
-_FIRST_SAMPLED, _SECOND_SAMPLED = 12.0, 30.0  # a wrong candidate is learned from with this many times its chance
-_LEAST_SAMPLED = 0.05
+_SAMPLED, _LEAST_SAMPLED = 6.0, 0.02  # a wrong candidate is learned from with this many times its chance
 _SEVERAL = 0.01  # with this share of records under several topics, the model assigns several too
 
 
@@ -178,7 +177,7 @@ class _Batch:
 def _learn_rankers(
     held: list[_Batch], labels: csr_array, groups: Rows, several: bool, pulse: Callable[[], None]
 ) -> tuple[Rankers, list[Rankings]]:
-    def learn(units: int, sampled: float) -> tuple[Ranker, Iterator[Vector]]:
+    def learn(units: int) -> tuple[Ranker, Iterator[Vector]]:
         """The ranker, and each batch's odds by the networks that did not see it."""
         if not held:
             return Ranker.untrained(), iter(())
@@ -186,7 +185,7 @@ def _learn_rankers(
         lessons = []
         for batch, part in zip(held, parts, strict=True):
             right = batch.pairs.values_in(labels[batch.rows]) > 0
-            shares = np.where(right, 1, np.clip(sampled * expit(batch.table[:, 0]), _LEAST_SAMPLED, 1))
+            shares = np.where(right, 1, np.clip(_SAMPLED * expit(batch.table[:, 0]), _LEAST_SAMPLED, 1))
             kept = random.random(len(right)) < shares
             lessons.append((batch.table[kept], right[kept], (1 / shares[kept]).astype(np.float32), part[kept]))
         table, right, weights, own = (np.concatenate(column) for column in zip(*lessons, strict=True))
@@ -197,12 +196,12 @@ def _learn_rankers(
         )
         return Ranker.mean(rankers), odds
 
-    first, first_odds = learn(_FIRST_UNITS, _FIRST_SAMPLED)
+    first, first_odds = learn(_FIRST_UNITS)
     for batch, odds in zip(held, first_odds, strict=True):
         pulse()
         batch.pairs, batch.table = second_table(batch.evidence, batch.pairs, batch.table, odds, SHORTLIST)
         del batch.evidence
-    second, last_odds = learn(_SECOND_UNITS, _SECOND_SAMPLED)
+    second, last_odds = learn(_SECOND_UNITS)
     rankings = [Rankings.of(batch.pairs, odds, SHORTLIST, several) for batch, odds in zip(held, last_odds, strict=True)]
     return Rankers(first, second), rankings
 
