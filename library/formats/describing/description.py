@@ -89,7 +89,8 @@ def _other_titles(
         for block in on_page
         if block.lines[0] is neighbours[0] or (block.lines[-1] is neighbours[1] and block.size > front.text_size)
     ]
-    near += [block for block in titles.blocks(front, page) if block.labelled] if summaries else []
+    if summaries and any(cues.TITLE_LABEL.match(line.plain) for line in page.lines):
+        near += [block for block in titles.blocks(front, page) if block.labelled]
     for summary in (summary for summary in summaries if summary.language != own.language):
         candidates = titles.blocks(front, summary.page, summary.preamble)
         over = [line for line in summary.page.lines if line.top < summary.start.top][-14:]

@@ -22,4 +22,6 @@ def read(reading: Reading) -> Content:
     titles = [
         " ".join(flatten(title, marks).split()) for name in _TITLES for title in root.findall(f".//{{*}}{name}")[:1]
     ]
-    return Content(flatten(root, marks), titles)
+    names = root.xpath("front/article-meta//contrib[not(@contrib-type) or @contrib-type='author']/name")  # JATS's
+    authors = [" ".join(filter(None, map(name.findtext, ("given-names", "surname")))) for name in names]
+    return Content(flatten(root, marks), titles, authors, root.findtext("front/article-meta/pub-date/year") or "")

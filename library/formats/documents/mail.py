@@ -17,7 +17,8 @@ from library.formats.utf8 import is_utf8
 
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _NOT_READ = "[could not be read]"
-_CODECS = {"iso8859-9": "cp1254", "ascii": "", "iso8859-1": "", "cp1252": ""}  # the defaults are seldom meant
+# The defaults are seldom meant.
+_CODECS = {"iso8859-9": "cp1254", **dict.fromkeys(("ascii", "iso8859-1", "cp1252", "utf-8"), "")}
 
 
 def read(reading: Reading) -> Content:
@@ -85,8 +86,8 @@ def _text_of(part: MIMEPart) -> Content:
 def _texts(reading: Reading, part: EmailMessage, unread: list[FormatError]) -> Iterator[str]:
     """The message's own words, the name of each attachment, and the text of those that are documents."""
     name = part.get_filename("")
-    if part.get_content_maintype() == "multipart":
-        yield from _texts_of_parts(reading, part, unread)
+    if part.get_content_maintype() == "multipart":  # one that has lost its boundaries is all one text
+        yield from _texts_of_parts(reading, part, unread) if part.is_multipart() else [_text_of(part).text]
     elif part.get_content_type() == "message/rfc822":
         yield _attached(reading, part.get_content().as_bytes(), name or "message.eml", unread)
     elif _is_text(part) and not name:

@@ -1,7 +1,9 @@
 """The ZIP file that DOCX, PPTX, ODT and EPUB are packed in."""
 
 import posixpath
+import re
 import zipfile
+from html.entities import html5
 from typing import IO
 from urllib.parse import unquote
 
@@ -54,10 +56,13 @@ class Package(zipfile.ZipFile):
 
 
 def unpacked(reading: Reading) -> xml.Element:
-    """A file that is XML itself."""
+    """A file that is XML itself. Its DTD is never loaded, but the usual ones name their letters as HTML does."""
     reading.limits.check("max_markup_size", reading.path.stat().st_size, "The file")
-    with reading.path.open("rb") as stream:
-        return xml.parse(stream)
+    return xml.parse(re.sub(rb"&([a-zA-Z]\w{1,30};)", _numbered, reading.path.read_bytes()))
+
+
+def _numbered(entity: re.Match[bytes]) -> bytes:
+    return b"".join(b"&#%d;" % ord(letter) for letter in html5.get(entity[1].decode(), "")) or entity[0]
 
 
 def values(root: xml.Element, name: str) -> list[str]:

@@ -161,7 +161,7 @@ def _textual(head: bytes, ending: str) -> str | None:
         return MHT if is_saved_page(text) else MAIL
     if ending in (".html", ".htm", ".xhtml") and re.search(r"<[a-zA-Z!]", text):
         return HTML
-    if unreadable.markup_in(text):
+    if unreadable.markup_in(text) or (ending in unreadable.LATEX and re.search(r"\\[a-z]+\{", text)):
         return None
     return MARKDOWN if _MARKDOWN.match(text) else TEXT
 

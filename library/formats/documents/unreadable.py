@@ -38,7 +38,9 @@ _SIGNATURES = {
     "Apple iWork": rb"PK.*(Index/Document\.iwa|Index\.zip)",
 }
 _RECORDINGS = rb"ID3|OggS|fLaC|RIFF....(WAVE|AVI )|....ftyp|\x1aE\xdf\xa3"
+LATEX = (".tex", ".ltx")  # a chapter's file has no preamble to be known by
 _ENDINGS = {
+    **dict.fromkeys(LATEX, "LaTeX"),
     **dict.fromkeys((".ppt", ".pps"), "PowerPoint 97-2003"),
     **dict.fromkeys((".xls", ".xlsx"), "Excel"),
     **dict.fromkeys((".xps", ".oxps"), "XPS"),

@@ -174,6 +174,7 @@ def test_a_document_in_one_xml_file_gives_its_text(read, source):
         ('<?xml version="1.0"?><svg xmlns="s"><text>a</text></svg>', "a", "SVG"),
         ("%!PS-Adobe-3.0\n/a 1 def", "a.ps", "PostScript"),
         ("% thesis\n\\documentclass{article}", "a.tex", "LaTeX"),
+        ("\\section{Wheat}\nIt is \\emph{grown}.", "a.tex", "LaTeX"),
         ('{"cells": []}', "a.ipynb", "JSON"),
         ("From a@example.org Fri Mar  5 10:00:00 2021\nReceived: by x\n\nHello", "inbox", "mbox"),
         ("TY  - JOUR\nTI  - Wheat\nER  - ", "a.txt", "RIS"),
@@ -214,3 +215,21 @@ def test_an_xfa_form_is_refused_and_not_stored_as_its_notice(read):
     form = b"/Type/Catalog/NeedsRendering true/AcroForm<</Fields[]/XFA[]>>"
     with pytest.raises(FormatError, match="XFA form"):
         read(files.pdf([["Please wait..."]]).replace(b"/Type/Catalog", form))
+
+
+@pytest.mark.parametrize("kind", ["text/plain; charset=utf-8", "multipart/mixed; boundary=lost"])
+def test_a_message_that_misstates_its_form_keeps_its_words(read, kind):
+    data = f"From: a@example.org\nContent-Type: {kind}\n\n{TEXT}".encode("cp1254")
+    assert read(data).text == TEXT
+
+
+def test_a_jats_article_gives_its_authors_its_year_and_the_letters_that_its_dtd_names(read):
+    person = '<contrib contrib-type="{}"><name><surname>{}</surname><given-names>Ali</given-names></name></contrib>'
+    about = (
+        person.format("author", "G&uuml;l") + person.format("editor", "Ak") + "<pub-date><year>2019</year></pub-date>"
+    )
+    front = (
+        f"<front><article-meta><article-title>Wheat &amp; rye&ndash;oats</article-title>{about}</article-meta></front>"
+    )
+    extracted = read(f'<!DOCTYPE article SYSTEM "j.dtd"><article>{front}</article>')
+    assert (extracted.title, extracted.authors, extracted.date) == ("Wheat & rye–oats", ["Ali Gül"], "2019")

@@ -13,6 +13,7 @@ from library.formats.records.source import ReadOptions, Source
 from library.formats.records.values.fields import record_from
 from library.formats.records.values.languages import first_language
 
+_STYLE = re.compile(r"</?(?:i|b|em|strong|su[bp]|inf|scp|span)(?: (?:class|style)=[^<>]*)?>")
 _ELSEWHERE = re.compile(r"[/\\~]|[A-Za-z][\w+.-]*\\?:")  # an address, or a path on its owner's computer
 
 
@@ -26,6 +27,7 @@ def record_of(
     language = first_language(re.split("[,;/]| and ", stated))
     others |= {"files": files if len(files) > len(came[:1]) else [], "stated_language": "" if language else stated}
     fields |= {"language": language, "file": next(iter(came), ""), "metadata": filled(others)}
+    fields |= {name: without_styles(fields[name]) for name in ("title", "abstract") if name in fields}
     record = record_from(filled(fields), options, source.beside)
     if not came and (missing := [path for path in files if not _ELSEWHERE.match(path)]):
         record.warnings.append(
@@ -48,6 +50,11 @@ def within_known_topics(record: Record, options: ReadOptions) -> Record:
 @lru_cache(maxsize=1)
 def _normal_forms(names: frozenset[str]) -> frozenset[str]:
     return frozenset(map(normal_form, names))
+
+
+def without_styles(text: str) -> str:
+    """Reference managers keep italics and raised letters as tags."""
+    return _STYLE.sub("", text)
 
 
 def filled(fields: dict[str, Any]) -> dict[str, Any]:

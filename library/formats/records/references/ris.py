@@ -67,7 +67,7 @@ def _record(lines: text.Entry, source: Source, options: ReadOptions) -> Record:
     fields = {
         "title": title,
         "other_titles": [*other_titles, *texts("TT")],
-        "authors": items("AU", "A1"),
+        "authors": [name for line in items("AU", "A1") for name in line.split(" , ")],
         "contributors": [
             *in_role("editor", items(*editors)),
             *in_role("translator", items("A4") if code in (*_COLLECTIVE, "CHAP", "JOUR") else ()),
@@ -77,7 +77,7 @@ def _record(lines: text.Entry, source: Source, options: ReadOptions) -> Record:
         "date": _date(texts("PY", "Y1"), texts("DA")),
         "publisher": publisher,
         "abstract": "\n\n".join(texts("AB") or texts("N2")),
-        "subjects": [term for line in items("KW") for term in line.split(";")],
+        "subjects": _keywords(items("KW")),
         "identifiers": [*texts("DO"), *_standard_numbers(items("SN")), *items("UR")],
         "language": "; ".join(texts("LA")),
         "type": type_for(code) if type_for(code) != code else rispy.TYPE_OF_REFERENCE_MAPPING.get(code, code).lower(),
@@ -85,6 +85,12 @@ def _record(lines: text.Entry, source: Source, options: ReadOptions) -> Record:
     files = items("L1")
     others = {rispy.TAG_KEY_MAPPING.get(tag, tag): "; ".join(texts(tag)) for tag in list(values)}
     return within_known_topics(record_of(fields, others, files, source, options), options)
+
+
+def _keywords(lines: list[str]) -> list[str]:
+    """Some journals' sites put them all in one line. A single comma may belong to a heading, as in "Law, Roman"."""
+    separator = "," if len(lines) == 1 and lines[0].count(",") > 1 and ";" not in lines[0] else ";"
+    return [term for line in lines for term in line.split(separator)]
 
 
 def _date(years: list[str], days: list[str]) -> str:

@@ -9,6 +9,7 @@ from library.formats.records.dublin_core import is_main_subject
 from library.formats.records.source import ReadOptions
 from library.formats.records.values import bilingual
 from library.formats.records.values.fields import Entry
+from library.formats.records.values.further_fields import type_for
 from library.formats.records.values.languages import first_language
 from library.formats.records.values.lists import split
 
@@ -63,6 +64,8 @@ def entries(row: list[Entry]) -> list[Entry]:
     for heading, own, field in values:
         if field in ("title", "abstract", "language", IGNORE) or not own:
             continue
+        if field == "type" and len(own) == 1:
+            own = [type_for(own[0])]
         if field == "topics" and _language(heading) in foreign:
             field = "author_keywords"
         if field in ("date", "type") and (field in met or len(own) > 1):  # a record has one; the rest is metadata

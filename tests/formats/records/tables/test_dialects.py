@@ -18,12 +18,16 @@ def test_dspaces_columns_of_one_field_are_read_together(records_of):
     english = ["+", "Light", "", "", "Doe, J.||Roe, S.", "", "", "2011", "", "other"]
     first, second = records_of(
         "a.csv",
-        table(DSPACE, [*both, "Farming", "Tarım", "", "630", "Thesis"], [*english, "Physics::a:1::600", "", "Optics"]),
+        table(
+            DSPACE,
+            [*both, "Farming", "Tarım", "", "630", "masterThesis"],
+            [*english, "Physics::a:1::600", "", "Optics"],
+        ),
     )
     assert (first.id, first.title, first.authors, first.date) == (None, "Arpa", ["Örnek, Can"], "2013")
     assert [title["text"] for title in first.other_titles] == ["Barley", "Barley crops"]
     assert first.contributors == [{"name": "Ak, Su", "role": "adviser"}, {"name": "Er, Al", "role": "adviser"}]
-    assert (names(first), first.author_keywords, first.type) == (["Tarım"], ["Farming"], "Thesis")
+    assert (names(first), first.author_keywords, first.type) == (["Tarım"], ["Farming"], "master's thesis")
     assert first.metadata == {"dc.subject.ddc": "630"}
     assert (second.title, second.language, second.authors) == ("Light", "", ["Doe, J.", "Roe, S."])
     assert names(second) == ["Physics", "Optics"]
