@@ -3,7 +3,7 @@
 import gzip
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -56,6 +56,8 @@ def load(
 
 def with_thesaurus(name: str, every: int = 1) -> tuple[Corpus, list[Concept]]:
     """A corpus whose topics are URIs, with all the concepts of its vocabulary."""
+    if name == DEWEY:
+        return _with_divisions(load(name, every))
     skos = next((FOLDER / name).glob("*.rdf.gz"), None)
     concepts = _from_skos(skos) if skos else _from_tsv(FOLDER / name / "vocabulary.tsv")
     corpus = load(name, every, known=list(concepts))
@@ -64,6 +66,19 @@ def with_thesaurus(name: str, every: int = 1) -> tuple[Corpus, list[Concept]]:
         Concept(ids[uri], names, synonyms, *(tuple(ids[link] for link in own if link in ids) for own in links))
         for uri, (names, synonyms, *links) in concepts.items()
     ]
+
+
+def _with_divisions(corpus: Corpus) -> tuple[Corpus, list[Concept]]:
+    """Classes have no names here, but their digits say which lie above them."""
+    ids = {topic: number for number, topic in enumerate(corpus.topics)}
+    for topic in corpus.topics:
+        for above in (f"{topic[:2]}-", f"{topic[:1]}--"):
+            ids.setdefault(above, len(ids))
+    concepts = [
+        Concept(number, broader=(ids[digits[:-1].ljust(3, "-")],) if len(digits := topic.strip("-")) > 1 else ())
+        for topic, number in ids.items()
+    ]
+    return replace(corpus, topics=list(ids)), concepts
 
 
 def _from_tsv(path: Path) -> dict[str, list[tuple[str, ...]]]:

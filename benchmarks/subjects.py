@@ -74,7 +74,9 @@ def mixed(one: Result, other: Result, share: float) -> Result:
 def figures(true: list[list[str]], result: Result) -> Any:
     ids: dict[str, int] = {}
     ranked = [[uri for uri, _ in ranking] for ranking in result["rankings"]]
-    return ranking_figures(*([[ids.setdefault(uri, len(ids)) for uri in row] for row in rows] for rows in (true, ranked)))
+    return ranking_figures(
+        *([[ids.setdefault(uri, len(ids)) for uri in row] for row in rows] for rows in (true, ranked))
+    )
 
 
 def compare(name: str, python: Path, data: Path, peers: bool) -> None:

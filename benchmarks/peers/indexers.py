@@ -86,9 +86,7 @@ INDEXERS: dict[str, Callable[[Records, Path, Path], Train]] = {
     "Classmark": classmark,
     "Classmark, no records": lambda _, *places: classmark([], *places),
     "Annif Omikuji": lambda records, *places: annif(OMIKUJI, records, *places),
-    "Annif MLLM": lambda records, *places: annif(
-        "backend=mllm", records[:: 1 + len(records) // MLLM_RECORDS], *places
-    ),
+    "Annif MLLM": lambda records, *places: annif("backend=mllm", records[:: 1 + len(records) // MLLM_RECORDS], *places),
 }
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from classifier.examples import Example
 from classifier.hierarchy import rolled_up
-from classifier.training.given_labels import judged_by as judged_by
 from library.models import Kind
 from library.services.documents.scheme_kind import kind_of
 from library.services.topics.decimal_style import style_of

@@ -14,6 +14,7 @@ from classifier.examples import Example
 from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.methods.linear import Linear
 from classifier.training import arrivals
+from classifier.training.given_labels import judged_by
 from classifier.training.spool import Spool
 from classifier.training.trainer import train
 from library.models import (
@@ -183,7 +184,7 @@ def run_training(
         subjects=concepts.are_subjects(scheme_id),
         progress=run.progress,
     )
-    model = learned_classes.judged_by(model, examples, learned)
+    model = judged_by(model, examples, learned)
     taught.note_in(model.details)
     sample = training_material.unlabelled_texts(language, arrivals.SAMPLE, scheme_id)
     model = arrivals.weighed_by_arrivals(model, sample, material.unlabelled)
