@@ -96,6 +96,7 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
             *("id", "external_id", "id_source", "status", "language", "title", "topics", "schemes", "keywords"),
             *("processing", "filing", "label_source", "reason", "cause", "suggestion", "spot_check", "placements"),
             *("revision", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
+            *("access", "embargo_until"),
             *("type", "contributors", "other_titles", "other_abstracts", "author_keywords", "origins"),
             *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at", "changed_at"),
             "unknown_headings",

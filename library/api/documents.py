@@ -51,7 +51,7 @@ class DocumentViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         return visible_to(self.request.user).documents(queryset)
 
     @extend_schema(
-        parameters=[OpenApiParameter("facets", bool, description="Add counts by topic, language, year and status.")],
+        parameters=[OpenApiParameter("facets", bool, description="Add counts by topic, author, year and so on.")],
         responses=FoundSerializer(many=True),
     )
     def list(self, request: Request) -> Response:

@@ -19,7 +19,7 @@ from library.api.unknown_headings import HeadingSerializer
 from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError
 from library.formats.records import WRITERS
-from library.models import Document, Import
+from library.models import Access, Document, Import
 from library.services.intake import import_report, imports, undo
 from library.services.intake.import_options import ATTACH_BY, DATE_ORDERS, ImportOptions, columns_from
 from library.services.intake.import_preview import LISTED_TOPICS
@@ -45,6 +45,10 @@ class ChoicesSerializer(serializers.Serializer):
     topic_separator = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
     date_order = serializers.ChoiceField(DATE_ORDERS, default="", allow_blank=True)
     encoding = serializers.CharField(default="", allow_blank=True)
+    access = serializers.ChoiceField(
+        Access.choices, default="", allow_blank=True, help_text="For new documents whose records do not say."
+    )
+    embargo_until = serializers.CharField(default="", allow_blank=True, help_text="Likewise, as 2030-12-31.")
     attach = serializers.ChoiceField(
         ATTACH_BY,
         default="",

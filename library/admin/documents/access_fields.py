@@ -11,9 +11,10 @@ from library.models import Access
 def access_field(**options: Any) -> forms.ChoiceField:
     usual = {
         "label": _("access"),
+        "choices": Access.choices,
         "help_text": _("Who may see it once it is archived. The public need the public catalogue to be on."),
     }
-    return forms.ChoiceField(choices=Access.choices, required=False, **usual | options)
+    return forms.ChoiceField(required=False, **usual | options)
 
 
 def embargo_field(**options: Any) -> forms.DateField:
@@ -26,3 +27,16 @@ def embargo_field(**options: Any) -> forms.DateField:
         error_messages={"invalid": _("Write the day as 2030-12-31.")},
         **options,
     )
+
+
+class ArrivalsAccessForm(forms.Form):
+    """For the documents of an upload or an import."""
+
+    access = access_field(
+        choices=[("", _("The library's default")), *Access.choices],
+        help_text=_("For new documents. What a record itself says comes first."),
+    )
+    embargo_until = embargo_field()
+
+    def clean_embargo_until(self) -> str:
+        return str(self.cleaned_data["embargo_until"] or "")

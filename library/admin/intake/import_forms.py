@@ -8,6 +8,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from library.admin.documents.access_fields import ArrivalsAccessForm
 from library.formats.records.columns import IGNORE, LIST_FIELDS, holds_topics, scheme_field, slug_in
 from library.formats.records.values.fields import MAX_ID_LENGTH
 from library.models import Import
@@ -26,6 +27,8 @@ FIELD_NAMES = {
     "publisher": _("Publisher"),
     "identifiers": _("Identifiers, such as ISBN"),
     "rights": _("Rights"),
+    "access": _("Access"),
+    "embargo_until": _("End of an embargo"),
     "type": _("Type"),
     "contributors": _("Contributors"),
     "other_titles": _("Other titles"),
@@ -68,7 +71,7 @@ def _field_names(columns: list[Column]) -> dict[str, Any]:
     return names
 
 
-class OptionsForm(forms.Form):
+class OptionsForm(ArrivalsAccessForm):
     """No choice here can be refused, since a browser forgets the chosen file when a form comes back."""
 
     topics_from_folders = forms.BooleanField(label=_("Take topics from folder names"), required=False)
@@ -98,7 +101,7 @@ class OptionsForm(forms.Form):
         return ImportOptions(**{name: self.cleaned_data[name] for name in OptionsForm.base_fields})
 
     def usual_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("topics_from_folders", "source", "update")]
+        return [self[name] for name in ("topics_from_folders", "source", "update", "access", "embargo_until")]
 
     def spreadsheet_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in ("encoding", "topic_separator", "date_order")]

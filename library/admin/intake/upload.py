@@ -8,12 +8,13 @@ from django.http import HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from library.admin.documents.access_fields import ArrivalsAccessForm
 from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.formats.limits import limits
 from library.locale.stored import translated
-from library.models import UNFINISHED, Document, Import, JobStatus, Outcome, Placement, Processing
+from library.models import UNFINISHED, Access, Document, Import, JobStatus, Outcome, Placement, Preferences, Processing
 from library.services.accounts.roles import Role
 from library.services.base import health
 from library.services.base.errors import LibraryError
@@ -30,16 +31,24 @@ PARTLY = "partly"
 @page("upload/", "upload", Role.LIBRARIAN, methods=["GET", "POST"])
 def upload(request: Request) -> HttpResponse:
     if request.method != "POST":
-        context = {"largest": translated(limits().describe("max_file_size")), "problems": health.check().problems}
+        context: dict[str, Any] = {
+            "largest": translated(limits().describe("max_file_size")),
+            "problems": health.check().problems,
+        }
         context["has_topics"] = any(current_tree(scheme.pk).live_count() for scheme in all_schemes())
+        context["form"] = ArrivalsAccessForm()
+        context["default_access"] = Access(Preferences.current().default_access).label
         return show(request, "library/upload/page.html", _("Upload"), context)
     file = request.FILES.get("file")
     if not isinstance(file, UploadedFile):
         raise inputs.incomplete()
+    if not (form := ArrivalsAccessForm(request.POST)).is_valid():
+        raise LibraryError(str(next(iter(form.errors.values()))[0]))
+    access = {name: value for name, value in form.cleaned_data.items() if value}
     if transfers.holds_many(file):
-        options = ImportOptions(topics_from_folders="topics_from_folders" in request.POST)
+        options = ImportOptions(topics_from_folders="topics_from_folders" in request.POST, **access)
         return JsonResponse({"key": f"import-{imports.start(transfers.attachment_of(file), options, request.user).pk}"})
-    admission = admitting.admit_one(transfers.record_of(file), request.user)
+    admission = admitting.admit_one(transfers.record_of(file, access), request.user)
     if admission.outcome == Outcome.FAILED:
         raise LibraryError(admission.message)
     known = _("The library already holds this file.") if admission.outcome == Outcome.DUPLICATE else ""

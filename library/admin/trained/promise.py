@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from classifier.model.policy import Policy
+from library.admin.documents.access_fields import access_field
 from library.admin.shell import inputs
 from library.admin.shell.edit_form import EditForm, saved_under
 from library.admin.shell.pages import Request, page
@@ -95,6 +96,13 @@ class SettingsForm(EditForm):
         required=False,
         help_text=gettext_lazy("When labels or seed words change. A clearly worse model is not put to use."),
     )
+    default_access = access_field(
+        label=gettext_lazy("Access of arrivals"),
+        help_text=gettext_lazy("Who may see a new document once it is archived, unless its record says otherwise."),
+    )
+
+    def clean_default_access(self) -> str:
+        return self.cleaned_data["default_access"] or self.initial["default_access"]
 
 
 @page("settings/", "settings", Role.ADMINISTRATOR, methods=["GET", "POST"])

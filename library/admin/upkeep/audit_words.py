@@ -10,7 +10,7 @@ from django.utils.formats import date_format, localize
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
-from library.models import Action, AuditEntry, Document, Kind, LabelSource, Status
+from library.models import Access, Action, AuditEntry, Document, Kind, LabelSource, Status
 from library.services.accounts import roles
 from library.services.base import jobs
 from library.templatetags.classmark import language_title, percent
@@ -28,6 +28,7 @@ TITLES = {
     "controlled": _("Controlled"),
     "count": _("Documents"),
     "created": _("Created"),
+    "default_access": _("Access of arrivals"),
     "fields": _("Fields"),
     "files": _("Files"),
     "heading": _("Heading"),
@@ -41,6 +42,7 @@ TITLES = {
     "notation": _("Notation"),
     "number": _("Number"),
     "open": _("Account is open"),
+    "public_catalogue": _("Public catalogue"),
     "retrain_automatically": _("Retrain automatically"),
     "role": _("Role"),
     "scheme": _("Scheme"),
@@ -56,6 +58,7 @@ TITLES = {
 }
 _CODES: dict[str, dict[str, Any]] = {
     "chosen_kind": dict(Kind.choices),
+    "default_access": dict(Access.choices),
     "role": {role.name.lower(): title for role, title in roles.TITLES.items()},
     "source": dict(LabelSource.choices),
     "to": dict(Status.choices),

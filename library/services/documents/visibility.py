@@ -7,6 +7,7 @@ authors, date and the like, and its topics.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -15,6 +16,7 @@ from django.utils import timezone
 
 from library.formats.internal_fields import open_marc, open_metadata
 from library.formats.record import Record
+from library.formats.records.values.access import is_stricter
 from library.models import Access, Content, Document, Status
 from library.models.documents import DocumentQuerySet
 from library.services.documents import document_counts, origins
@@ -96,6 +98,16 @@ def embargoed() -> Q:
 def made_from_text(document: Document) -> list[str]:
     """Those of its catalogue fields that an embargo withholds."""
     return [name for name in _TELLING if origins.is_from_file(document, name)]
+
+
+def stricter(document: Document, values: dict[str, Any]) -> dict[str, Any]:
+    """Those of the values that would keep more people from it, or for longer."""
+    closing = {}
+    if "access" in values and is_stricter(values["access"], document.access):
+        closing["access"] = values["access"]
+    if (day := values.get("embargo_until")) and day > (document.embargo_until or date.min):
+        closing["embargo_until"] = day
+    return closing
 
 
 class _Censoring(ModelIterable):

@@ -21,7 +21,6 @@ from library.models import (
     Document,
     Import,
     Outcome,
-    Preferences,
     Priority,
     Stage,
     Version,
@@ -132,7 +131,7 @@ class _Batch:
 
     def write(self) -> list[Admission]:
         locks.share(locks.Lock.TOPICS_IN_USE)
-        self.default_access = Preferences.current().default_access
+        self.default_access = stated_access.default_for(self.terms.imported)
         self.holdings = Holdings(self.arrivals)
         # The trees are read second, so that they have every topic of a document that won a race just now.
         self.labels = Labelling(self.holdings.documents, self.terms.user, self.terms.imported)

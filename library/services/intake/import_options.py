@@ -10,9 +10,10 @@ from library.formats.record import FURTHER_FIELDS
 from library.formats.records import ReadOptions
 from library.formats.records.columns import SCHEME, TARGETS, check_mapping, refusal_of_mapping, scheme_field, slug_in
 from library.formats.records.survey import Survey
+from library.formats.records.values.dates import typed_date
 from library.formats.records.values.fields import MAX_ID_LENGTH, storable
 from library.formats.scheme_mapping import CLASSIFICATIONS, scheme_for
-from library.models import Scheme
+from library.models import ACCESS_FIELDS, Access, Scheme
 from library.services.base.errors import LibraryError
 from library.services.search.scheme_mappings import scheme_mappings
 from library.services.topics.schemes import all_schemes
@@ -32,12 +33,21 @@ class ImportOptions:
     topic_separator: str = ""
     date_order: str = ""
     encoding: str = ""
+    # For the new documents whose records say nothing of it. Without an access, they get the library's default.
+    access: str = ""
+    embargo_until: str = ""
     attach: str = ""  # one of ATTACH_BY, if its files are for records that the library holds
 
     def __post_init__(self) -> None:
         check_mapping(self.columns)
         if len(self.source) > MAX_ID_LENGTH:
             raise LibraryError(_("A source can have up to %(count)d characters.") % {"count": MAX_ID_LENGTH})
+        if self.access not in ("", *Access.values):
+            raise LibraryError(_("The access must be staff, readers or public."))
+        if self.embargo_until and (
+            len(self.embargo_until) != 10 or typed_date(self.embargo_until) != self.embargo_until
+        ):
+            raise LibraryError(_("Write the day as 2030-12-31."))
         if self.encoding:
             try:
                 io.TextIOWrapper(io.BytesIO(b"ab\0\0"), self.encoding, "surrogateescape")
@@ -47,7 +57,7 @@ class ImportOptions:
 
     def after(self, earlier: "ImportOptions") -> "ImportOptions":
         """For a mended file, which is read as the earlier one was. It may have been saved in another encoding."""
-        inherited = ("source", "topics_from_folders", "topic_separator", "date_order")
+        inherited = ("source", "topics_from_folders", "topic_separator", "date_order", *ACCESS_FIELDS)
         return replace(
             self,
             columns=earlier.columns | self.columns,

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from library.formats.records.values.access import Stated
 from library.models import CATALOGUE_FIELDS, Content, Document, ImportRow
 from library.models.imports import BINNED
 from library.services.intake import stated_access
@@ -22,7 +23,7 @@ def binned_by_undo(documents: Collection[Document]) -> set[int]:
     return {key for key, undone_at in ends if key and (undone_at is None or since[key] <= undone_at)}
 
 
-def replacement(arrival: Arrival, document: Document, content: Content, default_access: str) -> dict[str, Any]:
+def replacement(arrival: Arrival, document: Document, content: Content, default_access: Stated) -> dict[str, Any]:
     """The changes that leave nothing of the document but its number and history."""
     record = arrival.record
     stated = {name: getattr(record, name) for name in (*CATALOGUE_FIELDS, "text", "marc")}

@@ -6,12 +6,18 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from library.formats.record import Record
-from library.formats.records.values.access import is_stricter, stated_in
-from library.models import Content, Document
+from library.formats.records.values.access import Stated, stated_in
+from library.models import Content, Document, Import, Preferences
+from library.services.documents.visibility import stricter
 
 
-def for_new(record: Record, default_access: str) -> dict[str, Any]:
-    return {"access": record.access or default_access, "embargo_until": _day_of(record)}
+def default_for(imported: Import | None) -> Stated:
+    options = imported.options if imported else {}
+    return Stated(options.get("access") or Preferences.current().default_access, options.get("embargo_until", ""))
+
+
+def for_new(record: Record, default: Stated) -> dict[str, Any]:
+    return {"access": record.access or default.access, "embargo_until": _day_of(record) or _day_of(default)}
 
 
 def changes(
@@ -35,17 +41,7 @@ def changes(
     return closing, [_("The library holds this document with a stricter access. To open it, ask for an update.")]
 
 
-def stricter(document: Document, values: dict[str, Any]) -> dict[str, Any]:
-    """Those of the values that would keep more people from it, or for longer."""
-    closing = {}
-    if "access" in values and is_stricter(values["access"], document.access):
-        closing["access"] = values["access"]
-    if (day := values.get("embargo_until")) and day > (document.embargo_until or date.min):
-        closing["embargo_until"] = day
-    return closing
-
-
-def _day_of(record: Record) -> date | None:
+def _day_of(record: Record | Stated) -> date | None:
     return date.fromisoformat(record.embargo_until) if record.embargo_until else None
 
 

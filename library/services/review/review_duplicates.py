@@ -8,10 +8,11 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from library.models import MAIN, Dismissal, Document, Filing, locked
+from library.models import ACCESS_FIELDS, MAIN, Dismissal, Document, Filing, locked
 from library.models.documents import DocumentQuerySet
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import bin, file_editing, near_duplicates, placements
+from library.services.documents import bin, editing, file_editing, near_duplicates, placements
+from library.services.documents.visibility import stricter
 from library.services.review import review_labels
 from library.services.review.review_queue import Before, Order, ReviewQueue
 from library.services.topics.topic_tree import current_tree
@@ -41,6 +42,7 @@ class NearDuplicates(ReviewQueue):
             before["labels"] = _hand_over(binned, kept, user)
             kept.refresh_from_db()
             before["files"] = file_editing.hand_over(binned, kept, user)
+            before["access"] = _close_like(binned, kept, user) if before["files"] else {}
             before["earlier_revision"] = earlier[0].revision
             bin.trash(Document.objects.filter(pk=binned.pk))
         later.update(revision=F("revision") + 1)
@@ -55,12 +57,23 @@ class NearDuplicates(ReviewQueue):
                 for own in locked(kept):
                     review_labels.take_back([(own, before["labels"])], user)
                     file_editing.take_back(own, before.get("files", ()), user)
+                    if before.get("access"):
+                        editing.save_change(own, before["access"], user, ())
             if action == "keep_both":
                 Dismissal.objects.filter(document=document, similar_to=before["earlier"]).delete()
             else:
                 bin.restore(later if action == "bin_later" else earlier)
             if earlier.exists():
                 later.update(similar_to=before["earlier"], similarity=before["similarity"], revision=F("revision") + 1)
+
+
+def _close_like(binned: Document, kept: Document, user: User) -> dict[str, str | None]:
+    """Files that move stay as closed as they were. Returns the values that this replaced."""
+    values = stricter(kept, {name: getattr(binned, name) for name in ACCESS_FIELDS})
+    earlier = {name: (held := getattr(kept, name)) and str(held) for name in values}
+    if values:
+        editing.save_change(kept, values, user, values)
+    return earlier
 
 
 def _hand_over(binned: Document, kept: Document, user: User) -> list[review_labels.Earlier]:

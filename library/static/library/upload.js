@@ -37,6 +37,7 @@ function changed() {
 }
 
 function take(files) {
+  if (!form.reportValidity()) return; // half a date would be sent as no embargo
   for (const file of files) unsent.push(addRow(file.name, { file, body: new FormData(form) }));
   changed();
   sendMore();
