@@ -74,6 +74,8 @@ def _shown(report: Report) -> dict[str, Any]:
     return {
         "report": report,
         "steps": steps,
+        "filed": report.total.filed.total(),
+        "languages": report.total.language.most_common(),
         "arrivals": _chart(steps, statuses, lambda step: step.status),
         "filings": _chart(steps, FILERS, lambda step: step.filed),
         "savings": _chart(

@@ -11,6 +11,7 @@ def test_the_chart_draws_the_periods_figures_in_any_language(admin_client):
         ("archived", "0.00", "33.33"),
         ("import", "0.00", "100.00"),
     ]
+    assert re.findall(r"<strong>(.+?)</strong>", page.partition("cm-tiles")[2])[:3] == ["3", "1", "0"]
     table = admin_client.get("/admin/report/?table=steps").getvalue().decode().splitlines()
     assert (len(table), table[-1].split(",")[2]) == (31, '"3"')
 

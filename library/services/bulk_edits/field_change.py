@@ -1,6 +1,6 @@
 """Setting one field of the catalogue, or emptying it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -107,26 +107,24 @@ class FieldChange(Change):
         others = {key: held for key, held in document.metadata.items() if key != self.key}
         return {OTHER: others if value is None else {**others, self.key: value}}
 
-    def _versions(self, documents: Sequence[Document], edit: BulkEdit) -> list[tuple[int, int | None, Any]]:
-        """Since the preview, oldest first: the document, the bulk edit if it was one, and the replaced value."""
-        own = Version.objects.filter(document_id__in_array=[document.pk for document in documents])
-        since = own.filter(created_at__gt=edit.created_at, fields__has_key=self.field).order_by("id")
-        rows = since.values_list("document_id", "fields").iterator(20)  # each may hold the text of a book
-        return [(key, fields.get(Version.BULK_EDIT), self._in(fields[self.field])) for key, fields in rows]
+    def _changes_since(self, documents: Sequence[Document], edit: BulkEdit) -> Iterator[tuple[int, int | None]]:
+        """Each change of the value since the preview, newest first: its document, and the bulk edit if it was one."""
+        value = {document.pk: self._held(document) for document in documents}
+        since = Version.objects.filter(document_id__in_array=value, created_at__gt=edit.created_at)
+        rows = since.filter(fields__has_key=self.field).order_by("-id").values_list("document_id", "fields")
+        for key, fields in rows.iterator(100):  # each may hold the text of a book
+            if (earlier := self._in(fields[self.field])) != value[key]:
+                value[key] = earlier
+                yield key, fields.get(Version.BULK_EDIT)
 
     def plan(self, documents: Sequence[Document], edit: BulkEdit) -> list[Step]:
         after = None if self.field == OTHER and self.value in _EMPTY else self.value
-        held = {document.pk: self._held(document) for document in documents}
         # An earlier bulk edit that was still running is meant to be overwritten.
-        newer = {
-            key
-            for key, by_edit, replaced in self._versions(documents, edit)
-            if replaced != held[key] and (by_edit is None or by_edit > edit.pk)
-        }
+        newer = {key for key, by_edit in self._changes_since(documents, edit) if by_edit is None or by_edit > edit.pk}
         placed = placements.of(documents) if self.field == "language" else {}
         steps = []
         for document in documents:
-            if (before := held[document.pk]) == after:
+            if (before := self._held(document)) == after:
                 steps.append(Step(document, BulkOutcome.UNCHANGED))
             elif document.pk in newer:
                 steps.append(Step(document, BulkOutcome.NEWER))
@@ -148,16 +146,12 @@ class FieldChange(Change):
         return earlier
 
     def undo(self, rows: Sequence[BulkEditRow], edit: BulkEdit, user: User | None) -> list[BulkEditRow]:
-        given, begun, changed_since = {row.document_id: row.after for row in rows}, set(), set()
-        # Somebody may have changed it, and then given it this very value.
-        for key, by_edit, replaced in self._versions([row.document for row in rows], edit):
-            if by_edit == edit.pk:
-                begun.add(key)
-            elif key in begun and by_edit is None and replaced != given[key]:
-                changed_since.add(key)
-        standing = [
-            row for row in rows if row.document_id not in changed_since and self._held(row.document) == row.after
-        ]
+        # The value alone would not tell: somebody may have changed it, and then given it this very value.
+        last: dict[int, int | None] = {}
+        for key, by_edit in self._changes_since([row.document for row in rows], edit):
+            if by_edit in (None, edit.pk):
+                last.setdefault(key, by_edit)
+        standing = [row for row in rows if last.get(row.document_id) and self._held(row.document) == row.after]
         for row in standing:
             row.document.edited_fields = sorted({*row.document.edited_fields} - {*row.before["marks"]})
         self._write({row.document: row.before["value"] for row in standing}, edit, user)
