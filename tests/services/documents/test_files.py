@@ -12,11 +12,15 @@ from django.test import Client
 from library.formats.record import Attachment
 from library.formats.records import WRITERS
 from library.models import MAIN, Document, FaultyFile, HeldFile, Original
+from library.services.backups import restoring
+from library.services.backups.making import back_up
 from library.services.base.errors import ChangedMeanwhile, LibraryError
 from library.services.documents import bin, file_editing, file_lists, file_texts, rereading
 from library.services.files import originals, stored_files, verification
 from library.services.review.review_duplicates import NearDuplicates
 from library.services.search import export
+from library.web import transfers
+from tests.backups import empty_the_library
 from tests.importing import causes, counts, lines, run_import, undone, work, zipped
 from tests.samples import add, file_everything, record, take
 
@@ -100,6 +104,24 @@ def test_files_stay_until_their_document_is_purged(thesis, django_capture_on_com
     with django_capture_on_commit_callbacks(execute=True):
         bin.purge(Document.objects.all())
     assert (Original.objects.count(), list(stored_files.present())) == (0, [])
+
+
+def test_a_further_file_is_searched_while_the_document_has_it(thesis):
+    assert [list(export.chosen({"q": word})) for word in ("horses", "film.bin")] == [[thesis]] * 2
+    file_editing.remove(thesis, sha(thesis, "oats.txt"), None)
+    settled(thesis)
+    assert not export.chosen({"q": "horses"}).exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_has_further_and_earlier_files(thesis, tmp_path):
+    oats, film = sha(thesis, "oats.txt"), sha(thesis, "film.bin")
+    file_editing.remove(thesis, oats, None)
+    back_up(tmp_path / "backup.zip")
+    empty_the_library()
+    restoring.restore(tmp_path / "backup.zip")
+    thesis = Document.objects.get()
+    assert [transfers.download(thesis, one, earlier=True).getvalue() for one in (oats, film)] == [OATS, FILM]
 
 
 def test_no_import_takes_back_a_librarians_change_of_files():

@@ -16,7 +16,7 @@ EDITS = {
     "other_titles": [{"language": "tr", "text": "Çavdar"}],
     "other_abstracts": [{"language": "tr", "text": "Çavdar üzerine."}],
     "author_keywords": ["grain"],
-    "metadata": {"shelf": "A 12", "donors": ["Ege & Co", "Lê Văn An"]},
+    "metadata": {"shelf": "A 12", "sponsors": ["Ege & Co", "Lê Văn An"]},
 }
 MARC = b"=LDR  00000nam a2200000 a 4500\n=001  7\n=245  00$aRye\n=520  \\\\$aOn rye.\n=650  \\4$aFarming\n"
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from library.formats.internal_fields import open_metadata
 from library.formats.record import OAI_IDENTIFIER, Record
 
 # These say how the record came, or stand in it already.
@@ -14,10 +15,10 @@ _NOTE_BYTES, _ALL_BYTES = 9_000, 40_000  # a field of MARC 21 has room for 9,999
 
 
 def notes_of(record: Record, besides: Collection[str] = ()) -> Iterator[tuple[str, str]]:
-    """Each with its field's name. DSpace's provenance names its staff, and stays in the library."""
+    """Each with its field's name. Catalogues show notes to everybody, so internal fields give none."""
     room = _ALL_BYTES
-    for key, value in sorted(record.metadata.items()):
-        if key in _UNWRITTEN or key in besides or "provenance" in key.lower() or not key.strip():
+    for key, value in sorted(open_metadata(record.metadata).items()):
+        if key in _UNWRITTEN or key in besides or not key.strip():
             continue
         name = " ".join(key.split())
         for item in value if isinstance(value, list) else [value]:
