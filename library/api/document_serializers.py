@@ -10,6 +10,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from library.api.conventions import scheme_of
+from library.api.document_files import FileSerializer
 from library.api.records import ContributorSerializer, InLanguageSerializer, RankedSerializer, WhySerializer
 from library.models import MAIN, Document, Filing, Label, LabelSource, Placed, Placement, Reason, Scheme, Status
 from library.models.imports import UnknownHeading
@@ -88,6 +89,7 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
     other_abstracts = serializers.ListField(child=InLanguageSerializer(), read_only=True)
     origins = serializers.SerializerMethodField(help_text="Where the value of each field came from.")
     sha256 = serializers.CharField(source="original_id", allow_null=True, read_only=True)
+    further_files = serializers.ListField(child=FileSerializer(), read_only=True, help_text="Besides the main one.")
     id_source = serializers.CharField(source="source", read_only=True, allow_blank=True)
 
     class Meta:
@@ -98,7 +100,17 @@ class DocumentSerializer(NamesTopics, PlacementSerializer, serializers.ModelSeri
             *("revision", "authors", "date", "publisher", "identifiers", "abstract", "rights", "metadata"),
             *("access", "embargo_until"),
             *("type", "contributors", "other_titles", "other_abstracts", "author_keywords", "origins"),
-            *("filename", "media_type", "size", "sha256", "similar_to", "similarity", "created_at", "changed_at"),
+            *(
+                "filename",
+                "media_type",
+                "size",
+                "sha256",
+                "further_files",
+                "similar_to",
+                "similarity",
+                "created_at",
+                "changed_at",
+            ),
             "unknown_headings",
         )
         list_serializer_class = DocumentsSerializer
