@@ -215,7 +215,7 @@ def elements_of(record: Record) -> str:
 
 def notes_in(record: Record) -> Iterator[tuple[str, str]]:
     """The other fields that have no element of their own go out as descriptions, which cannot be kept internal."""
-    record = replace(record, metadata=open_metadata(record.metadata))
+    record = access.without_overruled(replace(record, metadata=open_metadata(record.metadata)))
     return notes_of(record, (*_OTHERS, _OTHER_SUBJECTS, "other_titles", "contributor", "type"))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from library.formats.record import Record
-from library.formats.records.values.access import Stated, stated_in
+from library.formats.records.values.access import Stated, is_embargoed, stated_in
 from library.models import Content, Document, Import, Preferences
 from library.services.documents.visibility import stricter
 
@@ -27,7 +27,8 @@ def changes(
     stated: dict[str, Any] = {}
     if record.access not in ("", document.access):
         stated["access"] = record.access
-    if _day_of(record) != document.embargo_until and (record.embargo_until or _lifts_embargo(record)):
+    matters = (is_embargoed(record) or document.is_embargoed) and _day_of(record) != document.embargo_until
+    if matters and (record.embargo_until or _lifts_embargo(record)):
         stated["embargo_until"] = _day_of(record)
     closing = stricter(document, stated)
     if closing == stated or asked:

@@ -47,7 +47,7 @@ def test_documents_are_counted_by_language_and_topic_in_each_scheme(shelf):
 def counted_one_by_one(scheme_id):
     links = {topic.pk: {topic.parent_id, *topic.also_under} - {None} for topic in Topic.objects.all()}
     placements = {placed.document_id: placed for placed in Placement.objects.filter(scheme=scheme_id)}
-    groups, own, under, years = Counter(), Counter(), Counter(), Counter()
+    groups, own, under, years, public = Counter(), Counter(), Counter(), Counter(), Counter()
     for document in Document.objects.live():
         placed = document if scheme_id == MAIN else placements.get(document.pk, Placement())
         groups[document.status, placed.filing, placed.reason, document.language] += 1
@@ -57,7 +57,8 @@ def counted_one_by_one(scheme_id):
         own.update(placed.topics)
         under.update(above)
         years.update(above if document.date.startswith("2020") else [])
-    return groups, own, under, years
+        public.update(above if document.access == "public" else [])
+    return groups, own, under, years, public
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -95,6 +96,7 @@ def test_counts_are_exact_through_any_changes_to_documents_placements_and_the_tr
         *(move, link, place, place, document_counts.fold),
         lambda: some_documents().update(**label(MAIN)),
         lambda: some_documents().update(language=draw.choice(["en", "vi"]), date=draw.choice(["", "2020-05", "1999"])),
+        lambda: some_documents().update(access=draw.choice(["staff", "public", "public"])),
         lambda: some_documents().update(trashed_at=draw.choice([None, None, timezone.now()])),
         lambda: Placement.objects.filter(document=some_documents()[0]).delete(),
         lambda: Document.objects.count() > 8 and some_documents()[0].delete(),
@@ -107,6 +109,7 @@ def test_counts_are_exact_through_any_changes_to_documents_placements_and_the_tr
                 document_counts.by_topic(scheme_id, own=True),
                 document_counts.by_topic(scheme_id),
                 document_counts.by_topic(scheme_id, year="2020"),
+                document_counts.by_topic(scheme_id, access="public"),
             )
     Document.objects.all().delete()
     document_counts.fold()

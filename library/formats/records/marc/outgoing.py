@@ -13,6 +13,7 @@ from library.formats.record import MAIN_SLUG, PATH_SEPARATOR, Record, Subject
 from library.formats.records.marc import describing, kept
 from library.formats.records.marc.punctuation import tidy, unpunctuated
 from library.formats.records.marc.subjects import SUBDIVISION, SUBJECT_TAGS, THESAURI, Heading, headings, links
+from library.formats.records.values.access import without_overruled
 from library.formats.records.values.markup import writable
 from library.formats.records.values.titles import mark_of, marked
 from library.formats.scheme_mapping import CLASS_FIELDS, DEWEY, TOPICAL, SchemeMapping
@@ -26,6 +27,7 @@ _INDICATORS = {code: indicator for indicator, code in THESAURI.items()}
 
 
 def marc_of(record: Record) -> pymarc.Record:
+    record = without_overruled(record)
     if record.marc and (marc := kept.loads(record.marc)) is not None:
         changed = describing.correct(marc, record) | _withdraw_headings(marc, record)
     else:

@@ -12,7 +12,7 @@ from typing import Any
 
 from library.formats.internal_fields import words_of
 from library.formats.record import Record, as_text
-from library.formats.records.values.dates import iso_date
+from library.formats.records.values.dates import iso_date, needs_order
 
 STAFF, READERS, PUBLIC = LEVELS = ("staff", "readers", "public")  # the strictest first
 EMBARGOED = "embargoed"  # open to all from a day that another statement must give
@@ -99,7 +99,7 @@ def is_stricter(level: str, than: str) -> bool:
     return LEVELS.index(level) < LEVELS.index(than)
 
 
-def is_embargoed(record: Record) -> bool:
+def is_embargoed(record: Record | Stated) -> bool:
     return record.embargo_until > date.today().isoformat()
 
 
@@ -110,8 +110,23 @@ def in_dublin_core(record: Record) -> tuple[list[str], list[str]]:
         return lines, []
     running = is_embargoed(record)
     term = {STAFF: "closed", READERS: "restricted", PUBLIC: "embargoed" if running else "open"}[record.access]
-    others = [line for line in lines if stated_in(Record(rights=line)) == Stated()]
-    return [*others, f"{SEMANTICS}{term}Access"], [EMBARGO_END + record.embargo_until] if running else []
+    ends = [EMBARGO_END + record.embargo_until] if running else []
+    return [*_about_copyright(lines), f"{SEMANTICS}{term}Access"], ends
+
+
+def without_overruled(record: Record) -> Record:
+    """For a format that cannot rank statements: without those in its rights and other fields, if they no longer hold."""
+    said = stated_in(Record(rights=record.rights, metadata=record.metadata))
+    if said == Stated() or not is_unsaid(record, replace(said, access=said.access or record.access)):
+        return record
+    metadata = {key: value for key, value in record.metadata.items() if stated_in(Record(metadata={key: value})) == Stated()}
+    rights = "\n".join(_about_copyright(record.rights.split("\n")))
+    edited = (*record.history.edited_fields, *(["rights"] if rights != record.rights else []))
+    return replace(record, rights=rights, metadata=metadata, history=replace(record.history, edited_fields=edited))
+
+
+def _about_copyright(lines: list[str]) -> list[str]:
+    return [line for line in lines if stated_in(Record(rights=line)) == Stated()]
 
 
 def is_unsaid(record: Record, said: Stated) -> bool:
@@ -226,7 +241,8 @@ class _Reading:
         """Whatever is in doubt, the embargo lasts the longer."""
         if len(re.findall(r"[^\W\d]+", text)) > _DATE_WORDS:
             return False
-        readings = {day for order in ("dmy", "mdy") for day, whole in [iso_date(text.strip(), order)] if whole}
+        orders = ("dmy", "mdy") if needs_order(text := text.strip()) else ("",)
+        readings = {day for order in orders for day, whole in [iso_date(text, order)] if whole}
         # A year of two digits would be taken for one that is past.
         if not readings or not re.search(r"\d{4}", text) or max(readings) >= "9999":
             return False
