@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from classifier.languages import analyser_for, fold
 from classifier.search.terms import FIELDS, ISBN, Word, forms_of, identifier_term
@@ -12,7 +13,7 @@ QUESTION = 4  # words. A shorter query is likely to be one term, such as a Vietn
 SUBJECT = "subject"  # a field that is not in the index: the names of a document's topics
 _LONGEST = 4000
 _DEEPEST = 20  # brackets within brackets
-_SHORTEST_PREFIX = 2
+_SHORTEST_PREFIX, _MOST_PREFIXES = 2, 8  # other words that end in a star are read without it
 _OPERATORS = ("AND", "OR", "NOT")
 
 _QUOTES = '"“”„«»'
@@ -52,7 +53,7 @@ class Clause:
     def identifier(self) -> str:
         return identifier_term(self.text)
 
-    @property
+    @cached_property
     def has_accents(self) -> bool:
         """As typed: a capital I is none, though Turkish reads it as ı."""
         small = analyser_for("").normalise(self.text)
@@ -107,6 +108,7 @@ class _Parser:
     def __init__(self, pieces: Sequence[re.Match[str]], languages: Sequence[str], operators: Sequence[str]) -> None:
         self._pieces: Iterator[re.Match[str]] = iter(pieces)
         self._languages, self._operators, self._room = languages, operators, MOST_WORDS
+        self._prefixes = 0
 
     def group(self, field: str, depth: int) -> Condition | None:
         """Up to the closing bracket. Words side by side bind closer than OR, as a Vietnamese word's syllables must."""
@@ -143,6 +145,8 @@ class _Parser:
         prefix = (
             name == "token" and text.endswith("*") and all(len(own[-1]) >= _SHORTEST_PREFIX for own in words.values())
         )
+        self._prefixes += prefix
+        prefix = prefix and self._prefixes <= _MOST_PREFIXES
         readings = {language: [forms_of(word, language) for word in own] for language, own in words.items()}
         return Clause(text, piece.start(name), readings, field, name == "phrase" and longest > 1, prefix)
 

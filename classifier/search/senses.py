@@ -5,7 +5,7 @@ of them match, and the ranking favours the one that was most likely meant.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +40,12 @@ class Asked:
     prefix: bool
     repeated: frozenset[str]  # languages that read fewer words in the clause, and for which this is their last again
 
+    @property
+    def likeness(self) -> Hashable:
+        """Equal for two that find the same."""
+        words = tuple(forms[0] for forms in self.readings.values())
+        return words, self.prefix, self.repeated, self.clause.field, self.clause.has_accents
+
     def spans(self, related: bool) -> Iterator[Span]:
         for language, forms in self.readings.items():
             yield from (form.span for form in forms)
@@ -54,14 +60,16 @@ class Asked:
                 yield beginning_with(root)
 
 
-def asked_in(clause: Clause) -> list[Asked]:
-    count = max(map(len, clause.readings.values()))
+def asked_in(clause: Clause, languages: Collection[str]) -> list[Asked]:
+    """`languages` are those of the documents."""
+    readings = {language: words for language, words in clause.readings.items() if language in languages}
+    count = max(map(len, readings.values()), default=1)
     return [
         Asked(
             clause,
-            {language: words[min(place, len(words) - 1)] for language, words in clause.readings.items()},
+            {language: words[min(place, len(words) - 1)] for language, words in readings.items()},
             clause.prefix and place == count - 1,
-            frozenset(language for language, words in clause.readings.items() if place >= len(words)),
+            frozenset(language for language, words in readings.items() if place >= len(words)),
         )
         for place in range(count)
     ]
@@ -131,8 +139,10 @@ def senses_of(asked: Asked, found: Found, lengths: Lengths | None) -> tuple[Plac
             weights[number] = RELATED
         if weights[number] and language not in asked.repeated:
             key = language, accents_of(spelled[: typed.firm_letters])
-            sense_of[number], usage[number] = numbers.setdefault(key, len(numbers)), 1 if as_typed else 0.1
-            if matches[number]:
+            sense_of[number] = numbers.setdefault(key, len(numbers))
+            # Another stem may be another word: kişi looks like an inflection of `kis`, and is far commoner than kış.
+            usage[number] = 1 if as_typed or asked.prefix else 0.1 if stem == typed.stem else 0.001
+            if any(form.stem == stem for form in forms):
                 spellings[key].add(word_of(spelled, language).spelling)
 
     matched = found.places if matches.all() else found.places[matches.take(found.which)]

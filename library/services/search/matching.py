@@ -3,9 +3,9 @@
 A set of documents is a mask over the snapshot's places. So conditions combine cheaply, and counts are exact.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from django.db.models import QuerySet
@@ -25,6 +25,7 @@ from library.services.search.search_subjects import Mention, Subjects
 
 # What a document gains, as a share of the most that a word as rare could give it.
 WHOLE_NAME, PART_OF_NAME, KEYWORD, IDENTIFIER = 0.8, 0.4, 0.5, 2.0
+_OPENED_FOR_STOP_WORD = 200  # looking into so many documents is quicker than reading which of all have it
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,12 @@ class Scope:
 class Matcher:
     """Its methods raise `search_segments.Merged` if the snapshot has gone."""
 
-    def __init__(self, query: All, scope: Scope, subjects: Subjects) -> None:
+    def __init__(self, query: All, scope: Scope, subjects: Subjects, languages: Sequence[str]) -> None:
         self.query, self.index, self._scope, self._subjects = query, search_segments.current(), scope, subjects
         self._is_staff = scope.visible.is_staff
         self._mentions = subjects.mentions(query)
-        self._words_of, self._looked_up = cache(asked_in), cache(self._look_up)
+        self._words_of = cache(partial(asked_in, languages=languages))
+        self._read_before: dict[Hashable, tuple[Mask, list[Sense]]] = {}
         self._shortcuts_of = cache(self._shortcuts)
         self._words = [word for clause in wanted(query) if clause.field != SUBJECT for word in self._words_of(clause)]
         self._stop_words = ranking.stop_words_of(self._words)
@@ -76,7 +78,7 @@ class Matcher:
             return self.matches(self.query, self.visible)
         found = np.zeros_like(self.index.live)
         for word in set(self._words) - self._stop_words:
-            found[self._looked_up(word)[0]] = True
+            found |= self._looked_up(word)[0]
         for clause in clauses:
             for places, _worth in self._shortcuts_of(clause):
                 found[places] = True
@@ -85,8 +87,14 @@ class Matcher:
     def with_words(self, clause: Clause, within: Mask) -> Mask:
         found = within & (clause.field != SUBJECT)
         for word in self._words_of(clause):
-            if found.any():
-                found &= self.index.mask_of(self._looked_up(word)[0])
+            if not found.any():
+                break
+            if word in self._stop_words and len(places := np.flatnonzero(found)) <= _OPENED_FOR_STOP_WORD:
+                found[places] = self._entries(places).have(
+                    [[form] for forms in word.readings.values() for form in forms]
+                )
+            else:
+                found &= self._looked_up(word)[0]
         return found | within & self._met_otherwise(clause)
 
     def with_pairs(self, phrase: Clause, found: Mask) -> Places:
@@ -94,7 +102,7 @@ class Matcher:
         return places[self._met_otherwise(phrase)[places] | search_entries.with_pairs(phrase, self.index.ids[places])]
 
     def with_phrase(self, phrase: Clause, places: Places) -> Places:
-        has_it = self._entries(places).have(phrase)
+        has_it = self._entries(places).have(search_entries.runs_of(phrase))
         return places[has_it | self._met_otherwise(phrase)[places]]
 
     def in_scope(self, found: Mask) -> Mask:
@@ -121,9 +129,13 @@ class Matcher:
     def _entries(self, places: Places) -> search_entries.Entries:
         return search_entries.Entries(self.index.ids[places], None if self._is_staff else self._text_hidden[places])
 
-    def _look_up(self, word: Asked) -> tuple[Places, list[Sense]]:
+    def _looked_up(self, word: Asked) -> tuple[Mask, list[Sense]]:
         is_ranked = word in self._words and word not in self._stop_words
-        return senses_of(word, self.read(list(word.spans(related=is_ranked))), self._lengths if is_ranked else None)
+        if (key := (word.likeness, is_ranked)) not in self._read_before:
+            found = self.read(list(word.spans(related=is_ranked)))
+            places, senses = senses_of(word, found, self._lengths if is_ranked else None)
+            self._read_before[key] = self.index.mask_of(places), senses
+        return self._read_before[key]
 
     def _shortcuts(self, clause: Clause) -> list[tuple[Places, float]]:
         """Documents that meet a clause without having its words, and what each way is worth."""

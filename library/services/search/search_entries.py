@@ -9,6 +9,7 @@ from classifier.search import pairs
 from classifier.search.postings import Mask
 from classifier.search.query import Clause, as_sequence
 from classifier.search.ranking import Opened
+from classifier.search.terms import Word
 from library.models.id_lookup import literal
 from library.services.base.id_arrays import Ids, binary_rows, selected
 
@@ -35,8 +36,10 @@ class Entries:
         found = {key: (sequence, spellings) for key, sequence, spellings in binary_rows(select)}
         return Opened.of([found.get(key, (b"", b"")) for key in self.ids.tolist()])  # one may have just been purged
 
-    def have(self, phrase: Clause) -> Mask:
-        readings = " OR ".join(f"position('\\x{run.hex()}'::bytea IN words) > 0" for run in _runs(phrase))
+    def have(self, runs: Sequence[Sequence[Word]]) -> Mask:
+        """Which of them have one of these runs of words."""
+        needles = [as_sequence([[word] for word in run]).hex() for run in runs]
+        readings = " OR ".join(f"position('\\x{needle}'::bytea IN words) > 0" for needle in needles)
         # OFFSET has each sequence fetched once, rather than once for each language that is tried on it.
         opened = f"SELECT document_id, {_WORDS} AS words FROM {self._shown(_ALL)} OFFSET 0"
         return np.isin(self.ids, selected(f"SELECT document_id FROM ({opened}) opened WHERE {readings}"))
@@ -51,16 +54,16 @@ class Entries:
 def with_pairs(phrase: Clause, ids: Ids) -> Mask:
     """False for most of those in which the phrase's words are not neighbours."""
     readings = []
-    for run in _runs(phrase):
-        places = pairs.places(np.frombuffer(run, "<u4")).ravel().tolist()
+    for words in phrase.readings.values():
+        places = pairs.places(np.frombuffer(as_sequence(words), "<u4")).ravel().tolist()
         readings.append(" AND ".join(f"get_bit(bits, {place} & (8 * length(bits) - 1)) = 1" for place in places))
     chosen = _has_id(ids) if len(ids) <= LOOKED_UP else "true"
     condition = " OR ".join(reading or "true" for reading in readings)
     return np.isin(ids, selected(f"SELECT document_id FROM library_wordpairs WHERE {chosen} AND ({condition})"))
 
 
-def _runs(phrase: Clause) -> Sequence[bytes]:
-    return [as_sequence(words) for words in phrase.readings.values()]
+def runs_of(phrase: Clause) -> list[list[Word]]:
+    return [[forms[0] for forms in words] for words in phrase.readings.values()]
 
 
 def _has_id(ids: Ids) -> str:

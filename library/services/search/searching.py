@@ -34,11 +34,12 @@ class Search:
     """
 
     def __init__(self, query: str, scope: Scope, needed: int | None = None, loose: bool = False) -> None:
-        self._text, self._scope, self._needed, self._loose = query, scope, needed, loose
-        self._subjects = Subjects()
-        self._query = parse(query, sorted({*document_counts.languages(), *self._subjects.languages()}))
+        subjects, languages = Subjects(), document_counts.languages()
+        self._text, self._loose = query, loose
+        self._query = parse(query, sorted({*languages, *subjects.languages()}))
         self.clauses = wanted(self._query)
-        self._answer = _Answer(Matcher(self._query, scope, self._subjects), scope, needed, loose)
+        self._begin = lambda: _Answer(Matcher(self._query, scope, subjects, languages), scope, needed, loose)
+        self._answer = self._begin()
         self.ids: Ids = self._steadily(lambda answer: answer.matcher.index.ids[answer.places])  # in no order
         self.complete = self._answer.complete
 
@@ -79,8 +80,7 @@ class Search:
             try:
                 return work(self._answer)
             except Merged:
-                matcher = Matcher(self._query, self._scope, self._subjects)
-                self._answer = _Answer(matcher, self._scope, self._needed, self._loose)
+                self._answer = self._begin()
 
 
 class _Answer:

@@ -30,6 +30,8 @@ def test_operators_brackets_prefixes_and_years_find_what_was_asked():
         "teacher AND NOT university": "a",
         "teacher OR university": "a b c",
         "teacher or university": "",
+        "the tutor happy school": "",
+        "either or or either": "e",
         "teacher school OR university library": "a c",
         "school (teacher OR tutor)": "a d",
         "(teacher OR tutor) -(school happy)": "a b",
