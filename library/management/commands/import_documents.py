@@ -48,26 +48,16 @@ class Command(LibraryCommand):
         add("--topic-separator", default="", metavar="TEXT", help="what separates topics in a cell")
         add("--date-order", choices=DATE_ORDERS, default="", help="how to read a date such as 01/02/2024")
         add("--encoding", default="", help="such as windows-1254; default: detected")
-<<<<<<< ours
         add("--access", choices=Access.values, default="", help="for new documents whose records do not say")
         add("--embargo-until", default="", metavar="DAY", help="likewise, as 2030-12-31")
-        add("--report", type=Path, metavar="FILE", help="write every row's outcome to this CSV file")
-        self.add_json_argument(parser)
-
-    def handle(self, *args: Any, **options: Any) -> None:
-        names = ("update", "source", "topics_from_folders", "topic_separator", "date_order", "encoding", *ACCESS_FIELDS)
-        choices = ImportOptions(columns=columns_from(options["column"]), **{name: options[name] for name in names})
-        mends = None if options["mends"] is None else _import_numbered(options["mends"])
-=======
 
     def choices(self, options: dict[str, Any]) -> ImportOptions:
-        names = ("update", "source", "topics_from_folders", "topic_separator", "date_order", "encoding")
+        names = ("update", "source", "topics_from_folders", "topic_separator", "date_order", "encoding", *ACCESS_FIELDS)
         return ImportOptions(columns=columns_from(options["column"]), **{name: options[name] for name in names})
 
     def handle(self, *args: Any, **options: Any) -> None:
         choices = self.choices(options)
         mends = None if options.get("mends") is None else _import_numbered(options["mends"])
->>>>>>> theirs
         imported = imports.start_here(options["paths"], choices, dry_run=options["dry_run"], mends=mends)
         if imported.rows_read:
             self.stderr.write(f"Going on with import {imported.pk}, after row {imported.rows_read:,}.", str)
