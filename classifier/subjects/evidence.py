@@ -29,7 +29,7 @@ from classifier.subjects.thesaurus import Thesaurus
 Signs = dict[str, Vector]  # each has a value for every pair
 
 # How many candidates each source offers.
-_BY_PROFILE, _BY_WORDS, _BY_PIECES, _BY_LINKS = 60, 25, 12, 10
+_BY_PROFILE, _BY_WORDS, _BY_PIECES, _BY_LINKS, _BY_SENSE = 60, 25, 12, 10, 20
 _BY_NAME, _MOST_BY_NAME, _WORDS_A_NAME = 25, 200, 50  # more for a long text
 _LEADERS = 10
 _QUERY_WORDS, _PIECE_WORDS, _QUERY_PIECES = 20, 14, 50
@@ -85,8 +85,10 @@ class Evidence:
         }
         named, linked = self._named, (keep_largest(self._named, 3 * _LEADERS) @ thesaurus.links).tocsr()
         sources = (*offers.values(), named, keep_largest(linked, _BY_LINKS))
+        senses = thesaurus.senses.of_texts(self.terms) if thesaurus.senses.known else None
         pairs = Pairs.of(
             shape,
+            *(() if senses is None else [thesaurus.senses.nearest(senses, _BY_SENSE * self.width)]),
             (votes.rows, votes.concepts),
             (title_votes.rows, title_votes.concepts),
             *((row_numbers(source), source.indices) for source in sources),
@@ -110,7 +112,10 @@ class Evidence:
             "crowd": np.sqrt(squares)[rows],
             **self._of_names(pairs),
         }
-        return pairs, signs | {f"{name}_behind": pairs.behind_best(signs[name]) for name in _COMPARED_FIRST}
+        if senses is not None:
+            signs["sense"] = thesaurus.senses.likeness(senses, pairs)
+        compared = (name for name in _COMPARED_FIRST if name in signs)
+        return pairs, signs | {f"{name}_behind": pairs.behind_best(signs[name]) for name in compared}
 
     def second_look(self, pairs: Pairs, chances: Vector) -> Signs:
         """`chances` are those that the first look gave."""
@@ -233,7 +238,7 @@ class Evidence:
         }
 
 
-_COMPARED_FIRST = ("profile", "words", "votes", "nearest_voter", "density")
+_COMPARED_FIRST = ("profile", "words", "votes", "nearest_voter", "density", "sense")
 _COMPARED_SECOND = ("whole_profile", "title_profile", "all_telling", "meaning", "worthy_words")
 
 

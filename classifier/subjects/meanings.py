@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
-from classifier.sparse import offsets, steps
-from classifier.subjects.tables import Pairs, Vector, column_sums, commonest, ones, row_numbers, unit
+from classifier.sparse import steps
+from classifier.subjects.tables import Pairs, Vector, column_sums, commonest, ones, renumbered, row_numbers, unit
 
 Vectors = NDArray[np.float32]
 
@@ -46,7 +46,7 @@ class Meanings:
         concepts = hstack([names[:, kept], alone], format="csr")
         vectors = np.zeros((concepts.shape[1], _DIMENSIONS), np.float32)
         if len(kept):
-            random, texts = np.random.default_rng(0), _renumbered(records, terms, len(vectors))
+            random, texts = np.random.default_rng(0), renumbered(records, terms, len(vectors))
             sample = slice(None, None, 1 + texts.shape[0] // _START_SAMPLE)
             described = unit(records[sample][:, kept] + 0.7 * unit((labels[sample] @ names[:, kept]).tocsr()))
             vectors[: len(kept)] = _start(described, random)
@@ -55,7 +55,7 @@ class Meanings:
 
     def likeness(self, texts: csr_array, pairs: Pairs) -> Vector:
         """The cosine of each pair's text and concept."""
-        ours = _directions(_renumbered(texts, self.terms, len(self._vectors)) @ self._vectors)[0]
+        ours = _directions(renumbered(texts, self.terms, len(self._vectors)) @ self._vectors)[0]
         concepts, which = np.unique(pairs.concepts, return_inverse=True)
         theirs = _directions(self.concepts[concepts] @ self._vectors)[0]
         return (ours @ theirs.T)[pairs.rows, which]
@@ -63,14 +63,6 @@ class Meanings:
     @cached_property
     def _vectors(self) -> Vectors:
         return self.vectors.astype(np.float32)
-
-
-def _renumbered(matrix: csr_array, columns: NDArray[np.int32], width: int) -> csr_array:
-    new = columns.take(matrix.indices)
-    kept = new >= 0
-    return csr_array(
-        (matrix.data[kept], new[kept], offsets(kept.astype(np.intp))[matrix.indptr]), (matrix.shape[0], width)
-    )
 
 
 def _directions(vectors: Vectors) -> tuple[Vectors, Vectors]:

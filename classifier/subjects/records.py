@@ -70,10 +70,10 @@ class Records:
         catalogue: Catalogue,
         rows: Places,
         thesaurus: Thesaurus,
-        weigh: Callable[[Places], Vector],
+        weigh: Callable[[csr_array, Places], Vector],
         pulse: Callable[[], None],
     ) -> Self:
-        weights, labels, names = weigh(rows), catalogue.labels[rows], thesaurus.terms
+        weights, labels, names = weigh(catalogue.counts, rows), catalogue.labels[rows], thesaurus.terms
         parts = (keep_largest(weighted(chunk, weights), TERMS) for chunk in chunks(catalogue.counts, rows))
         texts = stack(parts, TERMS * len(rows), len(weights))
         sizes = column_sums(labels)

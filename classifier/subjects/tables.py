@@ -8,7 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
 
-from classifier.sparse import keep_largest, largest, ranges, row_sums, run_bounds, steps, unit_rows, with_values
+from classifier.sparse import (
+    keep_largest,
+    largest,
+    offsets,
+    ranges,
+    row_sums,
+    run_bounds,
+    steps,
+    unit_rows,
+    with_values,
+)
 
 Vector = NDArray[np.float32]
 Places = NDArray[np.intp]
@@ -63,6 +73,14 @@ def column_sums(matrix: csr_array) -> Vector:
 def commonest(counts: Vector, fewest: int, most: int) -> Places:
     order = np.argsort(-counts, kind="stable")[:most]
     return np.sort(order[counts[order] >= fewest])
+
+
+def renumbered(matrix: csr_array, columns: NDArray[np.int32], width: int) -> csr_array:
+    new = columns.take(matrix.indices)
+    kept = new >= 0
+    return csr_array(
+        (matrix.data[kept], new[kept], offsets(kept.astype(np.intp))[matrix.indptr]), (matrix.shape[0], width)
+    )
 
 
 def entries(matrix: csr_array, rows: NDArray[Any]) -> tuple[Places, Places]:

@@ -15,6 +15,7 @@ from classifier.features.vocabulary import Vocabulary
 from classifier.languages.spelling import fold
 from classifier.sparse import indicator, keep_largest, offsets, steps, unit_rows
 from classifier.subjects.names import Names, Speller
+from classifier.subjects.senses import Senses
 from classifier.subjects.tables import Vector, column_sums, ones, postings, scaled, unit, weighted
 
 _SYNONYM_WEIGHT = 0.7
@@ -41,6 +42,7 @@ class Thesaurus:
     pieces_of_words: csr_array  # (words, pieces)
     broader: csr_array  # (concepts, concepts), like the next
     related: csr_array
+    senses: Senses
 
     @classmethod
     def learn(
@@ -51,6 +53,7 @@ class Thesaurus:
         vocabulary: Vocabulary,
         idf: Vector,
         speller: Speller,
+        senses: Senses,
     ) -> Self:
         """`named` is the matrix of `names_as_texts`."""
         column = {concept.topic: place for place, concept in enumerate(concepts)}
@@ -69,6 +72,7 @@ class Thesaurus:
             _pieces(vocabulary),
             broader,
             ones((related + related.T).tocsr()),
+            senses,
         )
 
     def __len__(self) -> int:

@@ -17,7 +17,7 @@ from scipy.special import expit
 from classifier.evaluation.duplicates import distinct
 from classifier.evaluation.figures import HeldOut
 from classifier.evaluation.folds import split
-from classifier.examples import ClassifierError, Concept, Example, Progress
+from classifier.examples import ClassifierError, Concept, Example, Progress, Text
 from classifier.features.vocabulary import Vocabulary
 from classifier.methods import DEFAULT_METHOD
 from classifier.methods.base import Folds, Rows
@@ -31,6 +31,7 @@ from classifier.subjects.ranker import PARTS, Ranker, Table
 from classifier.subjects.ranking import SHORTLIST, Rankers, Rankings, first_table, second_table
 from classifier.subjects.reading import SubjectReader, batches
 from classifier.subjects.records import Catalogue, Records
+from classifier.subjects.senses import Encode, Senses
 from classifier.subjects.tables import Pairs, Vector, column_sums, ones
 from classifier.subjects.thesaurus import Thesaurus, names_as_texts
 
@@ -51,15 +52,17 @@ def train_subjects(
     options: dict[str, Any],
     folds: int | None,
     progress: Progress,
+    unlabelled: Sequence[Text] = (),
+    encode: Encode | None = None,
 ) -> SubjectModel:
+    """The `unlabelled` show which words the library uses, and how common each is."""
     progress(0.0, "Reading the documents")
     examples, groups = distinct(examples)
     described = {concept.topic: concept for concept in concepts}
     topics = tuple(sorted({*described, *(topic for example in examples for topic in example.topics)}))
-    reader, catalogue, text_check = _read(
-        examples, language, [described.get(t) or Concept(t) for t in topics], progress
-    )
-    weigh = partial(_weights, catalogue.counts, reader, column_sums(ones(reader.thesaurus.terms)))
+    concepts = [described.get(topic) or Concept(topic) for topic in topics]
+    reader, weigh, text_check = _learn_words([one.text for one in examples], unlabelled, language, concepts, encode)
+    catalogue = _read(examples, topics, reader, progress)
     splits = _held_out_parts(examples, groups, folds)
     several = subjects or sum(len(example.topics) > 1 for example in examples) > _SEVERAL * len(examples)
 
@@ -79,13 +82,14 @@ def train_subjects(
     batches_held.clear()
     pulse = partial(progress, 0.8, "Learning from all")
     records = Records.learn(catalogue, np.arange(len(examples)), reader.thesaurus, weigh, pulse)
-    details = {"examples": len(examples), "folds": len(splits), "concepts": len(topics), "seeded": 0, "unlabelled": 0}
+    details = {"examples": len(examples), "folds": len(splits), "concepts": len(topics), "unlabelled": len(unlabelled)}
+    details |= {"words": len(reader.vocabulary.words) - 1, "encoded_words": len(reader.thesaurus.senses.of_terms)}
     model = SubjectModel(
         language=language,
         method=DEFAULT_METHOD,
         options=options,
         topics=topics,
-        details=details | {"words": len(reader.vocabulary.words) - 1, "pairs": len(reader.vocabulary.pairs)},
+        details=details,
         held_out=_held_out([examples[row] for row in rows.tolist()], groups[rows] == rows, rankings, topics),
         reader=reader,
         neighbours=SimilarRecords(records),
@@ -97,34 +101,37 @@ def train_subjects(
     return model
 
 
-def _read(
-    examples: list[Example], language: str, concepts: list[Concept], progress: Progress
-) -> tuple[SubjectReader, Catalogue, TextCheck]:
-    reader, texts, count = SubjectReader(language), [example.text for example in examples], len(concepts)
-    names, owners = names_as_texts(concepts)
-    reader.vocabulary, matrix = Vocabulary.learn(language, [*texts, *names])
+def _learn_words(
+    texts: list[Text], unlabelled: Sequence[Text], language: str, concepts: list[Concept], encode: Encode | None
+) -> tuple[SubjectReader, "_Weigher", TextCheck]:
+    reader, (names, owners) = SubjectReader(language), names_as_texts(concepts)
+    reader.vocabulary, matrix = Vocabulary.learn(language, [*texts, *unlabelled, *names])
     if not matrix.nnz:
         raise ClassifierError("The documents hold no words to learn from. Check that their text could be read.")
-    documents, rest = np.arange(len(texts)), matrix[len(texts) :]
-    reader.idf = _rarity(document_counts(matrix, documents), len(texts), column_sums(ones(rest)), len(names))
-    reader.thesaurus = Thesaurus.learn(concepts, rest, owners, reader.vocabulary, reader.idf, reader.speller)
-    text_check = TextCheck.learn(reader, matrix, documents, np.zeros(0))
-    del matrix
-    counts, titles, named = ([csr_array((0, size), dtype=np.float32)] for size in (rest.shape[1], rest.shape[1], count))
+    rows, syllables = np.arange(len(texts) + len(unlabelled)), reader.speller.analyser.by_syllables
+    uses, named = document_counts(matrix, rows), matrix[len(rows) :]
+    weigh = _Weigher(
+        reader, document_counts(matrix, rows[len(texts) :]), len(unlabelled), column_sums(ones(named)), len(names)
+    )
+    reader.idf = weigh.rarity(uses - weigh.in_unlabelled, len(texts))
+    senses = Senses.learn(encode, concepts, reader.vocabulary, uses, syllables) if encode else Senses.none()
+    reader.thesaurus = Thesaurus.learn(concepts, named, owners, reader.vocabulary, reader.idf, reader.speller, senses)
+    return reader, weigh, TextCheck.learn(reader, matrix, rows, np.zeros(0))
+
+
+def _read(examples: list[Example], topics: tuple[int, ...], reader: SubjectReader, progress: Progress) -> Catalogue:
+    texts, widths = [example.text for example in examples], (len(reader.idf), len(reader.idf), len(topics))
+    counts, titles, named = ([csr_array((0, width), dtype=np.float32)] for width in widths)
     for own in batches(texts):
         progress(0.05 + 0.1 * own.start / len(texts), "Reading the documents")
         read = reader.read(texts[own])
         counts.append(_meaningful(read.counts, reader.vocabulary))
         titles.append(read.titles)
         named.append(with_values(read.mentions.counts, 1 + np.minimum(read.mentions.in_title, 1)))
-    column = {concept.topic: place for place, concept in enumerate(concepts)}
-    labels = indicator([[column[topic] for topic in example.topics] for example in examples], count)
+    column = {topic: place for place, topic in enumerate(topics)}
+    labels = indicator([[column[topic] for topic in example.topics] for example in examples], len(topics))
     keys = np.array([example.key for example in examples], np.int64)
-    return (
-        reader,
-        Catalogue(keys, labels, *(vstack(parts, format="csr") for parts in (counts, titles, named))),
-        text_check,
-    )
+    return Catalogue(keys, labels, *(vstack(parts, format="csr") for parts in (counts, titles, named)))
 
 
 def _meaningful(counts: csr_array, vocabulary: Vocabulary) -> csr_array:
@@ -133,22 +140,33 @@ def _meaningful(counts: csr_array, vocabulary: Vocabulary) -> csr_array:
     return kept.copy()  # which frees the room of the rest
 
 
-def _rarity(in_records: Vector, records: int, in_names: Vector, concepts: int) -> Vector:
-    """IDF. While records are few, the thesaurus stands in for them: a word of many names is a common one."""
-    shares = (in_records + _STANDS_FOR * np.sqrt(in_names / concepts) / 10 + 0.5) / (records + _STANDS_FOR + 1)
-    idf = (-np.log(shares) * (in_records + in_names > 0)).astype(np.float32)
-    idf[0] = 0  # the unknown words
-    return idf
+@dataclass(frozen=True)
+class _Weigher:
+    """Weighs terms by some of the records, and by the texts that are known whichever those are."""
 
+    reader: SubjectReader
+    in_unlabelled: Vector
+    unlabelled: int
+    in_names: Vector
+    names: int
 
-def _weights(counts: csr_array, reader: SubjectReader, in_names: Vector, rows: Rows) -> Vector:
-    """Zero for the terms that these records and the names alone would not have put in the vocabulary."""
-    vocabulary, in_records = reader.vocabulary, document_counts(counts, rows)
-    weights = _rarity(in_records, len(rows), in_names, len(reader.thesaurus)) ** _IDF_POWER * vocabulary.meaningful
-    pairs = slice(len(vocabulary.words), None)
-    weight = 1 if reader.speller.analyser.by_syllables else _PAIR_WEIGHT
-    weights[pairs] *= (in_records[pairs] + in_names[pairs] > 1) * np.float32(weight)
-    return weights
+    def rarity(self, in_records: Vector, records: int) -> Vector:
+        """IDF. While documents are few, the thesaurus stands in for them: a word of many names is a common one."""
+        uses, guessed = in_records + self.in_unlabelled, _STANDS_FOR * np.sqrt(self.in_names / self.names) / 10
+        shares = (uses + guessed + 0.5) / (records + self.unlabelled + _STANDS_FOR + 1)
+        idf = (-np.log(shares) * (uses + self.in_names > 0)).astype(np.float32)
+        idf[0] = 0  # the unknown words
+        return idf
+
+    def __call__(self, counts: csr_array, rows: Rows) -> Vector:
+        """Zero for the terms that would not be in the vocabulary without the other records."""
+        vocabulary, in_records = self.reader.vocabulary, document_counts(counts, rows)
+        weights = self.rarity(in_records, len(rows)) ** _IDF_POWER * vocabulary.meaningful
+        pairs, uses = slice(len(vocabulary.words), None), in_records + self.in_unlabelled + self.in_names
+        weights[pairs] *= (uses[pairs] > 1) * np.float32(
+            1 if self.reader.speller.analyser.by_syllables else _PAIR_WEIGHT
+        )
+        return weights
 
 
 def _held_out_parts(examples: list[Example], groups: Rows, folds: int | None) -> Folds:

@@ -51,6 +51,7 @@ def train(
     teaching: Teaching | None = None,
     concepts: Sequence[Concept] = (),
     subjects: bool = False,
+    encode: Callable[[Sequence[str]], Scores] | None = None,
     folds: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
@@ -59,6 +60,7 @@ def train(
     `linear` also learns from topics' `seeds`, the words that a person typed for them. Their `names`, and the
     `unlabelled`, help it while labels are few. So does `teaching`, unless the held-out labels fare better without it.
     Among many topics it ranks the `concepts` instead; `subjects` says that a document should get several.
+    There an encoder helps through `encode`, which is given words and names.
     """
     if folds is not None and folds < 2:
         raise ClassifierError(f"Cross-validation needs at least 2 folds, not {folds}.")
@@ -67,7 +69,8 @@ def train(
         from classifier.training.subject_trainer import train_subjects
 
         settings = Linear(language, **(options or {})).options
-        return train_subjects(examples, language, concepts, subjects, settings, folds, _part_of(progress, 0.0, 1.0))
+        report = _part_of(progress, 0.0, 1.0)
+        return train_subjects(examples, language, concepts, subjects, settings, folds, report, unlabelled, encode)
     learn = partial(_train, examples, language, method, options, unlabelled, seeds, names, folds)
     if not (teaching and teaching.unlabelled and method_class(method) is Linear):
         return learn(None, progress)
