@@ -22,7 +22,7 @@ _HALF_TRUSTED = 200  # right candidates, with which the networks count as much a
 _AT_FIRST = {
     **{"words": 1.5, "words_behind": 2.8, "pieces": 1.7, "linked": 0.3, "related": 0.25, "length": -0.07},
     **{"named": -2.0, "density": 0.5, "as_written": 0.8, "alone": 1.4, "early": 1.9, "spread": 0.8, "phrase": 0.9},
-    **{"meanings": -1.2, "votes": 0.2, "nearest_voter": 6.0, "sense": 1.0, "sense_behind": 4.0},
+    **{"meanings": -1.2, "votes": 0.2, "nearest_voter": 6.0, "sense": 2.0, "sense_behind": 4.0},
 }
 _AT_FIRST_BIAS = -4.5
 

@@ -22,6 +22,7 @@ from library.services.trained.teachable import Teachable, has_need, suits, teach
 
 MOST_UNLABELLED = 20_000
 UNLABELLED_CHARACTERS = 10_000  # of each, so that a shelf of books fits in memory
+_FEW_FOR_THESAURUS = 10_000  # labels; with more, its model needs neither unlabelled documents nor an encoder
 _UNLABELLED = (Filing.REVIEW, Filing.AUTOMATIC)
 _USELESS = (Reason.EMPTY, Reason.GARBLED, Reason.WRONG_LANGUAGE)
 
@@ -49,6 +50,15 @@ class Material:
         """The encoder, if it has something to teach."""
         return encoders.installed() if self.teachable else None
 
+    @cached_property
+    def names_encoder(self) -> InstalledEncoder | None:
+        """The encoder, if it is to read a large scheme's names."""
+        return encoders.installed() if self._is_new_to_thesaurus else None
+
+    @property
+    def _is_new_to_thesaurus(self) -> bool:
+        return is_large(self.tree) and self.labelled <= _FEW_FOR_THESAURUS
+
     @property
     def topics(self) -> set[int]:
         return {*self.labels, *self.seeds, *self.names}
@@ -58,7 +68,7 @@ class Material:
         """Why no model can be trained, or nothing."""
         if not (self.labelled or self.unlabelled):
             return _("There is nothing to learn from yet. Import or confirm documents with topics.")
-        if len(self.topics) > 1 or self.encoder or self._has_thesaurus:
+        if len(self.topics) > 1 or self.encoder or self.names_encoder or self._has_thesaurus:
             return ""
         if not self.topics:
             return _(
@@ -81,9 +91,9 @@ class Material:
 
         from classifier.training.guessing import guessing_helps
 
-        return not is_large(self.tree) and guessing_helps(
-            csr_array((self.labelled, len(self.topics))), min(self.unlabelled, MOST_UNLABELLED)
-        )
+        if is_large(self.tree):
+            return self._is_new_to_thesaurus and self.unlabelled > self.labelled
+        return guessing_helps(csr_array((self.labelled, len(self.topics))), min(self.unlabelled, MOST_UNLABELLED))
 
 
 def material(language: str, scheme_id: int = MAIN) -> Material:
@@ -146,6 +156,8 @@ def input_digest(language: str, scheme_id: int = MAIN) -> str:
     words = topic_words.digest(tree, language)
     if suits(tree) and (encoder := encoders.installed()) and (offer := material(language, scheme_id).teachable):
         return words + offer.digest(encoder)
+    if is_large(tree) and (encoder := encoders.installed()):
+        return words + encoder.sha256[:16]
     return words
 
 

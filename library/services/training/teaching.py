@@ -1,16 +1,17 @@
 """Gathering and encoding what a teacher needs: see `classifier.training.teaching`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from django.db.models import F, QuerySet
 
-from classifier.encoder.runtime import opening
+from classifier.encoder.runtime import Vectors, opening
 from classifier.examples import Example, Progress
 from classifier.training.teaching import Teaching
+from library.machine.storage import store
 from library.models import MAIN, Document
 from library.services.base.errors import LibraryError
 from library.services.trained import teachable, training_material
@@ -68,6 +69,14 @@ def gather(material: Material, examples: Sequence[Example], progress: Progress, 
     )
     languages = Counter(code for _key, code, _topics in foreign)
     return Gathered(teaching, {"encoder": encoder.name, "languages": dict(languages)})
+
+
+def encoding(material: Material, progress: Progress) -> Callable[[Sequence[str]], Vectors] | None:
+    """For a large scheme's names and the library's words. An encoder whose file is lost is done without."""
+    encoder = material.names_encoder
+    if not (encoder and store.exists(encoder.file)):
+        return None
+    return lambda texts: vectors_of([(None, text) for text in texts], encoder, progress)
 
 
 def _sample(documents: QuerySet[Document], most: int) -> QuerySet[Document]:

@@ -182,6 +182,7 @@ def run_training(
         teaching=taught.teaching,
         concepts=concepts.of_scheme(language, scheme_id),
         subjects=concepts.are_subjects(scheme_id),
+        encode=teaching.encoding(material, run.progress),
         progress=run.progress,
     )
     model = judged_by(model, examples, learned)

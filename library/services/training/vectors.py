@@ -17,7 +17,7 @@ _BATCH = 32  # about a second's work, which is all that an interruption loses
 def vectors_of(texts: Sequence[tuple[int | None, str]], installed: InstalledEncoder, progress: Progress) -> Vectors:
     """Each text comes with its document's id, if it has one, so that a purge removes its vector."""
     digests = [_digest(installed, text) for _document, text in texts]
-    known = dict(TextVector.objects.filter(digest__in=digests).values_list("digest", "vector"))
+    known = dict(TextVector.objects.filter(digest__in_array=digests).values_list("digest", "vector"))
     new = list({digest: text for digest, text in zip(digests, texts, strict=True) if digest not in known}.items())
     if new:
         encoder = encoders.load(installed)
