@@ -104,10 +104,10 @@ def _chart(
     counts = [counts_of(step) for _name, step in steps]
     most, columns = max(sum(own.values()) for own in counts), []
     for place, ((title, _step), own) in enumerate(zip(steps, counts, strict=True)):
-        parts, top = [], 100.0
+        parts, above = [], most
         for name in (name for name in labels if own[name]):
-            top -= (height := 100 * own[name] / most)
-            parts.append({"name": name, "top": f"{top:.2f}", "height": f"{height:.2f}"})
+            above -= own[name]
+            parts.append({"name": name, "top": f"{100 * above / most:.2f}", "height": f"{100 * own[name] / most:.2f}"})
             title += f"\n{labels[name]}: {own[name]}"
         if parts:
             columns.append({"left": str(place * _COLUMN + 1), "title": title, "parts": parts})

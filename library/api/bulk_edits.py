@@ -161,5 +161,5 @@ def _field_change(asked: dict[str, Any]) -> FieldChange:
         [(key, value)] = valid(CorrectionSerializer, {OTHER: {asked["key"]: value}}, partial=True)[OTHER].items()
         return FieldChange(field, value, key)
     if value in (None, "", []):
-        return FieldChange(field, as_json(getattr(Document(), field)))
+        return FieldChange(field, getattr(Document(), field) if SETTABLE[field].may_be_empty else None)
     return FieldChange(field, as_json(valid(CorrectionSerializer, {field: value}, partial=True)[field]))

@@ -1,13 +1,14 @@
 import pytest
 
 from library.models import BulkEdit, Document
-from library.services.bulk_edits.field_change import SETTABLE
+from library.services.bulk_edits.field_change import SETTABLE, as_json
 from tests.bulk_editing import run_jobs
 from tests.placing import standings, three_schemes, topic
 from tests.samples import add
 
 EDITS = "/api/v1/bulk_edits/"
 VALUES = {
+    **{"access": "staff", "embargo_until": "2100-01-01"},
     **{"type": "thesis", "language": "tr", "date": "2020-05", "publisher": "P", "rights": "R", "authors": ["A, B"]},
     **{"contributors": [{"name": "C", "role": "editor"}], "author_keywords": ["k"], "metadata": 12},
 }
@@ -40,12 +41,18 @@ def test_a_list_is_previewed_changed_reported_and_put_back(api):
 
 def test_every_field_can_be_set(api):
     document = add()
-    for field in VALUES.keys() & SETTABLE.keys():
+    before, made = Document.objects.values(*VALUES).get(), []
+    for field in SETTABLE:
         asked = {"documents": [document.pk], "action": "set_field", "field": field, "value": VALUES[field]}
         edit = api.post(EDITS, asked | ({"key": "shelf"} if field == "metadata" else {})).json()
         api.post(f"{EDITS}{edit['id']}/apply/")
         run_jobs()
-    assert Document.objects.values(*VALUES).get() == VALUES | {"metadata": {"shelf": 12}}
+        made.append(edit["id"])
+    assert as_json(Document.objects.values(*VALUES).get()) == VALUES | {"metadata": {"shelf": 12}}
+    for key in made:
+        api.post(f"{EDITS}{key}/undo/")
+        run_jobs()
+    assert Document.objects.values(*VALUES).get() == before
 
 
 def test_a_mistake_never_widens_an_edit(api):
@@ -66,6 +73,7 @@ def test_a_mistake_never_widens_an_edit(api):
         (setting | {"field": "date"}, "its `value`"),
         (setting | {"field": "date", "value": "soon"}, "Write the date"),
         (setting | {"field": "language", "value": ""}, "cannot be emptied"),
+        (setting | {"field": "access", "value": None}, "cannot be emptied"),
         (setting | {"field": "metadata", "key": "title", "value": "x"}, "field of its own"),
     ]:
         reply = api.post(EDITS, asked)

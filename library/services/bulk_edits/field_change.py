@@ -52,6 +52,8 @@ SETTABLE = {
     "publisher": Settable(),
     "author_keywords": Settable(),
     "rights": Settable(analysed=False),
+    "access": Settable(analysed=False, may_be_empty=False),
+    "embargo_until": Settable(analysed=False),
     OTHER: Settable(),
 }
 
@@ -79,7 +81,7 @@ class FieldChange(Change):
     def check(self) -> None:
         if self.field == OTHER and not self.key:
             raise LibraryError(_("Give the new field a name."))
-        if self.key in CATALOGUE_FIELDS:
+        if self.key in (*CATALOGUE_FIELDS, *SETTABLE):
             raise LibraryError(_("“%(name)s” is a field of its own, not one of the other fields.") % {"name": self.key})
         if self.value in _EMPTY and not SETTABLE[self.field].may_be_empty:
             raise LibraryError(_("“%(name)s” cannot be emptied. Choose a value.") % {"name": title_of(self.field)})

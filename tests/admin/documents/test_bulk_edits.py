@@ -31,6 +31,8 @@ def test_a_field_is_typed_as_on_a_documents_own_form(admin_client):
     assert "Write the date as" in admin_client.post(f"{address}date", {"date": "soon"}).text
     admin_client.post(f"{address}contributors", {"contributors": "Adviser: Kaya, Ayşe"})
     assert BulkEdit.objects.get().change["value"] == [{"name": "Kaya, Ayşe", "role": "adviser"}]
+    admin_client.post(f"{address}embargo_until", {"embargo_until": "2100-01-01"})
+    assert BulkEdit.objects.latest("id").change["value"] == "2100-01-01"
 
 
 def test_to_tick_nothing_is_not_to_take_everything(admin_client):
