@@ -187,6 +187,8 @@ def _offer_imprint(
     if page.is_cover or found.values.get("type") in cues.THESES:
         found.offer("date", imprint.year_on_cover(page, title), page.number)
     found.offer("date", imprint.year_in_imprint(page, title), page.number)
+    if page.is_cover and further and len(further[0].lines) < 3:  # the cover's last lines have slipped onto it
+        found.offer("date", imprint.year_on_cover(further[0], []), further[0].number)
     if has_abstract and further and not page.is_cover:
         found.offer("date", imprint.year_in_running_head(further[0]), further[0].number)
     doi = imprint.doi_on(page, title)

@@ -66,6 +66,9 @@ class Credits:
         beside = self.page.beside(label)
         if beside and _role(beside.plain) is None and (names := names_in(beside.text, whole=False)):
             self.taken.add(last := beside)
+            if rest := self._rest_of_name(beside):
+                self.taken.add(last := rest)
+                names = names_in(f"{beside.text} {rest.text}") or names
             self._add(role, names)
         for line in islice(self.page.down_from(last), 12):
             has_some = bool(self.named[role])
@@ -83,6 +86,14 @@ class Credits:
             if not (role == ADVISER and line.is_paragraph and under and has_rank(under.text) > has_rank(line.text)):
                 self.taken.add(line)
                 self._add(role, names)
+
+    def _rest_of_name(self, line: Printed) -> Printed | None:
+        """A narrow cell may push a name's last word into the next line, which then has no label beside it."""
+        under = self.page.under(line)
+        if not under or line.is_paragraph or under.top - line.top > 2 * line.size or not under.text.isalpha():
+            return None
+        is_labelled = any(other.is_level(under) and other is not under for other in self.page.lines)
+        return None if is_labelled or re.fullmatch(cues.PLACE, under.plain) else under
 
     def _read_back(self, label: Printed) -> None:
         """The role may be printed under the name."""

@@ -60,6 +60,11 @@ class Front:
     def is_full(self) -> bool:
         return self._closed or len(self.lines) >= FRONT_PARAGRAPHS
 
+    @property
+    def is_begun(self) -> bool:
+        """Whether the paragraph has any words yet."""
+        return any(text.strip() for text, _ in self._runs)
+
     def close(self) -> None:
         """What follows, such as the notes, is no part of the first pages."""
         self.end_if_begun()
@@ -110,7 +115,7 @@ class Front:
         return bool(self.lines and (cell := self.lines[-1].cell) and cell[0] == self._row)
 
     def end_if_begun(self) -> None:
-        if any(text.strip() for text, _ in self._runs):
+        if self.is_begun:
             self.end_paragraph()
 
     def leave_gap(self) -> None:

@@ -1057,3 +1057,24 @@ Boğaziçi University
     type="master's thesis",
     institution=["Boğaziçi University"],
 )
+
+sample(
+    "tr-year-slipped-onto-the-next-page",
+    """b|EGE ÜNİVERSİTESİ
+
+16b|ZEYTİN KARASUYUNUN ARITIMI
+
+b|YÜKSEK LİSANS TEZİ
+
+b|Müjde ERYILMAZ
+
+l|Danışman>>: Dr. Öğr. Üyesi Çağatay Murat YILMAZ
+---
+b|HAZİRAN 2008""",
+    title="ZEYTİN KARASUYUNUN ARITIMI",
+    authors=["Müjde ERYILMAZ"],
+    date="2008",
+    type="master's thesis",
+    adviser=["Çağatay Murat YILMAZ"],
+    institution=["EGE ÜNİVERSİTESİ"],
+)

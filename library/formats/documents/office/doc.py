@@ -108,6 +108,8 @@ def _front(document: bytes, table: bytes, unseen: list[tuple[int, int]]) -> list
                 return front.lines
             text = _piece(document, start, (end - start) // width, width, unseen).decode("utf-16-le", "ignore")
             for part in re.split("([\r\a\f\x13-\x15])", text.replace("\0", "")):
+                if part and look.get("new_page") and not front.is_begun:
+                    front.turn_page()
                 if part in ("\x13", "\x14", "\x15"):
                     fields = fields + 1 if part == "\x13" else max(0, fields - 1)
                 elif part == "\a" and look.get("ends_row"):

@@ -10,7 +10,8 @@ from library.formats.documents.front import Look, inherited, style_named
 # Where the file's header points to each table.
 _STYLES, CHARACTER_PAGES, _PARAGRAPH_PAGES = 0xA2, 0xFA, 0x102
 _BOLD, _SIZE, _RAISED, _ALIGNMENTS = 0x0835, 0x4A43, 0x2A48, (0x2403, 0x2461)
-_IN_TABLE, _ENDS_ROW = 0x2416, 0x2417
+_NEW_PAGE, _IN_TABLE, _ENDS_ROW = 0x2407, 0x2416, 0x2417
+_TOO_MANY = 0x6646  # a paragraph's properties lie elsewhere, as those of a wide row's end do
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, None, 3)  # by a property's top three bits; None: its first byte says
 
 Run = tuple[int, int, bytes]  # where it starts and ends in the file, and its properties
@@ -100,8 +101,10 @@ def _applied(properties: bytes, look: Look) -> Look:
             look["raised"] = value == 1
         elif code in _ALIGNMENTS:
             look["centred"] = value == 1
+        elif code == _NEW_PAGE:
+            look["new_page"] = value == 1
         elif code == _IN_TABLE:
             look["in_table"] = value == 1
-        elif code == _ENDS_ROW:
-            look["ends_row"] = value == 1
+        elif code in (_ENDS_ROW, _TOO_MANY):
+            look["ends_row"] = code == _TOO_MANY or value == 1
     return look

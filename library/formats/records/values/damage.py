@@ -14,12 +14,13 @@ _WORDED = ("title", "abstract", "authors", "publisher", "rights")
 
 # UTF-8 that was taken for a code page: a first byte, and then one of those that go on with a character.
 _GOES_ON = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
-_MISREAD_UTF8 = re.compile(f"[Â-ÙĂĞĐ][{_GOES_ON}]|[á-éă][{_GOES_ON}]{{2}}")
+# A pattern that opens with one set of rare letters is sought several times as fast.
+_MISREAD_UTF8 = re.compile(f"[{_GOES_ON}](?:(?<=[Â-ÙĂĞĐ].)|(?<=[á-éă].)[{_GOES_ON}])")
 # Where windows-1254 and windows-1258 have other letters than windows-1252 for such a first byte.
 _OTHER_FIRST_BYTES = re.compile(f"[ĂĞĐ](?=[{_GOES_ON}])")
 _AS_WINDOWS_1252 = str.maketrans("ĂĞĐ", "ÃÐÐ")
 _LOST_LETTER = re.compile(r"[^\W\d_]\?[^\W\d_A-Z]|[A-Z]\?[A-Z]{2}|\ufffd")
-_MISREAD_TURKISH = re.compile("[ðþÐÞÝ]|ý(?=[a-z])")
+_MISREAD_TURKISH = re.compile("[ðþÐÞÝý](?:(?<!ý)|(?=[a-z]))")
 _NOT_TURKISH = re.compile("[^\0-\x7fýÝþÞðÐçÇöÖüÜâîû‘’“”–]")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d{1,3}")
 _YEAR_AS_A_NUMBER = re.compile(r"([12])[.,\s]?(\d{3})(?:[.,]0+)?")
