@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from classifier.encoder import has_extra
+from classifier.methods import DEFAULT_METHOD, MANY_TOPICS
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
 from library.admin.upkeep.jobs import described
@@ -37,6 +38,7 @@ def show_encoder(request: Request) -> HttpResponse:
         "encoder": encoder,
         "file_is_gone": encoder and not store.exists(encoder.file),
         "has_extra": has_extra(),
+        "most_topics": MANY_TOPICS,
         "jobs": described([last] if last and last.status in (*UNFINISHED, JobStatus.FAILED) else []),
         "running": last and last.status in UNFINISHED,
         "taught": models.order_by("scheme", "language"),
@@ -63,9 +65,11 @@ def where_it_would_help(stock: Stock) -> dict[str, Any] | None:
     needy = [code for code in unconfirmed if code and teachable.has_need(stock.confirmed[code], unconfirmed[code])]
     if not (needy and teachable.suits(current_tree(stock.scheme.pk))) or encoders.installed():
         return None
+    other_methods = TrainedModel.objects.filter(scheme=stock.scheme, active=True).exclude(method=DEFAULT_METHOD)
+    teachable_codes = sorted({*needy} - {*other_methods.values_list("language", flat=True)})
     helped = [
         code
-        for code, material in training_material.materials(sorted(needy), stock.scheme.pk).items()
+        for code, material in training_material.materials(teachable_codes, stock.scheme.pk).items()
         if (offer := material.teachable) and material.labelled < max(offer.foreign.total(), _FEW * len(offer.topics))
     ]
     return {"languages": helped} if helped else None

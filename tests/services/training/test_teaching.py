@@ -9,6 +9,7 @@ from django.core.files.base import ContentFile
 from django.core.management import CommandError, call_command
 
 from classifier.encoder.runtime import Encoder
+from classifier.methods import MANY_TOPICS
 from library.machine.broker import Queue
 from library.machine.storage import store
 from library.models import Document, InstalledEncoder, Job, Label, TextVector, Topic, TrainedModel
@@ -209,4 +210,18 @@ def test_a_library_with_enough_labels_gets_no_advice(admin_client):
     assert ADVICE in admin_client.get("/admin/").text
     take(*demo_records("en"))
     file_everything()
+    assert ADVICE not in admin_client.get("/admin/").text
+
+
+@pytest.mark.parametrize("obstacle", ["method", "topics"])
+def test_no_advice_is_given_where_an_encoder_would_not_be_tried(admin_client, obstacle):
+    take(*demo_records("en")[::8], *[{"text": text, "language": "en"} for text in familiar_texts(60)])
+    file_everything()
+    trained = train("en")
+    assert ADVICE in admin_client.get("/admin/").text
+    if obstacle == "method":
+        TrainedModel.objects.filter(pk=trained.pk).update(method="keywords")
+    else:
+        for number in range(MANY_TOPICS):
+            Topic.objects.create(name=f"Topic {number}", key=f"topic {number}")
     assert ADVICE not in admin_client.get("/admin/").text
