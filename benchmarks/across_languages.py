@@ -44,6 +44,8 @@ def rows(encode: Callable[[str, Sequence[str]], Vectors], draws: int) -> Iterato
         ]
     )
     names = dict(enumerate(encode("dergipark-names", topics)[:, None]))
+    # A library does not learn the words of a topic that only another language uses.
+    words = {topic: [topics[topic]] for example in stock for topic in example.topics}
 
     def score(labelled: list[Example], foreign: list[Example] | None, waiting: Sequence[Example] = ()) -> list[float]:
         """The accuracy, whether the teacher was kept, and the time. `foreign` is None for no encoder."""
@@ -58,7 +60,7 @@ def rows(encode: Callable[[str, Sequence[str]], Vectors], draws: int) -> Iterato
             foreign_topics=[example.topics for example in foreign],
             names=names,
         )
-        started, words = time.process_time(), {topic: [name] for topic, name in enumerate(topics)}
+        started = time.process_time()
         model = train(labelled, "tr", unlabelled=texts, names=words, teaching=teaching or None)
         seconds, predictions = time.process_time() - started, model.predict([example.text for example in test])
         right = np.mean([guess.topics == example.topics for guess, example in zip(predictions, test, strict=True)])
