@@ -20,7 +20,7 @@ CHARACTERS = 10_000  # of a text are enough for a reader to give
 SAMPLE = 10_000  # the groups are found among so many texts, and the others are then put into them
 _BATCH = 2000
 _MOST_WITH_KNOWN = 60  # groups, when some will turn out to be topics that the library has
-_FEWEST_KNOWN, _KNOWN_SHARE = 3, 0.25
+_FEWEST_KNOWN, _KNOWN_SHARE = 3, 0.4
 # A text whose best group leads the next by less than this is left out, though never more than this share of them.
 _CLEAR_LEAD, _MOST_UNCLEAR = 0.6, 0.16
 _TERMS = 200

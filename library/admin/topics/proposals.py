@@ -9,8 +9,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import get_language, ngettext
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from classifier.proposals.closeness import lay_out, links
 from library.admin.shell import inputs
@@ -21,6 +21,7 @@ from library.models import UNFINISHED, Grouping, JobStatus, ProposalState, Propo
 from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
 from library.services.proposals import deciding, describing, grouping
+from library.services.topics.topic_tree import current_tree
 
 PAGE_SIZE = 50
 _COLUMNS, _COLUMN_WIDTH, _ROW_HEIGHT = 7, 140, 96
@@ -42,6 +43,8 @@ def proposal_list(request: Request) -> HttpResponse:
     language = asked if asked in languages else next(iter(languages), "")
     recent = list(grouping.jobs_of(language, scheme.pk)[:5])
     rows = describing.described(describing.listed(ProposalState.OPEN, language, scheme.pk))
+    tree, usual = current_tree(scheme.pk), describing.usual_suggestions(rows, scheme.pk)
+    names = {key: tree.name(topic, get_language()) for key, topic in usual.items()}
     context = {
         "scheme": scheme,
         "language": language,
@@ -52,6 +55,7 @@ def proposal_list(request: Request) -> HttpResponse:
         "jobs": described(job for job in recent if job.status in UNFINISHED),
         "failure": recent[0].error if recent and recent[0].status == JobStatus.FAILED else "",
         "rows": rows,
+        "cards": [(row, names.get(row.proposal.pk)) for row in rows],
         "map": _map([row.proposal for row in rows]) if len(rows) > 2 else None,
         "dropped": describing.listed(ProposalState.DROPPED, language, scheme.pk).only("name", "size"),
     }

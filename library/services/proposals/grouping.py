@@ -128,11 +128,16 @@ def run_proposing(run: jobs.Run, language: str, scheme_id: int = MAIN, automatic
         if automatic and _was_worked_on(language, scheme_id):
             return {"proposed": 0}
         ProposedTopic.objects.filter(scheme=scheme_id, language=language, state=ProposalState.OPEN).delete()
-        ProposedTopic.objects.bulk_create(found.proposals)
+        stored = ProposedTopic.objects.bulk_create(filter(_lost_no_document, found.proposals))
         grouping.waiting, grouping.read, grouping.created_at = found.waiting, found.read, timezone.now()
         grouping.save()
         run.checkpoint()
-    return {"proposed": len(found.proposals)}
+    return {"proposed": len(stored)}
+
+
+def _lost_no_document(proposal: ProposedTopic) -> bool:
+    """A purge removes the proposals that hold a document, but cannot see those that are still being made."""
+    return Document.objects.filter(pk__in_array=proposal.documents).count() == len(proposal.documents)
 
 
 def lock(language: str, scheme_id: int = MAIN) -> Grouping:

@@ -1,6 +1,6 @@
 import pytest
 
-from library.models import ProposedTopic, Topic
+from library.models import Document, ProposedTopic, Topic
 from library.services.proposals import deciding, describing
 from tests.proposing import arrive, proposed, run_jobs
 
@@ -33,6 +33,15 @@ def test_the_first_steps_lead_to_proposals_with_a_map_keywords_sizes_and_documen
     assert all(part in page for part in (">telescope<", "16 documents", "12 documents", "8 documents"))
     farm = describing.listed()[1]
     assert [own.pk for own in admin_client.get(f"{PAGE}{farm.pk}/").context["documents"]] == farm.documents
+
+
+def test_a_group_names_the_topic_that_most_of_its_documents_are_suggested_for(admin_client, three):
+    topic = Topic.objects.create(name="Astronomy")
+    for field, count, reason in (("sky", 14, "no_evidence"), ("farm", 6, "no_evidence"), ("ward", 8, "off_topic")):
+        Document.objects.filter(pk__in=three[field].documents[:count]).update(suggested=[topic.pk], reason=reason)
+    page = admin_client.get(PAGE)
+    assert [name for _row, name in page.context["cards"]] == ["Astronomy", None, None]
+    assert page.text.count("suggested for “Astronomy”") == 1
 
 
 def test_any_button_keeps_typed_names_as_text_and_undoes_no_colleagues(admin_client, three):

@@ -58,6 +58,12 @@ def test_groups_that_known_texts_fall_into_are_not_proposed():
     assert topics_in(proposing.propose("en", waiting, reader(texts), known), topics) == [{2: 20}]
 
 
+def test_a_missing_topic_is_proposed_although_a_few_known_texts_lie_among_its_own():
+    texts, topics = texts_on({0: 40, 1: 40, 2: 36})
+    known, waiting = texts[:30] + texts[40:70] + texts[80:87], [*range(30, 40), *range(70, 80), *range(87, 116)]
+    assert topics_in(proposing.propose("en", waiting, reader(texts), known), topics) == [{2: 29}]
+
+
 def test_a_text_between_two_groups_or_like_none_or_gone_is_left_out_and_a_copy_is_not_typical():
     texts, _topics = texts_on({0: 15, 1: 12, 2: 12, 3: 11, 4: 10})
     best = propose(texts)[0].keys[0]

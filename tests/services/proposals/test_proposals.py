@@ -202,6 +202,19 @@ def test_the_bin_hides_a_typical_document_and_a_purge_leaves_none_of_its_words(t
     assert sizes() == []
 
 
+def test_a_document_that_is_purged_while_groups_are_found_leaves_no_proposal(monkeypatch):
+    def find_and_purge(*arguments, find=grouping.find):
+        found = find(*arguments)
+        gone = Document.objects.filter(pk=found.proposals[0].documents[0])
+        bin.trash(gone)
+        bin.purge(gone)
+        return found
+
+    arrive()
+    monkeypatch.setattr(grouping, "find", find_and_purge)
+    assert set(proposed()) == {"farm", "ward"}
+
+
 def test_a_further_scheme_has_its_own_proposals_which_go_with_it():
     scheme = create_scheme("kinds")
     arrive(topics=["Reports"])
