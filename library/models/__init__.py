@@ -23,6 +23,7 @@ from library.models.encoder import InstalledEncoder, TextVector
 from library.models.imports import Import, ImportRow, Outcome
 from library.models.keywords import BarredWord, Keywords, KeywordSample
 from library.models.labels import LIBRARIAN_SOURCES, DoubtfulLabel, Label, LabelChange, LabelSource
+from library.models.masthead import Masthead
 from library.models.near_duplicates import Dismissal, SimilarityKey
 from library.models.placements import Filing, Placed, Placement, Reason
 from library.models.preferences import Preferences
@@ -80,6 +81,7 @@ __all__ = [
     "LabelChange",
     "LabelSource",
     "LoginAttempt",
+    "Masthead",
     "Original",
     "Outcome",
     "Placed",
