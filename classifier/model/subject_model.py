@@ -14,7 +14,7 @@ from classifier.model.scopes import Mask
 from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import indicator, keep_largest
 from classifier.subjects import grounds
-from classifier.subjects.evidence import Evidence
+from classifier.subjects.first_look import FirstLook
 from classifier.subjects.neighbours import SimilarRecords
 from classifier.subjects.ranking import Rankers
 from classifier.subjects.reading import SubjectReader, batches
@@ -39,15 +39,15 @@ class SubjectModel(Model):
     ) -> list[Prediction]:
         allowed, predictions = self._masks.of(scope), []
         for batch in batches(texts):
-            evidence = self._evidence(texts[batch])
-            predictions += self._predict(evidence, limit, explain, allowed, bool(scope and scope.branch is not None))
+            look = self._look(texts[batch])
+            predictions += self._predict(look, limit, explain, allowed, bool(scope and scope.branch is not None))
         return predictions
 
     def explain(self, texts: Sequence[Text], topics: Sequence[Sequence[int]]) -> list[Explanation]:
         explanations = []
         for batch in batches(texts):
             asked = [[self._columns[topic] for topic in own if topic in self._columns] for own in topics[batch]]
-            explanations += grounds.explain(self._evidence(texts[batch]), self.reader.vocabulary, asked, self._ids)
+            explanations += grounds.explain(self._look(texts[batch]), self.reader.vocabulary, asked, self._ids)
         return explanations
 
     @property
@@ -64,25 +64,25 @@ class SubjectModel(Model):
         keys = np.array([example.key for example in examples], np.int64)
         return self._same_but(neighbours=self.neighbours.with_fresh(keys, labels, terms, titles, self.reader.thesaurus))
 
-    def _evidence(self, batch: Sequence[Text]) -> Evidence:
-        return Evidence(self.reader.read(batch), self.reader.thesaurus, self.neighbours)
+    def _look(self, batch: Sequence[Text]) -> FirstLook:
+        return FirstLook.at(batch, self.reader, self.neighbours)
 
     def _predict(
-        self, evidence: Evidence, limit: int, explain: bool, allowed: Mask | None, in_branch: bool
+        self, look: FirstLook, limit: int, explain: bool, allowed: Mask | None, in_branch: bool
     ) -> list[Prediction]:
         if in_branch:
-            evidence = replace(evidence, width=_WIDER_IN_BRANCH)
-        rankings, reading = self.rankers.rank(evidence, limit, self.several, allowed), evidence.texts.reading
+            look = replace(look, width=_WIDER_IN_BRANCH)
+        rankings, reading = self.rankers.rank(look, limit, self.several, allowed), look.texts.reading
         problems = self.text_check.find(self.reader, reading, np.zeros(len(reading.texts)))
         shown = np.minimum(np.maximum(rankings.likely, limit), (rankings.concepts >= 0).sum(axis=1)).tolist()
         concepts = rankings.concepts[:, : max(shown)]
         why: Sequence[Explanation | None] = [None] * len(shown)
         if explain:
             asked = [own[:count] for own, count in zip(concepts.tolist(), shown, strict=True)]
-            why = grounds.explain(evidence, self.reader.vocabulary, asked, self._ids)
+            why = grounds.explain(look, self.reader.vocabulary, asked, self._ids)
         ids, chances = self._ids[concepts].tolist(), rankings.chances[:, : max(shown)].tolist()
         predictions = []
-        confidences = rankings.confidence.tolist()
+        confidences, fits = rankings.confidence.tolist(), look.query.crowd.tolist()
         for row, likely in enumerate(rankings.likely.tolist()):
             ranking = list(zip(ids[row][: shown[row]], chances[row], strict=False))
             if problems[row] == "empty" or not ranking:
@@ -90,5 +90,5 @@ class SubjectModel(Model):
                 continue
             worth = 0.0 if problems[row] in ("garbled", "wrong_language") else 1 - ranking[0][1]
             topics = tuple(ids[row][:likely])
-            predictions.append(Prediction(topics, ranking, confidences[row], problems[row], worth, 0.0, why[row]))
+            predictions.append(Prediction(topics, ranking, confidences[row], problems[row], worth, fits[row], why[row]))
         return predictions

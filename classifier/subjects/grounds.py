@@ -11,7 +11,7 @@ from classifier.examples import Explanation, Grounds
 from classifier.features.tokens import trimmed
 from classifier.features.vocabulary import Vocabulary
 from classifier.sparse import largest, ranges, row_sums
-from classifier.subjects.evidence import Evidence
+from classifier.subjects.first_look import FirstLook
 from classifier.subjects.tables import Lookup, Pairs, row_numbers
 
 _WORDS, _SIMILAR = 3, 3  # for a concept
@@ -19,20 +19,20 @@ _ALL_WORDS, _LEADERS = 8, 5  # for a text, and the concepts that those come from
 
 
 def explain(
-    evidence: Evidence, vocabulary: Vocabulary, asked: Sequence[Sequence[int]], ids: NDArray[np.int64]
+    look: FirstLook, vocabulary: Vocabulary, asked: Sequence[Sequence[int]], ids: NDArray[np.int64]
 ) -> list[Explanation]:
     """`asked` has each text's concepts, the best first. `ids` are the topics that the concepts stand for."""
     rows = np.arange(len(asked)).repeat([len(own) for own in asked])
     concepts = np.array([concept for own in asked for concept in own], np.intp)
-    pairs = Pairs.of(evidence.texts.mentions.counts.shape, (rows, concepts))
-    names, words, similar = _names(evidence, pairs), _words(evidence, vocabulary, pairs), _similar(evidence, pairs)
-    places, nearest, explanations = iter(pairs.find(rows, concepts).tolist()), evidence.nearest, []
+    pairs = Pairs.of(look.texts.mentions.counts.shape, (rows, concepts))
+    names, words, similar = _names(look, pairs), _words(look, vocabulary, pairs), _similar(look, pairs)
+    places, nearest, explanations = iter(pairs.find(rows, concepts).tolist()), look.query.nearest, []
     for row, own in enumerate(asked):
         grounds, weights = {}, defaultdict[str, float](float)
         for rank, (concept, place) in enumerate(zip(own, places, strict=False)):
             name, telling = names.get(place, ""), words[place]
             others = tuple(word for word, _ in telling if word.lower() not in name.lower())
-            beside = None if name or others or similar[place] else _partner(evidence, concept, own)
+            beside = None if name or others or similar[place] else _partner(look, concept, own)
             grounds[int(ids[concept])] = Grounds(
                 name, others, tuple(similar[place]), None if beside is None else int(ids[beside])
             )
@@ -41,7 +41,7 @@ def explain(
         total, start = sum(weights.values()), nearest.indptr[row]
         weightiest = sorted(weights, key=weights.__getitem__, reverse=True)[:_ALL_WORDS]
         closest = slice(start, min(start + _SIMILAR, nearest.indptr[row + 1]))
-        keys, likeness = evidence.neighbours.keys[nearest.indices[closest]], nearest.data[closest].astype(float)
+        keys, likeness = look.query.neighbours.keys[nearest.indices[closest]], nearest.data[closest].astype(float)
         explanations.append(
             Explanation(
                 [(word, round(weights[word] / total, 4)) for word in weightiest],
@@ -52,8 +52,8 @@ def explain(
     return explanations
 
 
-def _names(evidence: Evidence, pairs: Pairs) -> dict[int, str]:
-    mentions = evidence.texts.mentions
+def _names(look: FirstLook, pairs: Pairs) -> dict[int, str]:
+    mentions = look.texts.mentions
     places = pairs.find(row_numbers(mentions.counts), mentions.counts.indices)
     asked = places < len(pairs)
     first, last = mentions.spans[asked].T
@@ -70,33 +70,33 @@ def _phrase(tokens: "islice[str]") -> str:
     return trimmed(" ".join(words))
 
 
-def _words(evidence: Evidence, vocabulary: Vocabulary, pairs: Pairs) -> dict[int, list[tuple[str, float]]]:
+def _words(look: FirstLook, vocabulary: Vocabulary, pairs: Pairs) -> dict[int, list[tuple[str, float]]]:
     """The words that a text shares with a concept's records or, if it has none, with its names."""
-    records, thesaurus, reading = evidence.neighbours.records, evidence.thesaurus, evidence.texts.reading
-    lookup, count = Lookup(evidence.terms), len(vocabulary.words)
+    records, thesaurus, reading = look.query.neighbours.records, look.query.thesaurus, look.texts.reading
+    lookup, count = Lookup(look.query.terms), len(vocabulary.words)
     found: dict[int, list[tuple[str, float]]] = defaultdict(list)
     for concepts, factors in ((records.profiles, records.profile_factors), (thesaurus.terms, None)):
         which, terms, ours, theirs = lookup.shared(pairs, concepts)
         support = ours * theirs * (records.sizes == 0 if factors is None else factors)[pairs.concepts[which]]
         # A single syllable is seldom a word, and a pair of words seldom a phrase.
-        support *= (terms >= count) if evidence.texts.by_syllables else (terms < count)
+        support *= (terms >= count) if look.texts.by_syllables else (terms < count)
         best = largest(which.searchsorted(np.arange(len(pairs) + 1)), support, _WORDS)[0]
         places = vocabulary.first_places(reading.stream, pairs.rows[which[best]], terms[best])
         written = reading.tokens_at(places)
-        if evidence.texts.by_syllables:
+        if look.texts.by_syllables:
             written = list(map(" ".join, zip(written, reading.tokens_at(places + 1), strict=True)))
         for place, word, weight in zip(which[best].tolist(), written, support[best].tolist(), strict=True):
             found[place].append((trimmed(word), weight))
-    _add_lookalikes(evidence, vocabulary, pairs, found)
+    _add_lookalikes(look, vocabulary, pairs, found)
     return found
 
 
 def _add_lookalikes(
-    evidence: Evidence, vocabulary: Vocabulary, pairs: Pairs, found: dict[int, list[tuple[str, float]]]
+    look: FirstLook, vocabulary: Vocabulary, pairs: Pairs, found: dict[int, list[tuple[str, float]]]
 ) -> None:
     """For a concept that shares no word with the text: the word that is spelled most like its name."""
     bare = np.array([place for place in range(len(pairs)) if place not in found], np.intp)
-    thesaurus, reading, words = evidence.thesaurus, evidence.texts.reading, evidence.telling_words
+    thesaurus, reading, words = look.query.thesaurus, look.texts.reading, look.query.telling_words
     sizes = np.diff(words.indptr)[pairs.rows[bare]]
     tried, which = words.indices[ranges(words.indptr[pairs.rows[bare]], sizes)], bare.repeat(sizes)
     if not len(tried):
@@ -108,17 +108,19 @@ def _add_lookalikes(
         found[place].append((trimmed(word), 0.01))
 
 
-def _similar(evidence: Evidence, pairs: Pairs) -> dict[int, list[int]]:
-    votes, found = evidence.neighbours.votes(evidence.nearest), defaultdict[int, list[int]](list)
+def _similar(look: FirstLook, pairs: Pairs) -> dict[int, list[int]]:
+    votes, found = look.query.neighbours.votes(look.query.nearest), defaultdict[int, list[int]](list)
     places = pairs.find(votes.rows, votes.concepts)
     asked = places < len(pairs)
-    for place, key in zip(places[asked].tolist(), evidence.neighbours.keys[votes.records[asked]].tolist(), strict=True):
+    for place, key in zip(
+        places[asked].tolist(), look.query.neighbours.keys[votes.records[asked]].tolist(), strict=True
+    ):
         if len(found[place]) < _SIMILAR:
             found[place].append(key)
     return found
 
 
-def _partner(evidence: Evidence, concept: int, others: Sequence[int]) -> int | None:
-    tables = (evidence.thesaurus.links, evidence.neighbours.records.partners)
+def _partner(look: FirstLook, concept: int, others: Sequence[int]) -> int | None:
+    tables = (look.query.thesaurus.links, look.query.neighbours.records.partners)
     linked = {other for table in tables for other in table.indices[table.indptr[concept] : table.indptr[concept + 1]]}
     return next((other for other in others if other in linked), None)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.methods.svm import Machines, fit_machines
-from classifier.subjects.tables import Pairs, Places, Vector, column_sums, commonest, ones
+from classifier.subjects.tables import Pairs, Places, Signs, Vector, column_sums, commonest, ones
 
 _MOST, _FEWEST_RECORDS, _FEWEST_IN_ALL = 450, 5, 500
 # Where the concepts in use are many more, machines for a few of them gain too little for their time.
@@ -50,7 +50,7 @@ class CommonClasses:
         fitted = fit_machines(counts, rows, labels[:, chosen], lambda *_: weights, _COST, lambda _: pulse())
         return cls(columns, csr_array(fitted.weights), fitted.shared, csr_array(fitted.excess), fitted.bias)
 
-    def signs(self, counts: csr_array, pairs: Pairs, broader: csr_array) -> dict[str, Vector]:
+    def signs(self, counts: csr_array, pairs: Pairs, broader: csr_array) -> Signs:
         scores = np.zeros((counts.shape[0], len(self.bias) + 1), np.float32)  # the last column is for no machine
         if len(self.bias):
             scores[:, :-1] = self._machines.score(counts) + _MARGIN

@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.subjects.evidence import Signs
-from classifier.subjects.tables import Places, Vector
+from classifier.subjects.tables import Places, Signs, Vector
 
 Table = NDArray[np.float32]  # (candidates, signs); the first sign is the odds that the ranker improves on
 

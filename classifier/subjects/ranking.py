@@ -1,4 +1,8 @@
-"""Ranking a batch's candidates: a first look at all of them, and a second at the best."""
+"""Ranking a batch's candidates: a first look at all of them, and a second at the best.
+
+A stored model's rankers know the signs only by their order. To add or change one, raise the version of model files,
+and go on giving the old signs to old models.
+"""
 
 from dataclasses import dataclass
 
@@ -7,21 +11,23 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from classifier.sparse import row_sums, steps
-from classifier.subjects.evidence import Evidence
+from classifier.subjects.first_look import FirstLook
+from classifier.subjects.query import Query
 from classifier.subjects.ranker import Ranker, Table, first_odds, table_of
+from classifier.subjects.second_look import second_look
 from classifier.subjects.tables import Pairs, Vector
 
 SHORTLIST = 40
 _FOUND = 0.8  # about this share of a record's subjects are among its candidates
 
 
-def first_table(evidence: Evidence) -> tuple[Pairs, Table]:
-    pairs, signs = evidence.first_look()
+def first_table(look: FirstLook) -> tuple[Pairs, Table]:
+    pairs, signs = look.candidates()
     return pairs, table_of(first_odds(signs), signs)
 
 
 def second_table(
-    evidence: Evidence, pairs: Pairs, table: Table, odds: Vector, length: int, allowed: NDArray[np.bool_] | None = None
+    query: Query, pairs: Pairs, table: Table, odds: Vector, length: int, allowed: NDArray[np.bool_] | None = None
 ) -> tuple[Pairs, Table]:
     """The leaders stay among the candidates even if they are not allowed, since the others' chances depend on them."""
     chances = expit(odds)
@@ -29,7 +35,7 @@ def second_table(
     if allowed is not None:
         places = np.union1d(places, pairs.best(chances * allowed[pairs.concepts], length)[0])
     pairs, odds = pairs.only(places), odds[places]
-    signs = {"odds_behind": pairs.behind_best(odds), **evidence.second_look(pairs, chances[places])}
+    signs = {"odds_behind": pairs.behind_best(odds), **second_look(query, pairs, chances[places])}
     return pairs, np.hstack([table_of(odds, signs), table[places]])
 
 
@@ -70,7 +76,7 @@ class Rankers:
     first: Ranker
     second: Ranker
 
-    def rank(self, evidence: Evidence, length: int, several: bool, allowed: NDArray[np.bool_] | None) -> Rankings:
-        pairs, table = first_table(evidence)
-        pairs, table = second_table(evidence, pairs, table, self.first.odds(table), max(length, SHORTLIST), allowed)
+    def rank(self, look: FirstLook, length: int, several: bool, allowed: NDArray[np.bool_] | None) -> Rankings:
+        pairs, table = first_table(look)
+        pairs, table = second_table(look.query, pairs, table, self.first.odds(table), max(length, SHORTLIST), allowed)
         return Rankings.of(pairs, self.second.odds(table), max(length, SHORTLIST), several, allowed)

@@ -66,7 +66,7 @@ class Senses:
 
     def nearest(self, texts: Vectors, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Rows of the texts, each with one of the concepts whose names are most like it."""
-        count, rows = min(count, len(self.of_names)), texts.any(axis=1).nonzero()[0]
+        count, rows = min(count, len(self.of_names)), np.flatnonzero(texts.any(axis=1))
         parts = (texts[part] @ self._of_names.T for part in np.array_split(rows, 1 + len(rows) // _AT_ONCE))
         return rows.repeat(count), np.concatenate([part.argpartition(-count)[:, -count:].ravel() for part in parts])
 

@@ -22,6 +22,7 @@ from classifier.sparse import (
 
 Vector = NDArray[np.float32]
 Places = NDArray[np.intp]
+Signs = dict[str, Vector]  # kinds of evidence, each with a value for every pair of a text and a concept
 
 
 def best_of_product(left: csr_array, right: csr_array, count: int) -> csr_array:
@@ -64,6 +65,11 @@ def weighted(counts: csr_array, weights: Vector) -> csr_array:
 
 def ones(matrix: csr_array) -> csr_array:
     return with_values(matrix, (matrix.data > 0).astype(np.float32))
+
+
+def log_of(values: Vector, least: float) -> Vector:
+    """A logarithm that is 0 for no evidence."""
+    return np.log1p(values / np.float32(least))
 
 
 def column_sums(matrix: csr_array) -> Vector:
@@ -133,7 +139,7 @@ class Pairs:
     def sums(self, places: Places, values: NDArray[Any]) -> Vector:
         return np.bincount(places, values, len(self) + 1)[:-1].astype(np.float32)
 
-    def maxima(self, places: Places, values: Vector) -> Vector:
+    def maxima(self, places: Places, values: NDArray[Any]) -> Vector:
         found = np.zeros(len(self) + 1, np.float32)
         np.maximum.at(found, places, values)
         return found[:-1]

@@ -25,8 +25,9 @@ from classifier.methods.svm import document_counts
 from classifier.model.subject_model import SubjectModel
 from classifier.model.unusual_texts import TextCheck
 from classifier.sparse import indicator, with_values
-from classifier.subjects.evidence import Evidence
+from classifier.subjects.first_look import FirstLook
 from classifier.subjects.neighbours import SimilarRecords
+from classifier.subjects.query import Query
 from classifier.subjects.ranker import PARTS, Ranker, Table
 from classifier.subjects.ranking import SHORTLIST, Rankers, Rankings, first_table, second_table
 from classifier.subjects.reading import SubjectReader, batches
@@ -73,12 +74,13 @@ def train_subjects(
         texts = [examples[row].text for row in held_out.tolist()]
         for own in batches(texts):
             pulse()
-            evidence = Evidence(reader.read(texts[own]), reader.thesaurus, neighbours)
-            batches_held.append(_Batch(held_out[own], evidence, *first_table(evidence)))
+            look = FirstLook.at(texts[own], reader, neighbours)
+            batches_held.append(_Batch(held_out[own], look.query, *first_table(look)))
     rankers, rankings = _learn_rankers(
         batches_held, catalogue.labels, groups, several, partial(progress, 0.6, "Calibrating")
     )
     rows = np.concatenate([np.zeros(0, np.intp), *(held_out for _, held_out in splits)])
+    fits = np.concatenate([np.zeros(0), *(batch.query.crowd for batch in batches_held)])
     batches_held.clear()
     pulse = partial(progress, 0.8, "Learning from all")
     records = Records.learn(catalogue, np.arange(len(examples)), reader.thesaurus, weigh, pulse)
@@ -90,7 +92,7 @@ def train_subjects(
         options=options,
         topics=topics,
         details=details,
-        held_out=_held_out([examples[row] for row in rows.tolist()], groups[rows] == rows, rankings, topics),
+        held_out=_held_out([examples[row] for row in rows.tolist()], groups[rows] == rows, rankings, fits, topics),
         reader=reader,
         neighbours=SimilarRecords(records),
         rankers=rankers,
@@ -173,9 +175,10 @@ def _held_out_parts(examples: list[Example], groups: Rows, folds: int | None) ->
     """As many of the folds as it takes to hold enough records out; all of them if their number was asked for."""
     if len(examples) < _FEWEST_HELD_OUT:
         return []
-    splits, enough = split(examples, groups, folds or _FOLDS), []
+    splits = split(examples, groups, folds or _FOLDS)
     if folds:
         return splits
+    enough: list[tuple[Rows, Rows]] = []
     for training, held_out in splits:
         if sum(len(rows) for _, rows in enough) < _ENOUGH_HELD_OUT:
             # By their keys, so that the next training holds out mostly the same.
@@ -187,7 +190,7 @@ def _held_out_parts(examples: list[Example], groups: Rows, folds: int | None) ->
 @dataclass
 class _Batch:
     rows: Rows
-    evidence: Evidence
+    query: Query
     pairs: Pairs
     table: Table
 
@@ -217,15 +220,18 @@ def _learn_rankers(
     first, first_odds = learn(_FIRST_UNITS)
     for batch, odds in zip(held, first_odds, strict=True):
         pulse()
-        batch.pairs, batch.table = second_table(batch.evidence, batch.pairs, batch.table, odds, SHORTLIST)
-        del batch.evidence
+        batch.pairs, batch.table = second_table(batch.query, batch.pairs, batch.table, odds, SHORTLIST)
     second, last_odds = learn(_SECOND_UNITS)
     rankings = [Rankings.of(batch.pairs, odds, SHORTLIST, several) for batch, odds in zip(held, last_odds, strict=True)]
     return Rankers(first, second), rankings
 
 
 def _held_out(
-    examples: list[Example], first: NDArray[np.bool_], rankings: list[Rankings], topics: tuple[int, ...]
+    examples: list[Example],
+    first: NDArray[np.bool_],
+    rankings: list[Rankings],
+    fits: NDArray[np.float64],
+    topics: tuple[int, ...],
 ) -> HeldOut:
     """`first` is false for all but one of a set of duplicates."""
     ids = np.array([*topics, -1], np.int32)
@@ -240,7 +246,7 @@ def _held_out(
         predicted=[tuple(own[:count]) for _, own, count in rows],
         confidence=np.concatenate([np.zeros(0), *(part.confidence for part in rankings)]),
         evidence=np.array([example.evidence for example in examples], bool) & first,
-        fit=np.zeros(len(examples)),
+        fit=fits,
         disagreement=(1 + (chances * ~right).max(axis=1) - (chances * right).max(axis=1)) / 2,
         topics=topics,
         ranked=ranked,

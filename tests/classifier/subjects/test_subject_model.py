@@ -123,8 +123,14 @@ def test_a_text_with_nothing_to_go_by_gets_no_subject(model, text, problem):
 
 def test_a_classification_gives_one_class_whose_rivals_share_what_is_left():
     tree = [replace(concept, broader=(concept.topic // 10,)) for concept in concepts()]
-    model = train(records(400, each=1), "en", concepts=tree + [Concept(group) for group in range(100, 140)])
+    model = train(records(600, each=1), "en", concepts=tree + [Concept(group) for group in range(100, 140)])
     new = records(100, seed=1, each=1)
     predictions = model.predict([one.text for one in new], 40)
     assert np.mean([p.topics == one.topics for p, one in zip(predictions, new, strict=True)]) > 0.95
     assert max(sum(dict(prediction.ranking).values()) for prediction in predictions) < 1.0001
+
+
+def test_a_text_that_is_unlike_every_record_gets_no_subject_assigned_however_plainly_it_names_one(model):
+    policy = find_policy(model.held_out, 0.8, Terms(subjects=True))
+    usual, strange = model.predict([NEW[1].text, Text(name_of(NEVER_USED), "")], 15)
+    assert (policy.reason(usual), policy.reason(strange), strange.topics) == ("", "unsure", (NEVER_USED,))
