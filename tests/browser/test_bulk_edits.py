@@ -28,7 +28,7 @@ def test_ticks_on_two_pages_are_edited_and_the_edit_is_undone(page, demo):
     page.get_by_role("combobox", name="The only topics").fill("Medicine")  # and not picked
     assert_accessible(page)
     page.get_by_role("button", name="Preview").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Replace all topics by Medicine")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Replace all topics by 610 Medicine")
     assert_accessible(page)
     page.get_by_role("button", name="Change 20 documents").dblclick()
     expect(page.get_by_role("button", name="Undo")).to_be_visible()

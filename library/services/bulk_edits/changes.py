@@ -17,16 +17,16 @@ class Effect(models.TextChoices):
 
     ACCEPTS = (
         "accepts_models_topics",
-        _("Keep topics that a model gave. Those then count as accepted in bulk, and models learn from them."),
+        _("Topics that a model gave them stay, and then count as accepted in bulk. Models learn from those."),
     )
-    FILES = "files", _("Have no topic here yet. They are filed under only these, and no longer wait for review.")
-    EMPTIES = "loses_last_topic", _("Lose their last topic and go to review. No model files them again.")
+    FILES = "files", _("They have no topic here yet. They are filed under only these, and no longer wait for review.")
+    EMPTIES = "loses_last_topic", _("They lose their last topic and go to review. No model files them again.")
     ENDS_EVIDENCE = (
         "ends_evidence",
-        _("Were filed one by one. Models still learn from them, but they no longer count as evidence of precision."),
+        _("Models still learn from them, but their topics no longer count as evidence of precision."),
     )
-    OVERWRITES = "overwrites", _("Have another value now, which is replaced.")
-    REFILES = "refiles", _("Lose what a model decided, and are classified again in the new language.")
+    OVERWRITES = "overwrites", _("They have another value now, which is replaced.")
+    REFILES = "refiles", _("They lose what a model decided, and are classified again in the new language.")
 
 
 @dataclass(frozen=True)

@@ -86,12 +86,6 @@ class Figures:
         return self.filed["model"] - self.reviewed_later
 
     @property
-    def share_saved(self) -> float | None:
-        """Of the documents that came without topics and were filed."""
-        wanted = self.filed.total() - self.filed["import"]
-        return self.reviews_saved / wanted if wanted else None
-
-    @property
     def precision(self) -> float | None:
         return self.right / self.checked if self.checked else None
 

@@ -119,7 +119,9 @@ def without_overruled(record: Record) -> Record:
     said = stated_in(Record(rights=record.rights, metadata=record.metadata))
     if said == Stated() or not is_unsaid(record, replace(said, access=said.access or record.access)):
         return record
-    metadata = {key: value for key, value in record.metadata.items() if stated_in(Record(metadata={key: value})) == Stated()}
+    metadata = {
+        key: value for key, value in record.metadata.items() if stated_in(Record(metadata={key: value})) == Stated()
+    }
     rights = "\n".join(_about_copyright(record.rights.split("\n")))
     edited = (*record.history.edited_fields, *(["rights"] if rights != record.rights else []))
     return replace(record, rights=rights, metadata=metadata, history=replace(record.history, edited_fields=edited))
