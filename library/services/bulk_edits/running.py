@@ -48,7 +48,8 @@ def _tally(steps: Sequence[Step], asked: int) -> Counter[str]:
 
 
 def preview(edit: BulkEdit, after_batch: Callable[[float], None] = lambda _share: None) -> None:
-    ids, examples = _ids(edit), []
+    ids = _ids(edit)
+    examples: list[int] = []
     outcomes: Counter[str] = Counter()
     effects: Counter[str] = Counter()
     for first in range(0, len(ids), BATCH):

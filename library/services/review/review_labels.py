@@ -48,7 +48,7 @@ def give(document: Document, scheme_id: int, topics: Sequence[int], user: User, 
     return earlier
 
 
-def take_back(decided: Sequence[tuple[Document, Sequence[Earlier]]], user: User) -> None:
+def take_back(decided: Sequence[tuple[Document, Sequence[Earlier]]], user: User | None) -> None:
     """Give locked documents their earlier labels. Their history keeps both the decision and its undoing."""
     by_scheme: dict[int, dict[Document, Earlier]] = defaultdict(dict)
     for document, replaced in decided:
@@ -60,7 +60,7 @@ def take_back(decided: Sequence[tuple[Document, Sequence[Earlier]]], user: User)
         _take_back_in(scheme_id, states, user)
 
 
-def _take_back_in(scheme_id: int, states: dict[Document, Earlier], user: User) -> None:
+def _take_back_in(scheme_id: int, states: dict[Document, Earlier], user: User | None) -> None:
     tree, history, restored = current_tree(scheme_id), [], placements.in_scheme(list(states), scheme_id)
     for placed, earlier in zip(restored, states.values(), strict=True):
         label = labels.set_label(placed, tree.live_ids(earlier["topics"]), earlier["source"] or LabelSource.REVIEW)
