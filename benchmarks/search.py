@@ -5,6 +5,7 @@ chosen on one half of the queries; `--tuning` scores only that.
 """
 
 import argparse
+import logging
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -28,6 +29,8 @@ _WORD = re.compile(r"\w+")
 def by_bm25(documents: Records, spell: Callable[[str], str], language: str | None) -> Callable[[str], list[str]]:
     """With a language, it has Classmark's stop words and Snowball's stems."""
     import bm25s
+
+    logging.getLogger("bm25s").setLevel(logging.WARNING)
 
     def words(text: str) -> list[str]:
         if language is None:

@@ -154,11 +154,11 @@ class _Parser:
 def _combined(choices: list[list[Condition]]) -> Condition | None:
     if len(choices) < 2:
         return _all(choices[0]) if choices else None
-    # In `teacher OR tutor -university`, what is ruled out at the end is ruled out of both.
+    # In `teacher OR tutor -university year:2020`, the limits at the end hold for both.
     *earlier, last = choices
-    kept = [part for part in last if not isinstance(part, Not)]
-    if kept and not any(isinstance(part, Not) for choice in earlier for part in choice):
-        return _all([Either(tuple(map(_all, [*earlier, kept]))), *(part for part in last if isinstance(part, Not))])
+    kinds = {Not, Years} - {type(part) for choice in earlier for part in choice}
+    if kept := [part for part in last if type(part) not in kinds]:
+        return _all([Either(tuple(map(_all, [*earlier, kept]))), *(part for part in last if type(part) in kinds)])
     return Either(tuple(map(_all, choices)))
 
 

@@ -40,6 +40,8 @@ def test_operators_brackets_prefixes_and_years_find_what_was_asked():
         '"university teacher" OR "happy school"': "d",
         "-teacher -title:either": "c d",
         "title:(either OR school)": "e",
+        "teacher OR library year:2000..": "b c",
+        "teacher year:1990 OR library year:2001": "a c",
         "univ*": "b c",
         "universit* -librar*": "b",
         "happy*": "d",
