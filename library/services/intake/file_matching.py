@@ -20,18 +20,13 @@ _ISBN = re.compile(r"(?:97[89]-?)?(?:\d-?){9}[\dxX]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _BETWEEN_NAMES = re.compile(r"[;|\n]")
 _BEFORE_SUFFIX = re.compile(r"[-_ .(]+")
+_DEEPEST = 8  # folders of a path that are compared
 _FIELDS = ("id", "external_id", "identifiers", "metadata", "filename", "original_id", "further_files", "fingerprint")
 
 
 class Match(NamedTuple):
     documents: set[int]
     is_supplement: bool = False  # named after another file, as 17_appendix.pdf is after 17.pdf
-
-
-class _Holder(NamedTuple):
-    document: int
-    sha256: str
-    came_as_it: bool  # it was made from that file, and not given it afterwards
 
 
 def matches(files: Mapping[str, Attachment], by: str, source: str, tick: Callable[[], None]) -> dict[str, Match]:
@@ -47,7 +42,7 @@ def matches(files: Mapping[str, Attachment], by: str, source: str, tick: Callabl
         tick()
         by_id = set() if by == "name" else index.with_id(path.name) or index.with_id(path.stem)
         by_name = set() if by == "id" else index.naming(path, files[key])
-        found[key] = Match(by_id & by_name or by_id | by_name)
+        found[key] = Match((by_id & by_name or by_id | by_name) if by_id else by_name)
     _add_supplements(found, paths)
     if by == "auto":
         _add_folders(found, paths, index)
@@ -105,8 +100,11 @@ class _Index:
         self._endings = tuple({path.suffix.lower() for path in paths if path.suffix})
         self._ids: dict[str, dict[int, str]] = defaultdict(dict)
         self._identifiers: dict[str, set[int]] = defaultdict(set)
-        self._named: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        self._holders: dict[str, list[_Holder]] = defaultdict(list)
+        self._named: dict[str, set[int]] = defaultdict(set)  # by each tail of a path that a record gives
+        self._holders: dict[str, set[int]] = defaultdict(set)  # by the name of a file that it has
+        # By that name and its SHA-256: all that have it, and those that were not made from it but given it later.
+        self._same: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self._given: dict[tuple[str, str], set[int]] = defaultdict(set)
         documents = Document.objects.live().filter(**{"source": source} if source else {}).order_by("id")
         last = 0
         while rows := list(documents.filter(pk__gt=last).values(*_FIELDS)[:5000]):
@@ -124,12 +122,14 @@ class _Index:
         stated = [*self._file_names([row["identifiers"], row["metadata"]]), *([] if main else [row["filename"]])]
         for path in filter(None, stated):
             path = loosely(path).replace("\\", "/")
-            if (name := path.rpartition("/")[2]) in self._names:
-                self._named[name].append((number, path))
+            for tail in _tails(path) if path.rpartition("/")[2] in self._names else ():
+                self._named[tail].add(number)
         for file in [{"name": row["filename"], "sha256": main}, *row["further_files"]] if main else ():
             if (name := loosely(file["name"])) in self._names:
-                came_as_it = row["fingerprint"] == UUID(file["sha256"][:32])
-                self._holders[name].append(_Holder(number, file["sha256"], came_as_it))
+                self._holders[name].add(number)
+                self._same[name, file["sha256"]].add(number)
+                if row["fingerprint"] != UUID(file["sha256"][:32]):
+                    self._given[name, file["sha256"]].add(number)
 
     def _file_names(self, value: Any) -> Iterator[str]:
         if isinstance(value, dict | list):
@@ -148,28 +148,29 @@ class _Index:
         return exact or set(ids) or self._identifiers.get(key, set())
 
     def naming(self, path: PurePosixPath, file: Attachment) -> set[int]:
-        """The records that were given this very file before, or else those whose names for it agree furthest."""
-        given = [holder for holder in self._holders.get(loosely(path.name), ()) if not holder.came_as_it]
-        if given and (same := _with_same_bytes(given, file)):
-            return same
-        named = self._named.get(loosely(path.name)) or self._named.get(loosely(path.stem), [])
-        folders = loosely(str(path)).split("/")[-2::-1]
-        agreement = {(number, stated): _in_common(folders, stated.split("/")[-2::-1]) for number, stated in named}
-        best = max(agreement.values(), default=0)
-        return {number for (number, _stated), count in agreement.items() if count == best}
+        """The records that were given this very file before, or else those whose paths for it agree furthest."""
+        name = loosely(path.name)
+        tails = [*_tails(loosely(str(path))), loosely(path.stem)]
+        named = next((self._named[tail] for tail in tails if tail in self._named), set())
+        # Each record's folder may hold the same licence, so there the bytes tell nothing.
+        if name in self._holders and (named or not self.with_id(path.parent.name)):
+            return self._given.get((name, _checksum(file)), named)
+        return named
 
     def holding(self, path: PurePosixPath, file: Attachment) -> set[int]:
-        holders = self._holders.get(loosely(path.name), [])
-        return (len(holders) > 1 and _with_same_bytes(holders, file)) or {holder.document for holder in holders}
+        """The documents that have this file, or else one of its name."""
+        if (name := loosely(path.name)) not in self._holders:
+            return set()
+        return self._same.get((name, _checksum(file)), self._holders[name])
 
 
-def _with_same_bytes(holders: list[_Holder], file: Attachment) -> set[int]:
+def _checksum(file: Attachment) -> str:
     with suppress(FormatError):  # the report says so when its turn comes
-        sha256 = originals.store(file, dry_run=True).sha256
-        return {holder.document for holder in holders if holder.sha256 == sha256}
-    return set()
+        return originals.store(file, dry_run=True).sha256
+    return ""
 
 
-def _in_common(ours: list[str], theirs: list[str]) -> int:
-    pairs = list(zip(ours, theirs, strict=False))
-    return next((place for place, (one, other) in enumerate(pairs) if one != other), len(pairs))
+def _tails(path: str) -> list[str]:
+    """The longest first: a/b.pdf, b.pdf."""
+    parts = path.split("/")[-_DEEPEST:]
+    return ["/".join(parts[start:]) for start in range(len(parts))]

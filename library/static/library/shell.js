@@ -75,7 +75,9 @@ const FOCUSABLE = "a, button, summary, input, select, textarea";
 const lastSeen = new Map([...document.querySelectorAll("[data-refresh]")].map((part) => [part.id, part.outerHTML]));
 
 function renew(part, fresh) {
-  if (!fresh && "reloadWhenGone" in part.dataset) location.reload();
+  // A reload would forget a chosen file, or break off its upload.
+  const isInUse = sent || [...document.querySelectorAll("[type=file]")].some((input) => input.files.length);
+  if (!fresh && "reloadWhenGone" in part.dataset && !isInUse) location.reload();
   if (!fresh || lastSeen.get(part.id) === fresh.outerHTML) return;
   lastSeen.set(part.id, fresh.outerHTML);
   const focused = [...part.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);

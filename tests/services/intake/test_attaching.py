@@ -66,6 +66,13 @@ def test_a_numbered_box_of_scans_is_no_records_folder():
     assert (counts(attach("3/17.txt", "3/unknown.txt", by="id")), held()) == ((0, 1, 0, 1), [[], ["17.txt"]])
 
 
+def test_a_file_that_every_records_folder_has_goes_to_each():
+    records({"id": "a"}, {"id": "b"})
+    for key in "ab":
+        run_import("files.zip", zipped({f"{key}/licence.txt": "Free to use."}), attach="auto")
+    assert held() == [["licence.txt"]] * 2
+
+
 def test_sending_the_files_or_the_records_again_changes_nothing():
     entries = {"id": "1"}, {"original_file_name": "a/x.txt"}, {"original_file_name": "b/x.txt"}
     records(*entries)
