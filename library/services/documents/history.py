@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import zip_longest
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils.text import Truncator, capfirst
@@ -76,7 +77,7 @@ def _changed(version: Version, files: list[File]) -> Event:
     for name in (*CATALOGUE_FIELDS, *ACCESS_FIELDS, "external_id", "source", "filename", "further_files", *_CONTENTS):
         if name in version.fields:
             title = _CONTENTS.get(name) or Document._meta.get_field(name).verbose_name  # type: ignore[union-attr]
-            value = version.fields[name] or ""
+            value: Any = version.fields[name] or ""
             value = [file["name"] for file in value] if name == "further_files" else value
             value = Access(value).label if name == "access" else value
             written = as_text(value)[: 2 * _SHOWN_CHARACTERS]
