@@ -29,6 +29,8 @@ from library.models.placements import Filing, Placed, Placement, Reason
 from library.models.preferences import Preferences
 from library.models.promise import CheckRound, SpotCheck, Tightening
 from library.models.proposals import Grouping, ProposalState, ProposedTopic, TypicalDocument
+from library.models.publications import Merge, Publication
+from library.models.repositories import Repository
 from library.models.review import Hold
 from library.models.schemes import MAIN, Kind, Scheme
 from library.models.search import SearchEntry, WordPairs
@@ -82,6 +84,7 @@ __all__ = [
     "LabelSource",
     "LoginAttempt",
     "Masthead",
+    "Merge",
     "Original",
     "Outcome",
     "Placed",
@@ -91,7 +94,9 @@ __all__ = [
     "Processing",
     "ProposalState",
     "ProposedTopic",
+    "Publication",
     "Reason",
+    "Repository",
     "Scheme",
     "SearchEntry",
     "SimilarityKey",

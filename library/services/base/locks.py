@@ -33,6 +33,8 @@ class Lock(IntEnum):
     BARRED_WORDS = 17
     # Exclusive to merge segments of the search index. Nobody waits for it.
     SEARCH_MERGE = 18
+    # Shared by whoever changes a public document; exclusive to turn the catalogue on. Triggers take it by this number.
+    PUBLISHING = 19
 
 
 def share(lock: Lock) -> None:
