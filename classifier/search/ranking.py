@@ -209,4 +209,4 @@ def _likeness(opened: Opened, scores: NDArray[Any]) -> NDArray[np.float64]:
     shares = np.zeros(len(scores))
     shares[leaders] = (scores[leaders] / scores.max()) ** 4
     centre = np.bincount(words, values * shares[owners]) / shares.sum()
-    return np.bincount(owners, values * centre[words])
+    return np.bincount(owners, values * centre[words]).astype(np.float64)

@@ -91,7 +91,7 @@ class Lengths:
 
     def _shares(self, name: str, places: Places) -> Scores:
         """What one occurrence of a word counts there."""
-        return 1 / (1 - LENGTH_EFFECT + self._steps[name] * self._lengths[name].take(places))
+        return np.reciprocal(1 - LENGTH_EFFECT + self._steps[name] * self._lengths[name].take(places), dtype=np.float32)
 
     def counts(self, places: Places, hits: NDArray[np.uint16]) -> Scores:
         counts = (hits & postings.MOST_IN_TEXT) * self._shares("text", places)

@@ -133,10 +133,11 @@ class Listing:
             return list(ids.order_by("id")[self._count - stop : self._count - start])[::-1]
         return list(ids.order_by("-id")[start:stop])
 
-    def facets(self, *, subtopics_only: bool = False, named: int = FACETED) -> Facets:
+    def facets(self, *, subtopics_only: bool = False, named: int = FACETED, counted: int = FACETED) -> Facets:
         """With `subtopics_only`, a scheme in which a topic was chosen need have only that topic's subtopics counted.
 
         Authors, types and keywords have no stored counts, and are counted on the first `named` documents.
+        The others are counted on the first `counted`, where no stored count serves.
         """
         counts = Facets()
         if not self._count:
@@ -152,12 +153,12 @@ class Listing:
         read = (
             self._documents
             if whole
-            else Document.objects.filter(pk__in_array=self._unsorted(0, min(FACETED, self._count)))
+            else Document.objects.filter(pk__in_array=self._unsorted(0, min(counted, self._count)))
         )
         if not self._counted:
             counts.add_fields_of(read)
         counts.add_topics_of(read, scheme_ids)
-        if not (whole or (self.count_is_exact and self._count <= FACETED)):
+        if not (whole or (self.count_is_exact and self._count <= counted)):
             counts.partly = set(scheme_ids)
             counts.exact = self._counted is not None
         return counts

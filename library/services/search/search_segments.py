@@ -201,7 +201,7 @@ def _due(index: Snapshot) -> list[int]:
     stale = index.ids[~index.live]
     held = ids_of(Document.objects.filter(pk__in_array=stale.tolist()))
     purged = np.isin(index.ids, np.setdiff1d(stale, held))
-    for key, own in index.bounds.items():
-        if purged[own].any() or 1 - index.live[own].mean() > _STALE_SHARE:
+    for key, bounds in index.bounds.items():
+        if purged[bounds].any() or 1 - index.live[bounds].mean() > _STALE_SHARE:
             return [key]
     return []
