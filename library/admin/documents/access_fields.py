@@ -9,7 +9,7 @@ from library.models import Access
 
 
 def access_field(**options: Any) -> forms.ChoiceField:
-    usual = {
+    usual: dict[str, Any] = {
         "label": _("access"),
         "choices": Access.choices,
         "help_text": _("Who may see it once it is archived. The public need the public catalogue to be on."),

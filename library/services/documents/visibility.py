@@ -14,7 +14,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.query import ModelIterable
 from django.utils import timezone
 
-from library.formats.internal_fields import open_marc, open_metadata
+from library.formats.internal_fields import open_metadata
 from library.formats.record import Record
 from library.formats.records.values.access import is_stricter
 from library.models import Access, Content, Document, Status
@@ -77,7 +77,9 @@ class Visibility:
         """An exported record as they may have it. `document` is its own, as `documents` loaded it."""
         if self.is_staff:
             return record
-        marc = open_marc(record.marc, with_contents=not document.withheld)
+        from library.formats.records.marc.internal import open_marc  # pymarc, which most commands do without
+
+        marc = record.marc and open_marc(record.marc, with_contents=not document.withheld)
         shown = replace(record, metadata=open_metadata(record.metadata), marc=marc, unknown_headings={})
         if not document.withheld:
             return shown

@@ -2,9 +2,10 @@
 
 import pytest
 
-from library.formats.internal_fields import internal_values, open_marc, open_metadata
+from library.formats.internal_fields import internal_values, open_metadata
 from library.formats.record import Record
 from library.formats.records.marc import kept
+from library.formats.records.marc.internal import open_marc
 from library.formats.records.values.access import with_access
 from tests.formats.records.test_dspace import described
 from tests.importing import lines, table, zipped

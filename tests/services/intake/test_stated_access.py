@@ -159,9 +159,16 @@ def test_it_is_set_on_the_form_by_the_api_beside_an_upload_and_in_the_settings(a
     document = add(title="Rye")
     assert (held(), api.get("/api/v1/settings/").json()["public_catalogue"]) == ([("staff", None)], False)
     form = {"revision": document.revision, "access": "public", "initial-access": "staff", "embargo_until": "2090-05-01"}
-    assert "as 2030-12-31" in admin_client.post(f"/admin/documents/{document.pk}/edit/", form | {"embargo_until": "1/5/90"}).text
+    assert (
+        "as 2030-12-31"
+        in admin_client.post(f"/admin/documents/{document.pk}/edit/", form | {"embargo_until": "1/5/90"}).text
+    )
     page = admin_client.post(f"/admin/documents/{document.pk}/edit/", form, follow=True).text
-    assert (held(), "Under embargo" in page, "Changed: Access, Embargo until" in page) == ([("public", DAY)], True, True)
+    assert (held(), "Under embargo" in page, "Changed: Access, Embargo until" in page) == (
+        [("public", DAY)],
+        True,
+        True,
+    )
     address = f"/api/v1/documents/{document.pk}/"
     assert api.patch(address, {"access": "all"}, format="json").status_code == 400
     assert api.patch(address, {"embargo_until": None}, format="json").json()["embargo_until"] is None

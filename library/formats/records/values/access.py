@@ -10,6 +10,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
+import orjson
+
 from library.formats.internal_fields import words_of
 from library.formats.record import Record, as_text
 from library.formats.records.values.dates import iso_date, needs_order
@@ -115,7 +117,7 @@ def in_dublin_core(record: Record) -> tuple[list[str], list[str]]:
 
 
 def without_overruled(record: Record) -> Record:
-    """For a format that cannot rank statements: without those in its rights and other fields, if they no longer hold."""
+    """For a format that cannot rank statements: without those of its rights and other fields that no longer hold."""
     said = stated_in(Record(rights=record.rights, metadata=record.metadata))
     if said == Stated() or not is_unsaid(record, replace(said, access=said.access or record.access)):
         return record
@@ -194,15 +196,13 @@ class _Reading:
             self.embargo(text)
 
     def marc(self, written: str) -> None:
-        from library.formats.records.marc import kept
-
-        for note in marc.get_fields("506") if (marc := kept.loads(written)) else ():
-            for day in (days := note.get_subfields("g")):
+        for indicator, subfields in _notes_in(written):
+            terms, codes, days, links = ([text for code, text in subfields if code == own] for own in "afgu")
+            for day in days:
                 self.embargo(day)
-            codes, terms = note.get_subfields("f"), note.get_subfields("a")
             # In a cataloguer's own words, "restricted" does not say to whom.
             clear = [text for text in terms if _ACCESS.sub("", words_of(text)).strip() != "restricted"]
-            by_code = any([*map(self._understood, codes), *map(self._coded, note.get_subfields("u"))])
+            by_code = any([*map(self._understood, codes), *map(self._coded, links)])
             unclear = [text for text in terms if not (text in clear and self._understood(text))]
             for text in unclear:
                 if _EMBARGO.search(words_of(text)):
@@ -210,10 +210,10 @@ class _Reading:
             unclear = [text for text in unclear if not _EMBARGO.search(words_of(text))]
             if by_code or (terms and not unclear):
                 continue
-            if note.indicator1 == "0" and not _CLOSED.search(words_of(" ".join([*unclear, *codes]))):
+            if indicator == "0" and not _CLOSED.search(words_of(" ".join([*unclear, *codes]))):
                 self.levels.add(PUBLIC)
             elif unclear or codes or not days:
-                self._close(note.value() or "506")
+                self._close(" ".join(text for _code, text in subfields) or "506")
 
     def _understood(self, text: str) -> bool:
         if meaning := _meaning(words_of(text)):
@@ -261,6 +261,18 @@ class _Reading:
             "Set its access by hand, or write staff, readers or public."
         )
         self.notes.append(note % {"text": text[:100]})
+
+
+def _notes_in(marc: str) -> list[tuple[str, list[tuple[str, str]]]]:
+    """The first indicator and the subfields of each 506 in MARC-in-JSON. Any record may have a key called "marc"."""
+    try:
+        notes = [entry["506"] for entry in orjson.loads(marc)["fields"] if "506" in entry]
+        return [
+            (note["ind1"], [(code, str(text)) for part in note["subfields"] for code, text in part.items()])
+            for note in notes
+        ]
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return []
 
 
 def _meaning(words: str) -> str:
