@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from library.models import ACCESS_FIELDS, MAIN, Dismissal, Document, Filing, locked
 from library.models.documents import DocumentQuerySet
 from library.services.base.errors import ChangedMeanwhile
-from library.services.documents import bin, editing, file_editing, near_duplicates, placements
+from library.services.documents import bin, editing, file_editing, near_duplicates, placements, publications
 from library.services.documents.visibility import stricter
 from library.services.review import review_labels
 from library.services.review.review_queue import Before, Order, ReviewQueue
@@ -45,6 +45,7 @@ class NearDuplicates(ReviewQueue):
             before["access"] = _close_like(binned, kept, user) if before["files"] else {}
             before["earlier_revision"] = earlier[0].revision
             bin.trash(Document.objects.filter(pk=binned.pk))
+            publications.note_merge(binned, kept)
         later.update(revision=F("revision") + 1)
         return before
 
