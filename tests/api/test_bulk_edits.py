@@ -1,5 +1,3 @@
-import pytest
-
 from library.models import BulkEdit, Document
 from library.services.bulk_edits.field_change import SETTABLE, as_json
 from tests.bulk_editing import run_jobs
