@@ -64,6 +64,8 @@ class DocumentForm(forms.Form):
     def _show(self, name: str, value: Any) -> None:
         field = self.fields[name]
         self.initial[name] = field.written(value) if isinstance(field, Text) else value
+        if name == "embargo_until":  # as it is sent back, in every language
+            self.initial[name] = str(value or "")
 
     def clean_date(self) -> str:
         if (date := typed_date(self.cleaned_data["date"])) is None:
