@@ -133,13 +133,13 @@ class Listing:
             return list(ids.order_by("id")[self._count - stop : self._count - start])[::-1]
         return list(ids.order_by("-id")[start:stop])
 
-    def facets(self, *, subtopics_only: bool = False, named: int = FACETED, counted: int = FACETED) -> Facets:
+    def facets(self, *, subtopics_only: bool = False, named: int = FACETED, counted: int | None = None) -> Facets:
         """With `subtopics_only`, a scheme in which a topic was chosen need have only that topic's subtopics counted.
 
         Authors, types and keywords have no stored counts, and are counted on the first `named` documents.
         The others are counted on the first `counted`, where no stored count serves.
         """
-        counts = Facets()
+        counts, counted = Facets(), counted or FACETED
         if not self._count:
             return counts
         counts.add_names_of(self._unsorted(0, min(named, self._count)), self._chosen.text_hidden)
