@@ -4,7 +4,7 @@ import asyncio
 import logging
 import tempfile
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import Any, cast
 
 from django.http import HttpResponseBase
@@ -17,6 +17,7 @@ from workers.clients import SECONDS_TO_SEND, SECONDS_TO_TAKE, Client, Room
 from workers.environ import environ_of
 from workers.gate import SMALL_BYTES, Gate
 from workers.replies import PIECE_BYTES, Pieces, Reply
+from workers.strangers import Strangers
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +25,8 @@ Application = Callable[[dict[str, Any], Callable[..., Any]], HttpResponseBase]
 
 UNSENT_BYTES = 512 * MB
 _unsent = Room(lambda: UNSENT_BYTES)
+_unsent_to_public = Room(lambda: UNSENT_BYTES // 2)
+_strangers = Strangers()
 answering: set[asyncio.Task[None]] = set()
 
 
@@ -111,17 +114,27 @@ class Exchange(httputil.HTTPMessageDelegate):
     async def _ask_and_send(self) -> None:
         lane = lanes.lane_of(self._environ)
         try:
-            reply = await lane.run(self._ask_django)
+            if lane is not lanes.PUBLIC:
+                return await self._ask_in(lane, nullcontext(), _unsent)
+            with _strangers.admitted(self._client, self._environ["REMOTE_ADDR"]) as turn:
+                return await self._ask_in(lane, turn, _unsent_to_public)
         finally:
             self._forget_body()
+
+    async def _ask_in(self, lane: lanes.Lane, turn: AbstractAsyncContextManager[None], unsent: Room) -> None:
+        async with turn:
+            reply = await lane.run(self._ask_django)
+        self._forget_body()
+        if lane is lanes.PUBLIC and isinstance(reply.body, Pieces):
+            reply.body.lane = lanes.PUBLIC_FILES
         try:
             # The reply to a change is sent even over the budget of memory: the client must learn that it was made.
             needs_room = reply.held_bytes > SMALL_BYTES and lane is not lanes.WRITING
-            if needs_room and not _unsent.take(self._client, min(reply.held_bytes, UNSENT_BYTES // 2)):
+            if needs_room and not unsent.take(self._client, min(reply.held_bytes, UNSENT_BYTES // 2)):
                 raise lanes.Crowded
             await self._send(reply)
         finally:
-            _unsent.leave(self._client)
+            unsent.leave(self._client)
             if isinstance(reply.body, Pieces):
                 # Not awaited, as the client has the whole file and may be sending its next request.
                 reply.body.lane.run_later(reply.body.close)

@@ -11,6 +11,7 @@ from django.conf import settings
 Result = TypeVar("Result")
 
 _POSTED_TO_READ = re.compile(r"/api/v1/classify/|/annif/v1/projects/[^/]+/suggest|/admin/logout/|/i18n/")
+_PUBLIC = re.compile(r"/(catalogue|oai)(/|$)|/sitemap[^/]*\.xml$|/robots\.txt$")
 
 
 class Crowded(Exception):
@@ -41,10 +42,13 @@ class Lane:
 
 HEALTH = Lane("health", 2, patience=60)
 STRANGERS = Lane("strangers", 3, patience=60)  # requests without a login, and logging in
+# The catalogue and its feeds, whoever asks. Threads share the processor, so these are few.
+PUBLIC = Lane("public", 2, patience=30)
 READING = Lane("reading", 6, patience=300)
 WRITING = Lane("writing", 6, patience=15)  # these may all be waiting for a lock
 # A download uses a thread only to read its next piece, not while the client receives it.
 FILES = Lane("files", 8)
+PUBLIC_FILES = Lane("public files", 4)
 EXPORTS = Lane("exports", 2)
 
 
@@ -52,6 +56,8 @@ def lane_of(environ: dict[str, Any]) -> Lane:
     path = environ["PATH_INFO"]
     if path == "/healthz":
         return HEALTH
+    if _PUBLIC.match(path):
+        return PUBLIC
     has_session = f"{settings.SESSION_COOKIE_NAME}=" in environ.get("HTTP_COOKIE", "")
     if path == "/admin/login/" or not (has_session or "HTTP_AUTHORIZATION" in environ):
         return STRANGERS

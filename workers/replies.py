@@ -15,6 +15,7 @@ from library.formats.limits import MB
 from library.machine import outages
 from workers import lanes
 from workers.gate import Refused
+from workers.strangers import TooMany
 
 logger = logging.getLogger(__name__)
 
@@ -72,6 +73,11 @@ class Reply:
             if isinstance(error, lanes.Crowded):
                 cause = _("The library is busy with other requests. Nothing was changed. Try again in a minute.")
                 response = outages.unavailable(request, cause)
+            elif isinstance(error, TooMany):
+                response = outages.unavailable(request, _("Too many requests came from your address. Wait a moment."))
+                response["Retry-After"] = str(error.seconds)
+                if not request.path.startswith("/oai"):  # OAI-PMH tells harvesters to wait with 503
+                    response.status_code = 429
             elif isinstance(error, Refused):
                 response = JsonResponse({"detail": str(error.cause)}, status=error.status)
             elif outages.is_outage(error):

@@ -83,6 +83,13 @@ def time_zone() -> str:
         return "UTC"
 
 
+def public_rate() -> int:
+    chosen = os.environ.get("CLASSMARK_PUBLIC_RATE", "").strip() or "600"
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", chosen):
+        raise StartError(f"CLASSMARK_PUBLIC_RATE is {chosen!r}. Give a number of requests a minute, such as 600.")
+    return int(chosen)
+
+
 def watch_seconds() -> float:
     chosen = os.environ.get("CLASSMARK_WATCH_SECONDS", "").strip() or "5"
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", chosen):

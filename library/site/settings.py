@@ -48,6 +48,7 @@ MIDDLEWARE = [
     "library.web.attribution.middleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "library.web.ranges.middleware",
     "library.machine.outages.OutageMiddleware",
 ]
 
@@ -97,6 +98,7 @@ WHITENOISE_USE_FINDERS = True
 # The public address, and TLS
 
 PUBLIC_URL = environment.public_url()
+PUBLIC_RATE = environment.public_rate()
 BEHIND_TLS = PUBLIC_URL.startswith("https://")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:

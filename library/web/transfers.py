@@ -19,9 +19,13 @@ from library.formats.record import Attachment, Record
 from library.formats.records import is_collection
 from library.formats.records.source import ReadOptions
 from library.formats.records.values.fields import record_from, storable
-from library.models import Document
+from library.models import Document, Masthead
+from library.services.base import masthead
 from library.services.documents import file_lists
 from library.services.files.originals import open_original
+
+# By the type that the library found in the file's bytes, never by its name. SVG and HTML can hold scripts.
+SHOWN_AS = {"application/pdf": "frame", "image/png": "image", "image/jpeg": "image", "image/webp": "image"}
 
 
 def attachment_of(upload: UploadedFile) -> Attachment:
@@ -71,9 +75,22 @@ def download(document: Document, sha256: str = "", *, earlier: bool = False) -> 
     own = document.media_type if sha256 == document.original_id else ""
     media_type = own or document.held_files.filter(original=sha256).values_list("media_type", flat=True).first()
     try:
-        return attachment(open_original(sha256), file["name"], media_type or "application/octet-stream")
+        reply = attachment(open_original(sha256), file["name"], media_type or "application/octet-stream")
     except FileNotFoundError as error:
         raise Http404("The file is missing from the library's storage.") from error
+    # With the tag it is served in ranges. A browser asks again each time, since its access may have changed.
+    reply["ETag"], reply["Cache-Control"] = f'"{sha256}"', "private, no-cache"
+    return reply
+
+
+def inline(reply: FileResponse) -> FileResponse:
+    """A download to look at in the browser, if it is of a type that cannot run as one of this site's pages."""
+    if reply["Content-Type"] in SHOWN_AS:
+        reply["Content-Disposition"] = reply["Content-Disposition"].replace("attachment", "inline", 1)
+        reply["X-Frame-Options"] = "SAMEORIGIN"
+        # Browsers do not open their PDF viewer in a sandbox.
+        reply["Content-Security-Policy"] = "script-src 'none'; form-action 'none'; frame-ancestors 'self'"
+    return reply
 
 
 def attachment(stream: IO[bytes], name: str, media_type: str = "application/octet-stream") -> FileResponse:
@@ -81,6 +98,14 @@ def attachment(stream: IO[bytes], name: str, media_type: str = "application/octe
     response = FileResponse(stream, as_attachment=True, filename=" ".join(name.split()), content_type=media_type)
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"
     return response
+
+
+def logo() -> FileResponse:
+    """An <img> shows an attachment too. Opened by itself, an SVG file cannot run."""
+    picture = bytes(Masthead.objects.values_list("logo", flat=True).first() or b"")
+    if not picture:
+        raise Http404("The library has no logo.")
+    return attachment(io.BytesIO(picture), "logo", masthead.media_type_of(picture))
 
 
 def streamed(pieces: Iterable[bytes], name: str, media_type: str) -> StreamingHttpResponse:

@@ -8,16 +8,14 @@ from library.models import Document
 from library.services.accounts.roles import Role, has_role, visible_documents
 from library.web import transfers
 
-# By the type that the library found in the file's bytes, never by its name. SVG and HTML can hold scripts.
-SHOWN_AS = {"application/pdf": "frame", "image/png": "image", "image/jpeg": "image", "image/webp": "image"}
 LARGEST_PREVIEW = 30_000_000  # a larger file opens only when asked for
 
 
 def preview_of(document: Document) -> str:
     """How a page shows the original: as a "frame", an "image", a "link", or not at all."""
-    if not document.original_id or document.media_type not in SHOWN_AS:
+    if not document.original_id or document.media_type not in transfers.SHOWN_AS:
         return ""
-    return SHOWN_AS[document.media_type] if document.size <= LARGEST_PREVIEW else "link"
+    return transfers.SHOWN_AS[document.media_type] if document.size <= LARGEST_PREVIEW else "link"
 
 
 @page("documents/<int:pk>/download/", "document_download", Role.READER)
@@ -36,9 +34,4 @@ def look_at(request: Request, pk: int) -> FileResponse:
     document = get_object_or_404(visible_documents(request.user), pk=pk)
     if not preview_of(document):
         raise Http404
-    reply = transfers.download(document)
-    reply["Content-Disposition"] = reply["Content-Disposition"].replace("attachment", "inline", 1)
-    reply["X-Frame-Options"] = "SAMEORIGIN"
-    # Browsers do not open their PDF viewer in a sandbox.
-    reply["Content-Security-Policy"] = "script-src 'none'; form-action 'none'; frame-ancestors 'self'"
-    return reply
+    return transfers.inline(transfers.download(document))
