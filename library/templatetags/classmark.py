@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import template
-from django.conf.locale import LANG_INFO
 from django.core.paginator import Page
 from django.http import HttpRequest
 from django.template.defaultfilters import stringfilter
@@ -23,6 +22,7 @@ from library.services.accounts.roles import Role, has_role
 from library.services.documents.excerpts import Pieces
 from library.services.promise import spot_checks
 from library.services.topics.topic_tree import TopicTree, current_tree
+from library.web.titles import language_title
 
 register = template.Library()
 
@@ -42,6 +42,7 @@ def percent(share: float | str | None, decimals: int = 1) -> str:
     return _("%(number)s%%") % {"number": number_format(round(share * 100, decimals), decimals)}
 
 
+register.filter(language_title)
 register.filter("translated", stored.translated)
 register.filter("unescaped", stringfilter(unescaped))
 
@@ -58,13 +59,6 @@ def path_end(path: str, length: int) -> str:
     while len(path) > length and PATH_SEPARATOR in (rest := path.removeprefix(f"…{PATH_SEPARATOR}")):
         path = f"…{PATH_SEPARATOR}{rest.partition(PATH_SEPARATOR)[2]}"
     return path
-
-
-@register.filter
-def language_title(code: str) -> str:
-    """The name of a document's language. Django's own filter fails on a code that it does not know."""
-    name = LANG_INFO.get(code, {}).get("name")
-    return _(name) if name else code or "–"
 
 
 @register.simple_tag

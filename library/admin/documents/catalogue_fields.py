@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 
 from classifier.examples import ClassifierError
 from classifier.languages import language_code, plain_form
-from library.admin.documents.catalogue_words import ROLE_TITLES, TYPE_TITLES
 from library.formats.record import Contributor, InLanguage
+from library.web.titles import ROLE_TITLES, TYPE_TITLES
 
 _LANGUAGE_MARK = re.compile(r"^\[([a-zA-Z]{2,3}|\?)\] *", re.MULTILINE)
 

@@ -1,10 +1,10 @@
 import pytest
 from lxml import html
 
-from library.admin.documents.catalogue_words import ROLE_TITLES, TYPE_TITLES
 from library.formats.record import ROLES, TYPES
 from library.models import Document
 from library.services.documents import editing
+from library.web.titles import ROLE_TITLES, TYPE_TITLES
 from tests.admin.forms import forms_of, opened, values_of
 from tests.formats.describing import typesetting
 from tests.formats.describing.samples import SAMPLES
