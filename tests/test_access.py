@@ -15,6 +15,18 @@ TABLE = """
 /healthz                                    GET anyone
 /                                           GET,POST,PUT,PATCH,DELETE,OPTIONS anyone
 /i18n/setlang/                              GET,POST,PUT,PATCH,DELETE,OPTIONS anyone
+/robots.txt                                 GET anyone
+/sitemap.xml                                GET anyone
+/sitemap-0.xml                              GET anyone
+/catalogue/                                 GET anyone
+/catalogue/logo                             GET anyone
+/catalogue/language/tr/                     GET anyone
+/catalogue/topics/                          GET anyone
+/catalogue/topics/0/                        GET anyone
+/catalogue/records/0/                       GET anyone
+/catalogue/records/0/cite.ris               GET anyone
+/catalogue/records/0/text.txt               GET anyone
+/catalogue/nothing/                         GET anyone
 /admin/login/                               GET,POST,PUT,OPTIONS anyone
 /admin/logout/                              POST,OPTIONS reader
 /admin/password_change/                     GET,POST reader
@@ -105,6 +117,8 @@ TABLE = """
 /admin/accounts/0/password/                 POST administrator
 /admin/audit/                               GET administrator
 /admin/settings/encoder/                    GET,POST administrator
+/admin/public-catalogue/                    GET,POST administrator
+/admin/public-catalogue/logo/               GET administrator
 /admin/backups/                             GET,POST administrator
 /admin/backups/start/                       POST administrator
 

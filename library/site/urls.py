@@ -1,12 +1,13 @@
 from django.urls import include, path
-from django.views.generic import RedirectView
 
 from library.admin.site import site
+from library.catalogue.frame import front_door
 from library.site.healthz import healthz
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
-    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("", front_door),
+    path("", include("library.catalogue.urls")),
     path("admin/", site.urls),
     path("api/v1/", include("library.api.urls")),
     path("annif/v1/", include("library.api.annif")),

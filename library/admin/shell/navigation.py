@@ -46,6 +46,7 @@ MENU: list[tuple[str | Promise, list[tuple[str, Promise, str]]]] = [
         _("Administration"),
         [
             ("schemes", _("Schemes"), "category"),
+            ("public_catalogue", _("Public catalogue"), "public"),
             ("users", _("Accounts"), "group"),
             ("tokens", _("API tokens"), "key"),
             ("audit", _("Audit trail"), "history"),

@@ -48,6 +48,7 @@ MODULES = [
     "upkeep.audit",
     "upkeep.backups",
     "upkeep.jobs",
+    "upkeep.public_catalogue",
 ]
 
 View = Callable[..., HttpResponseBase]

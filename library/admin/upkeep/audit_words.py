@@ -29,11 +29,13 @@ TITLES = {
     "count": _("Documents"),
     "created": _("Created"),
     "default_access": _("Access of arrivals"),
+    "email": _("Contact address"),
     "fields": _("Fields"),
     "files": _("Files"),
     "heading": _("Heading"),
     "held": _("Kept in use"),
     "into": _("Merged into"),
+    "logo": _("Logo"),
     "made": _("Made"),
     "marc_field": _("MARC field"),
     "marc_source": _("Vocabulary code ($2)"),
@@ -55,6 +57,7 @@ TITLES = {
     "uri": _("URI"),
     "username": _("Username"),
     "verify_days": _("Days between checks of the files"),
+    "welcome": _("Welcome"),
 }
 _CODES: dict[str, dict[str, Any]] = {
     "chosen_kind": dict(Kind.choices),

@@ -1,0 +1,8 @@
+import pytest
+
+
+@pytest.fixture
+def library(db):
+    from tests.public import open_catalogue  # not before Django is set up
+
+    open_catalogue()
