@@ -141,7 +141,7 @@ def _plain(latex: str, key: str = "") -> str:
 
 @cache
 def _converter() -> Any:
-    """With the commands for Vietnamese, which pylatexenc lacks."""
+    """With the commands for Vietnamese and for braces, which pylatexenc lacks."""
     from pylatexenc import latex2text, latexwalker, macrospec
 
     def marked(mark: str) -> Any:
@@ -150,6 +150,7 @@ def _converter() -> Any:
     letters = {"ohorn": "ơ", "OHORN": "Ơ", "uhorn": "ư", "UHORN": "Ư", "abreve": "ă", "ABREVE": "Ă"}
     letters |= {"acircumflex": "â", "ACIRCUMFLEX": "Â", "ecircumflex": "ê", "ECIRCUMFLEX": "Ê"}
     letters |= {"ocircumflex": "ô", "OCIRCUMFLEX": "Ô", "dj": "đ", "DJ": "Đ"}
+    letters |= {"textbraceleft": "{", "textbraceright": "}"}
     marks = {"h": "\u0309", "horn": "\u031b"}
     parsing, texts = latexwalker.get_default_latex_context_db(), latex2text.get_default_latex_context_db()
     parsing.add_context_category("vi", macros=[macrospec.MacroSpec(name, "{") for name in marks], prepend=True)

@@ -167,3 +167,8 @@ def test_lists_are_read_as_journals_and_reference_managers_really_write_them(tmp
     [record] = [row.record for row in read_rows(tmp_path / name, name)]
     assert (record.title, record.authors) == ("Secale yield", ["Su Ak", "Ali Gül"])
     assert [topic.name for topic in record.topics] == ["Rye", "Soil", "Rain"]
+
+
+def test_bibtex_keeps_braces_that_are_written_as_commands(records_of):
+    [record] = records_of("a.bib", rb"@book{a, title={The set \textbraceleft{}x\textbraceright{} again}}")
+    assert record.title == "The set {x} again"
