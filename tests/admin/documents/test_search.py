@@ -1,6 +1,5 @@
 from lxml import html
 
-from library.admin.documents import search
 from library.models import Work
 from library.services.topics.topic_tree import current_tree
 from tests.samples import file_everything, record, take
@@ -92,7 +91,7 @@ def test_a_list_of_topics_that_is_cut_off_says_so_and_leads_to_the_rest(admin_cl
     stock(3)
     url = f"{URL}?topic_id={current_tree().get('Sky')}"
     assert "Find any topic" not in admin_client.get(url).text
-    monkeypatch.setattr(search, "MOST_TOPICS", 2)
+    monkeypatch.setattr("library.web.result_lists.MOST_TOPICS", 2)
     assert html.fromstring(admin_client.get(url).text).xpath("//a[.='Find any topic']/@href") == ["/admin/topics/"]
 
 
