@@ -2,6 +2,7 @@ from lxml import html
 
 from library.models import Work
 from library.services.topics.topic_tree import current_tree
+from library.web.result_lists import MOST_TOPICS
 from tests.samples import file_everything, record, take
 
 URL = "/admin/documents/"
@@ -87,11 +88,11 @@ def test_a_text_without_a_title_is_named_by_whole_words(admin_client):
     assert html.fromstring(admin_client.get(URL).text).xpath("string(//ol//h2)") == "seventeen " * 6 + "…"
 
 
-def test_a_list_of_topics_that_is_cut_off_says_so_and_leads_to_the_rest(admin_client, monkeypatch):
+def test_a_list_of_topics_that_is_cut_off_says_so_and_leads_to_the_rest(admin_client):
     stock(3)
     url = f"{URL}?topic_id={current_tree().get('Sky')}"
     assert "Find any topic" not in admin_client.get(url).text
-    monkeypatch.setattr("library.web.result_lists.MOST_TOPICS", 2)
+    stock(MOST_TOPICS, start=3)
     assert html.fromstring(admin_client.get(url).text).xpath("//a[.='Find any topic']/@href") == ["/admin/topics/"]
 
 
