@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import orjson
 
@@ -32,7 +33,7 @@ Result = dict[str, Any]
 def prepare(name: str, data: Path) -> list[list[str]]:
     """Write what the indexers read. Returns the test records' topics."""
     corpus, concepts = corpora.with_thesaurus(name)
-    uris = [topic if "://" in topic else f"urn:class:{topic}" for topic in corpus.topics]
+    uris = [topic if "://" in topic else f"urn:class:{quote(topic)}" for topic in corpus.topics]
     test = corpus.test[:: -(-len(corpus.test) // MOST_TESTED)]
     for part, examples in (("train", corpus.train), ("test", test)):
         rows = [{"title": e.text.title, "text": e.text.body, "topics": [uris[t] for t in e.topics]} for e in examples]

@@ -37,6 +37,7 @@ from classifier.subjects.tables import Pairs, Vector, column_sums, ones
 from classifier.subjects.thesaurus import Thesaurus, names_as_texts
 
 _FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 6000, 10_000
+_LARGE = 30_000  # records, from which the folds are smaller, so that their models are more like the last
 _FEWEST_HELD_OUT = 10  # records; fewer can neither teach a ranker nor show how good it is
 _STANDS_FOR = 100  # records, for which the names stand in when a word's rarity is judged
 _PAIR_WEIGHT, _IDF_POWER = 0.75, 0.9
@@ -175,7 +176,7 @@ def _held_out_parts(examples: list[Example], groups: Rows, folds: int | None) ->
     """As many of the folds as it takes to hold enough records out; all of them if their number was asked for."""
     if len(examples) < _FEWEST_HELD_OUT:
         return []
-    splits = split(examples, groups, folds or _FOLDS)
+    splits = split(examples, groups, folds or (_FOLDS if len(examples) < _LARGE else 2 * _FOLDS))
     if folds:
         return splits
     enough: list[tuple[Rows, Rows]] = []
