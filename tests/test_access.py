@@ -84,6 +84,16 @@ TABLE = """
 /admin/imports/0/                           GET,POST librarian
 /admin/imports/0/report/                    GET librarian
 /admin/imports/0/file/                      GET librarian
+/admin/imports/repositories/                GET,POST administrator
+/admin/imports/repositories/0/              GET,POST administrator
+/admin/imports/repositories/0/harvest/      POST administrator
+/admin/imports/repositories/0/remove/       POST administrator
+/api/v1/repositories/                       GET,POST administrator
+/api/v1/repositories/0/                     GET,PATCH,DELETE administrator
+/api/v1/repositories/0/harvest/             POST administrator
+/oai                                        GET,POST anyone
+/oai/                                       GET,POST anyone
+/oai/filing.xsd                             GET anyone
 /admin/imports/headings/                    GET librarian
 /admin/imports/headings/KEY/                GET,POST librarian
 /admin/export/                              GET librarian

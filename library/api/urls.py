@@ -15,6 +15,7 @@ from library.api import (
     promise,
     proposals,
     report,
+    repositories,
     schemes,
     topics,
     trained,
@@ -35,6 +36,7 @@ router.register("documents", documents.DocumentViewSet, "document")
 router.register("bulk_edits", bulk_edits.BulkEditViewSet, "bulk_edit")
 router.register("barred_words", keywords.BarredWordViewSet, "barred_word")
 router.register("imports", imports.ImportViewSet, "import")
+router.register("repositories", repositories.RepositoryViewSet, "repository")
 router.register("unknown_headings", unknown_headings.UnknownHeadingViewSet, "unknown_heading")
 router.register("schemes", schemes.SchemeViewSet, "scheme")
 router.register("topics", topics.TopicViewSet, "topic")

@@ -10,6 +10,7 @@ from library.services.base import submissions
 from library.services.base.errors import OUTAGES
 from library.services.documents import document_counts, embargoes, unknown_headings
 from library.services.files import originals
+from library.services.harvesting import repositories
 from library.services.intake import imports, watch
 from library.services.promise import model_versions, tightening
 from library.services.proposals import grouping
@@ -24,6 +25,7 @@ DUTIES: list[Callable[[], object]] = [
     unknown_headings.settle_what_is_due,
     decimal_classes.arrange_what_is_due,
     watch.look,
+    repositories.request_what_is_due,
     tightening.watch,
     model_versions.follow_hierarchies,
     model_replacement.request_what_is_due,

@@ -29,6 +29,7 @@ MODULES = [
     "documents.originals",
     "documents.rereading",
     "documents.search",
+    "intake.harvesting",
     "intake.imports",
     "intake.unknown_headings",
     "intake.upload",

@@ -19,10 +19,10 @@ from library.formats.records.values.notes import metadata_from
 from library.formats.records.values.titles import mark_of, marked
 from library.formats.scheme_mapping import SchemeMapping, scheme_for
 
-_NAMESPACE = "http://www.openarchives.org/OAI/2.0/"
-_DC = f'<oai_dc:dc xmlns:oai_dc="{_NAMESPACE}oai_dc/" xmlns:dc="{dublin_core.NAMESPACE}">'
+NAMESPACE = "http://www.openarchives.org/OAI/2.0/"
+DC_NAMESPACE = f"{NAMESPACE}oai_dc/"
 # Simple Dublin Core cannot give a subject's scheme or URI, or say that a model chose it. The protocol's <about> can.
-_FILING = "urn:classmark:filing"
+FILING = "urn:classmark:filing"
 _ASKED_WITH = re.compile(r"""<(?:\w+:)?request\s[^>]*resumptionToken=["']([^"']+)""")
 _HEAD_BYTES, _MOST_HELD = 4096, 10_000
 
@@ -111,7 +111,7 @@ def _record(element: xml.Element, options: ReadOptions) -> Record:
         return marcxml.record_in(metadata, options, identifier)
     if metadata is None or next(metadata.iter(*dublin_core.TERMS), None) is None:
         raise FormatError("The record holds neither Dublin Core nor MARCXML. Harvest with metadataPrefix=oai_dc.")
-    if filings := element.findall(f"{{*}}about/{{{_FILING}}}filing"):
+    if filings := element.findall(f"{{*}}about/{{{FILING}}}filing"):
         return _exported_record(metadata, filings, options, identifier)
     record = dublin_core.record_in(metadata, options, identifier)
     _read_dewey_sets(element, options, record)
@@ -181,20 +181,27 @@ def _term_of(topic: xml.Element) -> tuple[str, str]:
 def write(records: Iterable[Record]) -> Iterator[bytes]:
     now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
     yield (
-        f'{DECLARATION}<OAI-PMH xmlns="{_NAMESPACE}">\n<responseDate>{now}</responseDate>\n'
+        f'{DECLARATION}<OAI-PMH xmlns="{NAMESPACE}">\n<responseDate>{now}</responseDate>\n'
         '<request verb="ListRecords" metadataPrefix="oai_dc">urn:classmark:export</request>\n<ListRecords>\n'
     ).encode()
     for record in records:
         yield (
             f"<record>\n  <header><identifier>{escaped(record.id or mark_of(record))}</identifier>"
-            f"<datestamp>{now}</datestamp></header>\n"
-            f"  <metadata>{_DC}\n{dublin_core.elements_of(record)}  </oai_dc:dc></metadata>\n"
-            f"{''.join(_about(record, scheme) for scheme in record.mappings)}</record>\n"
+            f"<datestamp>{now}</datestamp></header>\n{metadata_of(record)}{about(record)}</record>\n"
         ).encode()
     yield b"</ListRecords>\n</OAI-PMH>\n"
 
 
-def _about(record: Record, scheme: SchemeMapping) -> str:
+def metadata_of(record: Record, attributes: str = "") -> str:
+    start = f'<oai_dc:dc xmlns:oai_dc="{DC_NAMESPACE}" xmlns:dc="{dublin_core.NAMESPACE}"{attributes}>'
+    return f"  <metadata>{start}\n{dublin_core.elements_of(record)}  </oai_dc:dc></metadata>\n"
+
+
+def about(record: Record, attributes: str = "") -> str:
+    return "".join(_about(record, scheme, attributes) for scheme in record.mappings)
+
+
+def _about(record: Record, scheme: SchemeMapping, attributes: str) -> str:
     topics, known = "", len(record.label_in(scheme.slug)[0])
     for place, topic in enumerate(dublin_core.headings_in(record, scheme)):
         kind = "topic" if place < known else "unknown"
@@ -209,7 +216,7 @@ def _about(record: Record, scheme: SchemeMapping) -> str:
     if not (topics or (record.source and scheme.slug == MAIN_SLUG)):
         return ""
     source = _attributes(labelSource=record.label_in(scheme.slug)[1])
-    return f'  <about><filing xmlns="{_FILING}"{whose}{source}>{topics}</filing></about>\n'
+    return f'  <about><filing xmlns="{FILING}"{attributes}{whose}{source}>{topics}</filing></about>\n'
 
 
 def _further_fields(record: Record) -> str:

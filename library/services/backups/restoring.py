@@ -24,6 +24,7 @@ from library.services.backups import archive
 from library.services.base import audit, locks
 from library.services.base.errors import LibraryError
 from library.services.base.jobs import Watcher
+from library.services.documents import publications
 from library.services.search import search_index
 
 _TRIES_TO_LOCK = 60
@@ -62,6 +63,7 @@ def restore(
             _migrate()
             _store_files(backup, progress)
             _take_over_work()
+            publications.stamp_all()  # harvesters may hold later versions
             audit.record(Action.RESTORE_BACKUP, path.name, made=backup.manifest.created_at)
     search_index.renew_after_upgrade()
     return backup.manifest

@@ -56,6 +56,7 @@ KINDS = {
     "keywords": Kind(gettext_lazy("Updating keywords"), "library.services.documents.keyword_sweeps.run"),
     "recall": Kind(gettext_lazy("Sending filings to review"), "library.services.promise.tightening.run_recall"),
     "import": Kind(gettext_lazy("Import"), "library.services.intake.import_reading.run_import"),
+    "harvest": Kind(gettext_lazy("Harvest"), "library.services.harvesting.portions.run_harvest"),
     "undo_import": Kind(gettext_lazy("Undoing an import"), "library.services.intake.undo.run_undo"),
     "read_again": Kind(gettext_lazy("Reading documents again"), "library.services.documents.rereading.run_rereading"),
     "preview_edit": Kind(gettext_lazy("Previewing a bulk edit"), "library.services.bulk_edits.running.run_preview"),

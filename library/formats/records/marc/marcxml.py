@@ -53,10 +53,13 @@ def record_in(element: xml.Element, options: ReadOptions, fallback_id: str = "")
 def write(records: Iterable[Record]) -> Iterator[bytes]:
     yield f'{DECLARATION}<collection xmlns="{NAMESPACE}">\n'.encode()
     for record in records:
-        marc = marc_of(record)
-        fields = "".join(map(_field, marc.fields))
-        yield f"<record>\n  <leader>{escaped(str(marc.leader))}</leader>\n{fields}</record>\n".encode()
+        yield element_of(marc_of(record)).encode()
     yield b"</collection>\n"
+
+
+def element_of(marc: pymarc.Record, attributes: str = "") -> str:
+    fields = "".join(map(_field, marc.fields))
+    return f"<record{attributes}>\n  <leader>{escaped(str(marc.leader))}</leader>\n{fields}</record>\n"
 
 
 def _field(field: pymarc.Field) -> str:

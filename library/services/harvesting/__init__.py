@@ -1,0 +1,1 @@
+"""OAI-PMH in both directions: what the library offers, and taking other repositories' records."""
