@@ -9,7 +9,7 @@ import platformdirs
 from library.machine import durable, file_locks
 
 # Raise this with any change to the folder's layout or the database's schema, so older versions refuse it.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 FORMAT_FILE = "classmark-format"
 SECRET_KEY_FILE = "secret-key"
