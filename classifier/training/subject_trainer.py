@@ -180,7 +180,8 @@ def _held_out_parts(examples: list[Example], groups: Rows, folds: int | None) ->
     if folds:
         return splits
     enough: list[tuple[Rows, Rows]] = []
-    for training, held_out in splits:
+    # The folds follow the order of arrival. The latest records are the most like those to come, so they go first.
+    for training, held_out in splits[::-1]:
         if sum(len(rows) for _, rows in enough) < _ENOUGH_HELD_OUT:
             # By their keys, so that the next training holds out mostly the same.
             lots = np.array([examples[row].key for row in held_out.tolist()]) * 2654435761 % 2**32
