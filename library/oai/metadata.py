@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from library.formats.record import Record
 from library.formats.records.values.markup import escaped
+from library.services.harvesting.offering import IDENTIFIER_PREFIX
 
 OAI = "http://www.openarchives.org/OAI/2.0/"
 
@@ -36,7 +37,9 @@ def located(namespace: str, schema: str) -> str:
 def _dublin_core(offered: Offered, attributes: str) -> str:
     from library.formats.records import oai
 
-    record = replace(offered.record, identifiers=[offered.address, *offered.record.identifiers])
+    # By the last, the library knows a copy of its own record when it harvests one.
+    identifiers = [offered.address, *offered.record.identifiers, IDENTIFIER_PREFIX + offered.key]
+    record = replace(offered.record, identifiers=identifiers)
     return oai.metadata_of(record, attributes) + oai.about(record, located(oai.FILING, offered.filing_schema))
 
 

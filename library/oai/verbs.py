@@ -1,6 +1,5 @@
 """What each of the six verbs answers."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -11,27 +10,21 @@ from django.urls import reverse
 
 from library.formats.records.values.markup import escaped
 from library.models import Masthead, Publication
-from library.models.documents import check_of
 from library.oai import arguments
 from library.oai.arguments import TOKEN, Place, Refusal
 from library.oai.metadata import FORMATS, Offered
 from library.services.documents.visibility import Visibility
 from library.services.harvesting import offering
+from library.services.harvesting.offering import IDENTIFIER_PREFIX, key_of
 from library.web import addresses
 
 RECORDS_A_PAGE = 200
 HEADERS_A_PAGE = SETS_A_PAGE = 1000
-_PREFIX = "oai:classmark:"
 
 
 def in_utc(moment: datetime | None) -> str:
     assert moment
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
-def key_of(row: Publication) -> str:
-    """No other library has it, and it names no host, so it lasts when the library moves."""
-    return f"{row.pk}-{check_of(row.pk, row.created_at)}"
 
 
 @dataclass(frozen=True)
@@ -127,16 +120,15 @@ class Provider:
 
 
 def _named(identifier: str) -> Publication:
-    number = re.match(f"{_PREFIX}([0-9]{{1,18}})-", identifier)
-    row = Publication.objects.filter(pk=number[1]).first() if number else None
-    if row is None or _PREFIX + key_of(row) != identifier:
+    key = identifier.removeprefix(IDENTIFIER_PREFIX)
+    if key == identifier or not (row := offering.with_keys([key]).get(key)):
         raise Refusal("idDoesNotExist", "No record has this identifier.")
     return row
 
 
 def _header(row: Publication, topics: list[int], *, deleted: bool) -> str:
     status = ' status="deleted"' if deleted else ""
-    named = _elements(identifier=_PREFIX + key_of(row), datestamp=in_utc(row.datestamp))
+    named = _elements(identifier=IDENTIFIER_PREFIX + key_of(row), datestamp=in_utc(row.datestamp))
     sets = "".join(_elements(setSpec=arguments.set_spec(topic)) for topic in topics)
     return f"<header{status}>{named}{sets}</header>\n"
 

@@ -158,6 +158,7 @@ def test_a_record_names_its_page_and_gives_nothing_that_is_for_staff(admin_clien
     root = ask(f"verb=GetRecord&{DC}&identifier={identifier(open_one)}")
     assert texts(root, "title")[0].startswith("Rain & <sleet>")
     assert texts(root, "identifier")[1] == f"http://testserver{record_path(open_one.pk, open_one.created_at)}"
+    assert texts(root, "identifier")[-1] == identifier(open_one)
     schema = etree.XMLSchema(file=str(Path(verbs.__file__).with_name("filing.xsd")))
     schema.assertValid(root.find(".//{*}about/{*}filing"))
     marc = ask(f"verb=GetRecord&metadataPrefix=marcxml&identifier={identifier(catalogued)}")

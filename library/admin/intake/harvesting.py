@@ -14,7 +14,7 @@ from library.admin.shell import inputs
 from library.admin.shell.edit_form import EditForm
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import show
-from library.models import Repository
+from library.models import UNFINISHED, Repository
 from library.services.accounts.roles import Role
 from library.services.base.errors import LibraryError
 from library.services.harvesting import repositories
@@ -53,9 +53,12 @@ class NewRepositoryForm(RepositoryForm):
 
 def _standing(repository: Repository) -> dict[str, Any]:
     is_due = repository.due_at is not None and repository.due_at <= timezone.now()
+    is_importing = repository.imports.filter(job__status__in=UNFINISHED).exists()
+    is_working = is_importing or repositories.is_running(repository)
     return {
         "repository": repository,
-        "busy": is_due or repositories.is_running(repository),
+        "busy": is_due or is_working,
+        "working": is_working,
         "failure": repositories.failure_of(repository),
         "totals": repositories.totals(repository),
     }
@@ -93,7 +96,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
             return redirect("admin:repository", pk)
     imports = list(repository.imports.select_related("job").order_by("-id")[:IMPORTS_SHOWN])
     row = _standing(repository)
-    busy = row["busy"] or any(imported.status in ("pending", "running") for imported in imports)
+    busy = row["busy"] or any(imported.status in UNFINISHED for imported in imports)
     context = {"form": form, "row": row, "repository": repository, "imports": imports, "busy": busy}
     return show(request, "library/harvesting/repository.html", str(repository), context)
 

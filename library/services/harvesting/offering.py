@@ -1,6 +1,7 @@
 """The records that harvesters may take, in the order in which they last changed."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -9,12 +10,15 @@ from django.db.models import Min, Q, QuerySet
 
 from library.formats.record import Record
 from library.models import Document, Publication
+from library.models.documents import check_of
 from library.services.documents import document_counts
 from library.services.documents.visibility import Visibility
 from library.services.search import export
 from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_tree import TopicTree, current_tree
 
+IDENTIFIER_PREFIX = "oai:classmark:"
+KEY = re.compile("[0-9]{1,18}-k[0-9a-f]{12}")
 _COUNTED_AT_ONCE = 2000
 
 
@@ -42,6 +46,18 @@ def selected(selection: Selection, settled: datetime) -> QuerySet[Publication]:
             return rows.none()
         rows = rows.filter(topics__overlap=[one for own in tree.with_subtopics(topic) for one in tree.with_merged(own)])
     return rows
+
+
+def key_of(row: Publication) -> str:
+    """No other library has it, and it names no host, so it lasts when the library moves."""
+    return f"{row.pk}-{check_of(row.pk, row.created_at)}"
+
+
+def with_keys(keys: Iterable[str]) -> dict[str, Publication]:
+    """For those of the keys that are this library's."""
+    wanted = set(filter(KEY.fullmatch, keys))
+    rows = Publication.objects.filter(pk__in=[key.partition("-")[0] for key in wanted])
+    return {key: row for row in rows if (key := key_of(row)) in wanted}
 
 
 def earliest() -> datetime | None:

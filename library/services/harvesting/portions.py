@@ -17,10 +17,11 @@ from lxml import etree
 from library.formats.record import Attachment
 from library.formats.records.oai import NAMESPACE
 from library.formats.records.values.markup import DECLARATION
+from library.formats.xml import Element
 from library.models import Repository
 from library.services.base import jobs, locks
 from library.services.base.errors import LibraryError
-from library.services.harvesting import repositories
+from library.services.harvesting import offering, repositories
 from library.services.harvesting.client import Busy, Client, Page, Refused, identifier_of
 from library.services.intake import imports
 from library.services.intake.import_options import ImportOptions
@@ -46,6 +47,14 @@ def run_harvest(run: jobs.Run, repository: int) -> dict[str, Any]:
         portion.commit(stop)
         raise
     return portion.commit()
+
+
+def _not_our_own(records: list[Element]) -> list[Element]:
+    """Two libraries that harvest each other would otherwise copy each other's copies for ever."""
+    terms = ("{*}identifier", "{*}controlfield", "{*}subfield")
+    keys = [[key for term in one.iter(*terms) for key in offering.KEY.findall(term.text or "")] for one in records]
+    ours = offering.with_keys(key for found in keys for key in found).keys()
+    return [record for record, found in zip(records, keys, strict=True) if ours.isdisjoint(found)]
 
 
 class _Portion:
@@ -98,7 +107,7 @@ class _Portion:
 
     def _take(self, page: Page) -> None:
         repository = self.repository
-        for record in page.records:
+        for record in _not_our_own(page.records):
             written = etree.tostring(record, encoding="UTF-8", with_tail=False)
             self.records[identifier_of(record) or self.size] = written
             self.size += len(written)
@@ -144,4 +153,4 @@ class _Portion:
         start = f'{DECLARATION}<ListRecords xmlns="{NAMESPACE}">'.encode()
         content = b"\n".join([start, *self.records.values(), b"</ListRecords>\n"])
         name = " ".join(str(self.repository).replace("/", " ").replace("\\", " ").split()).lstrip(".")[:80]
-        return Attachment(f"{name} {timezone.localtime():%Y-%m-%d %H.%M}.xml", lambda: io.BytesIO(content))
+        return Attachment(f"{name}.xml", lambda: io.BytesIO(content))

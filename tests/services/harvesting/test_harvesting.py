@@ -10,11 +10,12 @@ import pytest
 from django.utils import timezone
 
 from library.machine.broker import Queue
-from library.models import Document, Import, Repository
+from library.models import Document, Import, Publication, Repository
 from library.services.base import jobs
 from library.services.base.errors import LibraryError
-from library.services.harvesting import client, portions, repositories
+from library.services.harvesting import client, offering, portions, repositories
 from tests.importing import catalogue, run_import, work
+from tests.publishing import publish, turn_catalogue
 
 pytestmark = pytest.mark.django_db
 
@@ -143,6 +144,16 @@ def test_a_portion_waits_until_the_one_before_is_read(remote, monkeypatch):
     jobs.run_next_job(Queue.JOBS)
     assert turn().job == first
     assert (turn().records, catalogue("title"), tokens(remote)) == (3, ["Snow"], ["", "a&b +"])
+
+
+def test_a_copy_of_the_librarys_own_record_is_not_taken_back(remote):
+    turn_catalogue(on=True)
+    key = offering.key_of(Publication.objects.get(pk=publish("Rain")[0].pk))
+    ours, namesake = (f"<dc:identifier>oai:classmark:{one}</dc:identifier>" for one in (key, f"{key[:-12]}{'0' * 12}"))
+    remote.pages[""] = page(entry(1, "Rain", ours), entry(2, "Snow", namesake))
+    repositories.add(remote.url, None)
+    turn()
+    assert catalogue("title") == ["Rain", "Snow"]
 
 
 def test_a_list_that_goes_in_a_circle_ends(remote):
