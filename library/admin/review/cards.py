@@ -95,7 +95,7 @@ def _to_file(
 
 def _sections(selection: Selection, scheme: Scheme, texts: Mapping[Document, Text], branch: int) -> list[Section]:
     tree, of_subjects = current_tree(scheme.pk), kind_of(scheme) == Kind.SUBJECTS
-    offered = selection.offers(list(texts), scheme.pk, tree)
+    offered = review_options.corrected(selection.offers(list(texts), scheme.pk, tree), list(texts.values()), tree)
     offered = review_options.completed(offered, list(texts.values()), tree, tree.live(branch), of_subjects=of_subjects)
     offers = dict(zip(texts, offered, strict=True))
     questions = {

@@ -4,11 +4,41 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from classifier.examples import Text
+from library.models import Filing
 from library.services.review.review_selection import Offer
 from library.services.topics.topic_tree import TopicTree
+from library.services.trained import corrections
+from library.services.trained.explanations import LONGEST
 from library.services.trained.suggestions import active_models, suggest
 
 FEWEST_SUBJECTS = 10
+
+
+def corrected(offers: Sequence[Offer], texts: Sequence[Text], tree: TopicTree) -> list[Offer]:
+    """A document that waits was scored before the latest corrections. Not a book, of which only a part is at hand."""
+    found = list(offers)
+    languages = {
+        place: offer.placed.document.language
+        for place, offer in enumerate(offers)
+        if _is_stored_suggestion(offer, tree) and len(texts[place].whole) < LONGEST
+    }
+    active = active_models(offers[0].placed.scheme_id) if languages else {}
+    models = {
+        code: model for code, model in active.items() if code in languages.values() and corrections.has_any(model)
+    }
+    suggestions = suggest([texts[place] for place in languages], list(languages.values()), models, tree)
+    for place, fresh in zip(languages, suggestions, strict=True):
+        if topics := tree.suggestible(fresh.suggested):
+            proposal = replace(
+                offers[place].proposal, topics=topics, ranking=fresh.ranking, confidence=fresh.confidence
+            )
+            found[place] = replace(offers[place], proposal=proposal)
+    return found
+
+
+def _is_stored_suggestion(offer: Offer, tree: TopicTree) -> bool:
+    placed, topics = offer.placed, offer.proposal.topics
+    return placed.filing == Filing.REVIEW and bool(topics) and topics == tree.suggestible(placed.suggested)
 
 
 def completed(

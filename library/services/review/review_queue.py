@@ -44,6 +44,7 @@ class Proposal:
     ranking: Sequence[tuple[int, float | None]] = ()  # what the digits pick
     note: str = ""  # why it is here
     blind: bool = False  # leaves out the links to pages that would give a model's answer away
+    confidence: float | None = None  # if the model was asked again, and the stored one is out of date
 
 
 class ReviewQueue:

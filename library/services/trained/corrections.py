@@ -38,6 +38,10 @@ def model_of(trained: TrainedModel) -> Model:
     return known.model or model
 
 
+def has_any(trained: TrainedModel) -> bool:
+    return bool(_labels_since(trained))
+
+
 def _labels_since(trained: TrainedModel) -> list[tuple[int, int, list[int]]]:
     """None for a model that a person went back to, since the labels may be what she went back from."""
     since = Subquery(TrainedModel.objects.filter(pk=trained.pk, held=False).values("read_at"))

@@ -13,7 +13,8 @@ from library.models import Document, Topic
 from library.services.documents import bin, labels
 from library.services.topics import topic_merging
 from library.services.topics.topic_editing import set_barred
-from tests.samples import file_everything
+from library.services.trained import corrections
+from tests.samples import add, file_everything
 from tests.thesaurus import BRANCHES, arrival, indexed_library, text_on, topic
 
 pytestmark = pytest.mark.django_db
@@ -64,6 +65,15 @@ def test_a_barred_subject_goes_at_once_and_a_person_may_still_give_it(admin_clie
     set_barred(topic("Wheat"), True)
     labels.confirm(waiting, [topic("Wheat").pk], None)
     assert Document.objects.get(pk=waiting.pk).topics == [topic("Wheat").pk]
+
+
+def test_a_correction_helps_a_similar_document_that_already_waits(admin_client, waiting, monkeypatch):
+    monkeypatch.setattr(corrections, "LOOK_EVERY", 0)
+    similar = add(title="A new report", text=f"{text_on('Wheat', 'Floods')} today", language="en")
+    labels.confirm(similar, [topic("Camels").pk], None)
+    assert card(admin_client)[1] == {"Camels"}
+    bin.trash(Document.objects.filter(pk=similar.pk))
+    assert card(admin_client)[1] == {"Wheat", "Floods"}
 
 
 def test_a_bar_and_a_branch_cover_what_was_merged_into_them(api, waiting):
