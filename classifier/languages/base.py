@@ -63,6 +63,10 @@ class Analyser:
         found = re.findall(f"{self.word_pattern.pattern}|\n", self.normalise(text))
         return found if self.word_pattern.groups else list(map(str.strip, found))
 
+    def in_capitals(self, token: str) -> bool:
+        """Whether it is written as an acronym is."""
+        return token.isupper()
+
     def singular(self, word: str) -> str:
         """The same for a normalised noun and its plural. Unlike a stem, it tells product from production."""
         return word

@@ -29,6 +29,10 @@ class Turkish(Analyser):
         # The dotless and the dotted i are two letters, each with its own capital.
         return text.replace("I", "ı").replace("İ", "i").lower()
 
+    def in_capitals(self, token: str) -> bool:
+        # An acronym's ending is in lower case: ABD'nin.
+        return self.compose(token).lstrip("'").partition("'")[0].isupper()
+
     def respell(self, text: str) -> str:
         # The circumflex is optional in writing: kâğıt and kağıt are one word.
         return text.replace("i\u0307", "i").replace("â", "a").replace("î", "i").replace("û", "u")

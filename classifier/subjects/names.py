@@ -47,7 +47,9 @@ class Speller:
         place = 0
         for word in self.analyser.words_by_line("\n".join(tokens) + "\n"):
             if word:
-                yield (crc32(self.analyser.singular(word).encode()) >> 14) << 1 | tokens[place].isupper()
+                yield (crc32(self.analyser.singular(word).encode()) >> 14) << 1 | self.analyser.in_capitals(
+                    tokens[place]
+                )
             else:
                 place += 1
                 yield END

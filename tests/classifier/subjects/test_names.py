@@ -17,7 +17,7 @@ NAMES = {
         "Fishery",
         "Tuberculin test",
     ],
-    "tr": ["Tarım", "İklim değişikliği", "Işık"],
+    "tr": ["Tarım", "İklim değişikliği", "Işık", "ABD", "AB"],
     "vi": ["Sinh học", "Học sinh", "Tự do", "Văn hoá"],
 }
 
@@ -51,6 +51,8 @@ def named(model, text):
         ("en", "Windows 98 for beginners", set()),
         ("en", "The orbit of Mercury", {"Mercury (planet)"}),
         ("tr", "TARIMDA İKLİM DEĞİŞİKLİĞİ VE IŞIK", {"Tarım", "İklim değişikliği", "Işık"}),
+        ("tr", "ABD'nin ve AB’deki tarım", {"ABD", "AB", "Tarım"}),
+        ("tr", "Abd'nin ab'ı", set()),
         ("vi", "Môn sinh học và văn hóa", {"Sinh học", "Văn hoá"}),
         ("vi", "Học sinh tự làm bài", {"Học sinh"}),
         ("vi", "Quyền tự do", {"Tự do"}),
