@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # every process loads this module, and that one needs NumPy
 TOP = 0  # in place of a branch: the whole scheme
 ELSEWHERE = 0  # in place of a topic: any outside the branch that is shown
 MOST_TOPICS = 100  # in a heat map: those with the most mistakes
+MOST_IN_SQUARE = 2000  # topics in a table with a column for each; that of 20,000 would be 800 MB of zeros
 _FEW_TOPICS = 15  # so many are easier to find by name; more go by size, which gathers the counts in one corner
 # The share of a row at which a cell takes the next shade. Mistakes are rare, so their shades start lower.
 _SHADES = {True: (0.5, 0.7, 0.85, 0.95), False: (0.01, 0.03, 0.1, 0.3)}
@@ -126,15 +127,20 @@ class Matrix:
         return [*rows, ELSEWHERE] if self.branch else list(rows)
 
     def table(self, *, shares: bool = False) -> Iterator[list[str]]:
-        """The whole matrix, with the true topics as rows."""
+        """The whole matrix, with the true topics as rows. A very large one has a line for each cell instead."""
         places, rows = {key: place for place, key in enumerate(self.columns(self.topics))}, defaultdict(list)
-        yield ["", *(self.names[key] for key in places)]
         for (true, predicted), count in self.counts.items():
-            rows[true].append((predicted, count))
+            rows[true].append((predicted, f"{count / self.sizes[true]:.4f}" if shares else str(count)))
+        if len(self.topics) > MOST_IN_SQUARE:
+            yield ["topic", "taken for", "share" if shares else "documents"]
+            for true in self.topics:
+                yield from ([self.names[true], self.names[predicted], value] for predicted, value in rows[true])
+            return
+        yield ["", *(self.names[key] for key in places)]
         for true in self.topics:
             values = ["0"] * len(places)
-            for predicted, count in rows[true]:
-                values[places[predicted]] = f"{count / self.sizes[true]:.4f}" if shares else str(count)
+            for predicted, value in rows[true]:
+                values[places[predicted]] = value
             yield [self.names[true], *values]
 
 

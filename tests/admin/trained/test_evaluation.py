@@ -129,6 +129,16 @@ def test_the_csv_files_are_whole_with_over_a_thousand_topics(admin_client, api, 
         assert len(table(admin_client, trained, "scores.csv")) == 1101
 
 
+def test_a_very_large_matrix_is_a_list_of_its_cells(admin_client, mislabelled, monkeypatch):
+    trained, names = mislabelled[0], {"confusion.csv": "documents", "confusion.csv?shares": "share"}
+    squares = {name: table(admin_client, trained, name) for name in names}
+    monkeypatch.setattr("library.services.trained.confusion.MOST_IN_SQUARE", 1)
+    for name, (head, *rows) in squares.items():
+        cells = [[row[0], *cell] for row in rows for cell in zip(head[1:], row[1:], strict=True) if cell[1] != "0"]
+        columns, *listed = table(admin_client, trained, name)
+        assert (columns, sorted(listed)) == (["topic", "taken for", names[name]], sorted(cells))
+
+
 def test_every_link_to_a_pruned_version_leads_to_the_present_one(admin_client, mislabelled):
     trained, _document, wrong, right = mislabelled
     TrainedModel.objects.filter(version=1).update(file="", evaluation={})
