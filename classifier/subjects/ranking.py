@@ -64,6 +64,16 @@ class Rankings:
         merit = best.cumsum(axis=1) / (np.arange(1, length + 1) + expected[:, None] / _FOUND)
         return cls(concepts, best, np.minimum(merit.argmax(axis=1) + 1 if several else 1, steps(starts)))
 
+    def followed_by(self, longer: "Rankings") -> "Rankings":
+        """As long as `longer`, with the concepts that only it has at the end, and none likelier than those before."""
+        concepts, chances = np.full_like(longer.concepts, -1), np.zeros_like(longer.chances)
+        for row, (ours, theirs) in enumerate(zip(self.concepts, longer.concepts, strict=True)):
+            kept, added = ours >= 0, (theirs >= 0) & ~np.isin(theirs, ours)
+            joined = np.append(ours[kept], theirs[added])[: len(theirs)]
+            falling = np.minimum.accumulate(np.append(self.chances[row, kept], longer.chances[row, added]))
+            concepts[row, : len(joined)], chances[row, : len(joined)] = joined, falling[: len(joined)]
+        return Rankings(concepts, chances, self.likely)
+
     @property
     def confidence(self) -> NDArray[np.float64]:
         """That all the likely ones are right."""
@@ -78,5 +88,13 @@ class Rankers:
 
     def rank(self, look: FirstLook, length: int, several: bool, allowed: NDArray[np.bool_] | None) -> Rankings:
         pairs, table = first_table(look)
-        pairs, table = second_table(look.query, pairs, table, self.first.odds(table), max(length, SHORTLIST), allowed)
-        return Rankings.of(pairs, self.second.odds(table), max(length, SHORTLIST), several, allowed)
+        first = self.first.odds(table)
+
+        def best(count: int) -> Rankings:
+            shortlist, signs = second_table(look.query, pairs, table, first, count, allowed)
+            return Rankings.of(shortlist, self.second.odds(signs), count, several, allowed)
+
+        # A caller may ask for millions, and rankings are padded to their length.
+        length = min(length, int(steps(pairs.starts).max()))
+        # The second ranker learned on shortlists. Among more rivals its chances are not those that were measured.
+        return best(SHORTLIST).followed_by(best(length)) if length > SHORTLIST else best(SHORTLIST)

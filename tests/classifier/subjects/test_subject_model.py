@@ -80,6 +80,15 @@ def test_a_barred_concept_leaves_the_others_chances_as_they_were(model):
     assert dict(rest.ranking) == pytest.approx(dict(whole.ranking[1:]), abs=1e-3)
 
 
+@pytest.mark.parametrize("limit", [50, 2**60])
+def test_a_long_ranking_only_adds_to_a_short_one(model, limit):
+    texts = [one.text for one in NEW[:5]]
+    for short, long in zip(model.predict(texts, 15), model.predict(texts, limit), strict=True):
+        assert long._replace(ranking=long.ranking[:15]) == short
+        assert 50 <= len(dict(long.ranking)) == len(long.ranking) <= limit
+        assert long.ranking == sorted(long.ranking, key=lambda entry: -entry[1])
+
+
 def test_a_request_can_be_held_to_a_branch(model):
     branch = frozenset(range(FIRST, FIRST + 30))
     predictions = model.predict([one.text for one in NEW], scope=Scope(branch=branch))
