@@ -4,6 +4,7 @@ from library.models import id_lookup  # noqa: F401  (it registers its lookup)
 from library.models.audit import Action, AuditEntry, Channel, LoginAttempt
 from library.models.backups import Backup, Fault, FaultyFile, Verification
 from library.models.bulk_edits import BulkEdit, BulkEditRow, BulkOutcome
+from library.models.campus import CampusIdentity
 from library.models.comparisons import Comparison, ComparisonResult
 from library.models.counts import ArrivalCount, CountChange, DocumentCount
 from library.models.documents import (
@@ -55,6 +56,7 @@ __all__ = [
     "BulkEdit",
     "BulkEditRow",
     "BulkOutcome",
+    "CampusIdentity",
     "Channel",
     "CheckRound",
     "Comparison",
