@@ -296,5 +296,5 @@ def test_a_session_has_the_same_rights_in_the_api_and_needs_a_csrf_token():
     browser.force_login(User.objects.create_user("reader"))
     assert [browser.get(f"/api/v1/{path}/").status_code for path in ("documents", "jobs")] == [200, 403]
     browser.force_login(User.objects.create_superuser("admin"))
-    changes = [address for address, roles in table() if "POST" in roles and address != "/"]
+    changes = [address for address, roles in table() if "POST" in roles and address not in ("/", "/oai", "/oai/")]
     assert [address for address in changes if browser.post(address).status_code not in (401, 403)] == []

@@ -21,6 +21,7 @@ from library.models import Comparison, Document, DoubtfulLabel, Import, Job, Spo
 from library.services.accounts import tokens
 from library.services.base import jobs
 from library.services.documents import keywords
+from library.services.harvesting import client
 from library.services.promise import preferences
 from library.services.training import comparisons
 from tests.importing import lines, run_import
@@ -104,7 +105,9 @@ def replies_to(operation, application, known):
 
 @pytest.mark.slow
 @pytest.mark.django_db
-def test_generated_requests_get_the_replies_that_the_file_describes():
+def test_generated_requests_get_the_replies_that_the_file_describes(monkeypatch):
+    # No generated address may be contacted.
+    monkeypatch.setattr(client.Client, "_fetch", lambda self, url: b"<html/>")
     ids = fill_the_library()
     application = application_with(tokens.create_token(User.objects.create_superuser("tester")))
     schema = schemathesis.openapi.from_dict(SchemaGenerator().get_schema(public=True))
