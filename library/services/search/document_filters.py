@@ -141,17 +141,20 @@ class DocumentFilter(filters.FilterSet):
 
     def filter_queryset(self, queryset: QuerySet[Document]) -> QuerySet[Document]:
         """Every strict match, whatever `match` says: this is what is exported, binned or edited."""
-        queryset = self.narrow(queryset)
-        if not (query := self.form.cleaned_data.get("q")):
-            return queryset
-        if not search_index.is_whole():
+        if self.awaits_index:
             raise LibraryError(
                 _(
                     "The search index is still being made after an upgrade, so this list is not whole. "
                     "Try again in a few minutes or, if no server is running, run `classmark reindex`."
                 )
             )
-        return queryset.filter(pk__in_array=self.search(query, queryset).ids.tolist())
+        queryset, query = self.narrow(queryset), self.form.cleaned_data.get("q")
+        return queryset.filter(pk__in_array=self.search(query, queryset).ids.tolist()) if query else queryset
+
+    @cached_property
+    def awaits_index(self) -> bool:
+        """After an upgrade, the search index has only the documents that have been indexed again so far."""
+        return bool(self.chosen.keys() & {"q", "author_name"}) and not search_index.is_whole()
 
     def search(
         self, query: str, narrowed: QuerySet[Document], needed: int | None = None, loose: bool = False

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from classifier.search.query import Clause
 from library.models import Document
 from library.services.documents import document_counts
-from library.services.search import search_index, sorting
+from library.services.search import sorting
 from library.services.search.document_filters import DocumentFilter
 from library.services.search.facets import Facets
 from library.services.topics.schemes import all_schemes
@@ -40,6 +40,7 @@ class Listing:
         self._chosen, self._counted = chosen, chosen.counted
         asked = chosen.form.cleaned_data
         self._queryset, self._order = chosen.queryset, asked.get("ordering") or order
+        self.is_indexing = chosen.awaits_index  # asked first, as indexing may end while the list is made
         self._documents = chosen.narrow(chosen.queryset)
         self.is_loose = may_be_loose and bool(asked.get("q")) and asked.get("match") == "best"
         self._search: Search | None = None
@@ -50,14 +51,9 @@ class Listing:
     def clauses(self) -> list[Clause]:
         return self._search.clauses if self._search else []
 
-    @cached_property
-    def is_indexing(self) -> bool:
-        """After an upgrade, a search finds only the documents that have been indexed again so far."""
-        return bool(self._search) and not search_index.is_whole()
-
     @property
     def count_is_exact(self) -> bool:
-        return self._search is None or (self._search.complete and not self.is_indexing)
+        return not self.is_indexing and (self._search is None or self._search.complete)
 
     def closest(self, count: int) -> list[Document]:
         """If few documents match the query, the best of those that have only some of its words."""

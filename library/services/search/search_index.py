@@ -107,7 +107,7 @@ def is_whole() -> bool:
 def renew_next_batch() -> int:
     """Write the newest of the outdated entries again. Returns how many it took."""
     ids = list(SearchEntry.objects.filter(outdated=True).order_by("-pk").values_list("pk", flat=True)[:_BATCH])
-    return _index_some(ids) if ids else 0
+    return _index_some(ids, only_outdated=True) if ids else 0
 
 
 def renew_after_upgrade() -> None:
@@ -130,12 +130,15 @@ def rebuild(progress: Progress) -> int:
 
 
 @transaction.atomic
-def _index_some(ids: list[int]) -> int:
+def _index_some(ids: list[int], *, only_outdated: bool = False) -> int:
     """As many of the first as fit in a batch. Returns how many."""
     sizes = dict(Document.objects.filter(pk__in_array=ids).values_list("id", "size"))
     count = max(1, sum(size <= _BATCH_SIZE for size in accumulate(sizes.get(key, 0) for key in ids)))
-    rows = Document.objects.filter(pk__in_array=ids[:count]).select_related("content").defer("content__marc")
-    documents = locked(rows)
+    rows = Document.objects.filter(pk__in_array=ids[:count])
+    locked(rows.only("id"))  # by itself: a statement that waits for a lock sees other tables as they were before
+    if only_outdated:  # another worker may have held the locks to do the same
+        rows = rows.filter(pk__in=SearchEntry.objects.filter(pk__in_array=ids[:count], outdated=True).values("pk"))
+    documents = list(rows.select_related("content").defer("content__marc"))
     # The text of one that failed may be the very cause.
     failed = [document for document in documents if document.processing == Processing.FAILED]
     write(prepare(set(documents).difference(failed)) | prepare(failed, with_text=False))

@@ -1,14 +1,17 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection, transaction
 
-from library.models import Document
+from library.models import Document, locked
 from library.models.search import SearchEntry, SearchPage, SearchSegment, StaleEntry
 from library.services.base.errors import LibraryError
 from library.services.documents import bin, editing
 from library.services.search import export, search_index, search_segments
 from tests.samples import add, file_everything, record, take
 from tests.searching import found, listed
+from tests.service import wait_for
 
 pytestmark = pytest.mark.django_db
 
@@ -65,11 +68,50 @@ def test_a_search_begins_again_if_a_merge_overtakes_it(monkeypatch):
 
 
 def test_entries_of_an_earlier_release_are_indexed_and_until_then_no_list_passes_for_whole():
-    document = add(text="rain", language="en")
+    document = add(text="rain", authors=["Ay, Su"], language="en")
     SearchEntry.objects.update(number=None, outdated=True)
     SearchSegment.objects.all().delete()
     assert (found("rain"), listed("rain").count_is_exact) == ([], False)
-    with pytest.raises(LibraryError, match="still being made"):
-        export.chosen({"q": "rain"})
+    assert listed(author_name="Ay, Su").is_indexing
+    for filters in ({"q": "rain"}, {"author_name": "Ay, Su"}):
+        with pytest.raises(LibraryError, match="still being made"):
+            export.chosen(filters)
     search_index.renew_after_upgrade()
     assert (list(export.chosen({"q": "rain"})), listed("rain").count_is_exact) == ([document], True)
+
+
+def _until_one_waits_for_a_lock():
+    def waiting():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
+            return cursor.fetchone()
+
+    wait_for(waiting, pause=0.01)
+
+
+def _on_its_own_connection(work):
+    try:
+        return work()
+    finally:
+        connection.close()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_indexing_that_waited_for_a_writer_takes_the_new_text_and_repeats_no_work():
+    document = add(text="rain", language="en")
+    with ThreadPoolExecutor() as threads:
+        with transaction.atomic():
+            editing.save_change(locked(Document.objects.all())[0], {"text": "snow"}, None, ())
+            rebuilding = threads.submit(_on_its_own_connection, lambda: search_index.rebuild(lambda *_: None))
+            _until_one_waits_for_a_lock()
+        rebuilding.result()
+        assert (found("snow"), found("rain")) == ([document], [])
+
+        SearchEntry.objects.update(outdated=True)
+        with transaction.atomic():
+            search_index.renew_next_batch()
+            number = SearchEntry.objects.get().number
+            renewing = threads.submit(_on_its_own_connection, search_index.renew_next_batch)
+            _until_one_waits_for_a_lock()
+        renewing.result()
+        assert SearchEntry.objects.get().number == number
