@@ -3,6 +3,7 @@
 Names are looked up in the trees when the query is made, so no change to a topic touches the index.
 """
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, product
@@ -22,6 +23,7 @@ from library.services.topics.topic_tree import TopicTree, current_tree
 
 _LONGEST_NAME = 8  # words of a query that are tried as one name
 _BEGINNING = 3  # letters by which a name's word is found for a prefix
+_INDEXING = threading.Lock()  # a large scheme's names take seconds, which searches that come together spend once
 
 Topics = frozenset[tuple[int, int]]  # each its scheme's id and its own
 
@@ -39,6 +41,9 @@ class Subjects:
     def __init__(self) -> None:
         self._trees = {scheme.pk: current_tree(scheme.pk) for scheme in all_schemes()}
         self._filed: dict[Topics, Ids] = {}
+        with _INDEXING:
+            for tree in self._trees.values():
+                tree.index(_keys)
 
     def languages(self) -> set[str]:
         """Those in which a topic has a name."""
