@@ -23,6 +23,8 @@ OPENED = 200
 # The settings were chosen on the tuning halves of `benchmarks.search`.
 OTHER_ACCENTS = 0.15  # what a sense counts if another was typed
 DOUBT = 0.5  # without accents, a sense counts by how likely it is beside the likeliest, to this power
+# Their commonest syllables are parts of longer words, so one that is asked for alone is seldom the commonest.
+SYLLABIC = ("vi",)
 SIDE_BY_SIDE, SIDE_BY_SIDE_IN_QUESTION = 1.0, 0.3
 NEAR, WINDOW = 0.2, 8
 # Answers to a question resemble each other, so a document gains by being like the best few.
@@ -143,9 +145,11 @@ class Ranking:
         for sense in senses:
             by_language[sense.language].append(sense)
         beliefs: dict[Sense, float] = {}
-        for own in by_language.values():
-            usage = sum(sense.usage for sense in own)
-            chances = {sense: self._votes[sense] + sense.usage / usage for sense in own}
+        for language, own in by_language.items():
+            is_lone = language in SYLLABIC and len(self._words) == 1 and not self._words[0][0].prefix
+            usage = {sense: sense.prominence if is_lone else sense.usage for sense in own}
+            total = sum(usage.values())
+            chances = {sense: self._votes[sense] + usage[sense] / total for sense in own}
             beliefs |= {sense: (chance / max(chances.values())) ** self._doubt for sense, chance in chances.items()}
         if self._accents_typed and any(sense.is_typed for sense in senses):
             beliefs = {sense: 1 if sense.is_typed else OTHER_ACCENTS * belief for sense, belief in beliefs.items()}

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.languages import fold
+from classifier.languages import analyser_for, fold
 from classifier.search import postings
 from classifier.search.postings import Found, Mask
 from classifier.search.query import Clause, Forms
@@ -21,7 +21,7 @@ Scores = NDArray[np.float32]
 Places = NDArray[np.intp]
 
 # BM25F (Robertson and Zaragoza, 2009). The settings were chosen on the tuning halves of `benchmarks.search`.
-SATURATION = 1.2
+SATURATION, OWN_SATURATION = 1.2, {"vi": 0.7}  # a syllable that comes again is often part of another word
 LENGTH_EFFECT = 0.75
 TITLE, AUTHOR, KEYWORD = 2.0, 2.0, 1.0  # what a word in the field adds to its count
 INFLECTED = 0.9  # what another inflection counts beside the one that was typed
@@ -29,6 +29,7 @@ INFLECTED = 0.9  # what another inflection counts beside the one that was typed
 ROOT_LETTERS = {"tr": 5}
 RELATED = 0.5
 _TYPED = 2.0  # a spelling counts as so much more common than it is, if it is the one that was typed
+_DWELLING, _FEW, _STOP_WORD = 12, 5, 0.05  # of `Sense.prominence`; chosen on the training part of vntc10
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,13 @@ class Sense:
     usage: float  # how common it is, above all in the inflection that was typed
     places: Places  # distinct
     strengths: Scores  # for each, from 0 to 1
+    is_stop_word: bool
+
+    @property
+    def prominence(self) -> float:
+        """How far documents are about it: thuộc is in more of them than thuốc, but only in passing."""
+        dwelt_on = float((self.strengths.astype(np.float64) ** _DWELLING).sum()) / (len(self.places) + _FEW) ** 0.5
+        return dwelt_on * (_TYPED if self.is_typed else 1) * (_STOP_WORD if self.is_stop_word else 1)
 
 
 def senses_of(asked: Asked, found: Found, lengths: Lengths | None) -> tuple[Places, list[Sense]]:
@@ -123,7 +131,7 @@ def senses_of(asked: Asked, found: Found, lengths: Lengths | None) -> tuple[Plac
     numbers: dict[tuple[str, str], int] = {}
     sense_of, weights = np.full(len(found.terms), -1, np.int16), np.zeros(len(found.terms), np.float32)
     matches, usage = np.zeros(len(found.terms), np.bool_), np.zeros(len(found.terms))
-    spellings = defaultdict(set)
+    spellings, stop_words = defaultdict(set), set()
     for number, term in enumerate(found.terms):
         stem, language, spelled = term.split(" ")
         if not (forms := asked.readings.get(language)):
@@ -144,6 +152,8 @@ def senses_of(asked: Asked, found: Found, lengths: Lengths | None) -> tuple[Plac
             usage[number] = 1 if as_typed or asked.prefix else 0.1 if stem == typed.stem else 0.001
             if any(form.stem == stem for form in forms):
                 spellings[key].add(word_of(spelled, language).spelling)
+            if spelled in analyser_for(language).stop_words:
+                stop_words.add(key)
 
     matched = found.places if matches.all() else found.places[matches.take(found.which)]
     if lengths is None:
@@ -161,8 +171,9 @@ def senses_of(asked: Asked, found: Found, lengths: Lengths | None) -> tuple[Plac
         is_typed = accents == (accents_of(typed.spelled[: typed.firm_letters]) if asked.clause.has_accents else "")
         common = float(usage[sense_of == number].sum()) * (_TYPED if is_typed else 1)
         if len(places):
-            strengths = summed / (summed + SATURATION)
-            senses.append(Sense(language, is_typed, spellings[language, accents], common, places, strengths))
+            strengths = summed / (summed + OWN_SATURATION.get(language, SATURATION))
+            key = language, accents
+            senses.append(Sense(language, is_typed, spellings[key], common, places, strengths, key in stop_words))
     return matched, senses
 
 

@@ -72,6 +72,13 @@ def test_a_word_without_accents_is_taken_as_the_one_most_likely_meant():
     assert found("şut")[0] == shot
 
 
+def test_a_lone_syllable_is_taken_as_the_word_that_documents_are_about():
+    take(*(record(f"xã {number} thuộc huyện này ở miền núi cao", language="vi") for number in range(12)))
+    medicines = {add(text=f"thuốc {number}: giá thuốc, nhà thuốc, thuốc thuốc", language="vi") for number in range(3)}
+    assert set(found("thuoc")[:3]) == medicines
+    assert medicines.isdisjoint(found("thuộc")[:12])
+
+
 def test_a_neighbour_shows_which_accents_were_meant():
     take(*(record(f"tình {number} yêu, may mắn, tình bạn may", language="vi") for number in range(20)))
     computers = {add(text=f"một chiếc máy tính mới số {number} của tôi", language="vi") for number in range(2)}
