@@ -101,6 +101,7 @@ class History:
     imported_schemes: frozenset[str] = frozenset()  # those in which an import has labelled it
     # An import has replaced the MARC record, which may so have headings that were never among the topics.
     marc_replaced: bool = False
+    chosen_by_hand: frozenset[str] = frozenset()  # the schemes whose label came in bulk, with no topic of a model's
 
 
 @dataclass(slots=True)

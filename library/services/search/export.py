@@ -13,6 +13,8 @@ from library.models import (
     ACCESS_FIELDS,
     CATALOGUE_FIELDS,
     MAIN,
+    BulkEditRow,
+    BulkOutcome,
     Document,
     Keywords,
     Label,
@@ -124,6 +126,9 @@ def _records(rows: list[dict[str, Any]], schemes: list[Scheme]) -> Iterator[Reco
     mappings, histories = scheme_mappings(schemes), _histories(rows, labels, subjects)
     waiting = unknown_headings.subjects_of(ids)
     keywords = dict(Keywords.objects.filter(document_id__in_array=ids, edited=True).values_list("pk", "texts"))
+    by_hand = _chosen_by_hand(
+        {key for (key, _scheme), (_topics, source) in labels.items() if source == LabelSource.BULK}
+    )
     for row in rows:
         record = _record(row, histories.get(row["id"], History()))
         record.mappings, record.unknown_headings = mappings, waiting.get(row["id"], {})
@@ -131,7 +136,23 @@ def _records(rows: list[dict[str, Any]], schemes: list[Scheme]) -> Iterator[Reco
         for scheme, known in subjects.items():
             topics, source = labels.get((row["id"], scheme.pk), ([], ""))
             record.set_label(scheme.slug, known.live(topics, row["language"]), source)
+            if (chosen := by_hand.get((row["id"], scheme.pk))) and {*known.tree.live_ids(chosen)} >= {*topics}:
+                slugs = record.history.chosen_by_hand | {scheme.slug}
+                record.history = replace(record.history, chosen_by_hand=slugs)
         yield record
+
+
+def _chosen_by_hand(ids: set[int]) -> dict[tuple[int, int], set[int]]:
+    """By document and scheme: the topics that its last bulk edit left, except those that came from a model."""
+    edited = BulkEditRow.objects.filter(
+        document_id__in_array=ids, outcome__in=[BulkOutcome.CHANGED, BulkOutcome.SPARED], before__has_key="label"
+    )
+    chosen: dict[tuple[int, int], set[int]] = {}
+    for key, before, after in edited.order_by("id").values_list("document_id", "before__label", "after") if ids else ():
+        place, source = (key, before["scheme"]), before["source"]
+        doubtful = {*before["topics"]} if source in (LabelSource.MODEL, LabelSource.BULK) else set()
+        chosen[place] = {*after} - (doubtful - chosen.get(place, set()))
+    return chosen
 
 
 def _record(row: dict[str, Any], history: History) -> Record:
