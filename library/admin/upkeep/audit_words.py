@@ -49,6 +49,7 @@ TITLES = {
     "role": _("Role"),
     "scheme": _("Scheme"),
     "seed_words": _("Seed words"),
+    "shallowest_level": _("Shallowest level"),
     "slug": _("Short name"),
     "source": _("How the topics came"),
     "spot_check_share": _("Spot checks"),
