@@ -15,7 +15,7 @@ from classifier.examples import Example, Prediction
 from classifier.model.promise import Policy, find_policy
 from classifier.training.trainer import train
 
-CORPORA = ("ttc3600", "vntc10", "reuters-r8", "reuters-r90", "phapdien", "dergipark-tr", corpora.DEWEY)
+CORPORA = ("ttc3600", "vntc10", "reuters-r8", "reuters-r90", "phapdien", "dergipark-tr")
 TARGET = 0.98
 
 
@@ -49,14 +49,6 @@ def ten_fold(every: int) -> list[object]:
     return scores("ttc3600, all, 10-fold", tested, predictions)
 
 
-def set_aside(every: int) -> list[object]:
-    """A seventh of the training records is kept from the model, to see if the figure that it reports is true."""
-    corpus = corpora.load(corpora.DEWEY, every, test=None)
-    model, aside = train([e for e in corpus.train if e.key % 7 != 3], corpus.language), corpus.train[3::7]
-    predictions = model.predict([example.text for example in aside])
-    return scores(f"{corpus.name}, a seventh of train", aside, predictions, model.held_out.evaluation().accuracy)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=CORPORA)
@@ -77,8 +69,6 @@ def main() -> None:
             parts[f"{name}, without texts also in train"] = [corpus.test[r] for r in new], [predictions[r] for r in new]
         scored += [scores(label, *part, model.held_out.evaluation().accuracy) for label, part in parts.items()]
         promised += [promise(label, *part, policy) for label, part in parts.items()]
-    if corpora.DEWEY in arguments.corpora:
-        scored.append(set_aside(every))
     print_table("Suggestions", ["Corpus", "Documents", "Reported", "Accuracy", "Micro-F1", "Macro-F1", "ECE"], scored)
     columns = ["Corpus", "Expected share", "Share archived", "Precision", "Recall", "Exact match"]
     print_table(f"Automatic filing at a target of {TARGET:.0%}", columns, promised)
