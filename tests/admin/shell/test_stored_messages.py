@@ -93,7 +93,7 @@ def test_every_detail_of_the_audit_trail_has_a_title(db):
     described = user_accounts._described(user_accounts.User()) | topic_editing._described(
         Topic(), topic_editing.current_tree()
     )
-    inline = {"scheme", "heading"}  # given as keys, not as keywords
+    inline = {"email", "logo", "welcome", "scheme", "heading"}  # given as keys, not as keywords
     unrecorded = {None, "documents", "id", "control_chosen"}
     assert (named | settings | described.keys() | inline) - unrecorded == audit_words.TITLES.keys()
 
