@@ -55,6 +55,7 @@ class Concept:
     broader: tuple[int, ...] = ()
     related: tuple[int, ...] = ()
     seeds: tuple[str, ...] = ()  # words that a person typed for it
+    from_record: bool = False  # no vocabulary or person brought it, but a record that has it
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from classifier.subjects.query import Query
 from classifier.subjects.reading import SubjectReader, Texts
 from classifier.subjects.tables import (
     Pairs,
+    Places,
     Signs,
     Vector,
     best_of_product,
@@ -36,6 +37,7 @@ class FirstLook:
     texts: Texts
     query: Query
     width: int = 1  # times the usual number of candidates
+    hidden: Places | None = None  # concepts that are no candidates
 
     @classmethod
     def at(cls, batch: Sequence[Text], reader: SubjectReader, neighbours: SimilarRecords) -> Self:
@@ -76,6 +78,8 @@ class FirstLook:
             (title_votes.rows, title_votes.concepts),
             *((row_numbers(source), source.indices) for source in sources),
         )
+        if self.hidden is not None:
+            pairs = pairs.only(np.isin(pairs.concepts, self.hidden, invert=True).nonzero()[0])
         places, rows, concepts = pairs.find(votes.rows, votes.concepts), pairs.rows, pairs.concepts
         voters, sizes = pairs.sums(places, np.ones(len(places))), records.sizes[concepts]
         by_title = pairs.sums(pairs.find(title_votes.rows, title_votes.concepts), title_votes.similarity**3)

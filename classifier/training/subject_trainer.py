@@ -5,7 +5,7 @@ by a ranker that did not see it either, so the figures and the promise rest on p
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -33,7 +33,7 @@ from classifier.subjects.ranking import SHORTLIST, Rankers, Rankings, first_tabl
 from classifier.subjects.reading import SubjectReader, batches
 from classifier.subjects.records import Catalogue, Records
 from classifier.subjects.senses import Encode, Senses
-from classifier.subjects.tables import Pairs, Vector, column_sums, ones
+from classifier.subjects.tables import Pairs, Places, Vector, column_sums, ones
 from classifier.subjects.thesaurus import Thesaurus, names_as_texts
 
 _FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 6000, 10_000
@@ -73,9 +73,10 @@ def train_subjects(
         pulse = partial(progress, 0.15 + 0.4 * number / len(splits), f"Testing on part {number + 1} of {len(splits)}")
         neighbours = SimilarRecords(Records.learn(catalogue, training, reader.thesaurus, weigh, pulse))
         texts = [examples[row].text for row in held_out.tolist()]
+        hidden = _given_away(concepts, catalogue.labels, neighbours.records.sizes)
         for own in batches(texts):
             pulse()
-            look = FirstLook.at(texts[own], reader, neighbours)
+            look = replace(FirstLook.at(texts[own], reader, neighbours), hidden=hidden)
             batches_held.append(_Batch(held_out[own], look.query, *first_table(look)))
     rankers, rankings = _learn_rankers(
         batches_held, catalogue.labels, groups, several, partial(progress, 0.6, "Calibrating")
@@ -187,6 +188,17 @@ def _held_out_parts(examples: list[Example], groups: Rows, folds: int | None) ->
             lots = np.array([examples[row].key for row in held_out.tolist()]) * 2654435761 % 2**32
             enough.append((training, np.sort(held_out[lots.argsort()[:_MOST_HELD_OUT]])))
     return enough
+
+
+def _given_away(concepts: Sequence[Concept], labels: csr_array, in_training: Vector) -> Places:
+    """The concepts that a fold must not know, since they are in the scheme only because a held-out record has them.
+
+    Where the records' own headings are the topics, a new record's new subject is not among them. So only as many of
+    those that the training records lack are kept as the scheme has in store for new records: in a thesaurus, all.
+    """
+    named, used = np.array([bool(concept.names) for concept in concepts]), column_sums(labels) > 0
+    in_store = (named & ~used & ~np.array([concept.from_record for concept in concepts])).sum()
+    return np.random.default_rng(0).permutation((named & used & (in_training == 0)).nonzero()[0])[in_store:]
 
 
 @dataclass

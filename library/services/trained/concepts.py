@@ -33,6 +33,7 @@ def of_scheme(language: str, scheme_id: int = MAIN) -> list[Concept]:
             tuple(topic.broader_ids),
             tuple(related.get(topic.pk, ())),
             tuple(topic.seed_words.get(language, ())),
+            from_record=topic.imported_id is not None,
         )
         for topic in tree.live_topics()
     ]

@@ -143,3 +143,19 @@ def test_a_text_that_is_unlike_every_record_gets_no_subject_assigned_however_pla
     policy = find_policy(model.held_out, 0.8, Terms(subjects=True))
     usual, strange = model.predict([NEW[1].text, Text(name_of(NEVER_USED), "")], 15)
     assert (policy.reason(usual), policy.reason(strange), strange.topics) == ("", "unsure", (NEVER_USED,))
+
+
+@pytest.mark.parametrize("of_another_language", [0, 600])
+def test_headings_that_the_records_brought_do_not_give_the_held_out_answers_away(of_another_language):
+    def with_own_heading(examples, first):
+        return [
+            Example(one.key, Text(name_of(topic), one.text.body), (*one.topics[:2], topic))
+            for topic, one in enumerate(examples, first)
+        ]
+
+    old, new = with_own_heading(records(320), 2000), with_own_heading(NEW, 2400)
+    known = {topic for one in old for topic in one.topics}.union(range(3000, 3000 + of_another_language))
+    headings = [Concept(topic, (name_of(topic),), from_record=True) for topic in known]
+    model = train(old, "en", concepts=headings, subjects=True)
+    found = ranking_figures([one.topics for one in new], ranked(model.predict([one.text for one in new], 10)))
+    assert model.held_out.evaluation().ranking.ndcg_at_10 == pytest.approx(found.ndcg_at_10, abs=0.05)
