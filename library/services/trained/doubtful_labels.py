@@ -1,12 +1,13 @@
 """People's labels that the active models, when they had not trained on the document, most disagree with."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from django.db.models import F, Q, QuerySet
 
 from library.models import MAIN, Document, DoubtfulLabel, Filing, bulk
 from library.models.placements import placed_in
-from library.services.topics.topic_tree import current_tree
+from library.services.topics.topic_tree import TopicTree, current_tree
 
 if TYPE_CHECKING:
     from classifier.evaluation.figures import HeldOut
@@ -26,8 +27,12 @@ def renew(language: str, held_out: "HeldOut", scheme_id: int = MAIN) -> None:
     listed.filter(settled=False).delete()
     stood_by = dict(listed.values_list("document_id", "topics"))
     tree = current_tree(scheme_id)
-    doubtful = [doubt for doubt in held_out.doubtful(MOST + len(stood_by)) if tree.suggestible(doubt.suggested)]
     learned = dict(zip(held_out.keys.tolist(), held_out.true, strict=True))
+    doubtful = [
+        doubt
+        for doubt in held_out.doubtful(MOST + len(stood_by))
+        if _contradicts(doubt.suggested, learned[doubt.key], tree)
+    ]
     documents = Document.objects.confirmed(scheme_id).filter(
         pk__in=[doubt.key for doubt in doubtful], language=language
     )
@@ -47,3 +52,9 @@ def renew(language: str, held_out: "HeldOut", scheme_id: int = MAIN) -> None:
             if key in standing
         ]
     )
+
+
+def _contradicts(suggested: Sequence[int], label: Sequence[int], tree: TopicTree) -> bool:
+    """An answer that is only broader than the label, as 621.3 is than 621.382, does not."""
+    above = {broader for topic in label for broader in tree.live_lineage(topic)[:-1]}
+    return not above.issuperset(tree.suggestible(suggested))

@@ -29,18 +29,22 @@ class Overused:
 def overused(trained: TrainedModel, kind: Kind, tree: TopicTree) -> list[Overused]:
     """Those with the most wrong suggestions first. The test comes first, but a new thesaurus has none."""
     found: dict[int, Overused] = {}
-    for entry in _in_test(trained, tree) + (_in_review(trained, tree) if kind == Kind.SUBJECTS else []):
+    for entry in _in_test(trained, kind, tree) + (_in_review(trained, tree) if kind == Kind.SUBJECTS else []):
         if tree.suggestible([entry.topic.pk]) == [entry.topic.pk]:
             found.setdefault(entry.topic.pk, entry)
     return sorted(found.values(), key=lambda entry: ((entry.right or 0) - entry.suggested) / entry.documents)[:LISTED]
 
 
-def _in_test(trained: TrainedModel, tree: TopicTree) -> list[Overused]:
-    documents = trained.evaluation["documents"]
+def _in_test(trained: TrainedModel, kind: Kind, tree: TopicTree) -> list[Overused]:
+    """A class also has the documents below it: a model may have learned 34 for all the numbers of law."""
+    documents, given = trained.evaluation["documents"], Counter[int]()
+    for score in trained.evaluation["topics"]:
+        for topic in tree.lineage_ids(score["topic"]) if kind == Kind.CLASSES else [score["topic"]]:
+            given[topic] += score["support"]
     return [
         Overused(tree.topics[score["topic"]], suggested, documents, round(suggested * score["precision"]))
         for score in trained.evaluation["topics"]
-        if (suggested := score.get("suggested", 0)) >= max(_FEWEST, _TOO_OFTEN * score["support"])
+        if (suggested := score.get("suggested", 0)) >= max(_FEWEST, _TOO_OFTEN * given[score["topic"]])
     ]
 
 

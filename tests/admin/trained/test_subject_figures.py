@@ -5,13 +5,14 @@ import io
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 from lxml import html
 
 from classifier.evaluation.ranking import ranking_figures
 from library.models import Document, Scheme, TrainedModel
-from library.services.trained import model_files
+from library.services.trained import doubtful_labels, model_files
 from library.services.trained.coverage import curve
 from library.services.training import retraining, training_jobs
 from library.templatetags.classmark import percent
@@ -170,3 +171,20 @@ def test_what_is_suggested_far_too_often_is_listed_until_it_is_barred(admin_clie
     assert listed() == [("Credit", 80, 4)]
     admin_client.post(address, {"barred": "no"})
     assert len(listed()) == 2
+
+
+def test_a_class_that_stands_for_those_below_it_is_neither_overused_nor_a_reason_for_doubt(admin_client):
+    trained, crops, waters = indexed_library(misfiled()), topic("Crops").pk, topic("Waters").pk
+    trained.evaluation["topics"] += [
+        {"topic": key, "suggested": suggested, "support": 0, "precision": 0, "recall": 0, "f1": 0}
+        for key, suggested in [(crops, 43), (waters, 150)]
+    ]
+    trained.save()
+    assert [entry.topic.name for entry, _name in admin_client.get(URL).context["overused"]] == ["Waters"]
+
+    held_out = model_files.load(trained).held_out
+    for answer, listed in (crops, 0), (waters, 3):
+        predicted = [(answer,) if true == (topic("Wheat").pk,) else true for true in held_out.true]
+        misfiled_ones = np.isin(held_out.keys, np.sort(held_out.keys)[-3:])
+        doubtful_labels.renew("en", replace(held_out, predicted=predicted, disagreement=misfiled_ones * 1.0))
+        assert doubtful_labels.still_open().count() == listed
