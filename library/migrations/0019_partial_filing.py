@@ -51,10 +51,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='document',
-            index=models.Index(condition=models.Q(('reason__in', ('broader_class', 'more_subjects'))), fields=['id'], name='document_partial'),
+            index=models.Index(condition=models.Q(('reason', 'broader_class'), ('reason', 'more_subjects'), _connector='OR'), fields=['id'], name='document_partial'),
         ),
         migrations.AddIndex(
             model_name='placement',
-            index=models.Index(condition=models.Q(('reason__in', ('broader_class', 'more_subjects'))), fields=['scheme', 'document'], name='placement_partial'),
+            index=models.Index(condition=models.Q(('reason', 'broader_class'), ('reason', 'more_subjects'), _connector='OR'), fields=['scheme', 'document'], name='placement_partial'),
         ),
     ]

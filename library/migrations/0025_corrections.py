@@ -14,6 +14,6 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddIndex(
             model_name='label',
-            index=models.Index(condition=models.Q(('source__in', ('review', 'spot_check'))), fields=['scheme', 'created_at'], name='label_corrections'),
+            index=models.Index(condition=models.Q(('source', 'review'), ('source', 'spot_check'), _connector='OR'), fields=['scheme', 'created_at'], name='label_corrections'),
         ),
     ]

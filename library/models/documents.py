@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from classifier.languages import unescaped
-from library.models.placements import PARTIAL, Filing, Placed, placed_in
+from library.models.placements import IS_PARTIAL, Filing, Placed, placed_in
 from library.models.schemes import MAIN
 
 Row = TypeVar("Row")
@@ -248,7 +248,7 @@ class Document(Placed):
                 name="document_flagged",
             ),
             models.Index(fields=["-trashed_at", "-id"], condition=Q(status="trashed"), name="document_in_bin"),
-            models.Index(fields=["id"], condition=Q(reason__in=PARTIAL), name="document_partial"),
+            models.Index(fields=["id"], condition=IS_PARTIAL, name="document_partial"),
             GinIndex(fields=["suggested"], condition=Q(filing="review"), name="document_suggested"),
             GinIndex(fields=["topics"], name="document_topics"),
             models.Index(Opening("title"), "id", condition=~Q(title=""), name="document_title_opening"),

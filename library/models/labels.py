@@ -21,7 +21,7 @@ class LabelSource(models.TextChoices):
 # Labels that a librarian gave in Classmark itself, which no import may replace.
 LIBRARIAN_SOURCES = (LabelSource.REVIEW, LabelSource.BULK, LabelSource.SPOT_CHECK)
 # Those for which a librarian looked at the very document.
-CORRECTIONS = ("review", "spot_check")
+IS_CORRECTION = Q(source="review") | Q(source="spot_check")
 
 
 class Label(models.Model):
@@ -46,9 +46,7 @@ class Label(models.Model):
                 condition=Q(is_filing=True),
                 name="label_filings",
             ),
-            models.Index(
-                fields=["scheme", "created_at"], condition=Q(source__in=CORRECTIONS), name="label_corrections"
-            ),
+            models.Index(fields=["scheme", "created_at"], condition=IS_CORRECTION, name="label_corrections"),
         ]
 
 

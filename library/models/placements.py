@@ -57,6 +57,8 @@ class Reason(models.TextChoices):
 
 
 PARTIAL = (Reason.BROADER_CLASS, Reason.MORE_SUBJECTS)
+# For indexes. PostgreSQL rewrites a condition with IN each time that it is read back, as it is in a restore.
+IS_PARTIAL = Q(reason="broader_class") | Q(reason="more_subjects")
 
 
 class Placed(models.Model):
@@ -113,7 +115,7 @@ class Placement(Placed):
                 condition=Q(filing="review"),
                 name="placement_surest",
             ),
-            models.Index(fields=["scheme", "document"], condition=Q(reason__in=PARTIAL), name="placement_partial"),
+            models.Index(fields=["scheme", "document"], condition=IS_PARTIAL, name="placement_partial"),
             GinIndex(fields=["suggested"], condition=Q(filing="review"), name="placement_suggested"),
             GinIndex(fields=["topics"], name="placement_topics"),
         ]

@@ -9,7 +9,7 @@ from django.db.models import F, Subquery
 from classifier.examples import Example
 from classifier.model.base import Model
 from library.models import Document, Label, TrainedModel
-from library.models.labels import CORRECTIONS
+from library.models.labels import IS_CORRECTION
 from library.services.trained import model_files
 from library.services.trained.training_material import texts_of
 
@@ -45,7 +45,7 @@ def has_any(trained: TrainedModel) -> bool:
 def _labels_since(trained: TrainedModel) -> list[tuple[int, int, list[int]]]:
     """None for a model that a person went back to, since the labels may be what she went back from."""
     since = Subquery(TrainedModel.objects.filter(pk=trained.pk, held=False).values("read_at"))
-    given = Label.objects.filter(scheme=trained.scheme_id, source__in=CORRECTIONS, created_at__gt=since)
+    given = Label.objects.filter(IS_CORRECTION, scheme=trained.scheme_id, created_at__gt=since)
     latest = given.order_by("-created_at").values("document")[:MOST]
     documents = Document.objects.confirmed(trained.scheme_id).filter(pk__in=latest, language=trained.language)
     return list(documents.order_by("id").values_list("id", "revision", F("its_topics")))
