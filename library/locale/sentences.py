@@ -25,6 +25,11 @@ _NEVER_ON_A_PAGE = {
 _PASSED_OVER = re.compile(r"_|n?p?gettext\w*|logger\.\w+|ValueError|RuntimeError|TypeError")
 # It opens as a sentence does, as in "The file" or "Reading the documents", or it has words and ends as one.
 _SENTENCE = re.compile(r"[A-Z][a-z']+ (?:[A-Z]+ )?[a-z].*|.* [a-z]{2,}\b.*\.", re.DOTALL)
+# They look like sentences, but are names, MARC's fixed terms and the encoder's trial text.
+_NOT_MESSAGES = {
+    *("Apple iWork", "Web of Science", "A trial."),
+    *("No online access", "Online access with authorization", "Unrestricted online access"),
+}
 
 
 def in_checkout(checkout: Path) -> Iterator[str]:
@@ -48,7 +53,7 @@ def in_code(node: ast.AST) -> Iterator[str]:
             for child in ast.iter_child_nodes(node):
                 yield from in_code(child)
             return
-    if _SENTENCE.fullmatch(text.strip()):
+    if _SENTENCE.fullmatch(text.strip()) and text not in _NOT_MESSAGES:
         yield text.strip()
 
 
