@@ -63,7 +63,7 @@ class Strangers:
     def _caller(self, network: str) -> _Caller:
         """Its allowance grows back evenly, up to one minute's."""
         now, rate = self._clock(), settings.PUBLIC_RATE
-        caller = self._callers[network] = self._callers.pop(network, None) or _Caller(rate, now)
+        caller = self._callers[network] = self._callers.pop(network, _Caller(rate, now))
         caller.allowance, caller.seen_at = min(rate, caller.allowance + (now - caller.seen_at) * rate / 60), now
         if len(self._callers) > _REMEMBERED:
             self._callers.popitem(last=False)

@@ -15,5 +15,5 @@ def marks_in_order(text: str) -> str:
 
 
 def _one_letter(found: re.Match[str]) -> str:
-    vowel, tone, shape = unicodedata.normalize("NFD", found[0])
+    vowel, tone, shape = list(unicodedata.normalize("NFD", found[0]))
     return unicodedata.normalize("NFC", vowel + shape + tone)

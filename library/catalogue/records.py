@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import wraps
 from pathlib import PurePosixPath
+from typing import Any
 from urllib.parse import quote
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponsePermanentRedirect
@@ -130,7 +131,8 @@ def _path(document: Document) -> str:
 
 
 def _citation(request: HttpRequest, document: Document) -> Citation:
-    fields = {name: getattr(document, name) for name in CATALOGUE_FIELDS} | {"title": document.title or str(document)}
+    fields: dict[str, Any] = {name: getattr(document, name) for name in CATALOGUE_FIELDS}
+    fields["title"] = document.title or str(document)
     return Citation.of(Record(**fields), addresses.absolute(request, _path(document)))
 
 

@@ -21,7 +21,8 @@ class LabelSource(models.TextChoices):
 # Labels that a librarian gave in Classmark itself, which no import may replace.
 LIBRARIAN_SOURCES = (LabelSource.REVIEW, LabelSource.BULK, LabelSource.SPOT_CHECK)
 # Those for which a librarian looked at the very document.
-IS_CORRECTION = Q(source="review") | Q(source="spot_check")
+CORRECTIONS = ("review", "spot_check")
+IS_CORRECTION = Q(source=CORRECTIONS[0]) | Q(source=CORRECTIONS[1])
 
 
 class Label(models.Model):

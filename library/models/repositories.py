@@ -1,5 +1,7 @@
 """Other repositories, whose records are harvested over OAI-PMH."""
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -26,7 +28,7 @@ class Repository(models.Model):
     expected = models.IntegerField(null=True)
 
     job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
-    imports = models.ManyToManyField("Import", related_name="+")
+    imports: "models.ManyToManyField[Any, Any]" = models.ManyToManyField("Import", related_name="+")
     harvested_at = models.DateTimeField(_("last harvested"), null=True)
     due_at = models.DateTimeField(null=True)
     not_before = models.DateTimeField(null=True)  # it asked to be left alone until then

@@ -37,7 +37,7 @@ def _part_of(reply: FileResponse, request: HttpRequest) -> HttpResponseBase:
         file.close()  # type: ignore[union-attr]
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
     disposition = reply["Content-Disposition"]
-    reply.streaming_content = _Part(file, wanted)  # type: ignore[arg-type]
+    reply.streaming_content = _Part(file, wanted)  # type: ignore[arg-type, assignment]
     reply.status_code = 206
     reply["Content-Disposition"], reply["Content-Length"] = disposition, str(len(wanted))
     reply["Content-Range"] = f"bytes {wanted.start}-{wanted.stop - 1}/{size}"

@@ -27,7 +27,7 @@ ROLE_TITLES = {
 
 
 def type_title(name: str) -> str:
-    return str(TYPE_TITLES.get(name) or TYPE_TITLES.get(name.lower(), name))
+    return str(TYPE_TITLES.get(name.lower(), name))
 
 
 def language_title(code: str) -> str:

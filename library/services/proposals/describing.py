@@ -20,7 +20,7 @@ _MOST = 2 / 3
 @dataclass(frozen=True)
 class Described:
     proposal: ProposedTopic
-    looked_at: list[int]  # the ids of its most typical documents outside the bin
+    looked_at: Sequence[int]  # the ids of its most typical documents outside the bin
     typical: list[Document]  # the first of those
     close: list[tuple[ProposedTopic, float]]  # the closest first
 

@@ -151,7 +151,7 @@ def _chosen_by_hand(ids: set[int]) -> dict[tuple[int, int], set[int]]:
     for key, before, after in edited.order_by("id").values_list("document_id", "before__label", "after") if ids else ():
         place, source = (key, before["scheme"]), before["source"]
         doubtful = {*before["topics"]} if source in (LabelSource.MODEL, LabelSource.BULK) else set()
-        chosen[place] = {*after} - (doubtful - chosen.get(place, set()))
+        chosen[place] = {*(after or ())} - (doubtful - chosen.get(place, set()))
     return chosen
 
 
