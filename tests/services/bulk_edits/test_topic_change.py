@@ -1,9 +1,11 @@
 import pytest
 
+from library.formats.records.marc.outgoing import marc_of
 from library.models import MAIN, Document, Label, LabelChange, LabelSource, Topic
 from library.services.base.errors import LibraryError
 from library.services.documents import bin, editing, labels
 from library.services.promise import preferences, spot_checks
+from library.services.search import export
 from library.services.topics import topic_merging
 from library.services.topics.topic_editing import save_topic
 from library.services.training.training_jobs import confirmed_examples
@@ -156,3 +158,20 @@ def test_merges_are_followed_and_a_retired_topic_is_refused(schemes):
         carried_out(doomed)
     carried_out(edit)
     assert Label.objects.get(document=document).topics == [topic("Art").pk]
+
+
+@pytest.mark.parametrize(("held", "other"), [("Art", "Law"), ("Skies", "Farms")])
+def test_marc_calls_an_edited_label_machine_made_only_while_it_has_a_models_topic(schemes, held, other):
+    def methods():
+        records = map(marc_of, export.records_of(Document.objects.all()))
+        return [[field.indicator1 for field in marc.get_fields("883")] for marc in records]
+
+    confirmed, guessed, accepted, _unfiled = documents(4)
+    confirm(confirmed, held), guess(guessed, held, archived=True)
+    labels.confirm(accepted, [topic(held).pk], None, source=LabelSource.BULK, scheme_id=topic(held).scheme_id)
+    applied(on_topics("add", other))
+    assert methods() == [[], ["1", "1"], ["1", "1"], []]
+    removal = applied(on_topics("remove", held))
+    assert methods() == [[], [], [], []]
+    undone(removal)
+    assert methods() == [[], ["1", "1"], ["1", "1"], []]

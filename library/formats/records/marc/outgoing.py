@@ -127,7 +127,8 @@ def _add_topics(marc: pymarc.Record, record: Record) -> set[str]:
         topics, source = record.label_in(scheme.slug)
         present = {key for heading in found if heading.scheme is scheme for key in _keys(heading.subject)}
         waiting = record.unknown_headings.get(scheme.slug, [])
-        for subjects, method in ((topics, _METHODS.get(source)), (waiting, None)):
+        made = None if source == "bulk" and scheme.slug in record.history.chosen_by_hand else _METHODS.get(source)
+        for subjects, method in ((topics, made), (waiting, None)):
             missing = [subject for subject in subjects if present.isdisjoint(_keys_in(scheme, subject))]
             taken = [link for field in marc.fields for link in links(field)] if missing and method else []
             for subject, number in zip(missing, count(max(taken, default=0) + 1)):
