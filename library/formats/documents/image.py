@@ -8,11 +8,12 @@ from library.formats.documents.ocr import Page, Scanner
 from library.formats.documents.reading import Content, Reading
 
 Image.MAX_IMAGE_PIXELS = None  # the library's own limit is checked below, before anything is unpacked
+FORMATS = ("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP", "GIF", "BMP")
 _SUBFILE_TYPE = 254  # a TIFF tag; its lowest bit marks a thumbnail of another page
 
 
 def read(reading: Reading) -> Content:
-    with Image.open(reading.path, formats=("PNG", "JPEG", "TIFF", "JPEG2000", "WEBP", "GIF", "BMP")) as image:
+    with Image.open(reading.path, formats=FORMATS) as image:
         # In the other formats further frames are previews or animation, not pages.
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         reading.limits.check("max_pages", count, "The file")

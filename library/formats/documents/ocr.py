@@ -45,7 +45,7 @@ class Scanner:
 
     def read(self, image: Image.Image, number: int, width: float = _A4_WIDTH) -> Page:
         """`number` counts from 1. `width` is in points: what a picture's file says of its size is seldom true."""
-        image = _grey(image)
+        image = grey(image)
         points = width / image.width
         darkest, lightest = image.getextrema()
         if darkest == lightest:
@@ -98,7 +98,7 @@ def _line(words: list[list[str]], number: int, points: float, size: tuple[int, i
     return Line(" ".join(row[11] for row in words), number, median(heights), box=box, scanned=True)
 
 
-def _grey(image: Image.Image) -> Image.Image:
+def grey(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # 16 bits or more, which a plain conversion would clip to white
         image = image.convert("F")
         lightest = cast(float, image.getextrema()[1])

@@ -31,6 +31,11 @@ class Package(zipfile.ZipFile):
         self._limits.check("max_markup_size", self._unpacked, "The file's unpacked content")
         return self.open(entry)
 
+    def picture(self, name: str) -> bytes:
+        """Pictures are no markup, and one is held at a time."""
+        self._limits.check("max_file_size", self.getinfo(name).file_size, "The image")
+        return self.read(name)
+
     def tree(self, name: str) -> xml.Element:
         with self.part(name) as stream:
             return xml.parse(stream)

@@ -104,3 +104,25 @@ def test_a_photograph_with_a_caption_needs_no_ocr(read):
 def test_a_text_layer_that_is_no_language_goes_to_ocr(read, scan):
     with pytest.raises(NeedsOcr):
         read(files.pdf([files.wrapped([files.ARTICLES["tr"][0].replace("i", "!")])]), ocr=False)
+
+
+def with_picture(kind, paragraphs, picture):
+    if kind == "odt":
+        markup = '<image xmlns="urn:d" href="Pictures/1.png"/>'
+        return files.odt(paragraphs, markup, {"Pictures/1.png": picture})
+    links = '<Relationships><Relationship Id="r1" Type="x/image" Target="media/1.png"/></Relationships>'
+    parts = {"word/media/1.png": picture, "word/_rels/document.xml.rels": links}
+    return files.docx(paragraphs, '<w:p><w:r><blip xmlns="urn:a" embed="r1"/></w:r></w:p>', parts)
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt"])
+def test_a_scan_that_was_pasted_into_a_word_processor_is_read_and_a_figure_is_not(read, scan, kind):
+    lines, long = files.wrapped(files.ARTICLES["tr"]) * 3, ["Typed words. " * 100]
+    sheet = Image.new("L", (2480, 3508), "white")
+    sheet.paste(files.printed(lines))
+    pasted = files.saved(sheet, "PNG")
+    assert read(with_picture(kind, ["Ŧ first."], pasted)).text.split() == ["Ŧ", "first.", *" ".join(lines).split()]
+    with pytest.raises(NeedsOcr):
+        read(with_picture(kind, long, pasted), ocr=False)
+    for other in (files.saved(scan, "PNG"), pasted[:200], b"a drawing"):
+        assert read(with_picture(kind, long, other), ocr=False).text == long[0].strip()

@@ -10,6 +10,7 @@ from library.formats.describing.layout import Line
 from library.formats.documents import sniffing
 from library.formats.documents.front import Look, inherited, style_named
 from library.formats.documents.markup import flatten, front_of
+from library.formats.documents.office import pasted_scans
 from library.formats.documents.package import Package, attributes, unpacked, values
 from library.formats.documents.reading import Content, Reading, locked
 
@@ -26,15 +27,19 @@ _UNSEEN = (
 
 
 def read(reading: Reading) -> Content:
-    if sniffing.media_type_of(reading.path) != sniffing.FLAT_ODT:
-        with Package(reading) as package:
-            if package.properties("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
-                raise locked()
-            content = package.tree("content.xml")
-            meta, styles = package.properties("meta.xml"), [package.properties("styles.xml"), content]
-    else:  # "flat": all the parts in one XML file
+    if sniffing.media_type_of(reading.path) == sniffing.FLAT_ODT:  # all the parts in one XML file
         content = unpacked(reading)
-        meta, styles = next(content.iter("{*}meta"), xml.parse(b"<none/>")), [content]
+        return _typed(content, next(content.iter("{*}meta"), xml.parse(b"<none/>")), [content])
+    with Package(reading) as package:
+        if package.properties("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+            raise locked()
+        content = package.tree("content.xml")
+        typed = _typed(content, package.properties("meta.xml"), [package.properties("styles.xml"), content])
+        pictures = [attributes(picture).get("href", "") for picture in content.iter("{*}image")]
+        return pasted_scans.added_to(typed, pictures, package, reading)
+
+
+def _typed(content: xml.Element, meta: xml.Element, styles: list[xml.Element]) -> Content:
     body = content.find("{*}body")
     etree.strip_elements(body, *_UNSEEN, with_tail=False)
     body.extend(list(body.iter(f"{_TEXT}note-body")))  # out of the sentences that they interrupt

@@ -7,7 +7,7 @@ from lxml import etree
 from library.formats import xml
 from library.formats.documents.front import Front, Look
 from library.formats.documents.lines import paragraphs
-from library.formats.documents.office import drawings
+from library.formats.documents.office import drawings, pasted_scans
 from library.formats.documents.package import Package, values
 from library.formats.documents.reading import Content, Reading
 
@@ -17,6 +17,7 @@ _FURNITURE = ("sldNum", "dt", "ftr", "hdr")
 
 def read(reading: Reading) -> Content:
     lines: list[str] = []
+    pictures: list[str] = []
     front = Front()
     with Package(reading) as package:
         main = package.main_part() or "ppt/presentation.xml"
@@ -25,6 +26,7 @@ def read(reading: Reading) -> Content:
         reading.limits.check("max_pages", len(listed), "The file")
         for entry in listed:
             slide = related[next(value for name, value in entry.items() if name.endswith("}id"))]
+            pictures += package.related(slide, "/image").values()
             for line, style in _lines(package, slide):
                 lines.append(line)
                 front.write(line, Look(style=style))
@@ -34,9 +36,10 @@ def read(reading: Reading) -> Content:
                 lines += [line for line, _style in _lines(package, notes)]
             reading.page_done()
         core = package.properties("docProps/core.xml")
-    # The stated title is often that of the template, or of the talk that this one was copied from.
-    titles = [" ".join(line.text for line in front.lines if line.style == "title"), *values(core, "title")]
-    return Content(paragraphs("\n".join(lines)), titles, values(core, "creator"), front=front.lines)
+        # The stated title is often that of the template, or of the talk that this one was copied from.
+        titles = [" ".join(line.text for line in front.lines if line.style == "title"), *values(core, "title")]
+        typed = Content(paragraphs("\n".join(lines)), titles, values(core, "creator"), front=front.lines)
+        return pasted_scans.added_to(typed, pictures, package, reading)
 
 
 def _lines(package: Package, name: str) -> Iterator[tuple[str, str]]:
