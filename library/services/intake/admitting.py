@@ -59,6 +59,7 @@ class Terms:
     imported: Import | None = None
     update: bool = False  # a known id is updated even if title and text both differ
     priority: Priority = Priority.BULK
+    unattended: bool = False  # a harvest: nobody chose these records, so they undo no librarian's binning
     dry_run: bool = False  # stores no file; see import_trial for the rows
 
 
@@ -139,6 +140,10 @@ class _Batch:
         found = [self.holdings.find(arrival) for arrival in self.arrivals]
         met = [(arrival, document) for arrival, document in zip(self.arrivals, found, strict=True) if document]
         self.undone = reimports.binned_by_undo([document for _arrival, document in met])
+        self.weeded = reimports.binned_by_people([one for _arrival, one in met]) if self.terms.unattended else set()
+        self.written = exported_keywords.held(
+            [document for arrival, document in met if arrival.record.librarian_keywords]
+        )
         self.returned = round_trips(met, self._differs)
         if self.terms.imported and met:
             self.conflicts.recall_rows(self.terms.imported, met, self._differs)
@@ -214,6 +219,8 @@ class _Batch:
         mended = arrival.corrects(document, content)
         if document.pk in self.undone and (record.id or mended or arrival.equals(document)):
             return self._replace(arrival, document, content, row)
+        if document.pk in self.weeded:
+            return Admission(Outcome.DUPLICATE, document.pk, _("A librarian put it in the bin, where it stays."))
         # Only a record that names its document may revise it. Any other is the same by being equal.
         named = bool(record.id) or mended or arrival.is_export_of(document)
         unsure = not named and not arrival.equals(document) and arrival.may_be_export_of(document, content)
@@ -227,6 +234,8 @@ class _Batch:
         takes_topics, notes = self.labels.to_take(revision, named or (unsure and self.terms.update), row)
         if improved.keys() & {"title", "abstract", "date"} - changes.keys() - set(document.edited_fields):
             notes.append(_("This record is read better now than when it came. To take that over, ask for an update."))
+        if exported_keywords.differ(record.librarian_keywords, self.written.get(document.pk)):
+            notes.append(_("Its keywords were left as they are. Change them on the document's page."))
         asked = self.terms.update or mended
         access, remarks = stated_access.changes(record, document, content, named=named, asked=asked)
         notes += remarks

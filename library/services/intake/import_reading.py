@@ -21,7 +21,7 @@ from library.formats.records import Gauge, read_rows
 from library.formats.records.batches import in_batches
 from library.formats.records.survey import Survey
 from library.machine.broker import Queue
-from library.models import Import, ImportRow, JobStatus, Outcome, Priority, bulk
+from library.models import Import, ImportRow, JobStatus, Outcome, Priority, Repository, bulk
 from library.services.base import jobs
 from library.services.base.errors import LibraryError
 from library.services.base.jobs import Run
@@ -56,7 +56,8 @@ class _Reading:
     def __init__(self, run: Run, imported: Import, stack: ExitStack) -> None:
         self.run, self.imported = run, imported
         self.options = ImportOptions(**imported.options)
-        self.terms = Terms(imported.user, imported, self.options.update, dry_run=imported.dry_run)
+        harvest = Repository.objects.filter(imports=imported).exists()
+        self.terms = Terms(imported.user, imported, self.options.update, unattended=harvest, dry_run=imported.dry_run)
         is_trial = imported.dry_run and not self.options.attach
         self.trial = stack.enter_context(Trial(imported.pk)) if is_trial else None
         self.survey, self.preview, self.repeats = Survey(), Preview(), Repeats(imported)

@@ -1,4 +1,4 @@
-"""Importing again after an undo: what the undone import said of a document no longer counts."""
+"""Records whose documents are in the bin. What an undone import said of a document no longer counts."""
 
 from collections.abc import Collection
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from library.formats.records.values.access import Stated
-from library.models import CATALOGUE_FIELDS, Content, Document, ImportRow
+from library.models import CATALOGUE_FIELDS, Content, Document, ImportRow, Outcome
 from library.models.imports import BINNED
 from library.services.intake import stated_access
 from library.services.intake.identity import Arrival
@@ -21,6 +21,14 @@ def binned_by_undo(documents: Collection[Document]) -> set[int]:
     since = {document.pk: document.trashed_at for document in documents if document.trashed_at}
     ends = binning_rows(since).values_list("document_id", "imported__undone_at")
     return {key for key, undone_at in ends if key and (undone_at is None or since[key] <= undone_at)}
+
+
+def binned_by_people(documents: Collection[Document]) -> set[int]:
+    """Those in the bin, except where an import put them there because their records were marked as deleted."""
+    since = {document.pk: document.trashed_at for document in documents if document.trashed_at}
+    rows = ImportRow.objects.filter(document_id__in=since, effect=Outcome.DELETED)
+    ends = rows.values_list("document_id", "imported__read_at")
+    return since.keys() - {key for key, read_at in ends if key and (read_at is None or since[key] <= read_at)}
 
 
 def replacement(arrival: Arrival, document: Document, content: Content, default_access: Stated) -> dict[str, Any]:

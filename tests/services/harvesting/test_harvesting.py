@@ -13,6 +13,7 @@ from library.machine.broker import Queue
 from library.models import Document, Import, Publication, Repository
 from library.services.base import jobs
 from library.services.base.errors import LibraryError
+from library.services.documents import bin
 from library.services.harvesting import client, offering, portions, repositories
 from tests.importing import catalogue, run_import, work
 from tests.publishing import publish, turn_catalogue
@@ -82,6 +83,20 @@ def turn(*, due=False):
 
 def tokens(remote):
     return [asked.get("resumptionToken", "") for asked in remote.asked[1:]]  # the first is that of adding it
+
+
+def test_a_harvest_leaves_in_the_bin_what_a_librarian_put_there(remote, api):
+    def harvested(*records):
+        remote.pages[""] = page(*records)
+        turn(due=True)
+        return catalogue("title")
+
+    api.post("/api/v1/repositories/", {"url": remote.url})
+    assert harvested(entry(1, "Rain"), entry(2, "Snow")) == ["Rain", "Snow"]
+    assert (harvested(entry(2)), harvested(entry(2, "Snow"))) == (["Rain"], ["Rain", "Snow"])
+    bin.trash(Document.objects.all())
+    assert harvested(entry(1, "Heavy rain"), entry(2, "Snow")) == []
+    assert Import.objects.latest("id").rows.first().message == "A librarian put it in the bin, where it stays."
 
 
 def test_later_harvests_take_changes_deletions_and_returns(remote, api):

@@ -54,6 +54,14 @@ def test_an_import_updates_them_and_is_undone():
     assert catalogue("contributors", "type") == [([{"name": "Ak, Su", "role": "adviser"}], "")]
 
 
+def test_an_import_says_that_it_cannot_change_a_held_documents_keywords():
+    def remark(*keywords):
+        return run_import("a.jsonl", lines(THESIS | {"librarian_keywords": keywords})).rows.get().message
+
+    assert (remark("rye", "oats"), remark("oats", "rye"), remark()) == ("", "", "")
+    assert remark("wheat").startswith("Its keywords were left as they are.")
+
+
 def test_a_value_of_another_shape_stays_metadata():
     run_import("a.jsonl", lines({"title": "A", "type": {"code": 3}, "keywords": [["a", 0.5]]}))
     assert catalogue("type", "author_keywords", "metadata") == [
