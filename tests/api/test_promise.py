@@ -19,7 +19,8 @@ def test_a_new_target_changes_what_is_archived(api):
     trade = {row["target"]: row for row in before["trade_off"]}
     assert (before["coverage"], trade[0.98]["coverage"], trade[0.98]["needed"] > 0) == (0, 0, True)
     changed = api.patch("/api/v1/settings/", {"target_precision": 0.8, "retrain_automatically": False}).json()
-    assert changed == {"target_precision": 0.8, "spot_check_share": 0, "retrain_automatically": False, "demo": False}
+    untouched = {"spot_check_share": 0, "demo": False, "default_access": "readers", "public_catalogue": False}
+    assert changed == {"target_precision": 0.8, "retrain_automatically": False, **untouched}
     assert api.get("/api/v1/promises/").json()[0]["coverage"] == trade[0.8]["coverage"] > 0
 
 
@@ -136,4 +137,4 @@ def test_the_review_queue_is_ordered_by_what_teaches_most(api, query):
     found = api.get(f"/api/v1/documents/?status=review&ordering=-worth{query}").json()["results"]
     worth = [document["suggestion"]["worth"] for document in found]
     assert (worth, len(set(worth)) > 10) == (sorted(worth, reverse=True), True)
-    assert api.get("/api/v1/documents/?ordering=title").status_code == 400
+    assert api.get("/api/v1/documents/?ordering=colour").status_code == 400

@@ -113,7 +113,8 @@ def test_pages_are_shown_in_each_language(admin_client):
     samples.take(*samples.demo_records(labelled=False))
     samples.file_everything()
     pages = [page for page in all_pages().values() if "GET" in page.methods and "<" not in page.route]
-    urls = [reverse(f"admin:{page.name}") for page in pages if page.name not in ("topic_picker", "upload_progress")]
+    no_pages = ("topic_picker", "upload_progress", "public_catalogue_logo")
+    urls = [reverse(f"admin:{page.name}") for page in pages if page.name not in no_pages]
     for name, model in (("document", Document), ("document_edit", Document), ("topic", Topic), ("topic_edit", Topic)):
         urls.append(reverse(f"admin:{name}", args=[model.objects.earliest("pk").pk]))
 

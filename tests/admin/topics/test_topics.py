@@ -32,7 +32,7 @@ def test_each_keyword_leads_to_the_documents_that_it_counts(admin_client, profil
     page = html.fromstring(reply.content)
     for keyword in reply.context["ranked"][:3]:
         assert admin_client.get(keyword["url"]).context["page_obj"].paginator.count == keyword["count"]
-    assert len(page.xpath("//ul[@class='cm-cloud']//a")) == len(keyword_profiles.profile_of(profiled, "en").keywords)
+    assert len(page.xpath("//ul[@class='cm-cloud']//a")) == 30
     assert reply.context["score"]["support"] == 20
 
 

@@ -8,6 +8,7 @@ from library.services.base import jobs
 from library.services.documents import bin, editing, keyword_profiles, keywords, labels, near_duplicates
 from library.services.files import originals, stored_files
 from library.services.review.review_queue import all_queues
+from library.services.search import search_segments
 from library.services.topics.topic_merging import merge
 from library.services.training import training_jobs
 from tests.importing import run_import, work, zipped
@@ -64,6 +65,8 @@ def test_a_document_in_the_bin_leaves_the_review_queues():
 
 
 def tables_with(word):
+    while search_segments.merge_next():  # as a worker does within seconds
+        pass
     with connection.cursor() as cursor:
         for model in apps.get_app_config("library").get_models():
             cursor.execute(f"SELECT FROM {model._meta.db_table} t WHERE t::text ILIKE %s", [f"%{word}%"])

@@ -1,4 +1,4 @@
-"""Vietnamese typed in the fonts from before Unicode is not decoded. It must then wait for a person."""
+"""Vietnamese typed in the fonts from before Unicode is filed as the same text in Unicode is."""
 
 import re
 import unicodedata
@@ -29,15 +29,19 @@ def in_vni(text):
 
 
 @pytest.mark.parametrize("retype", [lambda text: text.translate(TCVN3), in_vni])
-def test_text_in_a_legacy_font_is_never_archived(retype):
+def test_text_in_a_legacy_font_is_archived_only_under_the_topic_that_it_gets_in_unicode(retype):
     trained_library("vi")
     texts = [item["text"].lower() for item in demo_records("vi", labelled=False)]
-    take(*[record(text, language="vi") for text in texts])
-    file_everything()
-    assert Document.objects.filter(filing="automatic").exists()
 
-    stated = [record(retype(text), language="vi") for text in texts]
-    files = [record(file=("old.txt", retype(text).encode("latin-1", "ignore"))) for text in texts]
-    added = [admission.document_id for admission in take(*stated, *files)]
-    file_everything()
-    assert set(Document.objects.filter(pk__in=added).values_list("status", flat=True)) == {"review"}
+    def filed(records):
+        added = [admission.document_id for admission in take(*records)]
+        file_everything()
+        return [Document.objects.get(pk=key) for key in added]
+
+    plain = filed(record(text, language="vi", id=f"u{place}") for place, text in enumerate(texts))
+    stated = filed(record(retype(text), language="vi", id=f"o{place}") for place, text in enumerate(texts))
+    files = filed(record(file=("old.txt", retype(text).encode("latin-1", "ignore"))) for text in texts)
+    for retyped in (stated, files):
+        archived = [pair for pair in zip(retyped, plain, strict=True) if pair[0].filing == "automatic"]
+        assert archived
+        assert [one.topics for one, _same in archived] == [same.suggested for _one, same in archived]
