@@ -1,6 +1,10 @@
 """Accuracy, calibration and the auto-archive promise of the default method, on the public corpora.
 
 python -m benchmarks.accuracy [--quick] [CORPUS...]
+
+Accuracy is exact match, and "reported" is what the model's own page says of it. ECE is the calibration error. The
+settings are the same for every corpus, except that pairs weigh more in Vietnamese. phapdien's records do not name their
+laws, so its folds cannot keep all laws apart, and its reported figure is too high.
 """
 
 import argparse

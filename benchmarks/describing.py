@@ -1,4 +1,8 @@
-"""How often the PDFs of the corpora are described rightly, what that costs, and whether it helps to classify them."""
+"""How often the PDFs of the corpora are described rightly, what that costs, and whether it helps to classify them.
+
+The true values of the theses and articles are model-labelled. A title must agree in every word, and an abstract in 95%
+of them. The way of abridging long texts was chosen on the same SemEval papers that `--classify` scores.
+"""
 
 import argparse
 import random

@@ -1,4 +1,8 @@
-"""Near-duplicates through the real service, in a throwaway library: what is found, and at what cost."""
+"""Near-duplicates through the real service, in a throwaway library: what is found, and at what cost.
+
+It stores a corpus's training part, and then edited copies of its articles. The corpora hold real repeats but no list of
+them, so a flag that joins two topics is only a sign of a false one.
+"""
 
 import argparse
 import os

@@ -1,6 +1,11 @@
 """The three published methods beside their papers' figures, and TextRank beside networkx.
 
 python -m benchmarks.papers [turkish] [vietnamese] [english] [textrank] [--quick] [--cache FOLDER]
+
+Nothing is fitted on test documents: not Doc2Vec, a word's weight or a stopping epoch. TTC-3600 has three disjoint 90/10
+splits, and the "chosen" setting is the best on validation documents that are in none of their test sets. reuters-six
+has the paper's sizes, 90 training and 60 test stories a topic, and is run with five seeds. A whole run takes about half
+an hour of CPU.
 """
 
 import argparse

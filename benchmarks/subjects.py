@@ -1,4 +1,8 @@
-"""Subjects from a thesaurus, and Dewey classes, beside Annif's Omikuji and MLLM. Each runs on one thread."""
+"""Subjects from a thesaurus, and Dewey classes, beside Annif's Omikuji and MLLM. Each runs on one thread.
+
+Every third of tib's test records is scored. Classmark's training includes its evaluation. MLLM learns from 3,000
+records, and the mix of Annif's two methods is chosen on the test records, which favours Annif.
+"""
 
 import argparse
 import gzip

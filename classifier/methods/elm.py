@@ -1,4 +1,16 @@
-"""The extreme learning machine (Huang et al., 2006), and its variant with features weighted by regression."""
+"""The extreme learning machine (Huang et al., 2006), and its variant with features weighted by regression.
+
+The variant is from Salman, "Text Classification Based on Weighted Extreme Learning Machine" (2019). Three features feed
+a random, fixed sigmoid layer, whose output weights come from least squares.
+
+Where this departs from the paper:
+- Its three numbers a document carry almost no topic. Here each feature has a value for every term: TF-IDF, TF over the
+  highest TF, and whether the term is among the most frequent.
+- It regresses on the class's number, which depends on the order of the classes. Here topic indicators are regressed on
+  each feature's leave-one-out score, and no weight is negative.
+- Its hidden layer is fully connected, and it iterates. Ours is sparse, and ridge regression needs no iteration.
+- It uses Porter's stems. Languages other than English use their own stemmer.
+"""
 
 import sys
 from array import array

@@ -1,4 +1,18 @@
-"""Classifying by TextRank keywords: exclusive topic profiles and weighted Jaccard (Huynh et al., 2020)."""
+"""Classifying by TextRank keywords: exclusive topic profiles and weighted Jaccard (Huynh et al., 2020).
+
+It follows the extended version of "Automatic Keywords-based Classification of Vietnamese Texts" (RIVF 2020). A document
+is reduced to its top words, and each word belongs to the topic in which it is a keyword most often.
+
+Where the paper is silent, or its tools are not at hand:
+- Words come from pyvi's model in place of vnTokenizer, from zeyrek for Turkish, and are stems elsewhere.
+- It gives no window for TextRank. Ours is 3, and an edge counts each time that two words meet.
+- It speaks both of covering a topic's profile and of comparing with training documents. So `profile` does the first,
+  `vote` asks the nearest documents, and `blend` mixes the two.
+- Its Jaccard formula is missing from the text that we had. Ours is the sum of minima over the sum of maxima, and a word
+  weighs its IDF times its topic's part in its use.
+
+The weights and the blend were chosen on a held-out part of vntc10's training set.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
