@@ -1,5 +1,6 @@
-"""The manual's links lead somewhere, and its first session with the API works as it is written."""
+"""The manual's links lead somewhere, what it names exists, and its first session with the API works."""
 
+import importlib.util
 import json
 import re
 import shlex
@@ -7,10 +8,11 @@ import subprocess
 import sys
 
 import pytest
+from django.core.management import get_commands, load_command_class
 
 from tests.service import CHECKOUT, Service, wait_for
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 UNFINISHED = """
     SELECT 1 FROM library_work WHERE stage = 'filing'
     UNION ALL SELECT 1 FROM library_job WHERE status IN ('pending', 'running')
@@ -28,6 +30,20 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_every_command_in_an_example_takes_its_arguments():
+    examples = re.findall(r"^(?:\w+=\S+ )?classmark (.*)", "".join(page.read_text() for page in PAGES), re.MULTILINE)
+    assert examples
+    for example in examples:
+        name, *arguments = shlex.split(example, comments=True)
+        load_command_class(get_commands()[name], name).create_parser("classmark", name).parse_args(arguments)
+
+
+def test_every_benchmark_that_is_named_exists():
+    names = set(re.findall(r"`(benchmarks\.[a-z_]+)", (CHECKOUT / "docs/measurements.md").read_text()))
+    assert names
+    assert [name for name in names if not importlib.util.find_spec(name)] == []
 
 
 @pytest.mark.slow
