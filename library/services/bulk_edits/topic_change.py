@@ -4,6 +4,7 @@ The new label's source is `bulk`: models learn from it and no import replaces it
 answers no spot check. Its documents were chosen by a search or by a model's own answers, and nobody read them.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -86,13 +87,29 @@ class TopicChange(Change):
     def plan(self, documents: Sequence[Document], edit: BulkEdit) -> list[Step]:
         tree, placed = current_tree(self.scheme_id), placements.in_scheme(documents, self.scheme_id)
         prefetch_related_objects([own.document for own in placed if own.filing == Filing.AUTOMATIC], "spot_check")
+        newer = self._labelled_since(documents, edit)
+        return [self._step(own, tree, newer[own.document_id]) for own in placed]
+
+    def _labelled_since(self, documents: Sequence[Document], edit: BulkEdit) -> dict[int, set[str]]:
+        """By document, the sources of the labels that it got after the preview."""
         history = Label.objects.filter(document_id__in_array=[document.pk for document in documents])
         since = history.filter(scheme=self.scheme_id, created_at__gt=edit.created_at)
-        unseen = since.exclude(source__in=[LabelSource.MODEL, LabelSource.BULK])
-        newer = set(unseen.values_list("document_id", flat=True))
-        return [self._step(own, tree, is_newer=own.document_id in newer) for own in placed]
+        given = list(since.values_list("document_id", "source", "topics"))
+        # An earlier bulk edit that was still running is meant to be built on.
+        earlier = BulkEditRow.objects.filter(
+            document_id__in_array=[key for key, source, _topics in given if source == LabelSource.BULK],
+            edit_id__lt=edit.pk,
+            edit__change__contains=self.target,
+            outcome=BulkOutcome.CHANGED,
+        )
+        expected = {(key, LabelSource.BULK, *after) for key, after in earlier.values_list("document_id", "after")}
+        sources = defaultdict(set)
+        for key, source, topics in given:
+            if (key, source, *topics) not in expected:
+                sources[key].add(source)
+        return sources
 
-    def _step(self, placed: Placed, tree: TopicTree, *, is_newer: bool) -> Step:
+    def _step(self, placed: Placed, tree: TopicTree, newer: set[str]) -> Step:
         if self.spare_automatic and placed.filing == Filing.AUTOMATIC:
             return Step(placed.document, BulkOutcome.UNCHANGED)
         # Taking the model's known mistakes out of the sample would flatter it. They are left whether or not they have
@@ -102,10 +119,12 @@ class TopicChange(Change):
         after = self._topics_for(placed, tree)
         if {*after} == {*placed.topics}:
             return Step(placed.document, BulkOutcome.UNCHANGED)
-        if is_newer:
+        accepts = placed.filing == Filing.AUTOMATIC and {*after} - {*self._given(tree)}
+        # A model's newer label may be overruled, but not accepted: the preview did not show it.
+        if newer - {LabelSource.MODEL} or (newer and accepts):
             return Step(placed.document, BulkOutcome.NEWER)
         applies = {
-            Effect.ACCEPTS: placed.filing == Filing.AUTOMATIC and {*after} - {*self._given(tree)},
+            Effect.ACCEPTS: accepts,
             Effect.FILES: not placed.topics,
             Effect.EMPTIES: not after,
             Effect.ENDS_EVIDENCE: placed.filing == Filing.CONFIRMED

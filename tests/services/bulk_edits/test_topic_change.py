@@ -131,6 +131,25 @@ def test_a_label_given_after_the_preview_stands(schemes):
     assert [standing(own, MAIN)[1] for own in (seen, relabelled, binned)] == [["Art"], ["Law"], "no_model"]
 
 
+@pytest.mark.parametrize(("held", "other"), [("Art", "Law"), ("Skies", "Farms")])
+def test_a_models_topic_that_came_after_the_preview_is_overruled_but_never_accepted(schemes, held, other):
+    [document], scheme = documents(1), topic(held).scheme_id
+    adding, setting = drafted(on_topics("add", other)), drafted(on_topics("set", other))
+    assert adding.preview["effects"] == {"files": 1}
+    guess(document, held, archived=True)
+    assert (carried_out(adding).results, standing(document, scheme)) == ({"newer": 1}, ("automatic", [held]))
+    assert (carried_out(setting).results, standing(document, scheme)) == ({"changed": 1}, ("confirmed", [other]))
+
+
+def test_labels_given_in_bulk_after_the_preview_stay_but_an_earlier_edit_is_built_on(schemes):
+    queued, edited, accepted = made = documents(3)
+    earlier = drafted(on_topics("add", "Art"), queued)
+    edit = drafted(on_topics("set", "Law"))
+    carried_out(earlier), applied(on_topics("add", "Art"), edited), confirm(accepted, "Art", LabelSource.BULK)
+    assert carried_out(edit).results == {"changed": 1, "newer": 2}
+    assert [standing(own, MAIN)[1] for own in made] == [["Law"], ["Art"], ["Art"]]
+
+
 def test_undoing_spares_later_labels_even_the_same_ones_but_not_for_other_work(schemes):
     corrected, agreed, retitled, classed = made = documents(4)
     edit = applied(on_topics("add", "Art"))
