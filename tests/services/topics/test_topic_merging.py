@@ -8,6 +8,7 @@ from library.services.filing import filing_batches
 from library.services.topics import topic_merging
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
+from library.services.trained import model_files
 from tests.samples import add, demo_records, file_everything, record, take, topic_names, train, trained_library
 
 pytestmark = pytest.mark.django_db
@@ -98,7 +99,8 @@ def test_models_follow_before_and_after_they_are_trained_again():
 
     again = [add(id=f"again {item.pk}", title=item.title, text=item.content.text) for item in (first, second)]
     assert (again[0].topics, again[1].status, again[1].reason) == ([into], "review", "retired_topic")
-    assert not {merged, retired} & set(train().evaluation["confusion"]["labels"])
+    learned = set(model_files.load(train()).topics)
+    assert (into in learned, learned & {merged, retired}) == (True, set())
 
 
 def test_the_api_ranks_merged_topics_once_with_the_better_score(api):

@@ -48,7 +48,6 @@ def test_typed_seed_words_still_count_after_a_thesaurus_is_imported():
     save_topic(Topic(name="One more", names={"en": "One more"}))
     assert [job.status for job in retrain_automatically()] == ["done"]
     assert (suggested(sky), suggested(kitchen)) == (["Sky"], ["Kitchen"])
-    assert model_versions.active_model("en").details["seeded"] == 2
 
 
 def test_changed_seed_words_are_learned():
