@@ -85,6 +85,14 @@ def test_each_document_counts_once_for_whoever_filed_it(spring):
     assert (in_dewey["filed_by_model"], in_dewey["reviews_saved"], in_dewey["filed_by_import"]) == (1, 1, 0)
 
 
+def test_removing_last_topics_and_undoing_it_leaves_every_period_as_it_was(spring):
+    march = figures(*MARCH)
+    removal = applied(on_topics("remove", "Art"))
+    assert figures(*MARCH)["total"]["filed_by_model"] == 1
+    undone(removal)
+    assert (figures(*MARCH), counted(figures()["total"])) == (march, {})
+
+
 def test_names_stay_text_in_a_spreadsheet(spring):
     written = b"".join(tables.as_csv(counting.report(period_of(*MARCH)), "people")).decode("utf-8-sig")
     assert [row["account"] for row in csv.DictReader(written.splitlines())] == ["ayse", "", "'=binh"]

@@ -11,7 +11,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
@@ -151,13 +151,19 @@ class TopicChange(Change):
         documents = [step.document for step in steps]
         doubts = doubtful_labels.still_open(self.scheme_id).filter(document_id__in_array=[own.pk for own in documents])
         doubted = set(doubts.values_list("document_id", flat=True))
+        emptied = [step.document for step in steps if not step.after]
+        filings = dict(self._filings([own.pk for own in emptied]).values_list("document_id", "pk"))
         earlier = [
-            {"value": own.topics, "label": review_labels.as_it_stands(own, doubted=own.document_id in doubted)}
+            {
+                "value": own.topics,
+                "label": review_labels.as_it_stands(own, doubted=own.document_id in doubted),
+                "filing": filings.get(own.document_id),
+            }
             for own in placements.in_scheme(documents, self.scheme_id)
         ]
         given = {step.document.pk: step.after for step in steps if step.after}
         labels.confirm_many(given, user, source=LabelSource.BULK, scheme_id=self.scheme_id)
-        labels.take_away([step.document for step in steps if not step.after], user, self.scheme_id)
+        labels.take_away(emptied, user, self.scheme_id)
         return earlier
 
     def undo(self, rows: Sequence[BulkEditRow], edit: BulkEdit, user: User | None) -> list[BulkEditRow]:
@@ -165,10 +171,20 @@ class TopicChange(Change):
         placed = placements.in_scheme([row.document for row in rows], self.scheme_id)
         standing = [row for row, own in zip(rows, placed, strict=True) if _is_as_left(own, tree.live_ids(row.after))]
         review_labels.take_back([(row.document, [row.before["label"]]) for row in standing], user)
+        self._restore_filings({row.document_id: key for row in standing if (key := row.before.get("filing"))})
         # Filing passed these over while they had a person's label.
         unfiled = [row.document_id for row in standing if row.before["label"]["filing"] == Filing.UNFILED]
         work.request_ids(unfiled, Stage.FILING, Priority.AGAIN)
         return standing
+
+    def _filings(self, ids: Sequence[int]) -> QuerySet[Label]:
+        return Label.objects.filter(document_id__in_array=ids, scheme=self.scheme_id, is_filing=True)
+
+    def _restore_filings(self, filed_by: dict[int, int]) -> None:
+        """Otherwise reports would count a document whose last topic is put back as filed today."""
+        undoings = dict(self._filings(list(filed_by)).values_list("pk", "document_id"))
+        Label.objects.filter(pk__in_array=list(undoings)).update(is_filing=False)
+        Label.objects.filter(pk__in_array=[filed_by[key] for key in undoings.values()]).update(is_filing=True)
 
 
 def _is_as_left(placed: Placed, topics: list[int]) -> bool:
