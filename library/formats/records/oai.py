@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -140,10 +141,13 @@ def _exported_record(
         if (key := (term.tag.rpartition("}")[2], dublin_core.text_of(term))) in listed:
             standing.add(key)
             term.tag = "listed"  # no term of Dublin Core, so it is not read again
-    roles = {dublin_core.text_of(person): person.get("role", "") for person in filings[0].iterfind("{*}contributor")}
+    roles = defaultdict(list)  # a name goes out once, however many roles it has
+    for person in filings[0].iterfind("{*}contributor"):
+        roles["contributor", dublin_core.text_of(person)].append(person.get("role", ""))
     terms = [
-        term._replace(qualifier=roles.get(term.text, "")) if term.name == "contributor" else term
+        term._replace(qualifier=qualifier)
         for term in dublin_core.terms_in(metadata)
+        for qualifier in roles.get((term.name, term.text), [term.qualifier])
     ]
     more = {
         "id": identifier,

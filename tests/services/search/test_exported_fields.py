@@ -3,6 +3,7 @@
 import pytest
 
 from library.formats.records import WRITERS
+from library.formats.records.marc.outgoing import marc_of
 from library.models import Document, Keywords
 from library.services.documents import bin, editing, keyword_editing
 from library.services.search import export
@@ -12,9 +13,9 @@ from tests.samples import add
 pytestmark = pytest.mark.django_db
 EDITS = {
     "type": "doctoral thesis",
-    "contributors": [{"name": "Kaya, Ayşe", "role": "adviser"}],
+    "contributors": [{"name": "Kaya, Ayşe", "role": "adviser"}, {"name": "Kaya, Ayşe", "role": "editor"}],
     "other_titles": [{"language": "tr", "text": "Çavdar"}],
-    "other_abstracts": [{"language": "tr", "text": "Çavdar üzerine."}],
+    "other_abstracts": [{"language": "tr", "text": "Çavdar üzerine.\n\nEkimi de anlatır."}],
     "author_keywords": ["grain"],
     "metadata": {"shelf": "A 12", "sponsors": ["Ege & Co", "Lê Văn An"]},
 }
@@ -43,6 +44,16 @@ def test_edited_fields_and_keywords_go_out_and_come_back(key, from_marc):
     assert {field: getattr(document, field) for field in EDITS} == EDITS
     assert (document.abstract, len(document.topics)) == ("On rye.", 1)
     assert Keywords.objects.values_list("texts", "edited").get() == (["winter rye", "sowing"], True)
+
+
+def test_a_kept_marc_record_follows_a_change_to_one_paragraph_of_another_abstract():
+    notes = ("Bir.$9lang:tr", "İki.$9lang:tr$9continued", "Başka.$9lang:tr")
+    run_import("a.mrk", MARC + "".join(f"=520  \\\\$a{note}\n" for note in notes).encode())
+    first, second = Document.objects.get().other_abstracts
+    assert (first["text"], second["text"]) == ("Bir.\n\nİki.", "Başka.")
+    editing.edit(Document.objects.get(), {"other_abstracts": [{**first, "text": "Yeni.\n\nİki."}, second]}, None)
+    [marc] = map(marc_of, export.records_of(Document.objects.all()))
+    assert [field["a"] for field in marc.get_fields("520")] == ["On rye.", "Başka.", "Yeni.", "İki."]
 
 
 def test_other_fields_are_notes_that_any_catalogue_shows_but_provenance_is_not():

@@ -260,10 +260,13 @@ def _other_titles(marc: pymarc.Record, record: Record) -> None:
 
 
 def _other_abstracts(marc: pymarc.Record, record: Record) -> None:
-    known = [(description.other_text_in(field, marc), field) for field in description.other_abstract_fields(marc)]
-    for abstract in _keep_only(marc, known, record.other_abstracts):
-        for piece in _pieces(tidy(abstract["text"])):
-            kept.insert(marc, _new("520", "  ", a=piece, **_language_subfield(abstract)))
+    for abstract in _keep_only(marc, description.other_abstracts(marc), record.other_abstracts):
+        pieces = [piece for note in map(tidy, abstract["text"].split("\n\n")) if note for piece in _pieces(note)]
+        for place, piece in enumerate(pieces):
+            field = _new("520", "  ", a=piece, **_language_subfield(abstract))
+            if place:
+                field.add_subfield("9", description.CONTINUED)
+            kept.insert(marc, field)
 
 
 def _language_subfield(text: InLanguage) -> dict[str, str]:

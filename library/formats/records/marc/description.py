@@ -22,6 +22,7 @@ _AUTHORS = {"100": "abc", "110": "ab", "111": "a", "700": "abc", "710": "ab", "7
 _ONLY_YEARS = re.compile(r"\W*c?[12]\d{3}(?:[-/]\d\d?)?\W*")  # in an imprint, 2011-12 is two years
 IN_LANGUAGE = "lang:"  # MARC has no place for a note's language, so it follows this in $9, the subfield for local use
 OTHER_FIELD = "field:"  # likewise the name of the field that a general note (500) stands for
+CONTINUED = "continued"  # likewise, that a 520 is the next paragraph of the abstract before it
 _DEGREES = {
     "doctoral thesis": re.compile(r"\b(ph\.? ?d|doctor|doktor|tien si)"),
     "master's thesis": re.compile(r"\b(master|m\.? ?(a|s|sc)\b|yuksek lisans|thac si)"),
@@ -50,7 +51,7 @@ def description_of(marc: pymarc.Record) -> dict[str, Any]:
         "type": _type(marc),
         "contributors": _distinct(contributor_in(field, marc) for field in contributor_fields(marc)),
         "other_titles": _distinct(other_text_in(field, marc) for field in other_title_fields(marc)),
-        "other_abstracts": _distinct(other_text_in(field, marc) for field in other_abstract_fields(marc)),
+        "other_abstracts": _distinct(abstract for abstract, _field in other_abstracts(marc)),
     }
 
 
@@ -84,8 +85,16 @@ def other_title_fields(marc: pymarc.Record) -> list[pymarc.Field]:
     return [*_in_script(marc, "245"), *marc.get_fields("242"), *parallel]
 
 
-def other_abstract_fields(marc: pymarc.Record) -> list[pymarc.Field]:
-    return [*_in_script(marc, "520"), *filter(language_in, marc.get_fields("520"))]
+def other_abstracts(marc: pymarc.Record) -> list[tuple[InLanguage, pymarc.Field]]:
+    """Each of their fields, with the whole abstract that it is a part of."""
+    found: list[tuple[InLanguage, pymarc.Field]] = []
+    for field in (*_in_script(marc, "520"), *filter(language_in, marc.get_fields("520"))):
+        abstract = other_text_in(field, marc)
+        if found and CONTINUED in field.get_subfields("9") and found[-1][0]["language"] == abstract["language"]:
+            found[-1][0]["text"] += f"\n\n{abstract['text']}"
+            abstract = found[-1][0]
+        found.append((abstract, field))
+    return found
 
 
 def other_text_in(field: pymarc.Field, marc: pymarc.Record) -> InLanguage:
