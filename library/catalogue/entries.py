@@ -11,7 +11,7 @@ from library.models import Document
 from library.services.accounts.roles import visible_filter
 from library.services.documents.highlighting import Marked
 from library.services.search.listing import Listing
-from library.services.search.search_snippets import mark, snippets
+from library.services.search.search_snippets import marked_title, snippets
 from library.services.topics.topic_tree import current_tree
 from library.web.addresses import record_path
 from library.web.titles import type_title
@@ -38,7 +38,7 @@ def entries_of(documents: Sequence[Document], clauses: Sequence[Clause] = (), *,
             document,
             record_path(document.pk, document.created_at),
             type_title(document.type),
-            mark(title, clauses, document.language) if clauses else Marked(title, []),
+            marked_title(title, clauses, document.language) if clauses else Marked(title, []),
             excerpts.get(document.pk),
             [(key, tree.label(key, language)) for key in tree.live_ids(document.topics)[:_TOPICS]],
         )

@@ -18,7 +18,7 @@ from library.services.base.errors import LibraryError
 from library.services.documents import bin, editing, placements
 from library.services.documents.highlighting import Marked
 from library.services.search.listing import Listing, rows_needed
-from library.services.search.search_snippets import mark, snippets
+from library.services.search.search_snippets import marked_title, snippets
 from library.services.topics.schemes import all_schemes
 from library.web import result_lists
 from library.web.result_lists import Choice, url
@@ -51,7 +51,7 @@ def documents(request: Request) -> HttpResponse:
     rows = [
         Row(
             item,
-            mark(str(item)[:300], listing.clauses, item.language),
+            marked_title(str(item)[:300], listing.clauses, item.language),
             excerpts[item.pk],
             [(schemes.get(own.scheme_id), own) for own in placed.get(item.pk, [])[1:] if own.topics],
             item.pk in loose,

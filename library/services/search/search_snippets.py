@@ -15,6 +15,7 @@ from library.services.documents.highlighting import Marked
 WORDS = 40
 _BEFORE = 8
 _LONGEST_TOKEN = 80
+_NAMES = ("author", "publisher")  # where a text has such a word, that is not why it was found
 # A word with its apostrophes and combining marks, or one Chinese or Japanese character.
 _TOKEN = re.compile(
     r"[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W_\u3040-\u30ff\u3400-\u9fff]|[\u0300-\u036f\xad]|['’](?=\w))+"
@@ -40,14 +41,18 @@ _PASSAGES = """
 """
 
 
-def mark(text: str, clauses: Sequence[Clause], language: str) -> Marked:
+def marked_title(title: str, clauses: Sequence[Clause], language: str) -> Marked:
+    return _marked(title, [clause for clause in clauses if clause.field not in _NAMES], language)
+
+
+def _marked(text: str, clauses: Sequence[Clause], language: str) -> Marked:
     wanted = _Wanted(clauses, language)
     return Marked(text, [token.span() for token in _TOKEN.finditer(text) if wanted.place_of(token[0]) is not None])
 
 
 def snippets(documents: Sequence[Document], clauses: Sequence[Clause]) -> dict[int, Marked]:
     """For each document, by its id. Without clauses, how it begins."""
-    needles = []
+    needles, clauses = [], [clause for clause in clauses if clause.field not in (*_NAMES, "title")]
     for language in {document.language for document in documents}:
         words = words_in(clauses, language)
         phrases = [clause.readings.get(language, []) for clause in clauses if clause.phrase]
@@ -81,7 +86,7 @@ def _excerpt(text: str, cut: bool, clauses: Sequence[Clause], language: str) -> 
     last = min(first + WORDS, len(tokens))
     start, end = tokens[first].start() if first else 0, tokens[last - 1].end() if last < len(tokens) else len(text)
     shown = " ".join(text[start : min(end, start + WORDS * _LONGEST_TOKEN)].split())
-    return mark(f"{'… ' if first or cut else ''}{shown}{' …' if last < len(tokens) else ''}", clauses, language)
+    return _marked(f"{'… ' if first or cut else ''}{shown}{' …' if last < len(tokens) else ''}", clauses, language)
 
 
 def _best_place(tokens: list[str], clauses: Sequence[Clause], language: str) -> int:

@@ -8,7 +8,7 @@ from library.services.documents import keyword_editing
 from library.services.documents.visibility import READER
 from library.services.filing import after_filing
 from library.services.search import export
-from library.services.search.search_snippets import snippets
+from library.services.search.search_snippets import marked_title, snippets
 from tests.samples import add, file_everything, record, take
 from tests.searching import found, listed
 
@@ -83,6 +83,13 @@ def test_a_prefix_finds_turkish_words_whatever_their_stems():
     add(text="Kitle", language="tr")
     assert found("kitab*") == found("kitabı*") == found("kapag*") == [books]
     assert snippets([books], listed("kita*").clauses)[books.pk].marks == [(0, 7)]
+
+
+def test_a_word_that_was_asked_for_in_a_field_is_not_marked_elsewhere():
+    document = add(title="Çelik köprü", text="Çelik köprü yapımı", authors=["Çelik, Ayşe"], language="tr")
+    clauses = listed("author:celik title:kopru yapim").clauses
+    assert marked_title(document.title, clauses, "tr").marks == [(6, 11)]
+    assert snippets([document], clauses)[document.pk].marks == [(12, 18)]
 
 
 def test_the_closest_follow_but_nothing_acts_on_them():
