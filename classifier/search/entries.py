@@ -18,10 +18,12 @@ from classifier.search.terms import FIELDS, PASSAGE, analyse, identifier_term
 from classifier.sparse import offsets, run_bounds, steps
 
 _SPACE = re.compile(r"\s")
-# Where a word can stand. The last four are not in the catalogue entry that everybody may see.
-_ZONES = (*FIELDS, "", "withheld keyword", "withheld", "internal", "text")
-_OTHER, _INTERNAL, _TEXT = map(_ZONES.index, ("", "internal", "text"))
-_BITS = np.array([*postings.FIELD_BITS.values(), 0, postings.FIELD_BITS["keyword"], 0, postings.INTERNAL, 0])
+# Where a word can stand. The last five are not in the catalogue entry that everybody may see.
+_ZONES = (*FIELDS, "", "withheld keyword", "withheld", "text", "for accounts", "internal")
+_OTHER, _TEXT, _FOR_ACCOUNTS, _INTERNAL = map(_ZONES.index, ("", "text", "for accounts", "internal"))
+_BITS = np.array(
+    [*postings.FIELD_BITS.values(), 0, postings.FIELD_BITS["keyword"], 0, 0, postings.FOR_ACCOUNTS, postings.INTERNAL]
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,7 @@ class Searchable:
     text: str
     withheld: Sequence[tuple[str, str]] = ()  # keywords and nameless fields that are hidden whenever the text is
     internal: Sequence[str] = ()  # for staff alone
+    for_accounts: Sequence[str] = ()  # readers find its words, and staff also its phrases
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +82,7 @@ def indexed(documents: Sequence[Searchable], language: str) -> Indexed:
 def _parts(document: Searchable) -> Iterator[tuple[int, int, str]]:
     """Its fields and then its passages, each with its zone and where it starts in the text."""
     yield from ((_INTERNAL, 0, value) for value in document.internal)
+    yield from ((_FOR_ACCOUNTS, 0, value) for value in document.for_accounts)
     yield _TEXT, 0, ""
     yield from ((_ZONES.index(name), 0, value) for name, value in document.fields)
     yield _TEXT, 0, ""
@@ -145,7 +149,7 @@ def _inverted(terms: list[str], words: NDArray[Any], where: NDArray[Any]) -> Pos
     bounds = run_bounds(occurrences)
     distinct, counts = occurrences[bounds[:-1]], steps(bounds)
     zones, firsts = distinct & 0xF, run_bounds(distinct >> 4)[:-1]
-    in_text = np.add.reduceat(counts * ((zones > _OTHER) & (zones != _INTERNAL)), firsts)
+    in_text = np.add.reduceat(counts * ((zones > _OTHER) & (zones <= _TEXT)), firsts)
     in_catalogue = np.add.reduceat(counts * (zones <= _OTHER), firsts)
     found = np.empty(len(firsts), postings.POSTING)
     found["place"] = distinct[firsts] >> 4 & 0xFFFF

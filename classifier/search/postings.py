@@ -19,9 +19,10 @@ from classifier.sparse import offsets
 
 MOST_DOCUMENTS = 2**16
 # A posting is a document's place in the index, and its hits. From the lowest bit of those: how often the term is in
-# the text, whether in an internal field, how often in the catalogue entry, and whether in each of `FIELDS`.
+# the text, whether in a field for accounts, or in an internal one, how often in the catalogue entry, and whether in
+# each of `FIELDS`.
 POSTING = np.dtype([("place", "<u2"), ("hits", "<u2")])
-MOST_IN_TEXT, INTERNAL, MOST_IN_CATALOGUE = 0x7F, 0x80, 0xF
+MOST_IN_TEXT, FOR_ACCOUNTS, INTERNAL, MOST_IN_CATALOGUE = 0x3F, 0x40, 0x80, 0xF
 CATALOGUE_SHIFT = 8
 FIELD_BITS = {name: 1 << 12 + place for place, name in enumerate(FIELDS)}
 # `number` tells a document's entries apart, as an earlier one stays until its index is merged. The rest count words.
@@ -121,9 +122,9 @@ class Found:
     def in_field(self, field: str) -> "Found":
         return self.where(self.hits & FIELD_BITS[field] > 0) if field else self
 
-    def censored(self, text_hidden: Mask) -> "Found":
-        """Without internal fields, and as if some documents had neither a text nor keywords."""
-        hits = self.hits & ~np.uint16(INTERNAL)
+    def censored(self, text_hidden: Mask, *, has_account: bool) -> "Found":
+        """Without the fields that are not for them, and as if some documents had neither a text nor keywords."""
+        hits = self.hits & ~np.uint16(INTERNAL if has_account else INTERNAL | FOR_ACCOUNTS)
         hits[text_hidden.take(self.places)] &= ~np.uint16(MOST_IN_TEXT | FIELD_BITS["keyword"])
         return Found(self.terms, self.which, self.places, hits).where(hits > 0)
 

@@ -103,7 +103,7 @@ class Lengths:
             + (hits & bits["title"] > 0) * (TITLE * self._shares("title", places))
             + (hits & bits["author"] > 0) * np.float32(AUTHOR)
             + (hits & bits["keyword"] > 0) * np.float32(KEYWORD)
-            + (hits & postings.INTERNAL > 0)
+            + (hits & (postings.INTERNAL | postings.FOR_ACCOUNTS) > 0)
         )
         return counts
 

@@ -46,7 +46,7 @@ class ChoicesSerializer(serializers.Serializer):
     date_order = serializers.ChoiceField(DATE_ORDERS, default="", allow_blank=True)
     encoding = serializers.CharField(default="", allow_blank=True)
     access = serializers.ChoiceField(
-        Access.choices, default="", allow_blank=True, help_text="For new documents whose records do not say."
+        Access.choices, default="", allow_blank=True, help_text="For new documents, unless a record is stricter."
     )
     embargo_until = serializers.CharField(default="", allow_blank=True, help_text="Likewise, as 2030-12-31.")
     attach = serializers.ChoiceField(

@@ -21,7 +21,7 @@ _APPEARED = {
     "first": "start page, dc identifier startpage, oaire citation start page",
     "last": "end page, dc identifier endpage, oaire citation end page",
 }
-_PARTS = {name: part for part, names in _APPEARED.items() for name in names.split(", ")}
+PARTS = {name: part for part, names in _APPEARED.items() for name in names.split(", ")}
 # Each type in RIS and in BibTeX.
 _TYPES = {
     "article": ("JOUR", "article"),
@@ -72,7 +72,7 @@ class Citation:
             return next((found[1] for one in record.identifiers if (found := pattern.fullmatch(one.strip()))), "")
 
         plain = {name: value for name, value in record.metadata.items() if isinstance(value, str | int)}
-        parts = {_PARTS[key]: _line(str(value)) for name, value in plain.items() if (key := words_of(name)) in _PARTS}
+        parts = {PARTS[key]: _line(str(value)) for name, value in plain.items() if (key := words_of(name)) in PARTS}
         first, *last = re.split(r"\s*[-–]+\s*", parts.get("pages") or parts.get("first", ""), maxsplit=1)
         return cls(
             url=url,

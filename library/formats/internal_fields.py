@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -28,16 +29,18 @@ def is_internal(name: str) -> bool:
     return bool(_INTERNAL.search(words_of(name)))
 
 
-def open_metadata(metadata: Any) -> Any:
-    """A record's other fields without the internal ones, however deep those lie."""
+def open_metadata(metadata: Any, is_hidden: Callable[[str], bool] = is_internal) -> Any:
+    """A record's other fields without the hidden ones, however deep those lie."""
     if isinstance(metadata, dict):
-        return {name: open_metadata(value) for name, value in metadata.items() if not is_internal(name)}
-    return list(map(open_metadata, metadata)) if isinstance(metadata, list) else metadata
+        return {name: open_metadata(value, is_hidden) for name, value in metadata.items() if not is_hidden(name)}
+    return [open_metadata(item, is_hidden) for item in metadata] if isinstance(metadata, list) else metadata
 
 
-def internal_values(metadata: Any) -> list[Any]:
+def hidden_values(metadata: Any, is_hidden: Callable[[str], bool] = is_internal) -> list[Any]:
     """What `open_metadata` leaves out."""
     if isinstance(metadata, dict):
-        parts = ([value] if is_internal(name) else internal_values(value) for name, value in metadata.items())
+        parts = ([value] if is_hidden(name) else hidden_values(value, is_hidden) for name, value in metadata.items())
         return [value for part in parts for value in part]
-    return [value for item in metadata for value in internal_values(item)] if isinstance(metadata, list) else []
+    return (
+        [value for item in metadata for value in hidden_values(item, is_hidden)] if isinstance(metadata, list) else []
+    )

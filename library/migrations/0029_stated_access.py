@@ -9,23 +9,21 @@ from django.db.models import Q
 from library.formats.record import Record
 from library.formats.records.values.access import STAFF, is_embargoed, stated_in
 
-# Every name or code by which other fields can make a statement has one of these.
-SIGNS = "mbargo|access|eri[sşŞ]|erİ|truy|lift|available|other_dates|rights|eu-repo"
 AT_ONCE = 5000
 
 
 def close(apps, schema_editor):
     Document, Content = apps.get_model("library", "Document"), apps.get_model("library", "Content")
     noted = Content.objects.filter(marc__contains='"506"').values("pk")
-    likely = Document.objects.filter(~Q(rights="") | Q(metadata__iregex=SIGNS))
+    likely = Document.objects.filter(~Q(rights="") | ~Q(metadata={}) | Q(abstract__contains="mbargo"))
     closing = defaultdict(list)
-    columns = ("pk", "rights", "metadata")
+    columns = ("pk", "rights", "metadata", "abstract")
     rows = (
         likely.exclude(content__marc__contains='"506"').values_list(*columns),
         Document.objects.filter(pk__in=noted).values_list(*columns, "content__marc"),
     )
-    for key, rights, metadata, *marc in (row for own in rows for row in own.iterator(2000)):
-        stated = stated_in(Record(rights=rights, metadata=metadata, marc="".join(marc)))
+    for key, rights, metadata, abstract, *marc in (row for own in rows for row in own.iterator(2000)):
+        stated = stated_in(Record(rights=rights, metadata=metadata, abstract=abstract, marc="".join(marc)))
         values = [("access", STAFF)] if stated.access == STAFF else []
         values += [("embargo_until", date.fromisoformat(stated.embargo_until))] if is_embargoed(stated) else []
         for value in values:

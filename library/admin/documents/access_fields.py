@@ -34,7 +34,7 @@ class ArrivalsAccessForm(forms.Form):
 
     access = access_field(
         choices=[("", _("The library's default")), *Access.choices],
-        help_text=_("For new documents. What a record itself says comes first."),
+        help_text=_("For new documents. If a record itself is stricter, that counts."),
     )
     embargo_until = embargo_field()
 

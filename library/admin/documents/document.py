@@ -17,7 +17,8 @@ from library.admin.shell import inputs
 from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
 from library.formats.internal_fields import is_internal
-from library.models import Document, Processing
+from library.formats.public_fields import is_kept_from_public
+from library.models import Access, Document, Processing
 from library.services.accounts.roles import Role, visible_to
 from library.services.base.errors import ChangedMeanwhile
 from library.services.documents import bin, editing, excerpts, file_lists, near_duplicates, unknown_headings
@@ -51,7 +52,8 @@ def show_document(request: Request, pk: int) -> HttpResponse:
         "text": None if document.withheld else excerpts.marked(excerpts.read_page(pk, pages.number).strip(), words),
         "pages": pages,
         "other_fields": [
-            (name, _as_text(value), is_internal(name)) for name, value in list(document.metadata.items())[:OTHER_FIELDS]
+            (name, _as_text(value), _circle_of(name, document))
+            for name, value in list(document.metadata.items())[:OTHER_FIELDS]
         ],
         "entry": entry_of(document, with_origins=is_librarian),
         "preview": preview_of(document),
@@ -72,6 +74,13 @@ def _files(document: Document) -> list[dict[str, Any]]:
         {**file, "main": not place, "failure": place and failures.get(file["sha256"])}
         for place, file in enumerate(files)
     ]
+
+
+def _circle_of(field: str, document: Document) -> str:
+    """Who may see one of its other fields, if that is fewer than may see the document."""
+    if is_internal(field):
+        return _("Staff only")
+    return _("Not public") if document.access == Access.PUBLIC and is_kept_from_public(field) else ""
 
 
 def _as_text(value: Any) -> str:

@@ -48,7 +48,7 @@ class Command(LibraryCommand):
         add("--topic-separator", default="", metavar="TEXT", help="what separates topics in a cell")
         add("--date-order", choices=DATE_ORDERS, default="", help="how to read a date such as 01/02/2024")
         add("--encoding", default="", help="such as windows-1254; default: detected")
-        add("--access", choices=Access.values, default="", help="for new documents whose records do not say")
+        add("--access", choices=Access.values, default="", help="for new documents, unless a record is stricter")
         add("--embargo-until", default="", metavar="DAY", help="likewise, as 2030-12-31")
 
     def choices(self, options: dict[str, Any]) -> ImportOptions:

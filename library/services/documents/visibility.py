@@ -1,11 +1,11 @@
 """What somebody may see. `roles.visible_to` says which of the four kinds below an account or a stranger is.
 
 Staff see everything. Others see the entry of an archived document whose `access` lets them, without its internal
-fields. Under an embargo they get nothing that is made from its files or its text, but for what names it: its title,
-authors, date and the like, and its topics.
+fields; of its other fields, strangers see only those that are known to be public. Under an embargo they get nothing
+that is made from its files or its text, but for what names it: its title, authors, date and the like, and its topics.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
@@ -14,7 +14,8 @@ from django.db.models import Q, QuerySet
 from django.db.models.query import ModelIterable
 from django.utils import timezone
 
-from library.formats.internal_fields import open_metadata
+from library.formats.internal_fields import is_internal, open_metadata
+from library.formats.public_fields import is_kept_from_public
 from library.formats.record import Record
 from library.formats.records.values.access import is_stricter
 from library.models import Access, Content, Document, Status
@@ -33,6 +34,10 @@ class Visibility:
     @property
     def is_staff(self) -> bool:
         return Access.STAFF in self.levels
+
+    @property
+    def has_account(self) -> bool:
+        return Access.READERS in self.levels
 
     @property
     def values(self) -> dict[str, Any]:
@@ -70,7 +75,7 @@ class Visibility:
         """
         documents = documents.all()
         if not self.is_staff:
-            documents._iterable_class = _Censoring  # type: ignore[attr-defined]
+            documents._iterable_class = self._censoring  # type: ignore[attr-defined]
         return documents  # type: ignore[return-value]
 
     def record(self, record: Record, document: Document) -> Record:
@@ -79,12 +84,17 @@ class Visibility:
             return record
         from library.formats.records.marc.internal import open_marc  # pymarc, which most commands do without
 
-        marc = record.marc and open_marc(record.marc, with_contents=not document.withheld)
-        shown = replace(record, metadata=open_metadata(record.metadata), marc=marc, unknown_headings={})
+        is_hidden = self._censoring.is_hidden
+        marc = record.marc and open_marc(record.marc, is_hidden, with_contents=not document.withheld)
+        shown = replace(record, metadata=open_metadata(record.metadata, is_hidden), marc=marc, unknown_headings={})
         if not document.withheld:
             return shown
         shown = replace(shown, text="", file=None, further_files=[], librarian_keywords=[])
         return replace(shown, **{name: getattr(document, name) for name in _TELLING})
+
+    @property
+    def _censoring(self) -> type["_ForReaders"]:
+        return _ForReaders if self.has_account else _ForStrangers
 
 
 STAFF = Visibility("staff", tuple(Access.values))
@@ -112,13 +122,19 @@ def stricter(document: Document, values: dict[str, Any]) -> dict[str, Any]:
     return closing
 
 
-class _Censoring(ModelIterable):
+class _ForReaders(ModelIterable):
+    is_hidden = staticmethod(is_internal)  # for the name of an other field
+
     def __iter__(self) -> Iterator[Any]:
-        return map(_censor, super().__iter__())
+        return (_censor(document, self.is_hidden) for document in super().__iter__())
 
 
-def _censor(document: Any) -> Document:
-    document.metadata = open_metadata(document.metadata)
+class _ForStrangers(_ForReaders):
+    is_hidden = staticmethod(is_kept_from_public)
+
+
+def _censor(document: Any, is_hidden: Callable[[str], bool]) -> Document:
+    document.metadata = open_metadata(document.metadata, is_hidden)
     document.similar_to = document.similarity = document.created_by = None
     if document.is_embargoed:
         for name in made_from_text(document):

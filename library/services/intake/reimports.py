@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from library.formats.records.values.access import Stated
 from library.models import CATALOGUE_FIELDS, Content, Document, ImportRow, Outcome
 from library.models.imports import BINNED
 from library.services.intake import stated_access
 from library.services.intake.identity import Arrival
+from library.services.intake.stated_access import ForArrivals
 
 
 def binning_rows(ids: Collection[int]) -> QuerySet[ImportRow]:
@@ -31,7 +31,7 @@ def binned_by_people(documents: Collection[Document]) -> set[int]:
     return since.keys() - {key for key, read_at in ends if key and (read_at is None or since[key] <= read_at)}
 
 
-def replacement(arrival: Arrival, document: Document, content: Content, default_access: Stated) -> dict[str, Any]:
+def replacement(arrival: Arrival, document: Document, content: Content, default_access: ForArrivals) -> dict[str, Any]:
     """The changes that leave nothing of the document but its number and history."""
     record = arrival.record
     stated = {name: getattr(record, name) for name in (*CATALOGUE_FIELDS, "text", "marc")}

@@ -1,23 +1,36 @@
 """What a record's statement of access does to its document. Any record may close one; not every record may open it."""
 
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from library.formats.record import Record
-from library.formats.records.values.access import Stated, is_embargoed, stated_in
+from library.formats.records.values.access import LEVELS, Stated, is_embargoed, stated_in
 from library.models import Content, Document, Import, Preferences
 from library.services.documents.visibility import stricter
 
 
-def default_for(imported: Import | None) -> Stated:
+@dataclass(frozen=True)
+class ForArrivals:
+    chosen: Stated  # for this import
+    usual: str  # the library's access of arrivals
+
+
+def default_for(imported: Import | None) -> ForArrivals:
     options = imported.options if imported else {}
-    return Stated(options.get("access") or Preferences.current().default_access, options.get("embargo_until", ""))
+    chosen = Stated(options.get("access", ""), options.get("embargo_until", ""))
+    return ForArrivals(chosen, Preferences.current().default_access)
 
 
-def for_new(record: Record, default: Stated) -> dict[str, Any]:
-    return {"access": record.access or default.access, "embargo_until": _day_of(record) or _day_of(default)}
+def for_new(record: Record, default: ForArrivals) -> dict[str, Any]:
+    """The stricter of what the record says and what was chosen for its import."""
+    both = (record, default.chosen)
+    return {
+        "access": min((one.access for one in both if one.access), key=LEVELS.index, default=default.usual),
+        "embargo_until": max(filter(None, map(_day_of, both)), default=None),
+    }
 
 
 def changes(

@@ -121,7 +121,9 @@ class Matcher:
     def read(self, spans: Sequence[Span]) -> Found:
         found = self.index.read(spans)
         found = found if self.visible.all() else found.where(self.visible.take(found.places))
-        return found if self._is_staff else found.censored(self._text_hidden)
+        if self._is_staff:
+            return found
+        return found.censored(self._text_hidden, has_account=self._scope.visible.has_account)
 
     def is_stop_word(self, clause: Clause) -> bool:
         return self._stop_words.issuperset(self._words_of(clause))

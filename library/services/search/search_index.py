@@ -12,7 +12,8 @@ from django.db import connection, transaction
 
 from classifier.examples import Progress
 from classifier.languages import alphabets
-from library.formats.internal_fields import internal_values, open_metadata
+from library.formats.internal_fields import hidden_values, open_metadata
+from library.formats.public_fields import is_kept_from_public
 from library.models import Document, Keywords, Processing, SearchEntry, WordPairs, locked
 from library.services.documents import file_texts
 from library.services.documents.visibility import made_from_text
@@ -154,7 +155,7 @@ def _texts(documents: list[Document]) -> dict[int, str]:
 def _searchable(document: Document, text: str, keywords: Sequence[str]) -> "Searchable":
     from classifier.search.entries import Searchable
 
-    metadata = open_metadata(document.metadata)
+    metadata = open_metadata(document.metadata, is_kept_from_public)
     fields = {
         "title": [document.title, *(other["text"] for other in document.other_titles)],
         "author": [
@@ -177,7 +178,9 @@ def _searchable(document: Document, text: str, keywords: Sequence[str]) -> "Sear
     for name, own in telling.items():
         (withheld if name in from_text else shown).extend(own)
     identifiers = [*document.identifiers, *filter(None, [document.external_id])]
-    return Searchable(shown, identifiers, text, withheld, list(_values(internal_values(document.metadata))))
+    internal = _values(hidden_values(document.metadata))
+    for_accounts = _values(hidden_values(open_metadata(document.metadata), is_kept_from_public))
+    return Searchable(shown, identifiers, text, withheld, list(internal), list(for_accounts))
 
 
 def _values(value: object) -> Iterator[str]:

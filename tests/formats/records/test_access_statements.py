@@ -2,7 +2,8 @@
 
 import pytest
 
-from library.formats.internal_fields import internal_values, open_metadata
+from library.formats.internal_fields import hidden_values, open_metadata
+from library.formats.public_fields import is_kept_from_public
 from library.formats.record import Record
 from library.formats.records.marc import kept
 from library.formats.records.marc.internal import open_marc
@@ -60,6 +61,27 @@ def stated(records):
         ({"rights": "01.05.2090 tarihine kadar erişime kapalıdır."}, UNTIL),
         ({"rights": "Hạn chế truy cập đến ngày 1 tháng 5 năm 2090"}, UNTIL),
         ({"rights": "Embargoed until further notice (2019)"}, REPORTED),
+        ({"rights": "Access restricted to the university's staff and students."}, REPORTED),
+        ({"rights": f"{EU}restrictedAccess\nAccess to this thesis is limited to our members."}, MEMBERS),
+        ({"rights": f"{EU}openAccess\nNot available online, at the author's request."}, REPORTED),
+        ({"rights": "Confidential"}, REPORTED),
+        ({"rights": "Bu tez yazarın isteğiyle erişime kapalıdır."}, REPORTED),
+        ({"rights": "Tài liệu lưu hành nội bộ"}, REPORTED),
+        ({"rights": "An open access article, for unrestricted use.\nUse is restricted to private study."}, UNSAID),
+        ({"rights": "Access is not restricted.\nErişime kapalı değildir.\nKhông hạn chế truy cập."}, UNSAID),
+        ({"rights": "http://purl.org/eprint/accessRights/ClosedAccess"}, CLOSED),
+        ({"rights": "http://publications.europa.eu/resource/authority/access-right/NON_PUBLIC"}, CLOSED),
+        ({"documents": [{"security": "public"}, {"security": "staffonly"}]}, CLOSED),
+        ({"full_text_status": "restricted"}, MEMBERS),
+        ({"visibility": "10 km", "security": "public", "restrictions": "None", "confidential": False}, UNSAID),
+        ({"Restricted": "yes"}, REPORTED),
+        ({"İzin durumu": "İzinsiz"}, CLOSED),
+        ({"Kısıtlama": "01.05.2090"}, UNTIL),
+        ({"dc.description.restriction": "Campus only"}, MEMBERS),
+        ({"notes": "Embargoed until 2090-05-01"}, UNTIL),
+        ({"abstract": "On rye.\n\nEmbargoed until 1 May 2090."}, UNTIL),
+        ({"abstract": "Cuba is under an embargo until 2090.", "notes": "On the oil embargo"}, UNSAID),
+        ({"dc.date.available": "2090-05"}, ("", "2090-06-01", True)),
         ({"access_right": "embargoed", "embargo_date": "2090-05-01"}, OPEN_FROM),
         ({"access": {"record": "public", "embargo": {"active": True, "until": "2090-05-01"}}}, OPEN_FROM),
     ],
@@ -150,7 +172,13 @@ def test_internal_fields_are_known_by_name():
     others = {"note": "a", "shelf": "b", "international title": "c", "costume": "d"}
     metadata = dict.fromkeys(internal, "x") | others | {"copies": [{"price": "x", "shelf": "e"}]}
     assert open_metadata(metadata) == others | {"copies": [{"shelf": "e"}]}
-    assert internal_values(metadata) == ["x"] * 7
+    assert hidden_values(metadata) == ["x"] * 7
+
+
+def test_the_public_gets_only_the_fields_that_are_known_to_describe():
+    shown = ["Shelf", "Anabilim Dalı", "Số trang", "dc.relation.ispartof[en]", "Journal", "Public note", "format"]
+    others = ["Notes", "Grade", "Öğrenci No", "Not for public", "Không công khai", "dc.description.provenance"]
+    assert list(filter(is_kept_from_public, shown + others)) == others
 
 
 def test_a_marc_record_loses_its_local_and_private_fields(records_of):

@@ -35,12 +35,19 @@ def exported(key):
     return f"export{WRITERS[key].ending}", b"".join(WRITERS[key].write(export.records_of(Document.objects.all())))
 
 
-def test_a_records_statement_comes_before_the_imports_and_that_before_the_librarys():
+def test_the_stricter_of_a_record_and_its_import_counts_and_else_the_librarys_default():
     preferences.change(default_access="public")
     add(title="A")
-    run_import("a.csv", table(["title", "access"], ["B", ""], ["C", "readers"]), access="staff", embargo_until=str(DAY))
+    rows = [["B", "", ""], ["C", "public", "2001-01-01"], ["E", "staff", "2091-01-01"]]
+    run_import("a.csv", table(["title", "access", "embargo_until"], *rows), access="readers", embargo_until=str(DAY))
     unclear = run_import("b.csv", table(["title", "access"], ["D", "faculty"]))
-    assert held() == [("public", None), ("staff", DAY), ("readers", DAY), ("staff", None)]
+    assert held() == [
+        ("public", None),
+        ("readers", DAY),
+        ("readers", DAY),
+        ("staff", date(2091, 1, 1)),
+        ("staff", None),
+    ]
     assert ["“faculty” was not understood" in note for note in causes(unclear, "warnings")] == [True]
 
 
@@ -113,20 +120,29 @@ def test_an_upgrade_closes_what_stored_records_close_and_their_files_still_find_
         Record(title="D", rights=f"{EU}openAccess"),
         Record(title="E", metadata={"ERİŞİM DURUMU": "Kapalı"}),
         Record(title="F", metadata={"dc.embargo.lift": "2001-01-01"}),
+        Record(title="G", metadata={"KISITLAMA": "Var"}),
+        Record(title="H", metadata={"documents": [{"security": "staffonly"}]}),
+        Record(title="I", abstract="On rye.\n\nEmbargoed until 1 May 2090."),
     ]
     for record in stored:
         fingerprint = Arrival.of(record, None).fingerprint
         values = {"title": record.title, "rights": record.rights, "metadata": record.metadata}
+        values["abstract"] = record.abstract
         Content.objects.create(document=Document.objects.create(fingerprint=fingerprint, **values))
     run_import("a.mrk", b"=LDR  00000nam a2200000 a 4500\n=245  00$aRye\n=506  1\\$g20900501\n")
     Document.objects.update(embargo_until=None)
 
     import_module("library.migrations.0029_stated_access").close(apps, None)
     closed, untouched, embargoed = ("staff", None), ("readers", None), ("readers", DAY)
-    expected = [closed, embargoed, closed, untouched, closed, untouched, embargoed]
-    assert (held(), document_counts.count(access="staff")) == (expected, 3)
-    again = lines(*({"title": record.title, "rights": record.rights, **record.metadata} for record in stored))
-    assert (counts(run_import("a.jsonl", again)), held()) == ((0, 0, 6, 0), expected)
+    expected = [closed, embargoed, closed, untouched, closed, untouched, closed, closed, embargoed, embargoed]
+    assert (held(), document_counts.count(access="staff")) == (expected, 5)
+    again = lines(
+        *(
+            {"title": record.title, "rights": record.rights, "abstract": record.abstract, **record.metadata}
+            for record in stored
+        )
+    )
+    assert (counts(run_import("a.jsonl", again)), held()) == ((0, 0, 9, 0), expected)
 
 
 def test_an_embargo_lifts_on_its_day_and_then_counts_as_a_change(client, monkeypatch):

@@ -22,12 +22,12 @@ SEMANTICS, EMBARGO_END = "info:eu-repo/semantics/", "info:eu-repo/date/embargoEn
 
 # Without the word for "access" itself. Those of MARC's field 506 and the codes of COAR are among them.
 _TERMS = {
-    STAFF: "staff, staff only, staffonly, closed, private, confidential, metadata only, no online, c 14cb, "
-    "personel, yalnizca personel, kapali, gizli, nhan vien, chi nhan vien, dong",
+    STAFF: "staff, staff only, staffonly, closed, private, confidential, metadata only, no online, non public, c 14cb, "
+    "personel, yalnizca personel, kapali, gizli, izinsiz, nhan vien, chi nhan vien, dong",
     READERS: "readers, reader, readers with an account, restricted, online with authorization, validuser, c 16ec, "
-    "okurlar, okuyucular, kisitli, sinirli, ban doc, han che",
+    "authenticated, okurlar, okuyucular, kisitli, sinirli, ban doc, han che",
     PUBLIC: "public, the public, open, free, unrestricted, unrestricted online, no restrictions, no restrictions on, "
-    "no restriction, anonymous, c abf2, herkes, herkese acik, acik, cong khai, mo",
+    "no restriction, anonymous, c abf2, herkes, herkese acik, acik, izinli, cong khai, mo",
     EMBARGOED: "embargoed, embargo, under embargo, c f1cf, ambargolu, ambargo",
 }
 _MEANINGS = {term: meaning for meaning, terms in _TERMS.items() for term in terms.split(", ")}
@@ -37,7 +37,9 @@ _FOR_MEMBERS = re.compile(
     r"(campus|subscribers|(campus|registered|authori[sz]ed|licensed|library) (users|members|readers))( access)?( only)?"
 )
 _CODED = re.compile(
-    r"info:eu-repo/(?:semantics/(\w*Access)|date/embargoEnd/(\S*))|purl\.org/coar/access_right/(\w+)", re.IGNORECASE
+    r"info:eu-repo/(?:semantics/(\w*Access)|date/embargoEnd/(\S*))"
+    r"|(?:purl\.org/(?:coar/access_right|eprint/accessRights)|europa\.eu/resource/authority/access-right)/(\w+)",
+    re.IGNORECASE,
 )
 _NO_EMBARGO = re.compile(r"|no|none|false|0|n a|nan|null|no embargo|not embargoed|hayir|yok|ambargo yok|khong")
 _FOR_GOOD = re.compile(r"forever|indefinite(ly)?|permanent(ly)?|suresiz|vinh vien|(9999|10000)\b.*")
@@ -46,10 +48,17 @@ _FOR_GOOD = re.compile(r"forever|indefinite(ly)?|permanent(ly)?|suresiz|vinh vie
 _EMBARGO = re.compile(r"[ea]mbargo|\blift ?date\b")
 _EMBARGO_START = re.compile(r"\b(start|begin|baslangic)")
 _ACCESS_FIELD = re.compile(
-    r"((dc|dcterms|local|datacite|oaire|others) )?(rights )?"
+    r"((dc|dcterms|local|datacite|oaire|others|dspace|thesis) )?((rights|description|identifier) )?"
     r"(access( ?(rights?|level|status|type|conditions?|restrictions?|record|files))?"
     r"|erisim( (hakki|haklari|durumu|duzeyi|turu))?|(quyen|muc|muc do|che do) truy cap)"
 )
+_RESTRICTION_FIELD = re.compile(
+    r"((dc|dcterms|local|thesis) (\w+ )?)?(is )?"
+    r"(restricted|restrictions?|confidential(ity)?|gizlilik( durumu| derecesi)?|kisit(lama)?|izin durumu|do mat)"
+)
+# EPrints and Samvera say it in these. Elsewhere they may be about the weather or a bond.
+_VISIBILITY_FIELD = re.compile(r"(documents )?security|visibility|full text status")
+_NOTE_FIELD = re.compile(r"(dc )?(description|notes?)")
 _DAY_OF_OPENING = re.compile(r"((dc|dcterms) )?((date )?available|other dates)")
 _LANGUAGE = re.compile(r"\[[^\]]*\]$")
 
@@ -60,6 +69,16 @@ _UNTIL = re.compile(
     r"|[^;\d]*(\d[^;]*?) tarihine kadar[^;\d]*",
     re.IGNORECASE,
 )
+_EMBARGO_NOTE = re.compile(r"^(?:under )?embargo(?:ed)? (?:until|till) .+$", re.IGNORECASE | re.MULTILINE)
+# In a sentence among the rights. Limits on copying or on use are no limits on access.
+_RESTRICTING = re.compile(
+    r"\b(access( to( \w+){1,5})?( is| has been)? (restricted|limited|closed)|(restricted|limited|closed) access"
+    r"|^(restricted|confidential|gizli|mat)$|^restricted to|(available|accessible) only (to|on|within)"
+    r"|not (publicly )?available (online|to the public|for download)|(internal|campus|staff) (use|access) only"
+    r"|erisime (kapa|kisit)\w+|erisim\w* (kisitli|sinirli|kisitlanmis|engellenmis)\w*|hizmete ozel"
+    r"|luu hanh noi bo|han che truy cap|chi (duoc )?truy cap|khong cong khai)\b"
+)
+_NOT_RESTRICTING = re.compile(r"\b(no|without|khong) (restricted|limited|han che)\b|\b(kapali|kisitli|sinirli) degil")
 _DATE_WORDS = 4  # at most, as in "1st of May 2030"
 
 
@@ -92,6 +111,8 @@ def stated_in(record: Record) -> Stated:
             reading.other_field(name, text)
         for line in record.rights.splitlines():
             reading.rights(line.strip())
+        for note in _EMBARGO_NOTE.findall(record.abstract) if "mbargo" in record.abstract else ():
+            reading.note(note)
         if '"506"' in record.marc:
             reading.marc(record.marc)
     return reading.result()
@@ -147,9 +168,12 @@ class _Reading:
         self.levels: set[str] = set()
         self.days: list[str] = []
         self.undated: list[str] = []  # they tell of an embargo, but not of its end
+        self.restricting: list[str] = []  # they tell of a restriction, but not for whom
         self.notes: list[str] = []
 
     def result(self) -> Stated:
+        if self.restricting and self.levels <= {PUBLIC}:
+            self._close(self.restricting[0])
         if self.undated and not self.days:
             self.levels.add(STAFF)
             note = (
@@ -174,8 +198,28 @@ class _Reading:
         words = words_of(line)
         if line.lower().startswith(SEMANTICS) or (_ACCESS.search(words) and _meaning(words)):
             self.level(line)
-        elif not self._until(line):
-            (self.embargo if _EMBARGO.search(words) else self.day_to_come)(line)
+        elif self._until(line):
+            return
+        elif _EMBARGO.search(words):
+            self.embargo(line)
+        elif _RESTRICTING.search(words) and not _NOT_RESTRICTING.search(words):
+            self.restricting.append(line)
+        else:
+            self.day_to_come(line)
+
+    def restriction(self, text: str) -> None:
+        """That there is none does not make a document public."""
+        words = words_of(text)
+        if not (_NO_EMBARGO.fullmatch(words) or _meaning(words) == PUBLIC or self._understood(text) or self._day(text)):
+            self.restricting.append(text)
+
+    def visibility(self, text: str) -> None:
+        if _meaning(words_of(text)):
+            self.restriction(text)
+
+    def note(self, text: str) -> None:
+        if _EMBARGO_NOTE.fullmatch(text):
+            self._until(text)
 
     def level(self, text: str) -> None:
         if not self._understood(text):
@@ -192,7 +236,8 @@ class _Reading:
 
     def day_to_come(self, text: str) -> None:
         """A repository gives every item a day from which it is available. Only a future one is an embargo."""
-        if re.match(r"\d{4,5}-\d\d-\d\d", text) and (text[4] != "-" or text[:10] > date.today().isoformat()):
+        day = re.match(r"\d{4,5}-\d\d(-\d\d|$)", text)
+        if day and (text[4] != "-" or day[0] > date.today().isoformat()):
             self.embargo(text)
 
     def marc(self, written: str) -> None:
@@ -294,10 +339,16 @@ def _kind_of(name: str) -> str:
     words = words_of(_LANGUAGE.sub("", name))
     if _EMBARGO.search(words):
         return "" if _EMBARGO_START.search(words) else "embargo"
-    if _ACCESS_FIELD.fullmatch(words):
-        return "level"
-    if _DAY_OF_OPENING.fullmatch(words):
-        return "day_to_come"
+    kinds = {
+        "level": _ACCESS_FIELD,
+        "restriction": _RESTRICTION_FIELD,
+        "visibility": _VISIBILITY_FIELD,
+        "note": _NOTE_FIELD,
+        "day_to_come": _DAY_OF_OPENING,
+    }
+    for kind, names in kinds.items():
+        if names.fullmatch(words):
+            return kind
     return "rights" if "rights" in words.split() else ""
 
 
