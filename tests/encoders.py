@@ -7,7 +7,8 @@ from collections import defaultdict
 import numpy as np
 from safetensors.numpy import save_file
 
-from tests.samples import DEMO, demo_records
+from tests import four_topics
+from tests.samples import demo_records
 
 WIDTH, POSITIONS = 32, 64
 _MARKS = ["[UNK]", "[CLS]", "[SEP]"]
@@ -67,5 +68,5 @@ def demo_model(folder, seed=0):
 
 def demo_topic(record):
     """The English name of a demo record's topic."""
-    names = (topic["names"] for topic in json.loads((DEMO / "topics.json").read_text()))
+    names = (topic.names for topic in four_topics.topics())
     return next(own["en"] for own in names if record["topics"][0] in own.values())

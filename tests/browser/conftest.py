@@ -1,4 +1,4 @@
-"""All browser tests share one `serve --demo`. A test adds the documents that it changes, and counts on no totals."""
+"""Browser tests share one library of four topics. A test adds what it changes, and counts on no totals."""
 
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,16 +21,15 @@ def pytest_collection_modifyitems(items):
 
 @contextmanager
 def settled_demo():
-    """The running demo, with its three models trained and its arrivals filed."""
-    with Service("--demo") as service:
+    """The demo's texts in a running library, with its three models trained and its arrivals filed."""
+    with Service() as service:
+        service.run("shell", "--no-imports", "-c", "from tests.four_topics import load; load()")
         settled = """
             SELECT (SELECT count(*) FROM library_trainedmodel WHERE active) = 3
                AND NOT EXISTS (SELECT FROM library_work WHERE stage = 'filing')
                AND NOT EXISTS (SELECT FROM library_document WHERE reason = 'no_model')
         """
         wait_for(lambda: service.sql(settled)[0][0], "the demo to be filed", pause=0.5)
-        # A retraining would change suggestions under a test's hands, and a spot check would hide them.
-        service.sql("UPDATE library_preferences SET retrain_automatically = false, spot_check_share = 0")
         yield service
 
 

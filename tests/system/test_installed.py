@@ -41,11 +41,14 @@ def test_the_demo_runs_from_a_folder_with_clashing_names_and_stays_apart_from_th
     env = {"PYTHONPATH": "", "CLASSMARK_WATCH_FOLDER": str(folder / "incoming"), "CLASSMARK_WATCH_SECONDS": "1"}
 
     with Service("--demo", program=[sys.executable, wheel / "classmark"], cwd=own, env=env) as demo:
-        login = requests.get(demo.url)
+        login = requests.get(f"{demo.url}/admin/")
         files = re.findall(r'(?:href|src)="(/static/[^"]+)"', login.text)
         assert {requests.get(demo.url + file).status_code for file in files} == {200}
 
-        statuses = "SELECT DISTINCT language, filing FROM library_document WHERE model_id IS NOT NULL"
+        statuses = """
+            SELECT DISTINCT language, dewey.filing FROM library_placement dewey
+            JOIN library_document document ON document.id = document_id WHERE dewey.model_id IS NOT NULL
+        """
         wanted = {(language, filing) for language in ("en", "tr", "vi") for filing in ("automatic", "review")}
         wait_for(lambda: set(demo.sql(statuses)) >= wanted, "archiving and review in every language")
         assert "somebody else" not in demo.output

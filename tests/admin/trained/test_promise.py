@@ -4,8 +4,7 @@ from classifier.statistics import precision_interval
 from library.machine.broker import Queue
 from library.models import Document, Job, Preferences, Topic
 from library.services.base import jobs
-from library.services.demo import load_demo
-from library.services.promise import model_versions, tightening
+from library.services.promise import model_versions, preferences, tightening
 from library.services.topics.schemes import main_scheme
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
@@ -33,7 +32,7 @@ def test_a_target_out_of_range_is_refused(admin_client, target):
 
 
 def test_the_demos_lowered_target_is_in_plain_view(admin_client):
-    load_demo()
+    preferences.change(target_precision=0.9, demo=True)
     assert "lowered to 90.0%" in admin_client.get("/admin/settings/").text
 
 
