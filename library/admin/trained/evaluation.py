@@ -32,7 +32,7 @@ from library.services.trained import figures
 from library.services.trained.confusion import Confusion, Matrix
 from library.services.trained.coverage import curve
 from library.services.trained.overused import overused
-from library.services.training import model_replacement, training_jobs
+from library.services.training import training_jobs
 from library.templatetags.charts import coverage_curve, matrix_picture
 from library.web import transfers
 
@@ -88,7 +88,7 @@ def pruned(request: Request, trained: TrainedModel, instead: str = "") -> HttpRe
 
 
 def _training(language: str, scheme: Scheme, versions: list[TrainedModel]) -> dict[str, Any]:
-    trainings = jobs.in_scheme(scheme.pk).filter(kind__in=["train", model_replacement.KIND])
+    trainings = jobs.in_scheme(scheme.pk).filter(kind__in=jobs.TRAININGS)
     job = trainings.filter(arguments__language=language).order_by("-id").first()
     running = job is not None and job.status in UNFINISHED
     failed = job and job.status == JobStatus.FAILED and not (versions and versions[0].created_at > job.created_at)

@@ -27,6 +27,7 @@ from library.services.base.leases import LEASE, renewing
 logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 5
 SECONDS_BETWEEN_REPORTS = 0.5
+TRAININGS = ("train", "replace_model")  # the kinds that give a language its next model
 
 
 @dataclass(frozen=True)

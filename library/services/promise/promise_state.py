@@ -85,7 +85,7 @@ def standings(scheme_id: int = MAIN) -> list[Standing]:
     languages = sorted({*document_counts.languages(), *models} - {""})
     bare = [language for language in languages if language not in models]
     materials = cache(lambda: training_material.materials(bare, scheme_id))
-    ended = jobs.in_scheme(scheme_id).filter(kind="train", status__in=[JobStatus.DONE, JobStatus.FAILED])
+    ended = jobs.in_scheme(scheme_id).filter(kind__in=jobs.TRAININGS, status__in=[JobStatus.DONE, JobStatus.FAILED])
     latest = ended.values("arguments__language").annotate(last=Max("id")).values("last")
     trainings = {job.arguments.get("language"): job for job in Job.objects.filter(pk__in=latest)}
     scheme, found = Scheme.objects.get(pk=scheme_id), []

@@ -4,6 +4,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.db.models import F
 
+from classifier.examples import ClassifierError
 from library.machine.broker import Queue
 from library.models import Document, Job, TrainedModel
 from library.services import housekeeping
@@ -12,8 +13,8 @@ from library.services.base.errors import LibraryError
 from library.services.documents import bin, editing
 from library.services.files import stored_files
 from library.services.promise import model_versions, preferences
-from library.services.training import comparisons
-from tests.samples import add, demo_records, file_everything, take, train, trained_library
+from library.services.training import comparisons, training_jobs
+from tests.samples import add, demo_records, file_everything, retrain_automatically, take, train, trained_library
 
 pytestmark = pytest.mark.django_db
 WORD = "zqxjkvbw"
@@ -121,6 +122,23 @@ def test_a_model_that_can_have_no_successor_is_withdrawn():
     purge(documents)
     settle()
     assert (files_with_the_word(), model_versions.active_model("en")) == ([], None)
+
+
+def test_a_replacement_that_fails_is_announced_and_tried_again(admin_client, monkeypatch):
+    def fail(*_arguments, **_options):
+        raise ClassifierError("The method broke down.")
+
+    documents = secret()
+    trained_library()
+    purge(documents)
+    with monkeypatch.context() as patch:
+        patch.setattr(training_jobs, "train", fail)
+        settle()
+    assert model_versions.active_model("en") is None
+    assert "The method broke down." in admin_client.get("/admin/").text
+    retrain_automatically()
+    assert model_versions.active_model("en").documents == 80
+    assert "The last training failed." not in admin_client.get("/admin/").text
 
 
 def test_a_cancelled_replacement_is_asked_for_again():
