@@ -40,9 +40,12 @@ class ToRefine(ReviewQueue):
 
 def refinement(placed: Placed, tree: TopicTree) -> Proposal:
     """The whole suggestion is ticked, not the part that was filed: a person's label is learned from as a whole one."""
+    topics, ranking = tree.suggestible(placed.suggested), live_ranking(placed.ranking, tree)
     if placed.partial == Reason.BROADER_CLASS:
         names = ", ".join(tree.label(topic, get_language()) for topic in placed.topics)
         note = _("A model filed it at the broader class %(names)s. Give it its own class.") % {"names": names}
-    else:
-        note = _("A model assigned the subjects that it was sure of. Give it all that apply.")
-    return Proposal(tree.suggestible(placed.suggested), live_ranking(placed.ranking, tree), note)
+        return Proposal(topics, ranking, note)
+    # A subject that was barred since it was assigned is no suggestion, but must not be taken away unseen.
+    held = [topic for topic in tree.live_ids(placed.topics) if topic not in topics]
+    note = _("A model assigned the subjects that it was sure of. Give it all that apply.")
+    return Proposal([*held, *topics], list((dict.fromkeys(held) | dict(ranking)).items()), note)

@@ -1,7 +1,7 @@
 """What a desk works on: one of the queues, in one scheme or in any, with a language and an order."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from library.models import Document, Filing, Placed, Scheme
@@ -121,7 +121,8 @@ def _in_passing(placed: Placed, tree: TopicTree, suggested: Proposal | None) -> 
     if spot_checks.is_open(placed):
         [proposal] = SpotChecks().proposals([placed], tree)
     elif placed.partial:
-        proposal = refinement(placed, tree)
+        # Accepting leaves this scheme as it is, so only what was filed may look chosen.
+        proposal = replace(refinement(placed, tree), topics=placed.topics)
     elif placed.topics:
         proposal = Proposal(placed.topics, list(dict.fromkeys(placed.topics).items()))
     else:

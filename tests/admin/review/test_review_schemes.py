@@ -66,6 +66,17 @@ def test_each_scheme_has_its_own_queue_and_any_scheme_has_each_document_once(adm
     assert handed(admin_client, "?scheme=dewey") == []
 
 
+def test_a_scheme_that_is_filed_in_part_shows_what_was_filed_until_it_is_refined(admin_client, documents):
+    first = documents[0]
+    guess(first, "Skies", archived=True)
+    filed = Placement.objects.filter(document=first, scheme__slug="dewey")
+    filed.update(reason="broader_class", suggested=[topic("Farms").pk])
+    card = ask(admin_client, "next").json()["cards"][0]
+    assert (sections(card)[1], 'data-state="Broader class"' in card["html"]) == ((["Skies"], False), True)
+    [card] = ask(admin_client, "next", "?queue=refine&scheme=dewey").json()["cards"]
+    assert (sections(card)[1], 'data-state="To refine"' in card["html"]) == ((["Farms"], True), True)
+
+
 def test_long_queues_are_not_read_to_count_what_waits_in_any_scheme(admin_client, documents, monkeypatch):
     monkeypatch.setattr(review_selection, "MOST_COUNTED", 3)
     assert ask(admin_client, "next", "?scheme=*").json()["badge"] == "4+"

@@ -10,7 +10,7 @@ from library.services.promise import model_versions, preferences, scheme_editing
 from library.services.promise.promise_state import standings
 from library.services.review import review_desk
 from library.services.review.review_queue import all_queues
-from library.services.topics.topic_editing import save_topic
+from library.services.topics.topic_editing import save_topic, set_barred
 from library.services.topics.topic_tree import current_tree
 from library.services.training.training_jobs import confirmed_examples
 from tests.samples import file_everything, record, take, topic_names, train
@@ -86,6 +86,11 @@ def test_the_sure_subjects_are_assigned_and_the_document_is_offered_for_more(adm
     assert (queue.count(), queue.documents().count(), len(confirmed_examples("en"))) == (waiting - 1, waiting - 1, 151)
     review_desk.undo(queue, [receipt], admin_user)
     assert (queue.count(), document in queue.documents()) == (waiting, True)
+
+    set_barred(Topic.objects.get(name="Fish"), True)
+    [proposal] = queue.proposals([document], current_tree())
+    assert current_tree().names(proposal.topics) == ["Fish", "Rice", "Hunger"]
+    assert proposal.ranking[0] == (*ids("Fish"), None)
 
 
 def test_spot_checks_count_each_subject_and_tighten_by_them():
