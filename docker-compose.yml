@@ -24,7 +24,7 @@ x-classmark: &classmark
     CLASSMARK_TRUSTED_PROXY: ${CLASSMARK_TRUSTED_PROXY-*}
     CLASSMARK_HOME: /data # all but this one: a data folder outside the volume would be lost with its container
   env_file:
-    - { path: .env, required: false } # CLASSMARK_URL, the S3 settings, the limits
+    - { path: .env, required: false } # CLASSMARK_URL, the S3 and OIDC settings, the limits
 
 x-check: &check
   interval: 30s

@@ -28,6 +28,8 @@ TABLE = """
 /catalogue/records/0/text.txt               GET anyone
 /catalogue/nothing/                         GET anyone
 /admin/login/                               GET,POST,PUT,OPTIONS anyone
+/admin/campus/login/                        GET anyone
+/admin/campus/callback/                     GET anyone
 /admin/logout/                              POST,OPTIONS reader
 /admin/password_change/                     GET,POST reader
 /admin/tokens/                              GET,POST reader

@@ -42,6 +42,7 @@ class Lane:
 
 HEALTH = Lane("health", 2, patience=60)
 STRANGERS = Lane("strangers", 3, patience=60)  # requests without a login, and logging in
+CAMPUS = Lane("campus", 4, patience=30)  # these wait for the campus's provider
 # The catalogue and its feeds, whoever asks. Threads share the processor, so these are few.
 PUBLIC = Lane("public", 2, patience=30)
 READING = Lane("reading", 6, patience=300)
@@ -58,6 +59,8 @@ def lane_of(environ: dict[str, Any]) -> Lane:
         return HEALTH
     if _PUBLIC.match(path):
         return PUBLIC
+    if path.startswith("/admin/campus/"):
+        return CAMPUS
     has_session = f"{settings.SESSION_COOKIE_NAME}=" in environ.get("HTTP_COOKIE", "")
     if path == "/admin/login/" or not (has_session or "HTTP_AUTHORIZATION" in environ):
         return STRANGERS

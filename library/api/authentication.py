@@ -3,14 +3,18 @@ from drf_spectacular.authentication import TokenScheme
 from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
-from library.services.accounts.tokens import owner_of
+from library.services.accounts.tokens import Resting, owner_of
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     """`Authorization: Token ...`, checked against the stored digests."""
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = owner_of(key)
+        try:
+            user = owner_of(key)
+        except Resting:
+            cause = "This token works again once its owner has logged in through the campus."
+            raise exceptions.AuthenticationFailed(cause) from None
         if user is None:
             raise exceptions.AuthenticationFailed("This token is unknown or was revoked.")
         return user, None

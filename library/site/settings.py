@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from library.machine import home, logs
+from library.machine import campus_settings, home, logs
 from library.site import environment
 
 LIBRARY_DIR = Path(__file__).parents[1]
@@ -112,6 +112,11 @@ SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
 
 # Accounts
 
+CAMPUS = campus_settings.read()
+AUTHENTICATION_BACKENDS = [
+    "django.contrib.auth.backends.ModelBackend",
+    "library.services.accounts.campus.identities.Backend",
+]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 LOGOUT_REDIRECT_URL = "admin:login"
@@ -154,6 +159,7 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
+        "AccessEnum": "library.models.Access",
         "DocumentStatusEnum": "library.models.Status",
         "JobStatusEnum": "library.models.JobStatus",
         "LabelSourceEnum": "library.models.LabelSource",

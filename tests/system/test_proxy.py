@@ -2,12 +2,15 @@
 
 import re
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
 
 from tests import servers
-from tests.service import CHECKOUT, Service
+from tests.campus import running_provider
+from tests.service import CHECKOUT, Service, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -47,3 +50,43 @@ def test_behind_the_proxy_one_signs_in_over_tls_and_plain_http_is_redirected(fol
         assert all(cookie.secure for cookie in browser.cookies)
         plain = requests.get(f"http://127.0.0.1:{behind}/admin/", allow_redirects=False)
         assert plain.headers["Location"].startswith("https://")
+
+
+def test_the_campus_login_works_behind_it_and_a_silent_provider_keeps_nobody_else_waiting(folder):
+    nginx = servers.installed("nginx", "/usr/sbin")
+    port, behind = servers.free_port(), servers.free_port()
+    public, certificate = f"https://127.0.0.1:{port}", str(folder / "library.pem")
+
+    def new_browser():
+        browser = requests.Session()
+        browser.verify, browser.trust_env = certificate, False
+        return browser
+
+    with (
+        running_provider() as provider,
+        Service(
+            "--port", str(behind), command="web", env={"CLASSMARK_URL": public, **provider.register(public)}
+        ) as web,
+        servers.running([nginx, "-e", "stderr", "-c", write_configuration(folder, port, behind)], port),
+        ThreadPoolExecutor(12) as crowd,
+    ):
+        provider.knows("s1", groups=["library"])
+        librarian, page = new_browser(), "/admin/upload/?" + "a" * 880
+        for _tab in range(6):
+            form = librarian.get(f"{public}/admin/campus/login/", params={"next": page}).url
+        arrived = librarian.get(provider.answer(form, sub="s1"))
+        assert (arrived.status_code, arrived.url) == (200, public + page)
+        assert all(cookie.secure for cookie in librarian.cookies)
+
+        asked, over = [], threading.Event()
+        provider.instead["/.well-known/openid-configuration"] = lambda: asked.append(1) or (str(over.wait(60)), 502)
+        waiting = [crowd.submit(new_browser().get, f"{public}/admin/campus/login/") for _ in range(12)]
+        try:
+            wait_for(lambda: len(asked) >= 4, "the provider to be asked")
+            assert new_browser().get(f"{public}/admin/login/").status_code == 200
+            assert librarian.get(public + page).status_code == 200
+            assert len(asked) == 4
+        finally:
+            over.set()
+        assert all("does not answer" in login.result().text for login in waiting)
+        assert web.env["CLASSMARK_OIDC_CLIENT_SECRET"] not in web.output

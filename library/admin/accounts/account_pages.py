@@ -59,8 +59,8 @@ def list_accounts(request: Request) -> HttpResponse:
             form.add_error(None, str(refusal))
     typed = request.GET.get("q", "").strip()
     found = User.objects.filter(Q(username__icontains=typed) | Q(first_name__icontains=typed))
-    rows = inputs.page_of(request, found.order_by("-is_active", "username"), ROWS)
-    context = {"form": form, "rows": rows, "query": typed, "listed": [(user, TITLES[role_of(user)]) for user in rows]}
+    rows = inputs.page_of(request, found.select_related("campus").order_by("-is_active", "username"), ROWS)
+    context = {"form": form, "rows": rows, "query": typed, "listed": [(user, _role_title(user)) for user in rows]}
     return show(request, "library/accounts/list.html", _("Accounts"), context)
 
 
@@ -75,22 +75,30 @@ def change_account(request: Request, pk: int) -> HttpResponse:
         "active": user.is_active,
     }
     form = ChangeForm(inputs.posted(request), initial=now)
+    if is_campus := user_accounts.is_campus(user):  # these follow the provider
+        del form.fields["role"], form.fields["full_name"]
     if form.is_valid():
         try:
-            saved = user_accounts.save(pk, **form.cleaned_data)
+            saved = user_accounts.save(pk, **{"role": role_of(user), "full_name": user.first_name, **form.cleaned_data})
         except LibraryError as refusal:
             form.add_error(None, str(refusal))
         else:
-            if saved.is_active and not user.is_active:
+            if saved.is_active and not user.is_active and not is_campus:
                 return _new_password(request, saved)
             messages.success(request, _("The account was saved."))
             return redirect("admin:index" if saved == request.user else "admin:users")
-    return show(request, "library/accounts/account.html", user.username, {"form": form, "account": user})
+    context = {"form": form, "account": user, "role": _role_title(user)}
+    return show(request, "library/accounts/account.html", user.username, context)
 
 
 @page("accounts/<int:pk>/password/", "user_password", Role.ADMINISTRATOR, methods=["POST"])
 def reset_password(request: Request, pk: int) -> HttpResponse:
     return _new_password(request, get_object_or_404(User, pk=pk, is_active=True))
+
+
+def _role_title(user: User) -> str:
+    has_none = user_accounts.is_campus(user) and user.campus.confirmed_at is None
+    return _("No role") if has_none else str(TITLES[role_of(user)])
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -39,6 +40,11 @@ class ThrottledForm(AuthenticationForm):
         logins.succeeded(attempt)
         return cleaned
 
+    def confirm_login_allowed(self, user: User) -> None:  # type: ignore[override]
+        if user_accounts.is_campus(user):  # Django's own `changepassword` can give it a password
+            raise self.get_invalid_login_error()
+        super().confirm_login_allowed(user)
+
 
 class OwnPasswordForm(PasswordChangeForm):
     """Whoever finds a browser logged in may guess no faster than anybody else."""
@@ -69,11 +75,8 @@ def _too_many() -> ValidationError:
 def finish(request: HttpRequest, reply: HttpResponse) -> HttpResponse:
     """What Django's login page leaves undone, once a form was sent to it."""
     if not isinstance(reply, TemplateResponse):
-        if only_takes_forms(reply.get("Location", "")):  # a form was sent after the session had ended
-            messages.warning(request, _("You had been logged out, so your last step was not saved. Take it again."))
-            reply["Location"] = reverse("admin:index")
         if request.user.is_authenticated:
-            audit.record(Action.LOGIN, request.user.get_username())
+            welcome(request, reply)
             reply.set_cookie(
                 PASS_COOKIE,
                 logins.new_pass(request.user.get_username()),
@@ -88,8 +91,17 @@ def finish(request: HttpRequest, reply: HttpResponse) -> HttpResponse:
     return reply
 
 
+def welcome(request: HttpRequest, reply: HttpResponse) -> None:
+    """After a login of either kind."""
+    audit.record(Action.LOGIN, request.user.get_username())
+    if only_takes_forms(reply.get("Location", "")):  # a form was sent after the session had ended
+        messages.warning(request, _("You had been logged out, so your last step was not saved. Take it again."))
+        reply["Location"] = reverse("admin:index")
+
+
 @page("password_change/", "password_change", Role.READER, methods=["GET", "POST"])
 def change_password(request: Request) -> HttpResponse:
+    user_accounts.check_may_have_password(request.user)
     form = OwnPasswordForm(request.user, inputs.posted(request))
     form.request = request
     if form.is_valid():

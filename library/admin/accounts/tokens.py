@@ -1,6 +1,7 @@
 """API tokens. Everybody has their own; administrators look after everybody's."""
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -46,7 +47,8 @@ def list_tokens(request: Request) -> HttpResponse:
         return reveal(request, "token", owner.username, tokens.create_token(owner, form.cleaned_data["name"]))
     listed = _tokens_of(request.user).select_related("user").order_by("-id")
     rows = inputs.page_of(request, listed, ROWS)
-    return show(request, "library/accounts/tokens.html", _("API tokens"), {"form": form, "rows": rows})
+    context = {"form": form, "rows": rows, "campus_days": settings.CAMPUS and settings.CAMPUS.token_days}
+    return show(request, "library/accounts/tokens.html", _("API tokens"), context)
 
 
 @page("tokens/<int:pk>/revoke/", "token_revoke", Role.READER, methods=["POST"])

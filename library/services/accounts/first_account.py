@@ -22,7 +22,9 @@ def ensure_account() -> None:
 def give_first_password() -> str | None:
     """Give `admin` a password and return it, unless an administrator has one already."""
     ensure_account()
-    administrators = list(User.objects.filter(is_superuser=True).order_by("pk").select_for_update())
+    administrators = list(
+        User.objects.filter(is_superuser=True, campus=None).order_by("pk").select_for_update(of=["self"])
+    )
     admin = next((user for user in administrators if user.username == USERNAME and user.is_active), None)
     if admin is None or any(user.has_usable_password() for user in administrators):
         return None

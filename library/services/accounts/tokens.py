@@ -7,10 +7,18 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from library.models import Action, Token
+from library.services.accounts.campus import identities
 from library.services.base import audit
 
 # In SQL, because every request to the API asks, and building the query would cost more than running it.
-_OWNER = "SELECT u.* FROM auth_user u JOIN library_token ON user_id = u.id WHERE is_active AND digest = %s"
+_OWNER = """
+    SELECT u.*, EXISTS (SELECT FROM library_campusidentity c WHERE c.user_id = u.id) AS is_campus
+    FROM auth_user u JOIN library_token ON user_id = u.id WHERE is_active AND digest = %s
+"""
+
+
+class Resting(Exception):
+    """The token is a campus account's, whose role the provider has not confirmed of late."""
 
 
 @transaction.atomic
@@ -29,7 +37,10 @@ def revoke(token: Token) -> None:
 
 
 def owner_of(secret: str) -> User | None:
-    return next(iter(User.objects.raw(_OWNER, [_digest(secret)])), None)
+    user = next(iter(User.objects.raw(_OWNER, [_digest(secret)])), None)
+    if user and user.is_campus and not identities.may_use_tokens(user):  # type: ignore[attr-defined]
+        raise Resting
+    return user
 
 
 def _digest(secret: str) -> str:

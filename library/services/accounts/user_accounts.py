@@ -9,14 +9,28 @@ from django.utils.translation import gettext as _
 from library.models import Action
 from library.services.accounts import logins
 from library.services.accounts.first_account import generated_password
-from library.services.accounts.roles import Role, role_of
+from library.services.accounts.roles import Role, Visitor, role_of
 from library.services.base import audit
 from library.services.base.errors import LibraryError
 
 
 def lock() -> list[User]:
-    """Every change locks the administrators, so that two of them cannot remove each other at the same moment."""
-    return list(User.objects.filter(is_superuser=True, is_active=True).order_by("pk").select_for_update(no_key=True))
+    """Every change locks the administrators, so that two of them cannot remove each other at the same moment.
+
+    Only local ones count: the campus can take a role away, and its login can be down.
+    """
+    administrators = User.objects.filter(is_superuser=True, is_active=True, campus=None).order_by("pk")
+    return list(administrators.select_for_update(no_key=True, of=["self"]))
+
+
+def is_campus(user: Visitor) -> bool:
+    return hasattr(user, "campus")
+
+
+def check_may_have_password(user: User) -> None:
+    if is_campus(user):
+        message = _("“%(name)s” logs in through the campus, and has no password here.")
+        raise LibraryError(message % {"name": user.username})
 
 
 @transaction.atomic
@@ -25,8 +39,8 @@ def save(pk: int | None, *, username: str, role: Role, active: bool = True, full
     administrators = lock()
     user = User.objects.select_for_update(no_key=True).get(pk=pk) if pk else User()
     if administrators == [user] and not (active and role == Role.ADMINISTRATOR):
-        raise LibraryError(_("This is the last administrator. Make another one first."))
-    if User.objects.filter(username__iexact=username).exclude(pk=user.pk).exists():
+        raise LibraryError(_("This is the last administrator with a password. Make another one first."))
+    if username != user.username and User.objects.filter(username__iexact=username).exclude(pk=user.pk).exists():
         raise LibraryError(_("There is already an account “%(name)s”.") % {"name": username})
     before = _described(user) if pk else {}
     user.username, user.first_name, user.is_active = username, full_name, active
@@ -53,6 +67,7 @@ def _described(user: User) -> dict[str, Any]:
 @transaction.atomic
 def set_password(user: User, password: str) -> None:
     """Every session of the account ends, and its failed logins are forgotten."""
+    check_may_have_password(user)
     user.set_password(password)
     user.save(update_fields=["password"])
     logins.forget(user.username)

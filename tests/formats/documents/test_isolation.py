@@ -91,8 +91,9 @@ def test_a_caller_in_a_hurry_does_not_wait_for_a_parser_that_hangs(read, tessera
 
 
 def test_one_child_serves_many_files_and_knows_no_secret(read, tesseract, monkeypatch, tmp_path):
-    tesseract(f'echo "$PPID$DATABASE_URL" >> {tmp_path}/parents; {ONE_WORD}')
+    tesseract(f'echo "$PPID$DATABASE_URL$CLASSMARK_OIDC_CLIENT_SECRET" >> {tmp_path}/parents; {ONE_WORD}')
     monkeypatch.setenv("DATABASE_URL", "secret")
+    monkeypatch.setenv("CLASSMARK_OIDC_CLIENT_SECRET", "secret")
     for _ in range(3):
         read(SCAN)
     (parent,) = set((tmp_path / "parents").read_text().split())

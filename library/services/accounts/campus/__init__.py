@@ -1,0 +1,1 @@
+"""Logging in through the campus's OpenID Connect provider."""
