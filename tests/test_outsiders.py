@@ -39,6 +39,7 @@ QUERIES = [
 WITHOUT_DOCUMENTS = (
     *("/healthz", "/", "/i18n/setlang/", "/admin/login/", "/admin/password_change/", "/admin/tokens/"),
     *("/admin/new-secret/0/", "/api/v1/", "/api/v1/schema/", "/api/v1/docs/"),
+    *("/admin/campus/login/", "/admin/campus/callback/"),
     *("/robots.txt", "/catalogue/logo", "/catalogue/language/tr/", "/catalogue/nothing/", "/oai/filing.xsd"),
 )
 _CHANGING = re.compile(r'csrf.*|"revision":\d+|\d{4}-\d\d-\d\dT[\d:.]+')
