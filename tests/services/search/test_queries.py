@@ -181,12 +181,13 @@ def test_a_hidden_text_leaves_no_trace_in_a_search():
 
 
 def test_only_staff_find_a_document_by_an_internal_field():
-    notes = {"provenance": "Gift of Quentin", "note": "Quentin gift signed"}
+    notes = {"provenance": "Gift of Quentin", "series": "Quentin gift signed", "remark": "Torn spine"}
     document = add(title="Maps", metadata=notes, topics=["A"], language="en")
     other = add(title="Atlas", metadata={"provenance": "Bought from Zebulon"}, topics=["A"], language="en")
     for query, expected in {'"gift of quentin"': document, "zebulon": other, "zebu*": other}.items():
         assert (found(query), found(query, visible=READER)) == ([expected], []), query
     assert found('"quentin gift"', visible=READER) == [document]
+    assert found("torn spine", visible=READER) == found('"torn spine"') == [document]
     assert (listed("zebulan").corrected(), listed("zebulan", visible=READER).corrected()) == ("zebulon", "")
 
 
