@@ -11,7 +11,7 @@ def test_a_document_is_given_its_language_and_then_corrected(page, demo):
     key = demo.post("documents/", json=record).json()["id"]
     page.goto(f"/admin/documents/{key}/")
     expect(page.get_by_text("There is no model for its language yet.")).to_be_visible()
-    page.get_by_role("link", name="Edit").click()
+    page.get_by_role("link", name="Edit", exact=True).click()
     assert_accessible(page)
     page.get_by_role("combobox", name="Language").select_option("en")
     page.get_by_role("button", name="Save").click()
@@ -53,7 +53,7 @@ def test_at_1280_pixels_a_pdf_is_wide_enough_to_read_and_opens_at_full_size(new_
     expect(link).to_have_attribute("target", "_blank")
     reply = page.request.get(link.get_attribute("href"))
     assert (reply.body(), reply.headers["content-disposition"].split(";")[0]) == (content, "inline")
-    page.get_by_role("link", name="report.pdf").click()
+    page.get_by_role("link", name="report.pdf").first.click()
     expect(page.locator("iframe.cm-original")).to_be_in_viewport()
 
 
