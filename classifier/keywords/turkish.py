@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from classifier.keywords.morphology import readings_of
-from classifier.languages import analyser_for
 
 CONTENT_CLASSES = {"Noun", "Adj"}
 GRAMMAR_CLASSES = {"Pron", "Postp", "Det", "Conj", "Num", "Ques"}
@@ -22,8 +21,6 @@ ndaki ndeki dr doç prof yrd vb vs ilk aynı
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 # The Turkish rule lowers the I of Intel as it does that of Irak. A foreign name shows by its other letters.
 _FOREIGN_I = re.compile("^ı(?=[^aığş]*$|.*[eo])")
-
-_WORD = re.compile(r"[^\W\d_]+|\S")
 
 
 class Lemma(NamedTuple):
@@ -60,21 +57,9 @@ def lemma_from(word: str, readings: list[Any]) -> Lemma:
     return Lemma(root, derived or root, _head(best) or derived or root, is_content)
 
 
-def names_in(text: str) -> set[str]:
-    """The names in a raw text that lower case would hide: Bursa is a city, but bursa is "to the grant"."""
-    analyser = analyser_for("tr")
-    tokens = _WORD.findall(analyser.compose(text))
-    # After another capital, a word may be part of a heading, or end a compound: Ankara Üniversitesi'nde.
-    written = {
-        word
-        for before, word, after in zip([".", *tokens], tokens, [*tokens[1:], "."], strict=False)
-        if word.istitle() and (before.islower() or before == "," or (after in "'’" and not before[0].isupper()))
-    }
-    return set(filter(is_misread_name, map(analyser.normalise, written)))
-
-
 @lru_cache(maxsize=100_000)
 def is_misread_name(word: str) -> bool:
+    """Whether lower case hides a name: Bursa is a city, but bursa is "to the grant"."""
     misread = lemma_of(word).root != _FOREIGN_I.sub("i", word)
     return misread and any(_is_name(reading.dict_item) and reading.stem == word for reading in readings_of(word))
 

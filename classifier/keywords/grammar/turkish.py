@@ -53,7 +53,10 @@ _NO_WORD = _Word(BREAK, BREAK)
 
 def parts_of(text: str) -> list[Part]:
     tokens = TOKEN.findall(analyser_for("tr").compose(text))
-    words = [_word(token, not (before[-1].islower() or before == ",")) for before, token in pairwise([".", *tokens])]
+    words = [
+        _word(token, not (before[-1].islower() or before == ","), before[0].isupper())
+        for before, token in pairwise([".", *tokens])
+    ]
     keys = {word.part.key for word in words}
     parts = []
     for word, after in pairwise([*words, _NO_WORD]):
@@ -72,7 +75,7 @@ def key_of(keyword: str) -> str:
 
 
 @lru_cache(maxsize=200_000)
-def _word(token: str, opens_sentence: bool) -> _Word:
+def _word(token: str, opens_sentence: bool, follows_capital: bool = False) -> _Word:
     bare, apostrophe, ending = token.partition("'")
     if bare.lower() == "kur" and ending[:2].lower() in ("an", "ân"):  # this apostrophe is part of the word
         return _word("Kuran" + ending[2:], opens_sentence)
@@ -80,7 +83,8 @@ def _word(token: str, opens_sentence: bool) -> _Word:
     if not text or not may_be_keyword(text, "tr") or text in _FURNITURE:
         return _NO_WORD
     word = _read(text)
-    is_name = bare.istitle() and (apostrophe or not opens_sentence) and not word.part.code & Trait.INFLECTED.value
+    ends_compound = follows_capital and word.part.code & Trait.INFLECTED.value  # Ankara Üniversitesi, but not Kayseri
+    is_name = bare.istitle() and (apostrophe or not opens_sentence) and not ends_compound
     if is_name and is_misread_name(text):
         name = part(text, text, NOUN)
         word = _Word(name, name)

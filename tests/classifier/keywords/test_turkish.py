@@ -38,7 +38,7 @@ def test_verbs_and_function_words_are_no_content(word):
         ("Bursa'da, Kayseri ve Kanada", {"bursa", "kayseri", "kanada"}),
         ("Öğrenci, bursa başvurdu", {"öğrenci", "burs"}),
         ("Ankara Üniversitesi'nde", {"ankara üniversitesi"}),
-        ("Bilgiye Erişim", {"bilgi", "erişim"}),
+        ("Kitaba Erişim", {"kitap", "erişim"}),
     ],
 )
 def test_a_name_is_not_cut_to_a_word_that_it_happens_to_begin_with(text, keywords):
