@@ -21,7 +21,6 @@ TYPES = (
     *("thesis", "bachelor's thesis", "master's thesis", "doctoral thesis"),
 )
 ADVISER, INSTITUTION = "adviser", "institution"  # of a thesis; the institution is the one that granted the degree
-ROLES = (ADVISER, INSTITUTION, "editor", "translator", "illustrator")
 # The fields that releases up to 0.3.0 kept as metadata.
 FURTHER_FIELDS = ("type", "contributors", "other_titles", "other_abstracts", "author_keywords")
 

@@ -43,7 +43,7 @@ def test_failures_and_the_audit_trail_are_in_the_interfaces_language(new_page, d
     expect(main).to_contain_text(words["empty"])
     expect(main).to_contain_text(words["date"])
     with page.expect_download() as report:
-        page.locator("a[href*=report]").first.click()
+        main.locator("a[href*=report]").first.click()
     assert words["empty"] in Path(report.value.path()).read_text("utf-8")
     [(stored,)] = demo.sql("SELECT message FROM library_importrow WHERE outcome = 'failed' ORDER BY id DESC LIMIT 1")
     assert stored.startswith("The record has no title")

@@ -82,15 +82,6 @@ def subjects_of(ids: Collection[int]) -> dict[int, dict[str, list[Subject]]]:
     return found
 
 
-def names_of(headings: Sequence[UnknownHeading]) -> dict[str, list[str]]:
-    """One document's, by slug."""
-    slugs = dict(Scheme.objects.values_list("id", "slug")) if headings else {}
-    names: dict[str, list[str]] = {}
-    for heading in headings:
-        names.setdefault(slugs[heading.scheme_id], []).append(heading.name)
-    return names
-
-
 class HeadingFinder(TopicFinder):
     """Also knows the headings that a librarian has mapped to a topic. A topic's own name comes first."""
 

@@ -1,10 +1,10 @@
 import pytest
 from lxml import html
 
-from library.formats.record import ROLES, TYPES
+from library.formats.record import TYPES
 from library.models import Document
 from library.services.documents import editing
-from library.web.titles import ROLE_TITLES, TYPE_TITLES
+from library.web.titles import TYPE_TITLES
 from tests.admin.forms import forms_of, opened, values_of
 from tests.formats.describing import typesetting
 from tests.formats.describing.samples import SAMPLES
@@ -29,7 +29,7 @@ def facts(client, document):
 
 
 def test_every_usual_type_and_role_has_a_name():
-    assert (tuple(TYPE_TITLES), tuple(ROLE_TITLES)) == (TYPES, ROLES)
+    assert tuple(TYPE_TITLES) == TYPES
 
 
 def test_the_page_says_where_each_value_came_from(admin_client):
