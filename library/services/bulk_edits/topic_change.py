@@ -102,7 +102,9 @@ class TopicChange(Change):
             edit__change__contains=self.target,
             outcome=BulkOutcome.CHANGED,
         )
-        expected = {(key, LabelSource.BULK, *after) for key, after in earlier.values_list("document_id", "after")}
+        expected = {
+            (row.document_id, LabelSource.BULK, *(row.after or ())) for row in earlier.only("document", "after")
+        }
         sources = defaultdict(set)
         for key, source, topics in given:
             if (key, source, *topics) not in expected:
