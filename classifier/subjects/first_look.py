@@ -21,6 +21,7 @@ from classifier.subjects.tables import (
     best_of_product,
     log_of,
     row_numbers,
+    scaled,
     unit,
 )
 
@@ -28,6 +29,9 @@ from classifier.subjects.tables import (
 _BY_PROFILE, _BY_WORDS, _BY_PIECES, _BY_LINKS, _BY_SENSE = 60, 25, 12, 10, 20
 _BY_NAME, _MOST_BY_NAME, _WORDS_A_NAME = 25, 200, 50  # more for a long text
 _LEADERS = 10
+# Among a library's first records, the nearest would get the whole vote however unlike it is. So those that it lacks
+# of this many count as faintly similar, and abstain.
+_FULL_VOTE, _FAINT = 50, 0.1
 _COMPARED = ("profile", "words", "votes", "nearest_voter", "density", "sense")
 _QUERY_WORDS, _QUERY_PIECES = 20, 50
 
@@ -54,15 +58,15 @@ class FirstLook:
             self.query.neighbours.votes(nearest)
             for nearest in (self.query.nearest, self.query.neighbours.by_title(self.query.titles))
         )
+        nearest, absent = self.query.nearest, max(_FULL_VOTE - len(records.keys), 0)
         squares, sixths = (
-            row_sums(self.query.nearest.indptr, self.query.nearest.data**power) + 1e-12 for power in (2, 6)
+            row_sums(nearest.indptr, nearest.data**power) + absent * _FAINT**power + 1e-12 for power in (2, 6)
         )
         shares = votes.similarity**2 / squares[votes.rows]
         voted = csr_array((shares, (votes.rows, votes.concepts)), shape)
         # What the similar records are called leads to concepts that no record has yet.
-        wanted = unit(
-            self.query.words + np.float32(0.5) * unit((keep_largest(voted, 2 * _LEADERS) @ thesaurus.words).tocsr())
-        )
+        called = unit((keep_largest(voted, 2 * _LEADERS) @ thesaurus.words).tocsr())
+        wanted = unit(self.query.words + scaled(called, 0.5 * (1 - absent * _FAINT**2 / squares)))
         offers = {
             "profile": self.query.neighbours.by_profile(self.query.strongest, _BY_PROFILE * self.width),
             "words": self._like_names(keep_largest(wanted, _QUERY_WORDS), thesaurus.by_word, _BY_WORDS * self.width),
