@@ -15,7 +15,8 @@ LISTED = 15
 _TOO_OFTEN = 3  # times as often as people give it
 _FEWEST = 5  # suggestions; fewer may be chance
 _LATEST = 1000  # documents in review that are looked at
-_COMMON = 0.1  # of those. Nobody has judged them yet, so only a topic that turns up everywhere stands out
+# Nobody has judged those yet, so a topic must stand out: by this share of them, or by so many times the usual count.
+_COMMON, _TIMES_USUAL = 0.1, 10
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def _in_review(trained: TrainedModel, tree: TopicTree) -> list[Overused]:
     waiting = waiting.filter(status=Status.REVIEW) if trained.scheme.is_main else waiting.live()
     latest = list(waiting.order_by("-id").values_list(F("its_suggested"), flat=True)[:most])
     counts = Counter(chain.from_iterable(latest))
-    common = [key for key, count in counts.items() if count >= max(_FEWEST, _COMMON * len(latest))]
+    least = min(_COMMON * len(latest), _TIMES_USUAL * counts.total() / max(len(counts), 1))
+    common = [key for key, count in counts.items() if count >= max(_FEWEST, least)]
     given = document_counts.by_topic(scheme_id, own=True, only=common, filing=Filing.CONFIRMED)
     confirmed = max(document_counts.count(scheme_id, filing=Filing.CONFIRMED), 1)
     return [

@@ -11,11 +11,12 @@ from django.core.management import call_command
 from lxml import html
 
 from classifier.evaluation.ranking import ranking_figures
-from library.models import Document, Scheme, TrainedModel
+from library.models import Document, Scheme, Topic, TrainedModel
 from library.services.trained import doubtful_labels, model_files
 from library.services.trained.coverage import curve
 from library.services.training import retraining, training_jobs
 from library.templatetags.classmark import percent
+from tests.samples import file_everything, take
 from tests.thesaurus import BRANCH_OF, BRANCHES, arrival, indexed_library, records, text_on, topic
 
 pytestmark = pytest.mark.django_db
@@ -171,6 +172,19 @@ def test_what_is_suggested_far_too_often_is_listed_until_it_is_barred(admin_clie
     assert listed() == [("Credit", 80, 4)]
     admin_client.post(address, {"barred": "no"})
     assert len(listed()) == 2
+
+
+def test_a_concept_stands_out_among_many_though_few_documents_get_it(admin_client):
+    indexed_library()
+    rare = [Topic.objects.create(name=f"Rare {number}", key=f"rare {number}").pk for number in range(200)]
+    methods = Topic.objects.create(name="Methods", key="methods").pk
+    take(*({"title": f"Arrival {number}", "language": "en"} for number in range(200)))
+    file_everything()
+    for place, document in enumerate(Document.objects.filter(filing="review")):
+        Document.objects.filter(pk=document.pk).update(suggested=[rare[place], *[methods] * (place < 15)])
+    assert [(entry.topic.name, entry.suggested) for entry, _name in admin_client.get(URL).context["overused"]] == [
+        ("Methods", 15)
+    ]
 
 
 def test_a_class_that_stands_for_those_below_it_is_neither_overused_nor_a_reason_for_doubt(admin_client):
