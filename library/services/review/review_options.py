@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.utils.translation import gettext as _
+
 from classifier.examples import Text
 from library.models import Filing
 from library.services.review.review_selection import Offer
@@ -71,5 +73,9 @@ def _with_ranking(offer: Offer, fresh: dict[int, float], tree: TopicTree, branch
 
     kept = {topic: score for topic, score in offer.proposal.ranking if stays(topic)}
     ranking = [*kept.items(), *((topic, score) for topic, score in fresh.items() if topic not in kept)]
-    topics = list(filter(stays, offer.proposal.topics))
-    return replace(offer, proposal=replace(offer.proposal, topics=topics, ranking=ranking))
+    proposal = replace(offer.proposal, topics=list(filter(stays, offer.proposal.topics)), ranking=ranking)
+    if branch and not ranking:
+        own = tree.suggestible([branch, *tree.narrower(branch)])[:FEWEST_SUBJECTS]
+        note = _("Nothing is suggested within this branch. These are its first topics.")
+        proposal = replace(proposal, ranking=list(dict.fromkeys(own).items()), note=note)
+    return replace(offer, proposal=proposal)

@@ -12,7 +12,7 @@ from classifier.model.prediction import ScoringModel
 from library.models import Document, Topic
 from library.services.documents import bin, labels
 from library.services.topics import topic_merging
-from library.services.topics.topic_editing import set_barred
+from library.services.topics.topic_editing import save_topic, set_barred
 from library.services.trained import corrections
 from tests.samples import add, file_everything
 from tests.thesaurus import BRANCHES, arrival, indexed_library, text_on, topic
@@ -81,6 +81,13 @@ def test_a_bar_and_a_branch_cover_what_was_merged_into_them(api, waiting):
     assert ranked(api, "?branch=Animals")[0] == "Sheep"
     set_barred(topic("Sheep"), True)
     assert api.post("/api/v1/classify/", ASKED).json()[0]["topics"] == ["Floods"]
+
+
+def test_a_branch_with_no_suggestion_offers_its_own_topics_and_no_others(admin_client, waiting):
+    save_topic(Topic(name="Fruits"))
+    save_topic(Topic(name="Figs", parent=topic("Fruits")))
+    rows, ticked = card(admin_client, f"?branch={topic('Fruits').pk}")
+    assert (list(rows), ticked) == (["Fruits", "Figs"], set())
 
 
 def test_every_face_honours_a_branch_and_a_limit(admin_client, api, waiting, tmp_path, capsys):
