@@ -130,3 +130,33 @@ def test_on_a_documents_page_enter_saves_the_scheme_that_it_is_pressed_in(page, 
     press(page, "Enter")
     expect(page.get_by_text("The topics were saved in: Dewey.")).to_be_visible()
     assert labels(demo, key) == ["review", "Farms", "automatic"]
+
+
+def test_subjects_that_she_did_not_come_for_are_accepted_only_once_she_has_opened_them(page, demo):
+    demo.sql("UPDATE library_scheme SET chosen_kind = 'subjects' WHERE slug = 'main'")
+    try:
+        keys = waiting(demo, "pt")
+        open_desk(page, "language=pt&scheme=dewey")
+        press(page, "Enter")
+        expect(page.locator("#last-step")).to_have_text("Filed “Nr 0” under Skies. Still waits in: Topics.")
+        press(page, "Shift+ArrowUp")
+        expect(page.locator(".cm-accepted .cm-scheme-head strong")).to_have_text(["Topics", "Dewey"])
+        assert_accessible(page)
+        press(page, "Enter")
+        settle(page)
+        assert [labels(demo, key)[:2] for key in keys] == [["review", "Skies"], ["Art", "Skies"]]
+    finally:
+        demo.sql("UPDATE library_scheme SET chosen_kind = '' WHERE slug = 'main'")
+
+
+def test_a_class_with_narrower_ones_opens_them(page, demo):
+    [(parent,)] = demo.sql("SELECT id FROM library_topic WHERE name = 'Skies'")
+    demo.post("topics/?scheme=dewey", json={"name": "Stars", "parent": parent}).raise_for_status()
+    [key] = waiting(demo, "sv", 1)
+    open_desk(page, "language=sv&scheme=dewey")
+    page.locator("#scheme-dewey [data-walk]").click()
+    page.get_by_role("option", name="Stars").click()
+    expect(open_scheme(page)).to_have_text("Topics")
+    press(page, "Enter")
+    settle(page)
+    assert labels(demo, key)[:2] == ["Art", "Stars"]

@@ -148,6 +148,7 @@ def _options(
             "place": tree.above(key, language),
             "also_under": tree.names(tree.live_ids(tree.topics[key].also_under), language),
             "note": Truncator(notes.get(key, "")).chars(LONGEST_NOTE),
+            "has_narrower": bool(tree.narrower(key)),
             "score": score,
             "reasons": why.reasons.get(key),
             "assigned": key in assigned,

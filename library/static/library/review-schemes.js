@@ -27,7 +27,7 @@ class Section {
     this.ofSubjects = "subjects" in this.data; // a key ticks a topic, instead of settling the scheme
     if (this.picker) this.picker.adds = this.ofSubjects;
     this.root.classList.toggle("cm-subjects", this.ofSubjects);
-    this.done = this.left = false;
+    this.done = this.left = this.opened = false;
     this.why = [...(part("why")?.children ?? [])];
     this.slot("options").replaceChildren(...(part("options")?.children ?? []));
     this.slot("options").scrollTop = 0;
@@ -36,9 +36,13 @@ class Section {
     this.draw();
   }
 
-  /** What accepting confirms. What is filed already is confirmed only if the librarian chose it. */
+  /**
+   * What accepting confirms. What is filed already is confirmed only if the librarian chose it. Subjects that she
+   * neither came for nor opened stay waiting: as her label, a model's guesses would count as proof of themselves.
+   */
   get topics() {
-    return this.picker && !this.left && (this.waits || this.picker.touched) ? this.picker.chosen : [];
+    const isOffered = this.waits && (this.queued || this.opened || !this.ofSubjects);
+    return this.picker && !this.left && (isOffered || this.picker.touched) ? this.picker.chosen : [];
   }
 
   leave() {
@@ -75,6 +79,8 @@ export const focusText = () => desk.querySelector(".cm-prose")?.focus({ preventS
 
 export function open(section) {
   current = section;
+  section.opened = true;
+  section.draw();
   for (const { root, head } of sections) {
     root.querySelector(".cm-scheme-body").hidden = root !== section.root;
     if (head) head.ariaExpanded = root === section.root;

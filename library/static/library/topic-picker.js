@@ -139,6 +139,7 @@ class Picker {
       ({ topics }) => {
         if (this.lookup !== lookup || document.activeElement !== this.input) return;
         this.offer(topics, [...this.trail, { options: this.options, active: this.active }]);
+        this.list.scrollIntoView({ block: "nearest" });
         this.highlight(0, true);
       },
       (refusal) => this.lookup === lookup && this.fail(refusal),
