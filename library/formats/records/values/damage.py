@@ -15,7 +15,8 @@ _WORDED = ("title", "abstract", "authors", "publisher", "rights")
 # UTF-8 that was taken for a code page: a first byte, and then one of those that go on with a character.
 _GOES_ON = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
 # A pattern that opens with one set of rare letters is sought several times as fast.
-_MISREAD_UTF8 = re.compile(f"[{_GOES_ON}](?:(?<=[Â-ÙĂĞĐ].)|(?<=[á-éă].)[{_GOES_ON}])")
+# Turkish words in capitals end in Â or Î, and a closing quote may follow: “MİLLÎ”.
+_MISREAD_UTF8 = re.compile(f"[{_GOES_ON}](?<![A-ZÇĞİŞ][ÂÎ][”’])(?:(?<=[Â-ÙĂĞĐ].)|(?<=[á-éă].)[{_GOES_ON}])")
 # Where windows-1254 and windows-1258 have other letters than windows-1252 for such a first byte.
 _OTHER_FIRST_BYTES = re.compile(f"[ĂĞĐ](?=[{_GOES_ON}])")
 _AS_WINDOWS_1252 = str.maketrans("ĂĞĐ", "ÃÐÐ")

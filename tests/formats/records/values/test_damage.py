@@ -84,3 +84,9 @@ def test_a_year_that_was_taken_for_a_number(records_of, cell):
 def test_a_json_files_other_dates_show_the_order(rows_of, others, read):
     first, *_rest = rows_of("a.jsonl", lines(*({"title": "A", "date": day} for day in ["04/03/2019", *others])))
     assert (first.record and first.record.date) == read
+
+
+def test_a_turkish_word_in_capitals_and_quotes_is_not_taken_for_misread_greek(records_of):
+    title = "“MİLLÎ” VE ‘DİNÎ’ ÜZERİNE"
+    [record] = records_of("a.jsonl", lines({"title": title}))
+    assert (record.title, record.warnings) == (title, [])
