@@ -12,12 +12,12 @@ from django.utils.http import http_date
 from tornado import httputil
 
 from library.formats.limits import MB
-from workers import lanes
+from workers import credentials, lanes
 from workers.clients import SECONDS_TO_SEND, SECONDS_TO_TAKE, Client, Room
 from workers.environ import environ_of
 from workers.gate import SMALL_BYTES, Gate
 from workers.replies import PIECE_BYTES, Pieces, Reply
-from workers.strangers import Strangers
+from workers.strangers import Strangers, turn_in
 
 logger = logging.getLogger(__name__)
 
@@ -112,11 +112,12 @@ class Exchange(httputil.HTTPMessageDelegate):
             self._client.drop()  # cut the connection, so that a partial file is not taken for a whole one
 
     async def _ask_and_send(self) -> None:
-        lane = lanes.lane_of(self._environ)
         try:
+            lane, address = await credentials.lane_for(self._environ), self._environ["REMOTE_ADDR"]
+            turn = nullcontext() if lane in (lanes.READING, lanes.WRITING, lanes.HEALTH) else turn_in(lane, address)
             if lane is not lanes.PUBLIC:
-                return await self._ask_in(lane, nullcontext(), _unsent)
-            with _strangers.admitted(self._client, self._environ["REMOTE_ADDR"]) as turn:
+                return await self._ask_in(lane, turn, _unsent)
+            with _strangers.admitted(self._client, address):
                 return await self._ask_in(lane, turn, _unsent_to_public)
         finally:
             self._forget_body()

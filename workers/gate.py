@@ -4,20 +4,13 @@ This decides how much is stored, and for whom.
 """
 
 import shutil
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
-from django.contrib import auth
-from django.core.handlers.wsgi import WSGIRequest
-from django.db import close_old_connections
 from django.utils.translation import gettext_lazy
-from rest_framework.exceptions import APIException
 
-from library.api.authentication import TokenAsPassword, TokenAuthentication
 from library.formats.limits import MB, limits
-from library.services.accounts.roles import Role, has_role
-from workers import lanes
+from workers import credentials, lanes
 from workers.clients import Client, Room
 
 # A body this small is always accepted: the limit on connections bounds their total.
@@ -56,7 +49,7 @@ class Gate:
         _librarians.leave(self._client)
 
     async def _admit_librarian(self, size: int) -> None:
-        self._is_librarian = self._is_librarian or await lanes.READING.run(_is_from_librarian, self._environ)
+        self._is_librarian = self._is_librarian or await credentials.is_librarian(self._environ)
         if not self._is_librarian:
             if size <= ANONYMOUS_BYTES:
                 raise lanes.Crowded
@@ -77,16 +70,3 @@ class Gate:
 def _half_the_free_disk() -> int:
     """The other half is for the copy that is kept."""
     return shutil.disk_usage(settings.SCRATCH_DIR).free // 2
-
-
-def _is_from_librarian(environ: dict[str, Any]) -> bool:
-    close_old_connections()
-    request = WSGIRequest(dict(environ))
-    session_key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
-    request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
-    try:
-        tokens = (way().authenticate(request) for way in (TokenAuthentication, TokenAsPassword))  # type: ignore[arg-type]
-        user, _token = next(filter(None, tokens), None) or (auth.get_user(request), None)
-        return has_role(user, Role.LIBRARIAN)
-    except APIException:
-        return False

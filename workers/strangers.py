@@ -10,7 +10,8 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from django.conf import settings
 
@@ -21,6 +22,7 @@ AT_ONCE = 50  # of one address, downloads too; a whole campus may share one
 IN_ALL = 400  # of the server's 1,000 connections, so that librarians can always connect
 _QUEUED = 2  # of one address; its others wait behind them, and not in front of other people's
 _REMEMBERED = 50_000  # addresses
+_turns: WeakValueDictionary[tuple[lanes.Lane, str], asyncio.Semaphore] = WeakValueDictionary()
 
 
 class TooMany(Exception):
@@ -33,7 +35,6 @@ class _Caller:
     allowance: float
     seen_at: float
     in_progress: int = 0
-    turn: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_QUEUED))
 
 
 class Strangers:
@@ -43,8 +44,8 @@ class Strangers:
         self._room = Room(lambda: IN_ALL)
 
     @contextmanager
-    def admitted(self, client: Client, address: str) -> Iterator[asyncio.Semaphore]:
-        """For as long as a request is answered. It holds the semaphore while it waits for a thread, or has one."""
+    def admitted(self, client: Client, address: str) -> Iterator[None]:
+        """For as long as a request is answered."""
         caller = self._caller(_network_of(address))
         if caller.allowance < 1:
             raise TooMany((1 - caller.allowance) * 60 / settings.PUBLIC_RATE)
@@ -55,7 +56,7 @@ class Strangers:
         caller.allowance -= 1
         caller.in_progress += 1
         try:
-            yield caller.turn
+            yield
         finally:
             caller.in_progress -= 1
             self._room.leave(client)
@@ -68,6 +69,11 @@ class Strangers:
         if len(self._callers) > _REMEMBERED:
             self._callers.popitem(last=False)
         return caller
+
+
+def turn_in(lane: lanes.Lane, address: str) -> asyncio.Semaphore:
+    """A request without an account holds this while it waits for a thread, or has one."""
+    return _turns.setdefault((lane, _network_of(address)), asyncio.Semaphore(_QUEUED))
 
 
 def _network_of(address: str) -> str:

@@ -82,10 +82,10 @@ def test_the_campus_login_works_behind_it_and_a_silent_provider_keeps_nobody_els
         provider.instead["/.well-known/openid-configuration"] = lambda: asked.append(1) or (str(over.wait(60)), 502)
         waiting = [crowd.submit(new_browser().get, f"{public}/admin/campus/login/") for _ in range(12)]
         try:
-            wait_for(lambda: len(asked) >= 4, "the provider to be asked")
+            wait_for(lambda: len(asked) >= 2, "the provider to be asked")
             assert new_browser().get(f"{public}/admin/login/").status_code == 200
             assert librarian.get(public + page).status_code == 200
-            assert len(asked) == 4
+            assert len(asked) == 2  # one address gets no more threads
         finally:
             over.set()
         assert all("does not answer" in login.result().text for login in waiting)

@@ -1,8 +1,13 @@
+import asyncio
+import io
 from contextlib import ExitStack
 
 import pytest
+from django.conf import settings
+from django.db import connections
 
-from workers import lanes, strangers
+from library.services.accounts.tokens import create_token
+from workers import credentials, lanes, strangers
 from workers.strangers import Strangers, TooMany
 
 
@@ -48,3 +53,28 @@ def test_only_so_many_are_answered_at_once(monkeypatch):
 @pytest.mark.parametrize("method", ["GET", "POST"])
 def test_no_cookie_gets_a_public_page_into_the_librarians_threads(path, method):
     assert lanes.lane_of({"PATH_INFO": path, "REQUEST_METHOD": method, "HTTP_COOKIE": "sessionid=x"}) is lanes.PUBLIC
+
+
+def test_an_address_leaves_threads_for_others_to_log_in():
+    async def fill():
+        own = strangers.turn_in(lanes.STRANGERS, "192.0.2.1")
+        async with own, own:
+            asked = [(lanes.STRANGERS, "192.0.2.1"), (lanes.STRANGERS, "192.0.2.2"), (lanes.PUBLIC, "192.0.2.1")]
+            return [strangers.turn_in(*one).locked() for one in asked]
+
+    assert asyncio.run(fill()) == [True, False, False]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_made_up_cookie_or_token_gets_nobody_into_the_accounts_threads(admin_client, admin_user, monkeypatch):
+    monkeypatch.setattr(lanes, "STRANGERS", lanes.Lane("strangers", 1))
+
+    def lane(**headers):
+        environ = {"PATH_INFO": "/admin/", "REQUEST_METHOD": "GET", "REMOTE_ADDR": "192.0.2.1", **headers}
+        return asyncio.run(credentials.lane_for(environ | {"wsgi.input": io.BytesIO()}))
+
+    name, token = settings.SESSION_COOKIE_NAME, create_token(admin_user, "mine")
+    made_up = [lane(HTTP_COOKIE=f"{name}={'x' * 32}"), lane(HTTP_AUTHORIZATION="Token x"), lane(HTTP_AUTHORIZATION="x")]
+    real = [lane(HTTP_COOKIE=f"{name}={admin_client.cookies[name].value}"), lane(HTTP_AUTHORIZATION=f"Token {token}")]
+    asyncio.run(lanes.STRANGERS.run(connections.close_all))
+    assert (made_up, real) == ([lanes.STRANGERS] * 3, [lanes.READING] * 2)
