@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import QueryDict
+from django.utils.text import capfirst
 from django.utils.timezone import localtime
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -129,7 +130,7 @@ def facets(
     fields: list[tuple[str, str, list[tuple[str, int]], Callable[[str], object]]] = [
         (_("Status"), "status", counts.status.most_common(), lambda status: Status(status).label),
         (_("Language"), "language", counts.language.most_common(), language_title),
-        (_("Type"), "type", counts.type.most_common(most), type_title),
+        (_("Type"), "type", counts.type.most_common(most), lambda kind: capfirst(type_title(kind))),
         (_("Year"), "year", sorted(counts.year.items(), reverse=True), str),
         (_("Author"), "author_name", counts.author.most_common(most), str),
         (

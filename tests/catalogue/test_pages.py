@@ -9,6 +9,7 @@ from library.models import Masthead
 from library.services.promise import preferences
 from library.services.topics.topic_tree import current_tree
 from tests.public import RECORDS, address, page, texts
+from tests.samples import add, file_everything
 
 pytestmark = pytest.mark.usefixtures("library")
 
@@ -38,6 +39,13 @@ def test_the_first_page_shows_a_librarian_what_it_shows_a_stranger(client, admin
     assert texts(first, "//ul[@class='shelf']//strong") == [BREAD, WAVES, TIDES]
     assert admin_client.get("/catalogue/").content == client.get("/catalogue/").content
     assert admin_client.get("/").url == "/admin/"
+
+
+def test_a_filter_spells_a_name_as_it_is_and_a_type_with_a_capital(client):
+    add(title="Radyo", authors=["iletişim"], type="report", topics=["Food"], access="public")
+    file_everything()
+    choices = texts(page(client, "/catalogue/?q=radyo"), "//nav[@id='filters']//li")
+    assert {"iletişim 1", "Report 1"} <= set(choices)
 
 
 def test_a_search_is_narrowed_by_its_facets_and_widened_again(client):
