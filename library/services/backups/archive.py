@@ -5,6 +5,7 @@ Unlike the output of `pg_dump` it holds no SQL, and needs no program that matche
 A snapshot is a ZIP file of the manifest alone. Its files, and its tables in pieces, are the shared copies beside it.
 """
 
+import base64
 import gzip
 import hashlib
 import re
@@ -14,6 +15,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -65,16 +67,39 @@ class Manifest:
 class Snapshot(Manifest):
     """The manifest of a snapshot. Its `sha256` lists the stored files, and `pieces` the tables."""
 
-    pieces: dict[str, dict[str, str]] = field(default_factory=dict)  # by table and version, each piece's SHA-256
+    # Each piece's SHA-256, by table and by the SHA-256 of its list of contents, which only the next snapshot reads.
+    pieces: dict[str, dict[str, str]] = field(default_factory=dict)
+    outdated: dict[str, str] = field(default_factory=dict)  # by that same key, the lines of a piece to leave out
     last_change: int = 0  # a shared copy with a later time has changed since the snapshot
     read_up_to: str = ""  # the last shared copy that was checked for damage
 
     @property
     def copies(self) -> set[str]:
+        """Those that a restore needs."""
         return {*self.sha256.values(), *(sha256 for table in self.pieces.values() for sha256 in table.values())}
+
+    @property
+    def lists_of_contents(self) -> set[str]:
+        return {key for table in self.pieces.values() for key in table}
 
     def has_every_table(self) -> bool:
         return self.pieces.keys() == self.columns.keys()
+
+
+def marks_as_text(marks: bytes) -> str:
+    """`marks` has a byte for each line of a piece: 1 if it is outdated, or else 0."""
+    return base64.b64encode(zlib.compress(marks)).decode()
+
+
+def _current_lines(lines: Iterable[bytes], marks: str) -> Iterator[bytes]:
+    block = bytearray()
+    for line, is_outdated in zip(lines, zlib.decompress(base64.b64decode(marks)), strict=True):
+        if not is_outdated:
+            block += line
+        if len(block) >= CHUNK:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)
 
 
 class Writer:
@@ -140,12 +165,12 @@ class Reader:
 
     def _pieces(self, table: str) -> Iterator[bytes]:
         assert isinstance(self.manifest, Snapshot)
-        for sha256 in self.manifest.pieces[table].values():
+        for key, sha256 in self.manifest.pieces[table].items():
             if not self._shared.is_whole(sha256):
                 raise ValueError
             with gzip.open(self._shared.path(sha256)) as stream:
-                while chunk := stream.read(CHUNK):
-                    yield chunk
+                marks = self.manifest.outdated.get(key)
+                yield from _current_lines(stream, marks) if marks else iter(partial(stream.read, CHUNK), b"")
 
 
 @contextmanager
@@ -193,8 +218,16 @@ def _is_sound(manifest: Manifest) -> bool:
         and all(map(TABLE.fullmatch, manifest.columns))
         and all(isinstance(last, int) and table in manifest.columns for table, last in manifest.last_ids.items())
         and manifest.has_every_table()
-        and (not isinstance(manifest, Snapshot) or all(map(CHECKSUM.fullmatch, manifest.copies)))
+        and (not isinstance(manifest, Snapshot) or _has_sound_pieces(manifest))
         and all(map(stored_files.NAME.fullmatch, [*manifest.files, *manifest.faulty.keys()]))
+    )
+
+
+def _has_sound_pieces(snapshot: Snapshot) -> bool:
+    return (
+        all(map(CHECKSUM.fullmatch, snapshot.copies))
+        and all(map(str.isalnum, snapshot.lists_of_contents))
+        and all(isinstance(marks, str) for marks in snapshot.outdated.values())
     )
 
 

@@ -97,7 +97,7 @@ def _free_unneeded_copies(folder: Path) -> None:
             logger.warning("No copies are freed until this snapshot is mended or deleted: %s", error)
             return
         if isinstance(manifest, archive.Snapshot):
-            unneeded -= (needed := manifest.copies)
+            unneeded -= (needed := manifest.copies) | manifest.lists_of_contents
             Backup.objects.filter(path=str(path)).update(faulty=len(manifest.faulty) + len(needed - present))
     for sha256 in unneeded:
         shared.path(sha256).unlink(missing_ok=True)

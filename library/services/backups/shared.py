@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.utils.translation import gettext as _
@@ -76,6 +76,13 @@ class SharedCopies:
                 return hashlib.file_digest(file, "sha256").hexdigest() == sha256
         except OSError:
             return False
+
+    def read(self, sha256: str) -> bytes | None:
+        """A small copy. None if it is missing or damaged."""
+        with suppress(OSError):
+            if hashlib.sha256(content := self.path(sha256).read_bytes()).hexdigest() == sha256:
+                return content
+        return None
 
     def listed(self) -> set[str]:
         return {name for _folder, _inner, names in os.walk(self.folder) for name in names if CHECKSUM.fullmatch(name)}

@@ -1,10 +1,7 @@
 """Reading the library for a backup while it is in use: every table as of one moment, and the files that they name."""
 
-import hashlib
-import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -18,7 +15,6 @@ from library.services.backups import archive
 from library.services.base import locks
 from library.services.files import stored_files
 
-PIECE_BYTES = 2**18  # at most, on average. One changed row has its whole piece copied again
 # These matter for minutes only, or can be made again.
 _LEFT_OUT = [model._meta.db_table for model in (Hold, LoginAttempt, Submission, InstalledEncoder, TextVector)]
 _NO_TIMEOUTS = "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0"
@@ -26,39 +22,21 @@ _COLUMNS = """
     SELECT table_name::text, array_agg(column_name::text ORDER BY ordinal_position) FROM information_schema.columns
     WHERE table_schema = current_schema() AND is_generated = 'NEVER' GROUP BY 1 ORDER BY 1
 """
-# The indexed id column by which a table is cut into pieces. New rows then change only the last piece.
-_KEY = """
-    SELECT attname::text FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
-    WHERE indrelid = %s::regclass AND indpred IS NULL AND attname IN ('id', 'document_id')
-      AND attnotnull AND atttypid IN ('int4'::regtype, 'int8'::regtype)
-    ORDER BY attname DESC LIMIT 1
-"""
-_PLACE = "SELECT system_identifier, pg_relation_filepath(%s::regclass) FROM pg_control_system()"
-# PostgreSQL never changes a row in place: each version has its own address and writing transaction.
-_VERSIONS = """
-    SELECT {first}, count(*), sum(hashtextextended(ctid::text || xmin::text, 0)) FROM {table} GROUP BY 1 ORDER BY 1
-"""
+# One process reads a table in order, and no statement here is worth compiling.
+_PLAINLY = "SET max_parallel_workers_per_gather = 0; SET jit = off"
 
 # Keeps the bytes that it is given, and returns their SHA-256.
 Keep = Callable[[Iterable[bytes]], str]
 
 
-@dataclass(frozen=True)
-class Piece:
-    """Some of a table's rows."""
-
-    selection: Composable
-    version: str  # changes whenever one of the rows does, and is found without reading their long values
-
-
 class Source:
     def __init__(self, database: psycopg.Connection[Any], manifest: archive.Manifest) -> None:
-        self._database, self._manifest = database, manifest
+        self.database, self._manifest = database, manifest
 
     @contextmanager
     def moment(self) -> Iterator[dict[str, str]]:
         """The transaction in which tables are read. It fills in the manifest, and yields each needed file's SHA-256."""
-        database, manifest = self._database, self._manifest
+        database, manifest = self.database, self._manifest
         with database.transaction():
             manifest.columns = {
                 table: columns
@@ -77,25 +55,10 @@ class Source:
                 row for query in stored_files.needed() for row in database.execute(*query.query.sql_with_params())
             )
 
-    def pieces(self, table: str) -> list[Piece]:
-        database = self._database
-        # A restored library may repeat another's addresses and transactions, so the server is named too.
-        origin = database.execute(_PLACE, [table]).fetchone(), self._manifest.migrations
-        key = next((Identifier(name) for (name,) in database.execute(_KEY, [table])), None)
-        width = self._ids_in_a_piece(table, key) if key else 0
-        first = SQL("floor({0} / {1}::float8)::bigint * {1}").format(key, width) if key else SQL("0::int")
-        within = SQL("WHERE {0} >= {1} AND {0} < {2} ORDER BY {0}, ctid")
-        return [
-            Piece(
-                within.format(key, start, start + width) if key else SQL("ORDER BY ctid"),
-                hashlib.sha256(repr((origin, start, rows)).encode()).hexdigest()[:32],
-            )
-            for start, *rows in database.execute(SQL(_VERSIONS).format(first=first, table=Identifier(table)))
-        ]
-
-    def copy_rows(self, table: str, keep: Keep, piece: Piece | None = None) -> str:
+    def copy_rows(self, table: str, keep: Keep, chosen: Composable | None = None) -> str:
+        selection = SQL("WHERE {} ORDER BY ctid").format(chosen) if chosen else SQL("")
         statement = SQL("COPY (SELECT {} FROM {} {}) TO STDOUT").format(
-            _listed(self._manifest.columns[table]), Identifier(table), piece.selection if piece else SQL("")
+            _listed(self._manifest.columns[table]), Identifier(table), selection
         )
         # A COPY that is left half read keeps the connection locked, and the rollback would wait for ever.
         with closing(self._blocks(statement)) as blocks:
@@ -115,15 +78,9 @@ class Source:
             if self._manifest.sha256[name] != sha256:
                 self._manifest.faulty[name] = Fault.DAMAGED
 
-    def _ids_in_a_piece(self, table: str, key: Identifier) -> int:
-        """A power of four, so that it seldom changes: when it does, the whole table is copied again."""
-        measure = SQL("SELECT pg_table_size({}), max({key}) - min({key}) + 1 FROM {}")
-        [(size, ids)] = self._database.execute(measure.format(table, Identifier(table), key=key))
-        return 4 ** max(0, int(math.log(PIECE_BYTES * (ids or 1) / max(size, 1), 4)))
-
     def _blocks(self, statement: Any) -> Generator[bytes, None, None]:
         block = bytearray()
-        with self._database.cursor().copy(statement) as copy:
+        with self.database.cursor().copy(statement) as copy:
             for row in copy:
                 block += row
                 if len(block) >= archive.CHUNK:
@@ -139,7 +96,7 @@ def opened(manifest: archive.Manifest) -> Iterator[Source]:
     with psycopg.connect(**parameters) as database:
         database.autocommit, database.read_only = True, True
         database.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
-        database.execute(f"SET DateStyle = ISO; SET extra_float_digits = 3; {_NO_TIMEOUTS}")
+        database.execute(f"SET DateStyle = ISO; SET extra_float_digits = 3; {_NO_TIMEOUTS}; {_PLAINLY}")
         # Before the transaction begins, so that no file that its rows name can be removed.
         locks.share_until_closed(locks.Lock.FILES, database)
         yield Source(database, manifest)

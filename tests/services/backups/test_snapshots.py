@@ -1,8 +1,13 @@
 """Scheduled backups, which share their copies."""
 
+import dataclasses
+import gzip
+import json
 import os
 import random
+import re
 import shutil
+import zipfile
 from datetime import timedelta
 from importlib import import_module
 from io import StringIO
@@ -19,13 +24,15 @@ from django.utils import timezone
 
 from library.machine.broker import Queue
 from library.models import Backup, Content, Document, Job, Preferences, Work
-from library.services.backups import archive, backup_schedule, making, restoring, room, snapshots, source
+from library.services.backups import archive, backup_schedule, making, pieces, restoring, room, source
+from library.services.backups import copies as checked_copies
 from library.services.backups.shared import SharedCopies
 from library.services.base import health, jobs
 from library.services.base.errors import LibraryError
 from library.services.documents import bin, editing
 from library.services.files import originals
 from library.services.promise import preferences
+from library.services.search import search_index
 from tests.backups import empty_the_library, everything
 from tests.samples import add, file_everything, record, take, trained_library
 
@@ -96,7 +103,7 @@ def test_an_upgraded_library_is_backed_up_daily_unless_somebody_chose_otherwise(
 
 
 def test_every_kept_day_comes_back_as_it_was_from_another_folder_and_as_one_file(backups, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "PIECE_BYTES", 30_000)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 30_000)
     trained_library()
     chance, days = random.Random(0), {}
     for day in range(3):
@@ -146,6 +153,64 @@ def test_a_day_with_little_change_takes_a_twentieth_of_the_room():
     next_day()
     first, second = Backup.objects.order_by("id").values_list("size", flat=True)
     assert second < first / 20
+
+
+def test_scattered_edits_copy_only_their_own_rows(monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 200_000)
+    noise = random.Random(0).randbytes
+    take(*[record(noise(500).hex()) for _ in range(600)])
+    first = archive.manifest_of(next_day()).pieces["library_content"]
+    Content.objects.filter(pk__in=list(Content.objects.values_list("pk", flat=True))[::50]).update(text="Mended.")
+    second = archive.manifest_of(made := next_day())
+    assert first.items() < second.pieces["library_content"].items()
+    assert len(first) > 2
+    assert first.keys() <= second.outdated.keys()
+    before = everything(but=[Job])
+    empty_the_library()
+    restoring.restore(made)
+    assert everything(but=[Job]) == before
+
+
+def test_pieces_do_not_pile_up_from_day_to_day(monkeypatch):
+    monkeypatch.setattr(pieces, "_MOST_SMALL", 2)
+    counts = []
+    for day in range(5):
+        take(record(f"The text of day {day}."))
+        counts.append(len(archive.manifest_of(next_day()).pieces["library_content"]))
+    assert counts == [1, 2, 3, 1, 2]
+
+
+def test_no_earlier_version_of_a_purged_record_stays_in_a_piece(shared):
+    def held():
+        files = (path.read_bytes() for path in shared.folder.glob("??/*"))
+        return b"".join(gzip.decompress(file) for file in files if file.startswith(b"\x1f\x8b\x08"))
+
+    preferences.change(backups_kept=1)
+    take(*[record(f"Text {number}.") for number in range(20)], record("Its text.", title="Secretive"))
+    file_everything()
+    next_day()
+    editing.edit(Document.objects.get(title="Secretive"), {"title": "Confidential"}, None)
+    file_everything()
+    next_day()
+    assert set(re.findall(b"Secretive|Confidential", held())) == {b"Secretive", b"Confidential"}
+    bin.trash(Document.objects.filter(title="Confidential"))
+    bin.purge(Document.objects.all())
+    while search_index.merge_next():
+        pass
+    next_day()
+    assert not re.search(b"secretiv|confidenti|its text", held().lower())
+
+
+def test_a_snapshot_of_format_3_is_restored_and_is_followed_by_a_whole_one(shared):
+    add(file=("a.txt", b"A text."))
+    stated = dataclasses.asdict(archive.manifest_of(earlier := next_day()))
+    del stated["outdated"]
+    versions = {table: {key[:32]: rows for key, rows in own.items()} for table, own in stated["pieces"].items()}
+    with zipfile.ZipFile(earlier, "w") as file:
+        file.writestr(archive.MANIFEST, json.dumps(stated | {"format": 3, "pieces": versions}))
+    add(file=("b.txt", b"Another."))
+    later = next_day()
+    assert (restored_files(earlier), restored_files(later)) == ({b"A text."}, {b"A text.", b"Another."})
 
 
 def test_a_purged_document_leaves_with_the_last_backup_that_holds_it(backups, shared):
@@ -205,7 +270,7 @@ def test_a_file_that_the_library_loses_stays_in_its_backups():
 
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"x"), lambda path: os.truncate(path, 0)])
 def test_harmed_copies_are_replaced_by_the_next_backup_which_mends_the_earlier_ones(shared, monkeypatch, harm):
-    monkeypatch.setattr(snapshots, "_turn", lambda *_: [])
+    monkeypatch.setattr(checked_copies, "_turn", lambda *_: [])
     document = add(file=("a.txt", b"A text."))
     first = next_day()
     for sha256 in (document.original_id, *archive.manifest_of(first).pieces["library_content"].values()):
@@ -215,8 +280,8 @@ def test_harmed_copies_are_replaced_by_the_next_backup_which_mends_the_earlier_o
 
 
 def test_copies_that_rot_without_a_sign_are_all_found_within_a_month(shared, monkeypatch):
-    monkeypatch.setattr(snapshots, "FEWEST_READ_AGAIN", 1)
-    monkeypatch.setattr(snapshots, "READ_AGAIN_WITHIN", timedelta(days=3))
+    monkeypatch.setattr(checked_copies, "FEWEST_READ_AGAIN", 1)
+    monkeypatch.setattr(checked_copies, "READ_AGAIN_WITHIN", timedelta(days=3))
     monkeypatch.setattr(SharedCopies, "changed_at", lambda self, sha256: 0 if self.path(sha256).exists() else None)
     files = [add(file=("a.txt", b"Text %d." % number)).original_id for number in range(6)]
     next_day()
