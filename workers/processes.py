@@ -80,7 +80,7 @@ def supervise(
         _load_what_is_shared()
     next_cleaning = 0.0
 
-    def look_after() -> None:
+    def look_after() -> object:
         nonlocal next_cleaning
         if embedded := startup.embedded_database():
             try:
@@ -91,7 +91,9 @@ def supervise(
         if time.monotonic() >= next_cleaning:
             next_cleaning = time.monotonic() + 3600
             clean_scratch()
-        meanwhile()
+            if embedded:
+                embedded.shorten_log()
+        return meanwhile()
 
     Supervisor(children, private=private).run(look_after)
 

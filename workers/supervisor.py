@@ -9,6 +9,7 @@ import gc
 import logging
 import multiprocessing
 import os
+import select
 import signal
 import socket
 import sys
@@ -29,6 +30,7 @@ logger = logging.getLogger(__name__)
 GRACE_SECONDS = 5
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _MAX_PAUSE_SECONDS = 4.0
+_REST_SECONDS = 2
 
 
 @dataclass
@@ -51,9 +53,16 @@ class Supervisor:
         self._stop_requests = 0
         # Nothing is ever written. A read returns when the writing end closes, that is, when we are dead.
         self._lifeline, self._lifeline_end = os.pipe()
+        self._signals, self._signals_end = os.pipe()
+        os.set_blocking(self._signals_end, False)
 
     def run(self, meanwhile: Callable[[], object]) -> None:
-        """Keep the children running until a signal comes. `meanwhile` is called a few times a second."""
+        """Keep the children running until a signal comes.
+
+        `meanwhile` is called whenever a child has ended, and every few seconds; more often while it returns true.
+        """
+        signal.set_wakeup_fd(self._signals_end, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)  # only a signal with a handler writes to that pipe
         for number in _STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
                 signal.signal(number, self._request_stop)
@@ -64,8 +73,9 @@ class Supervisor:
                 for child in self.children:
                     if child.pid is None and child.due_at <= time.monotonic():
                         self._start(child)
-                meanwhile()
-                time.sleep(0.2)
+                is_busy = meanwhile() or any(child.pid is None for child in self.children)
+                if select.select([self._signals], [], [], 0.2 if is_busy else _REST_SECONDS)[0]:
+                    os.read(self._signals, 1024)
         finally:
             self._stop()
 
@@ -92,7 +102,8 @@ class Supervisor:
         try:
             # A group of its own: Ctrl-C reaches only the supervisor, and a kill takes Tesseract along.
             os.setpgid(0, 0)
-            for number in _STOP_SIGNALS:
+            signal.set_wakeup_fd(-1)
+            for number in (*_STOP_SIGNALS, signal.SIGCHLD):
                 signal.signal(number, signal.SIG_DFL)
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -30,6 +30,7 @@ def run(queue: Queue) -> None:
             tasks.attempt(tasks.warm_up)
         heartbeat.start(queue)
         os.nice(NICENESS[queue])
+        tasks.drain(queue)  # its predecessor may have been killed at work that has no rows, such as a merge
 
     signal.signal(signal.SIGTERM, lambda *_: activity.stopping.set())
     threading.Thread(target=_end_between_steps, args=[queue], name="ending", daemon=True).start()

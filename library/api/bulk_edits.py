@@ -81,7 +81,7 @@ class BulkEditSerializer(serializers.ModelSerializer):
         model = BulkEdit
         fields = read_only_fields = (
             *("id", "description", "state", "total", "preview", "done", "results", "job", "error"),
-            *("user", "created_at", "started_at", "undone_at"),
+            *("user", "created_at", "started_at", "undone_at", "expired"),
         )
 
     def get_description(self, edit: BulkEdit) -> str:

@@ -61,7 +61,7 @@ def _celery_settings(listening: bool) -> dict[str, Any]:
             # Long polling would hold a message back; NOTIFY delivers it at once.
             "use_notify": listening,
             "wait_time_seconds": 0,
-            "polling_interval": 1,
+            "polling_interval": 30,  # only for a message that a dead worker had taken
         }
     else:
         options |= {"global_keyprefix": "classmark:", "socket_connect_timeout": 2, "socket_timeout": 5}

@@ -39,3 +39,7 @@ class Channel(pgmq.Channel):
 
 class Transport(pgmq.Transport):
     Channel = Channel
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        """Celery would have it back every two seconds, and read the queue each time, for chores that ours have not."""
+        super().drain_events(connection, timeout=None)

@@ -25,6 +25,7 @@ class Action(models.TextChoices):
     PURGE = "purge", _("Purged")
     IMPORT = "import", _("Started an import")
     UNDO_IMPORT = "undo_import", _("Undid an import")
+    DELETE_UPLOAD = "delete_upload", _("Deleted an import's uploaded file")
     REPOSITORY = "repository", _("Saved a repository to harvest")
     REMOVE_REPOSITORY = "remove_repository", _("Stopped harvesting a repository")
     CANCEL = "cancel", _("Stopped a job")

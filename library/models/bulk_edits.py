@@ -28,6 +28,8 @@ class BulkEdit(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     undone_at = models.DateTimeField(null=True)  # when that was first asked for
+    # It is too old to be undone or gone on with. Its `documents` are emptied once its rows have been pruned.
+    expired = models.BooleanField(default=False, db_default=False)
 
 
 class BulkEditRow(models.Model):

@@ -93,6 +93,12 @@ class Original(models.Model):
         return f"originals/{self.sha256[:2]}/{self.sha256}"
 
 
+class LooseOriginal(models.Model):
+    """An original that may be unused. Triggers note each that is new, or that a row has ceased to refer to."""
+
+    sha256 = models.CharField(max_length=64)
+
+
 class DocumentQuerySet(models.QuerySet["Document"]):
     def live(self) -> "DocumentQuerySet":
         return self.filter(trashed_at=None)

@@ -49,6 +49,9 @@ class Import(models.Model):
     finished_at = models.DateTimeField(_("finished"), null=True)
     undo_job = models.OneToOneField("Job", models.SET_NULL, null=True, related_name="+")
     undone_at = models.DateTimeField(null=True)
+    # It is too old to be undone or resumed; and most of its rows are gone. See services.intake.old_imports.
+    expired = models.BooleanField(default=False, db_default=False)
+    pruned = models.BooleanField(default=False, db_default=False)
 
     created = models.IntegerField(_("created"), default=0)
     updated = models.IntegerField(_("updated"), default=0)
@@ -59,6 +62,11 @@ class Import(models.Model):
     class Meta:
         verbose_name = _("import")
         verbose_name_plural = _("imports")
+        # The schedule reads only these, however many imports there have been.
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(finished_at=None), name="import_unfinished"),
+            models.Index(fields=["id"], condition=models.Q(pruned=False), name="import_not_pruned"),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -109,6 +117,17 @@ class ImportRow(models.Model):
         ]
 
 
+class PackedRows(models.Model):
+    """What stays of a run of an old import's rows: the document that each stood for."""
+
+    imported = models.ForeignKey(Import, models.CASCADE, related_name="packed_rows", db_index=False)
+    first = models.IntegerField()  # the number of rows before them
+    documents = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["imported", "first"], name="packed_rows_once")]
+
+
 class UnknownHeading(models.Model):
     """One record's heading that its controlled scheme does not know. It waits there until it means a topic."""
 
@@ -126,6 +145,9 @@ class UnknownHeading(models.Model):
     imported = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="+")
     # The import that took it off the record. It is kept so that undoing that import can put it back.
     removed_by = models.ForeignKey("Import", models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["scheme"], condition=models.Q(removed_by=None), name="heading_on_record")]
 
 
 class HeadingDecision(models.Model):

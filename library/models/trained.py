@@ -59,6 +59,7 @@ class TrainedModel(models.Model):
     class Meta:
         verbose_name = _("model")
         verbose_name_plural = _("models")
+        indexes = [models.Index(fields=["id"], condition=~models.Q(file=""), name="model_with_file")]
         constraints = [
             models.UniqueConstraint(fields=["scheme", "language", "version"], name="model_version"),
             models.UniqueConstraint(

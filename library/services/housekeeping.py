@@ -1,9 +1,17 @@
-"""The small duties that the schedule asks for every few seconds. Each is quick, or only queues a job."""
+"""The small duties of the schedule. Each is quick, or only queues a job, and reads nothing that grows with the library.
+
+They are done every few seconds while the library changes, and ever more seldom once it stands still.
+"""
 
 import logging
+import math
+import time
 from collections.abc import Callable
 
+from django.db import connection
+
 from library.machine import logs
+from library.services import pruning
 from library.services.accounts import logins
 from library.services.backups import backup_schedule
 from library.services.base import submissions
@@ -19,6 +27,7 @@ from library.services.topics import decimal_classes
 from library.services.training import model_replacement, retraining
 
 logger = logging.getLogger(__name__)
+LONGEST_REST = 60  # seconds. Whatever falls due by the clock alone is at most this late
 
 DUTIES: list[Callable[[], object]] = [
     imports.finish_imports,
@@ -40,14 +49,43 @@ DUTIES: list[Callable[[], object]] = [
     logins.drop_what_has_expired,
     submissions.drop_old_submissions,
     backup_schedule.request_what_is_due,
+    pruning.prune_what_is_due,
 ]
+
+
+class Housekeeper:
+    def __init__(self) -> None:
+        self._seen = ""
+        self._changed_at = self._ticked_at = -math.inf
+
+    def look(self) -> None:
+        """Call it every few seconds."""
+        transactions, now = _transactions(), time.monotonic()
+        if transactions != self._seen:
+            self._seen, self._changed_at = transactions, now
+        if now - self._ticked_at >= min((now - self._changed_at) / 3, LONGEST_REST):
+            self._ticked_at = now
+            tick()
+        else:
+            _do(watch.look)  # a folder changes unknown to the database
+
+
+def _transactions() -> str:
+    """It differs once anybody has written anything."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_current_snapshot()::text")
+        return str(cursor.fetchone()[0])
 
 
 def tick() -> None:
     for duty in DUTIES:
-        try:
-            duty()
-        except OUTAGES as outage:
-            logger.warning("The duty %s has to wait: %s", duty.__name__, logs.describe(outage))
-        except Exception:
-            logger.exception("The duty %s failed.", duty.__name__)
+        _do(duty)
+
+
+def _do(duty: Callable[[], object]) -> None:
+    try:
+        duty()
+    except OUTAGES as outage:
+        logger.warning("The duty %s has to wait: %s", duty.__name__, logs.describe(outage))
+    except Exception:
+        logger.exception("The duty %s failed.", duty.__name__)

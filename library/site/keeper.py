@@ -31,21 +31,28 @@ def as_user(uid: int) -> dict[str, Any]:
 
 def keep(folder: Path, sockets: Path, command: list[str]) -> None:
     unused = threading.Event()
+    stirred = threading.Event()  # the last user has gone, or the server has
     held: list[BinaryIO] = []
 
     def wait_for_last_user() -> None:
         # Held until the keeper exits, so that new users wait for the server to have stopped.
         held.append(file_locks.acquire(folder / USERS_LOCK, seconds=math.inf))
         unused.set()
+        stirred.set()
+
+    def wait_for_end(server: subprocess.Popen[bytes]) -> None:
+        server.wait()
+        stirred.set()
 
     threading.Thread(target=wait_for_last_user, daemon=True).start()
     _stop_abandoned_server(folder)
     while not unused.is_set():
         server = _start_server(folder, sockets, command)
-        while server.poll() is None and not unused.wait(0.25):
-            pass
+        (waiting := threading.Thread(target=wait_for_end, args=[server])).start()
+        stirred.wait()
         server.send_signal(FAST_SHUTDOWN)
-        server.wait()
+        waiting.join()
+        stirred.clear()
         unused.wait(0.5)
     if sockets.parent != folder:
         with contextlib.suppress(OSError):

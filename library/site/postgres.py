@@ -85,6 +85,13 @@ class EmbeddedPostgres:
         with contextlib.suppress(BlockingIOError), self._control(seconds=0):
             self._ensure_keeper()
 
+    def shorten_log(self) -> None:
+        """Set a long log aside, in place of the one before. It is copied, since a running server keeps it open."""
+        with contextlib.suppress(OSError):
+            if self.log.stat().st_size > _MAX_LOG_BYTES:
+                shutil.copy(self.log, self.log.with_suffix(".old"))
+                os.truncate(self.log, 0)
+
     def close(self) -> None:
         """Stop being a user. The last user returns only when the server has stopped."""
         if self._use is None or not self.folder.exists():
@@ -137,8 +144,7 @@ class EmbeddedPostgres:
             elif self.cluster.stat().st_uid != self._uid:  # the folder was copied here
                 self._hand_over(self.cluster, self._uid)
             self._make_socket_folder()
-            if self.log.exists() and self.log.stat().st_size > _MAX_LOG_BYTES:
-                self.log.replace(self.log.with_suffix(".old"))
+            self.shorten_log()
             server: list[str | Path] = [programs / "postgres", "-D", self.cluster, "-k", self.sockets, "-p", "5432"]
             server += [f"--{name}={value}" for name, value in SERVER_SETTINGS.items()]
             with os.fdopen(os.open(self.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as log:

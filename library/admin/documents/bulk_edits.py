@@ -13,6 +13,7 @@ from library.admin.shell.replies import show
 from library.admin.upkeep.jobs import described
 from library.models import UNFINISHED, BulkEdit, BulkOutcome, Document
 from library.services.accounts.roles import Role
+from library.services.base import retention
 from library.services.bulk_edits import edits, running
 from library.services.bulk_edits.changes import Effect
 
@@ -47,6 +48,7 @@ def show_edit(request: Request, pk: int) -> HttpResponse:
         "is_busy": bool(edit.job and edit.job.status in UNFINISHED),
         "can_start": edits.can_start(edit) and preview["outcomes"].get(BulkOutcome.CHANGED),
         "can_undo": edits.can_undo(edit),
+        "days_kept": retention.DAYS,
         "counts": counts,
         "outcomes": [(outcome, counts[outcome]) for outcome in BulkOutcome if counts.get(outcome)],
         "effects": [(effect, preview["effects"][effect]) for effect in Effect if effect in preview["effects"]],
@@ -62,7 +64,7 @@ def _examples(edit: BulkEdit) -> dict[str, Any]:
 
 def _results(request: Request, edit: BulkEdit) -> dict[str, Any]:
     tabs = [outcome for outcome in BulkOutcome if edit.results.get(outcome) and outcome != BulkOutcome.UNCHANGED]
-    if not tabs:
+    if edit.expired or not tabs:
         return {}
     tab = next((outcome for outcome in tabs if outcome == request.GET.get("outcome")), tabs[0])
     paginator = Paginator(edit.rows.filter(outcome=tab).order_by("document_id"), ROWS)

@@ -16,6 +16,7 @@ from library.formats.limits import limits
 from library.locale.stored import translated
 from library.models import UNFINISHED, Document, Import, JobStatus, Outcome
 from library.services.accounts.roles import Role
+from library.services.base import retention
 from library.services.base.errors import REFUSALS
 from library.services.intake import import_report, imports, undo
 from library.services.intake.import_options import ImportOptions
@@ -74,6 +75,8 @@ def import_detail(request: Request, pk: int) -> HttpResponseBase:
             imports.stop(imported)
         case "resume" if imported.status == JobStatus.FAILED:
             imports.resume(imported)
+        case "delete_file":
+            imports.delete_file(imported)
         case "undo" if not undo.has_begun(imported):
             undo.start(imported, request.user)
     if request.method == "POST" and not (reading.is_bound or mended.is_bound):
@@ -87,6 +90,7 @@ def import_detail(request: Request, pk: int) -> HttpResponseBase:
         "can_stop": imported.status in UNFINISHED and not imported.read_at,
         "can_resume": imports.can_resume(imported),
         "can_undo": imported.rows_read and not undo.obstacle(imported),
+        "days_kept": retention.DAYS,
         "undoing": undoing,
         "undone": imported.undo_job.result if imported.undo_job and imported.undone_at else None,
         "preview": Preview.of(imported),
@@ -111,6 +115,8 @@ def _rows(request: Request, imported: Import) -> dict[str, Any]:
             if outcome != Outcome.FAILED
         },
     }
+    if imported.expired:  # some rows are gone, so the stored counts no longer say how many there are
+        tabs = {key: tabs[key] for key in ("remarks", "repeats")} | {"all": (*tabs["all"][:2], imported.rows.count())}
     chosen = request.GET.get("rows", "")
     chosen = chosen if chosen in tabs else "remarks" if tabs["remarks"][2] else "all"
     _label, rows, count = tabs[chosen]

@@ -14,7 +14,7 @@ from library.admin.shell.pages import Request, page
 from library.admin.shell.replies import back, show
 from library.models import MAIN, UNFINISHED, BulkEdit, Import, Job, JobStatus
 from library.services.accounts.roles import Role
-from library.services.base import jobs
+from library.services.base import jobs, retention
 from library.services.bulk_edits.running import change_of
 from library.services.documents import rereading
 from library.services.topics.schemes import all_schemes
@@ -72,7 +72,7 @@ def list_jobs(request: Request) -> HttpResponse:
     if statuses := {"unfinished": UNFINISHED, "failed": (JobStatus.FAILED,)}.get(tab):
         chosen = chosen.filter(status__in=statuses)
     rows = inputs.page_of(request, chosen, ROWS)
-    context = {"rows": rows, "jobs": described(rows.object_list), "tabs": tabs, "tab": tab}
+    context = {"rows": rows, "jobs": described(rows.object_list), "tabs": tabs, "tab": tab, "days_kept": retention.DAYS}
     return show(request, "library/jobs.html", _("Jobs"), context)
 
 

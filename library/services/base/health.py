@@ -1,6 +1,6 @@
 """Whether the library is working: its database, its workers, its schedule, its disk and its store of files.
 
-A running worker keeps one named connection open, and speaks on it every few seconds. PostgreSQL's own list of
+A running worker keeps one named connection open, and speaks on it now and then. PostgreSQL's own list of
 connections is then the list of workers: a killed one leaves it at once, and nothing is written to disk.
 """
 
@@ -22,9 +22,9 @@ from library.machine.storage import store
 
 SCHEDULE = "schedule"
 ROLES = (*(queue.value for queue in Queue), SCHEDULE)
-SECONDS_BETWEEN_BEATS = 2
+SECONDS_BETWEEN_BEATS = 15
 # Generous, because one long computation can keep a worker's other threads from running.
-SILENT_SECONDS = 45
+SILENT_SECONDS = 60
 MIN_FREE_BYTES = 32 * 2**20
 
 _PREFIX = "classmark heartbeat "

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from library.models import MAIN, UNFINISHED, Action, BulkEdit, BulkOutcome, Document, JobStatus
-from library.services.base import audit, jobs
+from library.services.base import audit, jobs, retention
 from library.services.base.errors import LibraryError
 from library.services.bulk_edits import running
 from library.services.bulk_edits.field_change import FieldChange, as_json
@@ -44,13 +44,14 @@ def state_of(edit: BulkEdit) -> State:
 
 
 def can_start(edit: BulkEdit) -> bool:
-    return edit.preview is not None and not edit.undone_at and state_of(edit) in (State.READY, State.STOPPED)
+    is_closed = edit.undone_at or edit.expired
+    return edit.preview is not None and not is_closed and state_of(edit) in (State.READY, State.STOPPED)
 
 
 def can_undo(edit: BulkEdit) -> bool:
     """Also a second time: a later edit that was in the way may have been undone since."""
     standing = any(edit.results.get(outcome) for outcome in running.STANDING)
-    return standing and state_of(edit) in (State.DONE, State.STOPPED, State.UNDONE)
+    return standing and not edit.expired and state_of(edit) in (State.DONE, State.STOPPED, State.UNDONE)
 
 
 def all_edits() -> QuerySet[BulkEdit]:
@@ -104,7 +105,11 @@ def undo(edit_id: int, user: User | None) -> None:
 
 def _locked(edit_id: int) -> BulkEdit:
     """Its job is read afterwards, so that whoever waited for the lock sees the one that was just submitted."""
-    return BulkEdit.objects.defer("documents").select_for_update(no_key=True).get(pk=edit_id)
+    edit = BulkEdit.objects.defer("documents").select_for_update(no_key=True).get(pk=edit_id)
+    if edit.expired:
+        message = _("A bulk edit can be undone or continued for %(days)d days, and this one is older.")
+        raise LibraryError(message % {"days": retention.DAYS})
+    return edit
 
 
 def _submit(edit: BulkEdit, kind: str, user: User | None) -> None:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from classifier.languages import normal_form
@@ -206,7 +206,9 @@ _last_seen: dict[int, object] = {}
 
 def settle_what_is_due() -> None:
     """A duty, for topics that were added or renamed by hand, and for the records beyond AT_ONCE."""
-    for scheme in Scheme.objects.filter(Exists(on_records().filter(scheme=OuterRef("pk")))):
+    for scheme in Scheme.objects.all():
+        if not on_records().filter(scheme=scheme).exists():
+            continue
         state = current_tree(scheme.pk), set(mappings(scheme.pk).values_list("key", "topic"))
         if _last_seen.get(scheme.pk) != state:
             _settle_known(scheme.pk, None)

@@ -12,15 +12,18 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from library.formats.limits import limits
 from library.formats.record import Attachment, FormatError
 from library.machine import storage
 from library.models import Action, Fault, FaultyFile, Original
+from library.models.documents import LooseOriginal
 from library.services.base import audit, locks
 from library.services.files import stored_files
 
 CHUNK = 1 << 20
+_LOOKED_AT, _REMOVED_AT_ONCE = 5000, 500
 
 
 def store(file: Attachment, *, limit: str = "max_file_size", dry_run: bool = False) -> Original:
@@ -92,20 +95,27 @@ def local_path(sha256: str) -> Iterator[Path]:
 
 
 def discard_unused(only: Collection[str] | None = None) -> int:
-    """Remove the originals that nothing refers to. Does nothing while files are being added or backed up."""
-    # With each condition negated separately, PostgreSQL joins the tables once instead of once for every original.
-    unused = Original.objects.filter(*(~reference for reference in stored_files.references()))
-    if only is not None:
-        unused = unused.filter(pk__in=only)
-    if not unused.exists():
+    """Remove some originals that nothing refers to. Does nothing while files are being added or backed up."""
+    loose = LooseOriginal.objects.order_by("id").values_list("id", "sha256")
+    notes = dict(loose[:_LOOKED_AT]) if only is None else {}
+    if not (chosen := set(only or notes.values())):
         return 0
-    with transaction.atomic():
-        if not locks.try_to_take(locks.Lock.FILES):
-            return 0
-        batch = list(unused[:500])
-        # Files first: if this is cut short, the rows remain and the next call finishes.
-        for original in batch:
-            default_storage.delete(original.path)
-        Original.objects.filter(pk__in=[original.pk for original in batch]).delete()
-        FaultyFile.objects.filter(name__in=[original.path for original in batch]).delete()
-    return len(batch)
+    unused = Original.objects.filter(*(~reference for reference in stored_files.references()), pk__in=chosen)
+    left = set(unused.values_list("pk", flat=True))
+    removed = _remove(unused.filter(pk__in=left)) if left else set()
+    settled = [key for key, sha256 in notes.items() if sha256 in removed or sha256 not in left]
+    LooseOriginal.objects.filter(pk__in_array=settled).delete()
+    return len(removed)
+
+
+@transaction.atomic
+def _remove(unused: QuerySet[Original]) -> set[str]:
+    if not locks.try_to_take(locks.Lock.FILES):
+        return set()
+    batch = list(unused[:_REMOVED_AT_ONCE])
+    # Files first: if this is cut short, the rows remain and the next call finishes.
+    for original in batch:
+        default_storage.delete(original.path)
+    Original.objects.filter(pk__in=[original.pk for original in batch]).delete()
+    FaultyFile.objects.filter(name__in=[original.path for original in batch]).delete()
+    return {original.pk for original in batch}

@@ -124,6 +124,7 @@ def encoding_name(name: str) -> str:
 @transaction.atomic
 def forget_samples(before: datetime) -> None:
     """Old dry runs keep none of their records' words, so that none outlast the purge of a document."""
-    for trial in Import.objects.filter(dry_run=True, finished_at__lt=before).exclude(preview={}).only("id")[:100]:
+    trials = Import.objects.filter(pruned=False, dry_run=True, finished_at__lt=before)
+    for trial in trials.exclude(preview={}).only("id")[:100]:
         ImportRow.objects.filter(imported=trial).exclude(title="").update(title="")
         Import.objects.filter(pk=trial.pk).update(preview={})

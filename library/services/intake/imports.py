@@ -35,7 +35,7 @@ from library.models import (
     Stage,
     Work,
 )
-from library.services.base import audit, jobs, locks
+from library.services.base import audit, jobs, locks, retention
 from library.services.base.errors import LibraryError
 from library.services.files import originals
 from library.services.intake import import_preview
@@ -141,7 +141,7 @@ def start_here(
     same = {"paths": places, "signature": signature_of(places), "dry_run": dry_run, **_choices(options, mends)}
     name = storable(", ".join(path.name for path in paths_of(places[:3]))) + (", …" if places[3:] else "")
     with transaction.atomic():
-        earlier = Import.objects.filter(**same, finished_at=None, undo_job=None).order_by("id").last()
+        earlier = Import.objects.filter(**same, finished_at=None, undo_job=None, expired=False).order_by("id").last()
         if earlier is None or dry_run or not locks.claim_import(earlier.pk):
             imported = Import.objects.create(name=name, **same)
             locks.claim_import(imported.pk)
@@ -185,15 +185,28 @@ def stop(imported: Import) -> None:
 
 def can_resume(imported: Import) -> bool:
     has_files = bool(imported.original_id or imported.paths)
-    return imported.status == JobStatus.FAILED and has_files and not imported.undo_job_id
+    return imported.status == JobStatus.FAILED and has_files and not (imported.undo_job_id or imported.expired)
 
 
 @transaction.atomic
 def resume(imported: Import) -> Import:
     imported = _locked(imported)
+    if imported.expired:
+        message = _("An import can be resumed for %(days)d days, and this one is older. Import its file again.")
+        raise LibraryError(message % {"days": retention.DAYS})
     if not can_resume(imported):
         raise LibraryError(_("Only an import that was stopped, and whose file is still kept, can be resumed."))
     return _give_job(imported)
+
+
+@transaction.atomic
+def delete_file(imported: Import) -> None:
+    """A file from the watched folder is the only copy of its failed rows, so it stays until somebody deletes it."""
+    imported = _locked(imported)
+    if imported.status in UNFINISHED:
+        raise LibraryError(_("This import is still being read. Stop it first."))
+    if Import.objects.filter(pk=imported.pk, original__isnull=False).update(original=None):
+        audit.record(Action.DELETE_UPLOAD, f"#{imported.pk}")
 
 
 def _locked(imported: Import) -> Import:
@@ -269,8 +282,8 @@ def settle(imported: Import) -> Import:
         if free and not (imported := free).finished_at:
             _count_unreadable_files(imported)
             imported.finished_at = timezone.now()
-            expired = imported.keep_until is not None and imported.keep_until <= imported.finished_at
-            if expired or not (imported.dry_run or imported.rows.filter(effect="", outcome=Outcome.FAILED).exists()):
+            is_due = imported.keep_until is not None and imported.keep_until <= imported.finished_at
+            if is_due or not (imported.dry_run or imported.rows.filter(effect="", outcome=Outcome.FAILED).exists()):
                 imported.original = None
             imported.save()
     return imported
@@ -294,6 +307,6 @@ def finish_imports() -> None:
     """A duty: finish the imports that nobody is watching, and let go of files that were kept long enough."""
     for imported in Import.objects.filter(finished_at=None, read_at__isnull=False):
         settle(imported)
-    expired = Import.objects.filter(original__isnull=False, keep_until__lt=Now())
-    expired.exclude(job__status__in=UNFINISHED).update(original=None)
+    kept_long_enough = Import.objects.filter(original__isnull=False, keep_until__lt=Now())
+    kept_long_enough.exclude(job__status__in=UNFINISHED).update(original=None)
     import_preview.forget_samples(timezone.now() - KEEP_FOR_REAL_RUN)

@@ -10,14 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from library.formats.record import Record, Row
-from library.models import Document, Import, Outcome
+from library.models import Document, Import
 from library.services.base.errors import REFUSALS
-from library.services.intake import admitting
+from library.services.intake import admitting, old_imports
 from library.services.intake.identity import entry_of
 from library.services.topics.topic_tree import loose_key
 
 NONE = -1
-_BATCH = 1000
 # The keys by which rows are paired, surest first. Equal rows are paired in their order; by any other key, rows are
 # paired only if no further one has it.
 _EQUAL = ("record", "entry")
@@ -90,19 +89,14 @@ class Pairing:
         return (None, False) if partner == NONE else (self._numbers[partner], position - 1 in self._in_place)
 
     def _read_import(self, imported: Import) -> Iterator[int]:
-        for first in range(0, imported.rows_read, _BATCH):
-            part = imported.rows.filter(position__gt=first, position__lte=first + _BATCH).order_by("position")
-            numbers = [
-                number if effect or outcome == Outcome.DUPLICATE else None
-                for number, outcome, effect in part.values_list("document_id", "outcome", "effect")
-            ]
+        for numbers in old_imports.documents_of(imported):
             unseen = [number for number in numbers if number and number not in self._documents]
             for document in Document.objects.filter(pk__in_array=unseen).select_related("content").iterator(50):
                 entry = entry_of(document, document.content)
                 entry.id, entry.source = document.external_id, document.source
                 self._documents[document.pk] = len(self._documents)
                 self._old.add(_keys_of(entry, document.fingerprint))
-            yield from (self._documents.get(number or 0, NONE) for number in numbers)
+            yield from (self._documents.get(number, NONE) for number in numbers)
 
     def _pair(self, old: int, new: int) -> None:
         self._old.partners[old], self._new.partners[new] = new, old

@@ -32,7 +32,7 @@ from library.models import (
 )
 from library.models.imports import BINNED, REVERTED, SHARED, SPARED
 from library.models.placements import LABEL_FIELDS
-from library.services.base import audit, jobs, locks, work
+from library.services.base import audit, jobs, locks, retention, work
 from library.services.base.changes import labels_changed
 from library.services.base.errors import LibraryError
 from library.services.documents import bin, edit_marks, editing, import_topics, placements, unknown_headings
@@ -56,6 +56,8 @@ def obstacle(imported: Import) -> str:
         return _("A dry run changed nothing, so there is nothing to undo.")
     if has_begun(imported):
         return _("This import has already been undone.")
+    if imported.expired:
+        return _("An import can be undone for %(days)d days, and this one is older.") % {"days": retention.DAYS}
     if not imported.read_at and imported.status in UNFINISHED:
         return _("This import is still being read. Stop it first.")
     return ""
@@ -94,7 +96,9 @@ def run_undo(run: jobs.Run, imported: int) -> dict[str, Any]:
 def _finish_earlier_undoings(own: Import, ids: set[int], user: User | None) -> set[Import]:
     """Undo what was left of other imports only because this one had the same documents. Returns those imports."""
     waiting = ImportRow.objects.filter(document_id__in_array=ids, undone=SHARED).exclude(imported=own)
-    earlier = list(Import.objects.filter(pk__in=set(waiting.values_list("imported_id", flat=True))).order_by("-id"))
+    # For one that has expired it can no longer be told which other imports have its documents, so those stay.
+    owners = Import.objects.filter(pk__in=set(waiting.values_list("imported_id", flat=True)), expired=False)
+    earlier = list(owners.order_by("-id"))
     for other in earlier:
         rows = waiting.filter(imported=other)
         shared = {key for key in rows.values_list("document_id", flat=True) if key}

@@ -383,8 +383,11 @@ def current_tree(scheme_id: int = MAIN) -> TopicTree:
     if steps and steps[-1].version == version:
         return tree
     steps, taken_back = tree_changes.still_true(steps, scheme_id)
-    if steps:
-        changed = list(TopicNode.read(tree_changes.changed_since(steps[-1].version, scheme_id, taken_back)))
+    changed = (
+        list(TopicNode.read(tree_changes.changed_since(steps[-1].version, scheme_id, taken_back))) if steps else []
+    )
+    # The log is pruned from its start, so while the last step is still in it, no later change was missed.
+    if steps and tree_changes.still_true(steps[-1:], scheme_id)[0]:
         ids = frozenset(topic.pk for topic in changed)
         steps, tree = [*steps, Step(version, ids)], tree.updated(changed, gone=taken_back - ids)
     else:

@@ -1,6 +1,7 @@
 import socket
 import time
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -43,13 +44,13 @@ class Command(ProcessCommand):
         self._announce_by: float | None = time.monotonic() + _LONGEST_WAIT_FOR_WORKERS
         processes.supervise(children, lambda: self._announce_when_ready(listener), private=[lock])
 
-    def _announce_when_ready(self, listener: socket.socket) -> None:
+    def _announce_when_ready(self, listener: socket.socket) -> bool:
+        """Returns whether that is still to be done."""
         if self._announce_by and (health.check().running or time.monotonic() > self._announce_by):
-            try:
+            with suppress(Error):
                 processes.announce(self.stdout, listener)
-            except Error:
-                return
-            self._announce_by = None
+                self._announce_by = None
+        return self._announce_by is not None
 
     def _load_demo(self) -> None:
         from library.services.demo import load_demo
