@@ -28,11 +28,33 @@ from tests.service import CHECKOUT, wait_for
 DEMO = CHECKOUT / "library/demo/en.jsonl"
 LABELLED = [record for record in map(json.loads, DEMO.read_text().splitlines()) if record.get("topics")]
 # Work has resumed when every lease from the time of the fault is gone, or was renewed by a living worker.
-LATEST_LEASE_END = "SELECT now() + %s * interval '30 seconds'"
+LATEST_LEASE_END = "SELECT now() + %s * interval '1 second'"
 OLD_LEASES = """
     SELECT 1 FROM library_work WHERE lease_until <= %(end)s
     UNION SELECT 1 FROM library_job WHERE lease_until <= %(end)s
 """
+BUSY = "SELECT 1 FROM library_work UNION SELECT 1 FROM library_job WHERE finished_at IS NULL"
+
+
+def lease_seconds(env):
+    return 30 * float(env.get(FACTOR_VARIABLE, 1))
+
+
+def latest_lease_end(service):
+    def ask():
+        with contextlib.suppress(psycopg.OperationalError):
+            return service.sql(LATEST_LEASE_END, [lease_seconds(service.env)])
+
+    return wait_for(ask, "the database")[0][0]
+
+
+def await_resuming(service, end):
+    wait_for(lambda: not service.sql(OLD_LEASES, {"end": end}), "the work to resume", pause=0.5)
+
+
+def text(chance):
+    words = chance.choice(LABELLED)["text"].split()
+    return " ".join(chance.sample(words, min(len(words), 25)))
 
 
 def kill(processes):
@@ -163,7 +185,6 @@ class Trial:
         [(self.first_id,)] = self.service.sql("SELECT coalesce(max(id), 0) + 1 FROM library_document")
         if fault is fill_disk:
             stop_backups(self.service)
-        factor = float(self.service.env.get(FACTOR_VARIABLE, 1))
         with self._uploading():
             imported = self.service.post("imports/", files={"file": ("collection.jsonl", self._collection())})
             assert imported.status_code == 202, imported.text
@@ -171,24 +192,19 @@ class Trial:
             if self._progress() >= 1:
                 self.problems.append("the import had ended before the fault, so this trial shows nothing")
             struck = fault(self.service) or time.monotonic()  # starting `serve` again counts as waiting
-            [(end,)] = wait_for(lambda: self._ask(LATEST_LEASE_END, [factor]), "the database")
+            end = latest_lease_end(self.service)
             wait_for(self.service.is_healthy, "every process to be back")
-        wait_for(lambda: not self.service.sql(OLD_LEASES, {"end": end}), "the work to resume", pause=0.5)
+        await_resuming(self.service, end)
         resumed_after = time.monotonic() - struck
         path = f"imports/{imported.json()['id']}/"
-        busy = "SELECT 1 FROM library_work UNION SELECT 1 FROM library_job WHERE finished_at IS NULL"
-        wait_for(lambda: not self.service.sql(busy), "all work to end", seconds=900, pause=0.5)
+        wait_for(lambda: not self.service.sql(BUSY), "all work to end", seconds=900, pause=0.5)
         self._check(self.service.get(path).json())
         return Outcome(self.documents + len(self.uploaded), resumed_after, self.problems)
-
-    def _text(self):
-        words = self.random.choice(LABELLED)["text"].split()
-        return " ".join(self.random.sample(words, min(len(words), 25)))
 
     def _collection(self):
         """Half of the records have an id. The others are known only by their content."""
         titles = [f"{self.name} record {number}" for number in range(self.documents)]
-        records = [{"title": title, "text": self._text(), "language": "en"} for title in titles]
+        records = [{"title": title, "text": text(self.random), "language": "en"} for title in titles]
         for record in records[::2]:
             record["id"] = record["title"]
         return "\n".join(map(json.dumps, records))
@@ -217,10 +233,6 @@ class Trial:
         finally:
             enough.set()
             uploader.join()
-
-    def _ask(self, *statement):
-        with contextlib.suppress(psycopg.OperationalError):
-            return self.service.sql(*statement)
 
     def _progress(self):
         [(read, filed)] = self.service.sql(

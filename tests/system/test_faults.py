@@ -1,8 +1,9 @@
-"""A few faults on small imports. `python -m benchmarks.faults` runs fifty kills on large ones."""
+"""A few faults on small imports. `python -m benchmarks.faults` runs fifty kills, of every kind of job too."""
 
 import pytest
 
-from tests import faults
+from library.services.base import jobs
+from tests import faults, killed_jobs
 from tests.service import SHORT_WAITS, Service
 
 pytestmark = pytest.mark.slow
@@ -19,6 +20,12 @@ def library():
 @pytest.mark.parametrize("victim", ["filing worker", "PostgreSQL", "every process", "training"])
 def test_a_kill_during_an_import_loses_and_doubles_nothing(library, victim):
     assert faults.Trial(library, victim, DOCUMENTS).run(faults.KILLS[victim], at=0.3).problems == []
+
+
+def test_a_killed_harvest_ends_rightly_and_every_kind_of_job_has_such_a_trial():
+    assert killed_jobs.TRIALS.keys() == {*jobs.KINDS, "merge"}
+    with killed_jobs.library(SHORT_WAITS) as own:
+        assert own.run("harvest").problems == []
 
 
 def test_wiped_messages_lose_nothing(library):

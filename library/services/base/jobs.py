@@ -111,11 +111,17 @@ class Run:
         if not self._row().update(attempts=1, **fields):
             raise LeaseLost
 
+    def finish(self, result: dict[str, Any]) -> dict[str, Any]:
+        """In place of the last checkpoint, if doing the job again would double its work: it ends with that commit."""
+        if not self._end(JobStatus.DONE, progress=1, result=result, error=""):
+            raise LeaseLost
+        return result
+
     def _row(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, lease=self.job.lease)
 
-    def _end(self, status: JobStatus, **fields: Any) -> None:
-        self._row().update(status=status, finished_at=Now(), lease=None, lease_until=None, step="", **fields)
+    def _end(self, status: JobStatus, **fields: Any) -> int:
+        return self._row().update(status=status, finished_at=Now(), lease=None, lease_until=None, step="", **fields)
 
 
 def scheme_argument(scheme_id: int) -> dict[str, int]:

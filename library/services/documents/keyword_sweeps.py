@@ -22,14 +22,14 @@ def start(barred_id: int, user: User | None) -> None:
 
 def run(run: jobs.Run, barred_id: int | None = None, before: int | None = None) -> dict[str, Any]:
     """Without a barred word, every document's keywords are found anew. It keeps the old ones until then."""
-    highest, queued = Keywords.objects.aggregate(last=Max("pk"))["last"], 0
+    highest, queued = Keywords.objects.aggregate(last=Max("pk"))["last"], run.job.result.get("documents", 0)
     while True:
         with transaction.atomic():
             before, count = _sweep(barred_id, before)
             queued += count
             if not before:
-                return {"documents": queued}
-            run.checkpoint(arguments={"barred_id": barred_id, "before": before})
+                return run.finish({"documents": queued})
+            run.checkpoint(arguments={"barred_id": barred_id, "before": before}, result={"documents": queued})
         run.progress(1 - before / highest)
 
 

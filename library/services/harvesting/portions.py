@@ -146,6 +146,8 @@ class _Portion:
         elif stop is None:
             stored.harvested_at, stored.failures = now, 0
         stored.save()
+        if stop is None or isinstance(stop, Busy):
+            return self.run.finish(result)
         self.run.checkpoint()
         return result
 

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from library.formats.limits import limits
@@ -95,9 +96,24 @@ def look() -> None:
         jobs.submit("watch", {"files": {names.for_json(name): mark for name, mark in ready.items()}})
 
 
-def run_watch(run: jobs.Run, files: dict[str, list[int]]) -> dict[str, Any]:
+def run_watch(run: jobs.Run, files: dict[str, list[int]], taken: list[list[str]] | None = None) -> dict[str, Any]:
+    """`taken` is what `_take` returned to an attempt that was killed afterwards."""
     folder = _folder()
     marks = {names.from_json(name): tuple(mark) for name, mark in files.items()}
+    packed, left = [list(map(names.from_json, own)) for own in taken] if taken else _take(run, folder, marks)
+    for name in packed:
+        try:
+            if _mark(folder / name) == marks[name]:
+                (folder / name).unlink()
+        except OSError:
+            logger.warning("A file in the watched folder was imported, but cannot be removed.")
+    if left:
+        raise LibraryError(f"These files are unreadable or too large, and stay in the folder: {', '.join(left[:20])}")
+    return {"files": len(packed), **run.job.result}
+
+
+def _take(run: jobs.Run, folder: Path, marks: dict[str, tuple[int, ...]]) -> tuple[list[str], list[str]]:
+    """Hand the files to an import. Returns the names of those that it took, and of those that it could not."""
     shown = {os.path.relpath(str(entry.key), folder): entry for entry in Folder(folder).entries()}
     packed, left = [], []
     with tempfile.TemporaryFile(dir=settings.SCRATCH_DIR) as parcel:
@@ -112,7 +128,6 @@ def run_watch(run: jobs.Run, files: dict[str, list[int]]) -> dict[str, Any]:
                 with shown[name].open() as file, archive.open(f"files/{shown[name].path}", "w", force_zip64=True) as to:
                     shutil.copyfileobj(file, to)
                 packed.append(name)
-        result: dict[str, Any] = {"files": len(packed)}
         if packed:
             parcel.seek(0)
             # Without subfolders, the parcel's own folder would be taken for a topic.
@@ -120,16 +135,11 @@ def run_watch(run: jobs.Run, files: dict[str, list[int]]) -> dict[str, Any]:
             parcel_name = f"watched-{timezone.localtime():%Y-%m-%d-%H%M%S}.zip"
             attachment = Attachment(parcel_name, lambda: nullcontext(parcel))
             options = ImportOptions(topics_from_folders=by_folder)
-            result["import"] = imports.start(attachment, options, None, only_copy=True).pk
-    for name in packed:
-        try:
-            if _mark(folder / name) == marks[name]:
-                (folder / name).unlink()
-        except OSError:
-            logger.warning("A file in the watched folder was imported, but cannot be removed.")
-    if left:
-        raise LibraryError(f"These files are unreadable or too large, and stay in the folder: {', '.join(left[:20])}")
-    return result
+            taken = [list(map(names.for_json, own)) for own in (packed, left)]
+            with transaction.atomic():
+                run.job.result = {"import": imports.start(attachment, options, None, only_copy=True).pk}
+                run.checkpoint(arguments={**run.job.arguments, "taken": taken}, result=run.job.result)
+    return packed, left
 
 
 def _folder() -> Path:

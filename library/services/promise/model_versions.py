@@ -191,10 +191,6 @@ def before(language: str, scheme_id: int = MAIN) -> TrainedModel | None:
     return earlier.exclude(activated_at=None).defer("evaluation", "details").order_by("-activated_at").first()
 
 
-def hold(model_id: int) -> None:
-    TrainedModel.objects.filter(pk=model_id, active=True).update(held=True)
-
-
 @transaction.atomic
 def release(trained: TrainedModel) -> TrainedModel:
     """Let automatic retraining replace a model that was rolled back to."""

@@ -107,7 +107,7 @@ def request_recall(language: str, user: User | None, scheme_id: int = MAIN) -> J
 def run_recall(run: jobs.Run, tightening: int, scheme_id: int = MAIN) -> dict[str, Any]:
     limit = Tightening.objects.get(pk=tightening, scheme=scheme_id)
     ids = list(affected(limit).order_by("id").values_list("id", flat=True))
-    recalled = 0
+    recalled = run.job.result.get("recalled", 0)
     for first in range(0, len(ids), BATCH):
         run.progress(first / len(ids))
         with transaction.atomic():
@@ -123,8 +123,8 @@ def run_recall(run: jobs.Run, tightening: int, scheme_id: int = MAIN) -> dict[st
             bulk.update(documents, ["revision"])
             bulk.insert(history)
             audit.record(Action.FILE_AGAIN, _name(limit), [document.pk for document in documents], to="review")
-            run.checkpoint()
-        recalled += len(documents)
+            recalled += len(documents)
+            run.checkpoint(result={"recalled": recalled})
     limit.refresh_from_db()
     Tightening.objects.filter(pk=limit.pk).update(affected=affected(limit).count())
     return {"recalled": recalled}

@@ -91,8 +91,7 @@ def run_splitting(run: jobs.Run, proposal: int, language: str, scheme_id: int = 
     with transaction.atomic():
         grouping.lock(language, scheme_id)
         stored = ProposedTopic.objects.bulk_create(parts) if still_open.delete()[0] else []
-        run.checkpoint()
-    return {"proposals": [half.pk for half in stored]}
+        return run.finish({"proposals": [half.pk for half in stored]})
 
 
 @transaction.atomic

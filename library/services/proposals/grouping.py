@@ -131,8 +131,7 @@ def run_proposing(run: jobs.Run, language: str, scheme_id: int = MAIN, automatic
         stored = ProposedTopic.objects.bulk_create(filter(_lost_no_document, found.proposals))
         grouping.waiting, grouping.read, grouping.created_at = found.waiting, found.read, timezone.now()
         grouping.save()
-        run.checkpoint()
-    return {"proposed": len(stored)}
+        return run.finish({"proposed": len(stored)})
 
 
 def _lost_no_document(proposal: ProposedTopic) -> bool:

@@ -74,8 +74,7 @@ def run_installation(run: jobs.Run, folder: str = "") -> dict[str, Any]:
         _drop(list(InstalledEncoder.objects.exclude(pk=encoder.pk)))
         encoder.save()
         audit.record(Action.INSTALL_ENCODER, encoder.name)
-        run.checkpoint()
-    return {"name": encoder.name, "sha256": encoder.sha256}
+        return run.finish({"name": encoder.name, "sha256": encoder.sha256})
 
 
 @transaction.atomic

@@ -10,7 +10,6 @@ from django.db import transaction
 from library.models import MAIN, UNFINISHED, Job, JobStatus, TrainedModel
 from library.services.base import jobs, locks
 from library.services.base.changes import labels_changed
-from library.services.promise import model_versions
 from library.services.training import training_jobs
 
 KIND = "replace_model"
@@ -36,10 +35,7 @@ def run_replacement(run: jobs.Run, language: str, model: int, scheme_id: int = M
     old = TrainedModel.objects.only("active", "held").get(pk=model)
     if not old.active:
         return {}
-    result = training_jobs.run_training(run, language, scheme_id=scheme_id)
-    if old.held:
-        model_versions.hold(result["model"])
-    return result
+    return training_jobs.run_training(run, language, scheme_id=scheme_id, held=old.held)
 
 
 @transaction.atomic

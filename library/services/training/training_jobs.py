@@ -154,6 +154,7 @@ def run_training(
     options: Mapping[str, Any] | None = None,
     automatic: bool = False,
     scheme_id: int = MAIN,
+    held: bool = False,
 ) -> dict[str, Any]:
     active = model_versions.active_model(language, scheme_id)
     method, options = _settings(language, method, options, scheme_id)
@@ -214,7 +215,8 @@ def run_training(
             trained.rejected = True
             trained.save(update_fields=["rejected"])
         elif not overruled:
-            model_versions.activate(trained, model.held_out)
-        run.checkpoint()
+            model_versions.activate(trained, model.held_out, held=held)
+        result = {"model": trained.pk, "version": trained.version, "active": trained.active, "rejected": rejected}
+        run.finish(result)
     model_versions.prune()
-    return {"model": trained.pk, "version": trained.version, "active": trained.active, "rejected": rejected}
+    return result

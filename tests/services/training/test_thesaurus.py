@@ -5,7 +5,6 @@ from django.core.management import call_command
 
 from library.models import Document, Topic, TrainedModel
 from library.services.documents import bin, labels
-from library.services.promise import model_versions
 from library.services.topics.topic_tree import current_tree
 from library.services.trained import corrections, encoders, model_files
 from tests.classifier.thesaurus import CONCEPTS, FIRST, WORDS, name_of, records
@@ -88,7 +87,7 @@ def test_among_few_topics_a_correction_changes_the_suggestion_and_never_files_by
     second = add(text=" ".join(words[8:]), language="en")
     assert (second.suggested, second.status) == ([other], "review")
     # A model that somebody went back to is left as it was.
-    model_versions.hold(trained.pk)
+    TrainedModel.objects.filter(pk=trained.pk).update(held=True)
     assert add(text=" ".join(words[:-3]), language="en").suggested != [other]
 
 
