@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import gc
 import os
 import sys
 import tempfile
@@ -27,6 +28,9 @@ def start() -> None:
 
 
 def set_up_django() -> None:
+    # By default Python looks for garbage after 700 new objects. A batch makes far more, which then seem long-lived
+    # and set off pass after pass over everything, a tree of 100,000 topics included.
+    gc.set_threshold(50_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "library.site.settings"
     django.setup()
 
