@@ -1,8 +1,10 @@
 """Automatic retraining: when it is due, and whether its result may replace the active model."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import lru_cache
 from statistics import fmean
 
 from django.db.models import Max, Min, Q
@@ -15,6 +17,7 @@ from classifier.examples import ClassifierError, Example
 from classifier.model.base import Model
 from library.models import (
     UNFINISHED,
+    Document,
     Filing,
     Job,
     Kind,
@@ -46,6 +49,9 @@ _SMALL, _FEWEST_REVIEWS, _REVIEWED_SHARE = 2000, 15, 0.08
 LONGEST_WAIT = timedelta(minutes=30)
 # A model is kept for this many times as long as its training took, so a large library is not always training.
 REST = 4
+# With more confirmed documents than this, a training waits until such a share of them has changed, or else for so long
+# for each of them. A label then costs the same at any size. The latest corrections count at once all the same.
+LARGE, CHANGED_SHARE, WAIT_A_DOCUMENT = 20_000, 0.01, timedelta(seconds=0.5)
 # The most new documents that the active model is run on, to compare it with its successor.
 COMPARED = 20_000
 _EARLIER_DIGEST = 64  # the length of `TrainingInput.seeds` before format 3
@@ -97,21 +103,32 @@ def _is_due(language: str, first_change: datetime, last_change: datetime, scheme
     versions = model_versions.versions(language, scheme_id)
     if versions.filter(held=True).exists() or unfinished.filter(kind="train", arguments__language=language):
         return False
-    last = versions.filter(comparison_result=None).order_by("-version").values_list("created_at", "seconds").first()
-    if last and now - last[0] < timedelta(seconds=REST * last[1]):
+    last = versions.filter(comparison_result=None).order_by("-version").only("created_at", "seconds", "read_at").first()
+    if last and now - last.created_at < timedelta(seconds=REST * last.seconds):
         return False
+    confirmed = document_counts.count(scheme_id, filing=Filing.CONFIRMED, language=language)
+    if last and last.read_at and confirmed > LARGE and now - first_change < confirmed * WAIT_A_DOCUMENT:
+        enough = math.ceil(CHANGED_SHARE * confirmed)
+        if not _have_changed(enough, last.read_at, last_change, language, scheme_id):
+            return False
     if now - first_change > LONGEST_WAIT:
         return True
     # Labelled documents that are still being read would be missed.
     unread = Work.objects.filter(stage=Stage.FILING, priority__lt=Priority.AGAIN)
     arriving = placed_in(unread, scheme_id, "document__").filter(Q(its_filing=Filing.CONFIRMED))
-    settled = now - last_change > QUIET or _desk_has_taught_enough(first_change, language, scheme_id)
+    settled = now - last_change > QUIET or _desk_has_taught_enough(confirmed, first_change, language, scheme_id)
     return settled and not arriving.exists()
 
 
-def _desk_has_taught_enough(since: datetime, language: str, scheme_id: int) -> bool:
+@lru_cache(maxsize=100)
+def _have_changed(count: int, since: datetime, _last_change: datetime, language: str, scheme_id: int) -> bool:
+    """Whether so many confirmed documents have, also by going to the bin. It is looked up once after each change."""
+    changed = Document.objects.in_scheme(scheme_id).filter(Q(its_filing=Filing.CONFIRMED), changed_at__gt=since)
+    return changed.filter(language=language)[count - 1 :].exists()
+
+
+def _desk_has_taught_enough(confirmed: int, since: datetime, language: str, scheme_id: int) -> bool:
     """A small library trains in a moment, and a librarian who never pauses should not go without what she taught it."""
-    confirmed = document_counts.count(scheme_id, filing=Filing.CONFIRMED, language=language)
     if confirmed > _SMALL:
         return False
     latest = Label.objects.order_by("-id").values("id")[:_SMALL]

@@ -1,11 +1,13 @@
 import random
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db.models import F
 
 from classifier.examples import ClassifierError, Example, Text
-from library.models import Document, LabelSource, Topic, TrainedModel
+from library.models import Document, LabelChange, LabelSource, Topic, TrainedModel
 from library.services.documents import labels
 from library.services.promise import model_versions
 from library.services.promise.promise_state import standings
@@ -60,6 +62,22 @@ def test_a_small_library_learns_from_steady_work_at_the_desk_without_waiting_for
     assert retraining.request_what_is_due() == []
     labels.confirm(last, topics[:1], None, source=LabelSource.REVIEW)
     assert [job.kind for job in retraining.request_what_is_due()] == ["train"]
+
+
+@pytest.mark.parametrize("reason", ["share", "time"])
+def test_a_large_library_retrains_when_a_share_has_changed_or_after_a_wait_by_its_size(monkeypatch, reason):
+    trained_library()
+    one, two, *_others = documents = Document.objects.confirmed().order_by("id")
+    monkeypatch.setattr(retraining, "LARGE", 10)
+    monkeypatch.setattr(retraining, "CHANGED_SHARE", 1.5 / len(documents))
+    monkeypatch.setattr(retraining, "WAIT_A_DOCUMENT", timedelta(hours=1) / len(documents))
+    labels.confirm(one, one.topics, None)
+    assert retrain_automatically() == []
+    if reason == "share":
+        labels.confirm(two, two.topics, None)
+    else:
+        LabelChange.objects.update(created_at=F("created_at") - timedelta(hours=1))
+    assert [job.status for job in retrain_automatically()] == ["done"]
 
 
 def test_a_correction_is_learned():
