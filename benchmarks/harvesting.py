@@ -16,12 +16,26 @@ from pathlib import Path
 import psutil
 from oaipmh_scythe import Scythe
 
-from benchmarks.catalogue_pages import fill
-from benchmarks.served import HOURS
+from benchmarks import corpora
+from benchmarks.served import HOURS, timed_import, write_records
 from benchmarks.tables import print_table
 from tests.service import Service, wait_for
 
 WAYS = ("oai_dc", "marcxml", "classmark")
+
+
+def fill(service: Service) -> None:
+    service.patch("settings/", json={"retrain_automatically": False, "public_catalogue": True}).raise_for_status()
+    service.sql("UPDATE library_preferences SET backup_days = 0")
+    service.run("import_topics", corpora.FOLDER / "tib" / "vocabulary.tsv", "--language", "en")
+    records = (
+        {name: record.get(name, "") for name in ("id", "title", "language", "topics", "type")}
+        | {"abstract": record["text"], "access": "public"}
+        for record in corpora.records("tib", "train")
+    )
+    path = write_records(service.home.parent / "tib.jsonl", records)
+    timed_import(service, path)
+    path.unlink()
 
 
 def by_client(url: str, prefix: str) -> int:
