@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 
-from library.models import AuditEntry, Backup, Status
+from library.models import AuditEntry, Backup, DocumentChange, Status
 from library.services.documents import document_counts
 from library.services.files import stored_files
 
@@ -15,7 +15,7 @@ def everything(but=()):
     rows = {
         model.__name__: sorted(map(repr, model.objects.values_list()))
         for model in tables
-        if model not in (AuditEntry, Backup, Status, *but)
+        if model not in (AuditEntry, Backup, DocumentChange, Status, *but)
     }
     trail = list(AuditEntry.objects.exclude(action__endswith="backup").order_by("id").values())
     files = {name: stored_files.checksum(name) for name in stored_files.present()}

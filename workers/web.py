@@ -4,6 +4,9 @@ import asyncio
 import errno
 import ipaddress
 import socket
+import threading
+import time
+from typing import NoReturn
 
 from django.conf import settings
 from django.core.management.base import CommandError
@@ -12,6 +15,9 @@ from django.template.loader import get_template
 from django.urls import reverse
 
 from library.machine import lock_waits
+from workers import tasks
+
+WARM_EVERY_SECONDS = 30
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -49,7 +55,16 @@ def run(listener: socket.socket) -> None:
     # Load now what the first visitor would otherwise wait for.
     reverse("admin:index")
     get_template("admin/login.html")
+    threading.Thread(target=_keep_warm, name="warming", daemon=True).start()
     asyncio.run(serve(application, listener))
+
+
+def _keep_warm() -> NoReturn:
+    from library.web.warming import warm_up  # only this process needs it
+
+    while True:
+        tasks.attempt(warm_up)
+        time.sleep(WARM_EVERY_SECONDS)
 
 
 def _in_url(host: str) -> str:

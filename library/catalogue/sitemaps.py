@@ -46,12 +46,14 @@ def robots(request: HttpRequest) -> HttpResponse:
     return HttpResponse("\n".join(["User-agent: *", *rules, ""]), "text/plain; charset=utf-8")
 
 
-def _parts(visible: Visibility) -> Iterator[int]:
-    """The first, and all that have a record: one look into an index for each."""
-    numbers, part = visible.documents().order_by("pk").values_list("pk", flat=True), 0
-    yield part
-    while following := numbers.filter(pk__gte=(part + 1) * PART).first():
-        yield (part := following // PART)
+def _parts(visible: Visibility) -> list[int]:
+    """The first, and all that have a record."""
+    import numpy as np  # which most commands do without
+
+    from library.services.documents import census
+
+    counts = np.bincount(census.current().where(**visible.values).nonzero()[0] // PART)
+    return sorted({0, *counts.nonzero()[0].tolist()})
 
 
 def _first_pages(request: HttpRequest) -> list[str]:

@@ -20,6 +20,7 @@ from library.models import MAIN, Topic
 from library.services.documents import document_counts, keyword_profiles
 from library.services.documents.keyword_profiles import TopicProfile
 from library.services.documents.visibility import Visibility
+from library.services.search.facets import topic_counts
 from library.services.topics import topic_details
 from library.services.topics.schemes import all_schemes, scheme_with_id
 from library.services.topics.topic_search import topics_like
@@ -116,8 +117,8 @@ def _has_topics(scheme_id: int, visible: Visibility) -> bool:
 
 def _top_level(tree: TopicTree, scheme_id: int, visible: Visibility) -> list[tuple[int, int]]:
     """With their counts, the largest first."""
-    counts = document_counts.by_topic(scheme_id, **visible.values).most_common()
-    return [pair for pair in counts if (node := tree.topics.get(pair[0])) and not (node.parent_id or node.retired_at)]
+    counts = topic_counts(scheme_id, **visible.values).items()
+    return [pair for pair in counts if (node := tree.topics.get(pair[0])) and not node.parent_id]
 
 
 def _headings(counts: Iterable[tuple[int, int]], tree: TopicTree) -> list[Heading]:

@@ -14,6 +14,7 @@ EXCLUSIVE_SECONDS = 8
 SCHEDULE_SECONDS = 2  # its other duties wait meanwhile
 # The locks of a machine that lost its power or network go after two minutes, and not after the system's two hours.
 _NOTICE_LOST_MACHINES = "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6"
+_NO_COMPILING = "SET jit = off"  # in a large library it begins, and takes longer than any of our queries
 
 _seconds = USUAL_SECONDS
 
@@ -32,7 +33,7 @@ def statement() -> str:
 
 def on_connecting(connection: BaseDatabaseWrapper, **_signal: Any) -> None:
     with connection.cursor() as cursor:
-        cursor.execute(f"{statement()}; {_NOTICE_LOST_MACHINES}")
+        cursor.execute(f"{statement()}; {_NOTICE_LOST_MACHINES}; {_NO_COMPILING}")
 
 
 def for_exclusive_lock() -> str:

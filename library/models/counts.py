@@ -63,3 +63,11 @@ class ArrivalCount(models.Model):
     quarter = models.DateTimeField()
     status = models.CharField(max_length=8)
     documents = models.BigIntegerField()
+
+
+class DocumentChange(models.Model):
+    """Documents of which a process's `census` may be out of date. Triggers add a row for each statement."""
+
+    transaction = models.BigIntegerField(db_index=True)
+    documents = models.BinaryField(null=True)  # their ids, at eight bytes each. Null stands for rows that were pruned
+    created_at = models.DateTimeField()

@@ -16,7 +16,7 @@ from library.services.accounts import logins
 from library.services.backups import backup_schedule
 from library.services.base import submissions
 from library.services.base.errors import OUTAGES
-from library.services.documents import document_counts, embargoes, unknown_headings
+from library.services.documents import census_changes, document_counts, embargoes, unknown_headings
 from library.services.files import originals
 from library.services.harvesting import repositories
 from library.services.intake import imports, watch
@@ -45,6 +45,7 @@ DUTIES: list[Callable[[], object]] = [
     originals.discard_unused,
     embargoes.note_lifted,
     document_counts.fold,
+    census_changes.prune,
     review_desk.drop_old_holds,
     logins.drop_what_has_expired,
     submissions.drop_old_submissions,

@@ -10,13 +10,15 @@ from django.db import connection
 from psycopg.sql import SQL, Composable, Identifier
 
 from library.machine.storage import FileArchived
-from library.models import Fault, Hold, InstalledEncoder, LoginAttempt, Submission, TextVector
+from library.models import DocumentChange, Fault, Hold, InstalledEncoder, LoginAttempt, Submission, TextVector
 from library.services.backups import archive
 from library.services.base import locks
 from library.services.files import stored_files
 
 # These matter for minutes only, or can be made again.
-_LEFT_OUT = [model._meta.db_table for model in (Hold, LoginAttempt, Submission, InstalledEncoder, TextVector)]
+_LEFT_OUT = [
+    model._meta.db_table for model in (DocumentChange, Hold, LoginAttempt, Submission, InstalledEncoder, TextVector)
+]
 _NO_TIMEOUTS = "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0"
 _COLUMNS = """
     SELECT table_name::text, array_agg(column_name::text ORDER BY ordinal_position) FROM information_schema.columns

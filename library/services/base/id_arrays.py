@@ -16,8 +16,13 @@ Ids = NDArray[np.int64]
 
 
 def ids_of(rows: QuerySet[Any], column: str = "pk") -> Ids:
+    return ids_in_order(rows.order_by().values(column))
+
+
+def ids_in_order(rows: QuerySet[Any, Any]) -> Ids:
+    """Of rows that have one column."""
     try:
-        select = rows.order_by().values(column).query.sql_with_params()
+        select = rows.query.sql_with_params()
     except EmptyResultSet:
         return np.empty(0, np.int64)
     return selected(connection.ops.compose_sql(*select))  # type: ignore[attr-defined]

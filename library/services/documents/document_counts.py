@@ -154,7 +154,6 @@ def fold() -> None:
         with transaction.atomic(), connection.cursor() as cursor:
             if not locks.try_to_take(locks.Lock.COUNTS):
                 return
-            cursor.execute("SET LOCAL jit = off")  # compiling the query would take longer than running it
             cursor.execute(_FOLD, [_AT_ONCE])
             folded, emptied = cursor.fetchone()
             DocumentCount.objects.filter(pk__in_array=emptied).delete()

@@ -118,10 +118,7 @@ def _index(ids: list[int]) -> tuple[dict[int, _Text], dict[int, list[int]]]:
     return texts, keys
 
 
-@transaction.atomic
 def _candidates(keys: dict[int, list[int]]) -> list[tuple[int, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL jit = off")  # compiling this query would take longer than running it
     return _execute(_CANDIDATES, keys, a_key=_MOST_A_KEY, compared=_MOST_COMPARED)
 
 

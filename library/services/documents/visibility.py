@@ -20,7 +20,7 @@ from library.formats.record import Record
 from library.formats.records.values.access import is_stricter
 from library.models import Access, Content, Document, Status
 from library.models.documents import DocumentQuerySet
-from library.services.documents import document_counts, origins
+from library.services.documents import origins
 
 # These tell what a document says. They count as its text while they stand as they were read from its file.
 _TELLING = ("abstract", "other_abstracts", "author_keywords")
@@ -41,7 +41,7 @@ class Visibility:
 
     @property
     def values(self) -> dict[str, Any]:
-        """For the functions of `document_counts`."""
+        """For the functions of `document_counts`, and for the census."""
         return {} if self.is_staff else {"status": Status.ARCHIVED, "access": list(self.levels)}
 
     @property
@@ -60,13 +60,6 @@ class Visibility:
     def text_hidden(self) -> QuerySet[Document] | None:
         """The documents under embargo, unless that means nothing to them."""
         return None if self.is_staff else Document.objects.filter(embargoed())
-
-    def left_out(self) -> QuerySet[Document] | None:
-        """The documents whose entries they may not see, if those are the fewer. Indexes list them."""
-        if 2 * document_counts.count(**self.values) < document_counts.count(status=Status.values):
-            return None
-        closed = Q(access__in=set(Access) - set(self.levels))
-        return Document.objects.filter(closed | Q(status__in=set(Status) - {Status.ARCHIVED}))
 
     def censored(self, documents: QuerySet[Document]) -> DocumentQuerySet:
         """Each document is loaded without what they may not see, so a page cannot show it by mistake. Never save one.

@@ -41,6 +41,12 @@ BATCH_ROWS = 1000
 BATCH_FILES = 100
 BATCH_CHARACTERS = 4_000_000
 SMALL_BYTES = 5_000_000
+_PLANNED_BY = {
+    "library_document": "id, external_id, source, fingerprint, similar_to_id",
+    "library_content": "document_id",
+    "library_work": "id, document_id, stage, priority",
+    "library_importrow": "imported_id, position, document_id",
+}
 
 
 def run_import(run: Run, imported: int) -> dict[str, Any]:
@@ -141,7 +147,7 @@ class _Reading:
             self._report(report)
         if imported.rows_read >= self.next_statistics:
             self.next_statistics = 4 * imported.rows_read
-            _update_statistics()
+            _update_statistics(imported.rows_read)
 
     def _name_repeats(self, rows: list[Row], report: list[ImportRow]) -> None:
         pairs = zip(rows, report, strict=True)
@@ -190,11 +196,12 @@ class _Attaching(_Reading):
         self._finish()
 
 
-def _update_statistics() -> None:
+def _update_statistics(added: int) -> None:
     """Until autovacuum comes by, the planner takes tables that have just grown for small, and reads them whole."""
     with connection.cursor() as cursor:
         cursor.execute(
-            "ANALYZE (SKIP_LOCKED) library_document (id, external_id, source, fingerprint, similar_to_id), "
-            "library_content (document_id), library_work (id, document_id, stage, priority), "
-            "library_importrow (imported_id, position, document_id)"
+            "SELECT relname FROM pg_class WHERE oid = ANY(%s::regclass[]) AND reltuples < %s",
+            [list(_PLANNED_BY), 10 * added],  # type: ignore[list-item]
         )
+        if tables := [f"{table} ({_PLANNED_BY[table]})" for (table,) in cursor.fetchall()]:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")

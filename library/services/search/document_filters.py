@@ -1,6 +1,7 @@
 """Choosing documents by what a librarian asks for. The API, the admin and exports all filter here."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -24,11 +25,14 @@ from library.services.topics.schemes import scheme_named
 from library.services.topics.topic_tree import current_tree
 
 if TYPE_CHECKING:
+    from library.services.search.scope import Scope
     from library.services.search.searching import Search
 
 MOST_TOPICS = 20  # in one filter
 _MANNER = ("ordering", "scheme", "match")
 _COUNTED = ("status", "filing", "reason", "language", "year", "access")
+_IN_CENSUS = (*_COUNTED, "type", "near_duplicate")
+_NO_FIELDS = ("q", "topic", "topic_id")
 
 
 class QueryField(forms.CharField):
@@ -149,26 +153,46 @@ class DocumentFilter(filters.FilterSet):
                 )
             )
         queryset, query = self.narrow(queryset), self.form.cleaned_data.get("q")
-        return queryset.filter(pk__in_array=self.search(query, queryset).ids.tolist()) if query else queryset
+        return queryset.filter(pk__in_array=self.search(query, self.scope).ids.tolist()) if query else queryset
 
     @cached_property
     def awaits_index(self) -> bool:
         """After an upgrade, the search index has only the documents that have been indexed again so far."""
         return bool(self.chosen.keys() & {"q", "author_name"}) and not search_index.is_whole()
 
-    def search(
-        self, query: str, narrowed: QuerySet[Document], needed: int | None = None, loose: bool = False
-    ) -> "Search":
-        from library.services.search.searching import Scope, Search  # numpy, which most commands do without
+    def search(self, query: str, scope: "Scope", needed: int | None = None, loose: bool = False) -> "Search":
+        from library.services.search.searching import Search  # numpy, which most commands do without
 
-        return Search(query, Scope(narrowed, self.left_out, self.visible), needed, loose)
+        return Search(query, scope, needed, loose)
+
+    @cached_property
+    def scope(self) -> "Scope":
+        """The same documents as `narrow` leaves, found in memory as far as the filters allow."""
+        from library.services.documents import census
+        from library.services.search.scope import Scope
+
+        known, rest = census.current(), self.queryset
+        values = self._values(_IN_CENSUS)
+        if "type" in values:
+            values["type"] = census.type_digest(values["type"])
+        among = known.where(self.scheme_id, **values)
+        for scheme_id, topic_id in self.topics:
+            among &= known.mask_of(known.under(current_tree(scheme_id).with_subtopics(topic_id) if topic_id else ()))
+        for name, value in self.chosen.items():
+            if name not in (*_IN_CENSUS, *_NO_FIELDS):
+                rest = self.filters[name].filter(rest, value)
+        return Scope(known, among, rest if rest.query.where else None, self.visible)
+
+    def _values(self, names: Collection[str]) -> dict[str, Any]:
+        values = {name: value for name, value in self.chosen.items() if name in names}
+        return values | {"year": f"{values['year']:04}"} if "year" in values else values
 
     def narrow(self, rows: QuerySet[Document]) -> QuerySet[Document]:
         """Apply every filter but the query. Call `is_valid` first."""
         if self.chosen.get("status") != Status.TRASHED:
             rows = rows.exclude(status=Status.TRASHED)
         for name, value in self.chosen.items():
-            if name not in ("q", "topic", "topic_id"):
+            if name not in _NO_FIELDS:
                 rows = self.filters[name].filter(rows, value)
         for scheme_id, topic_id in self.topics:
             if topic_id is None:
@@ -200,26 +224,16 @@ class DocumentFilter(filters.FilterSet):
     @cached_property
     def counted(self) -> tuple[int, dict[str, Any]] | None:
         """A scheme's id and the `values` for which `document_counts` counts this very list, if it can."""
-        values = {name: value for name, value in self.chosen.items() if name in _COUNTED}
+        values = self._values(_COUNTED)
         if self.queryset.query.where or self.chosen.keys() - {*values, "topic", "topic_id"} or len(self.topics) > 1:
             return None
         scheme_ids = {self.scheme_id} if values.keys() & {"filing", "reason"} else set()
         if scheme_ids - {MAIN} and values.get("filing") == Filing.UNFILED:
             return None  # those without a placement are not counted by year
-        if "year" in values:
-            values["year"] = f"{values['year']:04}"
         for scheme_id, topic_id in self.topics:
             scheme_ids.add(scheme_id)
             values["topic"] = topic_id
         return None if len(scheme_ids) > 1 or None in values.values() else (min(scheme_ids, default=MAIN), values)
-
-    @property
-    def left_out(self) -> QuerySet[Document] | None:
-        """The documents that `narrow` leaves out, where it keeps nearly all and an index lists the rest."""
-        status = self.chosen.get("status")
-        if self.queryset.query.where or self.chosen.keys() - {"q", "status"} or status not in (None, Status.ARCHIVED):
-            return None
-        return Document.objects.filter(status__in=set(Status) - {status} if status else [Status.TRASHED])
 
     def by_placement(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
         if value == Filing.UNFILED and self.scheme_id != MAIN:  # as is a document that has no placement
@@ -232,8 +246,10 @@ class DocumentFilter(filters.FilterSet):
 
     def by_author(self, queryset: QuerySet[Document], name: str, value: str) -> QuerySet[Document]:
         """The search index finds the few documents that need to be compared."""
+        from library.services.search.scope import Scope
+
         words = re.sub(r"[^\w']", " ", analyser_for("").compose(value))
-        likely = self.search(f'author:"{words}"', queryset).ids.tolist()
+        likely = self.search(f'author:"{words}"', Scope.whole(self.visible)).ids.tolist()
         return queryset.filter(pk__in_array=likely, authors__contains=[value])
 
     def by_embargo(self, queryset: QuerySet[Document], name: str, value: bool) -> QuerySet[Document]:

@@ -2,16 +2,20 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from django.db import connection
-from django.db.models import Count, F, QuerySet
-from django.db.models.functions import Left
+from django.db.models import QuerySet
 
 from library.models import Document
 from library.models.id_lookup import literal
 from library.services.documents import document_counts
-from library.services.topics.topic_tree import current_tree
+from library.services.topics.topic_tree import TopicTree, current_tree
+
+if TYPE_CHECKING:
+    from library.services.base.id_arrays import Ids
+    from library.services.documents.census import Census
 
 MOST_NAMES = 50
 # For each facet: its values in some documents, each with what makes two of them the same, and its document.
@@ -23,10 +27,16 @@ _NAMES = {
         WHERE document_id = ANY(%(ids)s::bigint[]) AND document_id <> ALL(%(hidden)s::bigint[])
     """,
 }
+# Counted first, by hashing. Only the commonest are then sorted, for their usual spelling.
 _COMMONEST = f"""
-    SELECT mode() WITHIN GROUP (ORDER BY name COLLATE "C"), count(DISTINCT id) FROM ({{}}) names (name, same, id)
-    GROUP BY same COLLATE "C" ORDER BY 2 DESC, 1 LIMIT {MOST_NAMES}
+    WITH names (name, same, id) AS ({{}}), commonest AS (
+        SELECT same FROM names GROUP BY same ORDER BY count(*) DESC, same COLLATE "C" LIMIT {MOST_NAMES}
+    ) SELECT mode() WITHIN GROUP (ORDER BY name COLLATE "C"), count(DISTINCT id) FROM names JOIN commonest USING (same)
+    GROUP BY same ORDER BY 2 DESC, 1
 """
+
+_MOST_REMEMBERED = 12
+_topic_counts: WeakKeyDictionary["Census", dict[str, tuple[TopicTree, Counter[int]]]] = WeakKeyDictionary()
 
 
 @dataclass
@@ -62,16 +72,14 @@ class Facets:
                 return wanted
             only = current_tree(scheme_id).with_subtopics(topic_id)
         for key in known:
-            counts, tree = document_counts.by_topic(key, only=only, **values), current_tree(key)
-            self.topics[key] = Counter({topic: count for topic, count in counts.items() if tree.live(topic) == topic})
+            self.topics[key] = _live_counts(key, only, values) if only else topic_counts(key, **values)
         return [key for key in wanted if key not in known]
 
-    def add_fields_of(self, documents: QuerySet[Document]) -> None:
-        rows = documents.order_by().values_list("status", "language", Left("date", 4)).annotate(Count("id"))
-        for status, language, year, count in rows:
-            self.status[status] += count
-            self.language[language] += count
-            self.year[year] += count
+    def add_fields_of(self, census: "Census", ids: "Ids") -> None:
+        for kind, count in census.kinds_of(ids).items():
+            self.status[kind.status] += count
+            self.language[kind.language] += count
+            self.year[kind.year] += count
         self.status, self.language, self.year = map(_known, (self.status, self.language, self.year))
 
     def add_names_of(self, ids: list[int], text_hidden: QuerySet[Document] | None) -> None:
@@ -83,18 +91,37 @@ class Facets:
                 cursor.execute(_COMMONEST.format(select), parameters)
                 setattr(self, name, Counter(dict(cursor.fetchall())))
 
-    def add_topics_of(self, documents: QuerySet[Document], scheme_ids: list[int]) -> None:
+    def add_topics_of(self, census: "Census", ids: "Ids", scheme_ids: list[int]) -> None:
+        from classifier.sparse import indicator  # scipy, which most commands do without
+
+        held = census.topics_of(ids)
+        used = held.sum(axis=0).nonzero()[0]
         for scheme_id in scheme_ids:
-            placed = documents.order_by().in_scheme(scheme_id)  # type: ignore[attr-defined]
-            rows = list(placed.values_list(F("its_topics")).annotate(Count("id")))
-            tree, counts = current_tree(scheme_id), Counter[int]()
-            above: dict[int, set[int]] = {}
-            for topics, count in rows:
-                own = tree.live_ids(topics or [])
-                above.update({key: tree.with_broader(key) for key in own if key not in above})
-                for key in set().union(*(above[key] for key in own)):
-                    counts[key] += count
-            self.topics[scheme_id] = _known(counts)
+            tree = current_tree(scheme_id)
+            own = [key for key in used.tolist() if key in tree.topics]
+            above = [tuple(tree.with_broader(live)) if (live := tree.live(key)) else () for key in own]
+            width = max(map(max, filter(None, above)), default=0) + 1
+            counts = (held[:, own] @ indicator(above, width)).count_nonzero(axis=0)
+            [keys] = counts.nonzero()
+            self.topics[scheme_id] = Counter(dict(zip(keys.tolist(), counts[keys].tolist(), strict=True)))
+
+
+def topic_counts(scheme_id: int, **values: Any) -> Counter[int]:
+    """Of all a scheme's live topics, the largest first. It is shared until a document or a topic changes."""
+    from library.services.documents import census  # numpy, which most commands do without
+
+    known, tree = _topic_counts.setdefault(census.current(), {}), current_tree(scheme_id)
+    key = repr((scheme_id, values))
+    if (found := known.get(key)) is None or found[0] is not tree:
+        if len(known) >= _MOST_REMEMBERED:
+            known.clear()
+        known[key] = found = tree, Counter(dict(_live_counts(scheme_id, None, values).most_common()))
+    return found[1]
+
+
+def _live_counts(scheme_id: int, only: list[int] | None, values: dict[str, Any]) -> Counter[int]:
+    counts, tree = document_counts.by_topic(scheme_id, only=only, **values), current_tree(scheme_id)
+    return Counter({topic: count for topic, count in counts.items() if tree.live(topic) == topic})
 
 
 def _known(counts: Counter[Any]) -> Counter[Any]:

@@ -6,8 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from classifier.search.query import Clause
-from library.models import Document
-from library.services.documents import document_counts
+from library.models import Document, Status
 from library.services.search import sorting
 from library.services.search.document_filters import DocumentFilter
 from library.services.search.facets import Facets
@@ -41,11 +40,11 @@ class Listing:
         asked = chosen.form.cleaned_data
         self._queryset, self._order = chosen.queryset, asked.get("ordering") or order
         self.is_indexing = chosen.awaits_index  # asked first, as indexing may end while the list is made
-        self._documents = chosen.narrow(chosen.queryset)
+        self._scope = chosen.scope
         self.is_loose = may_be_loose and bool(asked.get("q")) and asked.get("match") == "best"
         self._search: Search | None = None
         if query := asked.get("q"):
-            self._search = chosen.search(query, self._documents, None if self._order else needed, self.is_loose)
+            self._search = chosen.search(query, self._scope, None if self._order else needed, self.is_loose)
 
     @property
     def clauses(self) -> list[Clause]:
@@ -77,21 +76,12 @@ class Listing:
 
     @cached_property
     def _count(self) -> int:
-        if self._counted is None:
-            return len(self._ids)
-        scheme_id, values = self._counted
-        return document_counts.count(scheme_id, **values)
+        return len(self._ids)
 
     @cached_property
     def _ids(self) -> "Ids":
-        """All of a list that has no stored count, so that its filters run once for count, page and facets."""
-        if self._search:
-            return self._search.ids
-        from library.services.base.id_arrays import ids_of
-
-        ids = ids_of(self._documents)
-        ids.sort()
-        return ids[::-1]
+        """A search's are in no order, and any other list's newest first."""
+        return self._search.ids if self._search else self._scope.mask.nonzero()[0][::-1]
 
     def __len__(self) -> int:
         return self._count
@@ -101,33 +91,15 @@ class Listing:
         return self._loaded(self._in_order(start, stop) if self._order else self._unsorted(start, stop))
 
     def _loaded(self, ids: list[int]) -> list[Document]:
-        documents = {document.pk: document for document in self._queryset.filter(pk__in=ids)}
+        documents = self._queryset.filter(self._chosen.visible.entries).in_bulk(ids)
         return [documents[key] for key in ids if key in documents]
 
     def _unsorted(self, start: int, stop: int) -> list[int]:
-        return self._search.page(start, stop) if self._search else self._newest(start, stop)
+        return self._search.page(start, stop) if self._search else self._ids[start:stop].tolist()
 
     def _in_order(self, start: int, stop: int) -> list[int]:
-        ordered = sorting.in_order(self._documents, self._order, self._chosen.scheme_id)
-        ids = sorting.first_among(ordered, self._ids, stop)[start:] if self._search else list(ordered[start:stop])
-        if len(ids) >= stop - start:
-            return ids
-        import numpy as np
-
-        from library.services.base.id_arrays import ids_of
-
-        others = np.sort(self._ids[~np.isin(self._ids, ids_of(ordered))])[::-1]
-        placed = len(self._ids) - len(others)
-        return [*ids, *others[max(start - placed, 0) : max(stop - placed, 0)].tolist()]
-
-    def _newest(self, start: int, stop: int) -> list[int]:
-        if self._counted is None:
-            return self._ids[start:stop].tolist()
-        # Only ids are skipped, and from the nearer end.
-        ids = self._documents.values_list("id", flat=True)
-        if start > self._count // 2:
-            return list(ids.order_by("id")[self._count - stop : self._count - start])[::-1]
-        return list(ids.order_by("-id")[start:stop])
+        binned = self._chosen.chosen.get("status") == Status.TRASHED
+        return sorting.first(self._ids, stop, self._order, self._chosen.scheme_id, binned=binned)[start:].tolist()
 
     def facets(self, *, subtopics_only: bool = False, named: int = FACETED, counted: int | None = None) -> Facets:
         """With `subtopics_only`, a scheme in which a topic was chosen need have only that topic's subtopics counted.
@@ -135,6 +107,8 @@ class Listing:
         Authors, types and keywords have no stored counts, and are counted on the first `named` documents.
         The others are counted on the first `counted`, where no stored count serves.
         """
+        import numpy as np  # which most commands do without
+
         counts, counted = Facets(), counted or FACETED
         if not self._count:
             return counts
@@ -146,14 +120,10 @@ class Listing:
             if not scheme_ids:
                 return counts
         whole = self._counted is not None and not subtopics_only
-        read = (
-            self._documents
-            if whole
-            else Document.objects.filter(pk__in_array=self._unsorted(0, min(counted, self._count)))
-        )
+        read = self._ids if whole or self._count <= counted else np.array(self._unsorted(0, counted))
         if not self._counted:
-            counts.add_fields_of(read)
-        counts.add_topics_of(read, scheme_ids)
+            counts.add_fields_of(self._scope.census, read)
+        counts.add_topics_of(self._scope.census, read, scheme_ids)
         if not (whole or (self.count_is_exact and self._count <= counted)):
             counts.partly = set(scheme_ids)
             counts.exact = self._counted is not None

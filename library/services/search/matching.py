@@ -4,7 +4,6 @@ A set of documents is a mask over the snapshot's places. So conditions combine c
 """
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -16,25 +15,16 @@ from classifier.search.query import SUBJECT, All, Clause, Condition, Either, Not
 from classifier.search.ranking import Ranking
 from classifier.search.senses import Asked, Lengths, Places, Sense, asked_in, senses_of
 from classifier.search.terms import Span, beginning_with
-from library.models import Document
+from library.models import Document, Status
 from library.services.base.id_arrays import ids_of
 from library.services.documents.keyword_forms import with_keyword
-from library.services.documents.visibility import STAFF, Visibility
 from library.services.search import search_entries, search_segments
+from library.services.search.scope import Scope
 from library.services.search.search_subjects import Mention, Subjects
 
 # What a document gains, as a share of the most that a word as rare could give it.
 WHOLE_NAME, PART_OF_NAME, KEYWORD, IDENTIFIER = 0.8, 0.4, 0.5, 2.0
 _OPENED_FOR_STOP_WORD = 200  # looking into so many documents is quicker than reading which of all have it
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The documents that a search may find, or draw a suggestion from."""
-
-    documents: QuerySet[Document]
-    left_out: QuerySet[Document] | None = None  # all the others, if they are quicker to list
-    visible: Visibility = STAFF
 
 
 class Matcher:
@@ -61,8 +51,8 @@ class Matcher:
                     return self.index.mask_of(self.with_phrase(condition, self.with_pairs(condition, found)))
                 return found
             case Years(first, last):
-                dated = self._scope.documents.exclude(date="").filter(date__gte=f"{first:04}")
-                return self._among(dated.filter(date__lt=f"{last + 1:04}") if last < 9999 else dated, within)
+                years = [f"{year:04}" for year in range(first, last + 1)]
+                return within & self._by_place(self._scope.census.where(status=Status.values, year=years))
             case Not(part):
                 return within & ~self.matches(part, within)
             case Either(parts):
@@ -99,16 +89,20 @@ class Matcher:
 
     def with_pairs(self, phrase: Clause, found: Mask) -> Places:
         places = np.flatnonzero(found)
-        return places[self._met_otherwise(phrase)[places] | search_entries.with_pairs(phrase, self.index.ids[places])]
+        paired = search_entries.with_pairs(phrase, self.index.ids[places], len(self.index.ids))
+        return places[self._met_otherwise(phrase)[places] | paired]
 
     def with_phrase(self, phrase: Clause, places: Places) -> Places:
         has_it = self._entries(places).have(search_entries.runs_of(phrase))
         return places[has_it | self._met_otherwise(phrase)[places]]
 
     def in_scope(self, found: Mask) -> Mask:
-        if self._scope.left_out is None and np.count_nonzero(found) <= search_entries.LOOKED_UP:
-            return self._among(self._scope.documents, found)
-        return found & self._whole_scope
+        found, rest = found & self._among, self._scope.rest
+        if rest is None:
+            return found
+        if np.count_nonzero(found) > search_entries.LOOKED_UP:
+            return found & self._by_place(self._scope.mask)
+        return self.index.mask_of(self._places_of(rest.filter(pk__in_array=self.index.ids[found].tolist())))
 
     def ranked(self, places: Places) -> Ranking:
         base, documents = np.zeros(len(self.index.ids), np.float32), int(np.count_nonzero(self.visible))
@@ -150,7 +144,8 @@ class Matcher:
         return [(places[self.visible[places]], worth) for places, worth in found]
 
     def _filed(self, mention: Mention) -> tuple[Places, float]:
-        places = self.index.places_of(self._subjects.filed_under(mention.topics))
+        census = self._scope.census
+        places = self.index.places_of(np.flatnonzero(census.mask_of(census.under(self._subjects.within(mention)))))
         return places, (WHOLE_NAME if mention.whole else PART_OF_NAME) / len(mention.clauses) ** 0.5
 
     def _met_otherwise(self, clause: Clause) -> Mask:
@@ -164,10 +159,8 @@ class Matcher:
             return 2
         return 3 if part.phrase else int(self.is_stop_word(part))
 
-    def _among(self, documents: QuerySet[Document], found: Mask) -> Mask:
-        if np.count_nonzero(found) <= search_entries.LOOKED_UP:
-            documents = documents.filter(pk__in_array=self.index.ids[found].tolist())
-        return found & self.index.mask_of(self._places_of(documents))
+    def _by_place(self, by_id: Mask) -> Mask:
+        return self.index.live & by_id.take(self.index.ids, mode="clip")
 
     def _places_of(self, documents: QuerySet[Document]) -> Places:
         return self.index.places_of(ids_of(documents))
@@ -175,20 +168,11 @@ class Matcher:
     @cached_property
     def visible(self) -> Mask:
         """Nothing else is read, so that no hidden document sways even the order of the others."""
-        if self._is_staff:
-            return self.index.live
-        return self._whole(self._scope.visible.documents(), self._scope.visible.left_out())
+        return self.index.live if self._is_staff else self._by_place(self._scope.seen)
 
     @cached_property
-    def _whole_scope(self) -> Mask:
-        if self._scope.left_out is not None and not self._is_staff:
-            return self.visible  # it has no other filter
-        return self._whole(self._scope.documents, self._scope.left_out)
-
-    def _whole(self, documents: QuerySet[Document], left_out: QuerySet[Document] | None) -> Mask:
-        if left_out is None:
-            return self.index.mask_of(self._places_of(documents))
-        return self.index.live & ~self.index.mask_of(self._places_of(left_out))
+    def _among(self) -> Mask:
+        return self._by_place(self._scope.among)
 
     @cached_property
     def _text_hidden(self) -> Mask:

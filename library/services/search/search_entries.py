@@ -51,13 +51,13 @@ class Entries:
         return _SHOWN.format(skipped=skipped, hidden=hidden, most=most, chosen=_has_id(self.ids))
 
 
-def with_pairs(phrase: Clause, ids: Ids) -> Mask:
-    """False for most of those in which the phrase's words are not neighbours."""
+def with_pairs(phrase: Clause, ids: Ids, indexed: int) -> Mask:
+    """False for most of those in which the phrase's words are not neighbours. So many are `indexed` in all."""
     readings = []
     for words in phrase.readings.values():
         places = pairs.places(np.frombuffer(as_sequence(words), "<u4")).ravel().tolist()
         readings.append(" AND ".join(f"get_bit(bits, {place} & (8 * length(bits) - 1)) = 1" for place in places))
-    chosen = _has_id(ids) if len(ids) <= LOOKED_UP else "true"
+    chosen = _has_id(ids) if len(ids) <= max(LOOKED_UP, indexed // 8) else "true"
     condition = " OR ".join(reading or "true" for reading in readings)
     return np.isin(ids, selected(f"SELECT document_id FROM library_wordpairs WHERE {chosen} AND ({condition})"))
 

@@ -1,4 +1,4 @@
-"""The topics that a query names, and the documents filed under them.
+"""The topics that a query names.
 
 Names are looked up in the trees when the query is made, so no change to a topic touches the index.
 """
@@ -6,17 +6,11 @@ Names are looked up in the trees when the query is made, so no change to a topic
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby, product
-
-import numpy as np
-from django.db import connection, transaction
-from django.db.models import Q
+from itertools import chain, product
 
 from classifier.languages import ANALYSERS, analyser_for, fold
 from classifier.search.query import SUBJECT, All, Clause, Condition, Either, Forms, Not, words_in
 from classifier.search.terms import Word, accents_of, analyse
-from library.models import MAIN, Document, Placement
-from library.services.base.id_arrays import Ids, ids_of
 from library.services.topics.schemes import all_schemes
 from library.services.topics.topic_node import TopicNode
 from library.services.topics.topic_tree import TopicTree, current_tree
@@ -40,7 +34,6 @@ class Mention:
 class Subjects:
     def __init__(self) -> None:
         self._trees = {scheme.pk: current_tree(scheme.pk) for scheme in all_schemes()}
-        self._filed: dict[Topics, Ids] = {}
         with _INDEXING:
             for tree in self._trees.values():
                 tree.index(_keys)
@@ -64,23 +57,9 @@ class Subjects:
         topics = {(key, tree.live(topic)) for key, tree in self._trees.items() for topic in named(tree, clauses)}
         return Mention(clauses, frozenset((key, topic) for key, topic in topics if topic), whole)
 
-    def filed_under(self, topics: Topics) -> Ids:
-        """Narrower topics count."""
-        if topics not in self._filed:
-            found = []
-            with transaction.atomic(), connection.cursor() as cursor:
-                # With many topics the planner would rather compare each document's with all of them.
-                cursor.execute("SET LOCAL enable_seqscan = off")
-                for scheme_id, own in groupby(sorted(topics), lambda topic: topic[0]):
-                    under = {key for _scheme, topic in own for key in self._trees[scheme_id].with_subtopics(topic)}
-                    filed = Q(topics__overlap=list(under))
-                    further = Placement.objects.filter(filed)
-                    found.append(
-                        ids_of(Document.objects.filter(filed)) if scheme_id == MAIN else ids_of(further, "document")
-                    )
-                cursor.execute("SET LOCAL enable_seqscan TO DEFAULT")
-            self._filed[topics] = np.concatenate(found)
-        return self._filed[topics]
+    def within(self, mention: Mention) -> set[int]:
+        """Its topics, and all that are narrower."""
+        return {key for scheme_id, topic in mention.topics for key in self._trees[scheme_id].with_subtopics(topic)}
 
 
 def _runs(condition: Condition) -> Iterator[list[Clause]]:

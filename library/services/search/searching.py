@@ -14,7 +14,8 @@ from classifier.search.ranking import Ranking
 from classifier.search.senses import Places
 from library.services.base.id_arrays import Ids
 from library.services.documents import document_counts
-from library.services.search.matching import Matcher, Scope
+from library.services.search.matching import Matcher
+from library.services.search.scope import Scope
 from library.services.search.search_segments import Merged
 from library.services.search.search_subjects import Subjects
 
@@ -88,7 +89,7 @@ class _Answer:
 
     def __init__(self, matcher: Matcher, scope: Scope, needed: int | None, loose: bool) -> None:
         self.matcher, self._needed, self._loose = matcher, needed, loose
-        self._is_empty = not matcher.query.parts or scope.documents.query.is_empty()
+        self._is_empty = not matcher.query.parts or scope.is_empty
         self.complete, self._in_order = True, False
 
     @cached_property

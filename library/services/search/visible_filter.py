@@ -38,8 +38,3 @@ class VisibleFilter(DocumentFilter):
         scheme_id, values = counted
         levels = [level for level in self.visible.levels if values.get("access", level) == level]
         return scheme_id, values | {"access": levels}
-
-    @property
-    def left_out(self) -> QuerySet[Document] | None:
-        others = super().left_out
-        return others if others is None or self.visible.is_staff else self.visible.left_out()

@@ -1,0 +1,39 @@
+"""Loading, ahead of time, what the pages of a large library need, so that no visitor waits for it."""
+
+from contextlib import suppress
+
+from django.conf import settings
+
+from classifier.examples import ClassifierError
+from library.models import TrainedModel
+from library.services.documents import census
+from library.services.search import search_segments
+from library.services.search.search_subjects import Subjects
+from library.services.topics.schemes import all_schemes
+from library.services.topics.topic_search import topics_like
+from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.trained import model_files
+
+
+def warm_up() -> None:
+    """Each part is kept up to date from then on, so a call costs a few small queries unless much has changed."""
+    census.current()
+    search_segments.current()
+    Subjects().languages()
+    for scheme in all_schemes():
+        _index(current_tree(scheme.pk))
+    models = TrainedModel.objects.filter(active=True).order_by("scheme", "id")
+    for trained in models.only("scheme", "language", "active", "file")[: model_files.MOST_LOADED]:
+        with suppress(ClassifierError):
+            model_files.load(trained)
+
+
+def _index(tree: TopicTree) -> None:
+    """A tree makes each of its indexes when it is first used."""
+    tree.find("no such topic")
+    tree.narrower(0)
+    tree.with_merged(0)
+    tree.barred()
+    tree.has_levels()
+    for language, _name in settings.LANGUAGES:
+        topics_like("", tree, language, 1)
