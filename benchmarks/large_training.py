@@ -1,73 +1,119 @@
-"""Time and memory of one training at a large size, on documents recombined from vntc10.
+"""Time and memory of one training in a large library, and what its model then takes in each process.
 
-python -m benchmarks.large_training --documents 50000 --topics 1000
-python -m benchmarks.large_training --documents 300000
+python -m benchmarks.large_training subjects --documents 1000000
+python -m benchmarks.large_training news --documents 300000
 
-Each document joins halves of two articles on one topic. With more than ten topics, each of the ten is split
-by words that are planted in its documents, so the accuracy only shows that the training worked.
+Each document joins halves of two that share a topic: articles of vntc10 for `news`, and records of tib for the rest.
+So held-out documents share text with the others, and the accuracy only shows that the training worked.
 """
 
 import argparse
+import multiprocessing
 import random
-import resource
 import tempfile
 import time
 from collections import defaultdict
-from statistics import mean
+from collections.abc import Iterator
+from dataclasses import replace
+
+import psutil
 
 from benchmarks import corpora
+from benchmarks.peers.contestants import peak_mb
 from benchmarks.tables import percent, print_table
-from classifier.examples import Example, Text
-from classifier.model.saved import save_model
+from classifier.examples import Concept, Example, Text
+from classifier.model.promise import Terms, find_policy
+from classifier.model.saved import load_model, save_model
+from classifier.training import sampling
 from classifier.training.spool import Spool
 from classifier.training.trainer import train
 
-_TOPICS = 10  # of vntc10
+SCHEMES = ("subjects", "dewey", "hundreds", "news")  # `hundreds` are Dewey's ten main classes
+_RARE_SHARE = 0.3  # of the records get one more subject from the whole thesaurus, and name it
 
 
-def recombined(documents: int, topics: int, corpus: str = "vntc10") -> list[Example]:
-    articles = defaultdict(list)
-    for example in corpora.load(corpus, test=None).train:
-        articles[example.topics[0]].append(example.text.body)
-    chance, examples, spool = random.Random(0), [], Spool()
+def source(scheme: str) -> tuple[corpora.Corpus, list[Concept]]:
+    if scheme == "news":
+        return corpora.load("vntc10", test=None), []
+    corpus, concepts = corpora.with_thesaurus("tib" if scheme == "subjects" else corpora.DEWEY)
+    if scheme != "hundreds":
+        return corpus, concepts
+    examples = [replace(one, topics=(ord(corpus.topics[one.topics[0]][0]),)) for one in corpus.train]
+    return replace(corpus, train=examples), []
+
+
+def recombined(examples: list[Example], rare: list[Concept], documents: int) -> Iterator[Example]:
+    """The same documents at every call."""
+    by_topic, chance = defaultdict(list), random.Random(0)
+    for example in examples:
+        by_topic[example.topics[0]].append(example.text.body)
     for key in range(documents):
-        topic = chance.randrange(topics)
-        one, other = chance.choices(articles[topic % _TOPICS], k=2)
-        planted = [f"m{topic}x{chance.randrange(20)}" for _ in range(6 if topics > _TOPICS else 0)]
-        body = " ".join([one[: len(one) // 2], other[len(other) // 2 :], *planted])
-        examples.append(Example(key, spool.keep(Text("", body)), (topic,)))
-    return examples
+        one = chance.choice(examples)
+        first, second = one.text.body, chance.choice(by_topic[one.topics[0]])
+        added = [chance.choice(rare)] if rare and chance.random() < _RARE_SHARE else []
+        body = " ".join([first[: len(first) // 2], second[len(second) // 2 :], *(own.names[0] for own in added)])
+        topics, series = (*one.topics, *(own.topic for own in added)), (f"author {key // 3}", f"import {key // 50_000}")
+        yield Example(key, Text(f"{one.text.title} {key}", body), topics, series=series)
+
+
+def examples_of(scheme: str, documents: int) -> tuple[list[Example], list[Concept], str]:
+    """Chosen and kept as the library does it."""
+    corpus, concepts = source(scheme)
+    library = corpus.train, concepts if scheme == "subjects" else [], documents
+    most = sampling.MOST_AMONG_MANY_TOPICS if concepts else sampling.MOST
+    sample, spool = sampling.sample(((one.key, one.topics) for one in recombined(*library)), most), Spool()
+    evidence = dict.fromkeys(sample.even.tolist(), True) | dict.fromkeys(sample.added.tolist(), False)
+    chosen = (one for one in recombined(*library) if one.key in evidence)
+    examples = [replace(one, text=spool.keep(one.text), evidence=evidence[one.key]) for one in chosen]
+    return examples, concepts, corpus.language
+
+
+def in_use(path: str, texts: list[Text]) -> dict[str, str]:
+    """Run in a new process. What is mapped from the file is shared, and so is left out of its own memory."""
+
+    def own_mb() -> float:
+        return sum(part.anonymous for part in psutil.Process().memory_maps()) / 1e6
+
+    from classifier.languages.detection import identifier
+
+    identifier()  # `serve` loads it once for all processes
+    before, started = own_mb(), time.process_time()
+    with open(path, "rb") as file:  # noqa: PTH123
+        model = load_model(file)
+    model.predict(texts[:1], explain=True)
+    loaded = time.process_time()
+    model.predict(texts)
+    return {
+        "First answer, s": f"{loaded - started:.2f}",
+        "Classified a second": f"{len(texts) / (time.process_time() - loaded):,.0f}",
+        "MB in each process": f"{own_mb() - before:.0f}",
+    }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--documents", type=int, default=30_000)
-    parser.add_argument("--topics", type=int, default=10)
-    size = parser.parse_args()
-    examples = recombined(size.documents, size.topics)
-    started = time.process_time()
-    model = train(examples, "vi")
-    seconds = time.process_time() - started
-    with tempfile.TemporaryFile() as file:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scheme", choices=SCHEMES)
+    parser.add_argument("--documents", type=int, default=100_000)
+    asked = parser.parse_args()
+    examples, concepts, language = examples_of(asked.scheme, asked.documents)
+    started, subjects = time.process_time(), asked.scheme == "subjects"
+    model = train(examples, language, concepts=concepts, subjects=subjects)
+    figures = model.held_out.evaluation().figures()
+    find_policy(model.held_out, 0.9, Terms(subjects=subjects))
+    with tempfile.NamedTemporaryFile() as file:
         save_model(model, file)
-        megabytes = file.tell() / 1e6
-    texts = [example.text for example in examples[:2000]]
-    started = time.process_time()
-    topics = [prediction.topics for prediction in model.predict(texts)]
-    predicted = time.process_time()
-    model.explain(texts, topics)
-    held_out = zip(model.held_out.true, model.held_out.predicted, strict=True)
-    row = {
-        "Documents": f"{size.documents:,}",
-        "Topics": f"{size.topics:,}",
-        "CPU seconds": f"{seconds:.0f}",
-        "Peak GB": f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.1f}",
-        "File, MB": f"{megabytes:.0f}",
-        "Held-out accuracy": percent(model.held_out.evaluation().accuracy),
-        "Right one of the ten": percent(mean(true[0] % _TOPICS == found[0] % _TOPICS for true, found in held_out)),
-        "Classified a second": f"{len(texts) / (predicted - started):,.0f}",
-        "Explained a second": f"{len(texts) / (time.process_time() - predicted):,.0f}",
-    }
+        file.flush()
+        row = {
+            "Scheme": asked.scheme,
+            "Documents": f"{asked.documents:,}",
+            "Learned from": f"{len(examples):,}",
+            "CPU seconds": f"{time.process_time() - started:.0f}",
+            "Peak GB": f"{peak_mb() * 2**20 / 1e9:.1f}",
+            "File, MB": f"{file.tell() / 1e6:.0f}",
+            "Held out, first right": percent(figures["precision_at_1"]),
+        }
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            row |= pool.apply(in_use, (file.name, [Text(one.text.title, one.text.body) for one in examples[:2000]]))
     print_table("One training, with its folds and calibration", list(row), [list(row.values())])
 
 

@@ -31,12 +31,14 @@ from classifier.subjects.query import Query
 from classifier.subjects.ranker import PARTS, Ranker, Table
 from classifier.subjects.ranking import SHORTLIST, Rankers, Rankings, first_table, second_table
 from classifier.subjects.reading import SubjectReader, batches
-from classifier.subjects.records import Catalogue, Records
+from classifier.subjects.records import COUNTED, Catalogue, Records
 from classifier.subjects.senses import Encode, Senses
 from classifier.subjects.tables import Pairs, Places, Vector, column_sums, ones
 from classifier.subjects.thesaurus import Thesaurus, names_as_texts
+from classifier.training.sampling import lots_of
 
 _FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 6000, 10_000
+_MOST_COMPARED = 50_000  # held-out records of all the folds together, where their number was asked for
 _LARGE = 30_000  # records, from which the folds are smaller, so that their models are more like the last
 _FEWEST_HELD_OUT = 10  # records; fewer can neither teach a ranker nor show how good it is
 _STANDS_FOR = 100  # records, for which the names stand in when a word's rarity is judged
@@ -71,13 +73,10 @@ def train_subjects(
     batches_held: list[_Batch] = []
     for number, (training, held_out) in enumerate(splits):
         pulse = partial(progress, 0.15 + 0.4 * number / len(splits), f"Testing on part {number + 1} of {len(splits)}")
-        neighbours = SimilarRecords(Records.learn(catalogue, training, reader.thesaurus, weigh, pulse))
-        texts = [examples[row].text for row in held_out.tolist()]
-        hidden = _given_away(concepts, catalogue.labels, neighbours.records.sizes)
-        for own in batches(texts):
-            pulse()
-            look = replace(FirstLook.at(texts[own], reader, neighbours), hidden=hidden)
-            batches_held.append(_Batch(held_out[own], look.query, *first_table(look)))
+        records = Records.learn(catalogue, training, reader.thesaurus, weigh, pulse)
+        hidden = _given_away(concepts, catalogue.labels, records.sizes)
+        batches_held += _first_looks(examples, held_out, reader, SimilarRecords(records), hidden, pulse)
+        del records  # so that it goes with its batches, before the last is learned
     rankers, rankings = _learn_rankers(
         batches_held, catalogue.labels, groups, several, partial(progress, 0.6, "Calibrating")
     )
@@ -131,7 +130,8 @@ def _read(examples: list[Example], topics: tuple[int, ...], reader: SubjectReade
         read = reader.read(texts[own])
         counts.append(_meaningful(read.counts, reader.vocabulary))
         titles.append(read.titles)
-        named.append(with_values(read.mentions.counts, 1 + np.minimum(read.mentions.in_title, 1)))
+        if own.start < COUNTED:
+            named.append(with_values(read.mentions.counts, 1 + np.minimum(read.mentions.in_title, 1)))
     column = {topic: place for place, topic in enumerate(topics)}
     labels = indicator([[column[topic] for topic in example.topics] for example in examples], len(topics))
     keys = np.array([example.key for example in examples], np.int64)
@@ -179,15 +179,19 @@ def _held_out_parts(examples: list[Example], groups: Rows, folds: int | None) ->
         return []
     splits = split(examples, groups, folds or (_FOLDS if len(examples) < _LARGE else 2 * _FOLDS))
     if folds:
-        return splits
+        return [(training, _at_most(held_out, _MOST_COMPARED // folds, examples)) for training, held_out in splits]
     enough: list[tuple[Rows, Rows]] = []
     # The folds follow the order of arrival. The latest records are the most like those to come, so they go first.
     for training, held_out in splits[::-1]:
         if sum(len(rows) for _, rows in enough) < _ENOUGH_HELD_OUT:
-            # By their keys, so that the next training holds out mostly the same.
-            lots = np.array([examples[row].key for row in held_out.tolist()]) * 2654435761 % 2**32
-            enough.append((training, np.sort(held_out[lots.argsort()[:_MOST_HELD_OUT]])))
+            enough.append((training, _at_most(held_out, _MOST_HELD_OUT, examples)))
     return enough
+
+
+def _at_most(rows: Rows, most: int, examples: list[Example]) -> Rows:
+    """Evidence first, since the rest may have been picked for their rare concepts, and would mislead the rankers."""
+    keys, doubtful = np.array([(examples[row].key, not examples[row].evidence) for row in rows.tolist()]).T
+    return np.sort(rows[np.lexsort((lots_of(keys), doubtful))[:most]])
 
 
 def _given_away(concepts: Sequence[Concept], labels: csr_array, in_training: Vector) -> Places:
@@ -207,6 +211,21 @@ class _Batch:
     query: Query
     pairs: Pairs
     table: Table
+
+
+def _first_looks(
+    examples: list[Example],
+    rows: Rows,
+    reader: SubjectReader,
+    neighbours: SimilarRecords,
+    hidden: Places,
+    pulse: Callable[[], None],
+) -> Iterator[_Batch]:
+    texts = [examples[row].text for row in rows.tolist()]
+    for own in batches(texts):
+        pulse()
+        look = replace(FirstLook.at(texts[own], reader, neighbours), hidden=hidden)
+        yield _Batch(rows[own], look.query, *first_table(look))
 
 
 def _learn_rankers(

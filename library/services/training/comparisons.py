@@ -18,6 +18,7 @@ from library.services.base.errors import LibraryError
 from library.services.promise import model_versions
 from library.services.trained import concepts, model_basis
 from library.services.training import training_jobs
+from library.services.training.examples import confirmed_examples, note_sampling
 
 DEFAULT_FOLDS = 5
 MOST_FOLDS = 20
@@ -93,7 +94,7 @@ def run_comparison(run: jobs.Run, comparison: int, scheme_id: int = MAIN) -> dic
     run.progress(0, _("Reading the confirmed documents"))
     training_jobs.await_near_duplicates(run, row.language, row.scheme_id)
     basis = model_basis.present(row.language, row.scheme_id)
-    examples = training_jobs.confirmed_examples(row.language, row.scheme_id)
+    examples = confirmed_examples(row.language, row.scheme_id)
     digest = _digest(examples)
     if row.digest != digest:
         with transaction.atomic():
@@ -145,6 +146,7 @@ def _try(
         result.save(update_fields=["error"])
         return
     result.training_seconds = time.monotonic() - started
+    note_sampling(model.details, comparison.language, comparison.scheme_id)
 
     timed = [example.text for example in examples[:: -(-len(examples) // TIMED_DOCUMENTS)]]
     model.predict(timed)  # or the first method would pay for what is loaded on first use

@@ -7,39 +7,32 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from classifier.examples import Example
 from classifier.methods import DEFAULT_METHOD, method_class
 from classifier.methods.linear import Linear
 from classifier.training import arrivals
 from classifier.training.given_labels import judged_by
-from classifier.training.spool import Spool
 from classifier.training.trainer import train
 from library.models import (
     MAIN,
     Document,
     Filing,
-    ImportRow,
     Job,
     LabelChange,
-    LabelSource,
-    Outcome,
     Stage,
-    TypicalDocument,
     Work,
 )
 from library.models.placements import placed_in
 from library.services.base import jobs, locks
 from library.services.base.errors import LibraryError
 from library.services.documents import document_counts, near_duplicates
-from library.services.documents.reading import text_of
-from library.services.documents.series import series_of
 from library.services.promise import model_versions, tightening
 from library.services.topics.schemes import all_schemes
 from library.services.trained import concepts, learned_classes, model_basis, training_material
 from library.services.training import teaching
+from library.services.training.examples import confirmed_examples, note_sampling
 from library.services.training.retraining import contest
 
 # The last batch may be in another worker's hands. If that one has died, training goes on without it.
@@ -49,39 +42,6 @@ _PAUSE, _MOST_PAUSES = 0.1, 300
 def labelled_languages(scheme_id: int = MAIN) -> list[str]:
     labelled = document_counts.by_language(scheme_id, filing=Filing.CONFIRMED)  # also those not read yet
     return [code for code in sorted(labelled) if Document.objects.confirmed(scheme_id).filter(language=code).exists()]
-
-
-def confirmed_examples(language: str, scheme_id: int = MAIN) -> list[Example]:
-    """Every label that a person gave; never a model's."""
-    documents = Document.objects.confirmed(scheme_id).filter(language=language).order_by("id")
-    imported = ImportRow.objects.filter(document_id=OuterRef("pk"), effect=Outcome.CREATED).values("imported")[:1]
-    rows = documents.values_list(
-        *(
-            "id",
-            "title",
-            "abstract",
-            "content__text",
-            "author_keywords",
-            F("its_topics"),
-            F("its_label_source"),
-            "similar_to",
-        ),
-        *("metadata", "content__marc", "identifiers", "publisher", "authors", Subquery(imported)),
-    )
-    # The typical documents of accepted proposals were chosen for being easy, so they prove nothing.
-    typical = set(TypicalDocument.objects.filter(scheme=scheme_id).values_list("document", flat=True))
-    keep = Spool().keep
-    return [
-        Example(
-            key,
-            keep(text_of(title, abstract, text, words)),
-            tuple(topics),
-            by != LabelSource.BULK and key not in typical,
-            same,
-            series_of(*rest),
-        )
-        for key, title, abstract, text, words, topics, by, same, *rest in rows.iterator(chunk_size=200)
-    ]
 
 
 def await_near_duplicates(run: jobs.Run, language: str, scheme_id: int = MAIN) -> None:
@@ -188,6 +148,7 @@ def run_training(
     )
     model = judged_by(model, examples, learned)
     taught.note_in(model.details)
+    note_sampling(model.details, language, scheme_id)
     sample = training_material.unlabelled_texts(language, arrivals.SAMPLE, scheme_id)
     model = arrivals.weighed_by_arrivals(model, sample, material.unlabelled)
     seconds = time.monotonic() - started
