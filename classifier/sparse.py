@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.sparse import csr_array
 
 Parts = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # of a CSR matrix: values, columns and row starts
 
-_CHUNK = 400_000  # stored values
+_CHUNK, _SORTED_AT_ONCE = 400_000, 1_000_000  # stored values
 
 
 # NumPy's `diff`, `append` and `flatnonzero` and SciPy's constructor cost more than their work on one text.
@@ -80,6 +81,12 @@ def largest(starts: NDArray[Any], values: NDArray[Any], count: int) -> tuple[NDA
 
 
 def keep_largest(matrix: csr_array, count: int) -> csr_array:
+    if matrix.nnz > _SORTED_AT_ONCE and matrix.shape[0] > 1:  # sorting takes five times the room of what is sorted
+        cuts = matrix.indptr.searchsorted(np.arange(0, matrix.nnz, _SORTED_AT_ONCE // 2), "right") - 1
+        spans = pairwise(np.union1d(cuts, [0, 1, matrix.shape[0]]).tolist())
+        most = int(np.minimum(steps(matrix.indptr), count).sum())
+        parts = (keep_largest(matrix[start:end], count) for start, end in spans)
+        return stack(parts, most, matrix.shape[1], matrix.dtype)
     places, starts = largest(matrix.indptr, matrix.data, count)
     return csr_array((matrix.data[places], matrix.indices[places], starts.astype(np.int32)), shape=matrix.shape)
 

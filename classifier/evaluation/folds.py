@@ -40,7 +40,13 @@ def split(examples: Sequence[Example], groups: Rows, folds: int, likeness: Liken
     fold_of = fold_of[groups]
     splits = [(np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in np.unique(fold_of)]
     # A fold whose training part has one topic, or none, has nothing to tell apart.
-    return [fold for fold in splits if len({topic for row in fold[0].tolist() for topic in examples[row].topics}) > 1]
+    return [fold for fold in splits if _has_two_topics(examples, fold[0])]
+
+
+def _has_two_topics(examples: Sequence[Example], rows: Rows) -> bool:
+    topics = (topic for row in rows for topic in examples[row].topics)
+    first = next(topics, None)
+    return any(topic != first for topic in topics)
 
 
 def _lined_up(examples: Sequence[Example], rows: list[int]) -> list[int]:

@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 
 from classifier.examples import Text
 from classifier.features.tokens import Stream
-from classifier.features.vocabulary import Vocabulary
+from classifier.features.vocabulary import Spellings, Vocabulary
+from classifier.features.word_list import WordList
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,16 @@ class Reader:
     def highest_idf(self) -> float:
         return float(self.word_idf.max())
 
-    def saved_words(self) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
-        """As arrays and as JSON."""
-        vocabulary = self.vocabulary
-        values = {"words": vocabulary.words, "spellings": vocabulary.spellings}
-        return {"pairs": vocabulary.pairs, "idf": self.idf}, values
+    def saved_words(self) -> dict[str, NDArray[Any]]:
+        vocabulary, spellings = self.vocabulary, self.vocabulary.spellings
+        words = {"words": vocabulary.words.data, "spellings": spellings.tokens.data, "spelled": spellings.numbers}
+        return {**words, "pairs": vocabulary.pairs, "pair_table": vocabulary.pair_table, "idf": self.idf}
 
     def restore_words(self, arrays: Mapping[str, NDArray[Any]], values: Mapping[str, Any]) -> None:
-        self.vocabulary = Vocabulary(self.language, values["words"], arrays["pairs"], values["spellings"])
+        """A file before version 4 has its words among the `values` of its JSON."""
+        if "words" in values:
+            words, spellings = WordList.of(values["words"]), Spellings.of(values["spellings"])
+        else:
+            words, spellings = WordList(arrays["words"]), Spellings(WordList(arrays["spellings"]), arrays["spelled"])
+        self.vocabulary = Vocabulary(self.language, words, arrays["pairs"], spellings, arrays.get("pair_table"))
         self.idf = arrays["idf"]

@@ -88,11 +88,13 @@ def batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
 
 class Tokeniser:
     def __init__(self, number: Numbering, spellings: dict[str, int] | None = None, room: int = 0) -> None:
-        """`spellings` holds tokens that are one word, with its number. New ones join it until it holds `room`."""
+        """New tokens that are one word join `spellings`, with that word's number, until it holds `room`."""
         self._number, self._spellings, self._room = number, {} if spellings is None else spellings, room
         self._cache = TokenCache()
-        known = Tokens.split([" ".join(self._spellings).encode()]).hashes()
-        self._cache.put(known, np.fromiter(self._spellings.values(), np.int32))
+
+    def remember(self, tokens: Hashes, numbers: Ints) -> None:
+        """Tokens that are one word each, the commonest first."""
+        self._cache.put(tokens, numbers)
 
     def stream(self, texts: Sequence[Text]) -> Stream:
         return self.trace(texts)[0]
@@ -124,7 +126,8 @@ class Tokeniser:
 
     def _learn(self, tokens: list[str], hashed: Hashes) -> tuple[Ints, NDArray[np.intp], NDArray[np.intp]]:
         """The numbers of the tokens' words, and for each token where its own start and how many they are."""
-        found = np.fromiter(self._number(tokens), np.int32)
+        found = self._number(tokens)
+        found = found if isinstance(found, np.ndarray) else np.fromiter(found, np.int32)
         ends = (found == END).nonzero()[0]
         starts = np.zeros(len(ends), np.intp)
         starts[1:] = ends[:-1] + 1

@@ -1,6 +1,8 @@
 """From texts to a sparse matrix of terms: stems, and pairs of neighbouring stems."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import repeat
 from typing import Any, Self
 
@@ -10,7 +12,8 @@ from scipy.sparse import csr_array
 
 from classifier.examples import Text
 from classifier.features.token_cache import SCATTER
-from classifier.features.tokens import END, Ints, Numbering, Stream, Tokeniser, batches
+from classifier.features.tokens import END, Ints, Stream, Tokeniser, batches
+from classifier.features.word_list import ABSENT, WordList
 from classifier.languages import Analyser, analyser_for
 from classifier.sparse import ranges, run_bounds, stack, steps
 
@@ -28,22 +31,39 @@ _UNKNOWN, _MARK = " ", " "
 _COLUMN_BITS = 20
 
 
+@dataclass(frozen=True)
+class Spellings:
+    """Common tokens with the numbers of their words, so that a model just loaded need not stem them."""
+
+    tokens: WordList
+    numbers: Ints
+
+    @classmethod
+    def of(cls, numbers: Mapping[str, int]) -> Self:
+        return cls(WordList.of(numbers), np.fromiter(numbers.values(), np.int32, len(numbers)))
+
+
 class Vocabulary:
     """Columns are the words, then the pairs."""
 
-    def __init__(self, language: str, words: list[str], pairs: NDArray[np.uint64], spellings: dict[str, int]) -> None:
-        """`spellings` maps common tokens to their words, so that a model just loaded need not stem them."""
+    def __init__(
+        self, language: str, words: WordList, pairs: NDArray[np.uint64], spellings: Spellings, table: Ints | None = None
+    ) -> None:
+        """`table` is the `pair_table` of a stored vocabulary."""
         self.words, self.pairs, self.spellings = words, pairs, spellings
         self.size = len(words) + len(pairs)
-        numbers = {word: number for number, word in enumerate(words)}
-        numbering = _numbering(analyser_for(language), lambda terms: map(numbers.get, terms, repeat(0)), spellings)
-        self.tokeniser = Tokeniser(numbering, spellings)
-        # A hash table that keeps the commoner pair on a collision. A few pairs in a hundred are lost.
+        self.tokeniser = Tokeniser(partial(_known_numbers, analyser_for(language), words, spellings))
+        self.tokeniser.remember(spellings.tokens.hashes(), spellings.numbers)
         self._bits = (8 * len(pairs) + 1).bit_length()
-        self._table = np.full(1 << self._bits, len(pairs), dtype=np.int32)
-        np.minimum.at(self._table, _slots(pairs, self._bits), np.arange(len(pairs), dtype=np.int32))
-        self._keys = np.append(pairs, ~np.uint64(0))
-        content = np.array([not word.startswith(_MARK) for word in words])
+        if table is None:
+            # A hash table that keeps the commoner pair on a collision. A few pairs in a hundred are lost.
+            table = np.full(1 << self._bits, len(pairs), dtype=np.int32)
+            np.minimum.at(table, _slots(pairs, self._bits), np.arange(len(pairs), dtype=np.int32))
+        elif table.view(np.uint32).max() > len(pairs):
+            raise ValueError("The table of pairs is not this vocabulary's.")
+        self.pair_table = table
+        self._keys = pairs if len(pairs) else np.array([~np.uint64(0)])
+        content = ~words.begin_with(_MARK)
         # The columns that mean something to a reader.
         self.meaningful = np.append(content, content[pairs >> 32] & content[pairs & 0xFFFFFFFF])
 
@@ -56,8 +76,7 @@ class Vocabulary:
         always = [_UNKNOWN, *_terms(analyser, usual)]
         numbers = {term: number for number, term in enumerate(always)}
         spellings: dict[str, int] = {}
-        numbering = _numbering(analyser, lambda terms: [numbers.setdefault(t, len(numbers)) for t in terms], spellings)
-        tokeniser = Tokeniser(numbering, spellings, _MOST_SPELLINGS)
+        tokeniser = Tokeniser(partial(_growing_numbers, analyser, numbers, spellings), spellings, _MOST_SPELLINGS)
         streams = [tokeniser.stream(batch) for batch in batches(texts)]
         counts = np.zeros(len(numbers), dtype=np.int64)
         for stream in streams:
@@ -68,9 +87,8 @@ class Vocabulary:
         renumbered[kept] = np.arange(len(kept))
         for stream in streams:
             stream.words[:] = renumbered.take(stream.words)
-        words, new_number = list(numbers), renumbered.tolist()
-        spellings = {token: new_number[n] for token, n in spellings.items()}
-        vocabulary = cls(language, [words[n] for n in kept.tolist()], _common_pairs(streams), spellings)
+        words, noted = WordList.of(map(list(numbers).__getitem__, kept.tolist())), Spellings.of(spellings)
+        vocabulary = cls(language, words, _common_pairs(streams), Spellings(noted.tokens, renumbered[noted.numbers]))
         most = 2 * sum(len(stream.words) for stream in streams)
         streams.reverse()
         return vocabulary, stack((vocabulary.count(streams.pop()) for _ in range(len(streams))), most, vocabulary.size)
@@ -102,25 +120,34 @@ class Vocabulary:
         """For each place: the key of its word, the key of the pair that starts there, and whether that is a term."""
         texts = _text_keys(len(stream)).repeat(stream.lengths)
         pairs = _pairs(stream)
-        found = self._table.take(_slots(pairs, self._bits))
-        is_known = self._keys.take(found) == pairs
+        found = self.pair_table.take(_slots(pairs, self._bits))
+        is_known = self._keys.take(found, mode="clip") == pairs
         found += len(self.words)
         found |= texts
         return texts | stream.words, found, is_known
 
 
-def _numbering(
-    analyser: Analyser, number: Callable[[list[str]], Iterable[int]], spellings: Mapping[str, int]
-) -> Numbering:
+def _growing_numbers(
+    analyser: Analyser, numbers: dict[str, int], spellings: Mapping[str, int], tokens: list[str]
+) -> Ints:
     """A new token is often a known one with a capital or a quotation mark, and then needs no stemming."""
+    words = analyser.words_by_line("\n".join(tokens) + "\n")
+    found: dict[str, Any] = {word: spellings.get(word) for word in words if word}
+    new = [word for word, known in found.items() if known is None]
+    found.update(zip(new, [numbers.setdefault(term, len(numbers)) for term in _terms(analyser, new)], strict=True))
+    return np.fromiter(map(found.get, words, repeat(END)), np.int32, len(words))
 
-    def numbers(tokens: list[str]) -> Iterator[int]:
-        words = analyser.words_by_line("\n".join(tokens) + "\n")
-        found: dict[str, Any] = {word: spellings.get(word) for word in words if word}
-        new = [word for word, known in found.items() if known is None]
-        found.update(zip(new, number(_terms(analyser, new)), strict=True))
-        return map(found.get, words, repeat(END))
 
+def _known_numbers(analyser: Analyser, known: WordList, spellings: Spellings, tokens: list[str]) -> Ints:
+    """The same for a vocabulary that is finished."""
+    words = analyser.words_by_line("\n".join(tokens) + "\n")
+    written = WordList.of(words)
+    places, is_end = spellings.tokens.places_of(written.hashes()), written.begin_with("\n")
+    numbers, spelled = np.full(len(words), END, np.int32), places != ABSENT
+    numbers[spelled] = spellings.numbers[places[spelled]]
+    new = (~(spelled | is_end)).nonzero()[0]
+    terms = WordList.of(_terms(analyser, [words[place] for place in new.tolist()]))
+    numbers[new] = np.maximum(known.places_of(terms.hashes()), 0)
     return numbers
 
 

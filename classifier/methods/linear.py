@@ -59,8 +59,7 @@ class Linear(Method, Reader):
         return np.vstack(scores) if scores else np.zeros((0, len(self.machines.bias)), np.float32)
 
     def state(self) -> State:
-        arrays, values = self.saved_words()
-        return State(arrays | self.machines.arrays(), values)
+        return State(self.saved_words() | self.machines.arrays())
 
     def restore(self, state: State) -> None:
         self.restore_words(state.arrays, state.values)

@@ -27,7 +27,6 @@ _ROWS_FOR_ALL, _ENOUGH_ROWS = 650_000, 1000  # each topic gets this many negativ
 _TOPICS_A_RIVAL, _MOST_RIVALS = 25, 6  # negatives for each of a topic's own rows: more among many topics
 _PASSES = 8
 _BLOCK = 16  # topics whose hard negatives are found in one product
-_LARGEST_HALF = float(np.finfo(np.float16).max)
 _NEVER = -3.0  # the score of a topic without examples
 
 
@@ -44,20 +43,15 @@ class Machines:
         lengths = _dense(squares @ self.excess) + (squares @ self.shared)[:, None]
         return _dense(matrix @ self.weights) / np.sqrt(np.maximum(lengths, 1e-6)) + self.bias
 
-    def round_off(self) -> None:
-        """Keep three digits of each weight, which is all that matters, so that a file needs half the bytes."""
-        for table in (self.weights, self.excess):
-            values = table if isinstance(table, np.ndarray) else table.data
-            values[:] = values.clip(-_LARGEST_HALF, _LARGEST_HALF).astype(np.float16)
-
     def arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {"weights": self.weights, "excess": self.excess}
         if not isinstance(self.weights, np.ndarray):
             arrays = to_arrays("weights", self.weights) | to_arrays("excess", self.excess)
-        return {"shared": self.shared, "bias": self.bias} | {name: _narrow(array) for name, array in arrays.items()}
+        return {"shared": self.shared, "bias": self.bias} | arrays
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
+        # A file before version 4 has half precision, which SciPy cannot multiply.
         arrays = {name: a.astype(np.float32) if a.dtype == np.float16 else a for name, a in arrays.items()}
         weights, excess = (arrays[n] if n in arrays else from_arrays(n, arrays) for n in ("weights", "excess"))
         return cls(weights, arrays["shared"], excess, arrays["bias"])
@@ -177,15 +171,6 @@ def _prune(values: Vector, use: Vector, keep: int) -> csr_array:
     if len(columns) > keep:
         columns = columns[np.argpartition(-np.abs(values[columns]) * use[columns], keep)[:keep]]
     return csr_array((values[columns], columns, np.array([0, len(columns)], np.int32)), shape=(1, len(values)))
-
-
-def _narrow(array: NDArray[Any]) -> NDArray[Any]:
-    """The array in half precision, if that loses nothing."""
-    if array.dtype != np.float32:
-        return array
-    with np.errstate(over="ignore"):
-        half = array.astype(np.float16)
-    return half if np.array_equal(half, array) else array
 
 
 def _dense(product: Any) -> Scores:

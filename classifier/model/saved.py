@@ -1,12 +1,12 @@
 """A model as a file: an uncompressed npz archive of arrays and one JSON document. Nothing is pickled."""
 
+from contextlib import suppress
 from dataclasses import asdict, fields, is_dataclass
 from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.evaluation.calibration import Calibration
@@ -16,6 +16,7 @@ from classifier.methods import method_class
 from classifier.methods.base import State
 from classifier.methods.linear import Linear
 from classifier.methods.svm import Machines
+from classifier.model.archive import Arrays, read_arrays, write_arrays
 from classifier.model.base import Model
 from classifier.model.explanation import Neighbours
 from classifier.model.familiarity import Familiarity
@@ -30,9 +31,9 @@ from classifier.subjects.reading import SubjectReader
 from classifier.subjects.records import Records
 from classifier.subjects.thesaurus import Thesaurus
 
-FORMAT_VERSION = 3  # 1 had neither a familiarity nor weights, and 2 no held-out rankings and no model of subjects
+# 1 had neither a familiarity nor weights, 2 no held-out rankings and no model of subjects, and 3 could not be mapped.
+FORMAT_VERSION = 4
 
-Arrays = dict[str, NDArray[Any]]
 _HELD_OUT_ARRAYS = ("keys", "confidence", "evidence", "fit", "disagreement", "weights", "ranked", "chances")
 
 
@@ -54,18 +55,18 @@ def save_model(model: Model, file: IO[bytes]) -> None:
         **own,
     }
     encoded = orjson.dumps(head, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
-    np.savez(file, allow_pickle=False, head=np.frombuffer(encoded, dtype=np.uint8), **arrays)
+    write_arrays(file, {"head": np.frombuffer(encoded, dtype=np.uint8), **arrays})
 
 
 def load_model(file: IO[bytes]) -> Model:
     try:
-        with np.load(file, allow_pickle=False) as archive:
-            head = orjson.loads(archive["head"].tobytes())
-            if head["format"] > FORMAT_VERSION:
-                raise ClassifierError(
-                    "This model was saved by a newer version of Classmark. Upgrade Classmark, or train again."
-                )
-            return _model(head, dict(archive))
+        arrays = read_arrays(file)
+        head = orjson.loads(arrays["head"].tobytes())
+        if head["format"] > FORMAT_VERSION:
+            raise ClassifierError(
+                "This model was saved by a newer version of Classmark. Upgrade Classmark, or train again."
+            )
+        return _model(head, arrays)
     except (BadZipFile, EOFError, IndexError, KeyError, TypeError, ValueError) as error:
         raise ClassifierError("The model's file is damaged. Train again to make a new one.") from error
 
@@ -86,10 +87,9 @@ def _scoring_parts(model: ScoringModel) -> tuple[Arrays, dict[str, Any]]:
 
 
 def _subject_parts(model: SubjectModel) -> tuple[Arrays, dict[str, Any]]:
-    words, values = model.reader.saved_words()
-    arrays = {f"reader/{name}": array for name, array in words.items()}
+    arrays = {f"reader/{name}": array for name, array in model.reader.saved_words().items()}
     arrays |= _packed("thesaurus", model.reader.thesaurus) | _packed("records", model.neighbours.records)
-    return arrays | _packed("rankers", model.rankers), {"reader": values, "several": model.several}
+    return arrays | _packed("rankers", model.rankers), {"reader": {}, "several": model.several}
 
 
 def _model(head: dict[str, Any], arrays: Arrays) -> Model:
@@ -141,14 +141,22 @@ def _under(part: str, arrays: Arrays) -> Arrays:
 
 
 def _packed(path: str, value: Any) -> Arrays:
-    """An array, a sparse matrix, or a dataclass of such."""
+    """An array, a sparse matrix, or a dataclass of such.
+
+    A class lists in `also_stored` the cached properties that are too slow or too large for each process to work out.
+    """
     if is_dataclass(value):
-        parts = (_packed(f"{path}/{field.name}", getattr(value, field.name)) for field in fields(value))
+        names = [*(field.name for field in fields(value)), *getattr(value, "also_stored", ())]
+        parts = (_packed(f"{path}/{name}", getattr(value, name)) for name in names)
         return {name: array for part in parts for name, array in part.items()}
     return to_arrays(path, value) if isinstance(value, csr_array) else {path: value}
 
 
 def _unpacked(path: str, kind: Any, arrays: Arrays) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(*(_unpacked(f"{path}/{field.name}", field.type, arrays) for field in fields(kind)))
-    return from_arrays(path, arrays) if kind is csr_array else arrays[path]
+        value = kind(*(_unpacked(f"{path}/{field.name}", field.type, arrays) for field in fields(kind)))
+        for name in getattr(kind, "also_stored", ()):
+            with suppress(KeyError):  # a file before version 4 has none
+                vars(value)[name] = _unpacked(f"{path}/{name}", None, arrays)
+        return value
+    return arrays[path] if path in arrays else from_arrays(path, arrays)

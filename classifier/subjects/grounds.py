@@ -75,7 +75,8 @@ def _words(look: FirstLook, vocabulary: Vocabulary, pairs: Pairs) -> dict[int, l
     records, thesaurus, reading = look.query.neighbours.records, look.query.thesaurus, look.texts.reading
     lookup, count = Lookup(look.query.terms), len(vocabulary.words)
     found: dict[int, list[tuple[str, float]]] = defaultdict(list)
-    for concepts, factors in ((records.profiles, records.profile_factors), (thesaurus.terms, None)):
+    profiles = look.query.neighbours.profiles_of(pairs.concepts)
+    for concepts, factors in ((profiles, records.profile_factors), (thesaurus.terms[pairs.concepts], None)):
         which, terms, ours, theirs = lookup.shared(pairs, concepts)
         support = ours * theirs * (records.sizes == 0 if factors is None else factors)[pairs.concepts[which]]
         # A single syllable is seldom a word, and a pair of words seldom a phrase.

@@ -28,7 +28,7 @@ _RATE, _SHARPNESS, _LEFT_OUT, _OWN_WEIGHT = 0.4, 12.0, 0.4, 0.5
 
 @dataclass(frozen=True)
 class Meanings:
-    vectors: NDArray[np.float16]  # those of terms, and then the concepts' own
+    vectors: Vectors  # those of terms, and then the concepts' own
     terms: NDArray[np.int32]  # the row of each term, or -1
     concepts: csr_array  # (concepts, rows): what each is the sum of
 
@@ -51,7 +51,7 @@ class Meanings:
             described = unit(records[sample][:, kept] + 0.7 * unit((labels[sample] @ names[:, kept]).tocsr()))
             vectors[: len(kept)] = _start(described, random)
             _train(vectors, texts, concepts, labels, random, pulse)
-        return cls(vectors.astype(np.float16), terms, concepts)
+        return cls(vectors, terms, concepts)
 
     def likeness(self, texts: csr_array, pairs: Pairs) -> Vector:
         """The cosine of each pair's text and concept."""
@@ -62,7 +62,7 @@ class Meanings:
 
     @cached_property
     def _vectors(self) -> Vectors:
-        return self.vectors.astype(np.float32)
+        return self.vectors.astype(np.float32, copy=False)  # a file before version 4 has half precision
 
 
 def _directions(vectors: Vectors) -> tuple[Vectors, Vectors]:

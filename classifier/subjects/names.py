@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 from zlib import crc32
 
 import numpy as np
@@ -38,7 +38,7 @@ class Speller:
     def __init__(self, vocabulary: Vocabulary, analyser: Analyser) -> None:
         self.stems, self.analyser = vocabulary.tokeniser, analyser
         self.forms = Tokeniser(self._forms)
-        numeric = np.array([word.startswith(" 0") for word in vocabulary.words])
+        numeric = vocabulary.words.begin_with(" 0")
         self.is_number, self.counts = numeric, vocabulary.meaningful[: len(numeric)] | numeric
         self.counts[0] = True  # an unknown word still stands between its neighbours
 
@@ -72,6 +72,8 @@ class Occurrences:
 @dataclass(frozen=True)
 class Names:
     """Sorted by `keys`. A name of several words stands twice: as its stems in order, and as a set of them."""
+
+    also_stored: ClassVar = ("_filter",)
 
     keys: Hashes
     concepts: NDArray[np.int32]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
-from classifier.sparse import keep_largest
-from classifier.subjects.records import Records, described
+from classifier.sparse import indicator, keep_largest
+from classifier.subjects.records import Records, described, profile_factors
 from classifier.subjects.tables import Places, Vector, best_of_product, column_sums, entries, row_numbers, scaled
 from classifier.subjects.thesaurus import Thesaurus
 
@@ -21,6 +21,7 @@ class Fresh:
 
     keys: NDArray[np.int64]
     labels: csr_array
+    gains: csr_array  # what they add to the concepts' profiles
     by_term: csr_array
     by_title_term: csr_array
     by_profile_term: csr_array  # of their concepts alone
@@ -44,15 +45,22 @@ class SimilarRecords:
     def with_fresh(
         self, keys: NDArray[np.int64], labels: csr_array, texts: csr_array, titles: csr_array, thesaurus: Thesaurus
     ) -> "SimilarRecords":
-        """`texts` and `titles` are weighted. Nothing that takes long is worked out again."""
+        """`texts` and `titles` are weighted. It takes the same time however many records were learned."""
         learned, added = self.records, column_sums(labels)
         named = scaled(thesaurus.terms, (added > 0) & (learned.sizes == 0))
-        records = replace(learned, profiles=(learned.profiles + labels.T.tocsr() @ texts + named).tocsr())
-        vars(records).update(sizes=learned.sizes + added, by_profile_term=learned.by_profile_term)
-        profiles = scaled(records.profiles, records.profile_factors * (added > 0)).copy()
-        profiles.eliminate_zeros()
-        indexes = (rows.T.tocsr() for rows in (described(texts, labels, thesaurus), titles, profiles))
-        return SimilarRecords(records, Fresh(keys, labels, *indexes))
+        gains, changed = (labels.T.tocsr() @ texts + named).tocsr(), added.nonzero()[0]
+        sizes, factors = learned.sizes + added, learned.profile_factors.copy()
+        profiles = (learned.profiles[changed] + gains[changed]).tocsr()
+        factors[changed] = profile_factors(profiles, sizes[changed])
+        records = replace(learned)
+        vars(records).update(sizes=sizes, profile_factors=factors, by_profile_term=learned.by_profile_term)
+        in_place = indicator(changed[:, None].tolist(), len(sizes)).T.tocsr() @ scaled(profiles, factors[changed])
+        indexes = (rows.T.tocsr() for rows in (described(texts, labels, thesaurus), titles, in_place))
+        return SimilarRecords(records, Fresh(keys, labels, gains, *indexes))
+
+    def profiles_of(self, concepts: Places) -> csr_array:
+        learned = self.records.profiles[concepts]
+        return learned + self.fresh.gains[concepts] if self.fresh else learned
 
     def by_profile(self, texts: csr_array, count: int) -> csr_array:
         found = best_of_product(texts, self.records.by_profile_term, count)

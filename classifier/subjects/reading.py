@@ -1,10 +1,11 @@
 """Reading texts for their terms, and for the concepts that they name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from classifier.examples import Text
@@ -30,19 +31,6 @@ def batches(texts: Sequence[Text]) -> Iterator[slice]:
             start, size = end, 0
 
 
-@dataclass(frozen=True)
-class Texts:
-    reading: Reading
-    titles: csr_array
-    mentions: Mentions
-    lengths: Vector  # in words, of the whole texts
-    by_syllables: bool
-
-    @cached_property
-    def counts(self) -> csr_array:
-        return (self.reading.matrix + np.float32(_TITLE_AGAIN) * self.titles).tocsr()
-
-
 class SubjectReader(Reader):
     thesaurus: Thesaurus
 
@@ -53,16 +41,45 @@ class SubjectReader(Reader):
     def speller(self) -> Speller:
         return Speller(self.vocabulary, analyser_for(self.language))
 
-    def read(self, batch: Sequence[Text]) -> Texts:
-        reading, speller = self.reading(batch), self.speller
-        stream, tokens_at = reading.stream, reading.tokens_at
-        whole = [Text(text.title, text.whole) for text in batch]
-        if any(len(text.body) != len(part.body) for text, part in zip(whole, batch, strict=True)):
-            stream, tokens_at = speller.stems.trace(whole)
-        found = self.thesaurus.names.find(stream, speller.forms.stream(whole), speller)
-        mentions = Mentions.of(found, stream, len(self.thesaurus), tokens_at)
-        titles = self.vocabulary.count(_titles(reading.stream))
-        return Texts(reading, titles, mentions, stream.lengths.astype(np.float32), speller.analyser.by_syllables)
+    def read(self, batch: Sequence[Text]) -> "Texts":
+        return Texts(self, self.reading(batch))
+
+
+@dataclass(frozen=True)
+class Texts:
+    reader: SubjectReader
+    reading: Reading
+
+    @property
+    def by_syllables(self) -> bool:
+        return self.reader.speller.analyser.by_syllables
+
+    @cached_property
+    def titles(self) -> csr_array:
+        return self.reader.vocabulary.count(_titles(self.reading.stream))
+
+    @cached_property
+    def counts(self) -> csr_array:
+        return (self.reading.matrix + np.float32(_TITLE_AGAIN) * self.titles).tocsr()
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        thesaurus, speller, (whole, stream, tokens_at) = self.reader.thesaurus, self.reader.speller, self._whole
+        found = thesaurus.names.find(stream, speller.forms.stream(whole), speller)
+        return Mentions.of(found, stream, len(thesaurus), tokens_at)
+
+    @cached_property
+    def lengths(self) -> Vector:
+        """In words, of the whole texts."""
+        return self._whole[1].lengths.astype(np.float32)
+
+    @cached_property
+    def _whole(self) -> tuple[list[Text], Stream, Callable[[NDArray[np.int64]], list[str]]]:
+        reading = self.reading
+        whole = [Text(text.title, text.whole) for text in reading.texts]
+        if any(len(text.body) != len(part.body) for text, part in zip(whole, reading.texts, strict=True)):
+            return whole, *self.reader.speller.stems.trace(whole)
+        return whole, reading.stream, reading.tokens_at
 
 
 def _titles(stream: Stream) -> Stream:

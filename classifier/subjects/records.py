@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,12 +32,12 @@ _PROFILE_TERMS, _PARTNERS = 200, 30  # of a concept
 _POSTINGS, _TITLE_POSTINGS = 250, 100
 _NAMES_IN_RECORD = 0.5  # how much its concepts' names weigh beside a record's own words
 _SIZE_POWER = 0.11  # by which a concept with many records is preferred
-_COUNTED = 100_000  # records in which names and words are counted
+COUNTED = 100_000  # the first records of a catalogue, whose order is random, in which names and words are counted
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """All the records, read once. Each has a row in every matrix."""
+    """All the records, read once. Each has a row in every matrix, but only the `COUNTED` in `named`."""
 
     keys: NDArray[np.int64]
     labels: csr_array
@@ -48,6 +48,8 @@ class Catalogue:
 
 @dataclass(frozen=True)
 class Records:
+    also_stored: ClassVar = ("sizes", "profile_factors", "by_profile_term", "followers")
+
     keys: NDArray[np.int64]
     labels: csr_array
     weights: Vector  # of the terms
@@ -84,7 +86,7 @@ class Records:
         together = best_of_product(labels.T.tocsr(), labels, _PARTNERS + 1)
         together.data[together.indices == row_numbers(together)] = 0
         together.eliminate_zeros()
-        counted = rows[:: 1 + len(rows) // _COUNTED]
+        counted = rows[rows < catalogue.named.shape[0]]
         named, right = catalogue.named[counted], catalogue.labels[counted]
         mentions = [ones(named), ones(with_values(named, named.data - 1))]
         in_text = ones(catalogue.counts[counted][:, : thesaurus.words.shape[1]])
@@ -111,8 +113,7 @@ class Records:
 
     @cached_property
     def profile_factors(self) -> Vector:
-        """What makes each profile of length one, and then prefers the commoner concepts."""
-        return ((self.sizes + 1) ** _SIZE_POWER / (lengths(self.profiles) + 1e-9)).astype(np.float32)
+        return profile_factors(self.profiles, self.sizes)
 
     @cached_property
     def by_profile_term(self) -> csr_array:
@@ -134,6 +135,11 @@ class Records:
         """How often a word of a concept's name is also in the text."""
         _, in_names, both = self.word_uses
         return (both + 1) / (in_names + 2)
+
+
+def profile_factors(profiles: csr_array, sizes: Vector) -> Vector:
+    """What makes each profile of length one, and then prefers the commoner concepts."""
+    return ((sizes + 1) ** _SIZE_POWER / (lengths(profiles) + 1e-9)).astype(np.float32)
 
 
 def described(texts: csr_array, labels: csr_array, thesaurus: Thesaurus) -> csr_array:

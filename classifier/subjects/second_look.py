@@ -14,7 +14,7 @@ def second_look(query: Query, pairs: Pairs, chances: Vector) -> Signs:
     """`chances` are those that the first look gave."""
     records, thesaurus, concepts = query.neighbours.records, query.thesaurus, pairs.concepts
     lookup = Lookup(query.terms)
-    which, terms, ours, theirs = lookup.shared(pairs, records.profiles)
+    which, terms, ours, theirs = lookup.shared(pairs, query.neighbours.profiles_of(concepts))
     titles, factors = Lookup(query.titles), records.profile_factors[concepts]
     telling = theirs / (records.term_totals[terms] + theirs + 0.3)
     leaders = pairs.table(chances, _LEADERS)

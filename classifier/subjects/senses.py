@@ -29,12 +29,12 @@ _AT_ONCE = 16  # texts, whose likeness to every name is held in memory
 @dataclass(frozen=True)
 class Senses:
     terms: NDArray[np.int32]  # the row of each term, or -1
-    of_terms: NDArray[np.float16]
-    of_names: NDArray[np.float16]
+    of_terms: Vectors  # in half precision in a file before version 4, like the next
+    of_names: Vectors
 
     @classmethod
     def none(cls) -> Self:
-        nothing = np.zeros((0, 0), np.float16)
+        nothing = np.zeros((0, 0), np.float32)
         return cls(np.zeros(0, np.int32), nothing, nothing)
 
     @classmethod
@@ -53,9 +53,9 @@ class Senses:
         # Each kind's mean is what all of it shares, such as its language.
         words, names = unit(words - words.mean(axis=0)), names - names.mean(axis=0)
         axes = np.linalg.eigh(names.T @ names)[1][:, -_DIMENSIONS:]
-        terms, of_names = np.full(len(uses), -1, np.int32), np.zeros((len(concepts), axes.shape[1]), np.float16)
+        terms, of_names = np.full(len(uses), -1, np.int32), np.zeros((len(concepts), axes.shape[1]), np.float32)
         terms[kept], of_names[named] = np.arange(len(kept)), unit(names @ axes)
-        return cls(terms, (words @ axes).astype(np.float16), of_names)
+        return cls(terms, (words @ axes).astype(np.float32), of_names)
 
     @property
     def known(self) -> bool:
@@ -75,18 +75,20 @@ class Senses:
 
     @cached_property
     def _of_terms(self) -> Vectors:
-        return self.of_terms.astype(np.float32)
+        return self.of_terms.astype(np.float32, copy=False)
 
     @cached_property
     def _of_names(self) -> Vectors:
-        return self.of_names.astype(np.float32)
+        return self.of_names.astype(np.float32, copy=False)
 
 
 def _as_written(vocabulary: Vocabulary, by_syllables: bool) -> dict[int, str]:
     """For each word its shortest spelling, since an encoder knows no stems. Of syllables, their pairs too."""
-    spellings = sorted(vocabulary.spellings, key=lambda token: (-len(token), token.islower(), token))
-    written = {vocabulary.spellings[token]: token for token in spellings}
+    numbers = dict(zip(vocabulary.spellings.tokens, vocabulary.spellings.numbers.tolist(), strict=True))
+    spellings = sorted(numbers, key=lambda token: (-len(token), token.islower(), token))
+    written = {numbers[token]: token for token in spellings}
     if by_syllables:
+        words = list(vocabulary.words)
         for term, pair in enumerate(vocabulary.pairs.tolist(), len(vocabulary.words)):
-            written[term] = f"{vocabulary.words[pair >> 32]} {vocabulary.words[pair & 0xFFFFFFFF]}"
+            written[term] = f"{words[pair >> 32]} {words[pair & 0xFFFFFFFF]}"
     return written

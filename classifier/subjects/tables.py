@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array
 
 from classifier.sparse import (
     keep_largest,
@@ -27,11 +27,21 @@ Signs = dict[str, Vector]  # kinds of evidence, each with a value for every pair
 
 def best_of_product(left: csr_array, right: csr_array, count: int) -> csr_array:
     """Each row's `count` largest values, largest first. The whole product is never held."""
-    from sparse_dot_topn import sp_matmul_topn
+    # Its public function copies all the indices of `right` at every call, which takes longer than a batch's product.
+    from sparse_dot_topn.lib._sparse_dot_topn_core import sp_matmul_topn_sorted
 
+    shape = left.shape[0], right.shape[1]
     if not (left.nnz and right.nnz):
-        return csr_array((left.shape[0], right.shape[1]), dtype=np.float32)
-    return csr_array(sp_matmul_topn(csr_matrix(left), csr_matrix(right), count, threshold=0.0, sort=True))
+        return csr_array(shape, dtype=np.float32)
+    if left.shape[1] != right.shape[0]:
+        raise ValueError(f"Matrices of the shapes {left.shape} and {right.shape} have no product.")
+    parts = {
+        f"{side}_{part}": np.ascontiguousarray(getattr(matrix, part), kind)
+        for side, matrix in (("A", left), ("B", right))
+        for part, kind in (("data", np.float32), ("indptr", np.int32), ("indices", np.int32))
+    }
+    limits = {"top_n": min(count, shape[1]), "threshold": 0.0, "density": 1.0}
+    return csr_array(sp_matmul_topn_sorted(nrows=shape[0], ncols=shape[1], **limits, **parts), shape)
 
 
 def postings(rows: csr_array, longest: int) -> csr_array:
@@ -175,9 +185,11 @@ class Lookup:
     def at(self, rows: Places, columns: NDArray[Any]) -> Vector:
         return self._values.take(rows * self._width + self._slot.take(columns))
 
-    def shared(self, pairs: Pairs, concepts: csr_array) -> tuple[Places, NDArray[np.int32], Vector, Vector]:
-        """For each column that a pair's two rows both have: the pair, the column, the text's value, the concept's."""
-        theirs = concepts[pairs.concepts]
+    def shared(self, pairs: Pairs, theirs: csr_array) -> tuple[Places, NDArray[np.int32], Vector, Vector]:
+        """For each column that a pair's two rows both have: the pair, the column, the text's value, the concept's.
+
+        `theirs` has the concept's row for each pair.
+        """
         slots = self._slot.take(theirs.indices)
         slots += (pairs.rows * self._width).astype(np.int32).repeat(steps(theirs.indptr))
         ours = self._values.take(slots)
@@ -186,5 +198,5 @@ class Lookup:
         return which, theirs.indices.take(both), ours.take(both), theirs.data.take(both)
 
     def products(self, pairs: Pairs, concepts: csr_array) -> Vector:
-        which, _, ours, theirs = self.shared(pairs, concepts)
+        which, _, ours, theirs = self.shared(pairs, concepts[pairs.concepts])
         return pairs.sums(which, ours * theirs)

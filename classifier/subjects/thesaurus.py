@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,8 @@ def names_as_texts(concepts: Sequence[Concept]) -> tuple[list[Text], NDArray[np.
 
 @dataclass(frozen=True)
 class Thesaurus:
+    also_stored: ClassVar = ("words", "by_word", "piece_weights", "pieces", "by_piece", "links")
+
     names: Names
     terms: csr_array  # (concepts, terms): of their names, synonyms and seed words, weighted
     wordings: csr_array  # (names, words), weighted, in the order of `names_as_texts`

@@ -87,7 +87,6 @@ class LinearFolds:
         )
         if self.guesser:
             machines.bias[:] += self.guesser.head_start * rarity(labels.sum(axis=0))
-        machines.round_off()
         return machines
 
     def _first_fit(self, training: Rows, held_out: Rows) -> Machines:

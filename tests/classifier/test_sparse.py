@@ -1,18 +1,23 @@
+from unittest.mock import patch
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.sparse import csr_array
 
+from classifier import sparse
 from classifier.sparse import keep_largest, product, row_sums, stack
 
 MATRICES = arrays(np.float32, st.tuples(st.integers(1, 6), st.integers(1, 8)), elements=st.integers(-2, 5))
 
 
 @settings(derandomize=True, deadline=None)
-@given(MATRICES, st.integers(1, 4))
-def test_each_row_keeps_its_largest_positive_values_in_order(dense, count):
-    kept = keep_largest(csr_array(dense), count)
+@given(MATRICES, st.integers(1, 4), st.sampled_from([2, 10, 1000]))
+def test_each_row_keeps_its_largest_positive_values_in_order(dense, count, at_once):
+    with patch.object(sparse, "_SORTED_AT_ONCE", at_once):
+        kept = keep_largest(csr_array(dense), count)
+    assert kept.shape == dense.shape
     for row, (start, end) in zip(dense, zip(kept.indptr, kept.indptr[1:], strict=False), strict=True):
         assert kept.data[start:end].tolist() == sorted(row[row > 0], reverse=True)[:count]
         assert row[kept.indices[start:end]].tolist() == kept.data[start:end].tolist()

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 
 from classifier.examples import Text
 from classifier.features.tokens import END, Tokeniser, batches
-from classifier.features.vocabulary import MOST_PAIRS, MOST_WORDS, Vocabulary
+from classifier.features.vocabulary import MOST_PAIRS, MOST_WORDS, Spellings, Vocabulary
+from classifier.features.word_list import WordList
 from classifier.languages import analyser_for
 
 TEXTS = st.lists(st.builds(Text, *[st.text("abİı' ,.\n\x00\xa0–“é图\ud800", max_size=30)] * 2), min_size=1, max_size=5)
 
 
 def terms(vocabulary, matrix, row):
-    words = vocabulary.words
+    words = list(vocabulary.words)
     names = words + [f"{words[pair >> 32]}+{words[pair & 0xFFFFFFFF]}" for pair in vocabulary.pairs.tolist()]
     return {names[column]: value for column, value in enumerate(matrix.toarray()[row]) if value}
 
@@ -67,7 +68,7 @@ def test_the_last_term_of_the_largest_vocabulary_is_counted_in_the_last_text_of_
     words = [" ", *(f"w{number}" for number in range(MOST_WORDS))]
     pairs = np.full(MOST_PAIRS, 1 << 32 | 1, np.uint64)
     pairs[-1] = 2 << 32 | MOST_WORDS
-    vocabulary = Vocabulary("vi", words, pairs, {})
+    vocabulary = Vocabulary("vi", WordList.of(words), pairs, Spellings.of({}))
     batch = next(batches([Text("", f"w1 {words[-1]}")] * 100_000))
     matrix = vocabulary.count(vocabulary.tokeniser.stream(batch))
     assert matrix[[-1]].indices.tolist() == [2, MOST_WORDS, vocabulary.size - 1]

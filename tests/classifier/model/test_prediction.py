@@ -5,7 +5,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -120,11 +119,6 @@ def test_a_loaded_model_answers_as_the_saved_one_did(model, file):
     assert loaded.explain(texts, [[1], [2], []]) == model.explain(texts, [[1], [2], []])
     assert loaded.held_out.evaluation() == model.held_out.evaluation()
     assert find_policy(loaded.held_out, 0.9) == find_policy(model.held_out, 0.9)
-
-
-def test_weights_are_saved_in_half_precision_and_come_back_the_same(model, file):
-    assert np.load(io.BytesIO(file))["scorer/weights"].dtype == np.float16
-    assert np.array_equal(load_model(io.BytesIO(file)).linear.machines.weights, model.linear.machines.weights)
 
 
 def test_a_newer_format_is_refused(file, monkeypatch):
