@@ -55,7 +55,7 @@ def _array(archive: ZipFile, entry: ZipInfo, mapped: memoryview | None) -> NDArr
             return npy.read_array(member, allow_pickle=False)
         content = mapped[start : start + entry.file_size]
         if zlib.crc32(content) != entry.CRC:
-            raise BadZipFile(f"Bad checksum of {entry.filename}")
+            raise BadZipFile(entry.filename)
         npy.read_magic(member)
         shape, by_column, kind = npy.read_array_header_1_0(member)
         return np.frombuffer(content, kind, offset=member.tell()).reshape(shape, order="F" if by_column else "C")
