@@ -37,7 +37,6 @@ def _lists(start: str) -> dict[str, str]:
 
 
 _WITH_ACCOUNT = {
-    "Dashboard": "/admin/",
     **{f"Admin {name}": address for name, address in _lists(_LIST).items()},
     "Document": f"{_LIST}{{document}}/",
     "Whole book": f"{_LIST}{{book}}/",
@@ -78,6 +77,7 @@ PAGES = {
     "reader": _WITH_ACCOUNT,
     "staff": {
         **_WITH_ACCOUNT,
+        "Dashboard": "/admin/",
         "List in review": f"{_LIST}?status=review&page={{near_page}}",
         "List of one access": f"{_LIST}?access=staff&page={{near_page}}",
         "List under embargo": f"{_LIST}?embargoed=true",

@@ -22,7 +22,7 @@ from classifier.subjects.tables import Places, Vector
 
 LONGEST, _LONGEST_REORDERED = 8, 4  # words
 _MOST_MEANINGS = 20  # concepts that one phrase may stand for; more tell nothing
-_FILTER_BITS = np.uint64(23)
+_SLOTS_A_NAME, _MOST_FILTER_BITS = 64, 23
 _PARTS = 8  # of a text, to see whether a name runs through all of it
 # What tells two concepts of one name apart, as in "Mercury (planet)". Texts do not repeat it.
 _QUALIFIER = re.compile(r"\s*[(<\[].*", re.DOTALL)
@@ -152,8 +152,8 @@ class Names:
     @cached_property
     def _filter(self) -> NDArray[np.bool_]:
         """Spares searching for nearly all the runs of words that are no name."""
-        known = np.zeros(1 << int(_FILTER_BITS), bool)
-        known[_slots(self.keys)] = True
+        known = np.zeros(1 << min((_SLOTS_A_NAME * len(self.keys) + 1).bit_length(), _MOST_FILTER_BITS), bool)
+        known[_slots(self.keys, known)] = True
         return known
 
     def _spans(self, words: NDArray[Any], places: Places, ordered: bool) -> Iterator[tuple[Places, Places, Hashes]]:
@@ -164,7 +164,7 @@ class Names:
             if size > 1:
                 keys = (keys[:-1] * SCATTER if ordered else keys[:-1]) + own[size - 1 :]
             if ordered or size > 1:
-                starts = self._filter.take(_slots(keys)).nonzero()[0]
+                starts = self._filter.take(_slots(keys, self._filter)).nonzero()[0]
                 yield places[starts], places[starts + size - 1], keys[starts]
 
 
@@ -244,5 +244,5 @@ def _in_order(words: NDArray[Any], starts: Places, sizes: Places) -> Hashes:
     return keys
 
 
-def _slots(keys: Hashes) -> NDArray[np.int64]:
-    return (keys >> (np.uint64(64) - _FILTER_BITS)).view(np.int64)
+def _slots(keys: Hashes, table: NDArray[np.bool_]) -> NDArray[np.int64]:
+    return (keys >> np.uint64(65 - len(table).bit_length())).view(np.int64)
