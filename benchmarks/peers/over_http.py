@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -63,9 +64,15 @@ def rows(annif: Result, python: Path, work: Path, every: int) -> Iterator[str]:
                     work_name = f"`classify/`{name}, {size} a request, documents a second"
                     yield _row(work_name, _request_rate(classify, test, size), peer, "Annif's server")
 
+        unseen = served.write_records(work / "unseen.jsonl", ({**record, "topics": []} for record in test))
+        for options in ([], ["--no-explain"]):
+            took = served.seconds(partial(service.run, "classify", unseen, "--json", *options))
+            work_name = f"`{' '.join(['classmark classify', *options])}`, with its start, documents a second"
+            yield _row(work_name, len(test) / took, annif.wall_rate, "Annif svc, already loaded")
+
         (work / "one.txt").write_text(test[0]["text"])
         for arguments in (["--help"], ["classify", work / "one.txt"]):
-            took = sorted(served.seconds(lambda: service.run(*arguments)) for _ in range(3))[1]  # noqa: B023
+            took = sorted(served.seconds(partial(service.run, *arguments)) for _ in range(3))[1]
             yield f"| `classmark {arguments[0]}`, seconds | {took:.2f} | | |"
 
 
