@@ -1,7 +1,8 @@
 """Pruning the rows of old imports, which a catalogue that is imported every night would pile up for ever.
 
-Two kinds stay. The row that created a document says where it came from, and one that was undone is part of its history.
-Of the others only the documents' ids stay, packed, since a mended file is paired with them.
+Three kinds stay. The row that created a document says where it came from, and one that was undone is part of its
+history. One that put it in the bin tells a later harvest that no librarian did. Of the others only the documents' ids
+stay, packed, since a mended file is paired with them.
 """
 
 import zlib
@@ -62,7 +63,7 @@ def _pack(imported: Import, first: int) -> None:
     if imported.dry_run:
         rows.delete()
     elif imported.rows_read > 1:  # a purge finds an import that is named after its one document by that row
-        rows.filter(undone="").exclude(effect=Outcome.CREATED).delete()
+        rows.filter(undone="").exclude(effect__in=[Outcome.CREATED, Outcome.DELETED]).delete()
     else:
         rows.filter(document_id=None).delete()
 

@@ -8,10 +8,12 @@ from django.utils import timezone
 
 from library.machine.broker import Queue
 from library.models import Document, Import, Publication, Repository
-from library.services.base import jobs
+from library.services import pruning
+from library.services.base import jobs, retention
 from library.services.base.errors import LibraryError
 from library.services.documents import bin
 from library.services.harvesting import client, offering, portions, repositories
+from library.services.intake import imports
 from tests.importing import catalogue, run_import, work
 from tests.publishing import publish, turn_catalogue
 from tests.remote_repository import entry, page, response, serving
@@ -50,6 +52,22 @@ def test_a_harvest_leaves_in_the_bin_what_a_librarian_put_there(remote, api):
     bin.trash(Document.objects.all())
     assert harvested(entry(1, "Heavy rain"), entry(2, "Snow")) == []
     assert Import.objects.latest("id").rows.first().message == "A librarian put it in the bin, where it stays."
+
+
+def test_a_record_that_returns_after_its_deletion_was_pruned_leaves_the_bin(remote, api, monkeypatch):
+    api.post("/api/v1/repositories/", {"url": remote.url})
+    for records in ([entry(1, "Rain"), entry(2, "Snow")], [entry(1, "Rain"), entry(2)]):
+        remote.pages[""] = page(*records)
+        turn(due=True)
+    imports.finish_imports()
+    with monkeypatch.context() as later:
+        later.setattr(retention, "DAYS", -1)
+        while pruning.prune_next():
+            pass
+    assert (catalogue("title"), Import.objects.filter(pruned=True).count()) == (["Rain"], 2)
+    remote.pages[""] = page(entry(2, "Snow"))
+    turn(due=True)
+    assert catalogue("title") == ["Rain", "Snow"]
 
 
 def test_later_harvests_take_changes_deletions_and_returns(remote, api):
