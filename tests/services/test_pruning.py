@@ -8,6 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from library.formats.record import Attachment
+from library.machine.broker import Queue
 from library.models import (
     Backup,
     BulkEdit,
@@ -115,6 +116,16 @@ def test_the_only_copy_of_failed_rows_stays_until_somebody_deletes_it(admin_clie
     admin_client.post(f"/admin/imports/{kept.pk}/", {"action": "delete_file"})
     assert (originals.discard_unused(), Original.objects.count()) == (1, 0)
     assert (originals.discard_unused(), LooseOriginal.objects.count()) == (0, 0)
+
+
+def test_an_import_that_is_filed_only_after_a_long_pause_keeps_the_only_copy_of_its_failed_rows():
+    content = lines(*numbered(2), {"id": "bad", "date": "never"})
+    paused = imports.start(Attachment("a.jsonl", lambda: io.BytesIO(content)), ImportOptions(), None, only_copy=True)
+    jobs.run_next_job(Queue.JOBS)
+    assert Import.objects.filter(read_at__isnull=False, finished_at=None).exists()
+    days_later()
+    finish(paused)
+    assert (originals.discard_unused(), Original.objects.count(), paused.rows.count()) == (0, 1, 3)
 
 
 def test_every_table_that_refers_to_originals_notes_those_it_lets_go():

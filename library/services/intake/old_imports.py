@@ -32,6 +32,7 @@ def prune_next() -> int:
     """One part of one import. Call it once `expire` has nothing left: undoing an import reads later ones' rows too."""
     ended = Import.objects.alias(ended_at=Coalesce("finished_at", "job__finished_at", "created_at"))
     due = ended.filter(pruned=False, expired=True, ended_at__lt=retention.cutoff()).order_by("id")
+    due = due.exclude(read_at__isnull=False, finished_at=None)  # finishing keeps its file only if it finds failed rows
     imported = due.select_for_update(no_key=True, skip_locked=True, of=["self"]).first()
     if imported is None or Job.objects.filter(kind="undo_import", status__in=UNFINISHED).exists():
         return 0
