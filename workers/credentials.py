@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -54,9 +55,8 @@ def _has_role(environ: dict[str, Any], role: Role) -> bool:
     request = WSGIRequest(dict(environ))
     session_key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
-    try:
-        tokens = (way().authenticate(request) for way in (TokenAuthentication, TokenAsPassword))  # type: ignore[arg-type]
-        user, _token = next(filter(None, tokens), None) or (auth.get_user(request), None)
-        return has_role(user, role)
-    except APIException:
-        return False
+    for way in (TokenAuthentication, TokenAsPassword):
+        with suppress(APIException):  # the header may be meant for a proxy, and pages go by the session
+            if found := way().authenticate(request):  # type: ignore[arg-type]
+                return has_role(found[0], role)
+    return has_role(auth.get_user(request), role)

@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import io
 from contextlib import ExitStack
 
@@ -78,3 +79,20 @@ def test_a_made_up_cookie_or_token_gets_nobody_into_the_accounts_threads(admin_c
     real = [lane(HTTP_COOKIE=f"{name}={admin_client.cookies[name].value}"), lane(HTTP_AUTHORIZATION=f"Token {token}")]
     asyncio.run(lanes.STRANGERS.run(connections.close_all))
     assert (made_up, real) == ([lanes.STRANGERS] * 3, [lanes.READING] * 2)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_session_counts_beside_the_password_of_a_proxy(admin_client, monkeypatch):
+    for name in ("STRANGERS", "READING"):
+        monkeypatch.setattr(lanes, name, lanes.Lane(name.lower(), 1))
+    environ = {"PATH_INFO": "/admin/", "REQUEST_METHOD": "GET", "REMOTE_ADDR": "192.0.2.1", "wsgi.input": io.BytesIO()}
+    environ["HTTP_AUTHORIZATION"] = "Basic " + base64.b64encode(b"campus:visitor").decode()
+    name = settings.SESSION_COOKIE_NAME
+    with_session = environ | {"HTTP_COOKIE": f"{name}={admin_client.cookies[name].value}"}
+    found = [
+        (asyncio.run(credentials.lane_for(own)), asyncio.run(credentials.is_librarian(own)))
+        for own in (environ, with_session)
+    ]
+    for lane in (lanes.STRANGERS, lanes.READING):
+        asyncio.run(lane.run(connections.close_all))
+    assert found == [(lanes.STRANGERS, False), (lanes.READING, True)]
