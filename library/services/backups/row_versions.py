@@ -12,6 +12,7 @@ Numbers = NDArray[np.int64]
 
 _PLACE = """
     SELECT system_identifier, pg_relation_filepath(oid), pg_table_size(oid),
+           ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = oid AND attnum > 0 ORDER BY attnum),
            pg_relation_size(oid) / current_setting('block_size')::int
     FROM pg_control_system(), pg_class WHERE oid = %s::regclass
 """
@@ -37,7 +38,7 @@ class RowVersions:
 
     @classmethod
     def read(cls, database: psycopg.Connection[Any], table: str, migrations: list[str]) -> "RowVersions":
-        [(server, file, size, blocks)] = database.execute(_PLACE, [table])
+        [(server, file, size, columns, blocks)] = database.execute(_PLACE, [table])
         addresses, writers = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
         for first in range(0, blocks, _BLOCKS_AT_ONCE):
             bounds = [f"({block},0)" for block in (first, first + _BLOCKS_AT_ONCE)]
@@ -49,7 +50,8 @@ class RowVersions:
             addresses.append(numbers[order])
             writers.append(np.frombuffer(transactions or b"", ">u4")[order].astype(np.int64))
         # A restored library may repeat another's addresses and transactions, so the server is named too.
-        return cls(table, repr((server, file, migrations)), size, np.concatenate(addresses), np.concatenate(writers))
+        origin = repr((server, file, columns, migrations))  # Django's own migrations may add a column
+        return cls(table, origin, size, np.concatenate(addresses), np.concatenate(writers))
 
     def places_of(self, addresses: Numbers, writers: Numbers) -> Numbers:
         """-1 for a version that the table no longer holds."""
