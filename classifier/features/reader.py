@@ -45,8 +45,14 @@ class Reader:
 
     def saved_words(self) -> dict[str, NDArray[Any]]:
         vocabulary, spellings = self.vocabulary, self.vocabulary.spellings
-        words = {"words": vocabulary.words.data, "spellings": spellings.tokens.data, "spelled": spellings.numbers}
-        return {**words, "pairs": vocabulary.pairs, "pair_table": vocabulary.pair_table, "idf": self.idf}
+        return {
+            "words": vocabulary.words.data,
+            "spellings": spellings.tokens.data,
+            "spelled": spellings.numbers,
+            "pairs": vocabulary.pairs,
+            "pair_table": vocabulary.pair_table,
+            "idf": self.idf,
+        }
 
     def restore_words(self, arrays: Mapping[str, NDArray[Any]], values: Mapping[str, Any]) -> None:
         """A file before version 4 has its words among the `values` of its JSON."""

@@ -30,7 +30,8 @@ def lots_of(keys: NDArray[Any]) -> NDArray[np.uint64]:
 
 def sample(labels: Iterable[tuple[int, Sequence[int]]], most: int, corrected: Collection[int] = ()) -> Sample:
     """`labels` has each document's key and topics. Every topic keeps its first document before any keeps a second."""
-    pairs = np.fromiter(((key, topic) for key, topics in labels for topic in topics), np.dtype((np.int64, 2)))
+    each = ((key, topic) for key, topics in labels for topic in topics)
+    pairs: NDArray[Any] = np.fromiter(each, np.dtype((np.int64, 2)))
     if not len(pairs):
         return Sample(pairs[:, 0], pairs[:, 0])
     keys, topics = pairs[np.lexsort((pairs[:, 0], lots_of(pairs[:, 0])))].T

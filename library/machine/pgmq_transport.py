@@ -40,6 +40,6 @@ class Channel(pgmq.Channel):
 class Transport(pgmq.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **options: Any) -> None:
         """Celery would have it back every two seconds, and read the queue each time, for chores that ours have not."""
         super().drain_events(connection, timeout=None)

@@ -91,7 +91,7 @@ class Census:
 
     def where(self, scheme_id: int = MAIN, **values: Any) -> Mask:
         """The documents that have these values of `Kind`, each one value or a list. The bin only if it is named."""
-        placed = {name: values.pop(name) for name in ("filing", "reason") if name in values}
+        placed: dict[str, Any] = {name: values.pop(name) for name in ("filing", "reason") if name in values}
         found = self._having(MAIN, {"status": _LISTED} | values)
         return found & self._having(scheme_id, placed) if placed else found
 

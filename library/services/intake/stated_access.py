@@ -26,7 +26,7 @@ def default_for(imported: Import | None) -> ForArrivals:
 
 def for_new(record: Record, default: ForArrivals) -> dict[str, Any]:
     """The stricter of what the record says and what was chosen for its import."""
-    both = (record, default.chosen)
+    both: list[Record | Stated] = [record, default.chosen]
     return {
         "access": min((one.access for one in both if one.access), key=LEVELS.index, default=default.usual),
         "embargo_until": max(filter(None, map(_day_of, both)), default=None),

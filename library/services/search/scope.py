@@ -5,7 +5,7 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
-from library.models import Document, Status
+from library.models import MAIN, Document, Status
 from library.services.base.id_arrays import ids_of
 from library.services.documents.census import Census, Mask, current
 from library.services.documents.visibility import Visibility
@@ -31,7 +31,7 @@ class Scope:
     @cached_property
     def seen(self) -> Mask:
         """All the documents that they may see."""
-        return self.census.where(**{"status": Status.values} | self.visible.values)
+        return self.census.where(MAIN, **{"status": Status.values} | self.visible.values)
 
     @cached_property
     def mask(self) -> Mask:

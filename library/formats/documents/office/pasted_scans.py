@@ -17,6 +17,8 @@ from library.formats.documents.reading import Content, Reading
 if TYPE_CHECKING:
     from PIL import Image
 
+    from library.formats.documents.ocr import Page
+
 _LONGEST_CAPTIONS = 1200  # characters. With no more typed than this, the pictures may be all that there is to read
 _LETTERS_OF_A_FIGURE, _LETTERS_OF_A_PAGE = 120, 600
 _NARROWEST = 600  # dots; print that is smaller cannot be read
@@ -32,7 +34,8 @@ def named_in(element: xml.Element, related: Mapping[str, str]) -> list[str]:
 def added_to(typed: Content, names: Iterable[str], package: Package, reading: Reading) -> Content:
     """The text of the pictures that show a page of print follows the typed text."""
     is_brief = len(typed.text) < _LONGEST_CAPTIONS
-    scanner, pages = None, []
+    scanner = None
+    pages: list[Page] = []
     for picture in _printed(filter(package.__contains__, dict.fromkeys(names)), package, reading, is_brief):
         from library.formats.documents.ocr import Scanner
 
@@ -54,7 +57,7 @@ def _printed(names: Iterable[str], package: Package, reading: Reading, is_brief:
 
         # A drawing, or a picture that is damaged, is nothing that the text depends on.
         with suppress(OSError, SyntaxError, ValueError, zipfile.BadZipFile, zlib.error):
-            picture = Image.open(io.BytesIO(package.picture(name)), formats=image.FORMATS)
+            picture: Image.Image = Image.open(io.BytesIO(package.picture(name)), formats=image.FORMATS)
             is_sheet = 1.2 < picture.height / picture.width < 1.7
             if picture.width < _NARROWEST or not (is_brief or is_sheet):
                 continue
