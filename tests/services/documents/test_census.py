@@ -5,12 +5,14 @@ import numpy as np
 import psycopg
 import pytest
 from django.db import connection, transaction
+from django.db.models.expressions import RawSQL
 
 from library.models import MAIN, Document, DocumentChange, Placement, Status, Topic
 from library.services.documents import census, census_changes
 from library.services.search.facets import topic_counts
 from library.services.topics import schemes
 from tests.samples import record, take
+from tests.service import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -85,6 +87,9 @@ def test_only_a_process_that_missed_pruned_changes_reads_all_again(monkeypatch):
     assert having(access="staff") == []
     earlier, _ids = census_changes.since(None)
     Document.objects.filter(pk=one).update(access="staff")
+    # An older transaction in any database of the server, such as another test's, holds the changes back.
+    oldest = RawSQL("pg_snapshot_xmin(pg_current_snapshot())::text::bigint", [])
+    wait_for(lambda: not DocumentChange.objects.filter(transaction__gte=oldest).exists(), "older transactions")
     later, ids = census_changes.since(earlier)
     assert ids == one.to_bytes(8)
     for _again in range(2):

@@ -175,6 +175,7 @@ def test_a_dry_run_predicts_the_real_one_and_leaves_only_its_report(small_batche
         {"a.jsonl": records, "b.pdf": b"%PDF-1.4 x", "c.txt": "A held file.", "d.txt": "", "e.txt": "New."}
     )
 
+    originals.discard_unused()
     before = everything()
     trial = run_import("c.zip", content, dry_run=True)
     originals.discard_unused()

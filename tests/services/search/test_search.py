@@ -131,7 +131,7 @@ def test_a_rare_phrase_of_common_words_opens_few_of_their_documents(monkeypatch,
     early = listed('"old red wine"', needed=3)
     assert (early[:3], early.count_is_exact) == ([right], True)
     ids = np.array(Document.objects.values_list("id", flat=True))
-    assert ids[search_entries.with_pairs(early.clauses[0], ids)].tolist() == [right.pk]
+    assert ids[search_entries.with_pairs(early.clauses[0], ids, len(ids))].tolist() == [right.pk]
 
 
 def test_an_identifier_in_quotes_is_found():
