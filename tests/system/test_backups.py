@@ -102,7 +102,8 @@ def test_a_new_library_backs_itself_up_and_no_kill_costs_a_kept_backup(tmp_path)
 
     [snapshot] = folder.glob("*.snapshot")
     left = {path.name for path in (folder / "shared").rglob("*") if path.is_file()}
-    assert left == {"lock", *archive.manifest_of(snapshot).copies}
+    manifest = archive.manifest_of(snapshot)
+    assert left == {"lock", *manifest.copies, *manifest.lists_of_contents}
     with Service() as target:
         target.run("restore", folder.rename(tmp_path / "carried off") / snapshot.name)
         target.token = token
