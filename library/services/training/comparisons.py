@@ -18,6 +18,7 @@ from library.services.base.errors import LibraryError
 from library.services.promise import model_versions
 from library.services.trained import concepts, model_basis
 from library.services.training import training_jobs
+from library.services.training.awaiting import await_examples
 from library.services.training.examples import confirmed_examples, note_sampling
 
 DEFAULT_FOLDS = 5
@@ -92,7 +93,7 @@ def run_comparison(run: jobs.Run, comparison: int, scheme_id: int = MAIN) -> dic
     """Results are kept as they come, so cancelling loses only the one in hand, and so does a dead worker."""
     row = Comparison.objects.get(pk=comparison, scheme=scheme_id)
     run.progress(0, _("Reading the confirmed documents"))
-    training_jobs.await_near_duplicates(run, row.language, row.scheme_id)
+    await_examples(run, row.language, row.scheme_id)
     basis = model_basis.present(row.language, row.scheme_id)
     examples = confirmed_examples(row.language, row.scheme_id)
     digest = _digest(examples)

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from classifier.methods import DEFAULT_METHOD, method_class
@@ -15,45 +14,22 @@ from classifier.methods.linear import Linear
 from classifier.training import arrivals
 from classifier.training.given_labels import judged_by
 from classifier.training.trainer import train
-from library.models import (
-    MAIN,
-    Document,
-    Filing,
-    Job,
-    LabelChange,
-    Stage,
-    Work,
-)
-from library.models.placements import placed_in
+from library.models import MAIN, Document, Filing, Job, LabelChange
 from library.services.base import jobs, locks
 from library.services.base.errors import LibraryError
-from library.services.documents import document_counts, near_duplicates
+from library.services.documents import document_counts
 from library.services.promise import model_versions, tightening
 from library.services.topics.schemes import all_schemes
 from library.services.trained import concepts, learned_classes, model_basis, training_material
 from library.services.training import teaching
+from library.services.training.awaiting import await_examples
 from library.services.training.examples import confirmed_examples, note_sampling
 from library.services.training.retraining import contest
-
-# The last batch may be in another worker's hands. If that one has died, training goes on without it.
-_PAUSE, _MOST_PAUSES = 0.1, 300
 
 
 def labelled_languages(scheme_id: int = MAIN) -> list[str]:
     labelled = document_counts.by_language(scheme_id, filing=Filing.CONFIRMED)  # also those not read yet
     return [code for code in sorted(labelled) if Document.objects.confirmed(scheme_id).filter(language=code).exists()]
-
-
-def await_near_duplicates(run: jobs.Run, language: str, scheme_id: int = MAIN) -> None:
-    """Help to flag those among the confirmed. Unflagged, they would straddle the folds and flatter the model."""
-    unflagged = Work.objects.filter(stage=Stage.NEAR_DUPLICATES, document__language=language)
-    waiting = placed_in(unflagged, scheme_id, "document__").filter(Q(its_filing=Filing.CONFIRMED))
-    pauses = 0
-    while pauses < _MOST_PAUSES and waiting.exists():
-        run.progress(0, _("Reading the confirmed documents"))
-        if not near_duplicates.flag_next_batch():
-            pauses += 1
-            time.sleep(_PAUSE)
 
 
 def obstacles(scheme_id: int = MAIN) -> dict[str, str]:
@@ -120,7 +96,7 @@ def run_training(
     method, options = _settings(language, method, options, scheme_id)
     tightening.watch()
     run.progress(0, _("Reading the confirmed documents"))
-    await_near_duplicates(run, language, scheme_id)
+    await_examples(run, language, scheme_id)
     started = time.monotonic()
     LabelChange.objects.filter(scheme=scheme_id, language=language).delete()
     training_material.remember(language, scheme_id)

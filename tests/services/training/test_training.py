@@ -1,6 +1,7 @@
 import random
 from dataclasses import replace
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.storage import default_storage
@@ -14,7 +15,7 @@ from library.services.promise.promise_state import standings
 from library.services.topics.topic_editing import save_topic
 from library.services.topics.topic_tree import current_tree
 from library.services.trained import model_files
-from library.services.training import retraining, training_jobs
+from library.services.training import awaiting, retraining, training_jobs
 from tests.samples import (
     add,
     demo_records,
@@ -163,6 +164,24 @@ def test_old_versions_are_pruned_to_a_few():
         train()
     assert sorted(TrainedModel.objects.exclude(file="").values_list("version", flat=True)) == [3, 4, 5, 6]
     assert not default_storage.exists(first.file)
+
+
+def test_a_training_straight_after_an_import_waits_for_its_documents(monkeypatch):
+    records = demo_records()
+    take(*records[:40])
+    file_everything()
+    take(*records[40:])
+    monkeypatch.setattr(awaiting, "time", SimpleNamespace(sleep=lambda seconds: file_everything()))
+    assert train().documents == len(records)
+
+
+def test_a_training_goes_on_without_a_document_that_nobody_reads(monkeypatch):
+    records = demo_records()
+    take(*records[:-1])
+    file_everything()
+    take(records[-1])
+    monkeypatch.setattr(awaiting, "_MOST_PAUSES", 2)
+    assert train().documents == len(records) - 1
 
 
 def test_near_duplicates_count_once_even_if_training_comes_before_they_are_flagged():
