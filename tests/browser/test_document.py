@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.chromium import assert_accessible
@@ -21,9 +23,9 @@ def test_a_document_is_given_its_language_and_then_corrected(page, demo):
 
     [suggested] = demo.get(f"documents/{key}/").json()["suggestion"]["topics"]
     other = next(record["topics"][0] for record in demo_records("en") if record["topics"] != [suggested])
-    page.get_by_role("button", name=f"Remove {suggested}").press("Enter")
+    page.get_by_role("button", name=re.compile(rf"Remove \d+ {suggested}")).press("Enter")
     page.keyboard.type(f"{other}\n")
-    expect(page.get_by_role("button", name=f"Remove {other}")).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile(rf"Remove \d+ {other}"))).to_be_visible()
     page.keyboard.press("Enter")
     expect(page.get_by_text("The topics were saved.")).to_be_visible()
     document = demo.get(f"documents/{key}/").json()

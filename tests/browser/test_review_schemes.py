@@ -154,7 +154,7 @@ def test_a_class_with_narrower_ones_opens_them(page, demo):
     demo.post("topics/?scheme=dewey", json={"name": "Stars", "parent": parent}).raise_for_status()
     [key] = waiting(demo, "sv", 1)
     open_desk(page, "language=sv&scheme=dewey")
-    page.locator("#scheme-dewey [data-walk]").click()
+    page.locator("#scheme-dewey button[data-walk]").click()
     page.get_by_role("option", name="Stars").click()
     expect(open_scheme(page)).to_have_text("Topics")
     press(page, "Enter")

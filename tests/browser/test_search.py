@@ -20,7 +20,8 @@ def test_a_search_is_narrowed_by_a_facet_and_leads_to_its_document(new_page, dem
     expect(page.get_by_role("status")).to_have_text("1 document")
     page.get_by_role("searchbox").fill('zumrutkoy "kitap ışık"')
     page.keyboard.press("Enter")
-    expect(page.locator(".cm-results p mark")).to_have_text(["Zümrütköy", "kitapları", "IŞIK"])
+    matches = page.get_by_role("list", name="Documents", exact=True)  # the closest others follow in a list of their own
+    expect(matches.locator("p mark")).to_have_text(["Zümrütköy", "kitapları", "IŞIK"])
     expect(page.get_by_role("link", name="Remove this filter")).to_contain_text("Turkish")
     assert_accessible(page)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
