@@ -94,6 +94,9 @@ class Source:
 @contextmanager
 def opened(manifest: archive.Manifest) -> Iterator[Source]:
     """Read the library on a second, read-only connection, which leaves Django's free to record progress."""
+    from library.services.search import search_segments  # numpy, which most commands do without
+
+    search_segments.drop_purged()  # a worker would do it within seconds, but a backup keeps what it finds
     parameters: dict[str, Any] = {**connection.get_connection_params(), "application_name": locks.BACKUP_APPLICATION}
     with psycopg.connect(**parameters) as database:
         database.autocommit, database.read_only = True, True

@@ -5,6 +5,7 @@ merge, and the index is in every backup as the documents are.
 """
 
 import math
+import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,6 +20,7 @@ from classifier.search import postings
 from classifier.search.postings import Found, Mask, Page, Postings
 from classifier.search.senses import Places
 from classifier.search.terms import Span
+from library.machine import lock_waits
 from library.models import Document, bulk
 from library.models.search import SearchPage, SearchSegment, StaleEntry
 from library.services.base import locks
@@ -186,6 +188,18 @@ def merge_next() -> bool:
     return True
 
 
+def drop_purged() -> None:
+    """Rewrite the segments with words of purged documents, or wait for the process that does, unless it is stuck."""
+    seen, since = None, 0.0
+    while _with_purged(index := current()):
+        if index is not seen:
+            seen, since = index, time.monotonic()
+        if not merge_next():
+            if time.monotonic() - since > lock_waits.USUAL_SECONDS:
+                return
+            time.sleep(0.2)
+
+
 def _due(index: Snapshot) -> list[int]:
     """Many segments of one size; or one that holds many stale entries, or any word of a purged document."""
     tiers = defaultdict(list)
@@ -198,10 +212,12 @@ def _due(index: Snapshot) -> list[int]:
         fits = (counts.cumsum() <= postings.MOST_DOCUMENTS) & (sizes.cumsum() <= MOST_POSTINGS)
         if len(own) >= MERGED_AT or not fits.all():
             return keys[fits].tolist()
+    worn = [key for key, bounds in index.bounds.items() if 1 - index.live[bounds].mean() > _STALE_SHARE]
+    return (_with_purged(index) or worn)[:1]
+
+
+def _with_purged(index: Snapshot) -> list[int]:
     stale = index.ids[~index.live]
     held = ids_of(Document.objects.filter(pk__in_array=stale.tolist()))
     purged = np.isin(index.ids, np.setdiff1d(stale, held))
-    for key, bounds in index.bounds.items():
-        if purged[bounds].any() or 1 - index.live[bounds].mean() > _STALE_SHARE:
-            return [key]
-    return []
+    return [key for key, bounds in index.bounds.items() if purged[bounds].any()]

@@ -62,9 +62,9 @@ def test_everything_comes_back(tmp_path):
     last = add(text="Purged.").pk
     bin.trash(Document.objects.filter(pk__in=[last, 1]))
     bin.purge(Document.objects.filter(pk=last))
-    before = everything()
 
     made = back_up(tmp_path / "all.zip")
+    before = everything()  # only now, since a backup first takes purged documents out of the search index
     empty_the_library()
     User.objects.create_superuser("admin")
     restoring.restore(tmp_path / "all.zip")

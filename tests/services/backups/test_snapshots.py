@@ -32,7 +32,6 @@ from library.services.base.errors import LibraryError
 from library.services.documents import bin, editing
 from library.services.files import originals
 from library.services.promise import preferences
-from library.services.search import search_index
 from tests.backups import empty_the_library, everything
 from tests.samples import add, file_everything, record, take, trained_library
 
@@ -195,9 +194,7 @@ def test_no_earlier_version_of_a_purged_record_stays_in_a_piece(shared):
     assert set(re.findall(b"Secretive|Confidential", held())) == {b"Secretive", b"Confidential"}
     bin.trash(Document.objects.filter(title="Confidential"))
     bin.purge(Document.objects.all())
-    while search_index.merge_next():
-        pass
-    next_day()
+    next_day()  # before any worker has tidied the search index
     assert not re.search(b"secretiv|confidenti|its text", held().lower())
 
 
