@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import logging
-import os
 import shutil
 import socket
 import time
@@ -15,6 +14,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import OutputWrapper
 
+from library.machine import cores
 from library.machine.broker import Queue
 from library.machine.home import StartError
 from library.services.accounts.first_account import USERNAME, give_first_password
@@ -38,7 +38,7 @@ def add_workers_option(parser: argparse.ArgumentParser) -> None:
         type=int,
         choices=range(1, 33),
         metavar="N",
-        default=min(_cores(), 4),
+        default=cores.usual_processes(),
         help="processes that file imported documents, and as many that find keywords (default: one a core, up to 4)",
     )
 
@@ -113,7 +113,3 @@ def clean_scratch() -> None:
         with contextlib.suppress(OSError):
             if entry.lstat().st_mtime < time.time() - _SCRATCH_LIFETIME_SECONDS:
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

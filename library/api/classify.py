@@ -8,7 +8,7 @@ from library.api.records import RecordSerializer, SuggestionSerializer
 from library.formats.limits import LimitExceeded
 from library.formats.record import FormatError, Row
 from library.formats.records.values.fields import record_from
-from library.services.trained.classifying import MOST_RANKED, branch_named, classify
+from library.services.trained.classifying import MOST_RANKED, branch_named, classify, read
 
 MAX_RECORDS = 100_000
 
@@ -44,7 +44,8 @@ class ClassifyView(views.APIView):
         asked, scheme = valid(Options, request.query_params.dict()), scheme_of(request)
         branch = branch_named(asked["branch"], scheme)
         rows = [_row(number, item) for number, item in enumerate(records, 1)]
-        return Response(classify(rows, scheme, explain=asked["explain"], limit=asked["limit"], branch=branch))
+        replies = classify(map(read, rows), scheme, explain=asked["explain"], limit=asked["limit"], branch=branch)
+        return Response(replies)
 
 
 def _row(number: int, item: object) -> Row:

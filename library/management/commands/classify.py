@@ -1,15 +1,18 @@
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import orjson
 from django.core.management import CommandError, CommandParser
 
 from library.formats.records.batches import in_batches
+from library.machine.cores import side_by_side
 from library.management.base import LibraryCommand, place_of, rows_of
-from library.models import Kind
+from library.models import Kind, Scheme
 from library.services.documents.scheme_kind import kind_of
 from library.services.topics.schemes import scheme_named
-from library.services.trained.classifying import MOST_RANKED, branch_named, classify
+from library.services.trained.classifying import MOST_RANKED, Read, branch_named, classify, read
 
 BATCH_ROWS = 2000
 BATCH_CHARACTERS = 8_000_000
@@ -31,21 +34,48 @@ class Command(LibraryCommand):
         failed, scheme, limit = 0, scheme_named(options["scheme"]), options["limit"]
         if limit is not None and not 1 <= limit <= MOST_RANKED:
             raise CommandError(f"--limit must be from 1 to {MOST_RANKED:,}.")
-        branch, listed = branch_named(options["branch"], scheme), limit or kind_of(scheme) == Kind.SUBJECTS
-        for rows in in_batches(rows_of(options["paths"]), BATCH_ROWS, BATCH_FILES, BATCH_CHARACTERS):
-            suggestions = classify(rows, scheme, explain=not options["no_explain"], limit=limit, branch=branch)
-            for row, suggestion in zip(rows, suggestions, strict=True):
-                if "error" in suggestion:
-                    failed += 1
-                    self.stderr.write(f"{place_of(row.file, row.number)}: {suggestion['error']}")
-                if options["json"]:
-                    self.print_json(suggestion)
-                elif "error" not in suggestion:
-                    self.stdout.write(_line(suggestion["id"] or place_of(row.file, row.number), suggestion))
-                    for line in _ranking(suggestion) if listed else ():
-                        self.stdout.write(line)
+        asked = _Asked(
+            scheme,
+            explain=not options["no_explain"],
+            limit=limit,
+            branch=branch_named(options["branch"], scheme),
+            as_json=options["json"],
+            listed=bool(limit) or kind_of(scheme) == Kind.SUBJECTS,
+        )
+        batches = in_batches(rows_of(options["paths"]), BATCH_ROWS, BATCH_FILES, BATCH_CHARACTERS)
+        parts = ([(place_of(row.file, row.number), read(row)) for row in rows] for rows in batches)
+        for output, errors in side_by_side(asked.answer, parts):
+            failed += len(errors)
+            for error in errors:
+                self.stderr.write(error)
+            self.stdout.write(output, ending="")
         if failed:
             raise CommandError(f"{failed:,} could not be read.")
+
+
+@dataclass(frozen=True)
+class _Asked:
+    scheme: Scheme
+    explain: bool
+    limit: int | None
+    branch: int | None
+    as_json: bool
+    listed: bool  # with a line for each topic
+
+    def answer(self, rows: list[tuple[str, Read]]) -> tuple[str, list[str]]:
+        """What to print for some rows, each with its place in a file; and the errors."""
+        places, texts = zip(*rows, strict=True)
+        suggestions = classify(texts, self.scheme, explain=self.explain, limit=self.limit, branch=self.branch)
+        lines, errors = [], []
+        for place, suggestion in zip(places, suggestions, strict=True):
+            if "error" in suggestion:
+                errors.append(f"{place}: {suggestion['error']}")
+            if self.as_json:
+                lines.append(orjson.dumps(suggestion).decode())
+            elif "error" not in suggestion:
+                lines.append(_line(suggestion["id"] or place, suggestion))
+                lines += _ranking(suggestion) if self.listed else ()
+        return "\n".join([*lines, ""]), errors
 
 
 def _line(name: str, suggestion: dict[str, Any]) -> str:

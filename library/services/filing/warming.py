@@ -2,9 +2,10 @@
 
 import io
 
+from classifier.examples import Text
 from library.formats.record import Attachment, Record, Row
 from library.models import TrainedModel
-from library.services.trained.classifying import classify
+from library.services.trained.classifying import Read, classify, read
 from library.services.trained.model_files import MOST_LOADED
 
 _SAMPLE = "A few ordinary words, to be read, recognised and scored."
@@ -20,6 +21,7 @@ def warm_up() -> None:
     if (ids := {model.pk for model in models}) == _warmed_for:
         return
     _warmed_for = ids
-    classify([Row("sample", None, record=Record(file=Attachment("sample.txt", lambda: io.BytesIO(_SAMPLE.encode()))))])
+    file = Attachment("sample.txt", lambda: io.BytesIO(_SAMPLE.encode()))
+    classify([read(Row("sample", None, record=Record(file=file)))])
     for model in models:
-        classify([Row("sample", None, record=Record(text=_SAMPLE, language=model.language))], model.scheme)
+        classify([Read(None, Text("", _SAMPLE), model.language)], model.scheme)

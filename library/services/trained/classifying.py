@@ -1,8 +1,8 @@
 """Suggestions for records that are not stored, as the API and the command give them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from classifier.examples import Text
 from library.formats.record import FormatError, Row
@@ -17,8 +17,26 @@ from library.services.trained.suggestions import Suggestion, active_models, rank
 MOST_RANKED = 1000
 
 
+class Read(NamedTuple):
+    """All that classifying needs of a row. Unlike the row, it can be sent to another process."""
+
+    id: str | None
+    text: Text | None
+    language: str = ""  # as the record states it
+    error: str = ""  # why there is no text
+
+
+def read(row: Row) -> Read:
+    try:
+        if row.record is None:
+            raise FormatError(row.error)
+        return Read(_id_of(row), record_text(row.record), row.record.language)
+    except FormatError as error:
+        return Read(_id_of(row), None, error=str(error))
+
+
 def classify(
-    rows: Sequence[Row],
+    rows: Iterable[Read],
     scheme: Scheme | None = None,
     *,
     explain: bool = True,
@@ -31,15 +49,12 @@ def classify(
     texts: dict[int, Text] = {}
     languages, replies = [], []
     for place, row in enumerate(rows):
-        record = row.record
-        reply: dict[str, Any] = {"id": _id_of(row), "scheme": scheme.slug}
-        try:
-            if record is None:
-                raise FormatError(row.error)
-            texts[place] = record_text(record)
-            languages.append(record.language or detector.detect(texts[place]))
-        except FormatError as error:
-            reply |= {**as_json(Suggestion("", "unreadable"), tree), "language": None, "error": str(error)}
+        reply: dict[str, Any] = {"id": row.id, "scheme": scheme.slug}
+        if row.text is None:
+            reply |= {**as_json(Suggestion("", "unreadable"), tree), "language": None, "error": row.error}
+        else:
+            texts[place] = row.text
+            languages.append(row.language or detector.detect(row.text))
         replies.append(reply)
     found = suggest(list(texts.values()), languages, models, tree, limit, explain, branch)
     found = [replace(own, ranking=own.ranking[:limit]) for own in found] if limit else found

@@ -7,7 +7,7 @@ import pytest
 from library.formats.record import Attachment, Record, Row, Subject
 from library.models import Document, Priority, Topic
 from library.services.filing import filing_batches
-from library.services.trained.classifying import classify
+from library.services.trained.classifying import classify, read
 from tests.samples import file_everything, record, take
 
 pytestmark = pytest.mark.django_db
@@ -33,5 +33,5 @@ def test_a_long_record_does_not_keep_uploads_waiting(monkeypatch):
 
 def test_a_file_that_cannot_be_opened_fails_alone_when_classified(tmp_path):
     gone = Record(file=Attachment("gone.txt", lambda: (tmp_path / "gone.txt").open("rb")))
-    first, second = classify([Row("gone.txt", None, gone), Row("", 1, record())])
+    first, second = classify(map(read, [Row("gone.txt", None, gone), Row("", 1, record())]))
     assert ("cannot be read" in first["error"], "error" in second) == (True, False)
