@@ -1,5 +1,6 @@
 """The list of documents: searched, counted and paged as in the admin."""
 
+from datetime import UTC
 from typing import Any
 
 from django_filters.utils import translate_validation
@@ -11,6 +12,7 @@ from rest_framework.response import Response
 from library.api.document_serializers import DocumentSerializer
 from library.api.pages import Pages
 from library.models import MAIN, Document
+from library.services.documents import change_times
 from library.services.search.document_filters import DocumentFilter
 from library.services.search.facets import Facets
 from library.services.search.listing import Listing, rows_needed
@@ -52,6 +54,7 @@ class DocumentPages(Pages):
         if not chosen.is_valid():
             raise translate_validation(chosen.errors)
         with_facets = serializers.BooleanField().run_validation(request.query_params.get("facets") or False)
+        settled = change_times.settled_until() if chosen.form.cleaned_data["changed_since"] else None
         listing = Listing(
             chosen, rows_needed(request.query_params.get("page"), self.get_page_size(request) or 1), may_be_loose=True
         )
@@ -64,6 +67,8 @@ class DocumentPages(Pages):
         reply = self.get_paginated_response(FoundSerializer(documents, many=True, context=context).data)
         reply.data["count_is_exact"] = listing.count_is_exact
         reply.data["did_you_mean"] = listing.corrected() or None
+        if settled:  # with Z, since the plus of another zone would have to be escaped in an address
+            reply.data["next_changed_since"] = f"{settled.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
         if with_facets:
             reply.data["facets"] = _as_json(listing.facets(), chosen.form.cleaned_data["language"])
         return reply
@@ -73,6 +78,11 @@ class DocumentPages(Pages):
         whole["properties"] |= {
             "count_is_exact": {"type": "boolean", "description": "If not, `count` is a lower bound."},
             "did_you_mean": {"type": "string", "nullable": True, "description": "`q`, with its spelling put right."},
+            "next_changed_since": {
+                "type": "string",
+                "format": "date-time",
+                "description": "With `changed_since`: give the first page's value next time, and miss no change.",
+            },
             "facets": {
                 "type": "object",
                 "description": "With `facets=true`: counts by topic, language, year, status, author, type and keyword. "

@@ -1,7 +1,9 @@
+import psycopg
 import pytest
+from django.db import connection
 
 from library.models import Work
-from tests.samples import file_everything, record, take
+from tests.samples import add, file_everything, record, take
 
 
 def test_a_search_gives_snippets_counts_and_facets(api):
@@ -51,3 +53,20 @@ def test_the_best_matches_are_marked_where_they_are_loose(api):
     assert (reply["count"], reply["did_you_mean"]) == (0, "solar panel")
     assert api.get("/api/v1/documents/", {"match": "some"}).status_code == 400
     assert api.get("/api/v1/documents/", {"changed_since": "lately"}).status_code == 400
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_program_that_follows_changes_gets_one_that_was_being_saved_when_it_last_asked(api):
+    def changed(since):
+        reply = api.get(f"/api/v1/documents/?changed_since={since}").json()
+        return [one["title"] for one in reply["results"]], reply["next_changed_since"]
+
+    slow = add(title="Slow", text="One text.")
+    with psycopg.connect(**connection.get_connection_params()) as other:
+        other.execute("UPDATE library_document SET title = 'Saved at last' WHERE id = %s", [slow.pk])
+        add(title="Quick", text="Another text.")
+        titles, since = changed("2020-01-01")
+        assert titles == ["Quick", "Slow"]
+    titles, since = changed(since)
+    assert titles == ["Quick", "Saved at last"]
+    assert changed(since)[0] == []
