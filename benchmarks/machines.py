@@ -4,8 +4,8 @@
 
 A machine is a `worker` command for every queue, with a data folder of its own, beside PostgreSQL, Redis and S3. There
 is one import of `tib` records for each machine, and single documents arrive meanwhile. Half of the records bring a
-class, which may be a new topic. Rates would only show how many cores this computer has, so PostgreSQL is asked many
-times a second which connections wait for a lock, and in what statement.
+class, which is a new topic unless the library was given the classes first. Rates would only show how many cores this
+computer has, so PostgreSQL is asked many times a second which connections wait for a lock, and in what statement.
 """
 
 import argparse
@@ -58,7 +58,7 @@ def start_library(stack: ExitStack, address: str, machines: int) -> tuple[Servic
     return web, workers
 
 
-def measure(address: str, machines: int, size: int) -> list[object]:
+def measure(address: str, machines: int, size: int, classes: str) -> list[object]:
     records = [
         {name: own[name] for name in ("id", "title", "text", "language")}
         | ({"topics": [f"Class {own['ddc'][0][:3]}"]} if number % 4 < 2 and own.get("ddc") else {})
@@ -67,6 +67,9 @@ def measure(address: str, machines: int, size: int) -> list[object]:
     with ExitStack() as stack:
         web, workers = start_library(stack, address, machines)
         web.patch("settings/", json={"retrain_automatically": False}).raise_for_status()
+        if classes == "known":
+            for name in sorted({name for record in records for name in record.get("topics", ())}):
+                web.post("topics/", json={"name": name}).raise_for_status()
         web.sql(_NOTE_CLAIMS)
         for number in range(machines):
             web.post("imports/", json=records[:size][number::machines]).raise_for_status()
@@ -86,7 +89,8 @@ def measure(address: str, machines: int, size: int) -> list[object]:
             print(f"{samples} of {busy} waited for {cause}", file=sys.stderr)
         shares = [sum(map(int, re.findall(r"filing worker\D*(\d+) document", own.output))) for own in workers]
         repeated = ", ".join(f"{stage} {again}" for stage, again in web.sql(_REPEATED))
-        return [machines, shares, repeated, faults.filed_twice(web), f"{busy:,}", percent(waits.total() / busy, 2)]
+        waiting = percent(waits.total() / busy, 2)
+        return [machines, classes, shares, repeated, faults.filed_twice(web), f"{busy:,}", waiting]
 
 
 def main() -> None:
@@ -94,9 +98,13 @@ def main() -> None:
     parser.add_argument("--machines", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--records", type=int, default=6000, help="up to 9,000")
     options = parser.parse_args()
-    columns = ["Machines", "Filed by each", "Taken again", "Filed twice", "Samples at work", "% waiting for a lock"]
+    columns = ["Machines", "Classes", "Filed by each", "Taken again", "Filed twice", "Samples", "% waiting for a lock"]
     with servers.system_postgres() as new_database:
-        rows = (measure(new_database(f"of{count}"), count, options.records) for count in options.machines)
+        rows = (
+            measure(new_database(f"{classes}{machines}"), machines, options.records, classes)
+            for machines in options.machines
+            for classes in ("known", "new")
+        )
         print_table(f"{options.records:,} records", columns, rows)
 
 

@@ -24,7 +24,8 @@ class Blanks:
         ids = chance.sample(range(1, self._size), 2000)
         filed = [row for row in sorted(sql(_SAMPLE, [ids])) if len(row[5]) == 2 and all(row[5])]
         self._rows = [row for row in filed if len(_words(row[2])) > 1]
-        self._books = [key for (key,) in sql("SELECT id FROM library_document WHERE size > 100000 ORDER BY id")]
+        books = "SELECT id FROM library_document WHERE size > 100000 AND access = 'public' AND status = 'archived'"
+        self._books = sorted(key for (key,) in sql(books))
         self._imports = [key for (key,) in sql("SELECT id FROM library_import WHERE created > 1000 ORDER BY id")]
         keywords = "SELECT texts[1] FROM library_keywords WHERE texts <> '{}' ORDER BY document_id LIMIT 2000"
         self._keywords = [text for (text,) in sql(keywords)]

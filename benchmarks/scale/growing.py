@@ -35,6 +35,10 @@ def grow(library: Library, records: Recombined, size: int, keywords_every: int) 
             library.finish(library.post("models/", json={"scheme": scheme}).json()["id"])
     if not library.sql("SELECT 1 FROM library_document WHERE size > 100000 LIMIT 1"):
         take_in(library, books(), 1)
+    # Readers see a book only once it is filed.
+    for (book,) in library.sql("SELECT id FROM library_document WHERE size > 100000 AND status = 'review'"):
+        best = library.get(f"documents/{book}/").json()["suggestion"]["ranking"][0]["uri"]
+        library.patch(f"documents/{book}/", json={"topics": [best]}).raise_for_status()
     while (held := library.size()) < size:
         count = min(size - held, PORTION)
         cost = take_in(library, records.take(library.next_number(), count), keywords_every)

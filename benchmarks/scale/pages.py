@@ -58,7 +58,7 @@ def page_times(library: Library, rounds: int, only: str, seed: int) -> Iterator[
 
     def rows() -> Iterator[list[str]]:
         for role, pages in PAGES.items():
-            for name in filter(re.compile(only).search, pages):
+            for name in (name for name in pages if re.search(only, f"{name} ({role})")):
                 addresses = [blanks.fill(pages[name]) for _ in range(rounds)]
                 with library.measuring() as cost:
                     own = times[role, name] = list(map(visitors[role].milliseconds, addresses))
