@@ -1,4 +1,4 @@
-"""Reports and bulk edits in a large library.
+"""Bulk edits in a large library.
 
     python -m benchmarks.cataloguing [--size 1000000] [--edited 10000]
 
@@ -8,7 +8,6 @@ of the copies, and a librarian has since reviewed one in fifty of those.
 
 import argparse
 from collections.abc import Iterator
-from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
@@ -59,17 +58,6 @@ def fill(service: Service, size: int) -> None:
     service.sql("VACUUM ANALYZE library_document, library_label")
 
 
-def reports(service: Service) -> Iterator[list[str]]:
-    browser = service.signed_in()
-
-    def show(days: int) -> None:
-        browser.get(f"{service.url}/admin/report/?from={date.today() - timedelta(days=days)}").raise_for_status()
-
-    for days in (30, 365, DAYS):
-        least = min(cost(service, partial(show, days), wait=0) for _ in range(3))
-        yield [f"The report of {days:,} days, CPU s", f"{least:.2f}"]
-
-
 def edits(service: Service, count: int) -> Iterator[list[str]]:
     ids, uploads, edit = list(range(FIRST_ID + 1, FIRST_ID + 1 + count)), [], ""
 
@@ -102,7 +90,7 @@ def main() -> None:
     options = parser.parse_args()
     with Service() as service:
         fill(service, options.size)
-        rows = [*reports(service), *edits(service, options.edited)]
+        rows = list(edits(service, options.edited))
     print_table(f"{options.size:,} records", ["", ""], rows)
 
 

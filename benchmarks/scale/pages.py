@@ -18,6 +18,7 @@ from benchmarks.served import HOURS, percentile_95
 from benchmarks.tables import print_table
 
 CLIENTS, CROWD_SECONDS = 20, 60
+_CHANGE = "UPDATE library_document SET date = CASE date WHEN '2000' THEN '2001' ELSE '2000' END WHERE id = %s"
 _READER = """
 from django.contrib.auth.models import User
 from library.services.accounts import roles, user_accounts
@@ -52,16 +53,25 @@ class Visitor:
 
 
 def page_times(library: Library, rounds: int, only: str, seed: int) -> Iterator[Figure]:
-    """No request is left out as a warming one. "Processor" is the mean that the library's processes used."""
+    """No request is left out as a warming one. "Processor" is the mean that the library's processes used.
+
+    A document changes before each request, as in a library that is in use, so nothing that was counted is still good.
+    """
     blanks, times = Blanks(library.sql, seed), dict[tuple[str, str], list[float]]()
     visitors = {role: Visitor(library, role) for role in PAGES}
+
+    changed = library.value("SELECT min(id) FROM library_document WHERE status = 'archived'")
+
+    def timed(role: str, address: str) -> float:
+        library.sql(_CHANGE, [changed])
+        return visitors[role].milliseconds(address)
 
     def rows() -> Iterator[list[str]]:
         for role, pages in PAGES.items():
             for name in (name for name in pages if re.search(only, f"{name} ({role})")):
                 addresses = [blanks.fill(pages[name]) for _ in range(rounds)]
                 with library.measuring() as cost:
-                    own = times[role, name] = list(map(visitors[role].milliseconds, addresses))
+                    own = times[role, name] = [timed(role, address) for address in addresses]
                 figures = own[0], median(own), percentile_95(own), 1000 * cost.cpu / rounds, os.getloadavg()[0]
                 yield [f"{name} ({role})", *(f"{figure:.0f}" for figure in figures)]
 

@@ -1,15 +1,16 @@
 """Topics' keyword profiles: which keywords are typical of a topic, and which of them go together."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+Shares = NDArray[np.float64]
 
 KEYWORDS = 50
 LINKS = 100
@@ -23,11 +24,11 @@ class Worded(NamedTuple):
     texts: Sequence[str]  # how the document writes each key
 
 
-class Use(NamedTuple):
-    """Of a keyword by some topics. A topic's share is the part of its documents that have the keyword."""
+class Rivals(NamedTuple):
+    """How the other topics use some keys. A topic's share is the part of its documents that have the keyword."""
 
-    shares: Mapping[int, float]
-    complete: bool = True  # if not, the true shares are these or more
+    totals: Callable[[list[str]], Shares]  # for each key, the sum of their shares
+    shares: Callable[[list[str]], csr_array]  # (keys, topics' ids). It costs more, and is asked only for the best
 
 
 @dataclass(frozen=True)
@@ -66,70 +67,25 @@ def owners_of(counts: csr_array, sizes: NDArray[np.floating]) -> tuple[NDArray[n
     return shares.argmax(axis=1), shares.max(axis=1).toarray() / np.maximum(shares.sum(axis=1), 1e-12)
 
 
-def make_profiles(
-    topics: Mapping[int, Sequence[Worded]],
-    elsewhere: Callable[[list[str]], Mapping[str, Use]],
-    under: Mapping[int, Collection[int]] | None = None,
-) -> dict[int, Profile]:
-    """The profiles of some topics, from their documents in one language.
+def make_profile(topic: int, documents: Sequence[Worded], rivals: Rivals) -> Profile:
+    """From a topic's documents in one language. Of topics that use a keyword equally, the lowest id has it."""
+    counts = dict(Counter(chain.from_iterable(dict.fromkeys(one.keys) for one in documents)).most_common(CANDIDATES))
+    if not (keys := list(counts)):
+        return Profile(len(documents), [], [])
+    shares = np.array(list(counts.values())) / len(documents)
+    weights = (shares**2 / (shares + rivals.totals(keys))).round(12)  # so that the order of a sum breaks no tie
+    best = np.argsort(-weights, kind="stable")[:KEYWORDS]
+    keys, shares, weights = [keys[place] for place in best], shares[best], weights[best]
 
-    `elsewhere` is given keys, and says how all the other topics use each. It may answer in part, and more fully when
-    asked again. More use only lowers a weight, so it is asked only about keys that could still be among the best.
-
-    `under` has, for each broader topic, itself and its subtopics. It is compared only with the rest.
-    """
-    under = under or {}
-    counts = {
-        topic: Counter(chain.from_iterable(dict.fromkeys(one.keys) for one in own)) for topic, own in topics.items()
+    others = rivals.shares(keys)
+    highest = others.max(axis=1).toarray()
+    owned = (shares > highest) | ((shares == highest) & (topic < others.sorted_indices().argmax(axis=1)))
+    usual = _usual_forms(documents, set(keys))
+    keywords = {
+        key: ProfileKeyword(usual[key], usual[key], counts[key], float(f"{weight:.4g}"), exclusive)
+        for key, weight, exclusive in zip(keys, weights.tolist(), owned.tolist(), strict=True)
     }
-    candidates = {topic: [key for key, _count in own.most_common(CANDIDATES)] for topic, own in counts.items()}
-    shares: dict[str, dict[int, float]] = {key: {} for keys in candidates.values() for key in keys}
-    for topic in counts.keys() - under.keys():
-        for key in counts[topic].keys() & shares.keys():
-            shares[key][topic] = counts[topic][key] / len(topics[topic])
-    here, sums = dict(shares), {key: sum(own.values()) for key, own in shares.items()}
-    known: set[str] = set()  # the keys whose use is fully known
-
-    def rivals(topic: int, key: str) -> dict[int, float]:
-        own = under.get(topic, (topic,))
-        others = {other: share for other, share in shares[key].items() if other not in own}
-        return others | {topic: counts[topic][key] / len(topics[topic])}
-
-    def weight(topic: int, key: str) -> float:
-        total = sum(rivals(topic, key).values()) if topic in under else sums[key]
-        share = counts[topic][key] / len(topics[topic])
-        return round(share**2 / total, 12)  # so that the order of a sum does not break a tie
-
-    def is_owner(topic: int, key: str) -> bool:
-        compared = rivals(topic, key)
-        return max(sorted(compared), key=compared.__getitem__) == topic
-
-    best: dict[int, list[str]] = {}
-    while unsettled := topics.keys() - best.keys():
-        wanted = set()
-        for topic in unsettled:
-            ranked = sorted(candidates[topic], key=partial(weight, topic), reverse=True)
-            if known >= set(ranked[:KEYWORDS]):
-                best[topic] = ranked[:KEYWORDS]
-            else:
-                wanted |= set(ranked[: 2 * KEYWORDS]) - known
-        for key, use in elsewhere(list(wanted)).items() if wanted else ():
-            shares[key] = {**use.shares, **here[key]}
-            sums[key] = sum(shares[key].values())
-            if use.complete:
-                known.add(key)
-
-    profiles = {}
-    for topic, documents in topics.items():
-        usual = _usual_forms(documents, set(best[topic]))
-        keywords = {
-            key: ProfileKeyword(
-                usual[key], usual[key], counts[topic][key], float(f"{weight(topic, key):.4g}"), is_owner(topic, key)
-            )
-            for key in best[topic]
-        }
-        profiles[topic] = Profile(len(documents), list(keywords.values()), _links(keywords, documents))
-    return profiles
+    return Profile(len(documents), list(keywords.values()), _links(keywords, documents))
 
 
 def _usual_forms(documents: Sequence[Worded], keys: set[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from library.models.backups import Backup, Fault, FaultyFile, Verification
 from library.models.bulk_edits import BulkEdit, BulkEditRow, BulkOutcome
 from library.models.campus import CampusIdentity
 from library.models.comparisons import Comparison, ComparisonResult
-from library.models.counts import ArrivalCount, CountChange, DocumentChange, DocumentCount
+from library.models.counts import ArrivalCount, CountChange, DocumentChange, DocumentCount, FilingCount
 from library.models.documents import (
     ACCESS_FIELDS,
     CATALOGUE_FIELDS,
@@ -71,6 +71,7 @@ __all__ = [
     "Fault",
     "FaultyFile",
     "Filing",
+    "FilingCount",
     "Grouping",
     "HeldFile",
     "Hold",

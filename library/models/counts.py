@@ -57,12 +57,32 @@ class DocumentCount(Counted):
         indexes = [models.Index(fields=["topic", "scheme"], name="count_of_topic")]
 
 
-class ArrivalCount(models.Model):
-    """When recent documents came, as rows to be summed. Every time zone's midnight falls on a quarter of an hour."""
+class TimedCount(models.Model):
+    """Rows to be summed, which triggers only ever add. Every time zone's midnight falls on a quarter of an hour."""
 
-    quarter = models.DateTimeField()
-    status = models.CharField(max_length=8)
+    quarter = models.DateTimeField(db_index=True)
     documents = models.BigIntegerField()
+    folded = models.BooleanField(db_default=False)  # it is the sum of earlier rows
+
+    class Meta:
+        abstract = True
+        indexes = [models.Index(fields=["quarter"], condition=models.Q(folded=False), name="%(class)s_new")]
+
+
+class ArrivalCount(TimedCount):
+    """When documents came, by where they are now."""
+
+    status = models.CharField(max_length=8)
+    language = models.CharField(max_length=8)
+
+
+class FilingCount(TimedCount):
+    """When documents were filed, and by whom: the labels that are `is_filing`."""
+
+    scheme = scheme_field()
+    source = models.CharField(max_length=10)
+    account = models.IntegerField(null=True)
+    by_model = models.BooleanField()  # by one of this library's
 
 
 class DocumentChange(models.Model):

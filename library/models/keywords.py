@@ -4,10 +4,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models.lookups import Exact
 from django.utils import timezone
-
-SAMPLED_EVERY = 16  # in a large library, a common keyword is counted in one document of so many
 
 
 class Keywords(models.Model):
@@ -23,16 +20,8 @@ class Keywords(models.Model):
     barred_by = ArrayField(models.BigIntegerField(), default=list, db_default=[])
 
     class Meta:
-        # A profile looks up hundreds of keys, and each look-up reads all the entries that wait to be indexed.
-        indexes = [
-            GinIndex(fields=["keys", "texts"], name="keywords_documents", gin_pending_list_limit=256),
-            GinIndex(
-                fields=["keys"],
-                condition=models.Q(Exact(models.F("document") % SAMPLED_EVERY, 0)),
-                name="keywords_sampled",
-                gin_pending_list_limit=256,
-            ),
-        ]
+        # Each look-up reads all the entries that wait to be indexed.
+        indexes = [GinIndex(fields=["keys", "texts"], name="keywords_documents", gin_pending_list_limit=256)]
 
 
 class KeywordSample(models.Model):

@@ -40,15 +40,7 @@ class Label(models.Model):
     is_filing = models.BooleanField(default=True, db_default=True, editable=False)
 
     class Meta:
-        indexes = [
-            models.Index(
-                fields=["scheme", "created_at"],
-                include=["source", "user", "model"],
-                condition=Q(is_filing=True),
-                name="label_filings",
-            ),
-            models.Index(fields=["scheme", "created_at"], condition=IS_CORRECTION, name="label_corrections"),
-        ]
+        indexes = [models.Index(fields=["scheme", "created_at"], condition=IS_CORRECTION, name="label_corrections")]
 
 
 class LabelChange(models.Model):

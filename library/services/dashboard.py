@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from library.models import Document, Filing, Kind, Reason, Scheme, Status, TrainedModel
 from library.models.placements import PARTIAL
-from library.services.documents import document_counts
+from library.services.documents import document_counts, timed_counts
 from library.services.documents.scheme_kind import kind_of
 from library.services.promise.promise_state import Standing, standings
 from library.services.trained import figures
 
-DAYS = 14  # arrivals are counted for 16
+DAYS = 14
 
 
 @dataclass
@@ -85,10 +85,12 @@ def stock(scheme: Scheme) -> Stock:
 
 def arrivals() -> list[Day]:
     """The last days in the library's time zone, today last."""
-    days = [timezone.localdate() - timedelta(days=ago) for ago in reversed(range(DAYS))]
-    starts = [timezone.make_aware(datetime.combine(day, time())) for day in days]
-    counts = document_counts.arrivals(starts)
-    return [Day(day, counts[place]) for place, day in enumerate(days, 1)]
+    dates = [timezone.localdate() - timedelta(days=ago) for ago in reversed(range(-1, DAYS))]
+    days = [Day(day, Counter()) for day in dates[:-1]]
+    for found in timed_counts.arrivals([timezone.make_aware(datetime.combine(day, time())) for day in dates]):
+        if found.status != Status.TRASHED:
+            days[found.period].status[found.status] += found.documents
+    return days
 
 
 def languages(counts: Stock) -> list[LanguageState]:

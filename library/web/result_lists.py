@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import QueryDict
 from django.utils.text import capfirst
@@ -19,7 +21,7 @@ from library.services.topics.topic_tree import current_tree
 from library.web.titles import language_title, type_title
 
 FIRST_CHOICES = 10  # of a facet; the others are folded away
-MOST_TOPICS = 200
+MOST_TOPICS = 50
 _NAMED_FACETS = ("type", "author_name", "keyword")
 
 
@@ -55,9 +57,7 @@ def filter_of(user: Visitor | None, given: QueryDict) -> DocumentFilter:
 
 
 def url(asked: dict[str, Any], **changes: object) -> str:
-    query = QueryDict(mutable=True)
-    query.update({name: str(value) for name, value in (asked | changes).items() if value is not None})
-    return f"?{query.urlencode()}"
+    return "?" + urlencode({name: str(value) for name, value in (asked | changes).items() if value is not None})
 
 
 def carried(given: QueryDict, chosen: DocumentFilter) -> dict[str, Any]:
@@ -154,11 +154,12 @@ def _topic_facet(
     tree, language, ids = current_tree(scheme.pk), get_language(), chosen.chosen.get("topic_id", [])
     under = dict(chosen.topics).get(scheme.pk)
     others = [key for key in ids if tree.live(key) != under or under is None]  # a subtopic takes its place
-    below = [
+    fitting = (
         (key, count)
         for key, count in counts.topics[scheme.pk].most_common()
         if (topic := tree.topics[key]).parent_id == under or under in topic.also_under
-    ]
+    )
+    below = list(islice(fitting, most + 1))
     choices = [
         Choice(tree.label(key, language), url(asked, topic_id=_joined([*others, key])), count)
         for key, count in below[:most]

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from classifier.examples import ClassifierError
 from library.models import TrainedModel
-from library.services.documents import census
+from library.services.documents import census, keyword_holders
 from library.services.search import search_segments
 from library.services.search.search_subjects import Subjects
 from library.services.topics.schemes import all_schemes
@@ -26,6 +26,7 @@ def warm_up() -> None:
     for trained in models.only("scheme", "language", "active", "file")[: model_files.MOST_LOADED]:
         with suppress(ClassifierError):
             model_files.load(trained)
+    keyword_holders.current()
 
 
 def _index(tree: TopicTree) -> None:

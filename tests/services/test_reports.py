@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from library.models import Document, Label, LabelSource
 from library.services.base.errors import LibraryError
-from library.services.documents import bin, labels
+from library.services.documents import bin, document_counts, labels
 from library.services.reports import counting, tables
 from library.services.reports.periods import period_of
 from library.services.review import review_labels
@@ -104,6 +104,17 @@ def test_an_upgrade_marks_the_same_filings_as_the_trigger(spring):
     with connection.cursor() as cursor:
         cursor.execute(import_module("library.migrations.0026_bulk_edits").MARK_FILINGS)
     assert set(Label.objects.filter(is_filing=True)) == marked
+
+
+def test_the_report_is_the_same_after_a_fold_and_when_an_upgrade_has_counted_all(spring):
+    march, upgrade = figures(*MARCH), import_module("library.migrations.0036_counts_by_time")
+    document_counts.fold()
+    assert figures(*MARCH) == march
+    with connection.cursor() as cursor:
+        cursor.execute("DELETE FROM library_arrivalcount; DELETE FROM library_filingcount")
+        for statement in upgrade.COUNT_ALL:
+            cursor.execute(statement)
+    assert figures(*MARCH) == march
 
 
 def test_days_are_the_librarys_own():

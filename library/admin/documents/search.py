@@ -24,7 +24,6 @@ from library.web import result_lists
 from library.web.result_lists import Choice, url
 
 PAGE_SIZE = 20
-NAMED = 1000  # the first documents of a list, whose authors, types and keywords are counted
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def documents(request: Request) -> HttpResponse:
     listing = Listing(chosen, rows_needed(request.GET.get("page"), PAGE_SIZE), may_be_loose=True)
     current = Paginator(listing, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type, var-annotated]
     matches = list(current)
-    closest, counts = listing.closest(PAGE_SIZE), listing.facets(subtopics_only=True, named=NAMED)
+    closest, counts = listing.closest(PAGE_SIZE), listing.facets(subtopics_only=True)
     shown, loose = matches + closest, listing.loose_among(matches) | {item.pk for item in closest}
     prefetch_related_objects(shown, "spot_check")
     excerpts = snippets(shown, listing.clauses)

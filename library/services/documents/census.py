@@ -4,7 +4,6 @@ PostgreSQL takes most of a second to list half a million matches, and these arra
 exact: `current` first reads again the documents that `census_changes` names.
 """
 
-import threading
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -19,7 +18,6 @@ from library.models.documents import Opening
 from library.models.id_lookup import literal
 from library.services.base.id_arrays import Ids, binary_rows
 from library.services.documents import census_changes
-from library.services.documents.census_changes import Moment
 
 Mask = NDArray[np.bool_]  # by a document's id. Its last place is no document's, and stands for all beyond it
 
@@ -112,6 +110,14 @@ class Census:
         counts[: len(earlier)] += earlier
         return counts
 
+    def sum_by_document(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each place of a mask, the sum of the values of its topics. `values` is as long as `count_by_topic`."""
+        topics = self._topics
+        sums = np.bincount(topics.recent[:, 0], values[topics.recent[:, 1]], len(self._numbers[MAIN])).astype(float)
+        earlier = np.where(topics.changed, 0, topics.by_document @ values[: topics.by_document.shape[1]])[: len(sums)]
+        sums[: len(earlier)] += earlier
+        return sums
+
     def mask_of(self, ids: Ids) -> Mask:
         mask = np.zeros(len(self._numbers[MAIN]), np.bool_)
         mask[ids[ids < len(mask) - 1]] = True
@@ -165,23 +171,7 @@ class Census:
 
 
 _EMPTY = Census({Kind(): 0}, {MAIN: np.zeros(1, np.int32)}, _Topics.of(np.empty((0, 2))))
-_latest: tuple[Moment | None, Census] = None, _EMPTY
-_READING = threading.Lock()  # a large library takes seconds, which requests that come together spend once
-
-
-def current() -> Census:
-    """As this connection sees the library now. It costs one small query, and reading the documents that changed."""
-    global _latest
-    with _READING:
-        then, census = _latest
-        now, changed = census_changes.since(then)
-        if changed is None:
-            census = _EMPTY._updated(None)
-        elif changed:
-            census = census._updated(np.unique(np.frombuffer(changed, ">i8").astype(np.int64)))
-        if now:
-            _latest = now, census
-        return census
+current = census_changes.Followed(lambda: _EMPTY._updated(None), Census._updated).current
 
 
 def type_digest(name: str) -> int:

@@ -3,10 +3,17 @@
 Transactions commit in any order, so a look is remembered as PostgreSQL's snapshot: it says whose changes were seen.
 """
 
+import threading
+from collections.abc import Callable
 from datetime import timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from django.db import connection
+
+if TYPE_CHECKING:
+    from library.services.base.id_arrays import Ids
+
+Known = TypeVar("Known")
 
 KEPT = timedelta(minutes=10)  # the web server looks far more often; any other process then reads all again
 _MOST_CHANGED = 300_000  # beyond these, reading all is quicker
@@ -50,6 +57,31 @@ def since(then: Moment | None) -> tuple[Moment | None, bytes | None]:
         table, snapshot, has_written, is_unknown, ids = cursor.fetchone()
     is_known = then and then.table == table and not is_unknown
     return None if has_written else Moment(table, snapshot), bytes(ids or b"") if is_known else None
+
+
+class Followed(Generic[Known]):
+    """What a process knows of all documents. It is read whole once, and from then on only for those that changed."""
+
+    def __init__(self, read_all: Callable[[], Known], updated: Callable[[Known, "Ids"], Known]) -> None:
+        self._read_all, self._updated = read_all, updated
+        self._latest: tuple[Moment, Known] | None = None
+        self._reading = threading.Lock()  # a large library takes seconds, which requests that come together spend once
+
+    def current(self) -> Known:
+        """As this connection sees the library now. It costs one small query, and reading the documents that changed."""
+        import numpy as np  # which the schedule does without
+
+        with self._reading:
+            now, changed = since(self._latest[0] if self._latest else None)
+            if changed is None or self._latest is None:
+                known = self._read_all()
+            elif changed:
+                known = self._updated(self._latest[1], np.unique(np.frombuffer(changed, ">i8").astype(np.int64)))
+            else:
+                known = self._latest[1]
+            if now:
+                self._latest = now, known
+            return known
 
 
 def prune() -> None:

@@ -5,15 +5,15 @@ each one value or a list of them, and `topic`, an id, whose subtopics count. The
 names it.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from datetime import datetime
+from collections import Counter
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 
 from library.models import MAIN, CountChange, DocumentCount, Filing, Status
 from library.services.base import locks
+from library.services.documents import timed_counts
 
 _ANY_TOPIC, _ANY_YEAR = DocumentCount.ANY_TOPIC, DocumentCount.ANY_YEAR
 _AT_ONCE = 2000  # changes folded in one transaction, which whoever moves a topic has to wait for
@@ -44,17 +44,6 @@ _FOLD = f"""
         DO UPDATE SET documents = stored.documents + excluded.documents, own = stored.own + excluded.own
         RETURNING id, documents
     ) SELECT (SELECT count(*) FROM folded), ARRAY(SELECT id FROM written WHERE documents = 0)
-"""
-# There are at most a few rows for each quarter of an hour in 16 days, however large the library is.
-_FOLD_ARRIVALS = """
-    WITH gone AS (DELETE FROM library_arrivalcount RETURNING *)
-    INSERT INTO library_arrivalcount (quarter, status, documents)
-    SELECT quarter, status, sum(documents) FROM gone WHERE quarter > now() - interval '16 days'
-    GROUP BY quarter, status HAVING sum(documents) <> 0
-"""
-_ARRIVALS = """
-    SELECT width_bucket(quarter, %s::timestamptz[]), status, sum(documents)::bigint FROM library_arrivalcount
-    WHERE quarter >= %s AND status <> 'trashed' GROUP BY 1, 2
 """
 
 
@@ -116,16 +105,6 @@ def by_topic(
     return Counter(dict(_sums("topic", [scheme_id], values, "own" if own else "documents")))
 
 
-def arrivals(starts: Sequence[datetime]) -> dict[int, Counter[str]]:
-    """By status, the documents that came in each of these periods, numbered from 1. They go back 16 days."""
-    counts: dict[int, Counter[str]] = defaultdict(Counter)
-    with connection.cursor() as cursor:
-        cursor.execute(_ARRIVALS, [list(starts), starts[0]])
-        for place, status, number in cursor.fetchall():
-            counts[place][status] = number
-    return counts
-
-
 def _sums(by: str, scheme_ids: list[int], values: dict[str, Any], column: str = "documents") -> list[Any]:
     """In one statement, so that a fold in between neither loses a change nor counts it twice."""
     usual = {"status": [status for status in Status.values if status != Status.TRASHED], "scheme_id": scheme_ids}
@@ -158,4 +137,4 @@ def fold() -> None:
             folded, emptied = cursor.fetchone()
             DocumentCount.objects.filter(pk__in_array=emptied).delete()
             if not (more := folded == _AT_ONCE):
-                cursor.execute(_FOLD_ARRIVALS)
+                timed_counts.fold()

@@ -49,7 +49,7 @@ def profile_of(topic: Topic, language: str, visible: Visibility = STAFF) -> Topi
 
 
 def profiles_of(topics: Sequence[Topic], visible: Visibility = STAFF) -> dict[int, list[TopicProfile]]:
-    """By topic, one for each language. Many topics at once cost little more than the largest of them."""
+    """By topic, one for each language."""
     found: dict[int, list[TopicProfile]] = {topic.pk: [] for topic in topics}
     for scheme_id in {topic.scheme_id for topic in topics}:
         for profile in _profiles(scheme_id, [topic.pk for topic in topics if topic.scheme_id == scheme_id], visible):
@@ -58,14 +58,13 @@ def profiles_of(topics: Sequence[Topic], visible: Visibility = STAFF) -> dict[in
 
 
 def _profiles(scheme_id: int, topic_ids: list[int], visible: Visibility, language: str = "") -> list[TopicProfile]:
-    from classifier.keywords.profiles import make_profiles  # numpy, which most commands do without
+    from classifier.keywords.profiles import make_profile  # numpy, which most commands do without
     from library.services.documents.profiled_documents import Confirmed, with_keywords
 
     if not visible.levels:
         return []
     tree = current_tree(scheme_id)
     under = {topic: tree.with_subtopics(topic) if topic in tree.topics else [topic] for topic in topic_ids}
-    broader = {topic: set(own) for topic, own in under.items() if len(own) > 1}
     codes = [language] if language else filter(None, document_counts.languages())
     confirmed = {code: Confirmed(scheme_id, code, visible) for code in codes}
     members = with_keywords(
@@ -78,10 +77,10 @@ def _profiles(scheme_id: int, topic_ids: list[int], visible: Visibility, languag
         if names[topic, code] not in known:
             missing[code][topic] = ids
     for code, topics in missing.items():
-        made = {
-            names[topic, code]: TopicProfile(topic, code, **asdict(profile))
-            for topic, profile in make_profiles(_keywords(topics), confirmed[code].uses, broader).items()
-        }
+        made = {}
+        for topic, documents in _keywords(topics).items():
+            profile = make_profile(topic, documents, confirmed[code].rivals(under[topic]))
+            made[names[topic, code]] = TopicProfile(topic, code, **asdict(profile))
         cache.set_many(made, timeout=confirmed[code].count // DOCUMENTS_A_SECOND)
         known |= made
     return [known[name] for name in names.values() if name in known]

@@ -1,6 +1,6 @@
 """A period's report: what came in, who filed it, how precise the models were, and the reviews that they saved.
 
-Nothing is stored for it, so it is right for any period. Arrivals and filings are each counted in one index.
+Arrivals and filings come from `timed_counts`, so only the bin and the reviews are read.
 """
 
 from bisect import bisect_right
@@ -18,6 +18,7 @@ from django.utils.translation import gettext_lazy
 
 from library.models import MAIN, CheckRound, Label, LabelSource, Scheme, Status
 from library.models.labels import CORRECTIONS
+from library.services.documents import timed_counts
 from library.services.promise import spot_checks
 from library.services.promise.spot_checks import Measure
 from library.services.reports.periods import Period, Unit
@@ -31,25 +32,20 @@ FILERS = {
     "import": gettext_lazy("Came with its topics"),
 }
 
-_PLACE = "width_bucket({}.created_at, %(starts)s::timestamptz[]) - 1"
-_WITHIN = "{0}.created_at >= %(start)s AND {0}.created_at < %(end)s"
-_ARRIVALS = f"""
-    SELECT {_PLACE.format("document")}, status, language, count(*) FROM library_document document
-    WHERE {_WITHIN.format("document")} AND status <> '{Status.TRASHED}' GROUP BY 1, 2, 3
+_PLACE = "width_bucket(filing.created_at, %(starts)s::timestamptz[]) - 1"
+_IS_FILING = """
+    filing.is_filing AND filing.scheme_id = %(scheme)s
+    AND filing.created_at >= %(start)s AND filing.created_at < %(end)s
 """
-_IS_FILING = f"filing.is_filing AND filing.scheme_id = %(scheme)s AND {_WITHIN.format('filing')}"
-_FILER = f"{_PLACE.format('filing')}, filing.source, filing.user_id, filing.model_id IS NOT NULL"
-# The bin is taken off afterwards, since leaving it out would read every document.
-_FILINGS = f"""
-    SELECT {_FILER}, count(*) FROM library_label filing WHERE {_IS_FILING} GROUP BY 1, 2, 3, 4
-    UNION ALL
-    SELECT {_FILER}, -count(*) FROM library_label filing JOIN library_document document ON document.id = document_id
-    WHERE {_IS_FILING} AND status = '{Status.TRASHED}' GROUP BY 1, 2, 3, 4
+_BINNED = f"""
+    SELECT {_PLACE}, filing.scheme_id, filing.source, filing.user_id, filing.model_id IS NOT NULL, -count(*)
+    FROM library_label filing JOIN library_document document ON document.id = document_id
+    WHERE {_IS_FILING} AND status = '{Status.TRASHED}' GROUP BY 1, 2, 3, 4, 5
 """
 # Models' filings that a librarian has since reviewed, unless that was undone, and who did so first.
 _CHECKED = f"""
     SELECT place, user_id, count(*) FROM (
-        SELECT DISTINCT ON (filing.id) {_PLACE.format("filing")} AS place, review.user_id
+        SELECT DISTINCT ON (filing.id) {_PLACE} AS place, review.user_id
         FROM library_label review
         JOIN library_label filing ON filing.document_id = review.document_id AND filing.id < review.id
         JOIN library_document document ON document.id = review.document_id AND status <> '{Status.TRASHED}'
@@ -119,11 +115,13 @@ def report(period: Period, scheme_id: int = MAIN) -> Report:
     asked = {"starts": starts, "start": starts[0], "end": _midnight(ends[-1]), "scheme": scheme_id}
     people: dict[int | None, Person] = defaultdict(lambda: Person(""))
 
-    for place, status, language, count in _rows(_ARRIVALS, asked):
-        for figures in (total, steps[place]):
+    bounds = [*starts, _midnight(ends[-1])]
+    for place, status, language, count in timed_counts.arrivals(bounds):
+        for figures in (total, steps[place]) if status != Status.TRASHED else ():
             figures.status[status] += count
             figures.language[language] += count
-    for place, source, user, by_our_model, count in _rows(_FILINGS, asked):
+    filings = [own for own in timed_counts.filings(bounds) if own.scheme_id == scheme_id]
+    for place, _scheme_id, source, user, by_our_model, count in (*filings, *_rows(_BINNED, asked)):
         filer = _filer(source, by_our_model=by_our_model)
         for own in (total, steps[place]) if filer == "model" else (total, steps[place], people[user]):
             own.filed[filer] += count

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 FEW = 10  # with fewer matches, the closest documents and another spelling are worth offering
 FACETED = 10_000  # the first documents of a list that its facets are counted on, where no stored count serves
+NAMED = 1000  # those whose authors, types and keywords are counted
 
 
 def rows_needed(page: str | None, size: int) -> int | None:
@@ -101,7 +102,7 @@ class Listing:
         binned = self._chosen.chosen.get("status") == Status.TRASHED
         return sorting.first(self._ids, stop, self._order, self._chosen.scheme_id, binned=binned)[start:].tolist()
 
-    def facets(self, *, subtopics_only: bool = False, named: int = FACETED, counted: int | None = None) -> Facets:
+    def facets(self, *, subtopics_only: bool = False, named: int = NAMED, counted: int | None = None) -> Facets:
         """With `subtopics_only`, a scheme in which a topic was chosen need have only that topic's subtopics counted.
 
         Authors, types and keywords have no stored counts, and are counted on the first `named` documents.

@@ -233,7 +233,7 @@ class TopicTree:
         return _matching(self._under(_name_keys, loose_key(name)), _names, name)
 
     def is_ambiguous(self, name: str) -> bool:
-        return len(closest(self.named(name), name)) > 1
+        return len(self.index(_name_keys).get(loose_key(name), ())) > 1 and len(closest(self.named(name), name)) > 1
 
     def child_named(self, parent_id: int | None, name: str) -> list[TopicNode]:
         return [topic for topic in self.named(name) if topic.parent_id == parent_id]

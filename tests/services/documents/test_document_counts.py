@@ -8,8 +8,8 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
-from library.models import MAIN, ArrivalCount, CountChange, Document, DocumentCount, Placement, Topic
-from library.services.documents import document_counts, labels
+from library.models import MAIN, ArrivalCount, CountChange, Document, DocumentCount, FilingCount, Placement, Topic
+from library.services.documents import document_counts, labels, timed_counts
 from library.services.topics import schemes
 from library.services.topics.topic_tree import current_tree
 from tests.samples import add, file_everything, record, take
@@ -113,7 +113,7 @@ def test_counts_are_exact_through_any_changes_to_documents_placements_and_the_tr
             )
     Document.objects.all().delete()
     document_counts.fold()
-    assert [table.objects.count() for table in (CountChange, DocumentCount, ArrivalCount)] == [0, 0, 0]
+    assert [table.objects.count() for table in (CountChange, DocumentCount, ArrivalCount, FilingCount)] == [0] * 4
 
 
 def test_a_topic_that_is_deleted_before_a_fold_leaves_no_count_behind(shelf):
@@ -141,8 +141,10 @@ def test_arrivals_follow_their_documents_through_a_fold():
     document_counts.fold()
     labels.confirm(document, [Topic.objects.create(name="Art", key="art").pk], None)
     document_counts.fold()
-    starts = [timezone.now() - timedelta(days=ago) for ago in (2, 1)]
-    assert document_counts.arrivals(starts) == {2: {"archived": 1}}
+    bounds = [timezone.now() - timedelta(days=ago) for ago in (2, 1, -1)]
+    assert timed_counts.arrivals(bounds) == [(1, "archived", "en", 1)]
+    assert timed_counts.filings(bounds) == [(1, MAIN, "review", None, False, 1)]
+    assert (ArrivalCount.objects.count(), FilingCount.objects.count()) == (1, 1)
 
 
 @pytest.mark.django_db(transaction=True)

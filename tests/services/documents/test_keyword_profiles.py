@@ -68,9 +68,7 @@ def test_a_large_library_remembers_a_profile_until_its_own_documents_change(monk
 
 
 @pytest.mark.parametrize("further", [False, True])
-@pytest.mark.parametrize("stages", [(2, 5), (100,)])
-def test_weights_compare_a_topic_with_all_others_of_its_scheme(monkeypatch, further, stages):
-    monkeypatch.setattr(profiled_documents, "_STAGES", stages)
+def test_weights_compare_a_topic_with_all_others_of_its_scheme(further):
     draw, scheme_id = random.Random(3), schemes.create_scheme("types").pk if further else MAIN
     topics = [Topic.objects.create(scheme_id=scheme_id, name=name, key=name) for name in "abcd"]
     take(*(record(f"text {number}", language="en", topics=["Other"]) for number in range(20)))
@@ -115,16 +113,6 @@ def test_a_profile_reaches_past_the_newest_while_they_wait_for_keywords(monkeypa
     find_all()
     add(text="Wheat.", language="en", topics=["Farming"])
     assert counts("Farming") == {"oats": 1}
-
-
-def test_a_large_library_counts_a_common_keywords_use_elsewhere_in_a_sample(monkeypatch):
-    monkeypatch.setattr(profiled_documents, "COUNTED_IN_FULL", 0)
-    monkeypatch.setattr(profiled_documents, "_STAGES", (2,))
-    add(text="Soil.", language="en", topics=["Farming"])
-    for number in range(16):  # one of them is in the sample, and stands for all
-        add(text="Soil.", id=str(number), language="en", topics=["Geology"])
-    find_all()
-    assert [keyword["weight"] for keyword in profile("Farming").keywords] == [0.5]
 
 
 def test_a_further_schemes_profile_holds_only_documents_that_readers_may_see():
