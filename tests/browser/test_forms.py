@@ -60,11 +60,12 @@ def test_ones_own_new_password_survives_a_double_click_a_reload_and_another_lang
 
 
 def test_two_people_edit_one_topic_and_both_keep_their_typing(new_page, demo):
+    # A Dewey number would be placed under its broader class at any moment, which would be a third change.
     key = demo.post("topics/", json={"name": "Weaving", "seed_words": {"en": ["loom", "hemp"]}}).json()["id"]
     first, second = new_page(), new_page()
     for page, language, name, seeds, notation in (
-        (first, "Turkish", "Dokuma", "loom, warp", "677"),
-        (second, "Vietnamese", "Dệt", "loom, hemp, weft", "746"),
+        (first, "Turkish", "Dokuma", "loom, warp", "TS1490"),
+        (second, "Vietnamese", "Dệt", "loom, hemp, weft", "NK8800"),
     ):
         page.goto(f"/admin/topics/{key}/edit/")
         page.get_by_role("group", name=language).get_by_label("Name", exact=True).fill(name)
@@ -74,13 +75,13 @@ def test_two_people_edit_one_topic_and_both_keep_their_typing(new_page, demo):
     expect(first.get_by_text("The topic was saved.")).to_be_visible()
     second.get_by_role("button", name="Save").click()
     expect(second.get_by_role("alert")).to_contain_text("Somebody else changed this")
-    expect(second.get_by_text("They wrote: 677")).to_be_visible()
+    expect(second.get_by_text("They wrote: TS1490")).to_be_visible()
     assert_accessible(second)
     assert demo.get(f"topics/{key}/").json()["names"] == {"tr": "Dokuma"}
     second.get_by_role("button", name="Save").click()
     expect(second.get_by_text("The topic was saved.")).to_be_visible()
     topic = demo.get(f"topics/{key}/").json()
-    assert (topic["names"], topic["notation"]) == ({"tr": "Dokuma", "vi": "Dệt"}, "746")
+    assert (topic["names"], topic["notation"]) == ({"tr": "Dokuma", "vi": "Dệt"}, "NK8800")
     assert topic["seed_words"] == {"en": ["loom", "warp", "weft"]}
     demo.post(f"topics/{key}/retire/")
 

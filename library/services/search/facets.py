@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -110,16 +111,27 @@ def topic_counts(scheme_id: int, **values: Any) -> Counter[int]:
     """Of all a scheme's live topics, the largest first. It is shared until a document or a topic changes."""
     from library.services.documents import census  # numpy, which most commands do without
 
-    known, tree = _topic_counts.setdefault(census.current(), {}), current_tree(scheme_id)
-    key = repr((scheme_id, values))
+    present, tree = census.current(), current_tree(scheme_id)
+    known, key = _topic_counts.setdefault(present, {}), repr((scheme_id, values))
     if (found := known.get(key)) is None or found[0] is not tree:
         if len(known) >= _MOST_REMEMBERED:
             known.clear()
-        known[key] = found = tree, Counter(dict(_live_counts(scheme_id, None, values).most_common()))
+        known[key] = found = tree, _largest_first(present, tree, scheme_id, values)
     return found[1]
 
 
-def _live_counts(scheme_id: int, only: list[int] | None, values: dict[str, Any]) -> Counter[int]:
+def _largest_first(census: "Census", tree: TopicTree, scheme_id: int, values: dict[str, Any]) -> Counter[int]:
+    """Most topics have none below them, and the census counts those far sooner than PostgreSQL sums their rows."""
+    own = census.count_by_topic(census.where(scheme_id, **values))
+    [used], topics = own.nonzero(), tree.topics
+    pairs = zip(used.tolist(), own[used].tolist(), strict=True)
+    counts = {key: count for key, count in pairs if (topic := topics.get(key)) and not topic.retired_at}
+    if broader := tree.broader_topics():
+        counts = dict(sorted({**counts, **_live_counts(scheme_id, broader, values)}.items()))
+    return Counter(dict(sorted(counts.items(), key=itemgetter(1), reverse=True)))
+
+
+def _live_counts(scheme_id: int, only: list[int], values: dict[str, Any]) -> Counter[int]:
     counts, tree = document_counts.by_topic(scheme_id, only=only, **values), current_tree(scheme_id)
     return Counter({topic: count for topic, count in counts.items() if tree.live(topic) == topic})
 

@@ -73,6 +73,7 @@ class TopicTree:
         self.topics = {topic.pk: _as_node(topic) for topic in topics}
         # Each is made when first asked for, so a process that never looks a name up holds no index of names.
         self._indexes: dict[Hashable, Any] = {}
+        self._ambiguous: dict[str, bool] = {}  # remembered, since the API's facets name every topic that is in use
 
     def copy(self) -> "TopicTree":
         """A tree to change. It takes a small part of the time that indexing the names again would."""
@@ -88,6 +89,7 @@ class TopicTree:
         for index in affected if old else ():
             index.remove(old, self.topics)
         self.topics[new.pk] = new
+        self._ambiguous.clear()
         for index in affected:
             index.add(new, self.topics)
 
@@ -198,6 +200,10 @@ class TopicTree:
         """Its children, and the topics that have it as a further broader topic."""
         return [*self.index(_parent).get(topic_id, ()), *self.index(_further_broader).get(topic_id, ())]
 
+    def broader_topics(self) -> list[int]:
+        """Those that have narrower ones."""
+        return list({*self.index(_parent), *self.index(_further_broader)} - {None})
+
     def walk(self, topic_id: int | None = None, language: str = "") -> Iterator[tuple[TopicNode, int]]:
         """The live topics whose paths go through one, or all, with their depths, as in a table of contents."""
         children = self.index(_parent, _order_in(language))
@@ -233,7 +239,10 @@ class TopicTree:
         return _matching(self._under(_name_keys, loose_key(name)), _names, name)
 
     def is_ambiguous(self, name: str) -> bool:
-        return len(self.index(_name_keys).get(loose_key(name), ())) > 1 and len(closest(self.named(name), name)) > 1
+        if name not in self._ambiguous:
+            shared = len(self.index(_name_keys).get(loose_key(name), ())) > 1
+            self._ambiguous[name] = shared and len(closest(self.named(name), name)) > 1
+        return self._ambiguous[name]
 
     def child_named(self, parent_id: int | None, name: str) -> list[TopicNode]:
         return [topic for topic in self.named(name) if topic.parent_id == parent_id]
