@@ -11,6 +11,7 @@ from typing import NoReturn
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from django.template.loader import get_template
 from django.urls import reverse
 
@@ -18,6 +19,7 @@ from library.machine import lock_waits
 from workers import tasks
 
 WARM_EVERY_SECONDS = 30
+LONG_WARMING_SECONDS = 1
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -63,7 +65,10 @@ def _keep_warm() -> NoReturn:
     from library.web.warming import warm_up  # only this process needs it
 
     while True:
+        start = time.monotonic()
         tasks.attempt(warm_up)
+        if time.monotonic() - start > LONG_WARMING_SECONDS:
+            connection.close()  # both its ends keep the memory of the largest reply: 200 MB at a million records
         time.sleep(WARM_EVERY_SECONDS)
 
 

@@ -4,6 +4,7 @@ Kombu creates a queue whenever it is named, and drops and makes a trigger whenev
 `pg_dump`, and every message then waits behind them.
 """
 
+import selectors
 from typing import Any
 
 import orjson
@@ -37,8 +38,25 @@ class Channel(pgmq.Channel):
             return int(cursor.fetchone()[0])
 
 
+class _Waiter(pgmq._NotifyWaiter):
+    """It sleeps on the socket. psycopg wakes ten times a second, and an idle library would never rest."""
+
+    def wait(self, timeout: float | None) -> bool:
+        if super().wait(0):
+            return True
+        if self._conn:
+            with selectors.DefaultSelector() as selector:
+                selector.register(self._conn, selectors.EVENT_READ)
+                selector.select(timeout)
+        return bool(super().wait(0))
+
+
 class Transport(pgmq.Transport):
     Channel = Channel
+
+    def _get_notify_waiter(self) -> _Waiter:
+        self._notify_waiter: _Waiter = self._notify_waiter or _Waiter(self._get_pgmq_client().config.dsn)
+        return self._notify_waiter
 
     def drain_events(self, connection: Any, timeout: float | None = None, **options: Any) -> None:
         """Celery would have it back every two seconds, and read the queue each time, for chores that ours have not."""
