@@ -20,7 +20,7 @@ from library.models import MAIN, Topic
 from library.services.documents import document_counts, keyword_profiles
 from library.services.documents.keyword_profiles import TopicProfile
 from library.services.documents.visibility import Visibility
-from library.services.search.facets import topic_counts
+from library.services.search import topic_counts
 from library.services.topics import topic_details
 from library.services.topics.schemes import all_schemes, scheme_with_id
 from library.services.topics.topic_search import topics_like
@@ -117,7 +117,7 @@ def _has_topics(scheme_id: int, visible: Visibility) -> bool:
 
 def _top_level(tree: TopicTree, scheme_id: int, visible: Visibility) -> list[tuple[int, int]]:
     """With their counts, the largest first."""
-    counts = topic_counts(scheme_id, **visible.values).items()
+    counts = topic_counts.of_all(scheme_id, **visible.values).items()
     return [pair for pair in counts if (node := tree.topics.get(pair[0])) and not node.parent_id]
 
 

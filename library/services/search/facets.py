@@ -2,9 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -12,7 +10,8 @@ from django.db.models import QuerySet
 from library.models import Document
 from library.models.id_lookup import literal
 from library.services.documents import document_counts
-from library.services.topics.topic_tree import TopicTree, current_tree
+from library.services.search import topic_counts
+from library.services.topics.topic_tree import current_tree
 
 if TYPE_CHECKING:
     from library.services.base.id_arrays import Ids
@@ -35,9 +34,6 @@ _COMMONEST = f"""
     ) SELECT mode() WITHIN GROUP (ORDER BY name COLLATE "C"), count(DISTINCT id) FROM names JOIN commonest USING (same)
     GROUP BY same ORDER BY 2 DESC, 1
 """
-
-_MOST_REMEMBERED = 12
-_topic_counts: WeakKeyDictionary["Census", dict[str, tuple[TopicTree, Counter[int]]]] = WeakKeyDictionary()
 
 
 @dataclass
@@ -73,7 +69,7 @@ class Facets:
                 return wanted
             only = current_tree(scheme_id).with_subtopics(topic_id)
         for key in known:
-            self.topics[key] = _live_counts(key, only, values) if only else topic_counts(key, **values)
+            self.topics[key] = topic_counts.of_some(key, only, **values) if only else topic_counts.of_all(key, **values)
         return [key for key in wanted if key not in known]
 
     def add_fields_of(self, census: "Census", ids: "Ids") -> None:
@@ -105,35 +101,6 @@ class Facets:
             counts = (held[:, own] @ indicator(above, width)).count_nonzero(axis=0)
             [keys] = counts.nonzero()
             self.topics[scheme_id] = Counter(dict(zip(keys.tolist(), counts[keys].tolist(), strict=True)))
-
-
-def topic_counts(scheme_id: int, **values: Any) -> Counter[int]:
-    """Of all a scheme's live topics, the largest first. It is shared until a document or a topic changes."""
-    from library.services.documents import census  # numpy, which most commands do without
-
-    present, tree = census.current(), current_tree(scheme_id)
-    known, key = _topic_counts.setdefault(present, {}), repr((scheme_id, values))
-    if (found := known.get(key)) is None or found[0] is not tree:
-        if len(known) >= _MOST_REMEMBERED:
-            known.clear()
-        known[key] = found = tree, _largest_first(present, tree, scheme_id, values)
-    return found[1]
-
-
-def _largest_first(census: "Census", tree: TopicTree, scheme_id: int, values: dict[str, Any]) -> Counter[int]:
-    """Most topics have none below them, and the census counts those far sooner than PostgreSQL sums their rows."""
-    own = census.count_by_topic(census.where(scheme_id, **values))
-    [used], topics = own.nonzero(), tree.topics
-    pairs = zip(used.tolist(), own[used].tolist(), strict=True)
-    counts = {key: count for key, count in pairs if (topic := topics.get(key)) and not topic.retired_at}
-    if broader := tree.broader_topics():
-        counts = dict(sorted({**counts, **_live_counts(scheme_id, broader, values)}.items()))
-    return Counter(dict(sorted(counts.items(), key=itemgetter(1), reverse=True)))
-
-
-def _live_counts(scheme_id: int, only: list[int], values: dict[str, Any]) -> Counter[int]:
-    counts, tree = document_counts.by_topic(scheme_id, only=only, **values), current_tree(scheme_id)
-    return Counter({topic: count for topic, count in counts.items() if tree.live(topic) == topic})
 
 
 def _known(counts: Counter[Any]) -> Counter[Any]:

@@ -9,7 +9,7 @@ from django.db.models.expressions import RawSQL
 
 from library.models import MAIN, Document, DocumentChange, Placement, Status, Topic
 from library.services.documents import census, census_changes
-from library.services.search.facets import topic_counts
+from library.services.search import topic_counts
 from library.services.topics import schemes
 from tests.samples import record, take
 from tests.service import wait_for
@@ -108,12 +108,12 @@ def test_rows_from_the_dump_of_another_server_are_dropped():
 def test_remembered_counts_by_topic_follow_documents_and_the_tree():
     take(record("one", topics=["Rain"]), record("two", topics=["Snow"]))
     rain, snow = Topic.objects.order_by("name")
-    assert topic_counts(MAIN) is topic_counts(MAIN) == {rain.pk: 1, snow.pk: 1}
+    assert topic_counts.of_all(MAIN) is topic_counts.of_all(MAIN) == {rain.pk: 1, snow.pk: 1}
     snow.parent = rain
     snow.save()
-    assert topic_counts(MAIN) == {rain.pk: 2, snow.pk: 1}
+    assert topic_counts.of_all(MAIN) == {rain.pk: 2, snow.pk: 1}
     Document.objects.filter(topics=[snow.pk]).delete()
-    assert topic_counts(MAIN) == {rain.pk: 1}
+    assert topic_counts.of_all(MAIN) == {rain.pk: 1}
 
 
 def test_tables_that_were_replaced_are_read_again():

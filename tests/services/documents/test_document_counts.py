@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from library.models import MAIN, ArrivalCount, CountChange, Document, DocumentCount, FilingCount, Placement, Topic
 from library.services.documents import document_counts, labels, timed_counts
-from library.services.search.facets import topic_counts
+from library.services.search import topic_counts
 from library.services.topics import schemes
 from library.services.topics.topic_tree import current_tree
 from tests.samples import add, file_everything, record, take
@@ -114,7 +114,7 @@ def test_counts_are_exact_through_any_changes_to_documents_placements_and_the_tr
             )
             for values in ({}, {"year": "2020"}, {"access": ["public"], "filing": "review", "language": "en"}):
                 stored = document_counts.by_topic(scheme_id, **values).most_common()
-                assert list(topic_counts(scheme_id, **values).items()) == stored
+                assert list(topic_counts.of_all(scheme_id, **values).items()) == stored
     Document.objects.all().delete()
     document_counts.fold()
     assert [table.objects.count() for table in (CountChange, DocumentCount, ArrivalCount, FilingCount)] == [0] * 4
