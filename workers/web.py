@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import ipaddress
 import socket
 import threading
@@ -69,6 +70,7 @@ def _keep_warm() -> NoReturn:
         tasks.attempt(warm_up)
         if time.monotonic() - start > LONG_WARMING_SECONDS:
             connection.close()  # both its ends keep the memory of the largest reply: 200 MB at a million records
+            gc.collect()  # so many new objects would soon set it off anyway, while a visitor waits
         time.sleep(WARM_EVERY_SECONDS)
 
 

@@ -1,8 +1,9 @@
 """Browsing by topic. A topic exists for the public only while it has a record that they may see."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -46,7 +47,7 @@ def count_of(topic_id: int | None, scheme_id: int, visible: Visibility) -> int:
 
 def largest(visible: Visibility, most: int) -> list[Heading]:
     tree = current_tree()
-    return _headings(_top_level(tree, MAIN, visible)[:most], tree)
+    return _headings(islice(_top_level(tree, MAIN, visible), most), tree)
 
 
 @public
@@ -62,7 +63,7 @@ def browse(request: HttpRequest, visible: Visibility) -> HttpResponse:
         counts = _counts(named, scheme.pk, visible)
         found = [(key, counts[key]) for key in named if key in counts]
     else:
-        found = _top_level(tree, scheme.pk, visible)
+        found = list(_top_level(tree, scheme.pk, visible))
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     headings = _headings(page, tree)
     context = {
@@ -115,10 +116,10 @@ def _has_topics(scheme_id: int, visible: Visibility) -> bool:
     return bool(document_counts.count(scheme_id, filing=["automatic", "confirmed"], **visible.values))
 
 
-def _top_level(tree: TopicTree, scheme_id: int, visible: Visibility) -> list[tuple[int, int]]:
+def _top_level(tree: TopicTree, scheme_id: int, visible: Visibility) -> Iterator[tuple[int, int]]:
     """With their counts, the largest first."""
     counts = topic_counts.of_all(scheme_id, **visible.values).items()
-    return [pair for pair in counts if (node := tree.topics.get(pair[0])) and not node.parent_id]
+    return (pair for pair in counts if (node := tree.topics.get(pair[0])) and not node.parent_id)
 
 
 def _headings(counts: Iterable[tuple[int, int]], tree: TopicTree) -> list[Heading]:

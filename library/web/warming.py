@@ -13,7 +13,7 @@ from django.template.loader import get_template
 from classifier.examples import ClassifierError
 from library.models import TrainedModel
 from library.services.documents import census, keyword_holders
-from library.services.search import search_segments
+from library.services.search import search_segments, topic_counts
 from library.services.search.search_subjects import Subjects
 from library.services.topics.decimal_style import style_of
 from library.services.topics.schemes import all_schemes
@@ -23,7 +23,7 @@ from library.services.trained import model_files
 
 
 def warm_up() -> None:
-    """Each part is kept up to date from then on, so a call costs a few small queries unless much has changed."""
+    """Each part is kept up to date from then on, so a call costs little unless much has changed."""
     _load_code()
     census.current()
     search_segments.current()
@@ -31,6 +31,7 @@ def warm_up() -> None:
     for scheme in all_schemes():
         _index(tree := current_tree(scheme.pk))
         style_of(scheme, tree)
+        topic_counts.of_all(scheme.pk)
     models = TrainedModel.objects.filter(active=True).order_by("scheme", "id")
     for trained in models.only("scheme", "language", "active", "file")[: model_files.MOST_LOADED]:
         with suppress(ClassifierError):
