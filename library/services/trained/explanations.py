@@ -73,7 +73,8 @@ def explain(
     answers = [Why() for _question in questions]
     for place, explanation in explanations.items():
         question = questions[place]
-        named = {key: confirmed[key] for key in _documents_in(explanation) & confirmed.keys() - {question.document_id}}
+        cited = _documents_in(explanation) - {question.document_id}
+        named = {key: confirmed[key] for key in cited if key in confirmed}
         others = [(named[key], similarity) for key, similarity in explanation.similar if key in named]
         labels = {document.pk: _label_of(document) for document, _similarity in others}
         reasons = _reasons(question.ranked, explanation.grounds, named, tree)
