@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from library.services.documents.census import Census
 
 _MOST_REMEMBERED = 12
+_FEW = 2000  # so many topics are quicker to read whole: for a list of them, PostgreSQL may read every year's rows
 
 
 @dataclass
@@ -60,7 +61,7 @@ def _largest_first(own: "Ids", tree: TopicTree, scheme_id: int, values: dict[str
     ids = _live_ids[tree]
     counts = np.append(own, 0).take(ids, mode="clip")
     if broader := tree.broader_topics():
-        stored = document_counts.by_topic(scheme_id, only=broader, **values)
+        stored = document_counts.by_topic(scheme_id, only=broader if len(ids) > _FEW else None, **values)
         is_broader = np.isin(ids, broader)
         counts[is_broader] = [stored[key] for key in ids[is_broader].tolist()]
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]

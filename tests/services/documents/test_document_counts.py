@@ -65,6 +65,7 @@ def counted_one_by_one(scheme_id):
 @pytest.mark.parametrize("seed", range(2))
 def test_counts_are_exact_through_any_changes_to_documents_placements_and_the_tree(seed, monkeypatch):
     monkeypatch.setattr(document_counts, "_AT_ONCE", 3)
+    monkeypatch.setattr(topic_counts, "_FEW", 10 * seed)
     draw, types = random.Random(seed), schemes.create_scheme("types").pk
     topics = {
         key: [Topic.objects.create(scheme_id=key, name=name, key=name).pk for name in "abcde"] for key in (MAIN, types)
