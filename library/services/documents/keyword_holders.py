@@ -1,6 +1,7 @@
-"""What a process knows of which documents have each keyword. It is kept exact in the same way as the census.
+"""What a process knows of which documents have each keyword. It follows changes as the census does.
 
 A profile asks about a thousand keywords, and in a large library PostgreSQL would read a row for each use of each.
+Keys are known by a 32-bit hash, so the rare two that share one count together. That can only blur a profile's weights.
 """
 
 from collections.abc import Sequence
