@@ -173,7 +173,7 @@ class Service:
         """The rows that a statement returns, on the library's own database."""
         with self.connect(autocommit=True) as database:
             cursor = database.execute(statement, parameters)
-            return cursor.fetchall() if cursor.description else []
+            return cursor.fetchall() if cursor.description is not None else []
 
     def is_healthy(self):
         with contextlib.suppress(requests.RequestException):

@@ -17,7 +17,7 @@ def test_a_zip_export_is_whole_and_names_a_lost_original(tmp_path):
         ids = {
             name: service.post("documents/", files={"file": (name, text)}).json()["id"] for name, text in texts.items()
         }
-        wait_for(lambda: not service.sql("SELECT FROM library_work WHERE stage = 'filing'"), "the files to be read")
+        wait_for(lambda: not service.sql("SELECT 1 FROM library_work WHERE stage = 'filing'"), "the files to be read")
         [(sha256,)] = service.sql("SELECT original_id FROM library_document WHERE id = %s", [ids["lost.txt"]])
         [original] = service.data_folder.rglob(f"{sha256}*")
         original.unlink()
